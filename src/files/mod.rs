@@ -1,0 +1,3 @@
+//! Decoding, digests, atomic writes and the cache.
+
+pub mod text;

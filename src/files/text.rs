@@ -1,0 +1,153 @@
+//! Text as people save it: a BOM, UTF-16, CP949, CRLF.
+
+use std::borrow::Cow;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use encoding_rs::{EUC_KR, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// The largest configuration or source file that is read whole.
+pub const MAX_TEXT_BYTES: u64 = 16 << 20;
+
+/// UTF-16 without a BOM shows as two ASCII characters, each beside a zero byte.
+fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
+    let text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    match *head {
+        [a, 0, b, 0, ..] if text(a) && text(b) => Some(UTF_16LE),
+        [0, a, 0, b, ..] if text(a) && text(b) => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
+/// Streams `source` as UTF-8 without a BOM and with LF line ends. Other bytes pass unchanged.
+pub fn plain<'a>(mut source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let mut head = Vec::with_capacity(4);
+    source.by_ref().take(4).read_to_end(&mut head)?;
+    let encoding = match Encoding::for_bom(&head) {
+        Some((encoding, length)) => {
+            head.drain(..length);
+            Some(encoding).filter(|&encoding| encoding != UTF_8)
+        }
+        None => unmarked_utf16(&head),
+    };
+    let source = Cursor::new(head).chain(source);
+    Ok(match encoding {
+        None => Box::new(LineFeeds::new(source)),
+        Some(_) => {
+            let decoded = DecodeReaderBytesBuilder::new().encoding(encoding).build(source);
+            Box::new(LineFeeds::new(decoded))
+        }
+    })
+}
+
+/// Turns CRLF and a lone CR into LF.
+pub struct LineFeeds<R> {
+    source: R,
+    after_carriage_return: bool,
+}
+
+impl<R> LineFeeds<R> {
+    pub fn new(source: R) -> Self {
+        Self { source, after_carriage_return: false }
+    }
+}
+
+impl<R: Read> Read for LineFeeds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let length = self.source.read(buffer)?;
+            let untouched = !self.after_carriage_return && memchr::memchr(b'\r', &buffer[..length]).is_none();
+            if length == 0 || untouched {
+                return Ok(length);
+            }
+            let mut kept = 0;
+            for index in 0..length {
+                let byte = buffer[index];
+                if !(byte == b'\n' && self.after_carriage_return) {
+                    buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                    kept += 1;
+                }
+                self.after_carriage_return = byte == b'\r';
+            }
+            if kept > 0 {
+                return Ok(kept);
+            }
+        }
+    }
+}
+
+/// Decodes by BOM, else as UTF-8, else as CP949, else as Windows-1252, which accepts any bytes.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    if let Some((encoding, length)) = Encoding::for_bom(bytes) {
+        return encoding.decode_without_bom_handling(&bytes[length..]).0;
+    }
+    unmarked_utf16(bytes)
+        .into_iter()
+        .chain([UTF_8, EUC_KR])
+        .find_map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes))
+        .unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0)
+}
+
+/// [`decode`], with LF line ends.
+pub fn decode_lines(bytes: &[u8]) -> String {
+    decode(bytes).replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Reads a regular file of at most [`MAX_TEXT_BYTES`].
+pub fn read_small(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = std::fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    if metadata.len() > MAX_TEXT_BYTES {
+        return Err(io::Error::other(format!("larger than {} MiB", MAX_TEXT_BYTES >> 20)));
+    }
+    std::fs::read(path)
+}
+
+/// Reads a configuration file, however it was saved.
+pub fn read(path: &Path) -> anyhow::Result<String> {
+    let bytes = read_small(path).map_err(|error| anyhow::anyhow!("cannot read {}: {error}", path.display()))?;
+    Ok(decode_lines(&bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Yields one byte at a time, so that every pair of bytes straddles two reads.
+    struct Trickle<'a>(&'a [u8]);
+
+    impl Read for Trickle<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.0.by_ref().take(1).read(buffer)
+        }
+    }
+
+    #[test]
+    fn every_way_of_saving_gives_the_same_text() {
+        let windows = "1 2\r\n벽\r\n\r\n";
+        let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for saved in [
+            windows.as_bytes().to_vec(),
+            "1 2\r벽\r\r".as_bytes().to_vec(),
+            [b"\xEF\xBB\xBF", windows.as_bytes()].concat(),
+            [b"\xFF\xFE", &little[..]].concat(),
+            [b"\xFE\xFF", &big[..]].concat(),
+            little,
+            big,
+        ] {
+            let streamed = io::read_to_string(plain(Trickle(&saved)).unwrap()).unwrap();
+            assert_eq!(streamed, "1 2\n벽\n\n");
+            assert_eq!(decode_lines(&saved), streamed);
+        }
+    }
+
+    #[test]
+    fn legacy_encodings_decode() {
+        assert_eq!(decode(b"// \xBA\xAE"), "// 벽");
+        assert_eq!(decode(b"caf\xE9 "), "café ");
+    }
+}

@@ -1,0 +1,5 @@
+//! A parallel batch judge and grader. The product is the `judgekit` binary.
+
+pub mod builtin;
+pub mod files;
+pub mod model;
