@@ -1,1 +1,69 @@
-//! The seam for built-in problems.
+//! The seam for built-in problems: solve, validate, generate, shrink and explain.
+
+mod maze;
+
+use std::io::{self, Read};
+
+pub use maze::Mistake;
+
+use crate::model::Builtin;
+
+/// Where and why an input breaks the problem's format.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct InvalidInput {
+    pub line: usize,
+    pub cause: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SolveError {
+    #[error(transparent)]
+    Invalid(#[from] InvalidInput),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Builtin {
+    /// The answer, with its newline, to an input however it was saved. Checks all of it, so this is the validator too.
+    pub fn solve(self, input: &mut dyn Read) -> Result<String, SolveError> {
+        match self {
+            Self::Boj2206 => maze::solve(input),
+        }
+    }
+
+    /// The input that a recipe such as `random 1000 1000 walls=30 seed=7` stands for, on every machine and release.
+    pub fn generate(self, recipe: &[String]) -> Result<Vec<u8>, String> {
+        match self {
+            Self::Boj2206 => maze::generate(recipe),
+        }
+    }
+
+    /// The input at `index` of the stress run named by `seed`. Sizes grow slowly with the index.
+    pub fn stress_input(self, seed: u64, index: u64) -> Vec<u8> {
+        match self {
+            Self::Boj2206 => maze::stress_input(seed, index),
+        }
+    }
+
+    /// Valid, strictly simpler variants of a valid input, boldest first.
+    pub fn smaller(self, input: &[u8]) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
+        match self {
+            Self::Boj2206 => maze::smaller(input),
+        }
+    }
+
+    /// An ASCII drawing of a valid input with its answer, if it fits on a screen.
+    pub fn explain(self, input: &[u8]) -> Option<String> {
+        match self {
+            Self::Boj2206 => maze::explain(input),
+        }
+    }
+
+    /// Known bugs, of which several may share a hint. Trying them on the smallest inputs first rules most out cheaply.
+    pub fn mistakes(self) -> &'static [Mistake] {
+        match self {
+            Self::Boj2206 => &maze::MISTAKES,
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! BOJ 2206: the shortest way across a grid when one wall may be broken.
+
+mod detours;
+mod draw;
+mod grid;
+mod mistakes;
+mod pack;
+mod parse;
+mod recipe;
+mod route;
+mod shapes;
+mod shrink;
+mod stress;
+#[cfg(test)]
+mod tests;
+
+use std::io::Read;
+
+pub use mistakes::{MISTAKES, Mistake};
+pub use stress::stress_input;
+
+use super::SolveError;
+use grid::Grid;
+
+pub fn solve(input: &mut dyn Read) -> Result<String, SolveError> {
+    Ok(answer(detours::shortest_length(parse::read_grid(input)?)) + "\n")
+}
+
+pub fn generate(recipe: &[String]) -> Result<Vec<u8>, String> {
+    Ok(recipe::Recipe::parse(recipe)?.build().to_input())
+}
+
+pub fn smaller(input: &[u8]) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
+    Box::new(valid_grid(input).into_iter().flat_map(shrink::smaller).map(|grid| grid.to_input()))
+}
+
+pub fn explain(input: &[u8]) -> Option<String> {
+    draw::draw(&valid_grid(input)?)
+}
+
+fn valid_grid(mut input: &[u8]) -> Option<Grid> {
+    parse::read_grid(&mut input).ok()
+}
+
+fn answer(length: Option<usize>) -> String {
+    length.map_or_else(|| "-1".to_owned(), |length| length.to_string())
+}
