@@ -1,0 +1,39 @@
+// One visited array serves both states, so a route that has broken a wall shuts out one that has not.
+#include <cstdio>
+#include <queue>
+
+struct State {
+    int r, c, broken;
+};
+
+int n, m;
+char grid[1000][1001];
+int dist[1000][1000];
+const int dr[] = {1, 0, -1, 0}, dc[] = {0, 1, 0, -1};
+
+int search() {
+    std::queue<State> todo;
+    todo.push({0, 0, 0});
+    dist[0][0] = 1;
+    while (!todo.empty()) {
+        auto [r, c, broken] = todo.front();
+        todo.pop();
+        if (r == n - 1 && c == m - 1) return dist[r][c];
+        for (int d = 0; d < 4; d++) {
+            int nr = r + dr[d], nc = c + dc[d];
+            if (nr < 0 || nr >= n || nc < 0 || nc >= m) continue;
+            int nb = broken + (grid[nr][nc] == '1');
+            if (nb > 1 || dist[nr][nc]) continue;
+            dist[nr][nc] = dist[r][c] + 1;
+            todo.push({nr, nc, nb});
+        }
+    }
+    return -1;
+}
+
+int main() {
+    if (scanf("%d %d", &n, &m) != 2) return 1;
+    for (int r = 0; r < n; r++)
+        if (scanf("%s", grid[r]) != 1) return 1;
+    printf("%d\n", search());
+}
