@@ -102,8 +102,8 @@ impl Grid {
         (column / WORD_BITS * self.strip_length() + row + 1, 1 << (column % WORD_BITS))
     }
 
-    pub fn into_words(self) -> Vec<u64> {
-        self.open
+    pub fn words(&self) -> &[u64] {
+        &self.open
     }
 
     pub fn transposed(&self) -> Self {

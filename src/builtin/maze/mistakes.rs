@@ -2,9 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::detours::shortest_length;
 use super::grid::{Direction, Grid, START};
-use super::{answer, valid_grid};
+use super::{answer, shortest_length, valid_grid};
 
 /// A known bug.
 #[derive(Clone, Copy, Debug)]
@@ -70,9 +69,9 @@ impl Mistake {
         Some(answer(match self.bug {
             Bug::NeverBreaks => visit_once(&grid, Direction::ALL, 0),
             Bug::BreaksAnyNumber => Some(grid.rows() + grid.columns() - 1),
-            Bug::OffBy(error) => shortest_length(grid).map(|length| length.saturating_add_signed(error)),
+            Bug::OffBy(error) => shortest_length(&grid).map(|length| length.saturating_add_signed(error)),
             Bug::SingleCellGives(output) if grid.goal() == START => return Some(output.to_owned()),
-            Bug::SingleCellGives(_) => shortest_length(grid),
+            Bug::SingleCellGives(_) => shortest_length(&grid),
             Bug::OneVisitedArray(order) => visit_once(&grid, order, 1),
         }))
     }

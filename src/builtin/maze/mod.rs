@@ -10,6 +10,7 @@ mod recipe;
 mod route;
 mod shapes;
 mod shrink;
+mod squeeze;
 mod stress;
 #[cfg(test)]
 mod tests;
@@ -21,9 +22,10 @@ pub use stress::stress_input;
 
 use super::SolveError;
 use grid::Grid;
+use squeeze::Squeezed;
 
 pub fn solve(input: &mut dyn Read) -> Result<String, SolveError> {
-    Ok(answer(detours::shortest_length(parse::read_grid(input)?)) + "\n")
+    Ok(answer(shortest_length(&parse::read_grid(input)?)) + "\n")
 }
 
 pub fn generate(recipe: &[String]) -> Result<Vec<u8>, String> {
@@ -36,6 +38,11 @@ pub fn smaller(input: &[u8]) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
 
 pub fn explain(input: &[u8]) -> Option<String> {
     draw::draw(&valid_grid(input)?)
+}
+
+fn shortest_length(grid: &Grid) -> Option<usize> {
+    let squeezed = Squeezed::new(grid);
+    if squeezed.is_worthwhile() { squeezed.shortest_length() } else { detours::shortest_length(grid) }
 }
 
 fn valid_grid(mut input: &[u8]) -> Option<Grid> {

@@ -41,7 +41,8 @@ fn brute_force(grid: &Grid) -> Option<usize> {
 
 fn assert_searches_find(expected: Option<usize>, grid: &Grid) {
     let shown = || String::from_utf8(grid.to_input()).unwrap();
-    assert_eq!(detours::shortest_length(grid.clone()), expected, "tuned search on\n{}", shown());
+    assert_eq!(detours::shortest_length(grid), expected, "tuned search on\n{}", shown());
+    assert_eq!(Squeezed::new(grid).shortest_length(), expected, "squeezed search on\n{}", shown());
     let route = route::shortest_route(grid);
     assert_eq!(route.as_ref().map(Vec::len), expected, "plain search on\n{}", shown());
     if let Some(route) = route {
@@ -105,8 +106,20 @@ proptest! {
     }
 
     #[test]
+    fn searches_agree_when_rows_and_columns_repeat(
+        grid in grids((2..9_usize, 2..9_usize), 45),
+        repeats in prop::collection::vec(prop::sample::select(&[1, 1, 1, 2, 3, 30][..]), 16),
+    ) {
+        let stretch = |count, repeats: &[usize]| (0..count).flat_map(|line| vec![line; repeats[line]]).collect();
+        let rows: Vec<usize> = stretch(grid.rows(), &repeats[..8]);
+        let columns: Vec<usize> = stretch(grid.columns(), &repeats[8..]);
+        let grid = Grid::from_fn(rows.len(), columns.len(), |(y, x)| !grid.is_wall((rows[y], columns[x])));
+        assert_searches_find(shortest_length(&grid.transposed()), &grid);
+    }
+
+    #[test]
     fn searches_agree_on_grids_too_large_for_brute_force(grid in grids((20..70_usize, 60..200_usize), 45)) {
-        assert_searches_find(detours::shortest_length(grid.transposed()), &grid);
+        assert_searches_find(detours::shortest_length(&grid.transposed()), &grid);
     }
 }
 
