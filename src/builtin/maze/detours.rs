@@ -1,4 +1,4 @@
-//! The tuned search, 64 cells at a time.
+//! The search for any map, 64 cells at a time.
 //!
 //! A route with `d` steps left or up (detours) has `N + M - 1 + 2d` cells, so the search goes in rounds by `d`. A round
 //! floods right and down for free, then takes one step left or up from all that it reached, which starts the next.
@@ -11,19 +11,21 @@ use std::mem;
 
 use super::grid::{Grid, START};
 
-/// A sweep of the map costs about as much as a list with one entry for this many of its words.
-const WORDS_PER_ENTRY: usize = 4;
 const RIGHTMOST: u32 = u64::BITS - 1;
 
 pub fn shortest_length(grid: &Grid) -> Option<usize> {
+    // A sweep costs about as much as a list with an entry for every word.
+    search(grid, grid.words().len())
+}
+
+/// Sweeps in any round whose lists outgrow `longest_list`, which affects only the speed.
+pub fn search(grid: &Grid, longest_list: usize) -> Option<usize> {
     let open = grid.words();
-    let longest_list = open.len() / WORDS_PER_ENTRY + 8;
-    // An entry adds at most three to any list, a sweep two for each word, and `push` writes one slot ahead.
-    let capacity = (4 * longest_list).max(2 * open.len()) + 1;
+    // An entry adds at most three to a list, and a sweep two for each word; `push` writes one slot ahead.
+    let capacity = (3 * longest_list).max(2 * open.len()) + 1;
     let mut slots = vec![[0; 2]; 4 * capacity];
-    let mut lists = slots.chunks_exact_mut(capacity).map(|slots| List { slots, length: 0 });
-    let mut new_round = || Some(Round { intact: lists.next()?, broken: lists.next()? });
-    let (mut round, mut next_round) = (new_round()?, new_round()?);
+    let (first_half, second_half) = slots.split_at_mut(2 * capacity);
+    let (mut round, mut next_round) = (Round::new(first_half), Round::new(second_half));
 
     let mut unseen_intact = vec![u64::MAX; open.len()];
     for strip in unseen_intact.chunks_exact_mut(grid.strip_length()) {
@@ -40,7 +42,7 @@ pub fn shortest_length(grid: &Grid) -> Option<usize> {
     let (start_word, start_bit) = grid.locate(START);
     let (goal_word, goal_bit) = grid.locate(grid.goal());
     map.enter_intact(start_word, start_bit, &mut round);
-    let mut length = grid.rows() + grid.columns() - 1;
+    let mut length = grid.straight_length();
     while round.entries() > 0 {
         let listed = map.flood_by_list(&mut round, longest_list);
         if !listed {
@@ -88,7 +90,12 @@ struct Round<'a> {
     broken: List<'a>,
 }
 
-impl Round<'_> {
+impl<'a> Round<'a> {
+    fn new(slots: &'a mut [[u64; 2]]) -> Self {
+        let (intact, broken) = slots.split_at_mut(slots.len() / 2);
+        Self { intact: List { slots: intact, length: 0 }, broken: List { slots: broken, length: 0 } }
+    }
+
     #[inline(always)]
     fn entries(&self) -> usize {
         self.intact.length + self.broken.length
@@ -185,8 +192,8 @@ impl Map<'_> {
         for strip in (0..self.open.len()).step_by(self.strip_length) {
             let (mut intact, mut any) = (0, 0);
             for word in strip + 1..strip + self.strip_length - 1 {
-                let (open, here, left) = (self.open[word], self.reached(word), word.wrapping_sub(self.strip_length));
-                let left = self.reached(left);
+                let open = self.open[word];
+                let (here, left) = (self.reached(word), self.reached(word.wrapping_sub(self.strip_length)));
                 let entered = intact | here.0 | left.0 >> RIGHTMOST;
                 intact = flood_right(entered, open);
                 let walls = (entered | intact << 1 | here.1) & !open;
@@ -214,7 +221,7 @@ impl Map<'_> {
 
 /// Extends each seed to the end of its run of `open` bits: adding it carries through the run.
 #[inline(always)]
-fn flood_right(seeds: u64, open: u64) -> u64 {
+pub fn flood_right(seeds: u64, open: u64) -> u64 {
     let seeds = seeds & open;
     open & !open.wrapping_add(seeds) | seeds
 }

@@ -56,6 +56,11 @@ impl Grid {
         (self.rows - 1, self.columns - 1)
     }
 
+    /// The cells on a route that only goes right and down. No route is shorter.
+    pub fn straight_length(&self) -> usize {
+        self.rows + self.columns - 1
+    }
+
     /// Every cell, in reading order.
     pub fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
         let columns = self.columns;

@@ -68,7 +68,7 @@ impl Mistake {
         let grid = valid_grid(input)?;
         Some(answer(match self.bug {
             Bug::NeverBreaks => visit_once(&grid, Direction::ALL, 0),
-            Bug::BreaksAnyNumber => Some(grid.rows() + grid.columns() - 1),
+            Bug::BreaksAnyNumber => Some(grid.straight_length()),
             Bug::OffBy(error) => shortest_length(&grid).map(|length| length.saturating_add_signed(error)),
             Bug::SingleCellGives(output) if grid.goal() == START => return Some(output.to_owned()),
             Bug::SingleCellGives(_) => shortest_length(&grid),

@@ -11,6 +11,7 @@ mod route;
 mod shapes;
 mod shrink;
 mod squeeze;
+mod straight;
 mod stress;
 #[cfg(test)]
 mod tests;
@@ -40,7 +41,11 @@ pub fn explain(input: &[u8]) -> Option<String> {
     draw::draw(&valid_grid(input)?)
 }
 
+/// The tuned search: two short cuts, each cheap to rule out, then the one that takes any map.
 fn shortest_length(grid: &Grid) -> Option<usize> {
+    if straight::has_straight_route(grid) {
+        return Some(grid.straight_length());
+    }
     let squeezed = Squeezed::new(grid);
     if squeezed.is_worthwhile() { squeezed.shortest_length() } else { detours::shortest_length(grid) }
 }

@@ -41,8 +41,12 @@ fn brute_force(grid: &Grid) -> Option<usize> {
 
 fn assert_searches_find(expected: Option<usize>, grid: &Grid) {
     let shown = || String::from_utf8(grid.to_input()).unwrap();
-    assert_eq!(detours::shortest_length(grid), expected, "tuned search on\n{}", shown());
+    assert_eq!(shortest_length(grid), expected, "tuned search on\n{}", shown());
+    for longest_list in [0, 3, grid.words().len() * 8] {
+        assert_eq!(detours::search(grid, longest_list), expected, "lists of {longest_list} on\n{}", shown());
+    }
     assert_eq!(Squeezed::new(grid).shortest_length(), expected, "squeezed search on\n{}", shown());
+    assert_eq!(straight::has_straight_route(grid), expected == Some(grid.straight_length()), "on\n{}", shown());
     let route = route::shortest_route(grid);
     assert_eq!(route.as_ref().map(Vec::len), expected, "plain search on\n{}", shown());
     if let Some(route) = route {
