@@ -1,0 +1,48 @@
+//! What the benchmarks share: interleaved timing, and the C++ submissions as baselines.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+pub const JUDGEKIT: &str = env!("CARGO_BIN_EXE_judgekit");
+
+/// The median time of each job. They take turns, and take turns to go first, so that a busy spell slows all alike.
+/// One more round, at the start, warms the caches and is not counted.
+pub fn interleaved_medians<const JOBS: usize>(rounds: usize, jobs: [&mut dyn FnMut(); JOBS]) -> [Duration; JOBS] {
+    let mut times = [const { Vec::new() }; JOBS];
+    for round in 0..=rounds {
+        for turn in 0..JOBS {
+            let job = (round + turn) % JOBS;
+            let start = Instant::now();
+            jobs[job]();
+            if round > 0 {
+                times[job].push(start.elapsed());
+            }
+        }
+    }
+    times.map(|mut times| {
+        times.sort();
+        times[times.len() / 2]
+    })
+}
+
+/// Builds a file below `submissions/boj-2206` at -O2, and returns the program's path in `folder`.
+pub fn compile_cpp(submission: &str, folder: &Path) -> PathBuf {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("submissions/boj-2206").join(submission);
+    let program = folder.join(source.file_stem().expect("a submission has a file name"));
+    stdout_of(Command::new("g++").args(["-O2", "-std=gnu++20", "-o"]).arg(&program).arg(&source));
+    program
+}
+
+/// Runs a command that must succeed.
+pub fn stdout_of(command: &mut Command) -> String {
+    // Cargo's library path would send every dynamic program searching through folders that a user's never does.
+    let output = command.env_remove("LD_LIBRARY_PATH").output();
+    let output = output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    assert!(output.status.success(), "{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
