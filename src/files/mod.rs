@@ -1,3 +1,7 @@
 //! Decoding, digests, atomic writes and the cache.
 
+pub mod atomic;
+pub mod cache;
+pub mod digest;
 pub mod text;
+pub mod tree;

@@ -1,5 +1,19 @@
 //! Plain data shared by every other module. No I/O.
 
 mod builtin;
+mod limits;
+mod problem;
+mod program;
+mod report;
+mod sandbox;
+mod scoring;
+mod verdict;
 
 pub use builtin::*;
+pub use limits::*;
+pub use problem::*;
+pub use program::*;
+pub use report::*;
+pub use sandbox::*;
+pub use scoring::*;
+pub use verdict::*;

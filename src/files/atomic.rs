@@ -1,0 +1,67 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
+
+/// A link is written through, not replaced.
+fn destination(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    if path.is_dir() {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
+    // The crate's message would name the draft, which the user never asked for.
+    let draft = tempfile::Builder::new().prefix(".judgekit-").permissions(permissions).tempfile_in(folder);
+    draft.map_err(|error| error.kind().into())
+}
+
+fn is_device_or_pipe(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
+/// Fails now if [`write_with`] would fail for want of a folder or a permission. Leaves nothing behind.
+pub fn check_writable(path: &Path) -> Result<()> {
+    if !is_device_or_pipe(path) {
+        draft_beside(&destination(path)).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let fill_file = |file: &File| {
+        let mut writer = BufWriter::new(file);
+        fill(&mut writer).and_then(|()| writer.flush())
+    };
+    let write = || {
+        if is_device_or_pipe(path) {
+            return fill_file(&File::options().write(true).open(path)?);
+        }
+        let path = destination(path);
+        let draft = draft_beside(&path)?;
+        fill_file(draft.as_file())?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |writer| writer.write_all(bytes.as_ref()))
+}
+
+/// Like [`write_with`], from a stream, and creating the folders above.
+pub fn copy_into_place(path: &Path, mut source: impl io::Read) -> Result<()> {
+    if let Some(parent) = path.parent() {
+        fs::create_dir_all(parent).with_context(|| format!("cannot create {}", parent.display()))?;
+    }
+    write_with(path, |writer| io::copy(&mut source, writer).map(drop))
+}

@@ -1,0 +1,232 @@
+//! The cache: compiled programs, generated cases and stored results. It may be deleted or damaged at any time, so
+//! every entry carries a digest of its contents, and one that does not match is made again.
+
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, bail};
+use etcetera::BaseStrategy;
+use walkdir::WalkDir;
+
+use super::digest::Digest;
+use super::tree::{self, TemporaryFolder};
+
+/// The cache folder may be one that the user also keeps other things in; only this part of it is ours.
+const STORE: &str = "judgekit-store-1";
+const LOCK: &str = "lock";
+const DRAFTS: &str = "drafts";
+const CONTENT: &str = "content";
+const SEAL: &str = "digest";
+
+pub const DEFAULT_CAP: u64 = 2 << 30;
+
+pub fn default_location() -> Option<PathBuf> {
+    let chosen = std::env::var_os("JUDGEKIT_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    chosen.or_else(|| Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("judgekit")))
+}
+
+pub struct Cache {
+    root: PathBuf,
+    /// Held shared while judging, and alone while deleting.
+    lock: File,
+    cap: u64,
+    grown: AtomicBool,
+    _stand_in: Option<TemporaryFolder>,
+}
+
+/// A finished folder in the cache.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub folder: PathBuf,
+    digest: Digest,
+}
+
+impl Entry {
+    fn read(place: &Path) -> Option<Self> {
+        let folder = place.join(CONTENT);
+        let digest = Digest::of_tree(&folder).ok()?;
+        (fs::read(place.join(SEAL)).ok()? == digest.as_ref()).then_some(Self { folder, digest })
+    }
+
+    pub fn is_intact(&self) -> bool {
+        Digest::of_tree(&self.folder).is_ok_and(|digest| digest == self.digest)
+    }
+}
+
+impl Cache {
+    /// Falls back to a temporary folder, and then also returns why.
+    pub fn open(cap: u64) -> Result<(Self, Option<String>)> {
+        let usual = default_location().context("no home folder").and_then(|location| {
+            Self::at(&location, cap).with_context(|| format!("cannot use the cache in {}", location.display()))
+        });
+        match usual {
+            Ok(cache) => Ok((cache, None)),
+            Err(error) => {
+                let folder = TemporaryFolder::new().with_context(|| format!("{error:#}"))?;
+                let mut cache = Self::at(folder.path(), cap)?;
+                cache._stand_in = Some(folder);
+                Ok((cache, Some(format!("{error:#}; nothing will be kept from this run"))))
+            }
+        }
+    }
+
+    fn at(location: &Path, cap: u64) -> Result<Self> {
+        fs::create_dir_all(location)?;
+        let root = fs::canonicalize(location)?.join(STORE);
+        DirBuilder::new().recursive(true).mode(0o700).create(root.join(DRAFTS))?;
+        let lock = File::create(root.join(LOCK))?;
+        // Some network file systems cannot lock. There, nothing is ever trimmed.
+        let _ = lock.lock_shared();
+        tempfile::tempfile_in(root.join(DRAFTS))?;
+        Ok(Self { root, lock, cap, grown: AtomicBool::new(false), _stand_in: None })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The place of a file or folder that its user keeps sound by other means.
+    pub fn place(&self, kind: &str, key: Digest) -> Result<PathBuf> {
+        let shelf = self.root.join(kind);
+        if !shelf.is_dir() {
+            let _ = fs::remove_file(&shelf);
+            fs::create_dir_all(&shelf).with_context(|| format!("cannot create {}", shelf.display()))?;
+        }
+        let place = shelf.join(key.to_string());
+        if File::open(&place).and_then(|used| used.set_modified(SystemTime::now())).is_err() {
+            self.grown.store(true, Ordering::Relaxed);
+        }
+        Ok(place)
+    }
+
+    pub fn find(&self, kind: &str, key: Digest) -> Option<Entry> {
+        Entry::read(&self.place(kind, key).ok()?)
+    }
+
+    /// An empty folder, which [`Cache::keep`] turns into an entry.
+    pub fn draft(&self) -> Result<Draft> {
+        let place = TemporaryFolder::inside(&self.root.join(DRAFTS))?;
+        let folder = place.path().join(CONTENT);
+        fs::create_dir(&folder).with_context(|| format!("cannot write in {}", self.root.display()))?;
+        Ok(Draft { folder, place })
+    }
+
+    pub fn keep(&self, kind: &str, key: Digest, draft: Draft) -> Result<Entry> {
+        let place = self.place(kind, key)?;
+        let keep = || -> std::io::Result<Entry> {
+            let digest = Digest::of_tree(&draft.folder)?;
+            fs::write(draft.place.path().join(SEAL), digest)?;
+            if fs::rename(draft.place.path(), &place).is_err() {
+                // Either another judge was quicker, or what lies there is damaged.
+                if let Some(theirs) = Entry::read(&place) {
+                    return Ok(theirs);
+                }
+                tree::remove(&place)?;
+                fs::rename(draft.place.path(), &place)?;
+            }
+            Ok(Entry { folder: place.join(CONTENT), digest })
+        };
+        keep().with_context(|| format!("cannot write in {}", self.root.display()))
+    }
+
+    pub fn find_or_make(&self, kind: &str, key: Digest, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+        if let Some(entry) = self.find(kind, key) {
+            return Ok(entry);
+        }
+        let draft = self.draft()?;
+        fill(&draft.folder)?;
+        self.keep(kind, key, draft)
+    }
+
+    /// Drops the least recently used entries until the rest fit under the cap.
+    fn trim(&self) -> Result<()> {
+        tree::remove(&self.root.join(DRAFTS))?;
+        let mut entries = Vec::new();
+        for entry in WalkDir::new(&self.root).min_depth(2).max_depth(2) {
+            let entry = entry?;
+            entries.push((entry.metadata()?.modified()?, size_of_tree(entry.path()), entry.into_path()));
+        }
+        entries.sort();
+        let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
+        for (_, size, path) in entries {
+            if total <= self.cap {
+                break;
+            }
+            tree::remove(&path)?;
+            total -= size;
+        }
+        Ok(fs::create_dir_all(self.root.join(DRAFTS))?)
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        if *self.grown.get_mut() && self.lock.try_lock().is_ok() {
+            let _ = self.trim();
+        }
+    }
+}
+
+pub struct Draft {
+    pub folder: PathBuf,
+    place: TemporaryFolder,
+}
+
+fn size_of_tree(path: &Path) -> u64 {
+    let sizes = WalkDir::new(path).into_iter().flatten().filter_map(|entry| entry.metadata().ok());
+    sizes.map(|metadata| metadata.len()).sum()
+}
+
+pub fn size(location: &Path) -> u64 {
+    size_of_tree(&location.join(STORE))
+}
+
+/// Empties the cache at `location`, and returns the bytes freed.
+pub fn clean(location: &Path) -> Result<u64> {
+    let root = location.join(STORE);
+    let lock = File::open(root.join(LOCK));
+    if let Ok(Err(fs::TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
+        bail!("another judgekit is using the cache in {}; try again when it has finished", location.display());
+    }
+    let freed = size(location);
+    tree::remove(&root).with_context(|| format!("cannot remove {}", root.display()))?;
+    Ok(freed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn make(cache: &Cache, name: &str, text: &str) -> Entry {
+        cache.find_or_make("things", Digest::of(name), |folder| Ok(fs::write(folder.join("file"), text)?)).unwrap()
+    }
+
+    #[test]
+    fn a_damaged_entry_is_made_again() {
+        let location = tempfile::tempdir().unwrap();
+        let cache = Cache::at(location.path(), DEFAULT_CAP).unwrap();
+        let file = make(&cache, "a", "first").folder.join("file");
+        make(&cache, "a", "second");
+        assert_eq!(fs::read_to_string(&file).unwrap(), "first");
+        fs::write(&file, "fir").unwrap();
+        make(&cache, "a", "third");
+        assert_eq!(fs::read_to_string(&file).unwrap(), "third");
+    }
+
+    #[test]
+    fn the_least_recently_used_entry_goes_once_nobody_else_holds_the_cache() {
+        let location = tempfile::tempdir().unwrap();
+        let open = || Cache::at(location.path(), 150_000).unwrap();
+        let (first, second) = (open(), open());
+        let [old, new] = ["old", "new"].map(|name| make(&first, name, &"x".repeat(100_000)));
+        File::open(old.folder.parent().unwrap()).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        drop(first);
+        assert!(old.is_intact() && clean(location.path()).is_err());
+        make(&second, "small", "x");
+        drop(second);
+        assert!(!old.is_intact() && new.is_intact());
+    }
+}

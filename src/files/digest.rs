@@ -1,0 +1,88 @@
+//! Digests that name things in the cache.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Digest([u8; 16]);
+
+impl Digest {
+    fn from_hasher(hasher: &blake3::Hasher) -> Self {
+        Self(*hasher.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes"))
+    }
+
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self::from_hasher(blake3::Hasher::new().update(bytes.as_ref()))
+    }
+
+    pub fn of_stream(source: impl Read) -> io::Result<Self> {
+        Ok(Self::from_hasher(blake3::Hasher::new().update_reader(source)?))
+    }
+
+    /// Of the names, contents and execute bits below `folder`.
+    pub fn of_tree(folder: &Path) -> io::Result<Self> {
+        let mut key = Key::new("tree");
+        for entry in WalkDir::new(folder).sort_by_file_name() {
+            let entry = entry?;
+            key.path(entry.path().strip_prefix(folder).unwrap_or(entry.path()));
+            if entry.file_type().is_file() {
+                key.add(Self::of_stream(File::open(entry.path())?)?)
+                    .add([u8::from(entry.metadata()?.mode() & 0o100 > 0)]);
+            }
+        }
+        Ok(key.finish())
+    }
+}
+
+impl AsRef<[u8]> for Digest {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl std::fmt::Display for Digest {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}
+
+/// Builds a digest from parts, keeping their boundaries.
+#[derive(Clone)]
+pub struct Key(blake3::Hasher);
+
+impl Key {
+    pub fn new(purpose: &str) -> Self {
+        let mut key = Self(blake3::Hasher::new());
+        key.add(purpose).add(env!("CARGO_PKG_VERSION"));
+        key
+    }
+
+    pub fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
+        self.0.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref());
+        self
+    }
+
+    /// Adds every field of a setting, so that a new field cannot be forgotten.
+    pub fn setting(&mut self, setting: &impl std::fmt::Debug) -> &mut Self {
+        self.add(format!("{setting:?}"))
+    }
+
+    pub fn path(&mut self, path: &Path) -> &mut Self {
+        self.add(path.as_os_str().as_bytes())
+    }
+
+    /// Adds a path with its size and time of change, for things too large to read.
+    pub fn stamp(&mut self, path: &Path) -> &mut Self {
+        let stamp = path.metadata().ok().map(|metadata| (metadata.len(), metadata.mtime(), metadata.mtime_nsec()));
+        self.path(path).setting(&stamp)
+    }
+
+    pub fn finish(&self) -> Digest {
+        Digest::from_hasher(&self.0)
+    }
+}

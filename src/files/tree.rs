@@ -1,0 +1,161 @@
+//! Listing and removing folders.
+
+use std::ffi::OsStr;
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use walkdir::WalkDir;
+
+pub const MAX_DEPTH: usize = 32;
+pub const MAX_FILES: usize = 500_000;
+
+/// Hidden files, editors' backups, and what archivers and file managers leave behind.
+pub fn is_litter(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    name.starts_with('.')
+        || name.ends_with('~')
+        || name.starts_with("~$")
+        || (name.starts_with('#') && name.ends_with('#'))
+        || name.ends_with(":Zone.Identifier")
+        || matches!(&*name, "__MACOSX" | "__pycache__" | "Thumbs.db" | "desktop.ini")
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// What is directly in `folder`, without litter, in natural order.
+pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let entries = entries.with_context(|| format!("cannot read {}", folder.display()))?;
+    let mut paths: Vec<_> = entries.iter().filter(|e| !is_litter(&e.file_name())).map(|e| e.path()).collect();
+    alphanumeric_sort::sort_path_slice(&mut paths);
+    Ok(paths)
+}
+
+/// Everything below `folder` that is not a folder or litter, relative to it and sorted. Links are followed, and
+/// one that leads nowhere is listed, so that whoever needs it can say so.
+pub fn files_below(folder: &Path, enter: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|e| !is_litter(e.file_name()) && (!e.file_type().is_dir() || enter(e.path()))) {
+        let path = match entry {
+            Ok(entry) if entry.file_type().is_dir() => {
+                ensure!(entry.depth() < MAX_DEPTH, "{}: folders nest deeper than {MAX_DEPTH}", folder.display());
+                continue;
+            }
+            Ok(entry) => entry.into_path(),
+            Err(error) if error.loop_ancestor().is_some() => continue,
+            Err(error) => match (error.path(), error.io_error()) {
+                (Some(path), _) if path.is_symlink() && error.depth() > 0 => path.to_owned(),
+                (Some(path), Some(cause)) => return Err(anyhow!("cannot read {}: {cause}", path.display())),
+                _ => return Err(error.into()),
+            },
+        };
+        files.push(path.strip_prefix(folder)?.to_owned());
+        ensure!(files.len() <= MAX_FILES, "{} holds more than {MAX_FILES} files", folder.display());
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Removes a file or a tree, whatever modes and depth a program gave it. Follows no link.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_dir(path) {
+        Ok(()) => return Ok(()),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+        Err(error) if error.kind() == ErrorKind::NotADirectory => return fs::remove_file(path),
+        Err(_) => {}
+    }
+    let open_up = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o700));
+    open_up(path)?;
+    // Inner folders are moved up before they are emptied, so no path grows long and nothing recurses.
+    let staging = tempfile::tempdir_in(path)?.keep();
+    let mut pending = vec![path.to_owned()];
+    let mut moved = 0u64;
+    while let Some(folder) = pending.pop() {
+        for entry in fs::read_dir(&folder)? {
+            let entry = entry?;
+            if !entry.file_type()?.is_dir() {
+                fs::remove_file(entry.path())?;
+            } else if entry.file_name() != staging.file_name().unwrap_or_default() || folder != path {
+                moved += 1;
+                pending.push(staging.join(moved.to_string()));
+                open_up(&entry.path())?;
+                fs::rename(entry.path(), staging.join(moved.to_string()))?;
+            }
+        }
+        if folder != path {
+            fs::remove_dir(folder)?;
+        }
+    }
+    fs::remove_dir(staging)?;
+    fs::remove_dir(path)
+}
+
+/// Whether a failure to write below `folder` may be the disk's fault.
+pub fn disk_is_full(folder: &Path) -> bool {
+    const ROOM_TO_WORK: u64 = 32 << 20;
+    rustix::fs::statvfs(folder).is_ok_and(|space| {
+        (space.f_blocks > 0 && space.f_bavail.saturating_mul(space.f_frsize) < ROOM_TO_WORK)
+            || (space.f_files > 0 && space.f_favail < 16)
+    })
+}
+
+/// A private folder that is removed when dropped.
+#[derive(Debug)]
+pub struct TemporaryFolder(PathBuf);
+
+impl TemporaryFolder {
+    pub fn new() -> Result<Self> {
+        Self::inside(&std::env::temp_dir())
+    }
+
+    pub fn inside(parent: &Path) -> Result<Self> {
+        let create = || {
+            let mut builder = tempfile::Builder::new();
+            builder.prefix("judgekit-").permissions(Permissions::from_mode(0o700));
+            builder.tempdir_in(fs::canonicalize(parent)?)
+        };
+        Ok(Self(create().with_context(|| format!("cannot create a folder in {}", parent.display()))?.keep()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for TemporaryFolder {
+    fn drop(&mut self) {
+        let _ = remove(&self.0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn removes_a_tree_deeper_than_any_path_and_spares_what_links_point_to() {
+        let top = tempfile::tempdir().unwrap();
+        let (deep, spare, kept) = (top.path().join("deep"), top.path().join("spare"), top.path().join("kept"));
+        fs::create_dir_all(kept.join("inner")).unwrap();
+        fs::create_dir(&deep).unwrap();
+        std::os::unix::fs::symlink(&kept, deep.join("link")).unwrap();
+        for _ in 0..600 {
+            fs::create_dir(&spare).unwrap();
+            fs::rename(&deep, spare.join("one-more-level")).unwrap();
+            fs::rename(&spare, &deep).unwrap();
+        }
+        fs::set_permissions(deep.join("one-more-level"), Permissions::from_mode(0o0)).unwrap();
+        remove(&deep).unwrap();
+        assert!(!deep.exists() && kept.join("inner").exists());
+    }
+}

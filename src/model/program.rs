@@ -1,0 +1,114 @@
+use std::path::PathBuf;
+
+use super::{Builtin, Verdict};
+
+/// A program on disk: a source file, a script, a binary, or a folder of sources.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Source {
+    pub path: PathBuf,
+    /// Set where the file names do not tell it.
+    pub language: Option<String>,
+    /// The file or class to start, where it cannot be told from the sources.
+    pub entry: Option<String>,
+    /// Files that it is built with, such as `testlib.h`: the name to give each, and where it is.
+    pub companions: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Source {
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), ..Self::default() }
+    }
+}
+
+/// A program that belongs to the problem: its reference, a validator or a generator.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Tool {
+    Builtin(Builtin),
+    Program(Source),
+}
+
+impl Tool {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Builtin(builtin) => format!("built-in {}", builtin.name()),
+            Self::Program(source) => source.path.display().to_string(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Tool(Tool),
+    /// A command line from the user.
+    Command(String),
+    /// Nothing can be run: the verdict that earns, and why.
+    Nothing(Verdict, String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Submission {
+    pub name: String,
+    /// Where the user would look for it.
+    pub path: String,
+    pub content: Content,
+    pub late: bool,
+    pub label: Option<Label>,
+}
+
+impl Submission {
+    pub fn new(name: impl Into<String>, path: impl Into<String>, content: Content) -> Self {
+        Self { name: name.into(), path: path.into(), content, late: false, label: None }
+    }
+}
+
+/// What a problem's own submission is meant to get.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    pub name: String,
+    /// All must hold.
+    pub rules: Vec<Expectation>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Expectation {
+    /// Indices of the cases that this is about; all of them if `None`.
+    pub cases: Option<Vec<usize>>,
+    /// Every case gets AC or one of these.
+    pub permitted: Vec<Verdict>,
+    /// Unless empty, some case gets one of these.
+    pub required: Vec<Verdict>,
+    /// Only the cases up to the first failure count.
+    pub until_first_failure: bool,
+}
+
+impl Label {
+    /// The label that a folder of this name gives to the programs in it.
+    pub fn of_folder(name: &str) -> Option<Self> {
+        use Verdict::*;
+        let required: &[Verdict] = match &*name.to_ascii_lowercase().replace('-', "_") {
+            "accepted" => &[],
+            "partially_accepted" => &[Pc, Wa, Pe, Tle, Mle, Ole, Re],
+            "wrong_answer" => &[Wa, Pe],
+            "presentation_error" => &[Pe],
+            "time_limit_exceeded" | "time_limit" | "too_slow" => &[Tle],
+            "memory_limit_exceeded" | "memory_limit" => &[Mle],
+            "output_limit_exceeded" | "output_limit" => &[Ole],
+            "run_time_error" | "runtime_error" => &[Re, Mle],
+            "compile_error" | "compilation_error" | "compiler_error" => &[Ce],
+            "brute_force" => &[Tle, Mle, Re],
+            "rejected" => &[Pc, Wa, Pe, Tle, Mle, Ole, Re],
+            _ => return None,
+        };
+        let mut permitted = required.to_vec();
+        // A solution that is too slow is often wrong somewhere too.
+        if required == [Tle] {
+            permitted.extend([Wa, Pe]);
+        }
+        let rule = Expectation { cases: None, permitted, required: required.to_vec(), until_first_failure: false };
+        Some(Self { name: name.to_owned(), rules: vec![rule] })
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        self.rules.iter().any(|rule| rule.cases.is_none() && rule.permitted.is_empty())
+    }
+}
