@@ -1,0 +1,152 @@
+//! What to run, and how it ended.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::os::fd::OwnedFd;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// Processes and threads that one run may have at a time.
+pub const MAX_TASKS: u64 = 256;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Caps {
+    pub cpu: Duration,
+    /// CPU time plus time asleep. Waiting for a free core does not count.
+    pub active: Duration,
+    /// Time by the clock, which only a starved program reaches.
+    pub clock: Duration,
+    pub memory: u64,
+    pub stack: u64,
+    pub output: u64,
+}
+
+/// Something put in the scratch folder before the run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Placed {
+    Folder(OsString),
+    Link { name: OsString, target: OsString },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Launch {
+    /// The first word is an absolute path.
+    pub words: Vec<OsString>,
+    pub environment: Vec<(OsString, OsString)>,
+    /// The working folder, if not the scratch folder.
+    pub folder: Option<OsString>,
+    pub placed: Vec<Placed>,
+    /// Files to bring back from the scratch folder.
+    pub collect: Vec<String>,
+}
+
+pub struct RunSpec {
+    pub launch: Launch,
+    pub caps: Caps,
+    pub stdin: OwnedFd,
+    /// Without one, standard output joins standard error.
+    pub stdout: Option<OwnedFd>,
+    /// Files to copy into the scratch folder, by name.
+    pub files: Vec<(String, File)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    CpuLimit,
+    IdleLimit,
+    Starved,
+    MemoryLimit,
+    OutputLimit,
+    ScratchLimit,
+    TaskLimit,
+    Cancelled,
+    /// `execve` failed with this error number.
+    NotStarted(i32),
+}
+
+/// The two ends of standard error.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Excerpt {
+    head: Vec<u8>,
+    tail: Vec<u8>,
+    cut: bool,
+}
+
+impl Excerpt {
+    const KEPT_BYTES: usize = 8 << 10;
+
+    pub(super) fn push(&mut self, bytes: &[u8]) {
+        let (head, rest) = bytes.split_at(bytes.len().min(Self::KEPT_BYTES - self.head.len()));
+        self.head.extend(head);
+        self.tail.extend(rest);
+        if self.tail.len() > Self::KEPT_BYTES {
+            self.tail.drain(..self.tail.len() - Self::KEPT_BYTES);
+            self.cut = true;
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let gap: &[u8] = if self.cut { b"\n...\n" } else { b"" };
+        String::from_utf8_lossy(&[&self.head[..], gap, &self.tail[..]].concat()).into_owned()
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Execution {
+    pub ending: Ending,
+    /// Of the program and all its descendants.
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub peak_memory: u64,
+    pub stderr: Excerpt,
+    /// On the monotonic clock, and taken before the program's pipes close, so it orders two runs that talk.
+    pub ended_at: Duration,
+    /// Those of [`Launch::collect`] that were regular files.
+    #[serde(skip)]
+    pub collected: Vec<(String, File)>,
+}
+
+impl Execution {
+    pub fn succeeded(&self) -> bool {
+        self.ending == Ending::Exited(0)
+    }
+
+    pub fn take_file(&mut self, name: &str) -> Option<File> {
+        let index = self.collected.iter().position(|(found, _)| found == name)?;
+        Some(self.collected.swap_remove(index).1)
+    }
+}
+
+impl std::fmt::Display for Ending {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match *self {
+            Self::Exited(code) => write!(f, "exit code {code}"),
+            Self::Signalled(signal) => match signal_hook::low_level::signal_name(signal) {
+                Some(name) => write!(f, "killed by {name}{}", signal_meaning(signal)),
+                None => write!(f, "killed by signal {signal}"),
+            },
+            Self::CpuLimit => f.write_str("ran out of time"),
+            Self::IdleLimit => f.write_str("was idle until its time ran out"),
+            Self::Starved => f.write_str("got too little CPU on this busy machine"),
+            Self::MemoryLimit => f.write_str("ran out of memory"),
+            Self::OutputLimit => f.write_str("wrote too much output"),
+            Self::ScratchLimit => f.write_str("filled its scratch folder"),
+            Self::TaskLimit => write!(f, "had more than {MAX_TASKS} processes and threads"),
+            Self::Cancelled => f.write_str("was stopped"),
+            Self::NotStarted(errno) => write!(f, "could not start: {}", std::io::Error::from_raw_os_error(errno)),
+        }
+    }
+}
+
+fn signal_meaning(signal: i32) -> &'static str {
+    match signal {
+        libc::SIGSEGV | libc::SIGBUS => " (invalid memory access)",
+        libc::SIGFPE => " (division by zero)",
+        libc::SIGABRT => " (abort, failed assertion or uncaught exception)",
+        libc::SIGILL => " (illegal instruction)",
+        _ => "",
+    }
+}

@@ -1,0 +1,129 @@
+//! Linux: the mechanisms of each tier, put together.
+
+mod mounts;
+mod processes;
+mod ruleset;
+mod syscalls;
+
+use std::ffi::{c_int, c_void};
+use std::fs::{self, File};
+use std::io;
+
+use anyhow::{Context, Result};
+use rustix::process::{self, DumpableBehavior, Pid, Resource, Rlimit, Signal};
+use rustix::thread::{self, CapabilitySet, CapabilitySets, UnshareFlags};
+
+pub use self::processes::{Sampler, kill_descendants};
+use self::ruleset::Ruleset;
+use self::syscalls::RunFilter;
+use crate::exec::MAX_TASKS;
+use crate::exec::wire::Setup;
+use crate::model::Tier;
+
+pub const MAXRSS_UNIT: u64 = 1024;
+pub const WAIT_FOR_ANY_KIND: i32 = libc::__WALL;
+pub const OWN_DESCRIPTORS: &str = "/proc/self/fd";
+
+/// Not 0, so that `execve` drops the capabilities that the worker holds in its namespace.
+const ID_IN_NAMESPACE: u32 = 65534;
+
+/// In the namespace tier, the keeper's next child is process 1 of a new world.
+pub fn prepare_keeper(tier: Tier) -> Result<()> {
+    if tier != Tier::Namespaces {
+        return Ok(process::set_child_subreaper(Some(process::getpid()))?);
+    }
+    let (user, group) = (process::geteuid().as_raw(), process::getegid().as_raw());
+    let flags = UnshareFlags::NEWUSER | UnshareFlags::NEWPID | UnshareFlags::NEWNET | UnshareFlags::NEWIPC;
+    // SAFETY: the descriptor table is not among the things unshared.
+    unsafe { thread::unshare_unsafe(flags) }.context("cannot create namespaces")?;
+    fs::write("/proc/self/setgroups", "deny")
+        .and_then(|()| fs::write("/proc/self/uid_map", format!("{ID_IN_NAMESPACE} {user} 1")))
+        .and_then(|()| fs::write("/proc/self/gid_map", format!("{ID_IN_NAMESPACE} {group} 1")))
+        .context("cannot map the user into its namespace")
+}
+
+pub struct Containment {
+    tier: Tier,
+    ruleset: Option<Ruleset>,
+    run_filter: Option<RunFilter>,
+}
+
+impl Containment {
+    /// Sets up in the worker whatever its children can inherit.
+    pub fn enter(setup: &Setup) -> Result<Self> {
+        let tier = setup.tier;
+        let landlock = ruleset::kernel_version().min(setup.landlock_ceiling);
+        process::set_child_subreaper(Some(process::getpid()))?;
+        let mut containment = Self { tier, ruleset: None, run_filter: None };
+        match tier {
+            Tier::Limits => return Ok(containment),
+            Tier::Namespaces => {
+                process::set_parent_process_death_signal(Some(Signal::KILL))?;
+                mounts::enter_new_root(&setup.view)?;
+                containment.ruleset = (landlock > 0).then(|| Ruleset::for_new_root(setup, landlock)).transpose()?;
+                // Counted per user namespace. It never binds root, for whom sampling alone keeps the cap.
+                let most = Some(4 * MAX_TASKS);
+                let _ = process::setrlimit(Resource::Nproc, Rlimit { current: most, maximum: most });
+            }
+            Tier::Landlock => {
+                anyhow::ensure!(landlock > 0, "this kernel has no Landlock");
+                containment.ruleset = Some(Ruleset::for_host(setup, landlock)?);
+                containment.run_filter = Some(RunFilter::new(landlock)?);
+            }
+        }
+        process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+        syscalls::filter_worker(tier, landlock).context("cannot install the seccomp filter")?;
+        Ok(containment)
+    }
+
+    /// Makes `/dev/stdout` work when the output is a file on disk.
+    pub fn allow_reopening(&mut self, stdout: &File) -> Result<()> {
+        let in_memory = rustix::fs::fcntl_get_seals(stdout).is_ok_and(|seals| seals.is_empty());
+        match &mut self.ruleset {
+            Some(ruleset) if !in_memory && stdout.metadata()?.is_file() => ruleset.allow_writing(stdout),
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs in the vforked child, so it must not allocate.
+    pub fn confine_child(&mut self) -> io::Result<()> {
+        process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        if self.tier == Tier::Landlock {
+            // With `no_new_privs` set, root does not get these back from `execve`.
+            let none = CapabilitySet::empty();
+            thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
+        }
+        if let Some(ruleset) = &self.ruleset {
+            ruleset.enforce()?;
+        }
+        self.run_filter.as_mut().map_or(Ok(()), RunFilter::install)
+    }
+}
+
+/// The stack on which a child runs until `execve`.
+pub struct ChildStack(Vec<u128>);
+
+impl ChildStack {
+    const WORDS: usize = 8 << 10;
+
+    pub fn new() -> Self {
+        Self(Vec::with_capacity(Self::WORDS))
+    }
+
+    /// Returns once `child` has called `execve` or returned.
+    pub fn start_child(&mut self, mut child: &mut dyn FnMut()) -> io::Result<Pid> {
+        extern "C" fn enter(child: *mut c_void) -> c_int {
+            // SAFETY: this is the pointer passed to `clone` below, whose caller is suspended meanwhile.
+            unsafe { (*child.cast::<&mut dyn FnMut()>())() };
+            127
+        }
+        let top = self.0.spare_capacity_mut().as_mut_ptr_range().end;
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+        // SAFETY: the child has its own aligned stack, and CLONE_VFORK suspends this, the only thread, until the
+        // child no longer uses the shared memory.
+        match unsafe { libc::clone(enter, top.cast(), flags, (&raw mut child).cast()) } {
+            pid if pid > 0 => Ok(Pid::from_raw(pid).expect("it is positive")),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Builds a root file system that holds a [`View`] and nothing else.
+
+use std::ffi::CString;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
+use rustix::thread::UnshareFlags;
+
+use crate::exec::View;
+use crate::exec::worker::scratch::{BYTES_PER_ENTRY, MOUNT_POINT};
+
+pub const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+
+/// The new root is assembled over a folder that always exists and from which nothing is granted.
+const STAGE: &str = "/sys";
+
+const LINKS: [(&str, &str); 5] = [
+    ("/dev/fd", "/proc/self/fd"),
+    ("/dev/stdin", "/proc/self/fd/0"),
+    ("/dev/stdout", "/proc/self/fd/1"),
+    ("/dev/stderr", "/proc/self/fd/2"),
+    ("/dev/shm", MOUNT_POINT),
+];
+
+pub fn enter_new_root(view: &View) -> Result<()> {
+    // SAFETY: the descriptor table is not among the things unshared.
+    unsafe { rustix::thread::unshare_unsafe(UnshareFlags::NEWNS) }.context("cannot create a mount namespace")?;
+    mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC).context("cannot mount")?;
+    mount_memory(Path::new(STAGE), "mode=755")?;
+    let entries = view.scratch_bytes / BYTES_PER_ENTRY;
+    let scratch = staged(MOUNT_POINT);
+    mount_memory(&scratch, &format!("mode=700,size={},nr_inodes={entries}", view.scratch_bytes))?;
+
+    let mut root = NewRoot { frames: Vec::new() };
+    for path in &view.readable {
+        root.bind(Path::new(path), true)?;
+    }
+    for path in view.writable.iter().map(Path::new).chain(DEVICES.map(Path::new)) {
+        root.bind(path, path.starts_with("/dev") && !path.is_dir())?;
+    }
+    for folder in &view.empty {
+        fs::create_dir_all(root.make_room(&Path::new(folder).join("_"))?.with_file_name(""))?;
+    }
+    for (link, target) in &view.links {
+        symlink(target, root.make_room(Path::new(link))?)?;
+    }
+    // A granted path may already have taken one of these places.
+    for (link, target) in LINKS.into_iter().filter(|(link, _)| !staged(link).exists()) {
+        symlink(target, staged(link))?;
+    }
+
+    fs::create_dir(staged("/proc"))?;
+    let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC | MountFlags::RDONLY;
+    mount::mount("proc", staged("/proc"), "proc", flags, None).context("cannot mount /proc")?;
+    for frame in root.frames.iter().map(PathBuf::as_path).chain([Path::new(STAGE)]) {
+        make_read_only(frame, 0)?;
+    }
+    rustix::process::chdir(STAGE)?;
+    rustix::process::pivot_root(".", ".").context("cannot change the root")?;
+    mount::unmount(".", UnmountFlags::DETACH)?;
+    Ok(rustix::process::chdir("/")?)
+}
+
+fn staged(path: impl AsRef<Path>) -> PathBuf {
+    Path::new(STAGE).join(path.as_ref().strip_prefix("/").unwrap_or(path.as_ref()))
+}
+
+struct NewRoot {
+    /// Small file systems inside the scratch space, which keep the way to a path granted under `/tmp` read-only.
+    frames: Vec<PathBuf>,
+}
+
+impl NewRoot {
+    /// Creates the parents of `path` in the new root, and returns its place there.
+    fn make_room(&mut self, path: &Path) -> Result<PathBuf> {
+        let parent = path.parent().unwrap_or(path);
+        if let Some(first) = parent.strip_prefix(MOUNT_POINT).ok().and_then(|inner| inner.iter().next()) {
+            let frame = staged(MOUNT_POINT).join(first);
+            if !frame.exists() {
+                mount_memory(&frame, "mode=755")?;
+                self.frames.push(frame);
+            }
+        }
+        fs::create_dir_all(staged(parent))?;
+        Ok(staged(path))
+    }
+
+    fn bind(&mut self, path: &Path, read_only: bool) -> Result<()> {
+        let mut bind = || -> Result<()> {
+            let is_folder = fs::metadata(path)?.is_dir();
+            let place = self.make_room(path)?;
+            if is_folder {
+                fs::create_dir_all(&place)?;
+            } else if !place.exists() {
+                File::create(&place)?;
+            }
+            mount::mount_bind_recursive(path, &place)?;
+            if read_only { make_read_only(&place, libc::AT_RECURSIVE) } else { Ok(()) }
+        };
+        bind().with_context(|| format!("cannot mount {}", path.display()))
+    }
+}
+
+fn mount_memory(place: &Path, options: &str) -> Result<()> {
+    fs::create_dir_all(place)?;
+    let flags = MountFlags::NOSUID | MountFlags::NODEV;
+    mount::mount("tmpfs", place, "tmpfs", flags, CString::new(options)?.as_c_str()).context("cannot mount a tmpfs")
+}
+
+fn make_read_only(place: &Path, flags: i32) -> Result<()> {
+    let path = CString::new(place.as_os_str().as_bytes())?;
+    let attributes: [u64; 4] = [libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID, 0, 0, 0];
+    let size = size_of_val(&attributes);
+    // SAFETY: the path is a C string, and `attributes` has the layout and the stated size of `struct mount_attr`.
+    match unsafe { libc::syscall(libc::SYS_mount_setattr, libc::AT_FDCWD, path.as_ptr(), flags, &attributes, size) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()).context("cannot make a mount read-only"),
+    }
+}

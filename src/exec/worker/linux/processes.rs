@@ -1,0 +1,141 @@
+//! Finds and measures the descendants of this process through `/proc`.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::Read;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, getpid, kill_process};
+
+use crate::exec::worker::Sample;
+
+struct Stat {
+    running: bool,
+    parent: i32,
+    own_ticks: u64,
+    reaped_ticks: u64,
+    threads: u64,
+    started: u64,
+    pages: u64,
+}
+
+impl Stat {
+    fn read(folder: &str) -> Option<Self> {
+        let mut buffer = [0; 1024];
+        let length = File::open(format!("{folder}/stat")).ok()?.read(&mut buffer).ok()?;
+        // The name before these fields is the program's to choose, brackets included.
+        let after_name = memchr::memrchr(b')', &buffer[..length])? + 1;
+        let fields: Vec<&str> = str::from_utf8(&buffer[after_name..length]).ok()?.split_ascii_whitespace().collect();
+        // Numbered as in proc_pid_stat(5).
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        Some(Self {
+            running: *fields.first()? == "R",
+            parent: field(4)? as i32,
+            own_ticks: field(14)? + field(15)?,
+            reaped_ticks: field(16)? + field(17)?,
+            threads: field(20)?,
+            started: field(22)?,
+            pages: field(24)?,
+        })
+    }
+}
+
+fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
+    fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+}
+
+/// `strangers` remembers who is no descendant, so that each costs one read for the whole run.
+fn descendants(strangers: &mut HashSet<i32>) -> Vec<(i32, Stat)> {
+    let all: HashSet<i32> = numbered_entries("/proc").collect();
+    strangers.retain(|pid| all.contains(pid));
+    let own = getpid().as_raw_pid();
+    let mut unknown: Vec<i32> = all.into_iter().filter(|pid| *pid != own && !strangers.contains(pid)).collect();
+    // Parents first, so that a child reaped meanwhile is missed once rather than counted twice.
+    unknown.sort_unstable();
+    let mut unknown: Vec<_> =
+        unknown.into_iter().filter_map(|pid| Some((pid, Stat::read(&format!("/proc/{pid}"))?))).collect();
+    let mut family = HashSet::from([own]);
+    let mut found = Vec::new();
+    loop {
+        let before = unknown.len();
+        found.extend(unknown.extract_if(.., |(pid, stat)| family.contains(&stat.parent) && family.insert(*pid)));
+        // One whose parent has just gone stays undecided until the next look.
+        unknown
+            .retain(|(pid, stat)| !((stat.parent == 0 || strangers.contains(&stat.parent)) && strangers.insert(*pid)));
+        if unknown.len() == before {
+            return found;
+        }
+    }
+}
+
+pub fn kill_descendants() {
+    if getpid().is_init() {
+        // SAFETY: the call takes only integers. For process 1 of a namespace, -1 means the rest of that namespace.
+        unsafe { libc::kill(-1, libc::SIGKILL) };
+        return;
+    }
+    for pid in descendants(&mut HashSet::new()).into_iter().filter_map(|(pid, _)| Pid::from_raw(pid)) {
+        let _ = kill_process(pid, Signal::KILL);
+    }
+}
+
+/// The process's memory, with each shared page divided among its users.
+fn proportional_bytes(folder: &str) -> Option<u64> {
+    let rollup = fs::read_to_string(format!("{folder}/smaps_rollup")).ok()?;
+    let line = rollup.lines().find_map(|line| line.strip_prefix("Pss:"))?;
+    Some(line.split_ascii_whitespace().next()?.parse::<u64>().ok()? << 10)
+}
+
+#[derive(Default)]
+pub struct Sampler {
+    strangers: HashSet<i32>,
+    /// By process id and start time.
+    own_ticks: HashMap<(i32, u64), u64>,
+}
+
+impl Sampler {
+    pub fn new(_first: Pid) -> Self {
+        Self::default()
+    }
+
+    pub fn sample(&mut self, peak_memory: u64) -> Sample {
+        let mut sample = Sample::default();
+        let mut ticks = 0;
+        let mut resident = Vec::new();
+        for (pid, stat) in descendants(&mut self.strangers) {
+            ticks += stat.own_ticks + stat.reaped_ticks;
+            self.own_ticks.insert((pid, stat.started), stat.own_ticks);
+            sample.tasks += stat.threads;
+            sample.runnable |= stat.running;
+            let (mut folder, mut pages) = (format!("/proc/{pid}"), stat.pages);
+            // A process whose first thread has left shows no memory of its own.
+            if stat.threads > 1 && (!sample.runnable || pages == 0) {
+                for thread in numbered_entries(&format!("/proc/{pid}/task")) {
+                    let thread_folder = format!("/proc/{pid}/task/{thread}");
+                    let Some(thread) = Stat::read(&thread_folder) else { continue };
+                    sample.runnable |= thread.running;
+                    if pages == 0 {
+                        (folder, pages) = (thread_folder, thread.pages);
+                    }
+                    if sample.runnable && pages > 0 {
+                        break;
+                    }
+                }
+            }
+            resident.push((folder, pages * rustix::param::page_size() as u64));
+        }
+        sample.processes = resident.len();
+        sample.memory = resident.iter().map(|(_, bytes)| bytes).sum();
+        // After a fork the plain sum counts shared pages twice. The exact figure is dear, so only a new peak gets it.
+        if resident.len() > 1 && sample.memory > peak_memory {
+            let exact = |(folder, bytes): &(String, u64)| {
+                proportional_bytes(folder).or_else(|| Stat::read(folder).filter(|now| now.pages > 0).map(|_| *bytes))
+            };
+            sample.memory = resident.iter().filter_map(exact).sum();
+        }
+        let duration = |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+        sample.cpu = duration(ticks);
+        sample.cpu_ever_seen = duration(self.own_ticks.values().sum());
+        sample
+    }
+}

@@ -1,0 +1,165 @@
+//! Watches one run until it ends or passes a cap.
+
+use std::fs::File;
+use std::io::{self, PipeReader, Read};
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::Pid;
+use rustix::time::{ClockId, clock_gettime};
+
+use super::platform::Sampler;
+use super::reap::{Reaped, Wait};
+use super::{Worker, spawn};
+use crate::exec::wire::Request;
+use crate::exec::{Caps, Ending, Excerpt, Execution, MAX_TASKS};
+
+const TICK: Duration = Duration::from_millis(10);
+/// A longer gap between samples means that the worker itself did not run, and says nothing about the program.
+const LONGEST_TRUSTED_GAP: Duration = Duration::from_millis(100);
+const TICKS_PER_SCRATCH_CHECK: u32 = 5;
+
+pub fn run(worker: &mut Worker, request: &Request, stdin: &File, stdout: Option<&File>) -> Result<Execution> {
+    let (stderr, stderr_writer) = io::pipe()?;
+    rustix::io::ioctl_fionbio(&stderr, true)?;
+    if let Some(stdout) = stdout {
+        worker.containment.allow_reopening(stdout)?;
+    }
+    let stdio = [stdin.as_fd(), stdout.map_or(stderr_writer.as_fd(), AsFd::as_fd), stderr_writer.as_fd()];
+    let limits = spawn::resource_limits(&request.caps, worker.scratch.cap);
+    let started = Instant::now();
+    let pid = worker.spawner.spawn(&request.launch, &limits, stdio, &worker.scratch.folder, &mut worker.containment)?;
+
+    let mut watch = Watch { worker, caps: request.caps, pid, stdout, stderr, started, seen: Seen::default() };
+    let ending = watch.until_end();
+    let wall = started.elapsed();
+    let ended_at = clock_gettime(ClockId::Monotonic).try_into()?;
+    watch.seen.reaped.kill_the_rest(Some(pid));
+    while watch.read_stderr() {}
+
+    let Seen { reaped, cpu, peak_memory, .. } = &watch.seen;
+    let (cpu, peak_memory) = (reaped.cpu.max(*cpu), reaped.peak_memory.max(*peak_memory));
+    // Whatever happened since the last sample counts too.
+    let ending = match (worker.spawner.exec_error()?, ending?) {
+        (Some(errno), _) => Ending::NotStarted(errno),
+        (None, ending @ (Ending::Exited(_) | Ending::Signalled(_))) => {
+            watch.space_exceeded(peak_memory, true).unwrap_or(ending)
+        }
+        (None, ending) => ending,
+    };
+    Ok(Execution { ending, cpu, wall, peak_memory, stderr: watch.seen.stderr, ended_at, collected: Vec::new() })
+}
+
+struct Watch<'a> {
+    worker: &'a Worker<'a>,
+    caps: Caps,
+    pid: Pid,
+    stdout: Option<&'a File>,
+    stderr: PipeReader,
+    started: Instant,
+    seen: Seen,
+}
+
+#[derive(Default)]
+struct Seen {
+    reaped: Reaped,
+    stderr: Excerpt,
+    cpu: Duration,
+    asleep: Duration,
+    peak_memory: u64,
+    last_memory: u64,
+    ticks: u32,
+}
+
+impl Watch<'_> {
+    fn until_end(&mut self) -> Result<Ending> {
+        let mut sampler = Sampler::new(self.pid);
+        let mut sampled = self.started;
+        loop {
+            let mut sources = [
+                PollFd::new(&self.worker.child_ended, PollFlags::IN),
+                PollFd::new(&self.stderr, PollFlags::IN),
+                PollFd::new(self.worker.judge, PollFlags::IN),
+            ];
+            match poll(&mut sources, Some(&Timespec::try_from(TICK.saturating_sub(sampled.elapsed()))?)) {
+                Err(rustix::io::Errno::INTR) => continue,
+                result => result?,
+            };
+            let [child_ended, has_stderr, judge_hung_up] = sources.map(|source| !source.revents().is_empty());
+            if child_ended && let Some(ending) = self.reap()? {
+                return Ok(ending);
+            }
+            if has_stderr {
+                self.read_stderr();
+            }
+            if judge_hung_up {
+                return Ok(Ending::Cancelled);
+            }
+            let gap = sampled.elapsed();
+            if gap >= TICK {
+                sampled = Instant::now();
+                if let Some(ending) = self.sample(&mut sampler, gap) {
+                    return Ok(ending);
+                }
+            }
+        }
+    }
+
+    fn reap(&mut self) -> io::Result<Option<Ending>> {
+        rustix::io::read(&self.worker.child_ended, &mut [0; 256])?;
+        while let Wait::Ended { pid, status } = self.seen.reaped.next() {
+            if pid == self.pid.as_raw_pid() {
+                return Ok(Some(match libc::WIFEXITED(status) {
+                    true => Ending::Exited(libc::WEXITSTATUS(status)),
+                    false => Ending::Signalled(libc::WTERMSIG(status)),
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn read_stderr(&mut self) -> bool {
+        let mut buffer = [0; 8 << 10];
+        let length = self.stderr.read(&mut buffer).unwrap_or(0);
+        self.seen.stderr.push(&buffer[..length]);
+        length > 0
+    }
+
+    fn sample(&mut self, sampler: &mut Sampler, gap: Duration) -> Option<Ending> {
+        let seen = &mut self.seen;
+        let sample = sampler.sample(seen.peak_memory);
+        seen.ticks += 1;
+        // Not a running maximum: a child that is reaped during the sample is counted twice for that moment.
+        seen.cpu = (seen.reaped.cpu + sample.cpu).max(sample.cpu_ever_seen);
+        if !sample.runnable {
+            seen.asleep += gap.min(LONGEST_TRUSTED_GAP);
+        }
+        // A child between `vfork` and `execve` shows its parent's memory again, so a sum must be seen twice.
+        let memory = if sample.processes > 1 { sample.memory.min(seen.last_memory) } else { sample.memory };
+        seen.last_memory = sample.memory;
+        seen.peak_memory = seen.peak_memory.max(memory);
+
+        let (cpu, active) = (seen.cpu, seen.cpu + seen.asleep);
+        let check_scratch = seen.ticks.is_multiple_of(TICKS_PER_SCRATCH_CHECK);
+        let elapsed = self.started.elapsed();
+        (sample.tasks > MAX_TASKS)
+            .then_some(Ending::TaskLimit)
+            .or_else(|| self.space_exceeded(memory, check_scratch))
+            .or((cpu > self.caps.cpu).then_some(Ending::CpuLimit))
+            .or((active.min(elapsed) > self.caps.active).then_some(Ending::IdleLimit))
+            .or((elapsed > self.caps.clock).then_some(Ending::Starved))
+    }
+
+    fn space_exceeded(&self, memory: u64, check_scratch: bool) -> Option<Ending> {
+        let written = self.stdout.and_then(|file| file.metadata().ok()).map_or(0, |metadata| metadata.len());
+        if memory > self.caps.memory {
+            Some(Ending::MemoryLimit)
+        } else if written > self.caps.output {
+            Some(Ending::OutputLimit)
+        } else {
+            (check_scratch && self.worker.scratch.is_full()).then_some(Ending::ScratchLimit)
+        }
+    }
+}
