@@ -1,0 +1,84 @@
+//! Short, printable pieces of text that may hold any bytes.
+
+use std::io::{self, Read};
+
+use super::cursor::Cursor;
+use crate::files::text;
+
+const PREVIEW_WIDTH: usize = 70;
+pub const CUT: &str = "...";
+
+/// How each character or invalid byte is shown, so that a cut never splits an escape.
+pub fn glyphs(bytes: &[u8]) -> Vec<String> {
+    let show = |character: char| match character {
+        '\n' | '\r' | '\t' => character.escape_default().to_string(),
+        _ if character.is_ascii_control() => format!("\\x{:02X}", u32::from(character)),
+        ' '..='~' => character.to_string(),
+        // This escapes what cannot be seen, such as a BOM or a no-break space.
+        _ => character.escape_debug().to_string(),
+    };
+    let mut glyphs = Vec::new();
+    for chunk in bytes.utf8_chunks() {
+        glyphs.extend(chunk.valid().chars().map(show));
+        glyphs.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+    }
+    glyphs
+}
+
+fn count_fitting<'a>(sizes: impl Iterator<Item = &'a String>, room: usize, size: fn(&str) -> usize) -> usize {
+    let mut used = 0;
+    sizes
+        .take_while(|glyph| {
+            used += size(glyph);
+            used <= room
+        })
+        .count()
+}
+
+/// At most `room` bytes of `bytes`, the marks of a cut included, around the offset `focus`.
+pub fn around(bytes: &[u8], mut focus: usize, room: usize) -> String {
+    let is_continuation = |index: usize| bytes.get(index).is_some_and(|byte| byte & 0xC0 == 0x80);
+    for _ in 0..3 {
+        focus -= usize::from(focus > 0 && is_continuation(focus));
+    }
+    let (before, after) = (glyphs(&bytes[..focus]), glyphs(&bytes[focus..]));
+    let (mut head, mut tail) = (before.concat(), after.concat());
+    let head_room = (room / 2).max(room.saturating_sub(tail.len()));
+    if head.len() > head_room {
+        let kept = count_fitting(before.iter().rev(), head_room - CUT.len(), str::len);
+        head = CUT.to_owned() + &before[before.len() - kept..].concat();
+    }
+    if head.len() + tail.len() > room {
+        tail = after[..count_fitting(after.iter(), room - head.len() - CUT.len(), str::len)].concat() + CUT;
+    }
+    head + &tail
+}
+
+/// The start of a stream for display: at most `lines` lines of at most 70 characters, with "..." where cut.
+pub fn preview(source: impl Read, lines: usize) -> io::Result<String> {
+    let mut stream = Cursor::new(text::plain(source)?);
+    let mut shown: Vec<String> = Vec::new();
+    while shown.len() < lines && stream.peek()?.is_some() {
+        let mut line = Vec::new();
+        stream.skip_while(|byte| {
+            // Enough for one character more than fits, at four bytes each.
+            if byte != b'\n' && line.len() < 4 * (PREVIEW_WIDTH + 1) {
+                line.push(byte);
+            }
+            byte != b'\n'
+        })?;
+        let line_break = usize::from(stream.peek()?.is_some());
+        stream.advance(line_break);
+        let glyphs = glyphs(&line);
+        let fitting = |room| count_fitting(glyphs.iter(), room, |glyph| glyph.chars().count());
+        let is_last_of_more = shown.len() + 1 == lines && stream.peek()?.is_some();
+        shown.push(if fitting(PREVIEW_WIDTH) < glyphs.len() || is_last_of_more {
+            let kept = fitting(PREVIEW_WIDTH - CUT.len() - 1);
+            let gap = if kept == glyphs.len() && kept > 0 { " " } else { "" };
+            glyphs[..kept].concat() + gap + CUT
+        } else {
+            glyphs.concat()
+        });
+    }
+    Ok(shown.join("\n"))
+}
