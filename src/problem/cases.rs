@@ -1,0 +1,225 @@
+//! Finds the cases in a folder, whatever their naming. Files are read only to settle a doubt.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::naming::{self, Input, Naming, Style};
+use crate::files::digest::Digest;
+use crate::files::{text, tree};
+use crate::model::{Case, Finding, FindingKind, Recipe};
+
+const SKIPPED_FOLDERS: [&str; 4] = ["target", "node_modules", "submissions", "venv"];
+
+/// One character for each byte, so that names in any encoding can be taken apart as text and put together again.
+fn spell(bytes: &[u8]) -> String {
+    bytes.iter().copied().map(char::from).collect()
+}
+
+fn unspell(spelled: &str) -> Vec<u8> {
+    spelled.chars().map(|character| character as u8).collect()
+}
+
+fn path_in(folder: &Path, spelled: &str) -> PathBuf {
+    folder.join(OsString::from_vec(unspell(spelled)))
+}
+
+/// An input, and those of its possible answers that exist.
+struct Candidate<'a> {
+    path: &'a str,
+    name: String,
+    naming: Naming,
+    answers: Vec<(Style, &'a str)>,
+    recipe: Option<&'a Recipe>,
+}
+
+/// The cases in natural order, and what was passed over.
+pub fn find(folder: &Path, skipped: &Path, recipes: &BTreeMap<String, Recipe>) -> Result<(Vec<Case>, Vec<Finding>)> {
+    let files = list(folder, skipped)?;
+    let all: HashSet<&str> = files.iter().map(String::as_str).collect();
+    let data: Vec<&str> = files.iter().map(String::as_str).filter(|path| is_data(folder, path, &all)).collect();
+    let present: HashSet<&str> = data.iter().copied().collect();
+    let recipes: BTreeMap<_, _> =
+        recipes.iter().map(|(name, recipe)| (spell(name.as_bytes()) + ".in", recipe)).collect();
+    let unmade = recipes.keys().map(String::as_str).filter(|path| !present.contains(path));
+
+    let mut candidates = Vec::new();
+    for path in data.iter().copied().chain(unmade) {
+        let Some(Input { name, naming, answers }) = naming::input(path) else { continue };
+        let answers = answers.iter().filter_map(|(style, answer)| Some((*style, *present.get(&**answer)?))).collect();
+        candidates.push(Candidate { path, name, naming, answers, recipe: recipes.get(path).copied() });
+    }
+    let claimed: HashSet<&str> = candidates.iter().flat_map(|found| &found.answers).map(|(_, path)| *path).collect();
+    candidates.retain(|found| match found.naming {
+        _ if claimed.contains(found.path) => false,
+        Naming::Faint => !found.answers.is_empty(),
+        Naming::Number => !found.answers.is_empty() || !naming::looks_like_answer(found.path),
+        _ => true,
+    });
+
+    let inputs: HashSet<&str> = candidates.iter().map(|found| found.path).collect();
+    let is_orphan =
+        |path: &&&str| !claimed.contains(**path) && !inputs.contains(**path) && naming::looks_like_answer(path);
+    let orphan =
+        |path: &&str| Finding::new(FindingKind::OrphanAnswer, &path_in(folder, path), "this answer has no input");
+    let mut findings: Vec<_> = data.iter().filter(is_orphan).map(orphan).collect();
+    drop_unlikely(folder, &mut candidates, &mut findings);
+
+    let habits = Habits::of(&candidates);
+    let mut cases = Vec::with_capacity(candidates.len());
+    for found in &candidates {
+        let (input, has_answer) = (path_in(folder, found.path), !found.answers.is_empty());
+        if all.contains(found.path) {
+            ensure_regular(&input)?;
+        }
+        let answer =
+            if has_answer { only_answer(folder, found)? } else { path_in(folder, &habits.place_for(found, &all)) };
+        let name = text::decode(&unspell(&found.name)).into_owned();
+        let sample =
+            name.split('/').any(|part| part.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("sample")));
+        let case = Case { sample, recipe: found.recipe.cloned(), ..Case::new(&name, input, answer, has_answer) };
+        cases.push((found.naming, case));
+    }
+    // Of two copies of a case, the one that is kept comes first.
+    let rank = |naming: Naming, case: &Case| (case.recipe.is_none(), !case.has_answer, naming != Naming::Extension);
+    cases.sort_by(|(a_naming, a), (b_naming, b)| {
+        let by_name = alphanumeric_sort::compare_str(&a.name, &b.name).then_with(|| a.name.cmp(&b.name));
+        by_name.then_with(|| rank(*a_naming, a).cmp(&rank(*b_naming, b)))
+    });
+    let cases = without_copies(folder, cases.into_iter().map(|(_, case)| case), &mut findings)?;
+    Ok((cases, findings))
+}
+
+fn list(folder: &Path, skipped: &Path) -> Result<Vec<String>> {
+    if !folder.exists() {
+        return Ok(Vec::new());
+    }
+    let enter = |inner: &Path| inner != skipped && !SKIPPED_FOLDERS.contains(&&*tree::name_of(inner));
+    Ok(tree::files_below(folder, enter)?.iter().map(|path| spell(path.as_os_str().as_bytes())).collect())
+}
+
+fn is_data(folder: &Path, path: &str, all: &HashSet<&str>) -> bool {
+    if naming::split(path).1 == "a.out" {
+        return !is_executable_format(&path_in(folder, path));
+    }
+    // Among `input.a` and `input.b`, `input.c` is no C source.
+    let is_lettered = |(stem, letter): (&str, &str)| {
+        letter.len() == 1 && stem.ends_with("put") && all.contains(&*format!("{stem}.b"))
+    };
+    !naming::is_stray(path) || path.rsplit_once('.').is_some_and(is_lettered)
+}
+
+fn is_executable_format(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+        && matches!(&magic, b"\x7FELF" | b"\xCF\xFA\xED\xFE" | b"\xCA\xFE\xBA\xBE")
+}
+
+/// Among real cases, an `input.txt` or a `1` without an answer is one only if others like it are.
+fn drop_unlikely(folder: &Path, candidates: &mut Vec<Candidate>, findings: &mut Vec<Finding>) {
+    let sure = candidates.iter().filter(|found| found.naming.is_certain() || !found.answers.is_empty());
+    let namings: HashSet<Naming> = sure.map(|found| found.naming).collect();
+    candidates.retain(|found| {
+        let is_case = namings.is_empty() || namings.contains(&found.naming);
+        if !is_case {
+            let message = "not judged: it has no answer, and is not named like the cases";
+            findings.push(Finding::new(FindingKind::IgnoredFiles, &path_in(folder, found.path), message));
+        }
+        is_case
+    });
+}
+
+/// How often each style of answer is used, in each folder and (under `None`) in all.
+struct Habits<'a>(HashMap<(Option<&'a str>, Naming, Style), usize>);
+
+impl<'a> Habits<'a> {
+    fn of(candidates: &[Candidate<'a>]) -> Self {
+        let mut counts = HashMap::new();
+        for found in candidates {
+            let Some(&(style, _)) = found.answers.first() else { continue };
+            for scope in [Some(naming::split(found.path).0), None] {
+                *counts.entry((scope, found.naming, style)).or_default() += 1;
+            }
+        }
+        Self(counts)
+    }
+
+    /// Where a missing answer belongs: never on another file, such as the binary `a.out`.
+    fn place_for(&self, found: &Candidate<'a>, taken: &HashSet<&str>) -> String {
+        if found.recipe.is_some() && !taken.contains(&*format!("{}.out", found.name)) {
+            return format!("{}.out", found.name);
+        }
+        let scopes = [Some(naming::split(found.path).0), None];
+        let uses = |style| scopes.map(|scope| self.0.get(&(scope, found.naming, style)).copied());
+        let places = naming::input(found.path).map(|input| input.answers).unwrap_or_default();
+        let blocked = places.iter().find(|(_, path)| taken.contains(&**path)).map(|(style, _)| *style);
+        let free = places.into_iter().filter(|(style, _)| Some(*style) != blocked);
+        free.rev().max_by_key(|(style, _)| uses(*style)).map_or_else(|| format!("{}.ans", found.path), |(_, path)| path)
+    }
+}
+
+fn ensure_regular(path: &Path) -> Result<()> {
+    match path.metadata() {
+        Ok(metadata) => ensure!(metadata.is_file(), "{} is not a regular file, so it cannot be a case", path.display()),
+        Err(_) if path.is_symlink() => bail!("{} is a link that leads nowhere; mend or remove it", path.display()),
+        Err(error) => bail!("cannot read {}: {error}", path.display()),
+    }
+    Ok(())
+}
+
+fn same_text(first: &Path, second: &Path) -> Result<bool> {
+    let digest = |path: &Path| {
+        let read = || -> io::Result<_> { Digest::of_stream(text::plain(File::open(path)?)?) };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    };
+    Ok(digest(first)? == digest(second)?)
+}
+
+fn only_answer(folder: &Path, found: &Candidate) -> Result<PathBuf> {
+    let first = path_in(folder, found.answers[0].1);
+    ensure_regular(&first)?;
+    for other in found.answers[1..].iter().map(|(_, path)| path_in(folder, path)) {
+        ensure_regular(&other)?;
+        ensure!(
+            same_text(&first, &other)?,
+            "{} and {} could both be the answer to {}, but they differ; remove one",
+            first.display(),
+            other.display(),
+            path_in(folder, found.path).display()
+        );
+    }
+    Ok(first)
+}
+
+fn without_copies(folder: &Path, sorted: impl Iterator<Item = Case>, findings: &mut Vec<Finding>) -> Result<Vec<Case>> {
+    let (mut cases, mut copies) = (Vec::<Case>::new(), Vec::new());
+    for case in sorted {
+        let Some(kept) = cases.last().filter(|kept| kept.name == case.name) else {
+            cases.push(case);
+            continue;
+        };
+        let answers_agree = || Ok(!(kept.has_answer && case.has_answer) || same_text(&kept.answer, &case.answer)?);
+        let agree: Result<bool> =
+            if kept.input.exists() && same_text(&kept.input, &case.input)? { answers_agree() } else { Ok(false) };
+        ensure!(
+            agree?,
+            "{} and {} are both the case {:?}, but they or their answers differ; rename or remove one",
+            kept.input.display(),
+            case.input.display(),
+            case.name
+        );
+        copies.push(case.input);
+    }
+    if let Some(first) = copies.first() {
+        let message =
+            format!("cases held twice are judged once; passed over {}, from {} on", copies.len(), first.display());
+        findings.push(Finding::new(FindingKind::IgnoredFiles, folder, message));
+    }
+    Ok(cases)
+}

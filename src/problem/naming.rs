@@ -1,0 +1,186 @@
+//! What a path says about a file: whether it is an input, and where its answer may be. No I/O.
+
+const ANSWER_EXTENSIONS: [&str; 5] = ["out", "ans", "sol", "a", "output"];
+const FOLDERS: [(&str, &str); 3] = [("in", "out"), ("input", "output"), ("inputs", "outputs")];
+const NOT_DATA: &[&str] = &[
+    "c", "cc", "cpp", "cxx", "h", "hpp", "rs", "go", "py", "pyc", "java", "class", "jar", "kt", "js", "ts", "cs", "rb",
+    "hs", "pas", "sh", "bat", "exe", "o", "so", "md", "rst", "tex", "pdf", "html", "css", "toml", "yaml", "yml", "zip",
+    "gz", "png", "jpg", "svg", "log", "bak", "orig", "cmake", "pc",
+];
+const BUILD_TEMPLATES: [&str; 6] = ["makefile", "configure", "manifest", "requirements", "doxyfile", "cmakelists.txt"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Naming {
+    /// `1.in`, `t.in.txt`, `t.in.1`
+    Extension,
+    /// `input1.txt`, `input.1`, `in1`, `I.1`
+    Prefix,
+    /// `in/1.txt`
+    Folder,
+    /// `01`, beside `01.a`
+    Number,
+    /// `input.txt`, which is as often somebody's scratch file
+    Lone,
+    /// `test_in_1.txt`, or `first` beside `first.a`: a case only if the answer is there
+    Faint,
+}
+
+impl Naming {
+    /// Whether a file named so is an input even when nothing else suggests it.
+    pub fn is_certain(self) -> bool {
+        matches!(self, Self::Extension | Self::Prefix | Self::Folder)
+    }
+}
+
+/// A way of naming answers that the cases of a folder share: whether they lie in a folder apart, and their word.
+pub type Style = (bool, &'static str);
+
+pub struct Input {
+    pub name: String,
+    pub naming: Naming,
+    /// The likeliest first.
+    pub answers: Vec<(Style, String)>,
+}
+
+/// The folder with its last slash, and the file name.
+pub fn split(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}
+
+fn is_any(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+fn extension(file: &str) -> &str {
+    file.rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Sources, documents and the templates of build systems.
+pub fn is_stray(path: &str) -> bool {
+    let file = split(path).1;
+    let is_template =
+        |stem| is_any(stem, &BUILD_TEMPLATES) || is_any(extension(stem), &["h", "hpp", "cmake", "pc", "sh", "py"]);
+    is_any(extension(file), NOT_DATA)
+        || is_any(file.strip_suffix(".txt").unwrap_or(file), &["readme", "license", "makefile"])
+        || file.strip_suffix(".in").is_some_and(is_template)
+        || (file.starts_with("lib") && file.ends_with(".a"))
+}
+
+/// What comes before the last whole word that is one of `words`, the word, and what comes after.
+fn around_word<'a>(file: &'a str, words: &[&str]) -> Option<(&'a str, &'a str, &'a str)> {
+    let mut rest = file;
+    while !rest.is_empty() {
+        let through_word = rest.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
+        rest = through_word.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+        let word = &through_word[rest.len()..];
+        if is_any(word, words) {
+            return Some((rest, word, &file[through_word.len()..]));
+        }
+    }
+    None
+}
+
+fn in_case_of(model: &str, word: &str) -> String {
+    match model.bytes().filter(u8::is_ascii_uppercase).count() {
+        0 => word.to_owned(),
+        1 if model.len() > 1 => word[..1].to_ascii_uppercase() + &word[1..],
+        _ => word.to_ascii_uppercase(),
+    }
+}
+
+fn without_text_extension(file: &str) -> &str {
+    file.rsplit_once('.').filter(|(_, extension)| is_any(extension, &["txt", "dat"])).map_or(file, |(stem, _)| stem)
+}
+
+/// Reads a file name alone; the name and answers that it returns lack the folder.
+fn input_by_file_name(file: &str) -> Option<Input> {
+    if let Some((letter @ ("I" | "i"), number)) = file.split_once('.').filter(|(_, number)| is_number(number)) {
+        let answers = vec![((false, "o"), format!("{}.{number}", in_case_of(letter, "o")))];
+        return Some(Input { name: file.to_owned(), naming: Naming::Prefix, answers });
+    }
+    let Some((before, word, after)) = around_word(file, &["in", "input", "inp"]) else {
+        let naming = if is_number(file) { Naming::Number } else { Naming::Faint };
+        let answers = vec![((false, "a"), format!("{file}.a"))];
+        return (!file.contains('.')).then(|| Input { name: file.to_owned(), naming, answers });
+    };
+    let rest = without_text_extension(after);
+    let is_numbered = rest.trim_start_matches(['.', '_', '-']).starts_with(|c: char| c.is_ascii_digit());
+    let plain_name = without_text_extension(file).to_owned();
+    let (naming, name) = match before.strip_suffix('.') {
+        Some(stem) if rest.is_empty() || is_numbered => (Naming::Extension, format!("{stem}{rest}")),
+        _ if !before.is_empty() => (Naming::Faint, plain_name),
+        _ if rest.is_empty() => (Naming::Lone, plain_name),
+        _ if is_numbered || (word.len() == "input".len() && rest.starts_with('.')) => (Naming::Prefix, plain_name),
+        _ if word.len() == "input".len() => (Naming::Lone, plain_name),
+        _ => (Naming::Faint, plain_name),
+    };
+    let words: &[&str] = match (word.len() == "input".len(), naming) {
+        (true, _) => &["output", "answer", "expected", "out", "ans"],
+        (false, Naming::Extension) => &ANSWER_EXTENSIONS,
+        (false, _) => &["out", "ans"],
+    };
+    let mut answers = Vec::new();
+    for &answer in words {
+        let spelled = in_case_of(word, answer);
+        let other = if spelled == answer { answer.to_ascii_uppercase() } else { answer.to_owned() };
+        answers.extend([spelled, other].map(|spelled| ((false, answer), [before, &spelled, after].concat())));
+    }
+    if !file.contains('.') {
+        answers.push(((false, "a"), format!("{file}.a")));
+    }
+    Some(Input { name, naming, answers })
+}
+
+/// `folder` with its last part that is named like `in` named like `out`.
+fn answer_folder(folder: &str) -> Option<String> {
+    let mut parts: Vec<&str> = folder.split('/').collect();
+    let (index, answers) = parts.iter().enumerate().rev().find_map(|(index, part)| {
+        let (_, answers) = FOLDERS.iter().find(|(inputs, _)| part.eq_ignore_ascii_case(inputs))?;
+        Some((index, in_case_of(part, answers)))
+    })?;
+    parts[index] = &answers;
+    Some(parts.join("/"))
+}
+
+pub fn input(path: &str) -> Option<Input> {
+    let (folder, file) = split(path);
+    if file.contains('.') && is_any(extension(file), &["out", "ans", "sol"]) {
+        return None;
+    }
+    let mut input = input_by_file_name(file);
+    let mut answers = Vec::new();
+    if let Some(apart) = answer_folder(folder).filter(|_| extension(file) != "a") {
+        let by_folder =
+            || Input { name: without_text_extension(file).to_owned(), naming: Naming::Folder, answers: Vec::new() };
+        let input = input.get_or_insert_with(by_folder);
+        answers.extend(input.answers.iter().map(|((_, word), name)| ((true, *word), format!("{apart}{name}"))));
+        let is_marked = input.naming.is_certain() || input.naming == Naming::Lone;
+        answers.insert(if is_marked { answers.len() } else { 0 }, ((true, ""), format!("{apart}{file}")));
+        input.naming = if input.naming.is_certain() { input.naming } else { Naming::Folder };
+    }
+    let input = input?;
+    answers.extend(
+        input
+            .answers
+            .into_iter()
+            .map(|(style, name)| (style, if folder.is_empty() { name } else { [folder, &name].concat() })),
+    );
+    Some(Input { name: [folder, &input.name].concat(), naming: input.naming, answers })
+}
+
+pub fn looks_like_answer(path: &str) -> bool {
+    let (folder, file) = split(path);
+    let stem = without_text_extension(file);
+    let is_apart = folder.split('/').any(|part| FOLDERS.iter().any(|(_, answers)| part.eq_ignore_ascii_case(answers)));
+    is_any(extension(stem), &ANSWER_EXTENSIONS)
+        || (is_apart && (stem != file || is_number(file)))
+        || file.strip_prefix("O.").is_some_and(is_number)
+        || around_word(stem, &["out", "output"]).is_some_and(|(before, _, after)| {
+            (before.is_empty() || before.ends_with('.'))
+                && (after.starts_with('.') || after.contains(|c: char| c.is_ascii_digit()))
+        })
+}

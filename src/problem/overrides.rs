@@ -1,0 +1,82 @@
+//! Flags, which win over whatever a problem says.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use glob::{MatchOptions, Pattern};
+
+use crate::model::{Checker, Problem, Tool};
+
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub time: Option<Duration>,
+    pub memory: Option<u64>,
+    pub output: Option<u64>,
+    pub checker: Option<Checker>,
+    pub reference: Option<Tool>,
+    /// Globs for the cases to keep; all are kept if there are none.
+    pub cases: Vec<String>,
+    pub readable: Vec<PathBuf>,
+}
+
+impl Overrides {
+    pub(super) fn apply(&self, problem: &mut Problem) -> Result<()> {
+        if let Some(time) = self.time {
+            problem.limits.time = time;
+            for allowance in problem.allowances.values_mut() {
+                (allowance.time_factor, allowance.extra_time) = (1.0, Duration::ZERO);
+            }
+        }
+        if let Some(memory) = self.memory {
+            problem.limits.memory = memory;
+            for allowance in problem.allowances.values_mut() {
+                (allowance.memory_factor, allowance.extra_memory) = (1.0, 0);
+            }
+        }
+        problem.limits.output = self.output.unwrap_or(problem.limits.output);
+        if let Some(checker) = &self.checker {
+            problem.checker = checker.clone();
+            problem.cases.iter_mut().for_each(|case| case.checker = None);
+        }
+        if let Some(reference) = &self.reference {
+            problem.reference = Some(reference.clone());
+            problem.generator = problem.generator.take().or(problem.builtin().map(Tool::Builtin));
+        }
+        problem.readable.extend_from_slice(&self.readable);
+        if self.cases.is_empty() { Ok(()) } else { keep_cases(problem, &self.cases) }
+    }
+}
+
+fn keep_cases(problem: &mut Problem, globs: &[String]) -> Result<()> {
+    let mut is_kept = vec![false; problem.cases.len()];
+    for glob in globs {
+        let text = glob.trim_end_matches('/');
+        let pattern = Pattern::new(text);
+        let matches = |name: &str| {
+            name == text || pattern.as_ref().is_ok_and(|pattern| pattern.matches_with(name, MatchOptions::new()))
+        };
+        let mut matched = false;
+        for (case, is_kept) in problem.cases.iter().zip(&mut is_kept) {
+            if matches(&case.name) || case.name.match_indices('/').any(|(end, _)| matches(&case.name[..end])) {
+                (*is_kept, matched) = (true, true);
+            }
+        }
+        if !matched {
+            pattern.map_err(|error| anyhow!("--case {glob:?} is not a glob: {}", error.msg))?;
+        }
+        let examples: Vec<_> = problem.cases.iter().take(3).map(|case| &*case.name).collect();
+        ensure!(matched, "no case matches --case {glob:?}; cases have names such as {}", examples.join(", "));
+    }
+    if is_kept.iter().all(|&is_kept| is_kept) {
+        return Ok(());
+    }
+    let kept: Vec<usize> = (0..is_kept.len()).filter(|&index| is_kept[index]).collect();
+    problem.cases = kept.iter().map(|&index| problem.cases[index].clone()).collect();
+    problem.scoring = None;
+    let labels = problem.labelled.iter_mut().filter_map(|submission| submission.label.as_mut());
+    for cases in labels.flat_map(|label| &mut label.rules).filter_map(|rule| rule.cases.as_mut()) {
+        *cases = cases.iter().filter_map(|old| kept.binary_search(old).ok()).collect();
+    }
+    Ok(())
+}
