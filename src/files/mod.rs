@@ -3,5 +3,6 @@
 pub mod atomic;
 pub mod cache;
 pub mod digest;
+pub mod memo;
 pub mod text;
 pub mod tree;

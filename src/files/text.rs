@@ -112,6 +112,49 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
     Ok(decode_lines(&bytes))
 }
 
+/// Parses TOML, with an error of one line that names the file and the line.
+pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, source: &str) -> anyhow::Result<T> {
+    toml::from_str(source).map_err(|error| {
+        let line = error.span().map(|span| format!(", line {}", line_at(source, span.start))).unwrap_or_default();
+        anyhow::anyhow!("{}{line}: {}", path.display(), error.message().trim().replace('\n', "; "))
+    })
+}
+
+/// The line, from 1, that holds the byte at `offset`.
+pub fn line_at(source: &str, offset: usize) -> usize {
+    source.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+/// `text` with everything that could steer a terminal spelled out. Line feeds stay, and tabs become spaces.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\n' => safe.push('\n'),
+            '\t' => safe.push_str("    "),
+            '\0'..='\x1f' | '\x7f' => safe.push_str(&format!("\\x{:02X}", character as u32)),
+            '\u{80}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
+                safe.extend(character.escape_unicode());
+            }
+            _ => safe.push(character),
+        }
+    }
+    safe
+}
+
+/// At most `most` characters of a line, with "..." where it was cut.
+pub fn shorten(line: &str, most: usize) -> String {
+    match line.char_indices().nth(most) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line.to_owned(),
+    }
+}
+
+/// `1 case`, `2 cases`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

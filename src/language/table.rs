@@ -1,0 +1,184 @@
+//! `languages.toml`: the built-in table, with the user's files laid over it key by key.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
+use etcetera::BaseStrategy;
+use regex_lite::Regex;
+use serde::Deserialize;
+
+use crate::files::text;
+
+const BUILT_IN: &str = include_str!("languages.toml");
+const FILE_NAME: &str = "languages.toml";
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Language {
+    #[serde(skip)]
+    pub id: String,
+    pub name: String,
+    pub extensions: Vec<String>,
+    /// Languages whose files this one also compiles, in a folder that has both.
+    pub absorbs: Vec<String>,
+    pub naming: Naming,
+    pub compile: Vec<String>,
+    pub run: Vec<String>,
+    /// Tools that the compiler calls in turn.
+    pub needs: Vec<String>,
+    pub environment: BTreeMap<String, String>,
+    pub entry_pattern: Option<String>,
+    /// The variable that tells the language about granted folders.
+    pub search_path: Option<String>,
+    /// MiB that the runtime needs besides the program's own memory.
+    pub runtime_memory: u32,
+    /// Seconds.
+    pub compile_time: Option<u16>,
+    pub out_of_memory: Vec<String>,
+    /// A program that must build and run, or the toolchain is at fault.
+    pub probe: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Naming {
+    #[default]
+    Plain,
+    Java,
+    Kotlin,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ToolSpec {
+    pub title: Option<String>,
+    /// Names on PATH or absolute paths; the first that exists is used.
+    pub find: Vec<String>,
+    /// Prints the real program or its folder, then further paths to read and `NAME=value` settings.
+    pub locate: Vec<String>,
+    pub locate_only_wrappers: bool,
+    pub version: Vec<String>,
+    /// Asking the version takes long, so the answer is kept until the tool's file changes.
+    pub slow: bool,
+    pub read: Vec<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Table {
+    languages: BTreeMap<String, Language>,
+    tools: BTreeMap<String, ToolSpec>,
+}
+
+#[derive(Clone)]
+pub struct Languages {
+    /// A user's own come first, and so win an extension.
+    all: Vec<Arc<Language>>,
+    tools: BTreeMap<String, ToolSpec>,
+}
+
+fn lay_over(base: &mut toml::Table, top: toml::Table) {
+    for (key, value) in top {
+        match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(base)), toml::Value::Table(top)) => lay_over(base, top),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+impl Languages {
+    pub fn user_file() -> Option<PathBuf> {
+        Some(etcetera::choose_base_strategy().ok()?.config_dir().join("judgekit").join(FILE_NAME))
+    }
+
+    /// Later files win: the user's own, the problem's, then the one named on the command line.
+    pub fn load(problem_folder: Option<&Path>, named: Option<&Path>) -> Result<Self> {
+        let optional = Self::user_file().into_iter().chain(problem_folder.map(|folder| folder.join(FILE_NAME)));
+        let mut merged: toml::Table = BUILT_IN.parse()?;
+        let mut claims = Vec::new();
+        let mut table = None;
+        for path in optional.filter(|path| path.exists()).chain(named.map(Path::to_owned)) {
+            let source = text::read(&path)?;
+            let own: Table = text::parse_toml(&path, &source)?;
+            claims.extend(own.languages.into_iter().filter(|(_, own)| !own.extensions.is_empty()).map(|(id, _)| id));
+            lay_over(&mut merged, source.parse()?);
+            let so_far: Table = merged.clone().try_into()?;
+            for (id, language) in &so_far.languages {
+                language.check().map_err(|error| anyhow!("{}, [languages.{id}]: {error}", path.display()))?;
+            }
+            table = Some(so_far);
+        }
+        let Table { languages, tools } = table.map_or_else(|| merged.try_into(), Ok)?;
+        let named = |(id, language): (String, Language)| {
+            let name = if language.name.is_empty() { id.clone() } else { language.name };
+            Arc::new(Language { id, name, ..language })
+        };
+        let mut all: Vec<_> = languages.into_iter().map(named).collect();
+        all.sort_by_key(|language| std::cmp::Reverse(claims.iter().rposition(|id| *id == language.id)));
+        Ok(Self { all, tools })
+    }
+
+    pub fn all(&self) -> &[Arc<Language>] {
+        &self.all
+    }
+
+    pub fn by_id(&self, id: &str) -> Result<&Arc<Language>> {
+        self.all.iter().find(|language| language.id == id).ok_or_else(|| {
+            let known: Vec<_> = self.all.iter().map(|language| &*language.id).collect();
+            anyhow!("no language is called {id:?}; there are {}", known.join(", "))
+        })
+    }
+
+    /// Letter case counts only where it tells two languages apart, as for `.c` and `.C`.
+    pub fn of_file(&self, path: &Path) -> Option<&Arc<Language>> {
+        let extension = path.extension()?.to_str()?;
+        let claiming = |wanted: &str| self.all.iter().find(|language| language.extensions.iter().any(|e| e == wanted));
+        claiming(extension).or_else(|| claiming(&extension.to_lowercase()))
+    }
+
+    pub(super) fn tool(&self, name: &str) -> ToolSpec {
+        let mut spec = self.tools.get(name).cloned().unwrap_or_default();
+        if spec.find.is_empty() {
+            spec.find.push(name.to_owned());
+        }
+        spec
+    }
+
+    /// The tool that a command name such as `python` or `python3.12` is a kind of.
+    pub(super) fn tool_called(&self, command: &str) -> Option<&str> {
+        let plain = command.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let answers = |(name, spec): &(&String, &ToolSpec)| {
+            spec.find.iter().chain([*name]).any(|known| known == command || known == plain)
+        };
+        self.tools.get_key_value(command).or_else(|| self.tools.iter().find(answers)).map(|(name, _)| &**name)
+    }
+}
+
+impl Language {
+    fn check(&self) -> Result<()> {
+        ensure!(
+            !self.run.is_empty(),
+            "`run` is missing; write it as a list, such as [\"ruby\", \"{{dir}}/{{entry}}\"]"
+        );
+        if let Some(dotted) = self.extensions.iter().find(|extension| extension.starts_with('.')) {
+            anyhow::bail!("write the extension {dotted:?} without its dot");
+        }
+        self.entry_pattern.as_deref().map(Regex::new).transpose()?;
+        let placeholder = Regex::new(r"(?:^|[^$])\{([a-z_]+)\}")?;
+        let known = ["sources", "entry", "class", "dir", "shared", "memory_mib", "stack_mib", "stack_kib"];
+        for found in self.compile.iter().chain(&self.run).flat_map(|word| placeholder.captures_iter(word)) {
+            ensure!(known.contains(&&found[1]), "{{{}}} is not one of {{{}}}", &found[1], known.join("}, {"));
+        }
+        Ok(())
+    }
+
+    /// The commands that it starts, the compiler first.
+    pub fn tools(&self) -> Vec<&str> {
+        let commands = self.compile.first().into_iter().chain(self.run.first()).chain(&self.needs);
+        let mut tools: Vec<_> = commands.map(String::as_str).filter(|word| !word.contains('{')).collect();
+        tools.dedup();
+        tools
+    }
+}
