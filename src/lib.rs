@@ -1,6 +1,16 @@
-//! A parallel batch judge and grader. The product is the `judgekit` binary.
+//! A parallel batch judge and grader. The product is the `judgekit` binary and its JSON report; this library only
+//! holds its entry point.
 
-pub mod builtin;
-pub mod exec;
-pub mod files;
-pub mod model;
+mod builtin;
+mod checker;
+mod cli;
+mod exec;
+mod files;
+mod judge;
+mod language;
+mod model;
+mod problem;
+mod report;
+mod workflow;
+
+pub use cli::main;

@@ -18,6 +18,6 @@ mod worker;
 
 pub use pool::Executor;
 pub use spec::*;
-pub use spool::{Spool, output_file, sealed_copy};
+pub use spool::{MAX_IN_MEMORY, Spool, output_file, sealed_copy};
 pub use view::{View, ViewBuilder};
 pub use worker::{WORKER_ARGUMENT, worker_main};

@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, RwLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -28,6 +28,7 @@ pub struct Executor {
     rejected: Vec<(Tier, String)>,
     idle: Mutex<Vec<Worker>>,
     most_idle: usize,
+    cores: RwLock<()>,
 }
 
 impl Executor {
@@ -37,7 +38,13 @@ impl Executor {
         let mut rejected = Vec::new();
         for &tier in sandbox.tiers() {
             // A slot may alternate between a program, its checker or interactor, a generator and a reference.
-            let executor = Self { tier, rejected: rejected.clone(), idle: Mutex::default(), most_idle: 4 * jobs };
+            let executor = Self {
+                tier,
+                rejected: rejected.clone(),
+                idle: Mutex::default(),
+                most_idle: 4 * jobs,
+                cores: RwLock::default(),
+            };
             match executor.probe(&view) {
                 Ok(()) => return Ok(executor),
                 Err(error) => rejected.push((tier, format!("{error:#}"))),
@@ -68,6 +75,18 @@ impl Executor {
     /// The stronger tiers that were tried, and why each failed.
     pub fn rejected(&self) -> &[(Tier, String)] {
         &self.rejected
+    }
+
+    /// Does `work` beside other shared work. Calls must not nest.
+    pub fn shared<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _turn = self.cores.read();
+        work()
+    }
+
+    /// Waits for all shared work to end, and does `work` before any more starts.
+    pub fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _turn = self.cores.write();
+        work()
     }
 
     /// Runs to the end, or until `stop` is true. An error is a fault of the judge or the machine.

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::Limits;
+
 /// Processes and threads that one run may have at a time.
 pub const MAX_TASKS: u64 = 256;
 
@@ -20,6 +22,21 @@ pub struct Caps {
     pub memory: u64,
     pub stack: u64,
     pub output: u64,
+}
+
+impl Caps {
+    /// `crowding` is how many jobs share each core.
+    pub fn new(limits: &Limits, crowding: u32) -> Self {
+        Self {
+            cpu: limits.time,
+            active: limits.wall(),
+            clock: limits.wall() * 5 * crowding,
+            memory: limits.memory,
+            // A little more than the memory limit, so that deep recursion runs out of memory before it crashes.
+            stack: limits.memory + (8 << 20),
+            output: limits.output,
+        }
+    }
 }
 
 /// Something put in the scratch folder before the run.

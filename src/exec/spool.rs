@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::FileExt;
 
 /// Outputs that may grow past this are kept on disk.
-const MAX_IN_MEMORY: u64 = 256 << 20;
+pub const MAX_IN_MEMORY: u64 = 256 << 20;
 
 #[cfg(target_os = "linux")]
 fn in_memory() -> io::Result<File> {

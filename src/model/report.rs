@@ -21,6 +21,7 @@ pub struct Report {
     pub version: u32,
     /// The version of judgekit that wrote it.
     pub judgekit: String,
+    pub command: Command,
     pub sandbox: Tier,
     /// What was not protected, in a tier below the strongest.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -29,6 +30,15 @@ pub struct Report {
     #[serde(default)]
     pub interrupted: bool,
     pub problems: Vec<ProblemReport>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Command {
+    Test,
+    Grade,
+    Regen,
+    Gen,
 }
 
 impl Report {
@@ -91,7 +101,7 @@ pub struct SubmissionReport {
     pub language: Option<String>,
     /// That of the first failing case; any JE wins.
     pub verdict: Verdict,
-    /// Null when no fair score can be given: after a JE, or when cases were not run.
+    /// Null when no fair score can be given: after a JE or an interruption.
     pub score: Option<f64>,
     pub max_score: f64,
     /// About the first failure; for CE, the compiler's words.
@@ -240,8 +250,10 @@ pub enum FindingKind {
     OrphanAnswer,
     /// Files that look like cases were passed over.
     IgnoredFiles,
-    /// An answer file was written.
-    AnswerWritten,
+    /// A file stands where a recipe would write, and was kept.
+    HandMade,
+    /// A file was written.
+    Written,
 }
 
 impl FindingKind {
@@ -250,8 +262,8 @@ impl FindingKind {
             Self::InvalidInput | Self::MissingAnswer | Self::StaleAnswer | Self::ReferenceFailed | Self::JudgeError => {
                 Severity::Error
             }
-            Self::OrphanAnswer | Self::IgnoredFiles => Severity::Warning,
-            Self::AnswerWritten => Severity::Note,
+            Self::OrphanAnswer | Self::IgnoredFiles | Self::HandMade => Severity::Warning,
+            Self::Written => Severity::Note,
         }
     }
 

@@ -16,7 +16,7 @@ use anyhow::{Result, anyhow, bail};
 
 use crate::files::cache::Cache;
 use crate::model::{Builtin, Problem, Source, Tool};
-pub use config::{CONFIG_FILE, Config};
+pub use config::CONFIG_FILE;
 pub use overrides::Overrides;
 
 /// Loads a folder of cases, a folder with `problem.toml`, that file, or a built-in name. An existing path wins.

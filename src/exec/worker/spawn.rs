@@ -65,7 +65,8 @@ impl Spawner {
     ) -> Result<Pid> {
         let words = Strings::new(launch.words.iter().map(|word| word.as_bytes().to_vec()))?;
         let private = ["HOME", "TMPDIR"].map(|name| (OsStr::new(name), scratch.as_os_str()));
-        let variables = private.into_iter().chain(launch.environment.iter().map(|(name, value)| (&**name, &**value)));
+        let private = private.into_iter().filter(|(name, _)| launch.environment.iter().all(|(set, _)| set != name));
+        let variables = private.chain(launch.environment.iter().map(|(name, value)| (&**name, &**value)));
         let environment = Strings::new(variables.map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'=')))?;
         let folder = CString::new(launch.folder.as_deref().unwrap_or(scratch.as_os_str()).as_bytes())?;
         let failure = self.failure;

@@ -1,0 +1,98 @@
+//! `doctor`: what this machine can judge, and how safely.
+
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::arguments::Doctor;
+use super::exit::{Exit, Failure, OurFault};
+use super::{judging, output};
+use crate::files::cache;
+use crate::language::{Languages, Workshop};
+use crate::model::{Tier, show_size};
+use crate::report::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING};
+use crate::report::{Format, Progress};
+
+#[derive(Serialize)]
+struct Health {
+    sandbox: Tier,
+    sandbox_warning: Option<&'static str>,
+    /// Stronger tiers, and why each does not work.
+    unavailable: Vec<(Tier, String)>,
+    jobs: usize,
+    cache: String,
+    cache_bytes: u64,
+    languages_file: Option<String>,
+    languages: Vec<LanguageHealth>,
+}
+
+#[derive(Serialize)]
+struct LanguageHealth {
+    id: String,
+    extensions: Vec<String>,
+    status: &'static str,
+    /// The compiler's version, or what is wrong.
+    message: String,
+}
+
+pub fn run(arguments: &Doctor) -> Result<Exit, Failure> {
+    let session = judging::start_session(&arguments.machine, &Progress::new(true))?;
+    let languages = Languages::load(None, session.settings.languages.as_deref())?;
+    let workshop = Workshop::new(session.machinery(), languages, Vec::new(), &[])?;
+    let examined = workshop.languages.all().par_iter().map(|language| {
+        let (status, message) = match workshop.toolchain_version(language) {
+            Err(why) => ("missing", why.to_string()),
+            Ok(version) => workshop.toolchain_fault(language).map_or(("ok", version), |fault| ("broken", fault)),
+        };
+        LanguageHealth { id: language.id.clone(), extensions: language.extensions.clone(), status, message }
+    });
+    let location = session.cache.root().parent().unwrap_or(session.cache.root());
+    let health = Health {
+        languages: session.pool.install(|| examined.collect()),
+        sandbox: session.executor.tier(),
+        sandbox_warning: session.executor.tier().weakness(),
+        unavailable: session.executor.rejected().to_vec(),
+        jobs: session.jobs,
+        cache: location.display().to_string(),
+        cache_bytes: cache::size(location),
+        languages_file: Languages::user_file().map(|path| path.display().to_string()),
+    };
+    if session.stopped() {
+        return Ok(Exit::Interrupted);
+    }
+    match arguments.format {
+        Format::Json => output::say(&serde_json::to_string_pretty(&health).our_fault()?)?,
+        _ => output::print_styled(|out| write_table(&health, out))?,
+    }
+    Ok(Exit::Fine)
+}
+
+fn write_table(health: &Health, out: &mut dyn Write) -> io::Result<()> {
+    let colour = if health.sandbox_warning.is_some() { WARNING } else { GOOD };
+    writeln!(out, "sandbox    {}", style::paint(colour, health.sandbox.name()))?;
+    for (tier, why) in &health.unavailable {
+        writeln!(out, "           not {}: {}", tier.name(), style::one_line(why))?;
+    }
+    writeln!(out, "jobs       {}", health.jobs)?;
+    writeln!(out, "cache      {} ({})", style::one_line(&health.cache), show_size(health.cache_bytes))?;
+    writeln!(out, "languages  {}\n", style::one_line(health.languages_file.as_deref().unwrap_or("-")))?;
+    let rows = health.languages.iter().map(|language| {
+        let colour = match language.status {
+            "ok" => GOOD,
+            "missing" => FAINT,
+            _ => ERROR,
+        };
+        let first_line = language.message.lines().next().unwrap_or_default();
+        vec![Cell::plain(&language.id), Cell::new(colour, language.status), Cell::plain(first_line)]
+    });
+    style::write_table(
+        out,
+        &[("language", Align::Left), ("status", Align::Left), ("toolchain", Align::Left)],
+        rows.collect(),
+    )?;
+    for language in health.languages.iter().filter(|language| language.status == "broken") {
+        writeln!(out, "\n{}", style::wrap(&language.message, 80, "  "))?;
+    }
+    Ok(())
+}

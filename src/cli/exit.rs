@@ -1,0 +1,63 @@
+//! Exit codes. Scripts depend on them.
+
+use std::process::ExitCode;
+
+use crate::model::{FindingKind, Report, Severity, Verdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Fine = 0,
+    /// A verdict or a check failed.
+    Failed = 1,
+    /// Bad usage, or a problem that cannot be loaded.
+    Usage = 2,
+    /// A JE, a missing toolchain, or a report that could not be written.
+    JudgeError = 3,
+    Interrupted = 130,
+}
+
+impl Exit {
+    pub fn of(report: &Report) -> Self {
+        if report.interrupted {
+            Self::Interrupted
+        } else if report.submissions().any(|submission| submission.verdict == Verdict::Je)
+            || report.findings().any(|finding| finding.kind == FindingKind::JudgeError)
+        {
+            Self::JudgeError
+        } else if report.submissions().any(|submission| submission.verdict != Verdict::Ac)
+            || report.findings().any(|finding| finding.severity == Severity::Error)
+        {
+            Self::Failed
+        } else {
+            Self::Fine
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+/// An error that ends the command. Unless marked with [`OurFault`], it is the user's to fix.
+pub struct Failure {
+    pub exit: Exit,
+    pub error: anyhow::Error,
+}
+
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        Self { exit: Exit::Usage, error }
+    }
+}
+
+pub trait OurFault<T> {
+    fn our_fault(self) -> Result<T, Failure>;
+}
+
+impl<T, E: Into<anyhow::Error>> OurFault<T> for Result<T, E> {
+    fn our_fault(self) -> Result<T, Failure> {
+        self.map_err(|error| Failure { exit: Exit::JudgeError, error: error.into() })
+    }
+}

@@ -1,0 +1,84 @@
+//! The commands that run programs and end in a report.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::arguments::{CommonFlags, Gen, MachineFlags, Regen, SolutionFlags, Test};
+use super::exit::{Exit, Failure, OurFault};
+use super::output::Output;
+use crate::judge::{Policy, Session};
+use crate::model::{Command, Problem, ProblemReport, Submission};
+use crate::problem::{self, Overrides};
+use crate::report::Progress;
+use crate::workflow;
+
+pub fn start_session(flags: &MachineFlags, progress: &Progress) -> Result<Session, Failure> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, stop.clone()).our_fault()?;
+    }
+    let progress = progress.clone();
+    Session::start(flags.settings(), stop, Box::new(move |event| progress.show(event))).our_fault()
+}
+
+/// What every judging command sets up first.
+pub struct Job {
+    pub session: Session,
+    pub output: Output,
+    pub overrides: Overrides,
+    pub progress: Progress,
+}
+
+impl Job {
+    pub fn start(flags: &CommonFlags) -> Result<Self, Failure> {
+        let (overrides, output) = (flags.problem.overrides()?, Output::open(&flags.output)?);
+        let progress = Progress::new(flags.output.quiet);
+        Ok(Self { session: start_session(&flags.machine, &progress)?, output, overrides, progress })
+    }
+
+    pub fn load(&self, problem: &Path) -> anyhow::Result<Problem> {
+        problem::load(problem, &self.overrides, &self.session.cache)
+    }
+
+    pub fn deliver(&self, command: Command, problems: Vec<ProblemReport>) -> Exit {
+        self.progress.clear();
+        self.output.deliver(&self.session.report(command, problems))
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.progress.clear();
+    }
+}
+
+impl SolutionFlags {
+    pub fn submission(&self) -> anyhow::Result<Option<Submission>> {
+        workflow::test::solution(self.solution.as_deref(), self.cmd.as_deref(), self.language.as_deref())
+    }
+}
+
+pub fn test(arguments: &Test) -> Result<Exit, Failure> {
+    let job = Job::start(&arguments.common)?;
+    let problem = job.load(&arguments.problem)?;
+    let solution = arguments.solution.submission()?;
+    let report =
+        workflow::test::run(&job.session, &problem, solution.as_ref(), Policy { fail_fast: arguments.fail_fast })?;
+    Ok(job.deliver(Command::Test, vec![report]))
+}
+
+pub fn regen(arguments: &Regen) -> Result<Exit, Failure> {
+    let job = Job::start(&arguments.common)?;
+    let options = workflow::regen::Options { check_only: arguments.check, rewrite_samples: arguments.samples };
+    let report = workflow::regen::run(&job.session, &job.load(&arguments.problem)?, options)?;
+    Ok(job.deliver(Command::Regen, vec![report]))
+}
+
+pub fn generate(arguments: &Gen) -> Result<Exit, Failure> {
+    let job = Job::start(&arguments.common)?;
+    let report = workflow::generate::run(&job.session, &job.load(&arguments.problem)?, arguments.out.as_deref())?;
+    Ok(job.deliver(Command::Gen, vec![report]))
+}

@@ -1,0 +1,62 @@
+//! The command line: arguments in, an exit code out.
+
+mod arguments;
+mod doctor;
+mod exit;
+mod judging;
+mod output;
+mod solve;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::Parser;
+
+use self::arguments::{Arguments, Verb};
+use self::exit::{Exit, Failure, OurFault};
+use crate::exec::{WORKER_ARGUMENT, worker_main};
+use crate::files::{cache, text};
+use crate::model::{Builtin, show_size};
+use crate::report::style::{ERROR, paint};
+
+/// Runs the `judgekit` command line. Programs are started through copies of the current executable, so this must
+/// be the first thing that its `main` does.
+pub fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    // These two are started thousands of times, and building the parser would be a good part of their time.
+    let outcome = match &words[..] {
+        [word] if word == WORKER_ARGUMENT => return worker_main(),
+        [verb, name]
+            if verb == "solve"
+                && let Some(builtin) = name.to_str().and_then(Builtin::from_name) =>
+        {
+            solve::run(builtin)
+        }
+        _ => run(Arguments::parse()),
+    };
+    outcome.unwrap_or_else(|failure| complain(&failure)).into()
+}
+
+fn complain(failure: &Failure) -> Exit {
+    let _ =
+        writeln!(anstream::stderr(), "{} {}", paint(ERROR, "error:"), text::printable(&format!("{:#}", failure.error)));
+    failure.exit
+}
+
+fn run(arguments: Arguments) -> Result<Exit, Failure> {
+    output::choose_colours(arguments.color);
+    match arguments.verb {
+        Verb::Test(test) => judging::test(&test),
+        Verb::Regen(regen) => judging::regen(&regen),
+        Verb::Gen(generate) => judging::generate(&generate),
+        Verb::Solve { name } => solve::run(name),
+        Verb::Doctor(doctor) => doctor::run(&doctor),
+        Verb::Clean => {
+            let location = cache::default_location().context("there is no cache folder; set JUDGEKIT_CACHE_DIR")?;
+            let freed = cache::clean(&location).our_fault()?;
+            output::say(&format!("freed {} in {}", show_size(freed), location.display()))?;
+            Ok(Exit::Fine)
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Where results go: standard output and report files.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anstream::adapter::strip_bytes;
+use anstream::{AutoStream, ColorChoice};
+use anyhow::Context;
+
+use super::arguments::OutputFlags;
+use super::exit::{Exit, Failure, OurFault};
+use crate::files::{atomic, text};
+use crate::model::Report;
+use crate::report::{self, Format, Layout, Verbosity};
+
+const COLUMNS_WITHOUT_TERMINAL: usize = 80;
+const FEWEST_COLUMNS: usize = 60;
+
+pub fn choose_colours(choice: clap::ColorChoice) {
+    match choice {
+        clap::ColorChoice::Auto => {}
+        clap::ColorChoice::Always => ColorChoice::Always.write_global(),
+        clap::ColorChoice::Never => ColorChoice::Never.write_global(),
+    }
+}
+
+/// A reader that has seen enough and left, like `head`, is no error.
+fn settle(written: io::Result<()>) -> Result<(), Failure> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output").our_fault(),
+    }
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
+    let mut out = io::stdout().lock();
+    settle(out.write_all(bytes).and_then(|()| out.flush()))
+}
+
+/// Colours that `fill` writes are dropped where they are not wanted.
+pub fn print_styled(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    let mut styled = Vec::new();
+    let mut out = AutoStream::auto(io::stdout().lock());
+    settle(fill(&mut styled).and_then(|()| out.write_all(&styled)).and_then(|()| out.flush()))
+}
+
+pub fn say(line: &str) -> Result<(), Failure> {
+    print_styled(|out| writeln!(out, "{}", text::printable(line)))
+}
+
+pub struct Output {
+    format: Format,
+    files: Vec<(PathBuf, Format)>,
+    pub layout: Layout,
+}
+
+impl Output {
+    /// Fails before any work is done if a report could not be written afterwards.
+    pub fn open(flags: &OutputFlags) -> Result<Self, Failure> {
+        let mut files = Vec::new();
+        for path in &flags.report {
+            let format = Format::of_file(path).with_context(|| {
+                let known: Vec<_> = Format::ALL.iter().map(|(_, _, extensions)| extensions[0]).collect();
+                format!("cannot tell the format of {}; end its name in .{}", path.display(), known.join(", ."))
+            })?;
+            atomic::check_writable(path).our_fault()?;
+            files.push((path.clone(), format));
+        }
+        let terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+        let verbosity = match (flags.quiet, flags.verbose) {
+            (true, _) => Verbosity::Quiet,
+            (_, true) => Verbosity::Verbose,
+            _ => Verbosity::Normal,
+        };
+        let columns = terminal.unwrap_or(COLUMNS_WITHOUT_TERMINAL).max(FEWEST_COLUMNS);
+        Ok(Self { format: flags.format, files, layout: Layout { columns, verbosity } })
+    }
+
+    /// Writes the report everywhere it can, even if some place fails.
+    pub fn deliver(&self, report: &Report) -> Exit {
+        let mut outcomes = Vec::new();
+        for (path, format) in &self.files {
+            let layout = Layout { columns: COLUMNS_WITHOUT_TERMINAL, verbosity: Verbosity::Verbose };
+            let written = atomic::write_with(path, |out| match format {
+                Format::Table => {
+                    let mut styled = Vec::new();
+                    report::write(report, *format, layout, &mut styled)?;
+                    out.write_all(&strip_bytes(&styled).into_vec())
+                }
+                _ => report::write(report, *format, layout, out),
+            });
+            outcomes.push(written.our_fault());
+        }
+        outcomes.push(match self.format {
+            Format::Table => print_styled(|out| report::write(report, Format::Table, self.layout, out)),
+            format => {
+                let mut out = BufWriter::new(io::stdout().lock());
+                settle(report::write(report, format, self.layout, &mut out).and_then(|()| out.flush()))
+            }
+        });
+        outcomes
+            .iter()
+            .filter_map(|outcome| outcome.as_ref().err())
+            .map(super::complain)
+            .fold(Exit::of(report), Exit::max)
+    }
+}

@@ -1,0 +1,116 @@
+//! What the way a process ended earns, and whether the contestant is to blame for it.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use super::Judge;
+use crate::exec::{Ending, Execution, MAX_IN_MEMORY};
+use crate::files::{text, tree};
+use crate::language::{Program, SCRATCH_BYTES};
+use crate::model::{Limits, Tier, Verdict, show_size, show_time};
+
+const STDERR_LINES: usize = 8;
+
+/// The last few lines of standard error, safe to print.
+pub fn stderr_end(execution: &Execution) -> Option<String> {
+    let stderr = execution.stderr.text();
+    let lines: Vec<_> = stderr.trim_end().lines().collect();
+    // A JVM names the exception first and then lists frames, which would push the name out of sight.
+    let is_frame = |line: &&str| line.starts_with("\tat ") || line.starts_with("    at ");
+    let repeats_frames = |index: usize| index >= 2 && lines[index - 2..=index].iter().all(is_frame);
+    let kept: Vec<_> = (0..lines.len()).rev().filter(|&index| !repeats_frames(index)).take(STDERR_LINES).collect();
+    let end: Vec<_> = kept.into_iter().rev().map(|index| text::shorten(&text::printable(lines[index]), 150)).collect();
+    Some(end.join("\n")).filter(|end| !end.is_empty())
+}
+
+pub fn last_line(execution: &Execution) -> Option<String> {
+    stderr_end(execution)?.lines().last().map(|line| line.trim().to_owned())
+}
+
+/// How one of the problem's own programs ended, with the last thing it said.
+pub fn last_words(execution: &Execution) -> String {
+    match last_line(execution) {
+        Some(line) => format!("{line} ({})", execution.ending),
+        None => execution.ending.to_string(),
+    }
+}
+
+/// The memory that a 64-bit ELF program asks for before its first instruction.
+fn static_size(executable: &Path) -> Option<u64> {
+    let file = File::open(executable).ok()?;
+    let number = |offset: u64, width: usize| {
+        let mut bytes = [0; 8];
+        file.read_exact_at(&mut bytes[..width], offset).ok().map(|()| u64::from_le_bytes(bytes))
+    };
+    (number(0, 6)? == u64::from_le_bytes(*b"\x7fELF\x02\x01\0\0")).then_some(())?;
+    let (table, entry_size, entries) = (number(32, 8)?, number(54, 2)?, number(56, 2)?);
+    let segments = (0..entries).filter_map(|index| table.checked_add(index * entry_size));
+    segments.filter(|&segment| number(segment, 4) == Some(1)).filter_map(|segment| number(segment + 40, 8)).max()
+}
+
+impl Judge<'_> {
+    /// `None` if the output decides. An error if the contestant cannot be blamed.
+    pub(super) fn failure(
+        &self,
+        program: &Program,
+        limits: &Limits,
+        execution: &Execution,
+    ) -> Result<Option<(Verdict, String)>> {
+        let (time, memory) = (show_time(limits.time), show_size(limits.memory));
+        let (cpu, wall) = (execution.cpu.as_secs_f64(), execution.wall.as_secs_f64());
+        Ok(Some(match &execution.ending {
+            Ending::Cancelled => bail!("the run was stopped"),
+            Ending::Starved => bail!("the machine is too busy to time this run: {cpu:.2} s of CPU in {wall:.1} s"),
+            Ending::NotStarted(libc::ENOMEM) => (Verdict::Mle, format!("too large to load; the limit is {memory}")),
+            ending @ Ending::NotStarted(_) => bail!("{} {ending}", tree::name_of(program.executable())),
+            Ending::MemoryLimit => (Verdict::Mle, format!("used more than the limit of {memory}")),
+            Ending::OutputLimit => {
+                (Verdict::Ole, format!("printed more than the limit of {}", show_size(limits.output)))
+            }
+            Ending::ScratchLimit => (Verdict::Ole, format!("wrote more than {} of files", show_size(SCRATCH_BYTES))),
+            ending @ Ending::TaskLimit => (Verdict::Re, ending.to_string()),
+            Ending::CpuLimit => (Verdict::Tle, format!("stopped after {cpu:.2} s; the limit is {time}")),
+            _ if execution.cpu > limits.time => (Verdict::Tle, format!("took {cpu:.3} s; the limit is {time}")),
+            Ending::IdleLimit => (Verdict::Tle, format!("idle (asleep or blocked): {cpu:.2} s of CPU in {wall:.1} s")),
+            Ending::Exited(0) => return Ok(None),
+            Ending::Signalled(libc::SIGXFSZ) => (Verdict::Ole, "wrote a file past the size limit".into()),
+            Ending::Exited(_) | Ending::Signalled(_) => self.crash(program, limits, execution)?,
+        }))
+    }
+
+    fn crash(&self, program: &Program, limits: &Limits, execution: &Execution) -> Result<(Verdict, String)> {
+        let stderr = execution.stderr.text();
+        let languages = self.workshop.languages.all().iter();
+        // A binary or a wrapper may be in any language.
+        let possible =
+            languages.filter(|language| program.language_id().is_none_or(|id| id == language.id || id == "shell"));
+        let refused = possible.flat_map(|language| &language.out_of_memory).any(|sign| stderr.contains(sign));
+        let never_ran = execution.ending == Ending::Signalled(libc::SIGSEGV) && execution.peak_memory < 8 << 20;
+        if refused
+            || (never_ran && static_size(program.executable()).is_some_and(|size| size > limits.memory.max(4 << 30)))
+        {
+            return Ok((Verdict::Mle, format!("asked for more memory than the limit of {}", show_size(limits.memory))));
+        }
+        ensure!(program.is_intact(), "the program's files in the cache changed during the run; run again");
+        self.rule_out_full_disk(limits)?;
+        // A native program needs nothing of its toolchain to run.
+        let runtime = program.language.as_ref().filter(|language| !language.run[0].contains('{'));
+        if let Some(fault) = runtime.and_then(|language| self.workshop.toolchain_fault(language)) {
+            bail!(fault);
+        }
+        let hint =
+            self.workshop.denial_hint(&program.view, &stderr).map(|hint| format!("; {hint}")).unwrap_or_default();
+        Ok((Verdict::Re, format!("{}{hint}", execution.ending)))
+    }
+
+    /// Where scratch files or output go to the disk, a full one makes any failure doubtful.
+    pub(super) fn rule_out_full_disk(&self, limits: &Limits) -> Result<()> {
+        let uses_disk = self.session.executor.tier() != Tier::Namespaces || limits.output > MAX_IN_MEMORY;
+        let folder = std::env::temp_dir();
+        ensure!(!(uses_disk && tree::disk_is_full(&folder)), "the disk that holds {} is full", folder.display());
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! Judges submissions against a problem: one case, the plan over all of them, reruns and scores.
+
+mod case;
+mod failure;
+mod materials;
+mod plan;
+mod score;
+mod session;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::Result;
+
+use self::materials::Materials;
+pub use self::materials::{Data, Defect};
+pub use self::plan::Policy;
+pub use self::session::{Event, Session, Settings};
+use crate::files::memo::Memo;
+use crate::language::{Languages, NotBuilt, Program, Workshop};
+use crate::model::{CaseInfo, Finding, Problem, ProblemReport, Source, SubmissionReport};
+use crate::{checker, files};
+
+const INPUT_LINES_SHOWN: usize = 12;
+
+pub struct Judge<'a> {
+    pub session: &'a Session,
+    pub problem: &'a Problem,
+    pub workshop: Workshop<'a>,
+    /// By case, prepared on first use.
+    materials: Vec<OnceLock<Result<Materials, Defect>>>,
+    /// The problem's own programs.
+    tools: Memo<Source, Result<Arc<Program>, NotBuilt>>,
+    findings: Mutex<Vec<Finding>>,
+}
+
+impl<'a> Judge<'a> {
+    /// Programs will see nothing of the problem, nor of the `private` paths.
+    pub fn new(session: &'a Session, problem: &'a Problem, private: &[PathBuf]) -> Result<Self> {
+        let languages = Languages::load(Some(&problem.root), session.settings.languages.as_deref())?;
+        let case_files = problem.cases.iter().flat_map(|case| [&case.input, &case.answer]);
+        let case_folders: BTreeSet<_> = case_files.filter_map(|path| path.parent()).collect();
+        let hidden =
+            case_folders.into_iter().map(PathBuf::from).chain([problem.root.clone()]).chain(private.iter().cloned());
+        Ok(Self {
+            session,
+            problem,
+            workshop: Workshop::new(session.machinery(), languages, hidden.collect(), &problem.readable)?,
+            materials: problem.cases.iter().map(|_| OnceLock::new()).collect(),
+            tools: Memo::default(),
+            findings: Mutex::new(problem.findings.clone()),
+        })
+    }
+
+    /// Records a finding, once.
+    pub fn note(&self, finding: Finding) {
+        let mut findings = self.findings.lock().expect("no panic holds this lock");
+        if !findings.iter().rev().take(256).any(|known| *known == finding) {
+            findings.push(finding);
+        }
+    }
+
+    pub fn report(&self, submissions: Vec<SubmissionReport>) -> ProblemReport {
+        let describe = |(index, case): (usize, &crate::model::Case)| {
+            let failed =
+                submissions.iter().any(|entry| entry.cases.get(index).is_some_and(|run| run.verdict.is_failure()));
+            let input = failed.then(|| self.input(case).ok()).flatten();
+            let (input, explanation) = input.map_or((None, None), |input| self.describe_input(&input));
+            CaseInfo { name: case.name.clone(), hidden: case.hidden, input, explanation }
+        };
+        let cases = self.problem.cases.iter().enumerate().map(describe).collect();
+        let mut findings = self.findings.lock().expect("no panic holds this lock").clone();
+        findings
+            .sort_by(|a, b| a.severity.cmp(&b.severity).then_with(|| alphanumeric_sort::compare_str(&a.path, &b.path)));
+        findings.dedup();
+        ProblemReport {
+            name: self.problem.name.clone(),
+            limits: self.problem.limits.into(),
+            checker: self.problem.checker.to_string(),
+            cases,
+            findings,
+            submissions,
+        }
+    }
+
+    /// The start of an input, and a drawing of it if the problem is built in and the input small.
+    pub fn describe_input(&self, input: &Data) -> (Option<String>, Option<String>) {
+        let start =
+            input.open().and_then(files::text::plain).and_then(|text| checker::preview(text, INPUT_LINES_SHOWN));
+        let drawing = self.problem.builtin().and_then(|builtin| builtin.explain(&input.bytes(16 << 10)?));
+        (start.ok(), drawing)
+    }
+}

@@ -1,0 +1,116 @@
+//! What lasts for a whole command: the workers, the threads, the cache and the stop flag.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::exec::Executor;
+use crate::files::cache::Cache;
+use crate::language::Machinery;
+use crate::model::{Command, ProblemReport, REPORT_VERSION, Report, Sandbox};
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub jobs: Option<usize>,
+    pub sandbox: Sandbox,
+    /// A further `languages.toml`.
+    pub languages: Option<PathBuf>,
+    pub cache_cap: u64,
+    /// Use no stored result.
+    pub fresh: bool,
+}
+
+pub enum Event {
+    /// This many more steps are to come.
+    Planned(usize),
+    Advanced(usize),
+    /// What is being done now.
+    Doing(String),
+    Warning(String),
+}
+
+pub struct Session {
+    pub settings: Settings,
+    pub executor: Executor,
+    pub cache: Cache,
+    pub pool: ThreadPool,
+    pub jobs: usize,
+    pub started: SystemTime,
+    /// How many jobs share each core.
+    pub crowding: u32,
+    stopped: Box<dyn Fn() -> bool + Send + Sync>,
+    listener: Box<dyn Fn(Event) + Send + Sync>,
+}
+
+/// The physical cores among the processors that this process may use. Two jobs on one core slow each other.
+fn usable_cores() -> usize {
+    let allowed = std::thread::available_parallelism().map_or(1, usize::from);
+    #[cfg(target_os = "linux")]
+    if let Ok(mask) = rustix::thread::sched_getaffinity(None) {
+        let siblings = |cpu| {
+            std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")).ok()
+        };
+        let cpus = (0..rustix::thread::CpuSet::MAX_CPU).filter(|&cpu| mask.is_set(cpu));
+        if let Some(cores) = cpus.map(siblings).collect::<Option<std::collections::HashSet<_>>>() {
+            return cores.len().clamp(1, allowed);
+        }
+    }
+    num_cpus::get_physical().clamp(1, allowed)
+}
+
+impl Session {
+    /// Work ends early once `stop` is set.
+    pub fn start(
+        settings: Settings,
+        stop: Arc<AtomicBool>,
+        listener: Box<dyn Fn(Event) + Send + Sync>,
+    ) -> Result<Self> {
+        let cores = usable_cores();
+        let jobs = settings.jobs.unwrap_or(cores);
+        let (cache, trouble) = Cache::open(settings.cache_cap)?;
+        let executor = Executor::start(settings.sandbox, jobs)?;
+        for warning in trouble.into_iter().chain(executor.tier().weakness().map(str::to_owned)) {
+            listener(Event::Warning(warning));
+        }
+        Ok(Self {
+            settings,
+            executor,
+            cache,
+            pool: ThreadPoolBuilder::new().num_threads(jobs).build()?,
+            jobs,
+            started: SystemTime::now(),
+            crowding: jobs.div_ceil(cores) as u32,
+            stopped: Box::new(move || stop.load(Ordering::Relaxed)),
+            listener,
+        })
+    }
+
+    pub fn stopped(&self) -> bool {
+        (self.stopped)()
+    }
+
+    pub fn tell(&self, event: Event) {
+        (self.listener)(event);
+    }
+
+    pub fn machinery(&self) -> Machinery<'_> {
+        Machinery { executor: &self.executor, cache: &self.cache, stopped: &*self.stopped, crowding: self.crowding }
+    }
+
+    pub fn report(&self, command: Command, problems: Vec<ProblemReport>) -> Report {
+        let sandbox = self.executor.tier();
+        Report {
+            version: REPORT_VERSION,
+            judgekit: env!("CARGO_PKG_VERSION").into(),
+            command,
+            sandbox,
+            sandbox_warning: sandbox.weakness().map(str::to_owned),
+            interrupted: self.stopped(),
+            problems,
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! The table of `test`: a row for each case, then the first failures in full.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
+use super::{Layout, Verbosity, findings};
+use crate::files::text::{counted, printable};
+use crate::model::{CaseInfo, CaseResult, ProblemReport, SubmissionReport, Verdict};
+
+/// With more cases than this, only rows worth a look are shown.
+const MOST_CASES_LISTED: usize = 100;
+const MOST_NOTABLE_ROWS: usize = 20;
+const MOST_FAILURES_EXPLAINED: usize = 3;
+/// The verdict, time and memory columns with their gaps.
+const FIXED_COLUMNS: usize = 32;
+
+pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    for submission in &problem.submissions {
+        if layout.verbosity > Verbosity::Quiet {
+            let language = submission.language.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+            let (cases, limits) = (counted(problem.cases.len(), "case"), style::limits(&submission.limits));
+            writeln!(
+                out,
+                "{}: {cases}, {limits}, {} checker",
+                paint(HEADING, &problem.name),
+                style::one_line(&problem.checker)
+            )?;
+            writeln!(out, "{}\n", style::clip(&format!("{}{language}", submission.name), layout.columns))?;
+            write_rows(submission, layout, out)?;
+            write_failures(problem, submission, layout, out)?;
+        }
+        if findings::write(&problem.findings, layout, out)? {
+            writeln!(out)?;
+        }
+        write_summary(submission, layout, out)?;
+    }
+    Ok(())
+}
+
+fn remark(case: &CaseResult) -> String {
+    let marks = [(case.rerun, "rerun alone"), (case.near_limit, "close to the limit")];
+    let marks = marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark);
+    marks.chain(case.message.lines().next()).collect::<Vec<_>>().join("; ")
+}
+
+fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let mut shown: Vec<_> = submission.cases.iter().collect();
+    if shown.len() > MOST_CASES_LISTED && layout.verbosity < Verbosity::Verbose {
+        shown.retain(|case| !matches!(case.verdict, Verdict::Ac | Verdict::Skip) || case.rerun || case.near_limit);
+        shown.sort_by_key(|case| case.verdict == Verdict::Ac);
+        shown.truncate(MOST_NOTABLE_ROWS);
+        shown.extend(submission.slowest().filter(|slowest| shown.iter().all(|case| case.name != slowest.name)));
+    }
+    let Some(widest) = shown.iter().map(|case| style::one_line(&case.name).width()).max() else { return Ok(()) };
+    let name_width = widest.clamp(4, layout.columns - FIXED_COLUMNS);
+    let room = layout.columns - FIXED_COLUMNS - name_width;
+    let rows = shown.iter().map(|case| {
+        vec![
+            Cell::plain(style::clip_name(&case.name, name_width)),
+            Cell::verdict(case.verdict),
+            Cell::new(
+                if case.near_limit { WARNING } else { PLAIN },
+                &if case.ran() { style::time(case.cpu_ms) } else { "-".into() },
+            ),
+            Cell::plain(style::memory(case.memory_kib)),
+            Cell::new(FAINT, &if room >= 10 { style::clip(brief(&remark(case)), room) } else { String::new() }),
+        ]
+    });
+    let columns = [
+        ("case", Align::Left),
+        ("verdict", Align::Left),
+        ("time", Align::Right),
+        ("memory", Align::Right),
+        ("", Align::Left),
+    ];
+    style::write_table(out, &columns, rows.collect())?;
+    if let left_out @ 1.. = submission.cases.len() - shown.len() {
+        writeln!(out, "{}", paint(FAINT, &format!("... and {}; -v lists them all", counted(left_out, "more case"))))?;
+    }
+    writeln!(out)
+}
+
+/// In a narrow column, the place of a difference matters only if it is not the very start.
+fn brief(remark: &str) -> &str {
+    remark.strip_prefix("line 1, token 1: ").unwrap_or(remark)
+}
+
+fn write_failures(
+    problem: &ProblemReport,
+    submission: &SubmissionReport,
+    layout: Layout,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    if submission.cases.is_empty() {
+        return writeln!(out, "{}\n", printable(&submission.message));
+    }
+    let mut failures: Vec<_> = (problem.cases.iter().zip(&submission.cases))
+        .filter(|(_, result)| !matches!(result.verdict, Verdict::Ac | Verdict::Skip))
+        .collect();
+    if layout.verbosity < Verbosity::Verbose {
+        // The first of each verdict, and the smallest that can be drawn, which says more than a large first one.
+        let drawn =
+            failures.iter().filter(|(case, result)| case.explanation.is_some() && result.verdict == Verdict::Wa);
+        let smallest =
+            drawn.min_by_key(|(case, _)| case.explanation.as_ref().map(String::len)).map(|(case, _)| &case.name);
+        let mut seen = Vec::new();
+        failures.retain(|(case, result)| {
+            let is_new = !seen.contains(&result.verdict) && seen.len() < MOST_FAILURES_EXPLAINED;
+            seen.extend(is_new.then_some(result.verdict));
+            is_new || Some(&case.name) == smallest
+        });
+    }
+    failures.into_iter().try_for_each(|(case, result)| write_failure(case, result, layout.columns, out))
+}
+
+/// Everything known about one failed case.
+pub fn write_failure(case: &CaseInfo, result: &CaseResult, columns: usize, out: &mut dyn Write) -> io::Result<()> {
+    let verdict = paint(style::of_verdict(result.verdict), result.verdict.code());
+    let rerun = if result.rerun { " (rerun alone)" } else { "" };
+    writeln!(out, "{verdict} on {}{rerun}", paint(HEADING, &style::one_line(&case.name)))?;
+    writeln!(out, "  {}", style::wrap(&result.message, columns, "  "))?;
+    let detail = result.detail.as_deref().cloned().unwrap_or_default();
+    let drawing = case.explanation.clone().filter(|_| result.verdict == Verdict::Wa);
+    let input = case
+        .input
+        .clone()
+        .filter(|input| result.verdict != Verdict::Je && (drawing.is_some() || !input.contains("...")));
+    let sections = [
+        ("input", input),
+        ("expected", detail.expected),
+        ("output", detail.actual),
+        ("stderr", detail.stderr),
+        ("best route", drawing),
+    ];
+    for (title, text) in sections.into_iter().filter_map(|(title, text)| Some((title, text?))) {
+        writeln!(out, "  {}", paint(FAINT, &format!("{title}:")))?;
+        for line in if text.is_empty() { "(nothing)" } else { &text }.lines() {
+            writeln!(out, "    {}", style::one_line(line))?;
+        }
+    }
+    writeln!(out)
+}
+
+fn write_summary(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(hint) = &submission.hint {
+        writeln!(out, "{}\n", style::wrap(&format!("Hint: {hint}"), layout.columns, "  "))?;
+    }
+    for group in submission.groups.iter().filter(|_| layout.verbosity > Verbosity::Quiet) {
+        writeln!(
+            out,
+            "{}: {}/{}",
+            style::one_line(&group.name),
+            style::score(group.score),
+            style::score(group.max_score)
+        )?;
+    }
+    let mut parts = Vec::new();
+    if submission.cases.is_empty() {
+        parts.push(if layout.verbosity == Verbosity::Quiet {
+            submission.message.clone()
+        } else {
+            "no case was run".into()
+        });
+    } else {
+        parts.push(format!("{}/{} passed", submission.count(Verdict::Ac), submission.cases.len()));
+    }
+    let is_scored = !submission.groups.is_empty() || submission.verdict != Verdict::Ac;
+    parts.extend(
+        submission
+            .score
+            .filter(|_| is_scored)
+            .map(|score| format!("score {}/{}", style::score(score), style::score(submission.max_score))),
+    );
+    parts.extend(submission.slowest().map(|case| format!("slowest {}", style::time(case.cpu_ms))));
+    parts.extend(submission.peak_memory_kib().map(|kib| format!("peak {}", style::memory(kib))));
+    let near_limit = submission.cases.iter().filter(|case| case.near_limit).count();
+    let rerun = submission.cases.iter().filter(|case| case.rerun).count();
+    for (count, what) in [(near_limit, "close to the limit"), (rerun, "rerun alone")] {
+        parts.extend((count > 0).then(|| format!("{count} {what}")));
+    }
+    let verdict = paint(style::of_verdict(submission.verdict), submission.verdict.code());
+    writeln!(out, "{verdict}  {}", style::wrap(&parts.join(", "), layout.columns, "      "))
+}

@@ -1,0 +1,66 @@
+//! Turns a [`Report`] into bytes, one file for each format.
+
+mod cases;
+mod findings;
+mod progress;
+pub mod style;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+pub use self::progress::Progress;
+use crate::model::{Command, Report};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Table,
+    Json,
+}
+
+impl Format {
+    /// Each with its name and its file extensions.
+    pub const ALL: &[(Self, &str, &[&str])] = &[(Self::Table, "table", &["txt"]), (Self::Json, "json", &["json"])];
+
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let extension = path.extension()?.to_str()?.to_ascii_lowercase();
+        Self::ALL.iter().find(|(_, _, extensions)| extensions.contains(&&*extension)).map(|(format, ..)| *format)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verbosity {
+    Quiet,
+    Normal,
+    Verbose,
+}
+
+/// How a table is laid out.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub columns: usize,
+    pub verbosity: Verbosity,
+}
+
+/// A table is written with colours, for the caller to strip where they are not wanted.
+pub fn write(report: &Report, format: Format, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    match format {
+        Format::Table => table(report, layout, out),
+        Format::Json => {
+            serde_json::to_writer_pretty(&mut *out, report)?;
+            writeln!(out)
+        }
+    }
+}
+
+fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    for problem in &report.problems {
+        match report.command {
+            Command::Test | Command::Grade => cases::write(problem, layout, out)?,
+            Command::Regen | Command::Gen => findings::write_regeneration(problem, report.interrupted, layout, out)?,
+        }
+    }
+    if report.interrupted {
+        writeln!(out, "{}", style::paint(style::WARNING, "Interrupted: this is only what was known by then."))?;
+    }
+    Ok(())
+}

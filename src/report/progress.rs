@@ -1,0 +1,50 @@
+//! Progress and warnings on standard error.
+
+use std::io::Write;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::style::{self, WARNING, paint};
+use crate::judge::Event;
+
+#[derive(Clone)]
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    /// The bar is drawn only on a terminal.
+    pub fn new(quiet: bool) -> Self {
+        let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        let look =
+            ProgressStyle::with_template("[{bar:30}] {pos}/{len} {elapsed} {wide_msg}").expect("the template is valid");
+        Self(ProgressBar::with_draw_target(Some(0), target).with_style(look.progress_chars("=> ")))
+    }
+
+    pub fn show(&self, event: Event) {
+        match event {
+            Event::Planned(steps) => {
+                if self.0.is_finished() {
+                    self.0.reset();
+                }
+                self.0.inc_length(steps as u64);
+                if !self.0.is_hidden() {
+                    self.0.enable_steady_tick(Duration::from_millis(100));
+                }
+            }
+            Event::Advanced(steps) => self.0.inc(steps as u64),
+            Event::Doing(what) => self.0.set_message(style::one_line(&what)),
+            Event::Warning(what) => {
+                let _ = self.0.suspend(|| {
+                    writeln!(anstream::stderr(), "{} {}", paint(WARNING, "warning:"), style::one_line(&what))
+                });
+            }
+        }
+    }
+
+    /// Removes the bar until more steps are planned.
+    pub fn clear(&self) {
+        self.0.disable_steady_tick();
+        self.0.set_length(0);
+        self.0.finish_and_clear();
+    }
+}

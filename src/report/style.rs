@@ -1,0 +1,161 @@
+//! Colours, widths and numbers for terminals. All text from users passes through here.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::files::text::printable;
+use crate::model::{LimitsReport, Verdict, show_size};
+
+pub const PLAIN: Style = Style::new();
+pub const HEADING: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub const ERROR: Style = AnsiColor::Red.on_default().bold();
+
+pub fn of_verdict(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Ac => GOOD,
+        Verdict::Wa | Verdict::Pe | Verdict::Ce => ERROR,
+        Verdict::Pc | Verdict::Tle | Verdict::Mle | Verdict::Ole => WARNING,
+        Verdict::Re => AnsiColor::Magenta.on_default().bold(),
+        Verdict::Je => AnsiColor::Cyan.on_default().bold(),
+        Verdict::Skip => FAINT,
+    }
+}
+
+pub fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", printable(text))
+}
+
+pub fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n")
+}
+
+fn take_columns(characters: impl Iterator<Item = char>, columns: usize) -> Vec<char> {
+    let mut used = 0;
+    characters.take_while(|c| (used += c.width().unwrap_or(0), used <= columns).1).collect()
+}
+
+/// Cuts the end off what is wider than `columns`.
+pub fn clip(text: &str, columns: usize) -> String {
+    let text = one_line(text);
+    if text.width() <= columns {
+        return text;
+    }
+    take_columns(text.chars(), columns.saturating_sub(3)).into_iter().chain("...".chars()).collect()
+}
+
+/// Cuts the middle out of a name wider than `columns`, since names differ at either end.
+pub fn clip_name(name: &str, columns: usize) -> String {
+    let name = one_line(name);
+    if name.width() <= columns {
+        return name;
+    }
+    let room = columns.saturating_sub(2);
+    let end = take_columns(name.chars().rev(), room - room / 3);
+    take_columns(name.chars(), room / 3).into_iter().chain("..".chars()).chain(end.into_iter().rev()).collect()
+}
+
+/// Breaks at spaces, and indents every line but the first.
+pub fn wrap(text: &str, columns: usize, indent: &str) -> String {
+    let mut wrapped = String::new();
+    for (number, line) in printable(text).lines().enumerate() {
+        let mut used = 0;
+        for (index, word) in line.split(' ').enumerate() {
+            if (index == 0 && number > 0)
+                || (used > 0 && number == 0 && used + 1 + word.width() > columns - indent.len())
+            {
+                wrapped.extend(["\n", indent]);
+                used = 0;
+            } else if index > 0 {
+                wrapped.push(' ');
+                used += 1;
+            }
+            wrapped.push_str(word);
+            used += word.width();
+        }
+    }
+    wrapped
+}
+
+pub struct Cell {
+    /// Ready to print.
+    text: String,
+    width: usize,
+}
+
+impl Cell {
+    pub fn new(style: Style, text: &str) -> Self {
+        Self::of_parts([(style, text)])
+    }
+
+    pub fn plain(text: impl AsRef<str>) -> Self {
+        Self::new(PLAIN, text.as_ref())
+    }
+
+    pub fn verdict(verdict: Verdict) -> Self {
+        Self::new(of_verdict(verdict), verdict.code())
+    }
+
+    pub fn of_parts<'a>(parts: impl IntoIterator<Item = (Style, &'a str)>) -> Self {
+        let mut cell = Self { text: String::new(), width: 0 };
+        for (style, text) in parts.into_iter().filter(|(_, text)| !text.is_empty()) {
+            let text = one_line(text);
+            cell.width += text.width();
+            cell.text.push_str(&paint(style, &text));
+        }
+        cell
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Align {
+    Left,
+    Right,
+}
+
+/// Columns two spaces apart, aligned by their width on screen.
+pub fn write_table(out: &mut dyn Write, columns: &[(&str, Align)], rows: Vec<Vec<Cell>>) -> io::Result<()> {
+    let heading: Vec<_> = columns.iter().map(|(title, _)| Cell::new(FAINT, title)).collect();
+    let rows: Vec<_> = [heading].into_iter().chain(rows).collect();
+    let widest =
+        |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &Cell| cell.width).max().unwrap_or(0);
+    let widths: Vec<_> = (0..columns.len()).map(widest).collect();
+    for row in &rows {
+        let mut line = String::new();
+        for ((cell, (_, align)), width) in row.iter().zip(columns).zip(&widths) {
+            let padding = " ".repeat(width - cell.width);
+            line.extend(if *align == Align::Left {
+                [&*cell.text, &padding, "  "]
+            } else {
+                [&*padding, &cell.text, "  "]
+            });
+        }
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
+pub fn time(milliseconds: f64) -> String {
+    match milliseconds {
+        ..9.95 => format!("{milliseconds:.1} ms"),
+        ..999.5 => format!("{milliseconds:.0} ms"),
+        _ => format!("{:.2} s", milliseconds / 1000.0),
+    }
+}
+
+pub fn memory(kib: u64) -> String {
+    if kib == 0 { "-".into() } else { format!("{:.1} MiB", kib as f64 / 1024.0) }
+}
+
+pub fn limits(limits: &LimitsReport) -> String {
+    format!("{} s, {}", limits.time_ms / 1000.0, show_size(limits.memory_kib << 10))
+}
+
+/// At most two decimals, and none that are zero.
+pub fn score(score: f64) -> String {
+    ((score * 100.0).round() / 100.0).to_string()
+}

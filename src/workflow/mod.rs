@@ -1,0 +1,44 @@
+//! One file for each thing that a user asks for.
+
+pub mod generate;
+pub mod regen;
+pub mod test;
+
+use anyhow::{Result, bail};
+use rayon::prelude::*;
+
+use crate::files::text::counted;
+use crate::judge::{Defect, Event, Judge};
+use crate::model::{Case, Problem};
+
+/// Does `work` for every case on all cores, and turns what goes wrong into findings.
+fn for_each_case(judge: &Judge, work: impl Fn(usize, &Case) -> Result<(), Defect> + Sync) {
+    let session = judge.session;
+    session.tell(Event::Planned(judge.problem.cases.len()));
+    let cases = judge.problem.cases.par_iter().enumerate().with_max_len(1).filter(|_| !session.stopped());
+    session.pool.install(|| {
+        cases.for_each(|(index, case)| {
+            if let Some(defect) = work(index, case).err().filter(|_| !session.stopped()) {
+                judge.note(defect.finding(case));
+            }
+            session.tell(Event::Advanced(1));
+        });
+    });
+}
+
+/// Without an answer or a way to make one, nothing could be said about a program's output.
+fn require_answers(problem: &Problem) -> Result<()> {
+    let mut unanswered = problem.cases.iter().filter(|case| !case.has_answer);
+    if let (Some(case), None) = (unanswered.next(), &problem.reference) {
+        let others = match unanswered.count() {
+            0 => String::new(),
+            count => format!(" (and so for {})", counted(count, "more input")),
+        };
+        bail!(
+            "{} has no answer file{others}; add {}, or name a solution with --reference",
+            case.input.display(),
+            case.answer.display()
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! `regen`: answer files from the reference.
+
+use anyhow::{Result, ensure};
+
+use crate::files::atomic;
+use crate::judge::{Data, Defect, Judge, Session};
+use crate::model::{Case, Finding, FindingKind, Problem, ProblemReport, Tool, Verdict};
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// Report, but write nothing.
+    pub check_only: bool,
+    /// Samples are printed in the statement, so one that disagrees more likely shows a wrong reference.
+    pub rewrite_samples: bool,
+}
+
+pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<ProblemReport> {
+    ensure!(problem.reference.is_some(), "{} has no reference; name one with --reference", problem.name);
+    ensure!(
+        options.check_only || !problem.is_copy,
+        "{} is not a folder of yours, so its answers cannot be rewritten; --check compares them",
+        problem.name
+    );
+    let judge = Judge::new(session, problem, &[])?;
+    if let Some(Tool::Program(source)) = &problem.reference
+        && let Err(defect) = judge.tool(source, "reference")
+    {
+        judge.note(Finding::new(defect.kind, &source.path, defect.message));
+        return Ok(judge.report(Vec::new()));
+    }
+    super::for_each_case(&judge, |_, case| renew(&judge, case, options));
+    Ok(judge.report(Vec::new()))
+}
+
+fn renew(judge: &Judge, case: &Case, options: Options) -> Result<(), Defect> {
+    let input = judge.input(case)?;
+    judge.validate(&input)?;
+    let new = judge.reference_answer(&input)?;
+    let change = if case.has_answer {
+        let old = Data::File(case.answer.clone());
+        let outcome = judge.check(case, &input, &new, &old)?;
+        if outcome.verdict == Verdict::Ac {
+            return Ok(());
+        }
+        let mut stale = Judge::stale(&old, &new, &outcome.message);
+        if options.check_only {
+            return Err(stale);
+        }
+        if case.sample && !options.rewrite_samples {
+            stale.message.push_str("; it is a sample, so check the reference, or rewrite it with --samples");
+            return Err(stale);
+        }
+        let (old, new) = (old.glimpse(), new.glimpse());
+        if old == new { outcome.message } else { format!("{old} -> {new}") }
+    } else if options.check_only {
+        let message = format!("there is no answer file; the reference gives {}", new.glimpse());
+        return Err(Defect { kind: FindingKind::MissingAnswer, message });
+    } else {
+        format!("(none) -> {}", new.glimpse())
+    };
+    atomic::copy_into_place(&case.answer, new.open()?)?;
+    judge.note(Finding::new(FindingKind::Written, &case.answer, change));
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! `test`: one program on every case.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+
+use crate::files::tree;
+use crate::judge::{Data, Defect, Event, Judge, Policy, Session};
+use crate::model::{
+    Case, CaseResult, Content, Finding, FindingKind, Problem, ProblemReport, Source, Submission, SubmissionReport,
+    Tool, Verdict,
+};
+
+/// The program that the command line names, as a file or folder or with `--cmd`.
+pub fn solution(path: Option<&Path>, command: Option<&str>, language: Option<&str>) -> Result<Option<Submission>> {
+    let Some(path) = path else {
+        return Ok(command.map(|line| Submission::new(line, line, Content::Command(line.to_owned()))));
+    };
+    ensure!(path.exists(), "{} does not exist; to judge a command line, use --cmd", path.display());
+    let source = Source { language: language.map(str::to_owned), ..Source::at(path) };
+    Ok(Some(Submission::new(tree::name_of(path), path.display().to_string(), Content::Tool(Tool::Program(source)))))
+}
+
+pub fn run(
+    session: &Session,
+    problem: &Problem,
+    solution: Option<&Submission>,
+    policy: Policy,
+) -> Result<ProblemReport> {
+    super::require_answers(problem)?;
+    let judge = Judge::new(session, problem, &[])?;
+    let report = match solution {
+        Some(solution) => {
+            if let Content::Tool(Tool::Program(Source { language: Some(id), .. })) = &solution.content {
+                judge.workshop.languages.by_id(id)?;
+            }
+            judge.judge_all(std::slice::from_ref(solution), policy)
+        }
+        None => {
+            let reference = problem.reference.as_ref();
+            vec![judge_reference(
+                &judge,
+                reference.context("name a solution to judge, or a reference with --reference")?,
+            )]
+        }
+    };
+    Ok(judge.report(report))
+}
+
+/// The reference against the answer files. Where they differ, it is the file that is called stale.
+fn judge_reference(judge: &Judge, reference: &Tool) -> SubmissionReport {
+    let submission = Submission::new(reference.name(), reference.name(), Content::Tool(reference.clone()));
+    let contestant = match judge.contestant(&submission) {
+        Ok(contestant) => contestant,
+        Err((language, why)) => return judge.unbuilt(&submission, language, &why),
+    };
+    let session = judge.session;
+    let judge_case = |case: &Case| -> Result<CaseResult, Defect> {
+        if !case.has_answer {
+            judge.note(Finding::new(
+                FindingKind::MissingAnswer,
+                &case.answer,
+                "there is no answer file; `regen` writes it",
+            ));
+        }
+        if !case.has_answer || session.stopped() {
+            return Ok(CaseResult::unmeasured(case.name.clone(), Verdict::Skip, "nothing to compare with".into()));
+        }
+        let (input, answer) = (judge.input(case)?, Data::File(case.answer.clone()));
+        let mut result = judge.attempt(&contestant, case, &input, &answer, &|| session.stopped())?;
+        if matches!(result.verdict, Verdict::Wa | Verdict::Pe)
+            && let Err(stale) = judge.vouch(case, &input, &answer)
+        {
+            judge.note(stale.finding(case));
+            result.message = stale.message;
+        }
+        Ok(result)
+    };
+    session.tell(Event::Planned(judge.problem.cases.len()));
+    let cases = judge.problem.cases.par_iter().map(|case| {
+        let result = judge_case(case).unwrap_or_else(|defect| judge.defective(case, &defect, session.stopped()));
+        session.tell(Event::Advanced(1));
+        result
+    });
+    judge.graded(&submission, &contestant, session.pool.install(|| cases.collect()))
+}

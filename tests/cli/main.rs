@@ -1,0 +1,10 @@
+//! The binary, run as users run it. Each module covers one area.
+
+mod support;
+
+mod containment;
+mod faults;
+mod languages;
+mod limits;
+mod regen;
+mod test_command;

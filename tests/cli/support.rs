@@ -1,0 +1,168 @@
+//! A temporary folder to work in, and the binary's results.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+pub const JUDGEKIT: &str = env!("CARGO_BIN_EXE_judgekit");
+
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Says why a test is skipped, past the harness's capture. In CI nothing may be skipped.
+pub fn skip(why: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{why}, but CI must run every test");
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    writeln!(std::io::stderr(), "SKIPPED {test}: {why}").unwrap();
+}
+
+/// Whether all these commands are installed. If not, the test should return, and is reported as skipped.
+pub fn have(commands: &[&str]) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let installed = |command: &str| std::env::split_paths(&path).any(|folder| folder.join(command).is_file());
+    let missing = commands.iter().find(|command| !installed(command));
+    missing.inspect(|command| skip(&format!("{command} is not installed"))).is_none()
+}
+
+/// A working folder, with a cache and a configuration folder of its own beside it.
+pub struct Desk {
+    top: tempfile::TempDir,
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        let desk = Self { top: tempfile::tempdir().unwrap() };
+        fs::create_dir(desk.path("")).unwrap();
+        desk
+    }
+
+    /// With `cases/N.in` holding two numbers and `cases/N.out` their sum, for N from 1.
+    pub fn with_sums(count: usize) -> Self {
+        let desk = Self::new();
+        for n in 1..=count {
+            desk.write(&format!("cases/{n}.in"), format!("{n} {}\n", 10 * n));
+            desk.write(&format!("cases/{n}.out"), format!("{}\n", 11 * n));
+        }
+        desk
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.top.path().join("work").join(name)
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.top.path().join("cache")
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// Copies a folder of the repository to the same place in the working folder.
+    pub fn copy_from_repository(&self, folder: &str) -> &Self {
+        for entry in walkdir::WalkDir::new(repository(folder))
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|e| e.file_type().is_file())
+        {
+            let name = entry.path().strip_prefix(repository("")).unwrap();
+            self.write(name.to_str().unwrap(), fs::read(entry.path()).unwrap());
+        }
+        self
+    }
+
+    /// `line` is split as a shell would split it.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(JUDGEKIT);
+        command.args(shlex::split(line).unwrap()).current_dir(self.path(""));
+        command.env("JUDGEKIT_CACHE_DIR", self.cache()).env("XDG_CONFIG_HOME", self.top.path().join("config"));
+        for inherited in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "CLICOLOR_FORCE", "NO_COLOR", "LD_LIBRARY_PATH"] {
+            command.env_remove(inherited);
+        }
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Ran {
+        self.command(line).output().unwrap().into()
+    }
+
+    pub fn json(&self, line: &str) -> Ran {
+        self.run(&format!("{line} --format json"))
+    }
+}
+
+/// Right for [`Desk::with_sums`].
+pub const SUM_SH: &str = "read a b\necho $((a + b))\n";
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).expect("judgekit prints UTF-8");
+        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// On either stream.
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(
+            self.stdout.contains(words) || self.stderr.contains(words),
+            "no {words:?} in\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn report(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
+    }
+
+    /// Those of the first problem.
+    pub fn submissions(&self) -> Vec<Value> {
+        self.report()["problems"][0]["submissions"].as_array().unwrap().clone()
+    }
+
+    pub fn submission(&self) -> Value {
+        self.submissions().remove(0)
+    }
+
+    /// The first submission's verdicts by case, such as `AC WA AC`.
+    pub fn verdicts(&self) -> String {
+        column(self.submission()["cases"].as_array().unwrap(), "verdict").join(" ")
+    }
+
+    /// The kinds of the first problem's findings.
+    pub fn finding_kinds(&self) -> Vec<String> {
+        column(self.report()["problems"][0]["findings"].as_array().unwrap(), "kind")
+    }
+}
+
+pub fn column(rows: &[Value], field: &str) -> Vec<String> {
+    rows.iter().map(|row| row[field].as_str().map_or_else(|| row[field].to_string(), str::to_owned)).collect()
+}
