@@ -1,0 +1,96 @@
+//! The HTML report: one file that holds the JSON report and the script that shows it.
+
+use std::io::{self, BufWriter, Write};
+
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
+
+use crate::model::Report;
+
+const PAGE: &str = include_str!("page.html");
+const STYLE: &str = concat!(include_str!("page.css"), include_str!("grid.css"));
+/// The parts share one scope, since modules cannot import each other within a single file.
+const SCRIPT: &str = concat!(
+    "\"use strict\";\n",
+    include_str!("script/text.js"),
+    include_str!("script/rows.js"),
+    include_str!("script/maze.js"),
+    include_str!("script/difference.js"),
+    include_str!("script/detail.js"),
+    include_str!("script/charts.js"),
+    include_str!("script/grid.js"),
+    include_str!("script/main.js"),
+);
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let nonce = nonce(report)?;
+    let mut out = BufWriter::new(out);
+    // Text and the names of slots alternate.
+    for (index, piece) in PAGE.split("@@").enumerate() {
+        match (index % 2, piece) {
+            (1, "nonce") => out.write_all(nonce.as_bytes())?,
+            (1, "style") => out.write_all(STYLE.as_bytes())?,
+            (1, "script") => out.write_all(SCRIPT.as_bytes())?,
+            (1, "report") => report.serialize(&mut Serializer::with_formatter(&mut out, WithoutMarkup))?,
+            _ => out.write_all(piece.as_bytes())?,
+        }
+    }
+    out.flush()
+}
+
+/// Only what carries this may run. No text in a report can hold the report's own digest, and equal reports stay equal.
+fn nonce(report: &Report) -> io::Result<String> {
+    let mut hasher = BufWriter::new(blake3::Hasher::new());
+    serde_json::to_writer(&mut hasher, report)?;
+    Ok(hasher.into_inner()?.finalize().to_hex()[..32].to_owned())
+}
+
+/// JSON without `<`, the only character that can end a script element or change how it is read.
+struct WithoutMarkup;
+
+impl Formatter for WithoutMarkup {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        for (index, piece) in fragment.split('<').enumerate() {
+            if index > 0 {
+                out.write_all(br"\u003c")?;
+            }
+            out.write_all(piece.as_bytes())?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Command, ProblemReport, Tier};
+
+    fn page_of_problem(name: &str) -> String {
+        let report = Report {
+            version: 1,
+            judgekit: "1.0.0".into(),
+            command: Command::Grade,
+            sandbox: Tier::Namespaces,
+            sandbox_warning: None,
+            interrupted: false,
+            problems: vec![ProblemReport { name: name.into(), ..ProblemReport::default() }],
+        };
+        let mut page = Vec::new();
+        write(&report, &mut page).unwrap();
+        String::from_utf8(page).unwrap()
+    }
+
+    #[test]
+    fn any_text_comes_back_from_the_page_unchanged() {
+        let name = "</script><!--<script>\\<\0\r\u{2028}@@script@@ 김철수";
+        let page = page_of_problem(name);
+        let data = page.split_once(r#"id="report">"#).unwrap().1.split_once('<').unwrap().0;
+        assert_eq!(serde_json::from_str::<Report>(data).unwrap().problems[0].name, name);
+    }
+
+    #[test]
+    fn every_slot_is_filled_and_no_part_ends_its_element() {
+        assert!(PAGE.split("@@").skip(1).step_by(2).all(|slot| ["nonce", "style", "script", "report"].contains(&slot)));
+        assert!(!SCRIPT.contains("</") && !SCRIPT.contains("<!--") && !STYLE.contains("</"));
+    }
+}
