@@ -1,5 +1,6 @@
 //! Decoding, digests, atomic writes and the cache.
 
+pub mod archive;
 pub mod atomic;
 pub mod cache;
 pub mod digest;

@@ -3,7 +3,7 @@
 mod cases;
 mod config;
 mod embedded;
-mod labelled;
+pub mod labelled;
 mod naming;
 mod native;
 mod overrides;

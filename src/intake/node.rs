@@ -1,0 +1,101 @@
+//! A file or a folder, on disk or in a zip, so that both are read by the same rules.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::files::archive::{self, Archive, Entry, Refusal};
+use crate::files::tree;
+
+#[derive(Clone)]
+pub struct Node {
+    pub name: String,
+    /// Where the user would look for it.
+    pub shown: String,
+    /// A link to a folder is not one.
+    pub is_folder: bool,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub enum Place {
+    Disk(PathBuf),
+    /// The entries at and below it, whose first `depth` parts are its own path.
+    Packed {
+        archive: Rc<Archive>,
+        entries: Vec<Entry>,
+        depth: usize,
+    },
+}
+
+impl Node {
+    pub fn on_disk(path: &Path) -> Self {
+        let shown = archive::decode_name(path.components().as_path().as_os_str().as_bytes());
+        Self::shown_as(path, shown)
+    }
+
+    fn shown_as(path: &Path, shown: String) -> Self {
+        // Without a final slash, which would make a link pass for its target.
+        let path = path.components().as_path();
+        let is_folder = path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+        let named = if path.file_name().is_some() { None } else { path.canonicalize().ok() };
+        let name = named.as_deref().unwrap_or(path).file_name().unwrap_or(path.as_os_str());
+        Self { name: archive::decode_name(name.as_bytes()), shown, is_folder, place: Place::Disk(path.to_owned()) }
+    }
+
+    /// What `path` leads to, under the name that the user gave.
+    pub fn followed(path: &Path) -> Self {
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        Self { is_folder: target.is_dir(), place: Place::Disk(target), ..Self::on_disk(path) }
+    }
+
+    pub fn disk_path(&self) -> Option<&Path> {
+        match &self.place {
+            Place::Disk(path) => Some(path),
+            Place::Packed { .. } => None,
+        }
+    }
+
+    pub fn is_zip(&self) -> bool {
+        !self.is_folder && tree::has_extension(Path::new(&self.name), "zip")
+    }
+
+    /// A zip on disk as a folder; anything else as it is.
+    pub fn opened(&self) -> Result<Self, Refusal> {
+        match self.disk_path() {
+            Some(path) if self.is_zip() && path.is_file() && !path.is_symlink() => {
+                let archive = Rc::new(Archive::open(path)?);
+                let place = Place::Packed { entries: archive.entries()?, archive, depth: 0 };
+                Ok(Self { name: self.name.clone(), shown: self.shown.clone(), is_folder: true, place })
+            }
+            _ => Ok(self.clone()),
+        }
+    }
+
+    /// Without litter.
+    pub fn children(&self) -> Result<Vec<Self>, Refusal> {
+        let below = |name: &str| format!("{}/{}", self.shown, name.trim_matches('/'));
+        match &self.place {
+            _ if !self.is_folder => Ok(Vec::new()),
+            Place::Disk(folder) => {
+                let paths = tree::children(folder)
+                    .map_err(|error| Refusal::Fault(format!("cannot read {}: {}", self.shown, error.root_cause())))?;
+                let children = paths.iter().map(|path| Self::shown_as(path, String::new()));
+                Ok(children.map(|child| Self { shown: below(&child.name), ..child }).collect())
+            }
+            Place::Packed { archive, entries, depth } => {
+                let inner: Vec<_> = entries.iter().filter(|entry| entry.parts.len() > *depth).collect();
+                let is_folder = |entry: &Entry| entry.is_folder || entry.parts.len() > depth + 1;
+                let one_folder =
+                    |a: &&Entry, b: &&Entry| a.parts[*depth] == b.parts[*depth] && is_folder(a) && is_folder(b);
+                let child = |run: &[&Entry]| {
+                    let name = run[0].parts[*depth].clone();
+                    let entries = run.iter().copied().cloned().collect();
+                    let place = Place::Packed { archive: archive.clone(), entries, depth: depth + 1 };
+                    Self { shown: below(&name), name, is_folder: is_folder(run[0]), place }
+                };
+                Ok(inner.chunk_by(one_folder).map(child).collect())
+            }
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Copies a student's work to a folder of its own, within limits and without links, and opens the zips in it.
+
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::layout::Handed;
+use super::naming::Naming;
+use super::node::{Node, Place};
+use super::students::Student;
+use crate::files::archive::{self, Destination, Quota, Refusal};
+use crate::files::tree;
+use crate::model::{Content, MIB, Source, Submission, Tool, Verdict};
+
+const STUDENT_QUOTA: Quota = Quota { bytes: 128 * MIB, files: 5000 };
+const MAX_CLASS_BYTES: u64 = 8192 * MIB;
+const MAX_ZIP_NESTING: usize = 3;
+/// Large, full of links to the author's machine, and no part of the program.
+const INSTALLED: [&str; 3] = ["node_modules", "venv", "target"];
+const OTHER_ARCHIVES: [&str; 9] = ["7z", "rar", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"];
+
+pub struct Stage<'a> {
+    root: &'a Path,
+    naming: &'a Naming<'a>,
+    students: usize,
+    bytes: u64,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(root: &'a Path, naming: &'a Naming<'a>) -> Self {
+        Self { root, naming, students: 0, bytes: 0 }
+    }
+
+    pub fn submission(&mut self, student: Student) -> Submission {
+        let work = &student.work;
+        let Some(chief) = work.iter().find(|entry| self.naming.may_hold_program(&entry.node)).or(work.first()) else {
+            return Submission::new(student.name, "", Content::Nothing(Verdict::Skip, "no submission".into()));
+        };
+        self.students += 1;
+        let folder = self.root.join(self.students.to_string());
+        let (content, shown) = match self.program(work, &folder) {
+            Ok((path, shown)) => (Content::Tool(Tool::Program(Source::at(path))), shown),
+            Err(Refusal::Unacceptable(reason)) => (Content::Nothing(Verdict::Ce, reason), None),
+            Err(Refusal::Fault(reason)) => (Content::Nothing(Verdict::Je, reason), None),
+        };
+        if matches!(content, Content::Nothing(..)) {
+            // Frees the space early; what stays goes with the whole stage.
+            let _ = tree::remove(&folder);
+        }
+        Submission {
+            late: work.iter().any(|entry| entry.identity.late),
+            label: chief.label.clone(),
+            ..Submission::new(student.name, shown.unwrap_or_else(|| chief.node.shown.clone()), content)
+        }
+    }
+
+    /// The staged program and, if it has one source file, where the user finds that.
+    fn program(&mut self, work: &[Handed], folder: &Path) -> Result<(PathBuf, Option<String>), Refusal> {
+        if self.bytes > MAX_CLASS_BYTES {
+            let most = MAX_CLASS_BYTES >> 30;
+            return Err(Refusal::Fault(format!("the class unpacks to more than {most} GiB; grade it in parts")));
+        }
+        let mut copy = WorkingCopy { destination: Destination::new(folder, STUDENT_QUOTA)?, files: Vec::new() };
+        for Handed { node, identity, .. } in work {
+            let is_whole = node.is_folder && work.len() == 1;
+            copy.add(node, if is_whole { Vec::new() } else { vec![identity.file.clone()] })?;
+        }
+        copy.open_zips(self.naming)?;
+        let sources: Vec<_> = copy.files.iter().filter(|file| self.naming.is_source(&file.name())).collect();
+        let packed = copy.files.iter().find(|file| OTHER_ARCHIVES.iter().any(|kind| file.has_extension(kind)));
+        if let (Some(packed), []) = (packed, &sources[..]) {
+            return Err(Refusal::Fault(format!("only zips are opened; unpack {} by hand", packed.name())));
+        }
+        self.bytes += copy.destination.bytes();
+        Ok(match (&copy.files[..], &sources[..]) {
+            ([only], _) => (copy.destination.path_of(&only.parts), Some(only.shown.clone())),
+            (_, [only]) => (folder.to_owned(), Some(only.shown.clone())),
+            _ => (folder.to_owned(), None),
+        })
+    }
+}
+
+struct StagedFile {
+    parts: Vec<String>,
+    shown: String,
+}
+
+impl StagedFile {
+    fn name(&self) -> String {
+        self.parts.join("/")
+    }
+
+    fn has_extension(&self, extension: &str) -> bool {
+        tree::has_extension(Path::new(&self.name()), extension)
+    }
+}
+
+struct WorkingCopy {
+    destination: Destination,
+    files: Vec<StagedFile>,
+}
+
+impl WorkingCopy {
+    fn add(&mut self, node: &Node, parts: Vec<String>) -> Result<(), Refusal> {
+        match &node.place {
+            Place::Packed { archive, entries, depth } => {
+                for entry in entries {
+                    let below = &entry.parts[*depth..];
+                    let folders = &below[..below.len().saturating_sub(usize::from(!entry.is_folder))];
+                    if folders.iter().any(|folder| INSTALLED.contains(&&**folder)) {
+                        continue;
+                    }
+                    let parts = [&parts, below].concat();
+                    archive.extract(entry, &parts, &mut self.destination)?;
+                    if !entry.is_folder {
+                        let shown = [std::slice::from_ref(&node.shown), below].concat().join("/");
+                        self.files.push(StagedFile { parts, shown });
+                    }
+                }
+            }
+            Place::Disk(_) if node.is_folder => {
+                self.destination.add_folder(&parts)?;
+                for child in node.children()?.iter().filter(|child| !INSTALLED.contains(&&*child.name)) {
+                    self.add(child, [&parts, std::slice::from_ref(&child.name)].concat())?;
+                }
+            }
+            Place::Disk(path) => {
+                self.add_from_disk(path, &parts, &node.shown)?;
+                self.files.push(StagedFile { parts, shown: node.shown.clone() });
+            }
+        }
+        Ok(())
+    }
+
+    fn add_from_disk(&mut self, path: &Path, parts: &[String], shown: &str) -> Result<(), Refusal> {
+        let unreadable = |error| Refusal::Fault(format!("cannot read {shown}: {error}"));
+        let metadata = path.symlink_metadata().map_err(unreadable)?;
+        if metadata.is_symlink() {
+            let target = fs::read_link(path).map_err(unreadable)?;
+            self.destination.add_link(parts, &archive::decode_name(target.as_os_str().as_bytes()))
+        } else if metadata.is_file() {
+            let is_executable = metadata.permissions().mode() & 0o100 != 0;
+            self.destination.add_file(parts, File::open(path).map_err(unreadable)?, metadata.len(), is_executable)
+        } else {
+            Err(Refusal::Unacceptable(format!("{} is not a regular file", archive::spell(parts))))
+        }
+    }
+
+    /// Zips beside sources stay shut: they are backups or test data.
+    fn open_zips(&mut self, naming: &Naming) -> Result<(), Refusal> {
+        for nesting in 0.. {
+            self.resolve_links()?;
+            let has_sources = self.files.iter().any(|file| naming.is_source(&file.name()));
+            let zips: Vec<_> = self.files.extract_if(.., |file| !has_sources && file.has_extension("zip")).collect();
+            if zips.is_empty() {
+                break;
+            }
+            if nesting == MAX_ZIP_NESTING {
+                return Err(Refusal::Unacceptable(format!("its zips nest more than {MAX_ZIP_NESTING} deep")));
+            }
+            for StagedFile { parts, shown } in zips {
+                let path = self.destination.path_of(&parts);
+                let opened = Node { shown, ..Node::on_disk(&path) }.opened()?;
+                // The open zip stays readable, and its contents take its place.
+                fs::remove_file(&path).map_err(|error| Refusal::Fault(format!("cannot unpack a zip: {error}")))?;
+                self.add(&opened, parts)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A link to one of the student's own folders adds nothing, but one to what was not handed in is refused.
+    fn resolve_links(&mut self) -> Result<(), Refusal> {
+        let unresolved = self.destination.resolve_links()?;
+        self.files.retain(|file| !unresolved.contains(&file.parts));
+        match unresolved.first() {
+            Some(link) if self.files.is_empty() => Err(Refusal::Unacceptable(format!(
+                "{} is a link that leads out of the submission",
+                archive::spell(link)
+            ))),
+            _ => Ok(()),
+        }
+    }
+}

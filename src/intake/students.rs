@@ -1,0 +1,81 @@
+//! Groups what was handed in by student, keeping the newest attempt.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::layout::Handed;
+use super::naming::{Identity, Naming, Scheme};
+use crate::files::text;
+
+pub struct Student {
+    pub name: String,
+    pub id: Option<String>,
+    /// Empty if nothing was handed in.
+    pub work: Vec<Handed>,
+}
+
+pub fn group(entries: Vec<Handed>, naming: &Naming, warnings: &mut Vec<String>) -> Vec<Student> {
+    let is_unmatched = |entry: &&Handed| entry.identity.scheme == Scheme::Plain && entry.label.is_none();
+    if naming.has_pattern() && entries.iter().any(|entry| is_unmatched(&entry)) {
+        warnings.push(format!("--name-pattern does not match {}", listed(entries.iter().filter(is_unmatched))));
+    }
+    let mut by_owner: BTreeMap<_, Vec<Handed>> = BTreeMap::new();
+    for entry in entries {
+        let Identity { scheme, name, id, .. } = &entry.identity;
+        let scope = if *scheme == Scheme::Plain { entry.scope.clone() } else { String::new() };
+        by_owner.entry((name.clone(), *scheme, id.clone(), scope)).or_default().push(entry);
+    }
+    let mut students = Vec::new();
+    for ((name, scheme, id, scope), work) in by_owner {
+        let is_rival = |entry: &Handed| naming.may_hold_program(&entry.node) && naming.stem(&entry.node) == name;
+        if scheme == Scheme::Plain && work.iter().filter(|entry| is_rival(entry)).count() > 1 {
+            let rivals: Vec<_> = work.into_iter().filter(is_rival).collect();
+            warnings.push(format!("{} have one name in {scope:?}, and get a row each", listed(&rivals)));
+            students.extend(rivals.into_iter().map(|entry| Student {
+                name: name.clone(),
+                id: None,
+                work: vec![entry],
+            }));
+            continue;
+        }
+        let (work, older) = newest(work);
+        if !older.is_empty() {
+            warnings.push(format!("{name}: graded the newest attempt, and not {}", listed(&older)));
+        }
+        students.push(Student { name, id, work });
+    }
+    students
+}
+
+fn listed<'a>(entries: impl IntoIterator<Item = &'a Handed>) -> String {
+    text::shorten(&entries.into_iter().map(|entry| &*entry.node.name).collect::<Vec<_>>().join(", "), 200)
+}
+
+/// The entries that count, and those that were replaced. Canvas replaces file by file; a pattern's attempt is whole.
+fn newest(mut work: Vec<Handed>) -> (Vec<Handed>, Vec<Handed>) {
+    work.sort_by_key(|entry| std::cmp::Reverse(entry.identity.attempt));
+    let last = work.first().map(|entry| entry.identity.attempt);
+    let mut files = HashSet::new();
+    work.into_iter().partition(|Handed { identity, .. }| {
+        (identity.scheme == Scheme::Canvas || Some(identity.attempt) == last) && files.insert(identity.file.clone())
+    })
+}
+
+/// Tells namesakes apart by id or else by path, and sorts.
+pub fn name_uniquely(students: &mut [Student]) {
+    let mut counts = HashMap::new();
+    for student in students.iter() {
+        *counts.entry(student.name.clone()).or_insert(0) += 1;
+    }
+    let mut taken: HashSet<_> = counts.iter().filter(|(_, count)| **count == 1).map(|(name, _)| name.clone()).collect();
+    for student in students.iter_mut().filter(|student| counts[&student.name] > 1) {
+        let mark = student.id.as_ref().or(student.work.first().map(|entry| &entry.node.shown));
+        let marked = mark.map_or(student.name.clone(), |mark| format!("{} ({mark})", student.name));
+        student.name = marked.clone();
+        let mut copies = 1;
+        while !taken.insert(student.name.clone()) {
+            copies += 1;
+            student.name = format!("{marked} ({copies})");
+        }
+    }
+    students.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
+}
