@@ -51,6 +51,42 @@ pub struct Config {
     /// Generated cases: the arguments for the generator, by case name.
     #[schemars(with = "Option<BTreeMap<String, String>>")]
     pub recipes: Option<BTreeMap<String, Spanned<String>>>,
+    /// Globs for the cases that feedback shows nothing of.
+    #[schemars(with = "Option<Paths>")]
+    pub hidden: Option<Spanned<Paths>>,
+    /// Cases that are scored together. Without groups, each case is an equal share of 100.
+    pub groups: Option<Vec<GroupConfig>>,
+}
+
+/// Cases that are scored together.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GroupConfig {
+    /// Its name in reports and in "requires".
+    #[schemars(with = "String")]
+    pub name: Spanned<String>,
+    /// Globs for its cases or their folders. By default, the group's name.
+    #[schemars(with = "Option<Paths>")]
+    pub cases: Option<Spanned<Paths>>,
+    /// What the whole group is worth.
+    #[schemars(with = "f64")]
+    pub points: Spanned<f64>,
+    /// By default, "all-or-nothing".
+    pub scoring: Option<Scoring>,
+    /// Groups whose cases must all pass for this one to score.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub requires: Option<Vec<Spanned<String>>>,
+    /// Whether feedback shows nothing of its cases. By default, false.
+    pub hidden: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scoring {
+    /// The points are earned only if every case passes.
+    AllOrNothing,
+    /// Each case earns an equal share of the points.
+    PerCase,
 }
 
 /// A language's limit is the problem's limit times the factor, plus the extra.

@@ -2,11 +2,14 @@
 
 mod cases;
 mod config;
+mod document;
 mod embedded;
+mod groups;
 pub mod labelled;
 mod naming;
 mod native;
 mod overrides;
+mod selection;
 #[cfg(test)]
 mod tests;
 

@@ -1,49 +1,20 @@
 //! Loads a bare folder of cases, or one with `problem.toml`.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use toml::Spanned;
 
 use super::config::{AllowanceConfig, Amount, CONFIG_FILE, Config, Paths};
-use super::{cases, labelled, tool};
+use super::document::Document;
+use super::{cases, groups, labelled, tool};
 use crate::files::{text, tree};
 use crate::model::{
     Allowance, Checker, Comparison, Limits, Problem, Recipe, Source, Tool, Validator, parse_size, parse_time,
 };
 
 const GENERIC_FOLDERS: [&str; 5] = ["cases", "tests", "test", "testcases", "data"];
-
-/// The text of `problem.toml`, for errors that name a line.
-struct Document {
-    path: PathBuf,
-    text: String,
-}
-
-impl Document {
-    fn error(&self, offset: usize, message: impl Display) -> anyhow::Error {
-        let line = 1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        anyhow!("{}, line {line}: {message}", self.path.display())
-    }
-
-    fn parse(&self) -> Result<Config> {
-        toml::from_str(&self.text).map_err(|error| {
-            let message = error.message().trim().replace('\n', "; ").replace("unknown field", "unknown key");
-            self.error(error.span().map_or(0, |span| span.start), message)
-        })
-    }
-
-    fn convert<T, U, E: Display>(
-        &self,
-        value: &Option<Spanned<T>>,
-        convert: impl FnOnce(&T) -> Result<U, E>,
-    ) -> Result<Option<U>> {
-        let converted = |value: &Spanned<T>| convert(value.get_ref()).map_err(|e| self.error(value.span().start, e));
-        value.as_ref().map(converted).transpose()
-    }
-}
 
 pub fn load(root: &Path) -> Result<Problem> {
     let path = root.join(CONFIG_FILE);
@@ -69,6 +40,7 @@ pub fn load(root: &Path) -> Result<Problem> {
         folder.display(),
         problem.findings.first().map(|finding| format!(" ({}: {})", finding.path, finding.message)).unwrap_or_default()
     );
+    groups::apply(&mut problem, &config, &document)?;
     problem.labelled = labelled::find(&submissions)?;
     Ok(problem)
 }

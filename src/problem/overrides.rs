@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
-use glob::{MatchOptions, Pattern};
+use anyhow::Result;
 
+use super::selection;
 use crate::model::{Checker, Problem, Tool};
 
 #[derive(Clone, Debug, Default)]
@@ -51,22 +51,9 @@ impl Overrides {
 fn keep_cases(problem: &mut Problem, globs: &[String]) -> Result<()> {
     let mut is_kept = vec![false; problem.cases.len()];
     for glob in globs {
-        let text = glob.trim_end_matches('/');
-        let pattern = Pattern::new(text);
-        let matches = |name: &str| {
-            name == text || pattern.as_ref().is_ok_and(|pattern| pattern.matches_with(name, MatchOptions::new()))
-        };
-        let mut matched = false;
-        for (case, is_kept) in problem.cases.iter().zip(&mut is_kept) {
-            if matches(&case.name) || case.name.match_indices('/').any(|(end, _)| matches(&case.name[..end])) {
-                (*is_kept, matched) = (true, true);
-            }
+        for index in selection::matching(&problem.cases, glob, "--case")? {
+            is_kept[index] = true;
         }
-        if !matched {
-            pattern.map_err(|error| anyhow!("--case {glob:?} is not a glob: {}", error.msg))?;
-        }
-        let examples: Vec<_> = problem.cases.iter().take(3).map(|case| &*case.name).collect();
-        ensure!(matched, "no case matches --case {glob:?}; cases have names such as {}", examples.join(", "));
     }
     if is_kept.iter().all(|&is_kept| is_kept) {
         return Ok(());
