@@ -160,8 +160,15 @@ impl Workshop<'_> {
         let draft = cache.draft()?;
         stage(&layout.files, &draft.folder).context("cannot write in the cache")?;
         if !language.compile.is_empty() {
-            let words = command_words(&language.compile, language, layout, tools, &draft.folder);
-            let execution = self.run_compiler(words, language, &blueprint.footprint, &draft.folder)?;
+            let mut words = command_words(&language.compile, language, layout, tools, &draft.folder);
+            let mut footprint = blueprint.footprint.clone();
+            let toolchain =
+                Key::new("header").setting(language).setting(&tools.first().map(|tool| tool.identity)).finish();
+            if let Some(folder) = self.precompiled(language, &layout.files, &words[0], toolchain, &footprint) {
+                words.splice(1..1, ["-I".into(), folder.clone().into()]);
+                footprint.paths.insert(folder);
+            }
+            let execution = self.run_compiler(words, language, &footprint, &draft.folder)?;
             if execution.succeeded() {
                 // Where a compiler's `chmod` is ignored, its output is not executable yet.
                 for output in tree::children(&draft.folder)?.into_iter().filter(|path| !path.is_symlink()) {
@@ -175,7 +182,7 @@ impl Workshop<'_> {
         Ok(cache.keep("programs", blueprint.digest, draft)?)
     }
 
-    fn run_compiler(
+    pub(super) fn run_compiler(
         &self,
         words: Vec<OsString>,
         language: &Language,

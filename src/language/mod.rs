@@ -5,6 +5,7 @@ mod compile;
 mod entry;
 mod footprint;
 mod jvm;
+mod precompiled;
 mod program;
 mod sources;
 mod table;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
+pub use self::compile::Blueprint;
 pub use self::program::{Program, SCRATCH_BYTES};
 pub use self::table::Languages;
 use self::toolchain::Installed;
@@ -73,6 +75,8 @@ pub struct Workshop<'a> {
     tools: Memo<String, Result<Arc<Installed>, NotBuilt>>,
     /// By language: why a program that is known to be right fails here, if it does.
     probes: Memo<String, Option<String>>,
+    /// By toolchain.
+    headers: Memo<Digest, Arc<precompiled::Header>>,
 }
 
 impl<'a> Workshop<'a> {
@@ -109,6 +113,7 @@ impl<'a> Workshop<'a> {
             surroundings,
             tools: Memo::default(),
             probes: Memo::default(),
+            headers: Memo::default(),
         })
     }
 }

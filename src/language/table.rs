@@ -29,6 +29,7 @@ pub struct Language {
     /// Tools that the compiler calls in turn.
     pub needs: Vec<String>,
     pub environment: BTreeMap<String, String>,
+    pub precompiled_header: Option<String>,
     pub entry_pattern: Option<String>,
     /// The variable that tells the language about granted folders.
     pub search_path: Option<String>,
