@@ -6,6 +6,7 @@ mod checker;
 mod cli;
 mod exec;
 mod files;
+mod intake;
 mod judge;
 mod language;
 mod model;

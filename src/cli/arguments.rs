@@ -36,6 +36,8 @@ pub struct Arguments {
 pub enum Verb {
     /// Judge one program, with a row for each case
     Test(Test),
+    /// Judge many programs, with a row for each
+    Grade(Grade),
     /// Rewrite the answer files from the reference
     Regen(Regen),
     /// Write out the cases that recipes stand for
@@ -59,6 +61,29 @@ pub struct Test {
     #[command(flatten)]
     pub solution: SolutionFlags,
     /// Skip the cases after the first failure
+    #[arg(long)]
+    pub fail_fast: bool,
+    #[command(flatten)]
+    pub common: CommonFlags,
+}
+
+#[derive(Args)]
+pub struct Grade {
+    /// A folder of cases, a folder with problem.toml, or a built-in name such as boj-2206
+    pub problem: PathBuf,
+    /// Files, folders or zips, with a file, folder or zip for each student
+    #[arg(required = true)]
+    pub submissions: Vec<PathBuf>,
+    /// Write a text file for each student into this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub feedback: Option<PathBuf>,
+    /// A CSV file of the class; those who handed in nothing get a row too
+    #[arg(long, value_name = "FILE")]
+    pub roster: Option<PathBuf>,
+    /// Finds the student in a file name, as in 'hw1_(?<name>[a-z]+)_(?<attempt>\d+)'
+    #[arg(long, value_name = "REGEX")]
+    pub name_pattern: Option<String>,
+    /// Skip a submission's cases after its first failure; they score nothing
     #[arg(long)]
     pub fail_fast: bool,
     #[command(flatten)]

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::model::{FindingKind, Report, Severity, Verdict};
+use crate::model::{Command, FindingKind, Report, Severity, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -24,6 +24,8 @@ impl Exit {
             || report.findings().any(|finding| finding.kind == FindingKind::JudgeError)
         {
             Self::JudgeError
+        } else if report.command == Command::Grade {
+            Self::Fine
         } else if report.submissions().any(|submission| submission.verdict != Verdict::Ac)
             || report.findings().any(|finding| finding.severity == Severity::Error)
         {

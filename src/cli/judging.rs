@@ -6,14 +6,14 @@ use std::sync::atomic::AtomicBool;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::arguments::{CommonFlags, Gen, MachineFlags, Regen, SolutionFlags, Test};
+use super::arguments::{CommonFlags, Gen, Grade, MachineFlags, Regen, SolutionFlags, Test};
 use super::exit::{Exit, Failure, OurFault};
 use super::output::Output;
 use crate::judge::{Policy, Session};
 use crate::model::{Command, Problem, ProblemReport, Submission};
 use crate::problem::{self, Overrides};
 use crate::report::Progress;
-use crate::workflow;
+use crate::{intake, workflow};
 
 pub fn start_session(flags: &MachineFlags, progress: &Progress) -> Result<Session, Failure> {
     let stop = Arc::new(AtomicBool::new(false));
@@ -65,9 +65,23 @@ pub fn test(arguments: &Test) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.common)?;
     let problem = job.load(&arguments.problem)?;
     let solution = arguments.solution.submission()?;
-    let report =
-        workflow::test::run(&job.session, &problem, solution.as_ref(), Policy { fail_fast: arguments.fail_fast })?;
+    let report = workflow::test::run(
+        &job.session,
+        &problem,
+        solution.as_ref(),
+        Policy { fail_fast: arguments.fail_fast, ..Policy::default() },
+    )?;
     Ok(job.deliver(Command::Test, vec![report]))
+}
+
+pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
+    let mut job = Job::start(&arguments.common)?;
+    let problem = job.load(&arguments.problem)?;
+    arguments.feedback.iter().try_for_each(|folder| job.output.add_feedback(folder))?;
+    let options = intake::Options { name_pattern: arguments.name_pattern.clone(), roster: arguments.roster.clone() };
+    let policy = Policy { fail_fast: arguments.fail_fast, reuse: true };
+    let report = workflow::grade::run(&job.session, &problem, &arguments.submissions, &options, policy)?;
+    Ok(job.deliver(Command::Grade, vec![report]))
 }
 
 pub fn regen(arguments: &Regen) -> Result<Exit, Failure> {

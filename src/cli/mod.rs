@@ -48,6 +48,7 @@ fn run(arguments: Arguments) -> Result<Exit, Failure> {
     output::choose_colours(arguments.color);
     match arguments.verb {
         Verb::Test(test) => judging::test(&test),
+        Verb::Grade(grade) => judging::grade(&grade),
         Verb::Regen(regen) => judging::regen(&regen),
         Verb::Gen(generate) => judging::generate(&generate),
         Verb::Solve { name } => solve::run(name),

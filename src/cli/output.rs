@@ -1,9 +1,8 @@
 //! Where results go: standard output and report files.
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anstream::adapter::strip_bytes;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Context;
 
@@ -11,7 +10,7 @@ use super::arguments::OutputFlags;
 use super::exit::{Exit, Failure, OurFault};
 use crate::files::{atomic, text};
 use crate::model::Report;
-use crate::report::{self, Format, Layout, Verbosity};
+use crate::report::{self, Format, Layout, Verbosity, feedback};
 
 const COLUMNS_WITHOUT_TERMINAL: usize = 80;
 const FEWEST_COLUMNS: usize = 60;
@@ -51,6 +50,7 @@ pub fn say(line: &str) -> Result<(), Failure> {
 pub struct Output {
     format: Format,
     files: Vec<(PathBuf, Format)>,
+    feedback: Option<PathBuf>,
     pub layout: Layout,
 }
 
@@ -73,7 +73,15 @@ impl Output {
             _ => Verbosity::Normal,
         };
         let columns = terminal.unwrap_or(COLUMNS_WITHOUT_TERMINAL).max(FEWEST_COLUMNS);
-        Ok(Self { format: flags.format, files, layout: Layout { columns, verbosity } })
+        Ok(Self { format: flags.format, files, feedback: None, layout: Layout { columns, verbosity } })
+    }
+
+    /// Also writes a file for each submission into `folder`.
+    pub fn add_feedback(&mut self, folder: &Path) -> Result<(), Failure> {
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display())).our_fault()?;
+        atomic::check_writable(&folder.join("feedback.txt")).our_fault()?;
+        self.feedback = Some(folder.to_owned());
+        Ok(())
     }
 
     /// Writes the report everywhere it can, even if some place fails.
@@ -82,14 +90,17 @@ impl Output {
         for (path, format) in &self.files {
             let layout = Layout { columns: COLUMNS_WITHOUT_TERMINAL, verbosity: Verbosity::Verbose };
             let written = atomic::write_with(path, |out| match format {
-                Format::Table => {
-                    let mut styled = Vec::new();
-                    report::write(report, *format, layout, &mut styled)?;
-                    out.write_all(&strip_bytes(&styled).into_vec())
-                }
+                Format::Table => report::without_colour(out, |out| report::write(report, *format, layout, out)),
                 _ => report::write(report, *format, layout, out),
             });
             outcomes.push(written.our_fault());
+        }
+        for (folder, problem) in self.feedback.iter().zip(&report.problems) {
+            for (name, submission) in feedback::file_names(problem).into_iter().zip(&problem.submissions) {
+                outcomes.push(
+                    atomic::write_with(&folder.join(name), |out| feedback::write(problem, submission, out)).our_fault(),
+                );
+            }
         }
         outcomes.push(match self.format {
             Format::Table => print_styled(|out| report::write(report, Format::Table, self.layout, out)),

@@ -89,6 +89,7 @@ pub(super) struct Materials {
     pub answer: Data,
     /// Whether the reference disagrees with the answer file; asked only when that could change a verdict.
     pub staleness: OnceLock<Option<Defect>>,
+    pub digest: OnceLock<Option<Digest>>,
 }
 
 /// Text that ends in a line feed, unless it is empty.
@@ -126,7 +127,7 @@ impl Judge<'_> {
                 answer
             };
             let input = self.without_stray_spaces(input);
-            Ok(Materials { input, answer, staleness })
+            Ok(Materials { input, answer, staleness, digest: OnceLock::new() })
         };
         self.materials[index].get_or_init(prepare).as_ref().map_err(Clone::clone)
     }

@@ -2,10 +2,12 @@
 
 mod case;
 mod failure;
+mod grading;
 mod materials;
 mod plan;
 mod score;
 mod session;
+mod store;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

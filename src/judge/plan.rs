@@ -1,174 +1,227 @@
 //! Every submission on every case, on all cores. Cases run in any order and are graded in case order.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::Scope;
 
 use super::case::{Contestant, Runnable};
-use super::{Event, Judge, score};
-use crate::language::NotBuilt;
-use crate::model::{CaseResult, Content, Limits, Submission, SubmissionReport, Tool, Verdict};
+use super::store::Log;
+use super::{Event, Judge};
+use crate::files::digest::Digest;
+use crate::language::{Blueprint, NotBuilt};
+use crate::model::{CaseResult, Content, Submission, SubmissionReport, Tool, Verdict};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Policy {
     /// Skip a submission's cases after its first failure.
     pub fail_fast: bool,
+    /// Use and keep stored results.
+    pub reuse: bool,
+}
+
+impl Policy {
+    fn stops_after(self, _submission: &Submission, verdict: Verdict) -> bool {
+        self.fail_fast && (verdict.is_failure() || verdict == Verdict::Je)
+    }
+}
+
+/// Why there is no contestant, with its language if that was known by then.
+pub type NoContestant = (Option<String>, NotBuilt);
+
+struct Plan<'p> {
+    judge: &'p Judge<'p>,
+    submissions: &'p [Submission],
+    policy: Policy,
+    outcomes: Vec<OnceLock<Outcome>>,
+    /// The submission that runs for all with the same program and label.
+    first_with: Mutex<HashMap<(Digest, String), usize>>,
+}
+
+enum Outcome {
+    Judged(Box<SubmissionReport>),
+    SameAs(usize),
 }
 
 /// A submission whose cases are being judged.
-struct Underway<'s> {
-    submission: &'s Submission,
+struct Underway {
+    number: usize,
     contestant: Contestant,
-    results: Mutex<Vec<Option<CaseResult>>>,
+    log: Option<Log>,
+    results: Vec<OnceLock<CaseResult>>,
     next: AtomicUsize,
     /// No case after this one needs to run.
     last_needed: AtomicUsize,
-    done: &'s OnceLock<SubmissionReport>,
+}
+
+fn language_of(blueprint: &Blueprint) -> Option<String> {
+    blueprint.language.as_ref().map(|language| language.id.clone())
 }
 
 impl Judge<'_> {
     pub fn judge_all(&self, submissions: &[Submission], policy: Policy) -> Vec<SubmissionReport> {
         self.session.tell(Event::Planned(submissions.len() * self.problem.cases.len()));
-        let reports: Vec<_> = submissions.iter().map(|_| OnceLock::new()).collect();
+        let outcomes = submissions.iter().map(|_| OnceLock::new()).collect();
+        let plan = Plan { judge: self, submissions, policy, outcomes, first_with: Mutex::default() };
         // A thread turns to the next submission only when it finds no case to help with, so compiling and judging
-        // overlap. Tasks only spawn and never wait for each other.
+        // overlap. Tasks only spawn, and never wait for each other.
         self.session.pool.in_place_scope(|scope| {
-            for (submission, done) in submissions.iter().zip(&reports) {
-                scope.spawn(move |scope| self.start(scope, submission, policy, done));
+            for number in 0..submissions.len() {
+                let plan = &plan;
+                scope.spawn(move |scope| plan.start(scope, number));
             }
         });
-        reports.into_iter().map(|report| report.into_inner().expect("every task leaves a report")).collect()
+        let mut twins = Vec::new();
+        let outcomes = plan.outcomes.into_iter().map(|outcome| outcome.into_inner().expect("every task leaves one"));
+        let mut reports: Vec<_> = (outcomes.zip(submissions).enumerate())
+            .map(|(number, (outcome, submission))| match outcome {
+                Outcome::Judged(report) => *report,
+                Outcome::SameAs(first) => {
+                    twins.push((number, first));
+                    self.unbuilt(submission, None, &NotBuilt::Stopped)
+                }
+            })
+            .collect();
+        for (number, first) in twins {
+            reports[number] = self.as_twin(&submissions[number], &reports[first], policy);
+        }
+        reports
     }
 
-    /// Builds what a submission holds. An error comes with the language, if that was known by then.
-    pub fn contestant(&self, submission: &Submission) -> Result<Contestant, (Option<String>, NotBuilt)> {
-        let program = match &submission.content {
-            _ if self.session.stopped() => return Err((None, NotBuilt::Stopped)),
-            Content::Tool(Tool::Builtin(builtin)) => {
-                return Ok(Contestant::new(Runnable::Builtin(*builtin), self.problem.limits));
-            }
-            Content::Nothing(_, why) => return Err((None, NotBuilt::Rejected(why.clone()))),
-            Content::Command(line) => self.workshop.command(line).map_err(|why| (None, why))?,
+    fn as_twin(&self, submission: &Submission, first: &SubmissionReport, policy: Policy) -> SubmissionReport {
+        if first.cases.is_empty() {
+            // The compiler's words name the other student's file. The failure is cached, so asking again is quick.
+            return self.judge_all(std::slice::from_ref(submission), policy).remove(0);
+        }
+        let reused = |case: &CaseResult| CaseResult { reused: case.ran(), ..case.clone() };
+        self.graded_in(first.language.clone(), submission, first.cases.iter().map(reused).collect())
+    }
+
+    /// Builds what a submission holds.
+    pub fn contestant(&self, submission: &Submission) -> Result<Contestant, NoContestant> {
+        self.build(submission, self.blueprint(submission)?)
+    }
+
+    fn blueprint(&self, submission: &Submission) -> Result<Option<Blueprint>, NoContestant> {
+        match &submission.content {
+            _ if self.session.stopped() => Err((None, NotBuilt::Stopped)),
+            Content::Nothing(_, why) => Err((None, NotBuilt::Rejected(why.clone()))),
             Content::Tool(Tool::Program(source)) => {
                 let by_name = || self.workshop.languages.of_file(&source.path).map(|language| language.id.clone());
-                let blueprint = self.workshop.blueprint(source).map_err(|why| (by_name(), why))?;
-                self.workshop
-                    .build(&blueprint)
-                    .map_err(|why| (blueprint.language.map(|language| language.id.clone()), why))?
+                self.workshop.blueprint(source).map(Some).map_err(|why| (by_name(), why))
             }
+            Content::Tool(Tool::Builtin(_)) | Content::Command(_) => Ok(None),
+        }
+    }
+
+    fn build(&self, submission: &Submission, blueprint: Option<Blueprint>) -> Result<Contestant, NoContestant> {
+        let program = match (&submission.content, blueprint) {
+            (_, Some(blueprint)) => self.workshop.build(&blueprint).map_err(|why| (language_of(&blueprint), why))?,
+            (Content::Command(line), None) => self.workshop.command(line).map_err(|why| (None, why))?,
+            (Content::Tool(Tool::Builtin(builtin)), None) => {
+                return Ok(Contestant::new(Runnable::Builtin(*builtin), self.problem.limits));
+            }
+            (_, None) => unreachable!("everything else has a blueprint or no program"),
         };
         let limits = self.problem.limits_for(program.language_id());
         Ok(Contestant::new(Runnable::Program(Arc::new(program)), limits))
     }
+}
 
-    fn start<'s>(
-        &'s self,
-        scope: &Scope<'s>,
-        submission: &'s Submission,
-        policy: Policy,
-        done: &'s OnceLock<SubmissionReport>,
-    ) {
-        let count = self.problem.cases.len();
-        self.session.tell(Event::Doing(submission.name.clone()));
-        let contestant = match self.contestant(submission) {
-            Ok(contestant) => contestant,
-            Err((language, why)) => {
-                self.session.tell(Event::Advanced(count));
-                done.get_or_init(|| self.unbuilt(submission, language, &why));
+impl<'p> Plan<'p> {
+    fn start<'s>(&'s self, scope: &Scope<'s>, number: usize) {
+        let (judge, submission) = (self.judge, &self.submissions[number]);
+        judge.session.tell(Event::Doing(submission.name.clone()));
+        let outcome = match self.prepare(number) {
+            Ok(Ok(underway)) => {
+                for underway in vec![Arc::new(underway); judge.session.jobs.min(judge.problem.cases.len()).max(1)] {
+                    scope.spawn(move |_| self.work_on(underway));
+                }
                 return;
             }
+            Ok(Err(outcome)) => outcome,
+            Err((language, why)) => Outcome::Judged(judge.unbuilt(submission, language, &why).into()),
         };
-        let results = Mutex::new(vec![None; count]);
-        let (next, last_needed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
-        let underway = Arc::new(Underway { submission, contestant, results, next, last_needed, done });
-        for underway in vec![underway; self.session.jobs.min(count).max(1)] {
-            scope.spawn(move |_| {
-                self.work_on(&underway, policy);
-                if let Some(underway) = Arc::into_inner(underway) {
-                    self.finish(underway);
-                }
-            });
-        }
+        judge.session.tell(Event::Advanced(judge.problem.cases.len()));
+        self.outcomes[number].get_or_init(|| outcome);
     }
 
-    fn work_on(&self, underway: &Underway, policy: Policy) {
+    /// The work that is left, or the outcome if none is.
+    fn prepare(&self, number: usize) -> Result<Result<Underway, Outcome>, NoContestant> {
+        let (judge, submission) = (self.judge, &self.submissions[number]);
+        let blueprint = judge.blueprint(submission)?;
+        let results: Vec<_> = judge.problem.cases.iter().map(|_| OnceLock::new()).collect();
+        let (mut log, mut last_needed) = (None, usize::MAX);
+        if let Some(blueprint) = &blueprint {
+            let likeness = (blueprint.digest, format!("{:?}", submission.label.as_ref().map(|label| &label.rules)));
+            let first = *self.first_with.lock().expect("no panic holds this lock").entry(likeness).or_insert(number);
+            if first != number {
+                return Ok(Err(Outcome::SameAs(first)));
+            }
+            let language = language_of(blueprint);
+            log = self
+                .policy
+                .reuse
+                .then(|| judge.log_of(blueprint.digest, &judge.problem.limits_for(language.as_deref())))
+                .flatten();
+            last_needed = log.as_ref().map_or(last_needed, |log| self.recall(submission, log, &results));
+            if results.iter().take(last_needed.saturating_add(1)).all(|result| result.get().is_some()) {
+                return Ok(Err(Outcome::Judged(
+                    judge.graded_in(language, submission, self.settle(results, last_needed)).into(),
+                )));
+            }
+        }
+        let contestant = judge.build(submission, blueprint)?;
+        Ok(Ok(Underway { number, contestant, log, results, next: 0.into(), last_needed: last_needed.into() }))
+    }
+
+    /// Fills in stored results, and returns the last case that is needed.
+    fn recall(&self, submission: &Submission, log: &Log, results: &[OnceLock<CaseResult>]) -> usize {
+        let stored = log.read();
+        for (index, case) in self.judge.problem.cases.iter().enumerate().take_while(|_| !stored.is_empty()) {
+            if let Some(result) = self.judge.case_digest(index).and_then(|digest| stored.get(&digest.to_string())) {
+                results[index].get_or_init(|| CaseResult { name: case.name.clone(), reused: true, ..result.clone() });
+                if self.policy.stops_after(submission, result.verdict) {
+                    return index;
+                }
+            }
+        }
+        usize::MAX
+    }
+
+    fn work_on(&self, underway: Arc<Underway>) {
+        let (judge, submission) = (self.judge, &self.submissions[underway.number]);
         while let index = underway.next.fetch_add(1, Ordering::Relaxed)
-            && index < self.problem.cases.len()
+            && let Some(slot) = underway.results.get(index)
         {
-            let stop = || self.session.stopped() || index > underway.last_needed.load(Ordering::Relaxed);
-            if !stop() {
-                let result = self.judge_case(&underway.contestant, index, &stop);
-                if policy.fail_fast && (result.verdict.is_failure() || result.verdict == Verdict::Je) {
+            let stop = || judge.session.stopped() || index > underway.last_needed.load(Ordering::Relaxed);
+            if slot.get().is_none() && !stop() {
+                let place = underway.log.as_ref().and_then(|log| Some((log, judge.case_digest(index)?)));
+                let result = slot.get_or_init(|| judge.judge_case(&underway.contestant, index, &stop));
+                // A run that was stopped may have missed the rerun it deserved.
+                if let Some((log, digest)) = place.filter(|_| !stop()) {
+                    log.append(digest, result);
+                }
+                if self.policy.stops_after(submission, result.verdict) {
                     underway.last_needed.fetch_min(index, Ordering::Relaxed);
                 }
-                underway.results.lock().expect("no panic holds this lock")[index] = Some(result);
             }
-            self.session.tell(Event::Advanced(1));
+            judge.session.tell(Event::Advanced(1));
+        }
+        if let Some(Underway { number, contestant, results, last_needed, .. }) = Arc::into_inner(underway) {
+            let report = judge.graded(submission, &contestant, self.settle(results, last_needed.into_inner()));
+            self.outcomes[number].get_or_init(|| Outcome::Judged(report.into()));
         }
     }
 
-    fn finish(&self, underway: Underway) {
-        let last_needed = underway.last_needed.into_inner();
-        let results = underway.results.into_inner().expect("no panic holds this lock");
-        // Later cases that happened to finish are dropped, so that the report does not depend on the number of jobs.
-        let settle = |(index, result): (usize, Option<CaseResult>)| {
+    /// Later cases that happened to finish are dropped, so that the report does not depend on the number of jobs.
+    fn settle(&self, results: Vec<OnceLock<CaseResult>>, last_needed: usize) -> Vec<CaseResult> {
+        let settle = |(index, result): (usize, OnceLock<CaseResult>)| {
             let skipped =
-                || CaseResult::unmeasured(self.problem.cases[index].name.clone(), Verdict::Skip, String::new());
-            result.filter(|_| index <= last_needed).unwrap_or_else(skipped)
+                || CaseResult::unmeasured(self.judge.problem.cases[index].name.clone(), Verdict::Skip, String::new());
+            result.into_inner().filter(|_| index <= last_needed).unwrap_or_else(skipped)
         };
-        let cases = results.into_iter().enumerate().map(settle).collect();
-        underway.done.get_or_init(|| self.graded(underway.submission, &underway.contestant, cases));
-    }
-
-    fn blank(&self, submission: &Submission, language: Option<String>, limits: Limits) -> SubmissionReport {
-        SubmissionReport {
-            name: submission.name.clone(),
-            path: submission.path.clone(),
-            language,
-            verdict: Verdict::Skip,
-            score: None,
-            max_score: score::maximum(self.problem),
-            message: String::new(),
-            limits: limits.into(),
-            late: submission.late,
-            label: submission.label.as_ref().map(|label| label.name.clone()),
-            hint: None,
-            groups: Vec::new(),
-            cases: Vec::new(),
-        }
-    }
-
-    pub fn unbuilt(&self, submission: &Submission, language: Option<String>, why: &NotBuilt) -> SubmissionReport {
-        let verdict = match (why, &submission.content) {
-            (NotBuilt::Stopped, _) => Verdict::Skip,
-            (_, Content::Nothing(verdict, _)) => *verdict,
-            (NotBuilt::Rejected(_), _) => Verdict::Ce,
-            _ if self.session.stopped() => Verdict::Skip,
-            (NotBuilt::NoToolchain(_) | NotBuilt::Fault(_), _) => Verdict::Je,
-        };
-        let score = (verdict != Verdict::Je && matches!(why, NotBuilt::Rejected(_))).then_some(0.0);
-        let limits = self.problem.limits_for(language.as_deref());
-        SubmissionReport { verdict, score, message: why.to_string(), ..self.blank(submission, language, limits) }
-    }
-
-    pub fn graded(&self, submission: &Submission, contestant: &Contestant, cases: Vec<CaseResult>) -> SubmissionReport {
-        let language = match &contestant.runnable {
-            Runnable::Builtin(_) => Some("builtin".to_owned()),
-            Runnable::Program(program) => program.language_id().map(str::to_owned),
-        };
-        let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
-        let cut_short = self.session.stopped() && cases.iter().any(|case| case.verdict == Verdict::Skip);
-        let (score, groups) = score::of(self.problem, &cases);
-        let score = (verdict != Verdict::Je && !cut_short).then_some(score);
-        let mut report =
-            SubmissionReport { verdict, score, groups, cases, ..self.blank(submission, language, contestant.limits) };
-        if let Some(case) = report.deciding_case().map(|index| &report.cases[index]) {
-            report.message = match case.verdict {
-                Verdict::Skip if cut_short => "interrupted".into(),
-                _ => format!("case {}: {}", case.name, case.message),
-            };
-        }
-        report
+        results.into_iter().enumerate().map(settle).collect()
     }
 }

@@ -1,8 +1,10 @@
 //! What lasts for a whole command: the workers, the threads, the cache and the stop flag.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -11,7 +13,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::exec::Executor;
 use crate::files::cache::Cache;
 use crate::language::Machinery;
-use crate::model::{Command, ProblemReport, REPORT_VERSION, Report, Sandbox};
+use crate::model::{Command, Host, ProblemReport, REPORT_VERSION, Report, Sandbox};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -44,6 +46,7 @@ pub struct Session {
     pub crowding: u32,
     stopped: Box<dyn Fn() -> bool + Send + Sync>,
     listener: Box<dyn Fn(Event) + Send + Sync>,
+    host: OnceLock<Host>,
 }
 
 /// The physical cores among the processors that this process may use. Two jobs on one core slow each other.
@@ -86,6 +89,7 @@ impl Session {
             crowding: jobs.div_ceil(cores) as u32,
             stopped: Box::new(move || stop.load(Ordering::Relaxed)),
             listener,
+            host: OnceLock::new(),
         })
     }
 
@@ -95,6 +99,21 @@ impl Session {
 
     pub fn tell(&self, event: Event) {
         (self.listener)(event);
+    }
+
+    pub fn host(&self) -> &Host {
+        self.host.get_or_init(|| {
+            let system = rustix::system::uname();
+            // Only the first processor's lines are read: on a large machine the whole file is slow to make.
+            let lines = File::open("/proc/cpuinfo")
+                .into_iter()
+                .flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+            let model = lines.take_while(|line| !line.is_empty()).find_map(|line| {
+                Some(line.strip_prefix("model name")?.trim_start_matches([' ', '\t', ':']).to_owned())
+            });
+            let processor = model.unwrap_or_else(|| system.machine().to_string_lossy().into_owned());
+            Host { name: system.nodename().to_string_lossy().into_owned(), processor }
+        })
     }
 
     pub fn machinery(&self) -> Machinery<'_> {
@@ -107,6 +126,7 @@ impl Session {
             version: REPORT_VERSION,
             judgekit: env!("CARGO_PKG_VERSION").into(),
             command,
+            host: self.host().clone(),
             sandbox,
             sandbox_warning: sandbox.weakness().map(str::to_owned),
             interrupted: self.stopped(),

@@ -22,6 +22,7 @@ pub struct Report {
     /// The version of judgekit that wrote it.
     pub judgekit: String,
     pub command: Command,
+    pub host: Host,
     pub sandbox: Tier,
     /// What was not protected, in a tier below the strongest.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -39,6 +40,13 @@ pub enum Command {
     Grade,
     Regen,
     Gen,
+}
+
+/// The machine that judged.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Host {
+    pub name: String,
+    pub processor: String,
 }
 
 impl Report {
@@ -126,6 +134,13 @@ impl SubmissionReport {
     /// The index of the case that decided the verdict, unless that is AC.
     pub fn deciding_case(&self) -> Option<usize> {
         self.cases.iter().position(|case| case.verdict == self.verdict && self.verdict != Verdict::Ac)
+    }
+
+    /// The one line of the message that says most.
+    pub fn reason(&self) -> &str {
+        let complaint =
+            self.message.lines().find(|line| self.verdict == Verdict::Ce && line.to_lowercase().contains("error"));
+        complaint.or(self.message.lines().next()).unwrap_or_default().trim()
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {

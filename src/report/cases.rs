@@ -100,19 +100,25 @@ fn write_failures(
         .filter(|(_, result)| !matches!(result.verdict, Verdict::Ac | Verdict::Skip))
         .collect();
     if layout.verbosity < Verbosity::Verbose {
-        // The first of each verdict, and the smallest that can be drawn, which says more than a large first one.
-        let drawn =
-            failures.iter().filter(|(case, result)| case.explanation.is_some() && result.verdict == Verdict::Wa);
-        let smallest =
-            drawn.min_by_key(|(case, _)| case.explanation.as_ref().map(String::len)).map(|(case, _)| &case.name);
-        let mut seen = Vec::new();
-        failures.retain(|(case, result)| {
-            let is_new = !seen.contains(&result.verdict) && seen.len() < MOST_FAILURES_EXPLAINED;
-            seen.extend(is_new.then_some(result.verdict));
-            is_new || Some(&case.name) == smallest
-        });
+        failures = worth_explaining(failures, MOST_FAILURES_EXPLAINED);
     }
     failures.into_iter().try_for_each(|(case, result)| write_failure(case, result, layout.columns, out))
+}
+
+type Failure<'a> = (&'a CaseInfo, &'a CaseResult);
+
+/// The first failure of each of `most` verdicts, and the smallest that can be drawn, which says more than a large one.
+pub fn worth_explaining(mut failures: Vec<Failure>, most: usize) -> Vec<Failure> {
+    let drawn = failures.iter().filter(|(case, result)| case.explanation.is_some() && result.verdict == Verdict::Wa);
+    let smallest =
+        drawn.min_by_key(|(case, _)| case.explanation.as_ref().map(String::len)).map(|(case, _)| case.name.clone());
+    let mut seen = Vec::new();
+    failures.retain(|(case, result)| {
+        let is_new = !seen.contains(&result.verdict) && seen.len() < most;
+        seen.extend(is_new.then_some(result.verdict));
+        is_new || Some(&case.name) == smallest.as_ref()
+    });
+    failures
 }
 
 /// Everything known about one failed case.

@@ -1,7 +1,11 @@
 //! Turns a [`Report`] into bytes, one file for each format.
 
 mod cases;
+mod class;
+pub mod feedback;
 mod findings;
+mod gradebook;
+mod html;
 mod progress;
 pub mod style;
 
@@ -15,11 +19,18 @@ use crate::model::{Command, Report};
 pub enum Format {
     Table,
     Json,
+    Csv,
+    Html,
 }
 
 impl Format {
     /// Each with its name and its file extensions.
-    pub const ALL: &[(Self, &str, &[&str])] = &[(Self::Table, "table", &["txt"]), (Self::Json, "json", &["json"])];
+    pub const ALL: &[(Self, &str, &[&str])] = &[
+        (Self::Table, "table", &["txt"]),
+        (Self::Json, "json", &["json"]),
+        (Self::Csv, "csv", &["csv"]),
+        (Self::Html, "html", &["html", "htm"]),
+    ];
 
     pub fn of_file(path: &Path) -> Option<Self> {
         let extension = path.extension()?.to_str()?.to_ascii_lowercase();
@@ -45,6 +56,8 @@ pub struct Layout {
 pub fn write(report: &Report, format: Format, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     match format {
         Format::Table => table(report, layout, out),
+        Format::Csv => gradebook::write(report, out),
+        Format::Html => html::write(report, out),
         Format::Json => {
             serde_json::to_writer_pretty(&mut *out, report)?;
             writeln!(out)
@@ -52,10 +65,17 @@ pub fn write(report: &Report, format: Format, layout: Layout, out: &mut dyn Writ
     }
 }
 
+pub fn without_colour(out: &mut dyn Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut styled = Vec::new();
+    fill(&mut styled)?;
+    out.write_all(&anstream::adapter::strip_bytes(&styled).into_vec())
+}
+
 fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     for problem in &report.problems {
         match report.command {
-            Command::Test | Command::Grade => cases::write(problem, layout, out)?,
+            Command::Test => cases::write(problem, layout, out)?,
+            Command::Grade => class::write(problem, layout, out)?,
             Command::Regen | Command::Gen => findings::write_regeneration(problem, report.interrupted, layout, out)?,
         }
     }

@@ -4,6 +4,7 @@ mod support;
 
 mod containment;
 mod faults;
+mod grade;
 mod languages;
 mod limits;
 mod regen;

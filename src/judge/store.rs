@@ -1,0 +1,74 @@
+//! Results kept between runs, under a digest of everything that can change them.
+//!
+//! Each program has a log with a line for each case. Lines are appended as cases finish, so a killed run loses
+//! nothing, and each carries a checksum, so a torn or damaged one is only a miss.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::Judge;
+use crate::files::digest::{Digest, Key};
+use crate::model::{CaseResult, Limits, Tool, Verdict};
+
+pub struct Log {
+    path: PathBuf,
+}
+
+impl Log {
+    /// By case digest.
+    pub fn read(&self) -> HashMap<String, CaseResult> {
+        let record = |line: &[u8]| {
+            let (checksum, rest) = str::from_utf8(line).ok()?.split_once(' ')?;
+            let (case, json) = rest.split_once(' ').filter(|_| Digest::of(rest).to_string() == checksum)?;
+            Some((case.to_owned(), serde_json::from_str(json).ok()?))
+        };
+        std::fs::read(&self.path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record).collect()
+    }
+
+    /// A result that cannot be stored is only judged again next time.
+    pub fn append(&self, case: Digest, result: &CaseResult) {
+        if let (Ok(json), false) =
+            (serde_json::to_string(result), matches!(result.verdict, Verdict::Je | Verdict::Skip))
+        {
+            let rest = format!("{case} {json}");
+            let line = format!("\n{} {rest}", Digest::of(&rest));
+            let _ = File::options()
+                .append(true)
+                .create(true)
+                .open(&self.path)
+                .and_then(|mut log| log.write_all(line.as_bytes()));
+        }
+    }
+}
+
+impl Judge<'_> {
+    pub(super) fn log_of(&self, program: Digest, limits: &Limits) -> Option<Log> {
+        let mut key = Key::new("results");
+        // Two builds of one version may judge differently, and so may two processors that share a cache.
+        key.stamp(&std::env::current_exe().ok()?).add(&self.session.host().processor).add(program).setting(limits);
+        let path = self.session.cache.place("results", key.finish()).ok()?;
+        if self.session.settings.fresh {
+            let _ = std::fs::remove_file(&path);
+        }
+        Some(Log { path })
+    }
+
+    /// `None` for a case that cannot be judged.
+    pub(super) fn case_digest(&self, index: usize) -> Option<Digest> {
+        let (problem, materials) = (self.problem, self.materials(index).ok()?);
+        let digest = || {
+            let case = &problem.cases[index];
+            let mut key = Key::new("case");
+            key.add(materials.input.digest().ok()?).add(materials.answer.digest().ok()?).setting(&problem.raw_input);
+            key.setting(case.checker.as_deref().unwrap_or(&problem.checker));
+            // The reference can turn a WA into a stale answer.
+            if let Some(Tool::Program(reference)) = &problem.reference {
+                key.setting(&self.tool(reference, "reference").ok().map(|program| program.digest));
+            }
+            Some(key.finish())
+        };
+        *materials.digest.get_or_init(digest)
+    }
+}

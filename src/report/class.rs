@@ -1,0 +1,161 @@
+//! The table of `grade`: a row for each submission, then the cases that most fail.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::style::{self, Align, Cell, FAINT, HEADING, paint};
+use super::{Layout, Verbosity, findings};
+use crate::files::text::counted;
+use crate::model::{CaseResult, ProblemReport, SubmissionReport, Verdict};
+
+const HARDEST_SHOWN: usize = 5;
+/// The verdict, score, time and memory columns with their gaps.
+const FIXED_COLUMNS: usize = 37;
+const NARROWEST_STRIP: usize = 10;
+
+fn mark(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Ac => ".",
+        Verdict::Pc => "%",
+        Verdict::Skip => "-",
+        other => &other.code()[..1],
+    }
+}
+
+fn shown_name(submission: &SubmissionReport) -> String {
+    format!("{}{}", submission.name, if submission.late { " (late)" } else { "" })
+}
+
+pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    if layout.verbosity > Verbosity::Quiet {
+        write_heading(problem, out)?;
+        write_rows(problem, layout, out)?;
+        write_hardest(problem, layout, out)?;
+    }
+    // Staff must act on these, so they are spelled out, once for each cause.
+    let mut faults: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for submission in &problem.submissions {
+        if submission.verdict == Verdict::Je
+            || (layout.verbosity == Verbosity::Verbose && submission.verdict.is_failure())
+        {
+            faults.entry(&submission.message).or_default().push(&submission.name);
+        }
+    }
+    for (message, names) in &faults {
+        writeln!(out, "{}", paint(HEADING, &style::clip(&names.join(", "), layout.columns)))?;
+        writeln!(out, "  {}", style::wrap(message, layout.columns, "  "))?;
+    }
+    if findings::write(&problem.findings, layout, out)? || !faults.is_empty() {
+        writeln!(out)?;
+    }
+    writeln!(out, "{}", style::wrap(&summary(problem), layout.columns, "  "))?;
+    write_reuse(problem, out)
+}
+
+pub fn write_heading(problem: &ProblemReport, out: &mut dyn Write) -> io::Result<()> {
+    let (cases, limits) = (counted(problem.cases.len(), "case"), style::limits(&problem.limits));
+    writeln!(
+        out,
+        "{}: {cases}, {limits}, {} checker\n",
+        paint(HEADING, &style::one_line(&problem.name)),
+        style::one_line(&problem.checker)
+    )
+}
+
+fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let widest = problem.submissions.iter().map(|submission| shown_name(submission).width()).max().unwrap_or(0);
+    let name_width = widest.clamp(4, layout.columns - FIXED_COLUMNS - NARROWEST_STRIP);
+    let room = layout.columns - FIXED_COLUMNS - name_width;
+    let cases_per_mark = problem.cases.len().div_ceil(room).max(1);
+    let of_mark = |cases: &[CaseResult]| Verdict::overall(cases.iter().map(|case| case.verdict));
+    let rows = problem.submissions.iter().map(|submission| {
+        let strip = submission
+            .cases
+            .chunks(cases_per_mark)
+            .map(of_mark)
+            .map(|verdict| (style::of_verdict(verdict), mark(verdict)));
+        vec![
+            Cell::plain(style::clip_name(&shown_name(submission), name_width)),
+            Cell::verdict(submission.verdict),
+            Cell::plain(submission.score.map_or("-".into(), |score| style::score((score * 10.0).round() / 10.0))),
+            Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))),
+            Cell::plain(style::memory(submission.peak_memory_kib().unwrap_or(0))),
+            match submission.cases.is_empty() {
+                true => Cell::new(FAINT, &style::clip(submission.reason(), room)),
+                false => Cell::of_parts(strip),
+            },
+        ]
+    });
+    let right = ["score", "time", "memory"].map(|title| (title, Align::Right));
+    let columns: Vec<_> = [("name", Align::Left), ("verdict", Align::Left)]
+        .into_iter()
+        .chain(right)
+        .chain([("cases", Align::Left)])
+        .collect();
+    style::write_table(out, &columns, rows.collect())?;
+    let mut seen: Vec<_> =
+        problem.submissions.iter().flat_map(|submission| &submission.cases).map(|case| case.verdict).collect();
+    seen.sort();
+    seen.dedup();
+    let mut legend: Vec<_> = seen.into_iter().map(|verdict| format!("{} {verdict}", mark(verdict))).collect();
+    legend.extend((cases_per_mark > 1).then(|| format!("({cases_per_mark} cases to a mark)")));
+    writeln!(out, "{}\n", paint(FAINT, &legend.join("  ")))
+}
+
+fn write_hardest(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let results = |index: usize| problem.submissions.iter().filter_map(move |submission| submission.cases.get(index));
+    let failures = |index: usize| results(index).filter(|case| case.verdict.is_failure()).count();
+    let mut hardest: Vec<_> =
+        (0..problem.cases.len()).map(|index| (index, failures(index))).filter(|(_, count)| *count > 0).collect();
+    if hardest.is_empty() {
+        return Ok(());
+    }
+    hardest.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let rows = hardest.into_iter().take(HARDEST_SHOWN).map(|(index, count)| {
+        vec![
+            Cell::plain(style::clip_name(&problem.cases[index].name, layout.columns / 2)),
+            Cell::plain(format!("{count} of {}", results(index).filter(|case| case.ran()).count())),
+            Cell::plain(tally(results(index).map(|case| case.verdict).filter(|verdict| verdict.is_failure()))),
+        ]
+    });
+    style::write_table(
+        out,
+        &[("most failed cases", Align::Left), ("failed", Align::Right), ("", Align::Left)],
+        rows.collect(),
+    )?;
+    writeln!(out)
+}
+
+/// Such as `3 AC, 1 WA`.
+fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
+    let mut counts = BTreeMap::new();
+    verdicts.for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
+    counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect::<Vec<_>>().join(", ")
+}
+
+pub fn summary(problem: &ProblemReport) -> String {
+    let all = &problem.submissions;
+    let mut line =
+        format!("{}: {}", counted(all.len(), "submission"), tally(all.iter().map(|submission| submission.verdict)));
+    let scores: Vec<f64> = all.iter().filter_map(|submission| submission.score).collect();
+    if !scores.is_empty() {
+        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+        line += &format!("; mean score {}/{}", style::score(mean), style::score(all[0].max_score));
+    }
+    line
+}
+
+pub fn write_reuse(problem: &ProblemReport, out: &mut dyn Write) -> io::Result<()> {
+    let count = |wanted: fn(&CaseResult) -> bool| {
+        problem.submissions.iter().flat_map(|s| &s.cases).filter(|case| wanted(case)).count()
+    };
+    let mut line = format!("{} of {} reused", count(|case| case.reused), counted(count(CaseResult::ran), "result"));
+    for (count, what) in
+        [(count(|case| case.rerun), "rerun alone"), (count(|case| case.near_limit), "close to the limit")]
+    {
+        line.extend((count > 0).then(|| format!(", {count} {what}")));
+    }
+    writeln!(out, "{}", paint(FAINT, &line))
+}

@@ -1,0 +1,66 @@
+//! A text file for each student. It shows nothing of a hidden case but its verdict: a program can put the input in
+//! its output, its exit code, or even its time and memory.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use super::{cases, style};
+use crate::files::text::{counted, printable};
+use crate::model::{ProblemReport, SubmissionReport, Verdict};
+
+const COLUMNS: usize = 80;
+const LONGEST_NAME_BYTES: usize = 200;
+
+/// A file name for each submission, safe and distinct on any file system.
+pub fn file_names(problem: &ProblemReport) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let file_name = |submission: &SubmissionReport| {
+        let safe = submission.name.replace(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c), "_");
+        let safe = &safe[..safe.floor_char_boundary(LONGEST_NAME_BYTES)];
+        let stem = if safe.is_empty() || safe.starts_with(['.', '-']) { format!("_{safe}") } else { safe.to_owned() };
+        let mut names = [format!("{stem}.txt")].into_iter().chain((2..).map(|number| format!("{stem} ({number}).txt")));
+        names.find(|name| taken.insert(name.to_lowercase())).expect("the numbers do not end")
+    };
+    problem.submissions.iter().map(file_name).collect()
+}
+
+pub fn write(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+    super::without_colour(out, |out| {
+        writeln!(out, "{}: {}\n", style::one_line(&problem.name), style::one_line(&submission.name))?;
+        writeln!(out, "Verdict: {}{}", submission.verdict, if submission.late { " (handed in late)" } else { "" })?;
+        let Some(score) = submission.score else {
+            return writeln!(out, "\nThis could not be judged, through no fault of yours. It has no score yet.");
+        };
+        writeln!(out, "Score:   {}/{}", style::score(score), style::score(submission.max_score))?;
+        if submission.cases.is_empty() {
+            return writeln!(out, "\n{}", printable(&submission.message));
+        }
+        writeln!(out, "Passed:  {} of {}", submission.count(Verdict::Ac), counted(submission.cases.len(), "case"))?;
+        writeln!(out, "Limits:  {}", style::limits(&submission.limits))?;
+        for group in &submission.groups {
+            writeln!(
+                out,
+                "  {}: {}/{}",
+                style::one_line(&group.name),
+                style::score(group.score),
+                style::score(group.max_score)
+            )?;
+        }
+        writeln!(out)?;
+        write_failures(problem, submission, out)
+    })
+}
+
+fn write_failures(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+    let failures = problem.cases.iter().zip(&submission.cases).filter(|(_, result)| result.verdict.is_failure());
+    if let Some((_, result)) = failures.clone().next().filter(|(case, _)| case.hidden) {
+        writeln!(out, "The first failure is {} on a hidden case.\n", result.verdict)?;
+    }
+    for (case, result) in cases::worth_explaining(failures.filter(|(case, _)| !case.hidden).collect(), 1) {
+        cases::write_failure(case, result, COLUMNS, out)?;
+    }
+    submission
+        .hint
+        .iter()
+        .try_for_each(|hint| writeln!(out, "{}", style::wrap(&format!("Hint: {hint}"), COLUMNS, "  ")))
+}
