@@ -1,6 +1,6 @@
 //! macOS: limits without containment. Only the first process is sampled, and only its group is killed.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::time::Duration;
 
@@ -30,9 +30,11 @@ impl Containment {
         Ok(Self)
     }
 
-    pub fn allow_reopening(&mut self, _: &File) -> Result<()> {
+    pub fn allow_reopening(&mut self, _: &Setup, _: &File) -> Result<()> {
         Ok(())
     }
+
+    pub fn end_run(&mut self) {}
 
     pub fn confine_child(&mut self) -> io::Result<()> {
         Ok(())
@@ -75,6 +77,10 @@ pub struct Sampler {
 impl Sampler {
     pub fn new(pid: Pid) -> Self {
         Self { pid }
+    }
+
+    pub fn unlinked_files(&mut self) -> Vec<Metadata> {
+        Vec::new()
     }
 
     pub fn sample(&mut self, _peak_memory: u64) -> Sample {

@@ -91,6 +91,7 @@ fn serve(socket: &UnixStream, setup: &Setup) -> Result<()> {
 
 struct Worker<'a> {
     judge: &'a UnixStream,
+    setup: &'a Setup,
     /// Becomes readable whenever a child ends.
     child_ended: UnixStream,
     containment: Containment,
@@ -99,12 +100,12 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(judge: &'a UnixStream, setup: &Setup) -> Result<Self> {
+    fn new(judge: &'a UnixStream, setup: &'a Setup) -> Result<Self> {
         let (child_ended, notifier) = UnixStream::pair()?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
         let containment = Containment::enter(setup)?;
         let scratch = Scratch::new(setup.scratch.as_ref().map(PathBuf::from), &setup.view)?;
-        Ok(Self { judge, child_ended, containment, scratch, spawner: Spawner::new()? })
+        Ok(Self { judge, setup, child_ended, containment, scratch, spawner: Spawner::new()? })
     }
 
     fn run(&mut self, request: Request, descriptors: Vec<OwnedFd>) -> Result<(Reply, Vec<File>)> {
@@ -116,6 +117,7 @@ impl<'a> Worker<'a> {
             .furnish(&request.launch.placed, request.files.iter().zip(descriptors))
             .context("cannot fill the scratch folder")?;
         let execution = watch::run(self, &request, &stdin, stdout.as_ref())?;
+        self.containment.end_run();
         let found = |name: String| self.scratch.open(&name).map(|file| (name, file));
         let (collected, files) = request.launch.collect.into_iter().filter_map(found).unzip();
         Ok((Reply { execution, collected, reusable: self.scratch.reset().is_ok() }, files))

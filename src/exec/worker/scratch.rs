@@ -1,10 +1,12 @@
 //! The one folder a program may write in. It is emptied after every run.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, FileTimes, Metadata, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
@@ -13,6 +15,8 @@ use crate::files::tree;
 
 /// Where the namespace tier mounts the scratch space, so that programs which insist on `/tmp` work.
 pub const MOUNT_POINT: &str = "/tmp";
+/// Where programs start in that tier.
+pub const MOUNTED_FOLDER: &str = "/tmp/judgekit-scratch";
 /// What an entry costs against the cap, however little it holds.
 pub const BYTES_PER_ENTRY: u64 = 4096;
 
@@ -20,7 +24,9 @@ pub struct Scratch {
     root: PathBuf,
     /// Programs start here.
     pub folder: PathBuf,
-    /// Mount points in `root` that lead to granted paths.
+    /// Of `folder`, as it was when the rules were made.
+    identity: Metadata,
+    /// What `root` starts with: `folder`, and mount points that lead to granted paths.
     fixtures: Vec<OsString>,
     /// Folders that no file system of ours keeps under the cap.
     uncapped: Vec<PathBuf>,
@@ -33,24 +39,21 @@ impl Scratch {
         let uncapped = on_host.iter().cloned().chain(view.writable.iter().map(PathBuf::from)).collect();
         let mounted = on_host.is_none();
         let root = on_host.unwrap_or_else(|| MOUNT_POINT.into());
-        let folder = if mounted { root.join("judgekit-scratch") } else { root.clone() };
+        let folder = if mounted { MOUNTED_FOLDER.into() } else { root.clone() };
         let fixtures = fs::read_dir(&root)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
-        let scratch = Self { root, folder, fixtures, uncapped, mounted, cap: view.scratch_bytes };
-        scratch.reset()?;
-        Ok(scratch)
+        let identity = fs::metadata(&folder)?;
+        Ok(Self { root, folder, identity, fixtures, uncapped, mounted, cap: view.scratch_bytes })
     }
 
     pub fn reset(&self) -> io::Result<()> {
-        if self.mounted {
-            fs::set_permissions(&self.root, Permissions::from_mode(0o700))?;
+        if !self.mounted {
+            return empty(&self.root, &[]);
         }
-        for entry in fs::read_dir(&self.root)? {
-            let entry = entry?;
-            if !self.fixtures.contains(&entry.file_name()) {
-                tree::remove(&entry.path())?;
-            }
+        renew(&self.root, &self.fixtures)?;
+        if fs::symlink_metadata(&self.folder)?.ino() != self.identity.ino() {
+            return Err(io::Error::other("the program replaced its scratch folder"));
         }
-        if self.mounted { fs::create_dir(&self.folder) } else { Ok(()) }
+        renew(&self.folder, &[])
     }
 
     pub fn furnish<'a>(&self, placed: &[Placed], files: impl Iterator<Item = (&'a String, File)>) -> io::Result<()> {
@@ -81,20 +84,46 @@ impl Scratch {
         file.metadata().ok()?.is_file().then_some(file)
     }
 
-    pub fn is_full(&self) -> bool {
+    /// `unlinked` gives the files that the run holds open but that no folder lists.
+    pub fn is_full(&self, unlinked: impl FnOnce() -> Vec<Metadata>) -> bool {
         let exhausted = |space: rustix::fs::StatVfs| space.f_bavail == 0 || space.f_favail == 0;
         if self.mounted && rustix::fs::statvfs(&self.root).is_ok_and(exhausted) {
             return true;
         }
+        let cost = |file: &Metadata| (file.blocks() * 512).max(BYTES_PER_ENTRY);
         let mut used = 0;
-        self.uncapped.iter().flat_map(|folder| WalkDir::new(folder).min_depth(1)).any(|entry| {
-            used += match entry.and_then(|entry| entry.metadata()) {
-                Ok(metadata) => (metadata.blocks() * 512).max(BYTES_PER_ENTRY),
-                Err(error) if error.io_error().is_some_and(|error| error.kind() == io::ErrorKind::NotFound) => 0,
-                // What cannot be measured could hide any amount.
-                Err(_) => self.cap,
-            };
-            used >= self.cap
-        })
+        if !self.mounted {
+            let mut counted = HashSet::new();
+            let is_ours = |file: &Metadata| file.dev() == self.identity.dev() && counted.insert(file.ino());
+            used = unlinked().into_iter().filter(is_ours).map(|file| cost(&file)).sum();
+        }
+        used >= self.cap
+            || self.uncapped.iter().flat_map(|folder| WalkDir::new(folder).min_depth(1)).any(|entry| {
+                used += match entry.and_then(|entry| entry.metadata()) {
+                    Ok(metadata) => cost(&metadata),
+                    Err(error) if error.io_error().is_some_and(|error| error.kind() == io::ErrorKind::NotFound) => 0,
+                    // What cannot be measured could hide any amount.
+                    Err(_) => self.cap,
+                };
+                used >= self.cap
+            })
     }
+}
+
+fn empty(folder: &Path, kept: &[OsString]) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if !kept.contains(&entry.file_name()) {
+            tree::remove(&entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// Also undoes changes to the folder's own mode and times, which could carry a note to the next case.
+fn renew(folder: &Path, kept: &[OsString]) -> io::Result<()> {
+    fs::set_permissions(folder, Permissions::from_mode(0o700))?;
+    empty(folder, kept)?;
+    let now = SystemTime::now();
+    File::open(folder)?.set_times(FileTimes::new().set_accessed(now).set_modified(now))
 }

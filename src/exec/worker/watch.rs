@@ -1,8 +1,9 @@
 //! Watches one run until it ends or passes a cap.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, PipeReader, Read};
 use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -25,7 +26,7 @@ pub fn run(worker: &mut Worker, request: &Request, stdin: &File, stdout: Option<
     let (stderr, stderr_writer) = io::pipe()?;
     rustix::io::ioctl_fionbio(&stderr, true)?;
     if let Some(stdout) = stdout {
-        worker.containment.allow_reopening(stdout)?;
+        worker.containment.allow_reopening(worker.setup, stdout)?;
     }
     let stdio = [stdin.as_fd(), stdout.map_or(stderr_writer.as_fd(), AsFd::as_fd), stderr_writer.as_fd()];
     let limits = spawn::resource_limits(&request.caps, worker.scratch.cap);
@@ -45,7 +46,7 @@ pub fn run(worker: &mut Worker, request: &Request, stdin: &File, stdout: Option<
     let ending = match (worker.spawner.exec_error()?, ending?) {
         (Some(errno), _) => Ending::NotStarted(errno),
         (None, ending @ (Ending::Exited(_) | Ending::Signalled(_))) => {
-            watch.space_exceeded(peak_memory, true).unwrap_or(ending)
+            watch.space_exceeded(peak_memory).or_else(|| watch.scratch_exceeded(Vec::new)).unwrap_or(ending)
         }
         (None, ending) => ending,
     };
@@ -146,20 +147,28 @@ impl Watch<'_> {
         let elapsed = self.started.elapsed();
         (sample.tasks > MAX_TASKS)
             .then_some(Ending::TaskLimit)
-            .or_else(|| self.space_exceeded(memory, check_scratch))
+            .or_else(|| self.space_exceeded(memory))
+            .or_else(|| check_scratch.then(|| self.scratch_exceeded(|| sampler.unlinked_files()))?)
             .or((cpu > self.caps.cpu).then_some(Ending::CpuLimit))
             .or((active.min(elapsed) > self.caps.active).then_some(Ending::IdleLimit))
             .or((elapsed > self.caps.clock).then_some(Ending::Starved))
     }
 
-    fn space_exceeded(&self, memory: u64, check_scratch: bool) -> Option<Ending> {
+    fn space_exceeded(&self, memory: u64) -> Option<Ending> {
         let written = self.stdout.and_then(|file| file.metadata().ok()).map_or(0, |metadata| metadata.len());
         if memory > self.caps.memory {
             Some(Ending::MemoryLimit)
-        } else if written > self.caps.output {
-            Some(Ending::OutputLimit)
         } else {
-            (check_scratch && self.worker.scratch.is_full()).then_some(Ending::ScratchLimit)
+            (written > self.caps.output).then_some(Ending::OutputLimit)
         }
+    }
+
+    fn scratch_exceeded(&self, unlinked: impl FnOnce() -> Vec<Metadata>) -> Option<Ending> {
+        // The output may be such a file too, but has a cap of its own.
+        let but_output = || {
+            let output = self.stdout.and_then(|file| file.metadata().ok()).map(|file| (file.dev(), file.ino()));
+            unlinked().into_iter().filter(|file| Some((file.dev(), file.ino())) != output).collect()
+        };
+        self.worker.scratch.is_full(but_output).then_some(Ending::ScratchLimit)
     }
 }

@@ -2,6 +2,7 @@
 
 mod mounts;
 mod processes;
+mod residence;
 mod ruleset;
 mod syscalls;
 
@@ -14,6 +15,7 @@ use rustix::process::{self, DumpableBehavior, Pid, Resource, Rlimit, Signal};
 use rustix::thread::{self, CapabilitySet, CapabilitySets, UnshareFlags};
 
 pub use self::processes::{Sampler, kill_descendants};
+use self::residence::Residence;
 use self::ruleset::Ruleset;
 use self::syscalls::RunFilter;
 use crate::exec::MAX_TASKS;
@@ -44,7 +46,10 @@ pub fn prepare_keeper(tier: Tier) -> Result<()> {
 
 pub struct Containment {
     tier: Tier,
+    landlock: u32,
     ruleset: Option<Ruleset>,
+    /// Stands in for `ruleset` for one run. A rule keeps its file on the disk, so it must not outlast the run.
+    run_ruleset: Option<Ruleset>,
     run_filter: Option<RunFilter>,
 }
 
@@ -54,35 +59,43 @@ impl Containment {
         let tier = setup.tier;
         let landlock = ruleset::kernel_version().min(setup.landlock_ceiling);
         process::set_child_subreaper(Some(process::getpid()))?;
-        let mut containment = Self { tier, ruleset: None, run_filter: None };
+        let mut containment = Self { tier, landlock, ruleset: None, run_ruleset: None, run_filter: None };
+        let residence = Residence::open();
         match tier {
-            Tier::Limits => return Ok(containment),
+            Tier::Limits => {}
             Tier::Namespaces => {
                 process::set_parent_process_death_signal(Some(Signal::KILL))?;
                 mounts::enter_new_root(&setup.view)?;
-                containment.ruleset = (landlock > 0).then(|| Ruleset::for_new_root(setup, landlock)).transpose()?;
+                containment.ruleset = (landlock > 0).then(|| Ruleset::new(setup, landlock)).transpose()?;
                 // Counted per user namespace. It never binds root, for whom sampling alone keeps the cap.
                 let most = Some(4 * MAX_TASKS);
                 let _ = process::setrlimit(Resource::Nproc, Rlimit { current: most, maximum: most });
             }
             Tier::Landlock => {
                 anyhow::ensure!(landlock > 0, "this kernel has no Landlock");
-                containment.ruleset = Some(Ruleset::for_host(setup, landlock)?);
+                containment.ruleset = Some(Ruleset::new(setup, landlock)?);
                 containment.run_filter = Some(RunFilter::new(landlock)?);
             }
         }
-        process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-        syscalls::filter_worker(tier, landlock).context("cannot install the seccomp filter")?;
+        if tier != Tier::Limits {
+            process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+            syscalls::filter_worker(tier, landlock).context("cannot install the seccomp filter")?;
+        }
+        residence.inspect(Residence::shrink);
         Ok(containment)
     }
 
     /// Makes `/dev/stdout` work when the output is a file on disk.
-    pub fn allow_reopening(&mut self, stdout: &File) -> Result<()> {
+    pub fn allow_reopening(&mut self, setup: &Setup, stdout: &File) -> Result<()> {
         let in_memory = rustix::fs::fcntl_get_seals(stdout).is_ok_and(|seals| seals.is_empty());
-        match &mut self.ruleset {
-            Some(ruleset) if !in_memory && stdout.metadata()?.is_file() => ruleset.allow_writing(stdout),
-            _ => Ok(()),
+        if self.ruleset.is_some() && !in_memory && stdout.metadata()?.is_file() {
+            self.run_ruleset = Some(Ruleset::new(setup, self.landlock)?.allow_writing(stdout)?);
         }
+        Ok(())
+    }
+
+    pub fn end_run(&mut self) {
+        self.run_ruleset = None;
     }
 
     /// Runs in the vforked child, so it must not allocate.
@@ -93,7 +106,7 @@ impl Containment {
             let none = CapabilitySet::empty();
             thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
         }
-        if let Some(ruleset) = &self.ruleset {
+        if let Some(ruleset) = self.run_ruleset.as_ref().or(self.ruleset.as_ref()) {
             ruleset.enforce()?;
         }
         self.run_filter.as_mut().map_or(Ok(()), RunFilter::install)

@@ -12,7 +12,7 @@ use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
 use rustix::thread::UnshareFlags;
 
 use crate::exec::View;
-use crate::exec::worker::scratch::{BYTES_PER_ENTRY, MOUNT_POINT};
+use crate::exec::worker::scratch::{BYTES_PER_ENTRY, MOUNT_POINT, MOUNTED_FOLDER};
 
 pub const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 
@@ -35,6 +35,7 @@ pub fn enter_new_root(view: &View) -> Result<()> {
     let entries = view.scratch_bytes / BYTES_PER_ENTRY;
     let scratch = staged(MOUNT_POINT);
     mount_memory(&scratch, &format!("mode=700,size={},nr_inodes={entries}", view.scratch_bytes))?;
+    fs::create_dir(staged(MOUNTED_FOLDER))?;
 
     let mut root = NewRoot { frames: Vec::new() };
     for path in &view.readable {

@@ -1,8 +1,9 @@
 //! Finds and measures the descendants of this process through `/proc`.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::Read;
+use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, getpid, kill_process};
@@ -96,6 +97,13 @@ pub struct Sampler {
 impl Sampler {
     pub fn new(_first: Pid) -> Self {
         Self::default()
+    }
+
+    /// The deleted files that the run's processes hold open.
+    pub fn unlinked_files(&mut self) -> Vec<Metadata> {
+        let open_in = |(pid, _): (i32, Stat)| fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+        let open = descendants(&mut self.strangers).into_iter().flat_map(open_in);
+        open.filter_map(|link| fs::metadata(link.path()).ok()).filter(|file| file.nlink() == 0).collect()
     }
 
     pub fn sample(&mut self, peak_memory: u64) -> Sample {

@@ -1,4 +1,4 @@
-//! The Landlock rules: built once in the worker, enforced in each child.
+//! The Landlock rules: built in the worker, enforced in each child.
 
 use std::fs::File;
 use std::io;
@@ -12,12 +12,15 @@ use landlock::{
 
 use super::mounts::DEVICES;
 use crate::exec::wire::Setup;
-use crate::exec::worker::scratch::MOUNT_POINT;
+use crate::exec::worker::scratch::{MOUNT_POINT, MOUNTED_FOLDER};
+use crate::model::Tier;
 
 /// The first version that controls truncation.
 pub const WITH_TRUNCATE: u32 = 3;
-/// The first version that keeps signals inside the sandbox, and the newest that is used.
+/// The first version that keeps signals inside the sandbox.
 pub const WITH_SCOPES: u32 = 6;
+/// The first version that controls connecting to a socket by its path, and the newest that is used.
+const WITH_SOCKET_PATHS: u32 = 9;
 
 /// What runtimes read to learn about themselves and the processor.
 const HOST_FACTS: [&str; 3] = ["/proc", "/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage"];
@@ -37,18 +40,15 @@ pub struct Ruleset {
 }
 
 impl Ruleset {
-    /// Everything in the new root is there to be read.
-    pub fn for_new_root(setup: &Setup, version: u32) -> Result<Self> {
-        Self::new(setup, version, vec![Path::new("/")], Path::new(MOUNT_POINT))
-    }
-
-    pub fn for_host(setup: &Setup, version: u32) -> Result<Self> {
-        let readable = setup.view.readable.iter().map(Path::new).chain(HOST_FACTS.map(Path::new)).collect();
-        Self::new(setup, version, readable, Path::new(setup.scratch.as_ref().context("no scratch folder")?))
-    }
-
-    fn new(setup: &Setup, version: u32, readable: Vec<&Path>, scratch: &Path) -> Result<Self> {
-        let abi = ABI::from(version.min(WITH_SCOPES) as i32);
+    pub fn new(setup: &Setup, version: u32) -> Result<Self> {
+        let (readable, temporary, scratch) = if setup.tier == Tier::Namespaces {
+            // Everything in the new root is there to be read.
+            (vec![Path::new("/")], Some(MOUNT_POINT), Path::new(MOUNTED_FOLDER))
+        } else {
+            let readable = setup.view.readable.iter().map(Path::new).chain(HOST_FACTS.map(Path::new)).collect();
+            (readable, None, Path::new(setup.scratch.as_ref().context("no scratch folder")?))
+        };
+        let abi = ABI::from(version.min(WITH_SOCKET_PATHS) as i32);
         let mut ruleset = landlock::Ruleset::default().handle_access(AccessFs::from_all(abi))?;
         if version >= WITH_SCOPES {
             ruleset = ruleset.scope(Scope::from_all(abi))?;
@@ -57,14 +57,16 @@ impl Ruleset {
         let rules = ruleset
             .create()?
             .add_rules(path_beneath_rules(readable, AccessFs::from_read(abi)))?
+            // Granted folders may be mounted below this one, and a read-only mount does not guard their sockets.
+            .add_rules(path_beneath_rules(temporary, AccessFs::from_all(abi) & !AccessFs::ResolveUnix))?
             .add_rules(path_beneath_rules(writable, AccessFs::from_all(abi)))?;
         let descriptor = Option::<OwnedFd>::from(rules.try_clone()?).context("Landlock is switched off")?;
         Ok(Self { rules, descriptor, abi })
     }
 
-    pub fn allow_writing(&mut self, file: &File) -> Result<()> {
+    pub fn allow_writing(mut self, file: &File) -> Result<Self> {
         (&mut self.rules).add_rule(PathBeneath::new(file, AccessFs::from_file(self.abi)))?;
-        Ok(())
+        Ok(self)
     }
 
     /// The crate's own call consumes the ruleset and allocates, which a vforked child cannot afford.
