@@ -152,33 +152,47 @@ impl Finder<'_> {
             && entries.iter().all(|entry| self.naming.identify(entry).scheme == Scheme::Plain)
     }
 
-    /// The one folder in `folder`, if there is nothing else that could be a student's.
+    /// The one folder in `folder`, if no program is beside it.
     fn sole_folder(&self, folder: &Node) -> Option<Node> {
-        let mut children = folder.children().ok()?;
-        children.retain(|child| !self.is_stray(child));
-        let only = children.pop().filter(|_| children.is_empty())?;
-        (only.is_folder && label_of(&only).is_none() && !self.is_from_platform(&only)).then_some(only)
+        let children = folder.children().ok()?.into_iter().filter(|child| !self.is_stray(child));
+        let (mut programs, documents): (Vec<_>, Vec<_>) =
+            children.partition(|child| self.naming.may_hold_program(child));
+        let only = programs.pop().filter(|_| programs.is_empty())?;
+        // Beside a whole class, a PDF is the assignment; beside a few files, it is a classmate's.
+        let has_no_classmates = documents.is_empty() || self.programs_in(&only).len() > 2;
+        (only.is_folder && has_no_classmates && label_of(&only).is_none() && !self.is_from_platform(&only))
+            .then_some(only)
     }
 
     fn unwrapped(&self, folder: &Node) -> Node {
         self.sole_folder(folder).unwrap_or_else(|| folder.clone())
     }
 
+    /// The folder that wraps a class, unless it is the work of a class's only student.
+    fn wrapper(&mut self, folder: &Node) -> Option<Node> {
+        let sole = self.sole_folder(folder)?;
+        let inside = self.programs_in(&sole);
+        let is_lone_file = matches!(&inside[..], [only]
+            if self.naming.is_source(&only.name) && self.naming.identify(only).scheme == Scheme::Plain);
+        if is_lone_file || self.is_one_program(&inside) {
+            self.warnings.push(format!("{}: read as one student's work; if it is a class, give it alone", sole.shown));
+            return None;
+        }
+        Some(sole)
+    }
+
     fn class(&mut self, folder: &Node) -> Result<()> {
-        let sole = self.sole_folder(folder);
-        let wrapper = sole.as_ref().filter(|sole| !self.is_one_program(&self.programs_in(sole)));
-        if let (Some(sole), None) = (&sole, wrapper) {
-            self.warnings.push(format!("{}: read as one student's work, as it holds a main file", sole.shown));
+        let wrapper = self.wrapper(folder);
+        let mut entries = folder.children()?;
+        if let Some(wrapper) = wrapper {
+            entries.retain(|entry| entry.name != wrapper.name);
+            // Windows unpacks `hw.zip` to `hw/hw`, and that may be zipped again.
+            let inner = self.sole_folder(&wrapper).filter(|inner| inner.name == wrapper.name);
+            entries
+                .extend(wrapper.children()?.into_iter().filter(|entry| inner.is_none() || entry.name != wrapper.name));
+            entries.extend(inner.as_ref().map(Node::children).transpose()?.unwrap_or_default());
         }
-        for child in folder.children()? {
-            if wrapper.is_none() || self.is_stray(&child) {
-                self.entry(child, &folder.shown)?;
-            }
-        }
-        for child in wrapper.map(Node::children).transpose()?.unwrap_or_default() {
-            self.entry(child, &folder.shown)?;
-        }
-        Ok(())
+        entries.into_iter().try_for_each(|entry| self.entry(entry, &folder.shown))
     }
 
     fn is_stray(&self, node: &Node) -> bool {
