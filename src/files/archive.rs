@@ -8,8 +8,8 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
-use zip::ZipArchive;
 use zip::result::ZipError;
+use zip::{CompressionMethod, ZipArchive};
 
 use super::{text, tree};
 
@@ -80,8 +80,8 @@ fn unreadable(name: &str, error: ZipError) -> Refusal {
         ZipError::Io(error) if error.raw_os_error().is_some_and(|code| code != libc::EINVAL) => {
             Refusal::Fault(format!("cannot read {name}: {error}"))
         }
-        ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
-            Refusal::Fault(format!("{name} is packed in a way that is not supported ({error}); unpack it by hand"))
+        ZipError::UnsupportedArchive(why) => {
+            Refusal::Fault(format!("{name} is packed in a way that is not supported ({why}); unpack it by hand"))
         }
         _ => Refusal::Unacceptable(format!("{name} is damaged ({error})")),
     }
@@ -95,6 +95,7 @@ pub struct Entry {
     index: usize,
     is_link: bool,
     is_encrypted: bool,
+    compression: CompressionMethod,
     is_executable: bool,
     stated_size: u64,
 }
@@ -132,6 +133,7 @@ impl Archive {
                     index,
                     is_link: data.is_symlink(),
                     is_encrypted: data.encrypted(),
+                    compression: data.compression(),
                     is_executable: data.unix_mode().is_some_and(|mode| mode & 0o100 != 0),
                     stated_size: data.size(),
                 });
@@ -148,6 +150,10 @@ impl Archive {
         }
         if entry.is_encrypted {
             return Err(unacceptable(parts, "is protected by a password"));
+        }
+        // The reader would report this as damage, which is the student's fault.
+        if !matches!(entry.compression, CompressionMethod::Stored | CompressionMethod::Deflated) {
+            return Err(unreadable(&spell(parts), ZipError::UnsupportedArchive("not compressed by deflate")));
         }
         let mut zip = self.zip.borrow_mut();
         let content = zip.by_index(entry.index).map_err(|error| unreadable(&spell(parts), error))?;

@@ -18,9 +18,10 @@ pub fn key(text: &str) -> String {
     text.nfkd().filter(|&c| c.is_alphanumeric() && !is_combining_mark(c)).flat_map(char::to_lowercase).collect()
 }
 
-/// Excel drops leading zeros, and files are named after the first half of an address.
+/// Spreadsheets drop leading zeros and may add `.0`, and files are named after the first half of an address.
 fn id_key(id: &str) -> String {
     let id = id.split('@').next().unwrap_or(id);
+    let id = id.strip_suffix(".0").or(id.strip_suffix(".00")).unwrap_or(id);
     key(id.strip_prefix("Participant ").unwrap_or(id)).trim_start_matches('0').to_owned()
 }
 

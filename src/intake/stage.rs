@@ -170,7 +170,7 @@ impl WorkingCopy {
         Ok(())
     }
 
-    /// A link to one of the student's own folders adds nothing, but one to what was not handed in is refused.
+    /// Links to folders and to missing files are dropped. If nothing else is left, the link stood for another's work.
     fn resolve_links(&mut self) -> Result<(), Refusal> {
         let unresolved = self.destination.resolve_links()?;
         self.files.retain(|file| !unresolved.contains(&file.parts));
