@@ -2,8 +2,9 @@ use std::path::Path;
 use std::process::Command;
 
 fn main() {
-    // The built-in problem is embedded, and the compiler does not notice new files in it.
+    // These are embedded, and the compiler does not notice new files in them.
     println!("cargo:rerun-if-changed=problems/boj-2206");
+    println!("cargo:rerun-if-changed=problems/sum");
 
     // Loading the shared unwinder is a tenth of the time that `solve` takes.
     let variable = |name| std::env::var(name).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::model::{Command, FindingKind, Report, Severity, Verdict};
+use crate::model::{Command, FindingKind, Report, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -18,16 +18,18 @@ pub enum Exit {
 
 impl Exit {
     pub fn of(report: &Report) -> Self {
+        let has_finding = |kind| report.findings().any(|finding| finding.kind == kind);
+        let has_verdict =
+            |wanted: fn(Verdict) -> bool| report.submissions().any(|submission| wanted(submission.verdict));
+        let must_pass = matches!(report.command, Command::Test | Command::Stress);
         if report.interrupted {
             Self::Interrupted
-        } else if report.submissions().any(|submission| submission.verdict == Verdict::Je)
-            || report.findings().any(|finding| finding.kind == FindingKind::JudgeError)
-        {
+        } else if has_verdict(|verdict| verdict == Verdict::Je) || has_finding(FindingKind::JudgeError) {
             Self::JudgeError
-        } else if report.command == Command::Grade {
-            Self::Fine
-        } else if report.submissions().any(|submission| submission.verdict != Verdict::Ac)
-            || report.findings().any(|finding| finding.severity == Severity::Error)
+        } else if has_finding(FindingKind::BadProblem) {
+            Self::Usage
+        } else if (must_pass && has_verdict(|verdict| verdict != Verdict::Ac))
+            || report.findings().any(|finding| report.fails_on(finding))
         {
             Self::Failed
         } else {

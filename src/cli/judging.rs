@@ -1,4 +1,4 @@
-//! The commands that run programs and end in a report.
+//! What every judging command sets up, and the two that judge contestants.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,11 +6,12 @@ use std::sync::atomic::AtomicBool;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::arguments::{CommonFlags, Gen, Grade, MachineFlags, Regen, SolutionFlags, Test};
+use super::arguments::{Grade, Test};
 use super::exit::{Exit, Failure, OurFault};
+use super::flags::{CommonFlags, MachineFlags, SolutionFlags};
 use super::output::Output;
 use crate::judge::{Policy, Session};
-use crate::model::{Command, Problem, ProblemReport, Submission};
+use crate::model::{Command, Problem, ProblemReport, Report, Submission};
 use crate::problem::{self, Overrides};
 use crate::report::Progress;
 use crate::{intake, workflow};
@@ -30,13 +31,14 @@ pub struct Job {
     pub output: Output,
     pub overrides: Overrides,
     pub progress: Progress,
+    pub strict: bool,
 }
 
 impl Job {
     pub fn start(flags: &CommonFlags) -> Result<Self, Failure> {
         let (overrides, output) = (flags.problem.overrides()?, Output::open(&flags.output)?);
         let progress = Progress::new(flags.output.quiet);
-        Ok(Self { session: start_session(&flags.machine, &progress)?, output, overrides, progress })
+        Ok(Self { session: start_session(&flags.machine, &progress)?, output, overrides, progress, strict: false })
     }
 
     pub fn load(&self, problem: &Path) -> anyhow::Result<Problem> {
@@ -45,7 +47,7 @@ impl Job {
 
     pub fn deliver(&self, command: Command, problems: Vec<ProblemReport>) -> Exit {
         self.progress.clear();
-        self.output.deliver(&self.session.report(command, problems))
+        self.output.deliver(&Report { strict: self.strict, ..self.session.report(command, problems) })
     }
 }
 
@@ -63,6 +65,9 @@ impl SolutionFlags {
 
 pub fn test(arguments: &Test) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.common)?;
+    if arguments.watch {
+        return super::watch::run(&job, arguments);
+    }
     let problem = job.load(&arguments.problem)?;
     let solution = arguments.solution.submission()?;
     let report = workflow::test::run(
@@ -79,20 +84,7 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     let problem = job.load(&arguments.problem)?;
     arguments.feedback.iter().try_for_each(|folder| job.output.add_feedback(folder))?;
     let options = intake::Options { name_pattern: arguments.name_pattern.clone(), roster: arguments.roster.clone() };
-    let policy = Policy { fail_fast: arguments.fail_fast, reuse: true };
+    let policy = Policy { fail_fast: arguments.fail_fast, reuse: true, ..Policy::default() };
     let report = workflow::grade::run(&job.session, &problem, &arguments.submissions, &options, policy)?;
     Ok(job.deliver(Command::Grade, vec![report]))
-}
-
-pub fn regen(arguments: &Regen) -> Result<Exit, Failure> {
-    let job = Job::start(&arguments.common)?;
-    let options = workflow::regen::Options { check_only: arguments.check, rewrite_samples: arguments.samples };
-    let report = workflow::regen::run(&job.session, &job.load(&arguments.problem)?, options)?;
-    Ok(job.deliver(Command::Regen, vec![report]))
-}
-
-pub fn generate(arguments: &Gen) -> Result<Exit, Failure> {
-    let job = Job::start(&arguments.common)?;
-    let report = workflow::generate::run(&job.session, &job.load(&arguments.problem)?, arguments.out.as_deref())?;
-    Ok(job.deliver(Command::Gen, vec![report]))
 }

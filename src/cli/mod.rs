@@ -3,9 +3,12 @@
 mod arguments;
 mod doctor;
 mod exit;
+mod flags;
 mod judging;
 mod output;
+mod setting;
 mod solve;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -13,7 +16,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Parser;
 
-use self::arguments::{Arguments, Verb};
+use self::arguments::{Arguments, Schema, Verb};
 use self::exit::{Exit, Failure, OurFault};
 use crate::exec::{WORKER_ARGUMENT, worker_main};
 use crate::files::{cache, text};
@@ -49,8 +52,18 @@ fn run(arguments: Arguments) -> Result<Exit, Failure> {
     match arguments.verb {
         Verb::Test(test) => judging::test(&test),
         Verb::Grade(grade) => judging::grade(&grade),
-        Verb::Regen(regen) => judging::regen(&regen),
-        Verb::Gen(generate) => judging::generate(&generate),
+        Verb::Regen(regen) => setting::regen(&regen),
+        Verb::Gen(generate) => setting::generate(&generate),
+        Verb::Check(check) => setting::check(&check),
+        Verb::Stress(stress) => setting::stress(&stress),
+        Verb::Init(init) => setting::init(&init),
+        Verb::Schema { of } => {
+            let schema = match of {
+                Schema::Problem => schemars::schema_for!(crate::problem::Config),
+                Schema::Report => schemars::schema_for!(crate::model::Report),
+            };
+            output::say(&serde_json::to_string_pretty(&schema).our_fault()?).map(|()| Exit::Fine)
+        }
         Verb::Solve { name } => solve::run(name),
         Verb::Doctor(doctor) => doctor::run(&doctor),
         Verb::Clean => {

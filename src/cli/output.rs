@@ -1,16 +1,18 @@
 //! Where results go: standard output and report files.
 
+use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Context;
 
-use super::arguments::OutputFlags;
 use super::exit::{Exit, Failure, OurFault};
+use super::flags::OutputFlags;
 use crate::files::{atomic, text};
 use crate::model::Report;
-use crate::report::{self, Format, Layout, Verbosity, feedback};
+use crate::report::{self, Format, Layout, Verbosity, annotations, feedback};
 
 const COLUMNS_WITHOUT_TERMINAL: usize = 80;
 const FEWEST_COLUMNS: usize = 60;
@@ -102,17 +104,47 @@ impl Output {
                 );
             }
         }
-        outcomes.push(match self.format {
-            Format::Table => print_styled(|out| report::write(report, Format::Table, self.layout, out)),
-            format => {
-                let mut out = BufWriter::new(io::stdout().lock());
-                settle(report::write(report, format, self.layout, &mut out).and_then(|()| out.flush()))
-            }
+        outcomes.push(match std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+            true => self.print_for_actions(report),
+            false => self.print(report),
         });
         outcomes
             .iter()
             .filter_map(|outcome| outcome.as_ref().err())
             .map(super::complain)
             .fold(Exit::of(report), Exit::max)
+    }
+
+    fn print(&self, report: &Report) -> Result<(), Failure> {
+        if self.format == Format::Table {
+            return print_styled(|out| report::write(report, Format::Table, self.layout, out));
+        }
+        let mut out = BufWriter::new(io::stdout().lock());
+        settle(report::write(report, self.format, self.layout, &mut out).and_then(|()| out.flush()))
+    }
+
+    /// Also annotates the files and adds to the step summary.
+    fn print_for_actions(&self, report: &Report) -> Result<(), Failure> {
+        let workspace =
+            std::env::var_os("GITHUB_WORKSPACE").and_then(|folder| PathBuf::from(folder).canonicalize().ok());
+        let annotate = |out: &mut dyn Write| annotations::write(report, workspace.as_deref(), out);
+        if self.format == Format::Table {
+            // The runner would obey a line of a program's output that looks like a command.
+            let token = RandomState::new().hash_one("judgekit");
+            say(&format!("::stop-commands::{token:x}"))?;
+            self.print(report)?;
+            say(&format!("::{token:x}::"))?;
+            print_styled(annotate)?;
+        } else {
+            self.print(report)?;
+            // The runner reads both streams, and this one is not somebody's JSON or XML.
+            let _ = annotate(&mut io::stderr());
+        }
+        let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return Ok(()) };
+        let mut summary = Vec::new();
+        report::write(report, Format::Markdown, self.layout, &mut summary)
+            .and_then(|()| File::options().append(true).create(true).open(&path)?.write_all(&summary))
+            .with_context(|| format!("cannot write the step summary {}", path.display()))
+            .our_fault()
     }
 }

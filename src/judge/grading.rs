@@ -18,6 +18,8 @@ impl Judge<'_> {
             message: String::new(),
             late: submission.late,
             label: submission.label.as_ref().map(|label| label.name.clone()),
+            as_labelled: None,
+            limit_needed: None,
             hint: None,
             groups: Vec::new(),
             cases: Vec::new(),
@@ -44,7 +46,7 @@ impl Judge<'_> {
         self.graded_in(language.map(str::to_owned), submission, cases)
     }
 
-    pub(super) fn graded_in(
+    pub fn graded_in(
         &self,
         language: Option<String>,
         submission: &Submission,
@@ -52,9 +54,10 @@ impl Judge<'_> {
     ) -> SubmissionReport {
         let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
         let cut_short = self.session.stopped() && cases.iter().any(|case| case.verdict == Verdict::Skip);
-        let (score, groups) = score::of(self.problem, &cases);
+        let (score, groups) = if cases.is_empty() { (0.0, Vec::new()) } else { score::of(self.problem, &cases) };
         let score = (verdict != Verdict::Je && !cut_short).then_some(score);
-        let mut report = SubmissionReport { verdict, score, groups, cases, ..self.blank(submission, language) };
+        let hint = self.hint(&cases);
+        let mut report = SubmissionReport { verdict, score, hint, groups, cases, ..self.blank(submission, language) };
         if let Some(case) = report.deciding_case().map(|index| &report.cases[index]) {
             report.message = match case.verdict {
                 Verdict::Skip if cut_short => "interrupted".into(),

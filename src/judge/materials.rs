@@ -44,6 +44,15 @@ impl Data {
         Some(bytes).filter(|bytes| bytes.len() as u64 <= most)
     }
 
+    /// 0 if it cannot be read.
+    pub fn len(&self) -> u64 {
+        match self {
+            Self::File(path) => path.metadata().map_or(0, |metadata| metadata.len()),
+            Self::Bytes(bytes) => bytes.len() as u64,
+            Self::Anonymous(file) => file.metadata().map_or(0, |metadata| metadata.len()),
+        }
+    }
+
     pub fn digest(&self) -> io::Result<Digest> {
         Digest::of_stream(self.open()?)
     }
@@ -130,6 +139,11 @@ impl Judge<'_> {
             Ok(Materials { input, answer, staleness, digest: OnceLock::new() })
         };
         self.materials[index].get_or_init(prepare).as_ref().map_err(Clone::clone)
+    }
+
+    /// Keeps a case from being judged.
+    pub fn condemn(&self, index: usize, defect: Defect) {
+        self.materials[index].get_or_init(|| Err(defect));
     }
 
     /// Fails if the reference's output is not right by the case's answer.

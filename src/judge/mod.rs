@@ -3,6 +3,7 @@
 mod case;
 mod failure;
 mod grading;
+mod hint;
 mod materials;
 mod plan;
 mod score;
@@ -15,6 +16,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
 
+pub use self::case::Contestant;
 use self::materials::Materials;
 pub use self::materials::{Data, Defect};
 pub use self::plan::Policy;
@@ -34,6 +36,8 @@ pub struct Judge<'a> {
     materials: Vec<OnceLock<Result<Materials, Defect>>>,
     /// The problem's own programs.
     tools: Memo<Source, Result<Arc<Program>, NotBuilt>>,
+    /// What a known mistake prints, by mistake and case.
+    predictions: Memo<(usize, usize), Option<Arc<str>>>,
     findings: Mutex<Vec<Finding>>,
 }
 
@@ -51,6 +55,7 @@ impl<'a> Judge<'a> {
             workshop: Workshop::new(session.machinery(), languages, hidden.collect(), &problem.readable)?,
             materials: problem.cases.iter().map(|_| OnceLock::new()).collect(),
             tools: Memo::default(),
+            predictions: Memo::default(),
             findings: Mutex::new(problem.findings.clone()),
         })
     }
@@ -83,6 +88,7 @@ impl<'a> Judge<'a> {
             cases,
             findings,
             submissions,
+            stress: None,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Every submission on every case, on all cores. Cases run in any order and are graded in case order.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -13,17 +13,25 @@ use crate::files::digest::Digest;
 use crate::language::{Blueprint, NotBuilt};
 use crate::model::{CaseResult, Content, Submission, SubmissionReport, Tool, Verdict};
 
+const MOST_RETRIES_TOLD: usize = 5;
+
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Policy {
+pub struct Policy<'a> {
     /// Skip a submission's cases after its first failure.
     pub fail_fast: bool,
     /// Use and keep stored results.
     pub reuse: bool,
+    /// Stop a submission once its label is proven, and skip what a bad case or a missing toolchain keeps from running.
+    pub proving_labels: bool,
+    /// Cases to run before the others, each told of as it ends.
+    pub first: &'a [Arc<str>],
 }
 
-impl Policy {
-    fn stops_after(self, _submission: &Submission, verdict: Verdict) -> bool {
-        self.fail_fast && (verdict.is_failure() || verdict == Verdict::Je)
+impl Policy<'_> {
+    fn stops_after(self, submission: &Submission, verdict: Verdict) -> bool {
+        let is_proof =
+            submission.label.as_ref().is_some_and(|label| self.proving_labels && label.is_proven_by(verdict));
+        is_proof || (self.fail_fast && (verdict.is_failure() || verdict == Verdict::Je))
     }
 }
 
@@ -33,7 +41,9 @@ pub type NoContestant = (Option<String>, NotBuilt);
 struct Plan<'p> {
     judge: &'p Judge<'p>,
     submissions: &'p [Submission],
-    policy: Policy,
+    policy: Policy<'p>,
+    /// The cases, in the order in which they start.
+    order: Vec<usize>,
     outcomes: Vec<OnceLock<Outcome>>,
     /// The submission that runs for all with the same program and label.
     first_with: Mutex<HashMap<(Digest, String), usize>>,
@@ -63,7 +73,10 @@ impl Judge<'_> {
     pub fn judge_all(&self, submissions: &[Submission], policy: Policy) -> Vec<SubmissionReport> {
         self.session.tell(Event::Planned(submissions.len() * self.problem.cases.len()));
         let outcomes = submissions.iter().map(|_| OnceLock::new()).collect();
-        let plan = Plan { judge: self, submissions, policy, outcomes, first_with: Mutex::default() };
+        let first: HashSet<_> = policy.first.iter().collect();
+        let mut order: Vec<_> = (0..self.problem.cases.len()).collect();
+        order.sort_by_key(|&index| !first.contains(&self.problem.cases[index].name));
+        let plan = Plan { judge: self, submissions, policy, order, outcomes, first_with: Mutex::default() };
         // A thread turns to the next submission only when it finds no case to help with, so compiling and judging
         // overlap. Tasks only spawn, and never wait for each other.
         self.session.pool.in_place_scope(|scope| {
@@ -141,6 +154,9 @@ impl<'p> Plan<'p> {
                 return;
             }
             Ok(Err(outcome)) => outcome,
+            Err((language, why @ NotBuilt::NoToolchain(_))) if self.policy.proving_labels => Outcome::Judged(
+                SubmissionReport { verdict: Verdict::Skip, ..judge.unbuilt(submission, language, &why) }.into(),
+            ),
             Err((language, why)) => Outcome::Judged(judge.unbuilt(submission, language, &why).into()),
         };
         judge.session.tell(Event::Advanced(judge.problem.cases.len()));
@@ -152,6 +168,12 @@ impl<'p> Plan<'p> {
         let (judge, submission) = (self.judge, &self.submissions[number]);
         let blueprint = judge.blueprint(submission)?;
         let results: Vec<_> = judge.problem.cases.iter().map(|_| OnceLock::new()).collect();
+        for (index, case) in judge.problem.cases.iter().enumerate().filter(|_| self.policy.proving_labels) {
+            if let Err(defect) = judge.materials(index) {
+                judge.note(defect.finding(case));
+                results[index].get_or_init(|| CaseResult::unmeasured(case.name.clone(), Verdict::Skip, defect.message));
+            }
+        }
         let (mut log, mut last_needed) = (None, usize::MAX);
         if let Some(blueprint) = &blueprint {
             let likeness = (blueprint.digest, format!("{:?}", submission.label.as_ref().map(|label| &label.rules)));
@@ -192,9 +214,10 @@ impl<'p> Plan<'p> {
 
     fn work_on(&self, underway: Arc<Underway>) {
         let (judge, submission) = (self.judge, &self.submissions[underway.number]);
-        while let index = underway.next.fetch_add(1, Ordering::Relaxed)
-            && let Some(slot) = underway.results.get(index)
+        while let turn = underway.next.fetch_add(1, Ordering::Relaxed)
+            && let Some(&index) = self.order.get(turn)
         {
+            let slot = &underway.results[index];
             let stop = || judge.session.stopped() || index > underway.last_needed.load(Ordering::Relaxed);
             if slot.get().is_none() && !stop() {
                 let place = underway.log.as_ref().and_then(|log| Some((log, judge.case_digest(index)?)));
@@ -202,6 +225,11 @@ impl<'p> Plan<'p> {
                 // A run that was stopped may have missed the rerun it deserved.
                 if let Some((log, digest)) = place.filter(|_| !stop()) {
                     log.append(digest, result);
+                }
+                if turn < self.policy.first.len().min(MOST_RETRIES_TOLD) {
+                    judge
+                        .session
+                        .tell(Event::Note(format!("{} failed last time; now {}", result.name, result.verdict)));
                 }
                 if self.policy.stops_after(submission, result.verdict) {
                     underway.last_needed.fetch_min(index, Ordering::Relaxed);

@@ -32,6 +32,7 @@ pub enum Event {
     Advanced(usize),
     /// What is being done now.
     Doing(String),
+    Note(String),
     Warning(String),
 }
 
@@ -130,6 +131,7 @@ impl Session {
             sandbox,
             sandbox_warning: sandbox.weakness().map(str::to_owned),
             interrupted: self.stopped(),
+            strict: false,
             problems,
         }
     }

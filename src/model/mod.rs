@@ -1,6 +1,7 @@
 //! Plain data shared by every other module. No I/O.
 
 mod builtin;
+mod finding;
 mod limits;
 mod problem;
 mod program;
@@ -10,6 +11,7 @@ mod scoring;
 mod verdict;
 
 pub use builtin::*;
+pub use finding::*;
 pub use limits::*;
 pub use problem::*;
 pub use program::*;

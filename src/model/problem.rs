@@ -85,6 +85,13 @@ pub struct Validator {
     pub valid_codes: Vec<i32>,
 }
 
+impl Validator {
+    /// Accepts both testlib's code for a valid input and that of Kattis.
+    pub fn accepting_0_or_42(program: Source) -> Self {
+        Self { program, valid_codes: vec![0, 42] }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Checker {
     Compare(Comparison),

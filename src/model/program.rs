@@ -108,6 +108,11 @@ impl Label {
         Some(Self { name: name.to_owned(), rules: vec![rule] })
     }
 
+    /// Whether one case with this verdict settles that the label is earned.
+    pub fn is_proven_by(&self, verdict: Verdict) -> bool {
+        matches!(&self.rules[..], [rule] if rule.cases.is_none() && rule.required.contains(&verdict))
+    }
+
     pub fn is_accepted(&self) -> bool {
         self.rules.iter().any(|rule| rule.cases.is_none() && rule.permitted.is_empty())
     }

@@ -1,13 +1,12 @@
 //! The results of a command. These types are the JSON report: fields may be added, never renamed.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Limits, Tier, Verdict};
+use super::{Finding, Limits, Severity, Tier, Verdict};
 
 pub const REPORT_VERSION: u32 = 1;
 
@@ -30,6 +29,9 @@ pub struct Report {
     /// The run was stopped; what it did not reach is SKIP.
     #[serde(default)]
     pub interrupted: bool,
+    /// Warnings count as failures.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub strict: bool,
     pub problems: Vec<ProblemReport>,
 }
 
@@ -40,6 +42,8 @@ pub enum Command {
     Grade,
     Regen,
     Gen,
+    Check,
+    Stress,
 }
 
 /// The machine that judged.
@@ -52,6 +56,10 @@ pub struct Host {
 impl Report {
     pub fn submissions(&self) -> impl Iterator<Item = &SubmissionReport> {
         self.problems.iter().flat_map(|problem| &problem.submissions)
+    }
+
+    pub fn fails_on(&self, finding: &Finding) -> bool {
+        finding.severity == Severity::Error || (self.strict && finding.severity == Severity::Warning)
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -69,6 +77,20 @@ pub struct ProblemReport {
     pub cases: Vec<CaseInfo>,
     pub findings: Vec<Finding>,
     pub submissions: Vec<SubmissionReport>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stress: Option<Stress>,
+}
+
+/// How a search for a failing input went. The failure itself is the submission's one case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Stress {
+    pub seed: u64,
+    /// Inputs that the solution got right before the failure, or in all.
+    pub passed: u64,
+    /// The size of the failing input before it was shrunk.
+    pub found_bytes: Option<u64>,
+    /// The shrunk input, unless it is larger than 64 KiB.
+    pub input: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -121,6 +143,11 @@ pub struct SubmissionReport {
     /// The label folder that it came from.
     #[serde(default, skip_serializing_if = "is_default")]
     pub label: Option<String>,
+    /// From `check`: whether it got what its label says.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub as_labelled: Option<bool>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limit_needed: Option<LimitNeeded>,
     /// A known mistake that would give exactly these outputs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hint: Option<String>,
@@ -128,6 +155,15 @@ pub struct SubmissionReport {
     pub groups: Vec<GroupScore>,
     /// Empty when there was no program to run.
     pub cases: Vec<CaseResult>,
+}
+
+/// From `check`: the problem's time limit at which a submission's slowest case would just pass.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LimitNeeded {
+    /// For a submission that was stopped, a lower bound.
+    pub time_ms: f64,
+    /// It is meant to fail, rather than to pass.
+    pub too_slow: bool,
 }
 
 impl SubmissionReport {
@@ -223,67 +259,4 @@ pub struct Detail {
     /// The end of standard error.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stderr: Option<String>,
-}
-
-/// Something wrong with the problem rather than with a submission.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Finding {
-    pub severity: Severity,
-    pub kind: FindingKind,
-    pub path: String,
-    pub message: String,
-}
-
-impl Finding {
-    pub fn new(kind: FindingKind, path: &Path, message: impl Into<String>) -> Self {
-        Self { severity: kind.severity(), kind, path: path.display().to_string(), message: message.into() }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Severity {
-    Error,
-    Warning,
-    Note,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum FindingKind {
-    /// A validator refuses an input.
-    InvalidInput,
-    /// An input has no answer file.
-    MissingAnswer,
-    /// An answer file disagrees with the reference.
-    StaleAnswer,
-    /// The reference gave no answer for an input.
-    ReferenceFailed,
-    /// The judge, the machine or one of the problem's own programs failed.
-    JudgeError,
-    /// An answer file has no input.
-    OrphanAnswer,
-    /// Files that look like cases were passed over.
-    IgnoredFiles,
-    /// A file stands where a recipe would write, and was kept.
-    HandMade,
-    /// A file was written.
-    Written,
-}
-
-impl FindingKind {
-    fn severity(self) -> Severity {
-        match self {
-            Self::InvalidInput | Self::MissingAnswer | Self::StaleAnswer | Self::ReferenceFailed | Self::JudgeError => {
-                Severity::Error
-            }
-            Self::OrphanAnswer | Self::IgnoredFiles | Self::HandMade => Severity::Warning,
-            Self::Written => Severity::Note,
-        }
-    }
-
-    /// As in the JSON report.
-    pub fn name(self) -> String {
-        serde_json::to_value(self).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
-    }
 }

@@ -2,6 +2,7 @@
 
 mod cases;
 mod config;
+mod discover;
 mod document;
 mod embedded;
 mod groups;
@@ -15,11 +16,12 @@ mod tests;
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::files::cache::Cache;
 use crate::model::{Builtin, Problem, Source, Tool};
-pub use config::CONFIG_FILE;
+pub use config::{CONFIG_FILE, Config};
+pub use discover::below as discover;
 pub use overrides::Overrides;
 
 /// Loads a folder of cases, a folder with `problem.toml`, that file, or a built-in name. An existing path wins.
@@ -33,8 +35,19 @@ pub fn load(argument: &Path, overrides: &Overrides, cache: &Cache) -> Result<Pro
     } else {
         embedded::load(builtin_named(&argument.to_string_lossy(), argument)?, cache)?
     };
+    ensure!(
+        overrides.may_lack_cases || !problem.cases.is_empty(),
+        "no cases in {}; a case is a pair of files such as 1.in and 1.out{}",
+        problem.root.display(),
+        problem.findings.first().map(|finding| format!(" ({}: {})", finding.path, finding.message)).unwrap_or_default()
+    );
     overrides.apply(&mut problem)?;
     Ok(problem)
+}
+
+/// Whether the folder says that it is a problem, rather than only holding cases.
+pub fn is_declared(folder: &Path) -> bool {
+    folder.join(CONFIG_FILE).symlink_metadata().is_ok()
 }
 
 /// The program at a path that exists, else the built-in of that name.

@@ -34,12 +34,6 @@ pub fn load(root: &Path) -> Result<Problem> {
     let folder = chosen.or(usual).unwrap_or_else(|| root.to_owned());
     let submissions = root.join(config.submissions.as_deref().unwrap_or("submissions"));
     (problem.cases, problem.findings) = cases::find(&folder, &submissions, &recipes)?;
-    ensure!(
-        !problem.cases.is_empty(),
-        "no cases in {}; a case is a pair of files such as 1.in and 1.out{}",
-        folder.display(),
-        problem.findings.first().map(|finding| format!(" ({}: {})", finding.path, finding.message)).unwrap_or_default()
-    );
     groups::apply(&mut problem, &config, &document)?;
     problem.labelled = labelled::find(&submissions)?;
     Ok(problem)
@@ -87,7 +81,7 @@ fn validators(paths: &Paths, root: &Path) -> Result<Vec<Validator>> {
     let validator = |text: &String| {
         let path = root.join(text);
         ensure!(!text.is_empty() && path.exists(), "the validator {text:?} does not exist in {}", root.display());
-        Ok(Validator { program: Source::at(path), valid_codes: vec![0, 42] })
+        Ok(Validator::accepting_0_or_42(Source::at(path)))
     };
     paths.list().iter().map(validator).collect()
 }

@@ -18,6 +18,8 @@ pub struct Overrides {
     /// Globs for the cases to keep; all are kept if there are none.
     pub cases: Vec<String>,
     pub readable: Vec<PathBuf>,
+    /// For commands that make their own inputs.
+    pub may_lack_cases: bool,
 }
 
 impl Overrides {

@@ -62,7 +62,7 @@ fn every_naming_is_found_with_or_without_its_answer() {
                 (&problem.root.join(answer), has_answer)
             );
         }
-        assert!(loaded(answer).unwrap_err().to_string().contains("no cases"), "{answer}");
+        assert!(loaded(answer).unwrap().cases.is_empty(), "{answer}");
     }
 }
 

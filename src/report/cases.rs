@@ -39,7 +39,7 @@ pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io
     Ok(())
 }
 
-fn remark(case: &CaseResult) -> String {
+pub fn remark(case: &CaseResult) -> String {
     let marks = [(case.rerun, "rerun alone"), (case.near_limit, "close to the limit")];
     let marks = marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark);
     marks.chain(case.message.lines().next()).collect::<Vec<_>>().join("; ")
@@ -123,16 +123,25 @@ pub fn worth_explaining(mut failures: Vec<Failure>, most: usize) -> Vec<Failure>
 
 /// Everything known about one failed case.
 pub fn write_failure(case: &CaseInfo, result: &CaseResult, columns: usize, out: &mut dyn Write) -> io::Result<()> {
+    // The first lines of a large input tell little.
+    let is_telling =
+        |input: &String| result.verdict != Verdict::Je && (case.explanation.is_some() || !input.contains("..."));
+    write_failure_with(case, case.input.clone().filter(is_telling), result, columns, out)
+}
+
+pub fn write_failure_with(
+    case: &CaseInfo,
+    input: Option<String>,
+    result: &CaseResult,
+    columns: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let verdict = paint(style::of_verdict(result.verdict), result.verdict.code());
     let rerun = if result.rerun { " (rerun alone)" } else { "" };
     writeln!(out, "{verdict} on {}{rerun}", paint(HEADING, &style::one_line(&case.name)))?;
     writeln!(out, "  {}", style::wrap(&result.message, columns, "  "))?;
     let detail = result.detail.as_deref().cloned().unwrap_or_default();
     let drawing = case.explanation.clone().filter(|_| result.verdict == Verdict::Wa);
-    let input = case
-        .input
-        .clone()
-        .filter(|input| result.verdict != Verdict::Je && (drawing.is_some() || !input.contains("...")));
     let sections = [
         ("input", input),
         ("expected", detail.expected),
@@ -149,10 +158,15 @@ pub fn write_failure(case: &CaseInfo, result: &CaseResult, columns: usize, out: 
     writeln!(out)
 }
 
+pub fn write_hint(submission: &SubmissionReport, columns: usize, out: &mut dyn Write) -> io::Result<()> {
+    submission
+        .hint
+        .iter()
+        .try_for_each(|hint| writeln!(out, "{}\n", style::wrap(&format!("Hint: {hint}"), columns, "  ")))
+}
+
 fn write_summary(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    if let Some(hint) = &submission.hint {
-        writeln!(out, "{}\n", style::wrap(&format!("Hint: {hint}"), layout.columns, "  "))?;
-    }
+    write_hint(submission, layout.columns, out)?;
     for group in submission.groups.iter().filter(|_| layout.verbosity > Verbosity::Quiet) {
         writeln!(
             out,

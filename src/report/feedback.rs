@@ -59,8 +59,5 @@ fn write_failures(problem: &ProblemReport, submission: &SubmissionReport, out: &
     for (case, result) in cases::worth_explaining(failures.filter(|(case, _)| !case.hidden).collect(), 1) {
         cases::write_failure(case, result, COLUMNS, out)?;
     }
-    submission
-        .hint
-        .iter()
-        .try_for_each(|hint| writeln!(out, "{}", style::wrap(&format!("Hint: {hint}"), COLUMNS, "  ")))
+    cases::write_hint(submission, COLUMNS, out)
 }

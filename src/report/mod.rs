@@ -1,12 +1,17 @@
 //! Turns a [`Report`] into bytes, one file for each format.
 
+pub mod annotations;
 mod cases;
 mod class;
 pub mod feedback;
 mod findings;
 mod gradebook;
 mod html;
+mod junit;
+mod markdown;
 mod progress;
+mod soundness;
+mod stress;
 pub mod style;
 
 use std::io::{self, Write};
@@ -19,7 +24,9 @@ use crate::model::{Command, Report};
 pub enum Format {
     Table,
     Json,
+    Junit,
     Csv,
+    Markdown,
     Html,
 }
 
@@ -28,7 +35,9 @@ impl Format {
     pub const ALL: &[(Self, &str, &[&str])] = &[
         (Self::Table, "table", &["txt"]),
         (Self::Json, "json", &["json"]),
+        (Self::Junit, "junit", &["xml"]),
         (Self::Csv, "csv", &["csv"]),
+        (Self::Markdown, "markdown", &["md", "markdown"]),
         (Self::Html, "html", &["html", "htm"]),
     ];
 
@@ -58,6 +67,8 @@ pub fn write(report: &Report, format: Format, layout: Layout, out: &mut dyn Writ
         Format::Table => table(report, layout, out),
         Format::Csv => gradebook::write(report, out),
         Format::Html => html::write(report, out),
+        Format::Junit => junit::write(report, out),
+        Format::Markdown => markdown::write(report, out),
         Format::Json => {
             serde_json::to_writer_pretty(&mut *out, report)?;
             writeln!(out)
@@ -75,9 +86,16 @@ fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()>
     for problem in &report.problems {
         match report.command {
             Command::Test => cases::write(problem, layout, out)?,
+            Command::Check => soundness::write(problem, layout, out)?,
+            Command::Stress => {
+                problem.stress.iter().try_for_each(|search| stress::write(problem, search, layout, out))?
+            }
             Command::Grade => class::write(problem, layout, out)?,
             Command::Regen | Command::Gen => findings::write_regeneration(problem, report.interrupted, layout, out)?,
         }
+    }
+    if report.command == Command::Check {
+        soundness::write_summary(report, out)?;
     }
     if report.interrupted {
         writeln!(out, "{}", style::paint(style::WARNING, "Interrupted: this is only what was known by then."))?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::style::{self, WARNING, paint};
+use super::style::{self, FAINT, WARNING, paint};
 use crate::judge::Event;
 
 #[derive(Clone)]
@@ -33,6 +33,9 @@ impl Progress {
             }
             Event::Advanced(steps) => self.0.inc(steps as u64),
             Event::Doing(what) => self.0.set_message(style::one_line(&what)),
+            Event::Note(what) => {
+                let _ = self.0.suspend(|| writeln!(anstream::stderr(), "{}", paint(FAINT, &style::one_line(&what))));
+            }
             Event::Warning(what) => {
                 let _ = self.0.suspend(|| {
                     writeln!(anstream::stderr(), "{} {}", paint(WARNING, "warning:"), style::one_line(&what))

@@ -1,8 +1,12 @@
 //! One file for each thing that a user asks for.
 
+pub mod check;
 pub mod generate;
 pub mod grade;
+pub mod init;
+mod labels;
 pub mod regen;
+pub mod stress;
 pub mod test;
 
 use anyhow::{Result, bail};

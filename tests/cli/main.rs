@@ -2,10 +2,14 @@
 
 mod support;
 
+mod check;
+mod ci_output;
 mod containment;
 mod faults;
 mod grade;
+mod intake;
 mod languages;
 mod limits;
 mod regen;
+mod stress;
 mod test_command;

@@ -1,0 +1,89 @@
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Something wrong with the problem rather than with a submission.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub severity: Severity,
+    pub kind: FindingKind,
+    pub path: String,
+    pub message: String,
+}
+
+impl Finding {
+    pub fn new(kind: FindingKind, path: &Path, message: impl Into<String>) -> Self {
+        Self { severity: kind.severity(), kind, path: path.display().to_string(), message: message.into() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    /// A validator refuses an input.
+    InvalidInput,
+    /// An input has no answer file.
+    MissingAnswer,
+    /// An answer file disagrees with the reference.
+    StaleAnswer,
+    /// The reference gave no answer for an input.
+    ReferenceFailed,
+    /// The judge, the machine or one of the problem's own programs failed.
+    JudgeError,
+    /// A labelled submission does not get its label's verdict.
+    UnexpectedVerdict,
+    /// One of several problems cannot be loaded.
+    BadProblem,
+    /// Two cases have the same input.
+    DuplicateInput,
+    /// Every case has the same answer.
+    SameAnswers,
+    /// An accepted submission uses more than half of its time.
+    NearLimit,
+    /// A labelled submission was skipped, since its language is not installed.
+    MissingToolchain,
+    /// An answer file has no input.
+    OrphanAnswer,
+    /// Files that look like cases were passed over.
+    IgnoredFiles,
+    /// A file stands where a recipe would write, and was kept.
+    HandMade,
+    /// A file was written.
+    Written,
+}
+
+impl FindingKind {
+    fn severity(self) -> Severity {
+        match self {
+            Self::InvalidInput
+            | Self::MissingAnswer
+            | Self::StaleAnswer
+            | Self::ReferenceFailed
+            | Self::JudgeError
+            | Self::UnexpectedVerdict
+            | Self::BadProblem => Severity::Error,
+            Self::OrphanAnswer
+            | Self::IgnoredFiles
+            | Self::HandMade
+            | Self::DuplicateInput
+            | Self::SameAnswers
+            | Self::NearLimit
+            | Self::MissingToolchain => Severity::Warning,
+            Self::Written => Severity::Note,
+        }
+    }
+
+    /// As in the JSON report.
+    pub fn name(self) -> String {
+        serde_json::to_value(self).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,34 @@
+//! Finds the problems below a folder.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use crate::files::tree;
+
+/// Folders of build tools, which may hold copies of the problems.
+const NOT_SEARCHED: [&str; 3] = ["target", "node_modules", "venv"];
+
+/// The folders that declare themselves a problem, in natural order. A problem holds no further ones.
+pub fn below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    let mut walk = WalkDir::new(folder).max_depth(tree::MAX_DEPTH).into_iter();
+    while let Some(entry) = walk.next() {
+        let entry = entry.with_context(|| format!("cannot search {}", folder.display()))?;
+        let name = entry.file_name();
+        let is_passed_over =
+            entry.depth() > 0 && (tree::is_litter(name) || NOT_SEARCHED.iter().any(|other| name == *other));
+        let is_problem = !is_passed_over && entry.path().is_dir() && super::is_declared(entry.path());
+        if is_problem {
+            found.push(
+                entry.path().strip_prefix(".").ok().filter(|_| entry.depth() > 0).unwrap_or(entry.path()).to_owned(),
+            );
+        }
+        if entry.file_type().is_dir() && (is_problem || is_passed_over) {
+            walk.skip_current_dir();
+        }
+    }
+    alphanumeric_sort::sort_path_slice(&mut found);
+    Ok(found)
+}

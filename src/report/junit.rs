@@ -1,0 +1,98 @@
+//! JUnit XML. For `check`, a test is a labelled submission; otherwise it is a case.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::{cases, findings};
+use crate::files::text::printable;
+use crate::model::{Command, ProblemReport, Report, Severity, SubmissionReport, Verdict};
+
+const COLUMNS: usize = 100;
+
+fn test(class: &str, name: &str, verdict: Verdict, message: &str, description: &str) -> TestCase {
+    let mut status = match verdict {
+        Verdict::Ac => TestCaseStatus::success(),
+        Verdict::Skip => TestCaseStatus::skipped(),
+        Verdict::Je => TestCaseStatus::non_success(NonSuccessKind::Error),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+    };
+    status.set_type(verdict.code()).set_message(printable(&format!("{verdict}: {message}")));
+    if !description.is_empty() {
+        status.set_description(printable(description));
+    }
+    let mut test = TestCase::new(printable(name), status);
+    test.set_classname(printable(class));
+    test
+}
+
+fn by_case(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result<TestSuite> {
+    let name = format!("{}/{}", problem.name, submission.name);
+    let mut suite = TestSuite::new(printable(&name));
+    if submission.cases.is_empty() {
+        suite.add_test_case(test(
+            &name,
+            &submission.name,
+            submission.verdict,
+            submission.reason(),
+            &submission.message,
+        ));
+    }
+    for (case, result) in problem.cases.iter().zip(&submission.cases) {
+        let mut description = Vec::new();
+        if result.verdict.is_failure() {
+            super::without_colour(&mut description, |out| cases::write_failure(case, result, COLUMNS, out))?;
+        }
+        let mut test = test(&name, &case.name, result.verdict, &result.message, &String::from_utf8_lossy(&description));
+        test.set_time(Duration::try_from_secs_f64(result.cpu_ms / 1000.0).unwrap_or_default());
+        suite.add_test_case(test);
+    }
+    Ok(suite)
+}
+
+fn about_problem(report: &Report, problem: &ProblemReport) -> TestSuite {
+    let mut suite = TestSuite::new(printable(&problem.name));
+    let failing = problem.findings.iter().filter(|finding| report.fails_on(finding));
+    for finding in failing.clone() {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_type(finding.kind.name()).set_message(printable(&findings::sentence(finding)));
+        let mut test = TestCase::new(printable(&format!("{}: {}", finding.kind.name(), finding.path)), status);
+        test.set_classname(printable(&problem.name));
+        suite.add_test_case(test);
+    }
+    if failing.count() == 0 {
+        suite.add_test_case(test(&problem.name, "cases", Verdict::Ac, "", ""));
+    }
+    // One that is not as labelled is among the findings already.
+    for submission in
+        problem.submissions.iter().filter(|s| report.command == Command::Check && s.as_labelled != Some(false))
+    {
+        let verdict = match submission.as_labelled {
+            Some(_) => Verdict::Ac,
+            None if submission.verdict == Verdict::Je => Verdict::Je,
+            None => Verdict::Skip,
+        };
+        suite.add_test_case(test(&problem.name, &submission.name, verdict, submission.reason(), ""));
+    }
+    let warnings: Vec<_> =
+        problem.findings.iter().filter(|f| f.severity == Severity::Warning).map(findings::sentence).collect();
+    if !warnings.is_empty() {
+        suite.set_system_err(printable(&warnings.join("\n")));
+    }
+    suite
+}
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut junit = quick_junit::Report::new("judgekit");
+    for problem in &report.problems {
+        let is_by_case = report.command != Command::Check && !problem.submissions.is_empty();
+        if !is_by_case || problem.findings.iter().any(|finding| report.fails_on(finding)) {
+            junit.add_test_suite(about_problem(report, problem));
+        }
+        for submission in problem.submissions.iter().filter(|_| is_by_case) {
+            junit.add_test_suite(by_case(problem, submission)?);
+        }
+    }
+    out.write_all(junit.to_string().map_err(io::Error::other)?.as_bytes())
+}

@@ -1,0 +1,122 @@
+//! Markdown, as for a step summary or a pull request.
+
+use std::io::{self, Write};
+
+use super::{cases, class, findings, soundness, style};
+use crate::files::text::{counted, shorten};
+use crate::model::{Command, ProblemReport, Report, SubmissionReport, Verdict};
+
+/// Keeps a page under the megabyte that GitHub accepts.
+const MOST_ROWS: usize = 1000;
+const COLUMNS: usize = 100;
+
+/// Text that can start no link, tag, mention, emphasis or table cell.
+fn text(value: &str) -> String {
+    let escape = |c: char| match c {
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '&' => "&amp;".into(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '!' | '@' | '$' => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    style::one_line(&shorten(value, 300)).chars().map(escape).collect::<String>().replace("://", "\\://")
+}
+
+fn table(out: &mut dyn Write, heading: &[&str], rows: impl ExactSizeIterator<Item = Vec<String>>) -> io::Result<()> {
+    let count = rows.len();
+    if count > 0 {
+        writeln!(out, "| {} |\n|{}", heading.join(" | "), "---|".repeat(heading.len()))?;
+        rows.take(MOST_ROWS).try_for_each(|row| writeln!(out, "| {} |", row.join(" | ")))?;
+        writeln!(out)?;
+    }
+    if count > MOST_ROWS { writeln!(out, "... and {}.\n", counted(count - MOST_ROWS, "more row")) } else { Ok(()) }
+}
+
+/// The fence is longer than any run of backticks in the text.
+fn code_block(out: &mut dyn Write, code: &str) -> io::Result<()> {
+    let fence = "`".repeat(code.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    writeln!(out, "{fence}text\n{}\n{fence}\n", crate::files::text::printable(code.trim_end()))
+}
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    for problem in &report.problems {
+        writeln!(
+            out,
+            "## {}\n\n{}, {}\n",
+            text(&problem.name),
+            counted(problem.cases.len(), "case"),
+            style::limits(&problem.limits)
+        )?;
+        match report.command {
+            Command::Test | Command::Stress => {
+                problem.submissions.iter().try_for_each(|one| write_cases(problem, one, out))?
+            }
+            _ => write_submissions(report.command, problem, out)?,
+        }
+        let rows = problem.findings.iter().map(|finding| {
+            vec![
+                format!("{:?}", finding.severity).to_lowercase(),
+                finding.kind.name(),
+                text(&findings::sentence(finding)),
+            ]
+        });
+        table(out, &["Severity", "Kind", "Finding"], rows)?;
+    }
+    if report.command == Command::Check {
+        super::without_colour(out, |out| soundness::write_summary(report, out))?;
+    }
+    let notes =
+        report.sandbox_warning.as_deref().into_iter().chain(report.interrupted.then_some("the run was interrupted"));
+    notes.into_iter().try_for_each(|note| writeln!(out, "\n**Warning:** {}", text(note)))
+}
+
+fn write_cases(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+    let passed = format!("{} of {} passed", submission.count(Verdict::Ac), submission.cases.len());
+    writeln!(out, "**{}** {}: {passed}\n", submission.verdict, text(&submission.name))?;
+    if submission.cases.is_empty() && !submission.message.is_empty() {
+        return code_block(out, &submission.message);
+    }
+    let mut shown: Vec<_> = submission.cases.iter().collect();
+    if shown.len() > MOST_ROWS {
+        shown.sort_by_key(|case| case.verdict == Verdict::Ac);
+    }
+    let rows = shown.into_iter().map(|case| {
+        vec![
+            text(&case.name),
+            case.verdict.to_string(),
+            style::time(case.cpu_ms),
+            style::memory(case.memory_kib),
+            text(&cases::remark(case)),
+        ]
+    });
+    table(out, &["Case", "Verdict", "Time", "Memory", "Note"], rows)?;
+    let failures = problem.cases.iter().zip(&submission.cases).filter(|(_, result)| result.verdict.is_failure());
+    for (case, result) in cases::worth_explaining(failures.collect(), 1) {
+        let mut explained = Vec::new();
+        super::without_colour(&mut explained, |out| cases::write_failure(case, result, COLUMNS, out))?;
+        code_block(out, &String::from_utf8_lossy(&explained))?;
+    }
+    submission.hint.iter().try_for_each(|hint| writeln!(out, "Hint: {}\n", text(hint)))
+}
+
+fn write_submissions(command: Command, problem: &ProblemReport, out: &mut dyn Write) -> io::Result<()> {
+    let is_check = command == Command::Check;
+    let rows = problem.submissions.iter().map(|submission| {
+        let (standing, note) = match submission.as_labelled {
+            _ if !is_check => (submission.score.map(style::score), submission.reason()),
+            labelled => {
+                (labelled.map(|fits| if fits { "yes" } else { "**no**" }.into()), soundness::caught_by(submission))
+            }
+        };
+        let time = submission.slowest().map(|case| style::time(case.cpu_ms)).unwrap_or_default();
+        vec![text(&submission.name), submission.verdict.to_string(), standing.unwrap_or_default(), time, text(note)]
+    });
+    let [standing, note] = if is_check { ["As labelled", "Caught by"] } else { ["Score", "Note"] };
+    table(out, &["Submission", "Verdict", standing, "Slowest", note], rows)?;
+    let closing = if is_check {
+        soundness::time_range(problem)
+    } else {
+        (command == Command::Grade).then(|| class::summary(problem))
+    };
+    closing.iter().try_for_each(|line| writeln!(out, "{line}\n"))
+}

@@ -1,0 +1,106 @@
+//! The table of `check`: what each labelled submission got and which case caught it, then the findings.
+
+use std::io::{self, Write};
+
+use super::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING, paint};
+use super::{Layout, Verbosity, class, findings};
+use crate::files::text::counted;
+use crate::model::{ProblemReport, Report, Severity, SubmissionReport, Verdict};
+
+pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    if layout.verbosity > Verbosity::Quiet && !problem.cases.is_empty() {
+        class::write_heading(problem, out)?;
+        if !problem.submissions.is_empty() {
+            write_rows(problem, layout, out)?;
+            writeln!(out)?;
+            time_range(problem)
+                .iter()
+                .try_for_each(|line| writeln!(out, "{}", style::wrap(line, layout.columns, "  ")))?;
+            class::write_reuse(problem, out)?;
+        }
+    }
+    for submission in problem.submissions.iter().filter(|submission| submission.verdict == Verdict::Je) {
+        let fault = format!("{}: {}", style::one_line(&submission.path), submission.message);
+        writeln!(out, "{} {}", paint(style::of_verdict(Verdict::Je), "JE"), style::wrap(&fault, layout.columns, "  "))?;
+    }
+    if findings::write(&problem.findings, layout, out)? || layout.verbosity > Verbosity::Quiet {
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// The first case that the submission fails.
+pub fn caught_by(submission: &SubmissionReport) -> &str {
+    submission.cases.iter().find(|case| case.verdict.is_failure()).map_or("", |case| &case.name)
+}
+
+fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let room = layout.columns - 21;
+    let rows = problem.submissions.iter().map(|submission| {
+        let (colour, mark) = match submission.as_labelled {
+            Some(true) => (GOOD, "ok"),
+            Some(false) => (ERROR, "NO"),
+            None => (FAINT, "--"),
+        };
+        vec![
+            Cell::new(colour, mark),
+            Cell::plain(style::clip_name(&submission.name, room * 3 / 5)),
+            Cell::verdict(submission.verdict),
+            Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))),
+            Cell::plain(style::clip_name(caught_by(submission), room * 2 / 5 - 1)),
+        ]
+    });
+    let columns = [
+        ("", Align::Left),
+        ("submission", Align::Left),
+        ("got", Align::Left),
+        ("time", Align::Right),
+        ("caught by", Align::Left),
+    ];
+    style::write_table(out, &columns, rows.collect())
+}
+
+/// The time limits that separate the accepted submissions from those that are too slow.
+pub fn time_range(problem: &ProblemReport) -> Option<String> {
+    let needs = |too_slow: bool| {
+        let all = problem.submissions.iter().filter_map(|submission| submission.limit_needed);
+        all.filter(move |need| need.too_slow == too_slow).map(|need| need.time_ms)
+    };
+    let lowest = needs(false).reduce(f64::max)?;
+    Some(match needs(true).reduce(f64::min) {
+        None => format!("Any time limit above {} passes the accepted submissions.", style::time(lowest)),
+        Some(highest) if highest <= lowest => {
+            format!(
+                "No time limit separates accepted ({}) from too slow ({}).",
+                style::time(lowest),
+                style::time(highest)
+            )
+        }
+        Some(highest) => {
+            let or_more = if highest >= problem.limits.time_ms { "at least " } else { "" };
+            format!(
+                "Time limits from {} to {or_more}{} separate accepted from too slow.",
+                style::time(lowest),
+                style::time(highest)
+            )
+        }
+    })
+}
+
+pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let count = |severity| report.findings().filter(|finding| finding.severity == severity).count();
+    let faults = report.submissions().filter(|submission| submission.verdict == Verdict::Je).count();
+    let (errors, warnings) = (count(Severity::Error) + faults, count(Severity::Warning));
+    let colour = match (errors, warnings) {
+        (0, 0) => GOOD,
+        (0, _) if !report.strict => WARNING,
+        _ => ERROR,
+    };
+    let line = format!(
+        "{} checked: {}, {}",
+        counted(report.problems.len(), "problem"),
+        counted(errors, "error"),
+        counted(warnings, "warning")
+    );
+    writeln!(out, "{}", paint(colour, &line))
+}

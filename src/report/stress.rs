@@ -1,0 +1,34 @@
+//! The text of `stress`: the smallest failing input, or that none was found.
+
+use std::io::{self, Write};
+
+use super::style::{self, paint};
+use super::{Layout, cases, findings};
+use crate::files::text::{counted, printable};
+use crate::model::{ProblemReport, Stress, Verdict};
+
+pub fn write(problem: &ProblemReport, stress: &Stress, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    for submission in &problem.submissions {
+        for (case, result) in problem.cases.iter().zip(&submission.cases) {
+            cases::write_failure_with(case, case.input.clone(), result, layout.columns, out)?;
+        }
+        cases::write_hint(submission, layout.columns, out)?;
+        findings::write(&problem.findings, layout, out)?;
+        let passed = format!("{} passed (seed {})", counted(stress.passed as usize, "input"), stress.seed);
+        let outcome = match (submission.verdict, stress.found_bytes, &stress.input) {
+            (Verdict::Ac | Verdict::Skip, ..) => format!("no failure found; {passed}"),
+            (_, Some(found), Some(input)) if (input.len() as u64) < found => {
+                format!("found after {passed}, and shrunk from {found} to {} bytes", input.len())
+            }
+            (_, Some(_), _) => format!("found after {passed}"),
+            _ => submission.message.clone(),
+        };
+        writeln!(
+            out,
+            "{}  {}",
+            paint(style::of_verdict(submission.verdict), submission.verdict.code()),
+            printable(&outcome)
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! `check`: whether a problem's inputs are valid, its answers current, and its submissions as labelled.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use anyhow::Result;
+
+use super::labels;
+use crate::files::digest::Digest;
+use crate::files::text::{self, counted};
+use crate::judge::{Data, Defect, Judge, Policy, Session};
+use crate::model::{Case, Finding, FindingKind, Problem, ProblemReport};
+
+pub fn run(session: &Session, problem: &Problem, policy: Policy) -> Result<ProblemReport> {
+    let judge = Judge::new(session, problem, &[])?;
+    let digests: Vec<OnceLock<Digests>> = problem.cases.iter().map(|_| OnceLock::new()).collect();
+    super::for_each_case(&judge, |index, case| {
+        // What is wrong with a case must not count against the submissions.
+        examine(&judge, case, &digests[index]).inspect_err(|defect| {
+            if defect.kind != FindingKind::ReferenceFailed || !case.has_answer {
+                judge.condemn(index, defect.clone());
+            }
+        })
+    });
+    note_repetition(&judge, &digests);
+    let submissions = judge.judge_all(&problem.labelled, Policy { reuse: true, proving_labels: true, ..policy });
+    Ok(labels::review(&judge, submissions))
+}
+
+struct Digests {
+    input: Digest,
+    answer: Option<Digest>,
+}
+
+fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<(), Defect> {
+    let input = judge.input(case)?;
+    let answer = case.has_answer.then(|| Data::File(case.answer.clone()));
+    let digest = |data: &Data| Digest::of_stream(text::plain(data.open()?)?);
+    let _ = digests.set(Digests { input: digest(&input)?, answer: answer.as_ref().map(digest).transpose()? });
+    judge.validate(&input)?;
+    if let (Some(recipe), true) = (&case.recipe, case.input.exists())
+        && digest(&judge.generated(recipe)?)? != digest(&input)?
+    {
+        judge.note(Finding::new(
+            FindingKind::HandMade,
+            &case.input,
+            "this file is used, but its recipe makes another input",
+        ));
+    }
+    match answer {
+        Some(answer) if judge.problem.reference.is_some() => judge.vouch(case, &input, &answer),
+        Some(_) => Ok(()),
+        None => {
+            let message = format!("{} has no answer file; `regen` writes it from the reference", case.name);
+            Err(Defect { kind: FindingKind::MissingAnswer, message })
+        }
+    }
+}
+
+fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
+    let known = || judge.problem.cases.iter().zip(digests).filter_map(|(case, digests)| Some((case, digests.get()?)));
+    let mut first_with: HashMap<Digest, &Case> = HashMap::new();
+    for (case, digests) in known() {
+        let first = *first_with.entry(digests.input).or_insert(case);
+        if first.name != case.name {
+            judge.note(Finding::new(
+                FindingKind::DuplicateInput,
+                &case.input,
+                format!("{} has the same input as {}", case.name, first.name),
+            ));
+        }
+    }
+    let answers: Vec<_> = known().filter_map(|(case, digests)| Some((case, digests.answer?))).collect();
+    if let [(first, answer), _, ..] = answers[..]
+        && answers.iter().all(|(_, other)| *other == answer)
+    {
+        let names: Vec<_> = answers.iter().take(3).map(|(case, _)| &*case.name).collect();
+        let message = format!(
+            "all {} ({}{}) have the answer {}, so printing it would pass",
+            counted(answers.len(), "case"),
+            names.join(", "),
+            if answers.len() > names.len() { ", ..." } else { "" },
+            Data::File(first.answer.clone()).glimpse()
+        );
+        judge.note(Finding::new(FindingKind::SameAnswers, &judge.problem.root, message));
+    }
+}
+
+/// The report of a problem that could not be loaded, so that the others are still checked.
+pub fn unloadable(folder: &Path, error: &anyhow::Error) -> ProblemReport {
+    let findings = vec![Finding::new(FindingKind::BadProblem, folder, format!("{error:#}"))];
+    ProblemReport { name: folder.display().to_string(), findings, ..ProblemReport::default() }
+}

@@ -1,0 +1,105 @@
+//! Holds a problem's own submissions to their labels.
+
+use std::path::Path;
+
+use crate::judge::{Data, Judge};
+use crate::model::{
+    CaseResult, Expectation, Finding, FindingKind, Label, LimitNeeded, Problem, ProblemReport, Submission,
+    SubmissionReport, Verdict,
+};
+
+/// An accepted solution should leave this much of its time to spare, for slower machines and solutions.
+const SAFE_SHARE_OF_LIMIT: f64 = 0.5;
+
+/// `submissions` are the results of the problem's labelled ones, in their order.
+pub fn review(judge: &Judge, mut submissions: Vec<SubmissionReport>) -> ProblemReport {
+    let problem = judge.problem;
+    excuse_stale_answers(judge, &mut submissions);
+    for (submission, report) in problem.labelled.iter().zip(&mut submissions) {
+        let (Some(label), path) = (&submission.label, Path::new(&submission.path)) else { continue };
+        if judge.session.stopped() || report.verdict == Verdict::Je {
+            continue;
+        }
+        if report.verdict == Verdict::Skip && report.cases.is_empty() {
+            judge.note(Finding::new(FindingKind::MissingToolchain, path, format!("not judged: {}", report.message)));
+            continue;
+        }
+        let breach = label.rules.iter().find_map(|rule| breach(rule, report));
+        report.as_labelled = Some(breach.is_none());
+        if let Some(breach) = breach {
+            judge.note(Finding::new(
+                FindingKind::UnexpectedVerdict,
+                path,
+                format!("labelled {}, but {breach}", label.name),
+            ));
+        } else if let Some(slowest) = report.slowest().filter(|_| label.is_accepted())
+            && slowest.cpu_ms > report.limits.time_ms * SAFE_SHARE_OF_LIMIT
+        {
+            let (taken, limit) = (slowest.cpu_ms, report.limits.time_ms);
+            let message =
+                format!("takes {taken:.0} ms of its {limit} ms on {}; a slower machine may fail it", slowest.name);
+            judge.note(Finding::new(FindingKind::NearLimit, path, message));
+        }
+        report.limit_needed = limit_needed(problem, label, report);
+    }
+    judge.report(submissions)
+}
+
+/// How the results go against a rule, if they do.
+fn breach(rule: &Expectation, report: &SubmissionReport) -> Option<String> {
+    if report.cases.is_empty() {
+        return (!rule.permitted.contains(&report.verdict))
+            .then(|| format!("got {}: {}", report.verdict, report.reason()));
+    }
+    let mut cases: Vec<&CaseResult> = match &rule.cases {
+        Some(indices) => indices.iter().map(|&index| &report.cases[index]).collect(),
+        None => report.cases.iter().collect(),
+    };
+    if let Some(first) = cases.iter().position(|case| case.verdict.is_failure()).filter(|_| rule.until_first_failure) {
+        cases.truncate(first + 1);
+    }
+    if let Some(case) = cases.iter().find(|case| case.verdict.is_failure() && !rule.permitted.contains(&case.verdict)) {
+        return Some(format!("got {} on {}: {}", case.verdict, case.name, case.message));
+    }
+    // A case that could not be judged might have been the one to catch it.
+    let is_met = |case: &&CaseResult| rule.required.contains(&case.verdict) || case.verdict == Verdict::Skip;
+    let wanted: Vec<_> = rule.required.iter().map(|verdict| verdict.code()).collect();
+    (!wanted.is_empty() && !cases.iter().any(is_met)).then(|| format!("no case gives it {}", wanted.join(" or ")))
+}
+
+/// The problem's time limit at which the submission's slowest case would just pass, where that bounds the limit.
+fn limit_needed(problem: &Problem, label: &Label, report: &SubmissionReport) -> Option<LimitNeeded> {
+    let too_slow = label.rules.iter().any(|rule| rule.required == [Verdict::Tle]);
+    let slowest = report.slowest().filter(|_| too_slow || label.is_accepted())?;
+    let allowance = report.language.as_ref().and_then(|id| problem.allowances.get(id)).copied().unwrap_or_default();
+    let time_ms = ((slowest.cpu_ms - allowance.extra_time.as_secs_f64() * 1000.0) / allowance.time_factor).max(0.0);
+    // One that slept until it was stopped is too slow at this limit, whatever CPU time it used.
+    let least = if slowest.verdict == Verdict::Tle { problem.limits.time.as_secs_f64() * 1000.0 } else { 0.0 };
+    Some(LimitNeeded { time_ms: time_ms.max(least), too_slow })
+}
+
+/// Without a reference, accepted solutions that agree with each other against an answer file outvote it.
+fn excuse_stale_answers(judge: &Judge, reports: &mut [SubmissionReport]) {
+    let problem = judge.problem;
+    let is_accepted = |submission: &Submission| submission.label.as_ref().is_some_and(Label::is_accepted);
+    for (index, case) in problem.cases.iter().enumerate().filter(|_| problem.reference.is_none()) {
+        let voters = problem.labelled.iter().zip(&*reports).filter(|(submission, _)| is_accepted(submission));
+        let votes: Vec<_> = voters.filter_map(|(_, report)| report.cases.get(index)).collect();
+        let output =
+            |result: &CaseResult| result.detail.as_ref()?.actual.clone().filter(|_| result.verdict == Verdict::Wa);
+        let Some(agreed) = votes.first().and_then(|first| output(first)).filter(|_| votes.len() > 1) else { continue };
+        if votes.iter().all(|vote| output(vote).as_ref() == Some(&agreed)) {
+            let (old, new) =
+                (Data::File(case.answer.clone()).glimpse(), Data::Bytes(agreed.as_bytes().into()).glimpse());
+            let message = format!("stale answer: the file says {old}, but every accepted solution gives {new}");
+            judge.note(Finding::new(FindingKind::StaleAnswer, &case.answer, &message));
+            for (submission, report) in
+                problem.labelled.iter().zip(&mut *reports).filter(|(_, report)| !report.cases.is_empty())
+            {
+                let mut cases = std::mem::take(&mut report.cases);
+                cases[index] = CaseResult::unmeasured(case.name.clone(), Verdict::Skip, message.clone());
+                *report = judge.graded_in(report.language.take(), submission, cases);
+            }
+        }
+    }
+}

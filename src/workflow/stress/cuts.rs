@@ -1,0 +1,104 @@
+//! Smaller variants of an input whose format is unknown. Most will be invalid; a validator sorts them out.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+type Lines = Vec<Vec<String>>;
+
+/// How many numbers before a cut are tried as the count of what was cut.
+const COUNTS_TRIED: usize = 4;
+
+/// Halves, then quarters, and so on down to single items.
+fn blocks(length: usize) -> impl Iterator<Item = Range<usize>> + Send {
+    let sizes = std::iter::successors(Some(length.div_ceil(2)), |&size| (size > 1).then(|| size.div_ceil(2)));
+    sizes
+        .filter(|&size| size > 0)
+        .flat_map(move |size| (0..length).step_by(size).map(move |start| start..length.min(start + size)))
+}
+
+/// `cut` as it is, and with each likely count lowered by `removed`.
+fn with_counts(cut: Lines, removed: usize, near_line: usize) -> Vec<Lines> {
+    let mut places: Vec<_> = [0, near_line.saturating_sub(1), near_line]
+        .into_iter()
+        .flat_map(|line| (0..COUNTS_TRIED).map(move |token| (line, token)))
+        .collect();
+    places.sort_unstable();
+    places.dedup();
+    let lowered = places.into_iter().filter_map(|(line, token)| {
+        let count = cut.get(line)?.get(token)?.parse::<usize>().ok()?.checked_sub(removed)?;
+        let mut lowered = cut.clone();
+        lowered[line][token] = count.to_string();
+        Some(lowered)
+    });
+    lowered.collect::<Vec<_>>().into_iter().chain([cut]).collect()
+}
+
+fn simpler_tokens(token: &str) -> Vec<String> {
+    match token.parse::<i128>() {
+        Ok(number) => {
+            let nearer = [0, 1, number / 2, number - number / 8, number - number.signum()];
+            let mut nearer: Vec<_> =
+                nearer.into_iter().filter(|other| other.unsigned_abs() < number.unsigned_abs()).collect();
+            nearer.dedup();
+            nearer.iter().map(i128::to_string).collect()
+        }
+        Err(_) => Vec::new(),
+    }
+}
+
+/// Boldest first: without some lines, some tokens of a line or some letters of a token; then with smaller numbers.
+pub fn of(input: &str) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
+    let lines: Arc<Lines> = Arc::new(input.lines().map(|line| line.split(' ').map(str::to_owned).collect()).collect());
+    let places: Vec<_> =
+        lines.iter().enumerate().flat_map(|(line, tokens)| (0..tokens.len()).map(move |token| (line, token))).collect();
+    let token_blocks: Vec<_> = lines
+        .iter()
+        .enumerate()
+        .filter(|(_, tokens)| tokens.len() > 1)
+        .map(|(line, tokens)| (line, tokens.len()))
+        .collect();
+    let edit = move |change: &dyn Fn(&mut Lines)| {
+        let mut edited = Lines::clone(&lines);
+        change(&mut edited);
+        edited
+    };
+    let (original, edit_lines, edit_tokens, edit_letters) =
+        (Arc::new(edit(&|_| {})), edit.clone(), edit.clone(), edit.clone());
+    let without_lines = blocks(original.len()).flat_map(move |block| {
+        with_counts(edit_lines(&|lines| drop(lines.drain(block.clone()))), block.len(), block.start)
+    });
+    let without_tokens = (token_blocks
+        .into_iter()
+        .flat_map(|(line, length)| blocks(length).map(move |block| (line, block))))
+    .flat_map(move |(line, block)| {
+        with_counts(edit_tokens(&|lines| drop(lines[line].drain(block.clone()))), block.len(), line)
+    });
+    let words: Vec<_> = (places.iter().map(|&(line, token)| (line, token, &original[line][token])))
+        .filter(|(.., word)| word.is_ascii() && word.len() > 1)
+        .map(|(line, token, word)| (line, token, word.len()))
+        .collect();
+    let without_letters =
+        (words.into_iter().flat_map(|(line, token, length)| blocks(length).map(move |block| (line, token, block))))
+            .flat_map(move |(line, token, block)| {
+                with_counts(edit_letters(&|lines| drop(lines[line][token].drain(block.clone()))), block.len(), line)
+            });
+    let smaller_numbers = (places.into_iter())
+        .flat_map(move |(line, token)| {
+            simpler_tokens(&original[line][token]).into_iter().map(move |simpler| (line, token, simpler))
+        })
+        .map(move |(line, token, simpler)| edit(&|lines| lines[line][token].clone_from(&simpler)));
+    let variants = without_lines.chain(without_tokens).chain(without_letters).chain(smaller_numbers);
+    Box::new(variants.map(|lines| lines.iter().flat_map(|tokens| (tokens.join(" ") + "\n").into_bytes()).collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_cut_may_take_its_count_along() {
+        let variants = |input| super::of(input).map(|bytes| String::from_utf8(bytes).unwrap()).collect::<Vec<_>>();
+        assert!(variants("3\n7 8 9\n").contains(&"2\n7 9\n".to_owned()));
+        assert!(variants("5 2\n1 2\n3 4\n").contains(&"5 1\n3 4\n".to_owned()));
+        assert!(variants("4\nabcd\n").contains(&"2\ncd\n".to_owned()));
+        assert!(!variants("0\n").contains(&"0\n".to_owned()));
+    }
+}

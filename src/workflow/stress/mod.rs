@@ -1,0 +1,239 @@
+//! `stress`: generated inputs, small first, until a solution and the reference disagree.
+
+mod cuts;
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+
+use crate::files::{atomic, text};
+use crate::judge::{Contestant, Data, Defect, Event, Judge, Session};
+use crate::model::{
+    Case, CaseInfo, CaseResult, Finding, FindingKind, Problem, ProblemReport, Recipe, Stress, Submission, Tool, Verdict,
+};
+
+/// How many inputs a generator makes at each size before the next.
+const INPUTS_PER_SIZE: u64 = 8;
+/// Further seeds that shrinking tries at each smaller size.
+const RETRIES_PER_SIZE: u64 = 40;
+const LEAST_TIME_TO_SHRINK: Duration = Duration::from_secs(10);
+const LARGEST_INPUT_REPORTED: u64 = 64 << 10;
+/// The problem's cases up to this size, and so many generated inputs, tell one known mistake from another.
+const LARGEST_WITNESS: u64 = 2 << 10;
+const GENERATED_WITNESSES: u64 = 24;
+
+pub struct Options {
+    pub budget: Duration,
+    pub seed: u64,
+    pub max_size: u64,
+    /// For a generator program, with `{seed}` and `{size}`.
+    pub arguments: Vec<String>,
+    pub save: Option<PathBuf>,
+}
+
+struct Trial {
+    input: Data,
+    answer: Data,
+    result: CaseResult,
+}
+
+struct Search<'a> {
+    judge: &'a Judge<'a>,
+    generator: &'a Tool,
+    contestant: Contestant,
+    /// Stands for every generated input.
+    case: Case,
+    options: &'a Options,
+}
+
+pub fn run(session: &Session, problem: &Problem, solution: &Submission, options: &Options) -> Result<ProblemReport> {
+    ensure!(problem.reference.is_some(), "{} has no reference; name one with --reference", problem.name);
+    let generator = problem
+        .generator
+        .as_ref()
+        .with_context(|| format!("{} has no generator; name one with --generator", problem.name))?;
+    if let Some(input) = &options.save {
+        ensure!(
+            input.extension().is_some_and(|extension| extension == "in"),
+            "--save {}: the name must end in .in",
+            input.display()
+        );
+        for path in [input, &input.with_extension("out")] {
+            ensure!(!path.exists(), "--save: {} exists already; remove it or choose another name", path.display());
+        }
+    }
+    let judge = Judge::new(session, problem, &[])?;
+    let (mut stress, mut cases) = (Stress { seed: options.seed, ..Stress::default() }, Vec::new());
+    let submission = match judge.contestant(solution) {
+        Err((language, why)) => judge.unbuilt(solution, language, &why),
+        Ok(contestant) => {
+            let case = Case::new("generated", PathBuf::new(), PathBuf::new(), false);
+            let search = Search { judge: &judge, generator, contestant, case, options };
+            let mut report = judge.graded(solution, &search.contestant, Vec::new());
+            report.score = None;
+            match search.find(&mut stress) {
+                Err(_) | Ok(None) if session.stopped() => report.verdict = Verdict::Skip,
+                Err(defect) => (report.verdict, report.message) = (Verdict::Je, defect.message),
+                Ok(None) => {}
+                Ok(Some(trial)) => {
+                    if let Some(Err(defect)) = options.save.as_deref().map(|path| search.save(&trial, path)) {
+                        judge.note(Finding::new(defect.kind, &problem.root, defect.message));
+                    }
+                    let (input, explanation) = judge.describe_input(&trial.input);
+                    cases.push(CaseInfo { name: search.case.name.clone(), hidden: false, input, explanation });
+                    stress.input = trial.input.bytes(LARGEST_INPUT_REPORTED).map(|bytes| text::decode_lines(&bytes));
+                    (report.verdict, report.message) = (trial.result.verdict, trial.result.message.clone());
+                    report.hint = search.hint(&trial);
+                    report.cases = vec![trial.result];
+                }
+            }
+            report
+        }
+    };
+    Ok(ProblemReport { cases, stress: Some(stress), submissions: vec![submission], ..judge.report(Vec::new()) })
+}
+
+impl Search<'_> {
+    fn size_at(&self, index: u64) -> u64 {
+        (1 + index / INPUTS_PER_SIZE).min(self.options.max_size)
+    }
+
+    fn generate(&self, index: u64, size: u64) -> Result<Data, Defect> {
+        if let Tool::Builtin(builtin) = self.generator {
+            return Ok(Data::Bytes(builtin.stress_input(self.options.seed, index).into()));
+        }
+        // Kept below 2^31, so that any generator can parse it.
+        let seed = self.options.seed.wrapping_mul(1_000_003).wrapping_add(index) % (1 << 31);
+        let fill = |word: &String| word.replace("{seed}", &seed.to_string()).replace("{size}", &size.to_string());
+        let recipe =
+            Recipe { generator: self.generator.clone(), arguments: self.options.arguments.iter().map(fill).collect() };
+        let input = self.judge.generate(&recipe)?;
+        let blame = |defect: Defect| Defect {
+            message: format!(
+                "the generator's input for {:?} is invalid: {}",
+                recipe.arguments.join(" "),
+                defect.message
+            ),
+            ..defect
+        };
+        self.judge.validate(&input).map_err(blame)?;
+        Ok(input)
+    }
+
+    fn attempt(&self, input: Data, stop: &(dyn Fn() -> bool + Sync)) -> Result<Trial, Defect> {
+        let answer = self.judge.reference_answer(&input)?;
+        let result = self.judge.attempt(&self.contestant, &self.case, &input, &answer, stop)?;
+        Ok(Trial { input, answer, result })
+    }
+
+    /// The failure with the lowest index, so that a seed gives one result at any number of jobs; then shrunk.
+    fn find(&self, stress: &mut Stress) -> Result<Option<Trial>, Defect> {
+        let session = self.judge.session;
+        // The first input also builds the generator and the reference, which is not the budget's to pay for.
+        self.judge.reference_answer(&self.generate(0, 1)?)?;
+        let deadline = Instant::now() + self.options.budget;
+        let (next, passed, lowest) = (AtomicU64::new(0), AtomicU64::new(0), AtomicU64::new(u64::MAX));
+        let found = Mutex::new(Vec::new());
+        session.tell(Event::Planned(self.options.budget.as_secs().max(1) as usize));
+        let seconds_shown = AtomicU64::new(0);
+        session.pool.broadcast(|_| {
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && let stop = (|| session.stopped() || index > lowest.load(Ordering::Relaxed))
+                && !stop()
+                && (index == 0 || Instant::now() < deadline)
+            {
+                match self.generate(index, self.size_at(index)).and_then(|input| self.attempt(input, &stop)) {
+                    Ok(trial) if trial.result.verdict == Verdict::Ac => drop(passed.fetch_add(1, Ordering::Relaxed)),
+                    outcome => {
+                        lowest.fetch_min(index, Ordering::Relaxed);
+                        found.lock().expect("no panic holds this lock").push((index, outcome));
+                    }
+                }
+                let seconds = (self.options.budget - deadline.saturating_duration_since(Instant::now())).as_secs();
+                if let step @ 1.. = seconds.saturating_sub(seconds_shown.fetch_max(seconds, Ordering::Relaxed)) {
+                    session.tell(Event::Advanced(step as usize));
+                    session.tell(Event::Doing(format!("{index} inputs")));
+                }
+            }
+        });
+        stress.passed = passed.into_inner().min(lowest.into_inner());
+        let first = found.into_inner().expect("no panic holds this lock").into_iter().min_by_key(|(index, _)| *index);
+        let Some((index, outcome)) = first else { return Ok(None) };
+        let trial = outcome?;
+        session.tell(Event::Doing("shrinking".into()));
+        stress.found_bytes = Some(trial.input.len());
+        Ok(Some(self.shrink(trial, self.size_at(index))))
+    }
+
+    fn shrink(&self, mut best: Trial, size: u64) -> Trial {
+        let (session, verdict) = (self.judge.session, best.result.verdict);
+        let deadline = Instant::now() + self.options.budget.max(LEAST_TIME_TO_SHRINK);
+        let stop = || session.stopped() || Instant::now() > deadline;
+        let fails_alike = |input: Data| self.attempt(input, &stop).ok().filter(|trial| trial.result.verdict == verdict);
+        if matches!(self.generator, Tool::Program(_)) {
+            let mut size = size;
+            // Indices far past any that the search reached give new seeds.
+            let smaller = |size: u64, bytes: u64| {
+                let retries = (0..RETRIES_PER_SIZE).into_par_iter().filter(|_| !stop());
+                let inputs =
+                    retries.filter_map(|retry| self.generate((1 << 30) + size * RETRIES_PER_SIZE + retry, size).ok());
+                inputs.filter(|input| input.len() < bytes).find_map_first(fails_alike)
+            };
+            while let Some((trial, at)) = [size / 2, size - 1]
+                .into_iter()
+                .filter(|&at| at > 0)
+                .find_map(|at| Some((session.pool.install(|| smaller(at, best.input.len()))?, at)))
+            {
+                (best, size) = (trial, at);
+            }
+        }
+        while let Some(input) = best.input.bytes(text::MAX_TEXT_BYTES) {
+            let mut candidates = match self.judge.problem.builtin() {
+                Some(builtin) => builtin.smaller(&input),
+                // Only a validator can tell whether a cut input is still an input.
+                None if self.judge.problem.validators.is_empty() => break,
+                None => cuts::of(&text::decode_lines(&input)),
+            };
+            let batches = std::iter::repeat_with(|| candidates.by_ref().take(2 * session.jobs).collect::<Vec<_>>());
+            let smaller = batches.take_while(|batch| !batch.is_empty() && !stop()).find_map(|batch| {
+                let inputs = batch.into_par_iter().map(|bytes| Data::Bytes(bytes.into()));
+                session
+                    .pool
+                    .install(|| inputs.filter(|input| self.judge.validate(input).is_ok()).find_map_first(fails_alike))
+            });
+            match smaller {
+                Some(trial) => best = trial,
+                None => break,
+            }
+        }
+        best
+    }
+
+    fn hint(&self, failure: &Trial) -> Option<String> {
+        let judge = self.judge;
+        let builtin = judge.problem.builtin().filter(|_| failure.result.verdict == Verdict::Wa)?;
+        let written =
+            judge.problem.cases.iter().filter_map(|case| Data::File(case.input.clone()).bytes(LARGEST_WITNESS));
+        let generated = (0..GENERATED_WITNESSES).map(|index| builtin.stress_input(self.options.seed, index));
+        let inputs: Vec<_> =
+            failure.input.bytes(text::MAX_TEXT_BYTES).into_iter().chain(written).chain(generated).collect();
+        let witness = |input: Vec<u8>| {
+            let trial = self.attempt(Data::Bytes(input.clone().into()), &|| judge.session.stopped()).ok()?;
+            matches!(trial.result.verdict, Verdict::Ac | Verdict::Wa).then_some((input, trial.answer, trial.result))
+        };
+        judge
+            .hint_from(&judge.session.pool.install(|| inputs.into_par_iter().map(witness).collect::<Option<Vec<_>>>())?)
+    }
+
+    fn save(&self, trial: &Trial, path: &Path) -> Result<(), Defect> {
+        for (path, data) in [(path, &trial.input), (&path.with_extension("out"), &trial.answer)] {
+            atomic::copy_into_place(path, data.open()?)?;
+            self.judge.note(Finding::new(FindingKind::Written, path, data.glimpse()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! `stress`, hints, and `test --watch`.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::support::{Desk, SUM_SH, have};
+
+#[test]
+fn one_visited_array_shrinks_to_a_small_valid_map_and_is_named() {
+    if !have(&["g++"]) {
+        return;
+    }
+    let desk = Desk::new();
+    desk.copy_from_repository("submissions/boj-2206/wrong_answer");
+    let solution = "submissions/boj-2206/wrong_answer/one_visited_array.cpp";
+    desk.run(&format!("stress boj-2206 {solution} --seconds 600 --save found/1.in"))
+        .exits(1)
+        .says("best route")
+        .says("One visited array");
+    let map = desk.read("found/1.in");
+    assert!(map.lines().skip(1).map(str::len).sum::<usize>() <= 20, "{map}");
+    desk.run("check found --reference boj-2206").exits(0);
+    desk.run(&format!("test found {solution}")).exits(1);
+    desk.run(&format!("test boj-2206 {solution} --case 'small/*'")).exits(1).says("Hint: One visited array");
+    desk.run(&format!("stress boj-2206 {solution} --save found/1.in")).exits(2).says("exists already");
+}
+
+#[test]
+fn an_unknown_bug_gets_no_hint() {
+    let ran = Desk::new().json("test boj-2206 --cmd 'echo 7' --case 'small/*'").exits(1);
+    assert!(ran.submission()["hint"].is_null());
+}
+
+fn lists() -> Desk {
+    let desk = Desk::new();
+    desk.write(
+        "gen.sh",
+        "echo $2; for i in $(seq $2); do printf '%s ' $(( ($1 * 7 + i * i * 13) % 50 )); done | xargs",
+    );
+    desk.write("ref.sh", "read n; read all; s=0; for x in $all; do s=$((s + x)); done; echo $s");
+    desk.write("valid.sh", "read n; read all; set -- $all; [ $# = \"$n\" ] && [ $n -gt 0 ]");
+    // Wrong once the sum passes 60.
+    desk.write("sol.sh", "read n; read all; s=0; for x in $all; do s=$((s + x)); done; echo $((s > 60 ? 60 : s))");
+    desk
+}
+
+#[test]
+fn any_problem_shrinks_by_validated_cuts_whatever_the_jobs() {
+    let desk = lists();
+    let found = |jobs: u32| {
+        let line = format!(
+            "stress . sol.sh --reference ref.sh --generator gen.sh --validator valid.sh --seconds 600 -j{jobs}"
+        );
+        desk.json(&line).exits(1).report()["problems"][0]["stress"]["input"].as_str().unwrap().to_owned()
+    };
+    let input = found(1);
+    let numbers: Vec<u32> = input.split_whitespace().map(|word| word.parse().unwrap()).collect();
+    assert_eq!((numbers[0], numbers[1..].iter().sum::<u32>()), (2, 61), "{input}");
+    assert_eq!(found(3), input);
+}
+
+#[test]
+fn a_right_solution_passes_and_a_broken_generator_blames_nobody() {
+    let desk = lists();
+    desk.run("stress . ref.sh --reference ref.sh --generator gen.sh --seconds 0.3").exits(0).says("no failure found");
+    desk.write("gen.sh", "echo oops >&2; exit 1");
+    desk.run("stress . sol.sh --reference ref.sh --generator gen.sh")
+        .exits(3)
+        .says("the generator failed")
+        .says("oops");
+    desk.run("stress . sol.sh --reference ref.sh").exits(2).says("--generator");
+}
+
+#[test]
+fn watch_judges_again_on_save_with_the_last_failure_first() {
+    let desk = Desk::with_sums(3);
+    desk.write("sol.sh", "read a b; echo $((a == 3 ? 0 : a + b))");
+    let (reader, writer) = std::io::pipe().unwrap();
+    let mut judge = desk
+        .command("test cases sol.sh --watch -j1")
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone().unwrap())
+        .stderr(writer)
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(reader).lines().map(Result::unwrap);
+    let mut round = || lines.by_ref().take_while(|line| !line.starts_with("watching")).collect::<Vec<_>>().join("\n");
+    let first = round();
+    desk.write("saving", SUM_SH);
+    std::fs::rename(desk.path("saving"), desk.path("sol.sh")).unwrap();
+    let second = round();
+    rustix::process::kill_process(rustix::process::Pid::from_child(&judge), rustix::process::Signal::INT).unwrap();
+    assert_eq!(judge.wait().unwrap().code(), Some(130));
+    assert!(first.contains("2/3 passed"), "{first}");
+    assert!(second.contains("3 failed last time; now AC") && second.contains("3/3 passed"), "{second}");
+}
