@@ -23,6 +23,32 @@ pub fn has_entry_name(path: &Path) -> bool {
     matches!(&*stem(path).to_lowercase(), "main" | "__main__" | "solution" | "sol" | "index")
 }
 
+fn has_test_name(path: &Path) -> bool {
+    stem(path).to_lowercase().split(['_', '-', '.']).any(|part| matches!(part, "test" | "tests"))
+}
+
+fn imports(source: &str, module: &str) -> bool {
+    let mut lines = source.lines().filter(|line| ["import ", "require(", "mod "].iter().any(|k| line.contains(k)));
+    lines.any(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == module))
+}
+
+/// Whether a line has a match that starts outside C-style comments and strings.
+fn matches_code(pattern: &Regex, source: &str) -> bool {
+    let opaque = Regex::new(r#"/\*(?s:.*?)\*/|//.*|'\\?"'|"(?:\\.|[^"\\\n])*""#).expect("the pattern is valid");
+    let mut opaque = opaque.find_iter(source).peekable();
+    let mut line_start = 0;
+    for line in source.split('\n') {
+        for start in pattern.find_iter(line).map(|found| line_start + found.start()) {
+            while opaque.next_if(|span| span.end() <= start).is_some() {}
+            if opaque.peek().is_none_or(|span| span.start() > start) {
+                return true;
+            }
+        }
+        line_start += line.len() + 1;
+    }
+    false
+}
+
 pub fn ambiguous<'a>(candidates: impl Iterator<Item = &'a Path>) -> NotBuilt {
     let names: Vec<_> = candidates.take(5).map(|name| name.display().to_string()).collect();
     NotBuilt::Fault(format!(
@@ -61,23 +87,21 @@ fn arrange_plain(language: &Language, mut files: Vec<SourceFile>, wanted: Option
         files[only].name.clone_from(&name);
         return Ok(Layout { files, entry: name, class: String::new() });
     }
-    let mentioned = |index: usize, keyword: &[&str], name: &str| {
-        let names_it = |line: &str| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
-        let others = code.iter().filter(|&&other| other != index);
-        others
-            .flat_map(|&other| files[other].text.lines())
-            .any(|line| keyword.iter().any(|k| line.contains(k)) && names_it(line))
-    };
     let pattern = language.entry_pattern.as_deref().and_then(|pattern| Regex::new(pattern).ok());
-    let starts = |index: &usize| {
-        let mut lines = files[*index].text.lines().filter(|line| !line.trim_start().starts_with("//"));
-        pattern.as_ref().is_some_and(|pattern| lines.any(|line| pattern.is_match(line)))
-    };
+    let starts = |index: &usize| pattern.as_ref().is_some_and(|pattern| matches_code(pattern, &files[*index].text));
     let narrowed = |all: Vec<usize>, keep: &dyn Fn(&usize) -> bool| {
         Some(all.iter().copied().filter(keep).collect::<Vec<_>>()).filter(|kept| !kept.is_empty()).unwrap_or(all)
     };
-    let unimported = |&index: &usize| !mentioned(index, &["import ", "require(", "mod "], &stem(&files[index].name));
-    let candidates = narrowed(narrowed(code.clone(), &unimported), &starts);
+    // Where files are linked, only the entry matches the pattern. A script starts at its top with or without it.
+    let is_linked = language.compile.iter().any(|word| word == "{sources}");
+    let eligible = if is_linked { narrowed(code.clone(), &starts) } else { code.clone() };
+    let untested = narrowed(eligible, &|&index| !has_test_name(&files[index].name));
+    let unimported = |&index: &usize| {
+        let name = stem(&files[index].name);
+        !untested.iter().any(|&other| other != index && imports(&files[other].text, &name))
+    };
+    let roots = narrowed(untested.clone(), &unimported);
+    let candidates = narrowed(narrowed(roots, &|&index| has_entry_name(&files[index].name)), &starts);
     let entry = match wanted.and_then(|wanted| files.iter().position(|file| file.name == Path::new(wanted))) {
         Some(index) => index,
         None => choose(&files, &candidates)?,

@@ -87,6 +87,8 @@ pub fn outline(source: &str, naming: Naming) -> Outline {
     // For each open brace, the type whose body it starts. A companion object has an empty name.
     let mut open: Vec<Option<&str>> = Vec::new();
     let (mut declared, mut public, mut parentheses) = (None, false, 0);
+    // In Java, a `main()` without parameters is an ordinary method unless there is no other.
+    let mut bare_mains = Vec::new();
     for index in 0..tokens.len() {
         let after_dot = index > 0 && matches!(tokens[index - 1], Mark('.' | ':'));
         match tokens[index..] {
@@ -112,11 +114,12 @@ pub fn outline(source: &str, naming: Naming) -> Outline {
             [Word(before @ ("void" | "fun")), Word("main"), Mark('('), ref parameters @ ..]
                 if (before == "fun") == kotlin =>
             {
-                let parameters = parameters.iter().take_while(|token| **token != Mark(')'));
-                let starts =
-                    parameters.clone().next().is_none() || parameters.into_iter().any(|t| *t == Word("String"));
+                let mut parameters = parameters.iter().take_while(|token| **token != Mark(')')).peekable();
+                let is_bare = parameters.peek().is_none();
+                let starts = is_bare || parameters.any(|token| *token == Word("String"));
                 let owners: Option<Vec<&str>> = open.iter().copied().filter(|name| *name != Some("")).collect();
-                outline.mains.extend(owners.filter(|_| starts).map(|owners| owners.join("$")));
+                let mains = if is_bare && !kotlin { &mut bare_mains } else { &mut outline.mains };
+                mains.extend(owners.filter(|_| starts).map(|owners| owners.join("$")));
                 declared = None;
             }
             [Word("fun"), ..] if kotlin => declared = None,
@@ -130,6 +133,9 @@ pub fn outline(source: &str, naming: Naming) -> Outline {
             [Mark('}'), ..] => drop(open.pop()),
             _ => {}
         }
+    }
+    if outline.mains.is_empty() {
+        outline.mains = bare_mains;
     }
     outline
 }
@@ -148,6 +154,13 @@ mod tests {
         assert_eq!(found.package, ["boj", "g3"]);
         assert_eq!(found.public_type.as_deref(), Some("벽"));
         assert_eq!(found.mains, ["벽$Inner"]);
+    }
+
+    #[test]
+    fn a_java_main_without_parameters_is_the_last_resort() {
+        let mains = |source| outline(source, Naming::Java).mains;
+        assert_eq!(mains("class A { void main() {} } class B { static void main(String[] a) {} }"), ["B"]);
+        assert_eq!(mains("class A { void main() {} }"), ["A"]);
     }
 
     #[test]
