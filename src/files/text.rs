@@ -86,7 +86,19 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
         .into_iter()
         .chain([UTF_8, EUC_KR])
         .find_map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes))
-        .unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0)
+        .unwrap_or_else(|| decode_mixed(bytes).into())
+}
+
+/// A file that went through two editors has some lines in UTF-8 and the rest in an older encoding.
+fn decode_mixed(bytes: &[u8]) -> String {
+    let lines = || bytes.split_inclusive(|&byte| byte == b'\n');
+    let is_korean = lines()
+        .filter(|line| str::from_utf8(line).is_err())
+        .all(|line| EUC_KR.decode_without_bom_handling_and_without_replacement(line).is_some());
+    let older = if is_korean { EUC_KR } else { WINDOWS_1252 };
+    lines()
+        .map(|line| str::from_utf8(line).map_or_else(|_| older.decode_without_bom_handling(line).0, Cow::from))
+        .collect()
 }
 
 /// [`decode`], with LF line ends.
@@ -116,8 +128,19 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
 pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, source: &str) -> anyhow::Result<T> {
     toml::from_str(source).map_err(|error| {
         let line = error.span().map(|span| format!(", line {}", line_at(source, span.start))).unwrap_or_default();
-        anyhow::anyhow!("{}{line}: {}", path.display(), error.message().trim().replace('\n', "; "))
+        anyhow::anyhow!("{}{line}: {}", path.display(), toml_complaint(source, &error))
     })
+}
+
+/// What is wrong, on one line. Text pasted from a web page has characters that only look like TOML's own.
+pub fn toml_complaint(source: &str, error: &toml::de::Error) -> String {
+    let message = error.message().trim().replace('\n', "; ").replace("unknown field", "unknown key");
+    let line = error.span().and_then(|span| source.lines().nth(line_at(source, span.start) - 1)).unwrap_or_default();
+    let is_lookalike = |c: &char| (c.is_whitespace() && !c.is_ascii()) || "\u{200b}‘’“”".contains(*c);
+    match line.chars().find(is_lookalike) {
+        Some(c) => format!("{message}; the line has U+{:04X}, so retype its spaces and quotes", c as u32),
+        None => message,
+    }
 }
 
 /// The line, from 1, that holds the byte at `offset`.
@@ -192,5 +215,7 @@ mod tests {
     fn legacy_encodings_decode() {
         assert_eq!(decode(b"// \xBA\xAE"), "// 벽");
         assert_eq!(decode(b"caf\xE9 "), "café ");
+        assert_eq!(decode(&[b"// \xBA\xAE\n", "길".as_bytes()].concat()), "// 벽\n길");
+        assert_eq!(decode(&[b"caf\xE9\n", "길".as_bytes()].concat()), "café\n길");
     }
 }
