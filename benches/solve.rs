@@ -2,10 +2,10 @@
 
 mod common;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::process::Command;
 
-use common::{JUDGEKIT, compile_cpp, interleaved_medians, milliseconds, stdout_of};
+use common::{JUDGEKIT, compile_cpp, generate_mazes, interleaved_medians, milliseconds, stdout_of};
 
 const ROUNDS: usize = 41;
 const MAPS: [(&str, &str); 8] = [
@@ -23,17 +23,18 @@ fn main() {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let sentinel_queue = compile_cpp("accepted/sentinel_queue.cpp", folder.path());
     let array_queue = compile_cpp("accepted/array_queue.cpp", folder.path());
-    let input = folder.path().join("map.in");
-    let answer = |command: &mut Command| stdout_of(command.stdin(File::open(&input).expect("the map opens")));
-    let solve = || answer(Command::new(JUDGEKIT).args(["solve", "boj-2206"]));
+    let maps = generate_mazes(MAPS.map(|(_, recipe)| recipe), folder.path(), "maps");
 
     println!("Wall time in ms, median of {ROUNDS} interleaved runs");
     println!(
         "{:<18}{:>8}{:>16}{:>13}{:>10}{:>8}",
         "map", "answer", "sentinel_queue", "array_queue", "judgekit", "ratio"
     );
-    let ratios = MAPS.map(|(name, recipe)| {
-        fs::write(&input, judgekit::bench_input(recipe)).expect("the map is written");
+    let ratios = std::array::from_fn::<_, { MAPS.len() }, _>(|index| {
+        let (name, _) = MAPS[index];
+        let input = maps.join(format!("{index}.in"));
+        let answer = |command: &mut Command| stdout_of(command.stdin(File::open(&input).expect("the map opens")));
+        let solve = || answer(Command::new(JUDGEKIT).args(["solve", "boj-2206"]));
         let expected = solve();
         let agree = |found: String| assert_eq!(found, expected, "the answers differ on {name}");
         let [sentinel, array, ours] = interleaved_medians(

@@ -1,5 +1,6 @@
-//! What the benchmarks share: interleaved timing, and the C++ submissions as baselines.
+//! What the benchmarks share: interleaved timing, generated mazes, and the C++ submissions as baselines.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -32,6 +33,25 @@ pub fn compile_cpp(submission: &str, folder: &Path) -> PathBuf {
     let program = folder.join(source.file_stem().expect("a submission has a file name"));
     stdout_of(Command::new("g++").args(["-O2", "-std=gnu++20", "-o"]).arg(&program).arg(&source));
     program
+}
+
+/// The product, with a cache of its own in `folder`.
+pub fn judgekit(folder: &Path) -> Command {
+    let mut command = Command::new(JUDGEKIT);
+    command.env("JUDGEKIT_CACHE_DIR", folder.join("cache"));
+    command
+}
+
+/// Makes `N.in` and `N.out` from the Nth maze recipe, counting from 0, and returns the folder that holds only them.
+pub fn generate_mazes(recipes: impl IntoIterator<Item = impl AsRef<str>>, folder: &Path, name: &str) -> PathBuf {
+    let (problem, cases) = (folder.join(format!("{name}-recipes")), folder.join(name));
+    let lines: String =
+        recipes.into_iter().enumerate().map(|(index, recipe)| format!("{index} = {:?}\n", recipe.as_ref())).collect();
+    fs::create_dir(&problem).expect("the problem's folder is made");
+    fs::write(problem.join("problem.toml"), format!("reference = \"boj-2206\"\n[recipes]\n{lines}"))
+        .expect("problem.toml is written");
+    stdout_of(judgekit(&problem).arg("gen").arg(&problem).arg("--out").arg(&cases));
+    cases
 }
 
 /// Runs a command that must succeed.
