@@ -2,6 +2,7 @@
 
 const ROW_PIXELS = 26;
 const SPARE_ROWS = 4;
+const STICKY_COLUMNS = 2;
 /** Up to this size every row is drawn, so that the browser's own search finds it. */
 const MOST_CELLS_DRAWN_AT_ONCE = 4000;
 /** The place of the headings, which the keyboard reaches like any row. */
@@ -15,9 +16,18 @@ function caseCell({ verdict, near_limit }) {
   return cell;
 }
 
+/**
+ * A compiler's first line often only says where it was.
+ * @param {Submission} submission
+ */
+function reasonOf({ verdict, message }) {
+  const lines = message.split("\n");
+  return lines.find((line) => verdict === "CE" && /error/i.test(line)) ?? lines[0];
+}
+
 /** @param {Row} row */
 function rowView({ submission, slowestMs, peakKib }) {
-  const { name, late, verdict, score, cases, message } = submission;
+  const { name, late, verdict, score, cases } = submission;
   const lateMark = late && element("span", "badge warning", "late");
   const view = element(
     "div",
@@ -25,7 +35,7 @@ function rowView({ submission, slowestMs, peakKib }) {
     withAttributes(element("div", "name", element("span", "clipped", name), lateMark), { title: name }),
     element("div", "verdict", badge(verdict)),
     ...[showScore(score), showTime(slowestMs), showMemory(peakKib)].map((text) => element("div", "number", text)),
-    !cases.length && element("div", "no-cases clipped", message.split("\n", 1)[0]),
+    !cases.length && element("div", "no-cases clipped", reasonOf(submission)),
   );
   for (const result of cases) view.append(caseCell(result));
   for (const cell of view.children) cell.role = cell === view.firstChild ? "rowheader" : "gridcell";
@@ -140,8 +150,8 @@ class Grid {
     }
     this.draw();
     const cell = this.markCursor()?.getBoundingClientRect();
-    if (!cell || column === 0) return;
-    const left = this.head.children[0].getBoundingClientRect().right;
+    if (!cell || column < STICKY_COLUMNS) return;
+    const left = this.head.children[STICKY_COLUMNS - 1].getBoundingClientRect().right;
     const right = this.view.getBoundingClientRect().left + this.view.clientWidth;
     this.view.scrollLeft += Math.min(cell.left - left, Math.max(0, cell.right - right));
   }
