@@ -63,13 +63,14 @@ impl Formatter for WithoutMarkup {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Command, ProblemReport, Tier};
+    use crate::model::{Command, Host, ProblemReport, Tier};
 
     fn page_of_problem(name: &str) -> String {
         let report = Report {
             version: 1,
             judgekit: "1.0.0".into(),
             command: Command::Grade,
+            host: Host::default(),
             sandbox: Tier::Namespaces,
             sandbox_warning: None,
             interrupted: false,
