@@ -1,0 +1,182 @@
+//! Grading a class: cold against compiling and running by hand, an unchanged rerun, and the memory of a huge class.
+//!
+//! `JUDGEKIT_BENCH_CLASS` sets the number of C++ programs (100); the huge class is ten times that.
+
+#[allow(dead_code)]
+mod common;
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use common::{JUDGEKIT, interleaved_medians, milliseconds, stdout_of};
+
+const JOBS: usize = 2;
+const CLASS_CASES: usize = 20;
+const HUGE_CLASS_CASES: usize = 100;
+const RERUNS: usize = 5;
+
+fn main() {
+    let size = std::env::var("JUDGEKIT_BENCH_CLASS").map_or(100, |size| size.parse().expect("a number of programs"));
+    let folder = || tempfile::tempdir().expect("a temporary folder");
+    time_class(folder().path(), size);
+    weigh_huge_class(folder().path(), 10 * size);
+}
+
+fn time_class(folder: &Path, size: usize) {
+    write_cases(folder, CLASS_CASES);
+    for student in 0..size {
+        write(&folder.join(format!("class/student{student}.cpp")), cpp_program(student));
+    }
+    println!("{size} C++ programs on {CLASS_CASES} cases, {JOBS} jobs");
+
+    let (by_hand, busy) = timed(|| compile_and_run_by_hand(folder));
+    println!("  xargs g++ -O2, then bare runs  {:8.2} s   cores {busy} busy", by_hand.as_secs_f64());
+
+    let (cold, busy) = timed(|| _ = grade(folder));
+    let share = cold.div_duration_f64(by_hand);
+    println!("  grade, empty cache             {:8.2} s   cores {busy} busy, {share:.2} of that", cold.as_secs_f64());
+    assert_accepted(folder, size, size);
+
+    let [rerun] = interleaved_medians(RERUNS, [&mut || drop(stdout_of(&mut grade_command(folder)))]);
+    let share = 100.0 * rerun.div_duration_f64(cold);
+    println!("  grade, unchanged               {:8.0} ms  {share:.2}% of the cold time", milliseconds(rerun));
+    assert_accepted(folder, size, size);
+}
+
+fn weigh_huge_class(folder: &Path, size: usize) {
+    write_cases(folder, HUGE_CLASS_CASES);
+    let [right, wrong] = [0, 1].map(|error| summing_binary(folder, error));
+    let is_wrong = |student: &usize| student % 3 == 2;
+    for student in 0..size {
+        // The loader ignores a trailer, but it keeps the judge from running identical programs only once.
+        let binary = if is_wrong(&student) { &wrong } else { &right };
+        write(&folder.join(format!("class/student{student}")), [binary, student.to_string().as_bytes()].concat());
+    }
+    println!("{size} binaries on {HUGE_CLASS_CASES} cases, a third of them wrong");
+    let start = Instant::now();
+    let peak = grade(folder).map_or("unknown".into(), |kib| format!("{:.1} MiB", kib as f64 / 1024.0));
+    println!("  grade, empty cache             {:8.2} s   judge's peak memory {peak}", start.elapsed().as_secs_f64());
+    assert_accepted(folder, size, size - (0..size).filter(is_wrong).count());
+}
+
+fn write(path: &Path, content: impl AsRef<[u8]>) {
+    fs::create_dir_all(path.parent().expect("a file has a folder")).expect("a folder can be made");
+    fs::write(path, content).expect("a file can be written");
+}
+
+/// A count and that many numbers; the answer is their sum.
+fn write_cases(folder: &Path, count: usize) {
+    for case in 1..=count {
+        let numbers = (0..10 + case).map(|index| (case * 7919 + index * 104_729) % 1000);
+        let line = numbers.clone().map(|number| number.to_string()).collect::<Vec<_>>().join(" ");
+        write(&folder.join(format!("cases/{case}.in")), format!("{}\n{line}\n", numbers.len()));
+        write(&folder.join(format!("cases/{case}.out")), format!("{}\n", numbers.sum::<usize>()));
+    }
+}
+
+/// Four in five include the whole library. Each has a constant of its own, so no two build to the same binary.
+fn cpp_program(student: usize) -> String {
+    let includes = match student % 5 {
+        4 => "#include <algorithm>\n#include <iostream>\n#include <map>\n#include <queue>\n#include <vector>",
+        _ => "#include <bits/stdc++.h>",
+    };
+    let summing = [
+        "sort(values.begin(), values.end());\n    for (int value : values) sum += value;",
+        "map<int, int> counts;\n    for (int value : values) counts[value]++;\n    \
+         for (auto [value, count] : counts) sum += 1LL * value * count;",
+        "queue<int> waiting;\n    for (int value : values) waiting.push(value);\n    \
+         for (; !waiting.empty(); waiting.pop()) sum += waiting.front();",
+    ][student % 3];
+    format!(
+        r#"{includes}
+using namespace std;
+
+int main() {{
+    int n;
+    cin >> n;
+    if (n > 1000 + {student}) return 1;
+    vector<int> values(n);
+    for (int &value : values) cin >> value;
+    long long sum = 0;
+    {summing}
+    cout << sum << "\n";
+}}
+"#
+    )
+}
+
+fn summing_binary(folder: &Path, error: u8) -> Vec<u8> {
+    let body = r#"scanf("%d", &value); while (scanf("%d", &value) == 1) sum += value; printf("%d\n", sum);"#;
+    write(
+        &folder.join("sum.c"),
+        format!("#include <stdio.h>\nint main(void) {{ int value, sum = {error}; {body} }}\n"),
+    );
+    stdout_of(Command::new("gcc").args(["-O2", "-o", "sum", "sum.c"]).current_dir(folder));
+    fs::read(folder.join("sum")).expect("gcc wrote a program")
+}
+
+/// The runs are as parallel as the compiles, and nothing checks their output.
+fn compile_and_run_by_hand(folder: &Path) {
+    let script = format!(
+        r#"set -e
+mkdir built
+ls class | xargs -P{JOBS} -I@ g++ -O2 -std=gnu++20 -o built/@.bin class/@
+ls built | xargs -P{JOBS} -n1 sh -ec 'for input in cases/*.in; do "built/$0" < "$input" > /dev/null; done'"#
+    );
+    stdout_of(Command::new("sh").args(["-c", &script]).current_dir(folder));
+}
+
+fn grade_command(folder: &Path) -> Command {
+    let mut command = Command::new(JUDGEKIT);
+    command.args(["grade", "cases", "class", &format!("-j{JOBS}"), "--report", "report.json"]).current_dir(folder);
+    command.env("JUDGEKIT_CACHE_DIR", folder.join("cache")).env("XDG_CONFIG_HOME", folder.join("config"));
+    command.env_remove("LD_LIBRARY_PATH");
+    command
+}
+
+/// Returns the judge's own peak memory in KiB. It is polled, since `wait4` would count compilers and programs too.
+fn grade(folder: &Path) -> Option<u64> {
+    let mut judge = grade_command(folder).stdout(Stdio::null()).spawn().expect("judgekit starts");
+    let mut peak = None;
+    loop {
+        peak = peak.max(peak_memory_kib(judge.id()));
+        if let Some(status) = judge.try_wait().expect("judgekit can be waited for") {
+            assert!(status.success(), "grade: {status}");
+            return peak;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn peak_memory_kib(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?.parse().ok()
+}
+
+/// A quick run counts only if it judged rightly.
+fn assert_accepted(folder: &Path, size: usize, accepted: usize) {
+    let report = fs::read(folder.join("report.json")).expect("grade wrote a report");
+    let report: serde_json::Value = serde_json::from_slice(&report).expect("the report is JSON");
+    let rows = report["problems"][0]["submissions"].as_array().expect("the report has submissions");
+    let count = |verdict: &str| rows.iter().filter(|row| row["verdict"] == verdict).count();
+    assert_eq!((count("AC"), count("WA")), (accepted, size - accepted));
+}
+
+/// The time that a job takes, and how much of [`JOBS`] cores the machine used meanwhile.
+fn timed(job: impl FnOnce()) -> (Duration, String) {
+    let (before, start) = (busy_seconds(), Instant::now());
+    job();
+    let time = start.elapsed();
+    let share = busy_seconds().zip(before).map(|(after, before)| (after - before) / time.as_secs_f64() / JOBS as f64);
+    (time, share.map_or("?".into(), |share| format!("{:.0}%", 100.0 * share)))
+}
+
+/// Of all cores since the machine started; only Linux tells.
+fn busy_seconds() -> Option<f64> {
+    let stat = fs::read_to_string("/proc/stat").ok()?;
+    let ticks: Vec<u64> = stat.lines().next()?.split_whitespace().filter_map(|field| field.parse().ok()).collect();
+    let [user, nice, system, _idle, _waiting, interrupts, soft_interrupts, ..] = ticks[..] else { return None };
+    Some((user + nice + system + interrupts + soft_interrupts) as f64 / rustix::param::clock_ticks_per_second() as f64)
+}
