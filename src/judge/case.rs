@@ -144,7 +144,10 @@ impl Judge<'_> {
     }
 
     pub fn check(&self, case: &Case, _input: &Data, output: &Data, answer: &Data) -> Result<Outcome, Defect> {
-        match case.checker.as_deref().unwrap_or(&self.problem.checker) {
+        match self.problem.checker_of(case) {
+            Checker::Programs(_) | Checker::Interactive { .. } => {
+                Err(anyhow::anyhow!("checker programs are not supported").into())
+            }
             Checker::Compare(comparison) => Ok(checker::compare(*comparison, &|| output.open(), &|| answer.open())?),
         }
     }

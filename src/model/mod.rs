@@ -1,6 +1,7 @@
 //! Plain data shared by every other module. No I/O.
 
 mod builtin;
+mod checker;
 mod finding;
 mod limits;
 mod problem;
@@ -11,6 +12,7 @@ mod scoring;
 mod verdict;
 
 pub use builtin::*;
+pub use checker::*;
 pub use finding::*;
 pub use limits::*;
 pub use problem::*;

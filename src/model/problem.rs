@@ -2,7 +2,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Allowance, Builtin, Finding, Group, Limits, Source, Submission, Tool};
+use super::{
+    Allowance, Builtin, Checker, Content, Finding, Group, Label, Limits, Provisions, Scale, Source, Submission, Tool,
+};
 
 /// Everything needed to judge, whichever format it was loaded from.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +22,17 @@ pub struct Problem {
     /// By language id.
     pub allowances: BTreeMap<String, Allowance>,
     pub checker: Checker,
+    /// For checkers, interactors and validators, where the problem states them.
+    pub tool_limits: Option<Limits>,
+    /// How often a Kattis checker may ask for the submission to be run again on a new input.
+    pub further_passes: u32,
+    /// Programs read this file, rather than standard input.
+    pub input_file: Option<String>,
+    /// Programs write this file, rather than standard output.
+    pub output_file: Option<String>,
+    /// What every submission is built with.
+    pub provisions: Arc<Provisions>,
+    pub missing_answers: MissingAnswers,
     pub reference: Option<Tool>,
     /// Besides that of a built-in reference.
     pub validators: Vec<Validator>,
@@ -35,7 +48,39 @@ pub struct Problem {
     pub findings: Vec<Finding>,
 }
 
+/// What it means that a case has no answer file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MissingAnswers {
+    /// The problem is incomplete, though a reference can stand in.
+    #[default]
+    AreFaults,
+    /// The format leaves them to the reference.
+    ComeFromReference,
+    /// The checker needs none, and gets an empty file.
+    AreEmpty,
+}
+
 impl Problem {
+    /// Where no reference is named, the first accepted submission is as good as one.
+    pub fn adopt_accepted_as_reference(&mut self) {
+        let accepted =
+            self.labelled.iter().filter(|submission| submission.label.as_ref().is_some_and(Label::is_accepted));
+        let mut programs = accepted.filter_map(|submission| match &submission.content {
+            Content::Tool(tool) => Some(tool.clone()),
+            _ => None,
+        });
+        self.reference = self.reference.take().or_else(|| programs.next());
+    }
+
+    pub fn checker_of<'a>(&'a self, case: &'a Case) -> &'a Checker {
+        case.checker.as_deref().unwrap_or(&self.checker)
+    }
+
+    /// Whether a submission's output depends on replies, so that no one file is the right output.
+    pub fn is_dialogue(&self) -> bool {
+        self.further_passes > 0 || matches!(self.checker, Checker::Interactive { .. })
+    }
+
     pub fn builtin(&self) -> Option<Builtin> {
         match self.reference {
             Some(Tool::Builtin(builtin)) => Some(builtin),
@@ -63,11 +108,31 @@ pub struct Case {
     pub hidden: bool,
     /// Replaces the problem's checker.
     pub checker: Option<Arc<Checker>>,
+    pub scale: Scale,
+    /// Replace the problem's validators.
+    pub validators: Option<Arc<[Validator]>>,
+    /// For the submission's command line.
+    pub arguments: Vec<String>,
+    /// Copied into the submission's folder: the name to give each, and where it is.
+    pub files: Vec<(String, PathBuf)>,
 }
 
 impl Case {
     pub fn new(name: &str, input: PathBuf, answer: PathBuf, has_answer: bool) -> Self {
-        Self { name: name.into(), input, recipe: None, answer, has_answer, sample: false, hidden: false, checker: None }
+        Self {
+            name: name.into(),
+            input,
+            recipe: None,
+            answer,
+            has_answer,
+            sample: false,
+            hidden: false,
+            checker: None,
+            scale: Scale::OutOf(1.0),
+            validators: None,
+            arguments: Vec::new(),
+            files: Vec::new(),
+        }
     }
 }
 
@@ -81,6 +146,7 @@ pub struct Recipe {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Validator {
     pub program: Source,
+    pub arguments: Vec<String>,
     /// The exit codes that mean valid.
     pub valid_codes: Vec<i32>,
 }
@@ -88,71 +154,6 @@ pub struct Validator {
 impl Validator {
     /// Accepts both testlib's code for a valid input and that of Kattis.
     pub fn accepting_0_or_42(program: Source) -> Self {
-        Self { program, valid_codes: vec![0, 42] }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Checker {
-    Compare(Comparison),
-}
-
-impl Default for Checker {
-    fn default() -> Self {
-        Self::Compare(Comparison::Tokens(TokenRules::default()))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Comparison {
-    /// Tokens must agree, however they are spaced.
-    Tokens(TokenRules),
-    /// Tokens must agree line by line.
-    Lines,
-    /// Bytes must agree, apart from line ends.
-    Exact,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct TokenRules {
-    pub ignore_case: bool,
-    /// The bytes between the tokens must agree too.
-    pub exact_spacing: bool,
-    /// With either tolerance, a token of the answer that is a number accepts any number within one of them.
-    pub absolute_tolerance: Option<f64>,
-    pub relative_tolerance: Option<f64>,
-}
-
-impl Comparison {
-    /// `None` if `text` names no built-in checker.
-    pub fn parse(text: &str) -> Option<Result<Self, String>> {
-        let tolerance = match text {
-            "tokens" => return Some(Ok(Self::Tokens(TokenRules::default()))),
-            "lines" => return Some(Ok(Self::Lines)),
-            "exact" => return Some(Ok(Self::Exact)),
-            "float" => "1e-6",
-            _ => text.strip_prefix("float:")?,
-        };
-        Some(match tolerance.parse::<f64>() {
-            Ok(value) if (0.0..1.0).contains(&value) => Ok(Self::Tokens(TokenRules {
-                absolute_tolerance: Some(value),
-                relative_tolerance: Some(value),
-                ..TokenRules::default()
-            })),
-            _ => Err(format!("the tolerance {tolerance:?} must be a number from 0 to below 1, such as 1e-6")),
-        })
-    }
-}
-
-impl std::fmt::Display for Checker {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Compare(Comparison::Lines) => f.write_str("lines"),
-            Self::Compare(Comparison::Exact) => f.write_str("exact"),
-            Self::Compare(Comparison::Tokens(rules)) => match rules.absolute_tolerance.or(rules.relative_tolerance) {
-                Some(tolerance) => write!(f, "float:{tolerance:e}"),
-                None => f.write_str("tokens"),
-            },
-        }
+        Self { program, arguments: Vec::new(), valid_codes: vec![0, 42] }
     }
 }

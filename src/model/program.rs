@@ -1,4 +1,7 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Builtin, Verdict};
 
@@ -12,6 +15,23 @@ pub struct Source {
     pub entry: Option<String>,
     /// Files that it is built with, such as `testlib.h`: the name to give each, and where it is.
     pub companions: Vec<(PathBuf, PathBuf)>,
+    /// A folder's `build` script makes it, and its `run` script starts it, if it has them.
+    pub may_have_scripts: bool,
+    pub provisions: Arc<Provisions>,
+}
+
+/// What a problem adds to the programs that are built for it, and asks of them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Provisions {
+    /// Folders whose files are laid over a program's own, by language id. The empty id stands for all others.
+    pub includes: BTreeMap<String, PathBuf>,
+    /// What replaces `{{name}}` in the sources.
+    pub constants: BTreeMap<String, String>,
+    /// Unless empty, the ids of the only languages allowed.
+    pub languages: Vec<String>,
+    /// The most bytes of source code.
+    pub code_limit: Option<u64>,
+    pub compile_time: Option<Duration>,
 }
 
 impl Source {
@@ -114,6 +134,10 @@ impl Label {
     }
 
     pub fn is_accepted(&self) -> bool {
-        self.rules.iter().any(|rule| rule.cases.is_none() && rule.permitted.is_empty())
+        self.rules.iter().any(|rule| {
+            rule.cases.is_none()
+                && rule.permitted.iter().all(|&verdict| verdict == Verdict::Pc)
+                && rule.required.is_empty()
+        })
     }
 }

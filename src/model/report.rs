@@ -211,6 +211,9 @@ pub struct CaseResult {
     /// The part of the case's points that a checker gave, where that is neither all nor nothing.
     #[serde(default, skip_serializing_if = "is_default")]
     pub share: Option<f64>,
+    /// The points that a checker gave, in a problem that states no maximum for the case.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub points: Option<f64>,
     /// The first run was in doubt, so this is the result of a second, made alone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub rerun: bool,
@@ -235,6 +238,7 @@ impl CaseResult {
             memory_kib: 0,
             message,
             share: None,
+            points: None,
             rerun: false,
             near_limit: false,
             reused: false,

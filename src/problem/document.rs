@@ -21,7 +21,7 @@ impl Document {
 
     pub fn parse(&self) -> Result<Config> {
         toml::from_str(&self.text).map_err(|error| {
-            let message = error.message().trim().replace('\n', "; ").replace("unknown field", "unknown key");
+            let message = crate::files::text::toml_complaint(&self.text, &error);
             self.error(error.span().map_or(0, |span| span.start), message)
         })
     }

@@ -179,7 +179,7 @@ fn write_summary(submission: &SubmissionReport, layout: Layout, out: &mut dyn Wr
     let mut parts = Vec::new();
     if submission.cases.is_empty() {
         parts.push(if layout.verbosity == Verbosity::Quiet {
-            submission.message.clone()
+            submission.reason().to_owned()
         } else {
             "no case was run".into()
         });

@@ -7,6 +7,7 @@ mod ci_output;
 mod containment;
 mod faults;
 mod grade;
+mod html;
 mod intake;
 mod languages;
 mod limits;

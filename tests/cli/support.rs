@@ -14,6 +14,7 @@ pub fn repository(path: &str) -> PathBuf {
 }
 
 /// Says why a test is skipped, past the harness's capture. In CI nothing may be skipped.
+#[expect(clippy::explicit_write, reason = "the harness would capture eprintln!")]
 pub fn skip(why: &str) {
     assert!(std::env::var_os("CI").is_none(), "{why}, but CI must run every test");
     let test = std::thread::current().name().unwrap_or_default().to_owned();

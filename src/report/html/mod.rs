@@ -74,6 +74,7 @@ mod tests {
             sandbox: Tier::Namespaces,
             sandbox_warning: None,
             interrupted: false,
+            strict: false,
             problems: vec![ProblemReport { name: name.into(), ..ProblemReport::default() }],
         };
         let mut page = Vec::new();
