@@ -3,6 +3,7 @@
 //! The comparison itself keeps nothing but byte offsets. Only after a failure are the streams read again, to turn
 //! those into lines, tokens and excerpts.
 
+pub mod convention;
 mod cursor;
 mod describe;
 mod exact;

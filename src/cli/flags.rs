@@ -3,12 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::{anyhow, bail, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::files::cache;
 use crate::judge::Settings;
-use crate::model::{Checker, Comparison, Sandbox, Tier, parse_size, parse_time};
+use crate::model::{
+    Checker, CheckerProgram, Comparison, Convention, MissingAnswers, Problem, Sandbox, Source, Tier, parse_size,
+    parse_time,
+};
 use crate::problem::{self, Overrides};
 use crate::report::Format;
 
@@ -34,7 +38,7 @@ pub struct CommonFlags {
     pub output: OutputFlags,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Problem (these win over problem.toml)")]
 pub struct ProblemFlags {
     /// CPU time for each case: 2, 1.5s or 500ms
@@ -46,9 +50,25 @@ pub struct ProblemFlags {
     /// Output for each case: 64 (MiB) or 512KiB
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     output_limit: Option<u64>,
-    /// tokens, lines, exact or float:1e-6
+    /// tokens, lines, exact, float:1e-6, or the path of a checker program
     #[arg(long)]
     checker: Option<String>,
+    /// A program that talks with the solution
+    #[arg(long, value_name = "PROGRAM")]
+    interactor: Option<PathBuf>,
+    /// How the checker program and the interactor are called
+    #[arg(long, value_name = "NAME", default_value = "testlib", value_parser = one_of([
+        ("testlib", Convention::Testlib),
+        ("kattis", Convention::Kattis),
+        ("cms", Convention::Cms),
+    ]))]
+    convention: Convention,
+    /// Programs read this file instead of standard input
+    #[arg(long, value_name = "NAME", value_parser = plain_file_name)]
+    input_file: Option<String>,
+    /// Programs write this file instead of standard output
+    #[arg(long, value_name = "NAME", value_parser = plain_file_name)]
+    output_file: Option<String>,
     /// A solution that is right: a program, or a built-in name
     #[arg(long, value_name = "PROGRAM")]
     reference: Option<String>,
@@ -61,16 +81,49 @@ pub struct ProblemFlags {
 }
 
 impl ProblemFlags {
-    pub fn overrides(&self) -> anyhow::Result<Overrides> {
-        let checker = |text: &String| match Comparison::parse(text) {
-            Some(parsed) => parsed.map(Checker::Compare).map_err(|why| anyhow::anyhow!("--checker: {why}")),
-            None => Err(anyhow::anyhow!("--checker: {text:?} is not tokens, lines, exact or float:TOLERANCE")),
+    fn checker(&self) -> anyhow::Result<Option<Checker>> {
+        let program = |path: &Path| CheckerProgram {
+            source: Source::at(path),
+            convention: self.convention,
+            arguments: Vec::new(),
         };
+        let checker = self.checker.as_ref().map(|text| match Comparison::parse(text) {
+            Some(parsed) => parsed.map(Checker::Compare).map_err(|why| anyhow!("--checker: {why}")),
+            None if Path::new(text).exists() => Ok(Checker::Programs(vec![program(Path::new(text))])),
+            None => {
+                Err(anyhow!("--checker: {text:?} is not tokens, lines, exact, float:TOLERANCE or an existing program"))
+            }
+        });
+        let checker = checker.transpose()?;
+        let Some(path) = &self.interactor else { return Ok(checker) };
+        ensure!(path.exists(), "--interactor: {} does not exist", path.display());
+        ensure!(
+            self.convention != Convention::Cms,
+            "--interactor: only the testlib and kattis conventions are supported"
+        );
+        let then = match checker {
+            Some(Checker::Programs(mut programs)) => programs.pop(),
+            Some(_) => bail!("with --interactor, --checker must be a program that reads the interactor's log"),
+            None => None,
+        };
+        Ok(Some(Checker::Interactive { interactor: program(path), then }))
+    }
+
+    /// The flags that no loader needs to know of.
+    pub fn complete(&self, problem: &mut Problem) {
+        problem.input_file = self.input_file.clone().or(problem.input_file.take());
+        problem.output_file = self.output_file.clone().or(problem.output_file.take());
+        if self.interactor.is_some() && problem.reference.is_none() {
+            problem.missing_answers = MissingAnswers::AreEmpty;
+        }
+    }
+
+    pub fn overrides(&self) -> anyhow::Result<Overrides> {
         Ok(Overrides {
             time: self.time_limit,
             memory: self.memory_limit,
             output: self.output_limit,
-            checker: self.checker.as_ref().map(checker).transpose()?,
+            checker: self.checker()?,
             reference: self.reference.as_ref().map(|text| problem::tool(text, Path::new(""))).transpose()?,
             cases: self.case.clone(),
             readable: self.allow_read.clone(),
@@ -100,6 +153,9 @@ pub struct MachineFlags {
     /// Run every case again, but keep compiled programs
     #[arg(long)]
     pub fresh: bool,
+    /// Record what the solution and the interactor say
+    #[arg(long)]
+    transcript: bool,
     /// Trim the cache to this size afterwards [default: 2GiB]
     #[arg(long, value_name = "SIZE", env = "JUDGEKIT_CACHE_LIMIT", value_parser = parse_size)]
     cache_limit: Option<u64>,
@@ -113,6 +169,7 @@ impl MachineFlags {
             languages: self.languages.clone(),
             cache_cap: self.cache_limit.unwrap_or(cache::DEFAULT_CAP),
             fresh: self.fresh,
+            transcript: self.transcript,
         }
     }
 }
@@ -141,4 +198,12 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     let choices: Vec<_> = choices.into_iter().collect();
     PossibleValuesParser::new(choices.iter().map(|(name, _)| *name))
         .map(move |chosen| choices.iter().find(|(name, _)| *name == chosen).expect("clap checked the name").1)
+}
+
+fn plain_file_name(name: &str) -> Result<String, &'static str> {
+    if Path::new(name).file_name().is_some_and(|plain| plain == name) {
+        Ok(name.into())
+    } else {
+        Err("give a file name without a folder")
+    }
 }

@@ -8,7 +8,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::arguments::{Grade, Test};
 use super::exit::{Exit, Failure, OurFault};
-use super::flags::{CommonFlags, MachineFlags, SolutionFlags};
+use super::flags::{CommonFlags, MachineFlags, ProblemFlags, SolutionFlags};
 use super::output::Output;
 use crate::judge::{Policy, Session};
 use crate::model::{Command, Problem, ProblemReport, Report, Submission};
@@ -32,17 +32,27 @@ pub struct Job {
     pub overrides: Overrides,
     pub progress: Progress,
     pub strict: bool,
+    flags: ProblemFlags,
 }
 
 impl Job {
     pub fn start(flags: &CommonFlags) -> Result<Self, Failure> {
         let (overrides, output) = (flags.problem.overrides()?, Output::open(&flags.output)?);
         let progress = Progress::new(flags.output.quiet);
-        Ok(Self { session: start_session(&flags.machine, &progress)?, output, overrides, progress, strict: false })
+        Ok(Self {
+            session: start_session(&flags.machine, &progress)?,
+            output,
+            overrides,
+            progress,
+            strict: false,
+            flags: flags.problem.clone(),
+        })
     }
 
     pub fn load(&self, problem: &Path) -> anyhow::Result<Problem> {
-        problem::load(problem, &self.overrides, &self.session.cache)
+        let mut problem = problem::load(problem, &self.overrides, &self.session.cache)?;
+        self.flags.complete(&mut problem);
+        Ok(problem)
     }
 
     pub fn deliver(&self, command: Command, problems: Vec<ProblemReport>) -> Exit {

@@ -18,7 +18,9 @@ use crate::workflow::{self, check};
 pub fn regen(arguments: &Regen) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.common)?;
     let options = workflow::regen::Options { check_only: arguments.check, rewrite_samples: arguments.samples };
-    let report = workflow::regen::run(&job.session, &job.load(&arguments.problem)?, options)?;
+    let mut problem = job.load(&arguments.problem)?;
+    problem.adopt_accepted_as_reference();
+    let report = workflow::regen::run(&job.session, &problem, options)?;
     Ok(job.deliver(Command::Regen, vec![report]))
 }
 
@@ -69,6 +71,7 @@ pub fn stress(arguments: &Stress) -> Result<Exit, Failure> {
     let mut job = Job::start(&arguments.common)?;
     job.overrides.may_lack_cases = true;
     let mut problem = job.load(&arguments.problem)?;
+    problem.adopt_accepted_as_reference();
     if let Some(generator) = &arguments.generator {
         problem.generator = Some(problem::tool(generator, Path::new(""))?);
     }

@@ -54,7 +54,7 @@ pub struct Launch {
     /// The working folder, if not the scratch folder.
     pub folder: Option<OsString>,
     pub placed: Vec<Placed>,
-    /// Files to bring back from the scratch folder.
+    /// Files to bring back from the scratch folder. A name that ends in `/` stands for the files in that folder.
     pub collect: Vec<String>,
 }
 

@@ -61,6 +61,10 @@ pub struct View {
 }
 
 impl View {
+    pub fn with_scratch(&self, scratch_bytes: u64) -> Self {
+        Self { scratch_bytes, ..self.clone() }
+    }
+
     pub fn shows(&self, path: &Path) -> bool {
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         self.readable.iter().chain(&self.writable).any(|root| path.starts_with(root))

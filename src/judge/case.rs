@@ -1,72 +1,29 @@
 //! One program on one case.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::anyhow;
 use rustix::time::{ClockId, clock_gettime};
 
-use super::materials::{self, Data, Defect};
-use super::{Judge, failure};
-use crate::checker::{self, Outcome};
-use crate::exec::{Ending, Execution, output_file};
-use crate::language::Program;
-use crate::model::{Builtin, Case, CaseResult, Checker, Detail, Limits, Verdict, milliseconds};
+use super::checking::{Question, Ruling};
+use super::run::{Contestant, Run, Runnable, Stop};
+use super::{Data, Defect, Judge, failure, materials};
+use crate::exec::Ending;
+use crate::model::{Case, CaseResult, Detail, FindingKind, Verdict, milliseconds};
 
-/// A program runs on to this multiple of its time limit, so that a near miss shows its true time.
-const OVERTIME: f64 = 1.3;
 /// An AC that used this much of its time is flagged.
 const NEAR_LIMIT: f64 = 0.8;
-/// After this many near misses in a row were no faster alone, further ones stand.
-const NEAR_MISSES_RERUN: u32 = 3;
 
-#[derive(Clone)]
-pub enum Runnable {
-    Builtin(Builtin),
-    Program(Arc<Program>),
-}
-
-pub struct Contestant {
-    pub runnable: Runnable,
-    pub limits: Limits,
-    /// Reruns that failed again, since the last that did not.
-    futile_reruns: AtomicU32,
-}
-
-impl Contestant {
-    pub fn new(runnable: Runnable, limits: Limits) -> Self {
-        Self { runnable, limits, futile_reruns: AtomicU32::new(0) }
-    }
-
-    /// Whether other work on the machine may be to blame for how a run went.
-    fn deserves_rerun(&self, execution: &Execution, jobs: usize) -> bool {
-        let futile = self.futile_reruns.load(Ordering::Relaxed);
-        match execution.ending {
-            Ending::Starved => true,
-            Ending::CpuLimit => jobs > 1 && futile == 0,
-            // The kernel kills when the machine as a whole runs out of memory.
-            Ending::Signalled(libc::SIGKILL) => futile < NEAR_MISSES_RERUN,
-            Ending::Exited(_) => execution.cpu > self.limits.time && futile < NEAR_MISSES_RERUN,
-            _ => false,
-        }
-    }
-}
-
-pub(super) struct Run {
-    pub execution: Execution,
-    pub output: Data,
-    pub rerun: bool,
+pub(super) enum Performance {
+    /// Settled before any output is checked.
+    Ruled(Ruling),
+    /// With an interactor: its log, and its own ruling.
+    Output(Data, Option<Ruling>),
 }
 
 impl Judge<'_> {
     /// Judges a case of the problem. A fault of the case or of the judge is JE.
-    pub(super) fn judge_case(
-        &self,
-        contestant: &Contestant,
-        index: usize,
-        stop: &(dyn Fn() -> bool + Sync),
-    ) -> CaseResult {
+    pub(super) fn judge_case(&self, contestant: &Contestant, index: usize, stop: Stop) -> CaseResult {
         let case = &self.problem.cases[index];
         let judge = || -> Result<CaseResult, Defect> {
             let materials = self.materials(index)?;
@@ -76,7 +33,7 @@ impl Judge<'_> {
                 && self.problem.reference.is_some()
             {
                 let doubt = || self.vouch(case, &materials.input, &materials.answer).err();
-                let stale = |defect: &Defect| defect.kind == crate::model::FindingKind::StaleAnswer;
+                let stale = |defect: &Defect| defect.kind == FindingKind::StaleAnswer;
                 if let Some(defect) = materials.staleness.get_or_init(|| doubt().filter(stale)) {
                     return Err(defect.clone());
                 }
@@ -91,7 +48,7 @@ impl Judge<'_> {
         if stopped {
             return CaseResult::unmeasured(case.name.clone(), Verdict::Skip, String::new());
         }
-        if defect.kind != crate::model::FindingKind::JudgeError {
+        if defect.kind != FindingKind::JudgeError {
             self.note(defect.finding(case));
         }
         CaseResult::unmeasured(case.name.clone(), Verdict::Je, defect.message.clone())
@@ -104,89 +61,95 @@ impl Judge<'_> {
         case: &Case,
         input: &Data,
         answer: &Data,
-        stop: &(dyn Fn() -> bool + Sync),
+        stop: Stop,
     ) -> Result<CaseResult, Defect> {
         let mut result = CaseResult::unmeasured(case.name.clone(), Verdict::Ac, String::new());
         let mut detail = Detail::default();
-        let output = match &contestant.runnable {
-            Runnable::Builtin(builtin) => {
-                let cpu_clock = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
-                let (started, cpu_before) = (Instant::now(), cpu_clock());
-                let output = materials::solve(*builtin, input)?;
-                (result.cpu_ms, result.wall_ms) =
-                    (milliseconds(cpu_clock() - cpu_before), milliseconds(started.elapsed()));
-                Some(output)
+        let (mut input, mut feedback) = (input.clone(), Vec::new());
+        for pass in 0.. {
+            let question = Question { case, input: &input, answer, feedback: &feedback };
+            let ruling = match self.perform(contestant, question, stop, &mut result, &mut detail)? {
+                Performance::Ruled(ruling) => ruling,
+                Performance::Output(output, None) => self.rule(question, &output)?,
+                Performance::Output(log, Some(interactors)) => match self.rule(question, &log)? {
+                    checked if checked.verdict == Verdict::Ac && checked.points.is_none() => interactors,
+                    checked => checked,
+                },
+            };
+            (result.verdict, result.share, result.points) = (ruling.verdict, ruling.share, ruling.points);
+            (detail.expected, detail.actual) = (ruling.expected, ruling.actual);
+            result.message = match self.problem.further_passes {
+                1.. if ruling.verdict != Verdict::Ac => format!("pass {}: {}", pass + 1, ruling.message),
+                _ => ruling.message,
+            };
+            let Some(next) = ruling.next_pass else { break };
+            if pass >= self.problem.further_passes {
+                return Err(
+                    anyhow!("the checker asks for pass {}, but the problem allows {}", pass + 2, pass + 1).into()
+                );
             }
-            Runnable::Program(program) => {
-                let Run { execution, output, rerun } = self.run_fairly(contestant, program, input, stop)?;
-                (result.cpu_ms, result.wall_ms) = (milliseconds(execution.cpu), milliseconds(execution.wall));
-                (result.memory_kib, result.rerun) = (execution.peak_memory >> 10, rerun);
-                result.near_limit = execution.cpu >= contestant.limits.time.mul_f64(NEAR_LIMIT);
-                detail.stderr = failure::stderr_end(&execution);
-                let failure = self.failure(program, &contestant.limits, &execution)?;
-                let output = failure.is_none().then_some(output);
-                (result.verdict, result.message) = failure.unwrap_or((Verdict::Ac, String::new()));
-                output
-            }
-        };
-        if let Some(output) = output {
-            let Outcome { verdict, message, expected, actual } = self.check(case, input, &output, answer)?;
-            (result.verdict, result.message, detail.expected, detail.actual) = (verdict, message, expected, actual);
-            if verdict != Verdict::Ac {
-                self.rule_out_full_disk(&contestant.limits)?;
-            }
+            (input, feedback) = next;
         }
-        result.near_limit &= result.verdict == Verdict::Ac;
-        if result.verdict.is_failure() && detail != Detail::default() {
-            result.detail = Some(Box::new(detail));
+        if result.verdict.is_failure() {
+            self.rule_out_full_disk(&contestant.limits)?;
+        } else {
+            result.near_limit = result.cpu_ms >= milliseconds(contestant.limits.time) * NEAR_LIMIT;
+            detail.stderr = None;
         }
+        result.detail = (detail != Detail::default()).then(|| detail.into());
         Ok(result)
     }
 
-    pub fn check(&self, case: &Case, _input: &Data, output: &Data, answer: &Data) -> Result<Outcome, Defect> {
-        match self.problem.checker_of(case) {
-            Checker::Programs(_) | Checker::Interactive { .. } => {
-                Err(anyhow::anyhow!("checker programs are not supported").into())
-            }
-            Checker::Compare(comparison) => Ok(checker::compare(*comparison, &|| output.open(), &|| answer.open())?),
-        }
-    }
-
-    /// Runs once, and again alone if the first result is in doubt. Verdict and time come from the same run.
-    pub(super) fn run_fairly(
+    /// One pass. Its measurements go into `result`, where the highest of all passes stand.
+    pub(super) fn perform(
         &self,
         contestant: &Contestant,
-        program: &Program,
-        input: &Data,
-        stop: &(dyn Fn() -> bool + Sync),
-    ) -> Result<Run> {
-        let (executor, limits) = (&self.session.executor, &contestant.limits);
-        let first = executor.shared(|| self.run_once(program, limits, input, stop))?;
-        let in_doubt = |run: &Run| contestant.deserves_rerun(&run.execution, self.session.jobs) && !stop();
-        if !in_doubt(&first) {
-            return Ok(first);
+        question: Question,
+        stop: Stop,
+        result: &mut CaseResult,
+        detail: &mut Detail,
+    ) -> Result<Performance, Defect> {
+        let program = match &contestant.runnable {
+            Runnable::Program(program) => program,
+            Runnable::Builtin(builtin) => {
+                let cpu_clock = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+                let (started, cpu_before) = (Instant::now(), cpu_clock());
+                let output = materials::solve(*builtin, question.input)?;
+                (result.cpu_ms, result.wall_ms) =
+                    (milliseconds(cpu_clock() - cpu_before), milliseconds(started.elapsed()));
+                return Ok(Performance::Output(output, None));
+            }
+        };
+        let Run { execution, output, rerun, dialogue } = self.run_fairly(contestant, program, question, stop)?;
+        result.cpu_ms = result.cpu_ms.max(milliseconds(execution.cpu));
+        result.wall_ms = result.wall_ms.max(milliseconds(execution.wall));
+        result.memory_kib = result.memory_kib.max(execution.peak_memory >> 10);
+        result.rerun |= rerun;
+        detail.stderr = failure::stderr_end(&execution);
+        let mut interactors = None;
+        if let Some(dialogue) = dialogue {
+            let passes: Vec<_> = detail.transcript.take().into_iter().chain(dialogue.transcript).collect();
+            detail.transcript = (!passes.is_empty()).then(|| passes.join("\n---\n"));
+            if dialogue.is_decisive {
+                return dialogue.ruling.map(Performance::Ruled);
+            }
+            interactors = Some(dialogue.ruling);
         }
-        executor.alone(|| {
-            // While this waited for its turn, another case may have shown the program to be hopeless.
-            if !in_doubt(&first) {
-                return Ok(first);
+        if let Some((verdict, mut message)) = self.failure(program, &contestant.limits, &execution)? {
+            if interactors.is_some() && execution.ending == Ending::IdleLimit {
+                message.push_str(
+                    "; a deadlock, in which each side waits for the other: flush the output after every line",
+                );
             }
-            let second = self.run_once(program, limits, input, stop)?;
-            if second.execution.succeeded() && second.execution.cpu <= limits.time {
-                contestant.futile_reruns.store(0, Ordering::Relaxed);
-            } else {
-                contestant.futile_reruns.fetch_add(1, Ordering::Relaxed);
+            return Ok(Performance::Ruled(Ruling::plain(verdict, message)));
+        }
+        Ok(match (output, interactors.transpose()?) {
+            (_, Some(ruling)) if ruling.rejects() => Performance::Ruled(ruling),
+            (Some(output), interactors) => Performance::Output(output, interactors),
+            (None, _) => {
+                let name = self.problem.output_file.as_deref().unwrap_or_default();
+                Performance::Ruled(Ruling::plain(Verdict::Wa, format!("it did not write the file {name}")))
             }
-            Ok(Run { rerun: true, ..second })
         })
-    }
-
-    fn run_once(&self, program: &Program, limits: &Limits, input: &Data, stop: &dyn Fn() -> bool) -> Result<Run> {
-        let output = output_file(limits.output)?;
-        let mut spec =
-            program.spec(limits, self.session.crowding, self.feed(input)?.into(), Some(output.try_clone()?.into()));
-        spec.caps.cpu = limits.time.mul_f64(OVERTIME).min(limits.time + Duration::from_secs(3));
-        let execution = self.session.executor.run(&program.view, spec, stop)?;
-        Ok(Run { execution, output: Data::Anonymous(output.into()), rerun: false })
     }
 }

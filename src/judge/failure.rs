@@ -26,7 +26,7 @@ pub fn stderr_end(execution: &Execution) -> Option<String> {
     Some(end.join("\n")).filter(|end| !end.is_empty())
 }
 
-pub fn last_line(execution: &Execution) -> Option<String> {
+fn last_line(execution: &Execution) -> Option<String> {
     stderr_end(execution)?.lines().last().map(|line| line.trim().to_owned())
 }
 

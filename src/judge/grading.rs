@@ -1,6 +1,6 @@
 //! A submission's verdict, score and message, from its cases or from why it has none.
 
-use super::case::{Contestant, Runnable};
+use super::run::{Contestant, Runnable};
 use super::{Judge, score};
 use crate::language::NotBuilt;
 use crate::model::{CaseResult, Content, Submission, SubmissionReport, Verdict};

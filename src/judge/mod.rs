@@ -1,14 +1,19 @@
 //! Judges submissions against a problem: one case, the plan over all of them, reruns and scores.
 
 mod case;
+mod checking;
+mod data;
+mod dialogue;
 mod failure;
 mod grading;
 mod hint;
 mod materials;
 mod plan;
+mod run;
 mod score;
 mod session;
 mod store;
+mod tools;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -16,10 +21,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
 
-pub use self::case::Contestant;
+pub use self::data::{Data, Defect};
 use self::materials::Materials;
-pub use self::materials::{Data, Defect};
 pub use self::plan::Policy;
+pub use self::run::Contestant;
 pub use self::session::{Event, Session, Settings};
 use crate::files::memo::Memo;
 use crate::language::{Languages, NotBuilt, Program, Workshop};

@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::Scope;
 
-use super::case::{Contestant, Runnable};
+use super::run::{Contestant, Runnable};
 use super::store::Log;
 use super::{Event, Judge};
 use crate::files::digest::Digest;
 use crate::language::{Blueprint, NotBuilt};
-use crate::model::{CaseResult, Content, Submission, SubmissionReport, Tool, Verdict};
+use crate::model::{CaseResult, Content, Provisions, Source, Submission, SubmissionReport, Tool, Verdict};
 
 const MOST_RETRIES_TOLD: usize = 5;
 
@@ -122,7 +122,11 @@ impl Judge<'_> {
             Content::Nothing(_, why) => Err((None, NotBuilt::Rejected(why.clone()))),
             Content::Tool(Tool::Program(source)) => {
                 let by_name = || self.workshop.languages.of_file(&source.path).map(|language| language.id.clone());
-                self.workshop.blueprint(source).map(Some).map_err(|why| (by_name(), why))
+                let provisions = [&source.provisions, &self.problem.provisions]
+                    .into_iter()
+                    .find(|own| ***own != Provisions::default());
+                let source = Source { provisions: provisions.cloned().unwrap_or_default(), ..source.clone() };
+                self.workshop.blueprint(&source).map(Some).map_err(|why| (by_name(), why))
             }
             Content::Tool(Tool::Builtin(_)) | Content::Command(_) => Ok(None),
         }

@@ -24,6 +24,8 @@ pub struct Settings {
     pub cache_cap: u64,
     /// Use no stored result.
     pub fresh: bool,
+    /// Record what a submission and an interactor say.
+    pub transcript: bool,
 }
 
 pub enum Event {

@@ -8,9 +8,9 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::Judge;
+use super::{Data, Defect, Judge};
 use crate::files::digest::{Digest, Key};
-use crate::model::{CaseResult, Limits, Tool, Verdict};
+use crate::model::{Case, CaseResult, Limits, Tool, Verdict};
 
 pub struct Log {
     path: PathBuf,
@@ -55,14 +55,34 @@ impl Judge<'_> {
         Some(Log { path })
     }
 
+    /// Everything about how a case is run and checked, apart from its input and answer.
+    pub(super) fn conditions(&self, case: &Case) -> Result<Key, Defect> {
+        let (problem, checker) = (self.problem, self.problem.checker_of(case));
+        let mut key = Key::new("case");
+        key.setting(&(checker, case.scale, &case.arguments, self.session.settings.transcript));
+        key.setting(&(
+            problem.raw_input,
+            &problem.input_file,
+            &problem.output_file,
+            problem.further_passes,
+            problem.tool_limits,
+        ));
+        for program in checker.programs() {
+            key.add(self.tool(&program.source, "checker")?.digest);
+        }
+        for (name, path) in &case.files {
+            key.add(name).add(Data::File(path.clone()).digest()?);
+        }
+        Ok(key)
+    }
+
     /// `None` for a case that cannot be judged.
     pub(super) fn case_digest(&self, index: usize) -> Option<Digest> {
         let (problem, materials) = (self.problem, self.materials(index).ok()?);
         let digest = || {
             let case = &problem.cases[index];
-            let mut key = Key::new("case");
-            key.add(materials.input.digest().ok()?).add(materials.answer.digest().ok()?).setting(&problem.raw_input);
-            key.setting(case.checker.as_deref().unwrap_or(&problem.checker));
+            let mut key = self.conditions(case).ok()?;
+            key.add(materials.input.digest().ok()?).add(materials.answer.digest().ok()?);
             // The reference can turn a WA into a stale answer.
             if let Some(Tool::Program(reference)) = &problem.reference {
                 key.setting(&self.tool(reference, "reference").ok().map(|program| program.digest));

@@ -15,7 +15,7 @@ use super::program::{Program, fill};
 use super::sources::{self, SourceFile, Sources};
 use super::table::Language;
 use super::toolchain::Installed;
-use super::{NotBuilt, Workshop};
+use super::{NotBuilt, Workshop, provisions};
 use crate::exec::{Caps, Ending, Execution, Launch, RunSpec};
 use crate::files::cache::Entry;
 use crate::files::digest::{Digest, Key};
@@ -46,8 +46,12 @@ enum Kind {
 impl Workshop<'_> {
     pub fn blueprint(&self, source: &Source) -> Result<Blueprint, NotBuilt> {
         let name = tree::name_of(&source.path);
+        if let Some((language, layout)) = provisions::scripted(source)? {
+            return self.code_blueprint(language, layout, name);
+        }
         match self.languages.read(source)? {
-            Sources::Code(language, files) => {
+            Sources::Code(language, mut files) => {
+                let language = provisions::apply(&source.provisions, language, &mut files, &self.languages)?;
                 let mut layout = entry::arrange(&language, files, source.entry.as_deref())?;
                 for (name, path) in &source.companions {
                     layout.files.retain(|file| file.name != *name);
@@ -302,7 +306,9 @@ fn stage(files: &[SourceFile], folder: &Path) -> std::io::Result<()> {
     for file in files {
         let path = folder.join(&file.name);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs::write(path, &file.text)?;
+        fs::write(&path, &file.text)?;
+        // Any of them may be a script that another starts.
+        fs::set_permissions(path, Permissions::from_mode(0o755))?;
     }
     Ok(())
 }

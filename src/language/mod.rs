@@ -7,6 +7,7 @@ mod footprint;
 mod jvm;
 mod precompiled;
 mod program;
+mod provisions;
 mod sources;
 mod table;
 mod toolchain;

@@ -54,6 +54,10 @@ impl Program {
         Self { digest, language, view: Arc::new(view.build(SCRATCH_BYTES)), launch, entry }
     }
 
+    pub fn with_scratch(self, bytes: u64) -> Self {
+        Self { view: Arc::new(self.view.with_scratch(bytes)), ..self }
+    }
+
     pub fn language_id(&self) -> Option<&str> {
         self.language.as_ref().map(|language| &*language.id)
     }

@@ -88,7 +88,8 @@ impl Languages {
         }
         let first_line = text.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
         let pypy = self.by_id("pypy").ok().filter(|_| first_line.contains("pypy"));
-        match forced.or(pypy).or_else(|| self.of_saved_file(&source.path)) {
+        let python2 = self.by_id("python2").ok().filter(|_| first_line.contains("python2"));
+        match forced.or(pypy).or(python2).or_else(|| self.of_saved_file(&source.path)) {
             Some(language) => {
                 let file = SourceFile { name: without_txt(Path::new(&name)), text, is_code: true };
                 Ok(Sources::Code(language.clone(), vec![file]))

@@ -263,4 +263,7 @@ pub struct Detail {
     /// The end of standard error.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stderr: Option<String>,
+    /// On request, for an interactive problem: lines from the submission after `>`, and to it after `<`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub transcript: Option<String>,
 }

@@ -97,12 +97,16 @@ fn write_failures(
         return writeln!(out, "{}\n", printable(&submission.message));
     }
     let mut failures: Vec<_> = (problem.cases.iter().zip(&submission.cases))
-        .filter(|(_, result)| !matches!(result.verdict, Verdict::Ac | Verdict::Skip))
+        .filter(|(_, result)| !matches!(result.verdict, Verdict::Ac | Verdict::Skip) || has_transcript(result))
         .collect();
-    if layout.verbosity < Verbosity::Verbose {
+    if layout.verbosity < Verbosity::Verbose && !submission.cases.iter().any(has_transcript) {
         failures = worth_explaining(failures, MOST_FAILURES_EXPLAINED);
     }
     failures.into_iter().try_for_each(|(case, result)| write_failure(case, result, layout.columns, out))
+}
+
+fn has_transcript(result: &CaseResult) -> bool {
+    result.detail.as_ref().is_some_and(|detail| detail.transcript.is_some())
 }
 
 type Failure<'a> = (&'a CaseInfo, &'a CaseResult);
@@ -146,6 +150,7 @@ pub fn write_failure_with(
         ("input", input),
         ("expected", detail.expected),
         ("output", detail.actual),
+        ("transcript", detail.transcript),
         ("stderr", detail.stderr),
         ("best route", drawing),
     ];

@@ -10,7 +10,7 @@ use super::labels;
 use crate::files::digest::Digest;
 use crate::files::text::{self, counted};
 use crate::judge::{Data, Defect, Judge, Policy, Session};
-use crate::model::{Case, Finding, FindingKind, Problem, ProblemReport};
+use crate::model::{Case, Finding, FindingKind, MissingAnswers, Problem, ProblemReport};
 
 pub fn run(session: &Session, problem: &Problem, policy: Policy) -> Result<ProblemReport> {
     let judge = Judge::new(session, problem, &[])?;
@@ -38,7 +38,7 @@ fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<()
     let answer = case.has_answer.then(|| Data::File(case.answer.clone()));
     let digest = |data: &Data| Digest::of_stream(text::plain(data.open()?)?);
     let _ = digests.set(Digests { input: digest(&input)?, answer: answer.as_ref().map(digest).transpose()? });
-    judge.validate(&input)?;
+    judge.validate(case, &input)?;
     if let (Some(recipe), true) = (&case.recipe, case.input.exists())
         && digest(&judge.generated(recipe)?)? != digest(&input)?
     {
@@ -51,6 +51,7 @@ fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<()
     match answer {
         Some(answer) if judge.problem.reference.is_some() => judge.vouch(case, &input, &answer),
         Some(_) => Ok(()),
+        None if judge.problem.missing_answers != MissingAnswers::AreFaults => judge.answer(case, &input).map(drop),
         None => {
             let message = format!("{} has no answer file; `regen` writes it from the reference", case.name);
             Err(Defect { kind: FindingKind::MissingAnswer, message })
@@ -73,6 +74,7 @@ fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
     }
     let answers: Vec<_> = known().filter_map(|(case, digests)| Some((case, digests.answer?))).collect();
     if let [(first, answer), _, ..] = answers[..]
+        && judge.problem.checker.programs().is_empty()
         && answers.iter().all(|(_, other)| *other == answer)
     {
         let names: Vec<_> = answers.iter().take(3).map(|(case, _)| &*case.name).collect();

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use crate::files::{atomic, text};
 use crate::judge::{Data, Defect, Judge, Session};
-use crate::model::{Case, Finding, FindingKind, Problem, ProblemReport};
+use crate::model::{Case, Finding, FindingKind, MissingAnswers, Problem, ProblemReport};
 
 /// Lists the digests of the inputs that were written, which tells them from hand-made ones later.
 const LEDGER: &str = ".judgekit-generated";
@@ -51,7 +51,7 @@ impl Writer<'_> {
             Some(recipe) if self.export.is_none() => judge.generated(recipe)?,
             _ => judge.input(case)?,
         };
-        judge.validate(&input)?;
+        judge.validate(case, &input)?;
         let [input_path, answer_path] = match self.export {
             Some(folder) => ["in", "out"].map(|extension| folder.join(format!("{}.{extension}", case.name))),
             None => [case.input.clone(), case.answer.clone()],
@@ -61,8 +61,10 @@ impl Writer<'_> {
         }
         match (case.has_answer, self.export) {
             (true, Some(_)) => self.replace(case, &answer_path, &Data::File(case.answer.clone())).map(drop),
-            (false, _) if judge.problem.reference.is_some() => {
-                self.replace(case, &answer_path, &judge.reference_answer(&input)?).map(drop)
+            (false, _)
+                if judge.problem.reference.is_some() && judge.problem.missing_answers != MissingAnswers::AreEmpty =>
+            {
+                self.replace(case, &answer_path, &judge.reference_answer(case, &input)?).map(drop)
             }
             _ => Ok(()),
         }

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::files::text::counted;
 use crate::judge::{Defect, Event, Judge};
-use crate::model::{Case, Problem};
+use crate::model::{Case, MissingAnswers, Problem};
 
 /// Does `work` for every case on all cores, and turns what goes wrong into findings.
 fn for_each_case(judge: &Judge, work: impl Fn(usize, &Case) -> Result<(), Defect> + Sync) {
@@ -33,7 +33,8 @@ fn for_each_case(judge: &Judge, work: impl Fn(usize, &Case) -> Result<(), Defect
 
 /// Without an answer or a way to make one, nothing could be said about a program's output.
 fn require_answers(problem: &Problem) -> Result<()> {
-    let mut unanswered = problem.cases.iter().filter(|case| !case.has_answer);
+    let mut unanswered =
+        problem.cases.iter().filter(|case| !case.has_answer && problem.missing_answers != MissingAnswers::AreEmpty);
     if let (Some(case), None) = (unanswered.next(), &problem.reference) {
         let others = match unanswered.count() {
             0 => String::new(),

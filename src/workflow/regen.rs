@@ -21,6 +21,11 @@ pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<Pro
         "{} is not a folder of yours, so its answers cannot be rewritten; --check compares them",
         problem.name
     );
+    ensure!(
+        !problem.is_dialogue(),
+        "{} is interactive or has several passes, so no output is its answer",
+        problem.name
+    );
     let judge = Judge::new(session, problem, &[])?;
     if let Some(Tool::Program(source)) = &problem.reference
         && let Err(defect) = judge.tool(source, "reference")
@@ -34,8 +39,8 @@ pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<Pro
 
 fn renew(judge: &Judge, case: &Case, options: Options) -> Result<(), Defect> {
     let input = judge.input(case)?;
-    judge.validate(&input)?;
-    let new = judge.reference_answer(&input)?;
+    judge.validate(case, &input)?;
+    let new = judge.reference_answer(case, &input)?;
     let change = if case.has_answer {
         let old = Data::File(case.answer.clone());
         let outcome = judge.check(case, &input, &new, &old)?;

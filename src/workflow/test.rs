@@ -6,10 +6,10 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use crate::files::tree;
-use crate::judge::{Data, Defect, Event, Judge, Policy, Session};
+use crate::judge::{Defect, Event, Judge, Policy, Session};
 use crate::model::{
-    Case, CaseResult, Content, Finding, FindingKind, Problem, ProblemReport, Source, Submission, SubmissionReport,
-    Tool, Verdict,
+    Case, CaseResult, Content, Finding, FindingKind, MissingAnswers, Problem, ProblemReport, Source, Submission,
+    SubmissionReport, Tool, Verdict,
 };
 
 /// The program that the command line names, as a file or folder or with `--cmd`.
@@ -57,17 +57,19 @@ fn judge_reference(judge: &Judge, reference: &Tool) -> SubmissionReport {
     };
     let session = judge.session;
     let judge_case = |case: &Case| -> Result<CaseResult, Defect> {
-        if !case.has_answer {
+        let lacks_answer = !case.has_answer && judge.problem.missing_answers == MissingAnswers::AreFaults;
+        if lacks_answer {
             judge.note(Finding::new(
                 FindingKind::MissingAnswer,
                 &case.answer,
                 "there is no answer file; `regen` writes it",
             ));
         }
-        if !case.has_answer || session.stopped() {
+        if lacks_answer || session.stopped() {
             return Ok(CaseResult::unmeasured(case.name.clone(), Verdict::Skip, "nothing to compare with".into()));
         }
-        let (input, answer) = (judge.input(case)?, Data::File(case.answer.clone()));
+        let input = judge.input(case)?;
+        let answer = judge.answer(case, &input)?;
         let mut result = judge.attempt(&contestant, case, &input, &answer, &|| session.stopped())?;
         if matches!(result.verdict, Verdict::Wa | Verdict::Pe)
             && let Err(stale) = judge.vouch(case, &input, &answer)

@@ -146,10 +146,7 @@ fn init_leads_to_a_green_check() {
 fn the_published_schemas_are_those_of_the_types() {
     for name in ["problem", "report"] {
         let published = std::fs::read_to_string(repository(&format!("docs/{name}.schema.json"))).unwrap();
-        assert_eq!(
-            Desk::new().run(&format!("schema {name}")).exits(0).stdout,
-            published,
-            "rewrite it with `judgekit schema {name}`"
-        );
+        let current = Desk::new().run(&format!("schema {name}")).exits(0).stdout;
+        assert!(current == published, "rewrite docs/{name}.schema.json with `judgekit schema {name}`");
     }
 }

@@ -119,7 +119,8 @@ impl<'a> Worker<'a> {
         let execution = watch::run(self, &request, &stdin, stdout.as_ref())?;
         self.containment.end_run();
         let found = |name: String| self.scratch.open(&name).map(|file| (name, file));
-        let (collected, files) = request.launch.collect.into_iter().filter_map(found).unzip();
+        let (collected, files) =
+            request.launch.collect.into_iter().flat_map(|name| self.scratch.expand(name)).filter_map(found).unzip();
         Ok((Reply { execution, collected, reusable: self.scratch.reset().is_ok() }, files))
     }
 }

@@ -73,6 +73,15 @@ impl Scratch {
         Ok(())
     }
 
+    /// The name itself or, if it ends in `/`, the names in that folder.
+    pub fn expand(&self, name: String) -> Vec<String> {
+        if !name.ends_with('/') {
+            return vec![name];
+        }
+        let entries = fs::read_dir(self.folder.join(&name)).into_iter().flatten().flatten();
+        entries.filter_map(|entry| Some(format!("{name}{}", entry.file_name().to_str()?))).collect()
+    }
+
     /// Opens a file that the program left. The worker can read more than the program, so it follows no link.
     pub fn open(&self, name: &str) -> Option<File> {
         let path = self.folder.join(name);

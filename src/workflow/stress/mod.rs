@@ -13,7 +13,8 @@ use rayon::prelude::*;
 use crate::files::{atomic, text};
 use crate::judge::{Contestant, Data, Defect, Event, Judge, Session};
 use crate::model::{
-    Case, CaseInfo, CaseResult, Finding, FindingKind, Problem, ProblemReport, Recipe, Stress, Submission, Tool, Verdict,
+    Case, CaseInfo, CaseResult, Finding, FindingKind, MissingAnswers, Problem, ProblemReport, Recipe, Stress,
+    Submission, Tool, Verdict,
 };
 
 /// How many inputs a generator makes at each size before the next.
@@ -51,7 +52,12 @@ struct Search<'a> {
 }
 
 pub fn run(session: &Session, problem: &Problem, solution: &Submission, options: &Options) -> Result<ProblemReport> {
-    ensure!(problem.reference.is_some(), "{} has no reference; name one with --reference", problem.name);
+    let needs_no_answers = problem.missing_answers == MissingAnswers::AreEmpty;
+    ensure!(
+        problem.reference.is_some() || needs_no_answers,
+        "{} has no reference; name one with --reference",
+        problem.name
+    );
     let generator = problem
         .generator
         .as_ref()
@@ -120,12 +126,19 @@ impl Search<'_> {
             ),
             ..defect
         };
-        self.judge.validate(&input).map_err(blame)?;
+        self.judge.validate(&self.case, &input).map_err(blame)?;
         Ok(input)
     }
 
+    fn answer(&self, input: &Data) -> Result<Data, Defect> {
+        match self.judge.problem.missing_answers {
+            MissingAnswers::AreEmpty => Ok(Data::empty()),
+            _ => self.judge.reference_answer(&self.case, input),
+        }
+    }
+
     fn attempt(&self, input: Data, stop: &(dyn Fn() -> bool + Sync)) -> Result<Trial, Defect> {
-        let answer = self.judge.reference_answer(&input)?;
+        let answer = self.answer(&input)?;
         let result = self.judge.attempt(&self.contestant, &self.case, &input, &answer, stop)?;
         Ok(Trial { input, answer, result })
     }
@@ -134,7 +147,7 @@ impl Search<'_> {
     fn find(&self, stress: &mut Stress) -> Result<Option<Trial>, Defect> {
         let session = self.judge.session;
         // The first input also builds the generator and the reference, which is not the budget's to pay for.
-        self.judge.reference_answer(&self.generate(0, 1)?)?;
+        self.answer(&self.generate(0, 1)?)?;
         let deadline = Instant::now() + self.options.budget;
         let (next, passed, lowest) = (AtomicU64::new(0), AtomicU64::new(0), AtomicU64::new(u64::MAX));
         let found = Mutex::new(Vec::new());
@@ -201,9 +214,9 @@ impl Search<'_> {
             let batches = std::iter::repeat_with(|| candidates.by_ref().take(2 * session.jobs).collect::<Vec<_>>());
             let smaller = batches.take_while(|batch| !batch.is_empty() && !stop()).find_map(|batch| {
                 let inputs = batch.into_par_iter().map(|bytes| Data::Bytes(bytes.into()));
-                session
-                    .pool
-                    .install(|| inputs.filter(|input| self.judge.validate(input).is_ok()).find_map_first(fails_alike))
+                session.pool.install(|| {
+                    inputs.filter(|input| self.judge.validate(&self.case, input).is_ok()).find_map_first(fails_alike)
+                })
             });
             match smaller {
                 Some(trial) => best = trial,

@@ -1,0 +1,182 @@
+//! Runs a contestant's program, and again alone if the result is in doubt.
+
+use std::fs::File;
+use std::os::fd::OwnedFd;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use super::checking::Question;
+use super::dialogue::{Dialogue, Interactor};
+use super::{Data, Defect, Judge};
+use crate::exec::{Ending, Execution, RunSpec, output_file, sealed_copy};
+use crate::language::Program;
+use crate::model::{Builtin, Case, Checker, Limits};
+
+/// A program runs on to this multiple of its time limit, so that a near miss shows its true time.
+const OVERTIME: f64 = 1.3;
+const MOST_OVERTIME: Duration = Duration::from_secs(3);
+/// After this many near misses in a row were no faster alone, further ones stand.
+const NEAR_MISSES_RERUN: u32 = 3;
+
+/// True once a run's result is no longer wanted.
+pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
+#[derive(Clone)]
+pub enum Runnable {
+    Builtin(Builtin),
+    Program(Arc<Program>),
+}
+
+pub struct Contestant {
+    pub runnable: Runnable,
+    pub limits: Limits,
+    /// Reruns that failed again, since the last that did not.
+    futile_reruns: AtomicU32,
+}
+
+pub(super) struct Run {
+    pub execution: Execution,
+    /// `None` if the output file was not written.
+    pub output: Option<Data>,
+    pub rerun: bool,
+    pub dialogue: Option<Dialogue>,
+}
+
+impl Run {
+    fn waited_for_interactor(&self) -> bool {
+        let was_busy = |dialogue: &Dialogue| dialogue.interactor_cpu > self.execution.wall / 4;
+        self.execution.ending == Ending::IdleLimit && self.dialogue.as_ref().is_some_and(was_busy)
+    }
+}
+
+impl Contestant {
+    pub fn new(runnable: Runnable, limits: Limits) -> Self {
+        Self { runnable, limits, futile_reruns: AtomicU32::new(0) }
+    }
+
+    /// Whether other work on the machine may be to blame for how a run went.
+    fn deserves_rerun(&self, run: &Run, jobs: usize) -> bool {
+        let futile = self.futile_reruns.load(Ordering::Relaxed);
+        match run.execution.ending {
+            _ if run.dialogue.as_ref().is_some_and(|dialogue| dialogue.is_decisive) => false,
+            Ending::Starved => true,
+            Ending::IdleLimit if run.waited_for_interactor() => futile < NEAR_MISSES_RERUN,
+            // An interactor that waits for a core leaves the submission idle.
+            Ending::IdleLimit => run.dialogue.is_some() && jobs > 1 && futile == 0,
+            Ending::CpuLimit => jobs > 1 && futile == 0,
+            // The kernel kills when the machine as a whole runs out of memory.
+            Ending::Signalled(libc::SIGKILL) => futile < NEAR_MISSES_RERUN,
+            Ending::Exited(_) => run.execution.cpu > self.limits.time && futile < NEAR_MISSES_RERUN,
+            _ => false,
+        }
+    }
+}
+
+impl Judge<'_> {
+    /// Verdict and time come from the same run.
+    pub(super) fn run_fairly(
+        &self,
+        contestant: &Contestant,
+        program: &Program,
+        question: Question,
+        stop: Stop,
+    ) -> Result<Run, Defect> {
+        let (executor, limits) = (&self.session.executor, &contestant.limits);
+        let interactor = match self.problem.checker_of(question.case) {
+            Checker::Interactive { interactor, .. } => Some((interactor, self.tool(&interactor.source, "interactor")?)),
+            _ => None,
+        };
+        let run = |is_slow| match interactor.clone() {
+            Some((checker, theirs)) => {
+                self.converse(program, limits, &Interactor { checker, program: theirs, is_slow }, question, stop)
+            }
+            None => self.run_once(program, limits, question, stop),
+        };
+        let first = executor.shared(|| run(false))?;
+        let in_doubt = |run: &Run| contestant.deserves_rerun(run, self.session.jobs) && !stop();
+        if !in_doubt(&first) {
+            return Ok(first);
+        }
+        executor.alone(|| {
+            // While this waited for its turn, another case may have shown the program to be hopeless.
+            if !in_doubt(&first) {
+                return Ok(first);
+            }
+            let second = run(first.waited_for_interactor())?;
+            if second.execution.succeeded() && second.execution.cpu <= limits.time {
+                contestant.futile_reruns.store(0, Ordering::Relaxed);
+            } else {
+                contestant.futile_reruns.fetch_add(1, Ordering::Relaxed);
+            }
+            Ok(Run { rerun: true, ..second })
+        })
+    }
+
+    pub(super) fn submission_spec(
+        &self,
+        program: &Program,
+        limits: &Limits,
+        case: &Case,
+        stdin: OwnedFd,
+        stdout: OwnedFd,
+    ) -> Result<RunSpec, Defect> {
+        let mut spec = program.spec(limits, self.session.crowding, stdin, Some(stdout));
+        spec.caps.cpu = limits.time.mul_f64(OVERTIME).min(limits.time + MOST_OVERTIME);
+        spec.launch.words.extend(case.arguments.iter().map(Into::into));
+        for (name, path) in &case.files {
+            spec.files.push((name.clone(), sealed_copy(Data::File(path.clone()).open()?)?));
+        }
+        Ok(spec)
+    }
+
+    fn run_once(&self, program: &Program, limits: &Limits, question: Question, stop: Stop) -> Result<Run, Defect> {
+        let (input, stdout) = (self.feed(question.input)?, output_file(limits.output)?);
+        let (stdin, input_file) = match &self.problem.input_file {
+            Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
+            None => (input, None),
+        };
+        let mut spec =
+            self.submission_spec(program, limits, question.case, stdin.into(), stdout.try_clone()?.into())?;
+        spec.files.extend(input_file);
+        spec.launch.collect.extend(self.problem.output_file.clone());
+        let mut execution = self.session.executor.run(&program.view, spec, stop)?;
+        let output = self.problem.output_file.as_ref().map_or(Some(stdout), |name| execution.take_file(name));
+        let output = output.map(|file| Data::Anonymous(file.into()));
+        if execution.succeeded()
+            && self.problem.output_file.is_some()
+            && output.as_ref().is_some_and(|file| file.len() > limits.output)
+        {
+            execution.ending = Ending::OutputLimit;
+        }
+        Ok(Run { execution, output, rerun: false, dialogue: None })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_starved_run_is_always_rerun_and_a_hopeless_program_is_not() {
+        let reruns = |ending: Ending, milliseconds: u64, futile: u32| {
+            let time = Duration::from_millis(milliseconds);
+            let execution = Execution {
+                ending,
+                cpu: time,
+                wall: time,
+                peak_memory: 0,
+                stderr: Default::default(),
+                ended_at: time,
+                collected: Vec::new(),
+            };
+            let contestant = Contestant::new(Runnable::Builtin(Builtin::Boj2206), Limits::default());
+            contestant.futile_reruns.store(futile, Ordering::Relaxed);
+            contestant.deserves_rerun(&Run { execution, output: None, rerun: false, dialogue: None }, 2)
+        };
+        assert!(reruns(Ending::Starved, 100, 9));
+        assert_eq!([0, 2, 3].map(|futile| reruns(Ending::Exited(0), 2100, futile)), [true, true, false]);
+        assert_eq!([0, 1].map(|futile| reruns(Ending::CpuLimit, 2600, futile)), [true, false]);
+        assert!(!reruns(Ending::Exited(0), 1900, 0) && !reruns(Ending::IdleLimit, 0, 0));
+    }
+}
