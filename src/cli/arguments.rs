@@ -5,15 +5,16 @@ use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
-use super::flags::{CommonFlags, MachineFlags, ProblemFlags, SolutionFlags, one_of};
-use crate::model::{Builtin, parse_time};
+use super::flags::{CommonFlags, MachineFlags, OutputFlags, ProblemFlags, SolutionFlags, one_of};
+use crate::model::{Builtin, Part, parse_time};
 use crate::report::Format;
 
 const EXAMPLES: &str = "\
 Examples:
-  judgekit test boj-2206 sol.cpp            judge a solution of the built-in problem
-  judgekit test cases/ --cmd 'python3 a.py' judge a command on a folder of cases
-  judgekit regen cases/ --reference ref.cpp write the answer files
+  judgekit test boj-2206 sol.cpp
+  judgekit test cases/ --cmd 'python3 a.py' --time-limit 1.5s
+  judgekit grade cases/ class.zip --report grades.csv --feedback out/
+  judgekit check --strict
 
 Exit codes: 0 all well, 1 a verdict or check failed, 2 bad usage or problem,
 3 the judge or the machine is at fault, 130 interrupted.";
@@ -51,10 +52,16 @@ pub enum Verb {
         #[arg(value_parser = one_of(Builtin::ALL.map(|builtin| (builtin.name(), builtin))))]
         name: Builtin,
     },
+    /// Join the JSON reports of shards, or convert one report to another format
+    Merge(Merge),
     /// Show the toolchains and the containment of this machine
     Doctor(Doctor),
     /// Empty the cache
     Clean,
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
     /// Print a JSON Schema
     Schema { of: Schema },
 }
@@ -68,6 +75,10 @@ pub enum Schema {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  judgekit test boj-2206 sol.cpp
+  judgekit test cases/ sol.py --checker float:1e-6 --watch
+  judgekit test cases/ --cmd 'python3 a.py' --case 'small/*'")]
 pub struct Test {
     /// A folder of cases, a folder with problem.toml, or a built-in name such as boj-2206
     pub problem: PathBuf,
@@ -84,6 +95,9 @@ pub struct Test {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  judgekit grade cases/ class.zip --report grades.csv --report report.html --feedback out/
+  judgekit grade cases/ class.zip --shard 1/3 --report 1.json")]
 pub struct Grade {
     /// A folder of cases, a folder with problem.toml, or a built-in name such as boj-2206
     pub problem: PathBuf,
@@ -99,6 +113,9 @@ pub struct Grade {
     /// Finds the student in a file name, as in 'hw1_(?<name>[a-z]+)_(?<attempt>\d+)'
     #[arg(long, value_name = "REGEX")]
     pub name_pattern: Option<String>,
+    /// Judge only part I of N, for `merge` to join
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Part>,
     /// Skip a submission's cases after its first failure; they score nothing
     #[arg(long)]
     pub fail_fast: bool,
@@ -107,6 +124,9 @@ pub struct Grade {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  judgekit regen cases/ --reference solution.cpp
+  judgekit regen problems/sum --check")]
 pub struct Regen {
     /// A folder of cases, or a folder with problem.toml
     pub problem: PathBuf,
@@ -121,6 +141,9 @@ pub struct Regen {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  judgekit gen problems/sum
+  judgekit gen boj-2206 --out cases/")]
 pub struct Gen {
     /// A folder with problem.toml, or a built-in name
     pub problem: PathBuf,
@@ -132,10 +155,16 @@ pub struct Gen {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  judgekit check --strict --report junit.xml
+  judgekit check cases/ --reference solution.cpp")]
 pub struct Check {
     /// Where to look for problems
     #[arg(default_value = ".")]
     pub folders: Vec<PathBuf>,
+    /// Judge only part I of N, for `merge` to join
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Part>,
     /// Fail on warnings too
     #[arg(long)]
     pub strict: bool,
@@ -147,6 +176,9 @@ pub struct Check {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  judgekit stress boj-2206 sol.cpp --save found.in
+  judgekit stress . sol.cpp --reference brute.py --generator gen.py --seconds 60")]
 pub struct Stress {
     /// A problem or a built-in name; with --reference and --generator, any folder
     pub problem: PathBuf,
@@ -178,12 +210,30 @@ pub struct Stress {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  judgekit init my-problem
+  judgekit init cases/ --reference solution.cpp")]
 pub struct Init {
     /// A new or empty folder, or one that holds cases
     #[arg(default_value = ".")]
     pub folder: PathBuf,
     #[command(flatten)]
     pub problem: ProblemFlags,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  judgekit merge 1.json 2.json 3.json --report grades.csv
+  judgekit merge report.json --format html > report.html")]
+pub struct Merge {
+    /// JSON reports of `grade --shard` or `check --shard`
+    #[arg(required = true, value_name = "REPORT.json")]
+    pub reports: Vec<PathBuf>,
+    /// Write a text file for each student into this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub feedback: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: OutputFlags,
 }
 
 #[derive(Args)]

@@ -1,4 +1,4 @@
-//! What every judging command sets up, and the two that judge contestants.
+//! What every judging command sets up, and those about contestants.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,12 +6,12 @@ use std::sync::atomic::AtomicBool;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::arguments::{Grade, Test};
+use super::arguments::{Grade, Merge, Test};
 use super::exit::{Exit, Failure, OurFault};
 use super::flags::{CommonFlags, MachineFlags, ProblemFlags, SolutionFlags};
 use super::output::Output;
-use crate::judge::{Policy, Session};
-use crate::model::{Command, Problem, ProblemReport, Report, Submission};
+use crate::judge::{Event, Policy, Session};
+use crate::model::{Command, Problem, ProblemReport, Report, Shard, Submission};
 use crate::problem::{self, Overrides};
 use crate::report::Progress;
 use crate::{intake, workflow};
@@ -32,6 +32,7 @@ pub struct Job {
     pub overrides: Overrides,
     pub progress: Progress,
     pub strict: bool,
+    pub shard: Option<Shard>,
     flags: ProblemFlags,
 }
 
@@ -45,6 +46,7 @@ impl Job {
             overrides,
             progress,
             strict: false,
+            shard: None,
             flags: flags.problem.clone(),
         })
     }
@@ -57,7 +59,11 @@ impl Job {
 
     pub fn deliver(&self, command: Command, problems: Vec<ProblemReport>) -> Exit {
         self.progress.clear();
-        self.output.deliver(&Report { strict: self.strict, ..self.session.report(command, problems) })
+        self.output.deliver(&Report {
+            strict: self.strict,
+            shard: self.shard.clone(),
+            ..self.session.report(command, problems)
+        })
     }
 }
 
@@ -95,6 +101,17 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     arguments.feedback.iter().try_for_each(|folder| job.output.add_feedback(folder))?;
     let options = intake::Options { name_pattern: arguments.name_pattern.clone(), roster: arguments.roster.clone() };
     let policy = Policy { fail_fast: arguments.fail_fast, reuse: true, ..Policy::default() };
-    let report = workflow::grade::run(&job.session, &problem, &arguments.submissions, &options, policy)?;
+    let class = workflow::grade::gather(&job.session, &problem, &arguments.submissions, &options)?;
+    let (report, shard) = workflow::grade::run(&job.session, &problem, &class, policy, arguments.shard)?;
+    job.shard = shard;
     Ok(job.deliver(Command::Grade, vec![report]))
+}
+
+pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
+    let mut output = Output::open(&arguments.output)?;
+    let reports = arguments.reports.iter().map(|path| workflow::merge::read(path)).collect::<anyhow::Result<_>>()?;
+    let (report, warnings) = workflow::merge::join(reports)?;
+    arguments.feedback.iter().try_for_each(|folder| output.add_feedback(folder))?;
+    warnings.into_iter().for_each(|warning| Progress::new(true).show(Event::Warning(warning)));
+    Ok(output.deliver(&report))
 }

@@ -1,6 +1,7 @@
 //! The command line: arguments in, an exit code out.
 
 mod arguments;
+mod describe;
 mod doctor;
 mod exit;
 mod flags;
@@ -16,7 +17,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Parser;
 
-use self::arguments::{Arguments, Schema, Verb};
+use self::arguments::{Arguments, Verb};
 use self::exit::{Exit, Failure, OurFault};
 use crate::exec::{WORKER_ARGUMENT, worker_main};
 use crate::files::{cache, text};
@@ -57,13 +58,10 @@ fn run(arguments: Arguments) -> Result<Exit, Failure> {
         Verb::Check(check) => setting::check(&check),
         Verb::Stress(stress) => setting::stress(&stress),
         Verb::Init(init) => setting::init(&init),
-        Verb::Schema { of } => {
-            let schema = match of {
-                Schema::Problem => schemars::schema_for!(crate::problem::Config),
-                Schema::Report => schemars::schema_for!(crate::model::Report),
-            };
-            output::say(&serde_json::to_string_pretty(&schema).our_fault()?).map(|()| Exit::Fine)
-        }
+        Verb::Merge(merge) => judging::merge(&merge),
+        Verb::Schema { of } => describe::schema(of),
+        Verb::Completions { shell } => describe::completions(shell),
+        Verb::Man => describe::manual(),
         Verb::Solve { name } => solve::run(name),
         Verb::Doctor(doctor) => doctor::run(&doctor),
         Verb::Clean => {

@@ -11,9 +11,9 @@ use super::output;
 use crate::files::cache::{self, Cache};
 use crate::files::text::counted;
 use crate::judge::Policy;
-use crate::model::{Command, Source, Validator};
+use crate::model::{Command, Part, Problem, Shard, Source, Validator};
 use crate::problem::{self, Overrides};
-use crate::workflow::{self, check};
+use crate::workflow::{self, check, shard};
 
 pub fn regen(arguments: &Regen) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.common)?;
@@ -56,14 +56,33 @@ pub fn check(arguments: &Check) -> Result<Exit, Failure> {
     job.strict = arguments.strict;
     let folders = problems_to_check(&arguments.folders, job.overrides.reference.is_some())?;
     let policy = Policy { fail_fast: arguments.fail_fast, ..Policy::default() };
-    let mut reports = Vec::new();
-    for folder in folders.iter().take_while(|_| !job.session.stopped()) {
-        reports.push(match job.load(folder).and_then(|problem| check::run(&job.session, &problem, policy)) {
-            Ok(report) => report,
+    let mut problems = Vec::new();
+    for folder in &folders {
+        problems.push(match job.load(folder) {
             Err(error) if folders.len() == 1 => return Err(error.into()),
-            Err(error) => check::unloadable(folder, &error),
+            loaded => loaded,
         });
     }
+    let unloadable = Problem::default();
+    let work: Vec<_> = problems
+        .iter()
+        .map(|loaded| loaded.as_ref().unwrap_or(&unloadable))
+        .map(|problem| (problem, &problem.labelled[..]))
+        .collect();
+    let places = shard::places(&work, arguments.shard.unwrap_or(Part { number: 1, count: 1 }), true);
+    let mut reports = Vec::new();
+    for place in places.iter().take_while(|_| !job.session.stopped()) {
+        let folder = &folders[place.problem];
+        reports.push(match &problems[place.problem] {
+            Err(error) => check::unloadable(folder, error),
+            Ok(problem) => {
+                let ours = Problem { labelled: place.pick(&problem.labelled), ..problem.clone() };
+                check::run(&job.session, &ours, policy).unwrap_or_else(|error| check::unloadable(folder, &error))
+            }
+        });
+    }
+    let places = places[..reports.len()].to_vec();
+    job.shard = arguments.shard.map(|part| Shard { part, fingerprints: shard::fingerprints(&work, policy), places });
     Ok(job.deliver(Command::Check, reports))
 }
 

@@ -21,6 +21,7 @@ impl Judge<'_> {
             as_labelled: None,
             limit_needed: None,
             hint: None,
+            host: None,
             groups: Vec::new(),
             cases: Vec::new(),
         }

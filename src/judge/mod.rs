@@ -15,7 +15,7 @@ mod session;
 mod store;
 mod tools;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -43,7 +43,7 @@ pub struct Judge<'a> {
     tools: Memo<Source, Result<Arc<Program>, NotBuilt>>,
     /// What a known mistake prints, by mistake and case.
     predictions: Memo<(usize, usize), Option<Arc<str>>>,
-    findings: Mutex<Vec<Finding>>,
+    findings: Mutex<HashSet<Finding>>,
 }
 
 impl<'a> Judge<'a> {
@@ -61,16 +61,12 @@ impl<'a> Judge<'a> {
             materials: problem.cases.iter().map(|_| OnceLock::new()).collect(),
             tools: Memo::default(),
             predictions: Memo::default(),
-            findings: Mutex::new(problem.findings.clone()),
+            findings: Mutex::new(problem.findings.iter().cloned().collect()),
         })
     }
 
-    /// Records a finding, once.
     pub fn note(&self, finding: Finding) {
-        let mut findings = self.findings.lock().expect("no panic holds this lock");
-        if !findings.iter().rev().take(256).any(|known| *known == finding) {
-            findings.push(finding);
-        }
+        self.findings.lock().expect("no panic holds this lock").insert(finding);
     }
 
     pub fn report(&self, submissions: Vec<SubmissionReport>) -> ProblemReport {
@@ -82,10 +78,8 @@ impl<'a> Judge<'a> {
             CaseInfo { name: case.name.clone(), hidden: case.hidden, input, explanation }
         };
         let cases = self.problem.cases.iter().enumerate().map(describe).collect();
-        let mut findings = self.findings.lock().expect("no panic holds this lock").clone();
-        findings
-            .sort_by(|a, b| a.severity.cmp(&b.severity).then_with(|| alphanumeric_sort::compare_str(&a.path, &b.path)));
-        findings.dedup();
+        let mut findings = self.findings.lock().expect("no panic holds this lock").iter().cloned().collect();
+        Finding::put_in_order(&mut findings);
         ProblemReport {
             name: self.problem.name.clone(),
             limits: self.problem.limits.into(),

@@ -134,6 +134,7 @@ impl Session {
             sandbox_warning: sandbox.weakness().map(str::to_owned),
             interrupted: self.stopped(),
             strict: false,
+            shard: None,
             problems,
         }
     }

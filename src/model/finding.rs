@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Something wrong with the problem rather than with a submission.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub severity: Severity,
     pub kind: FindingKind,
@@ -13,12 +13,21 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// The gravest first, then by path, and each once.
+    pub fn put_in_order(findings: &mut Vec<Self>) {
+        findings.sort_by(|a, b| {
+            let by_path = || alphanumeric_sort::compare_str(&a.path, &b.path);
+            a.severity.cmp(&b.severity).then_with(by_path).then_with(|| a.message.cmp(&b.message))
+        });
+        findings.dedup();
+    }
+
     pub fn new(kind: FindingKind, path: &Path, message: impl Into<String>) -> Self {
         Self { severity: kind.severity(), kind, path: path.display().to_string(), message: message.into() }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
     Error,
@@ -26,7 +35,7 @@ pub enum Severity {
     Note,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
     /// A validator refuses an input.

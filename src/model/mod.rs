@@ -9,6 +9,7 @@ mod program;
 mod report;
 mod sandbox;
 mod scoring;
+mod shard;
 mod verdict;
 
 pub use builtin::*;
@@ -20,4 +21,5 @@ pub use program::*;
 pub use report::*;
 pub use sandbox::*;
 pub use scoring::*;
+pub use shard::*;
 pub use verdict::*;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Limits, Severity, Tier, Verdict};
+use super::{Finding, Limits, Severity, Shard, Tier, Verdict};
 
 pub const REPORT_VERSION: u32 = 1;
 
@@ -32,6 +32,8 @@ pub struct Report {
     /// Warnings count as failures.
     #[serde(default, skip_serializing_if = "is_default")]
     pub strict: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shard: Option<Shard>,
     pub problems: Vec<ProblemReport>,
 }
 
@@ -140,6 +142,9 @@ pub struct SubmissionReport {
     pub limits: LimitsReport,
     #[serde(default, skip_serializing_if = "is_default")]
     pub late: bool,
+    /// From `merge`: the machine that judged it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub host: Option<Host>,
     /// The label folder that it came from.
     #[serde(default, skip_serializing_if = "is_default")]
     pub label: Option<String>,

@@ -97,6 +97,13 @@ fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()>
     if report.command == Command::Check {
         soundness::write_summary(report, out)?;
     }
+    if let Some(shard) = &report.shard {
+        writeln!(
+            out,
+            "{}",
+            style::paint(style::FAINT, &format!("This is shard {}; `merge` joins the JSON reports.", shard.part))
+        )?;
+    }
     if report.interrupted {
         writeln!(out, "{}", style::paint(style::WARNING, "Interrupted: this is only what was known by then."))?;
     }

@@ -5,7 +5,9 @@ pub mod generate;
 pub mod grade;
 pub mod init;
 mod labels;
+pub mod merge;
 pub mod regen;
+pub mod shard;
 pub mod stress;
 pub mod test;
 

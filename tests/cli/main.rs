@@ -12,5 +12,6 @@ mod intake;
 mod languages;
 mod limits;
 mod regen;
+mod shards;
 mod stress;
 mod test_command;

@@ -75,6 +75,7 @@ mod tests {
             sandbox_warning: None,
             interrupted: false,
             strict: false,
+            shard: None,
             problems: vec![ProblemReport { name: name.into(), ..ProblemReport::default() }],
         };
         let mut page = Vec::new();

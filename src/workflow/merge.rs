@@ -1,0 +1,138 @@
+//! `merge`: the reports of shards, joined into the report of one run.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::files::text;
+use crate::model::{Finding, Part, ProblemReport, REPORT_VERSION, Report, Shard, SubmissionReport};
+
+/// A report, with the name of its file.
+pub type Named = (String, Report);
+
+pub fn read(path: &Path) -> Result<Named> {
+    let name = path.display().to_string();
+    ensure!(!path.is_dir(), "{name} is a folder; name the JSON reports in it");
+    let source = File::open(path).and_then(text::plain).with_context(|| format!("cannot read {name}"))?;
+    let report: Report = serde_json::from_reader(BufReader::new(source)).map_err(|error| {
+        let cause = error.to_string();
+        anyhow!(
+            "{name}, line {}: not a whole judgekit report: {}",
+            error.line(),
+            cause.split(" at line ").next().unwrap_or(&cause)
+        )
+    })?;
+    ensure!(
+        report.version <= REPORT_VERSION,
+        "{name} is a report of version {}; upgrade judgekit to read it",
+        report.version
+    );
+    let is_whole = |problem: &ProblemReport| {
+        problem.submissions.iter().all(|s| s.cases.is_empty() || s.cases.len() == problem.cases.len())
+    };
+    let is_placed = |shard: &Shard| {
+        let sizes = shard.places.iter().map(|place| place.submissions.len());
+        shard.part.is_valid() && sizes.eq(report.problems.iter().map(|problem| problem.submissions.len()))
+    };
+    ensure!(
+        report.problems.iter().all(is_whole) && report.shard.iter().all(is_placed),
+        "{name} has been edited: its lists do not match"
+    );
+    Ok((name, report))
+}
+
+/// Also returns warnings. One report that is no shard comes back as it is, to be written in another format.
+pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
+    if let [(_, Report { shard: None, .. })] = &reports[..] {
+        return Ok((reports.remove(0).1, Vec::new()));
+    }
+    let shards = one_of_each(reports)?;
+    let mut whole = Report { problems: Vec::new(), shard: None, ..shards[0].clone() };
+    let mut problems: BTreeMap<usize, (ProblemReport, BTreeMap<usize, SubmissionReport>)> = BTreeMap::new();
+    let mut processors = BTreeSet::new();
+    for report in shards {
+        processors.insert(report.host.processor.clone());
+        if report.sandbox > whole.sandbox {
+            (whole.sandbox, whole.sandbox_warning) = (report.sandbox, report.sandbox_warning);
+        }
+        for (mut part, place) in
+            report.problems.into_iter().zip(report.shard.into_iter().flat_map(|shard| shard.places))
+        {
+            let judged = std::mem::take(&mut part.submissions).into_iter();
+            let (problem, submissions) =
+                problems.entry(place.problem).or_insert_with(|| (part.clone(), BTreeMap::new()));
+            submissions.extend(
+                place
+                    .submissions
+                    .into_iter()
+                    .zip(judged.map(|s| SubmissionReport { host: Some(report.host.clone()), ..s })),
+            );
+            problem.findings.extend(part.findings);
+            for (known, case) in problem.cases.iter_mut().zip(part.cases).filter(|(known, _)| known.input.is_none()) {
+                *known = case;
+            }
+        }
+    }
+    for (mut problem, submissions) in problems.into_values() {
+        ensure!(
+            submissions.keys().copied().eq(0..submissions.len()),
+            "the shards lack some submissions of {}",
+            problem.name
+        );
+        Finding::put_in_order(&mut problem.findings);
+        whole.problems.push(ProblemReport { submissions: submissions.into_values().collect(), ..problem });
+    }
+    let differing = (processors.len() > 1).then(|| {
+        format!(
+            "the shards ran on different processors ({}), so their times do not compare",
+            Vec::from_iter(processors).join("; ")
+        )
+    });
+    let warnings = differing.into_iter().chain(whole.sandbox_warning.clone()).collect();
+    Ok((whole, warnings))
+}
+
+/// The shards of one run, in order and each once.
+fn one_of_each(reports: Vec<Named>) -> Result<Vec<Report>> {
+    let shard_of = |(name, report): &Named| {
+        report.shard.clone().with_context(|| format!("{name} is not a shard: it was made without --shard"))
+    };
+    let first = reports.first().context("there is no report to merge")?;
+    let Shard { part: Part { count, .. }, fingerprints, .. } = shard_of(first)?;
+    for other in &reports {
+        let shard = shard_of(other)?;
+        let basics = [
+            ("commands", other.1.command != first.1.command || other.1.strict != first.1.strict),
+            ("versions of judgekit", other.1.judgekit != first.1.judgekit),
+            ("numbers of shards", shard.part.count != count),
+        ];
+        let given = fingerprints.iter().map(|(what, digest)| (&**what, shard.fingerprints.get(what) != Some(digest)));
+        if let Some((what, _)) = basics.into_iter().chain(given).find(|(_, differs)| *differs) {
+            bail!("{} and {} are not shards of one run: they had different {what}", first.0, other.0);
+        }
+    }
+    let mut by_number: BTreeMap<usize, Named> = BTreeMap::new();
+    for named in reports {
+        let number = shard_of(&named)?.part.number;
+        if by_number.get(&number).is_none_or(|(_, earlier)| earlier.interrupted) {
+            by_number.insert(number, named);
+        }
+    }
+    let missing: Vec<_> = (1..=count)
+        .filter(|number| !by_number.contains_key(number))
+        .map(|number| Part { number, count }.to_string())
+        .collect();
+    ensure!(
+        missing.is_empty(),
+        "missing shard{} {}",
+        if missing.len() > 1 { "s" } else { "" },
+        text::shorten(&missing.join(", "), 400)
+    );
+    if let Some((number, (name, _))) = by_number.iter().find(|(_, (_, report))| report.interrupted) {
+        bail!("shard {number}/{count} in {name} was interrupted; run it again");
+    }
+    Ok(by_number.into_values().map(|(_, report)| report).collect())
+}
