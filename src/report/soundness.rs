@@ -2,10 +2,16 @@
 
 use std::io::{self, Write};
 
+use unicode_width::UnicodeWidthStr;
+
 use super::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING, paint};
 use super::{Layout, Verbosity, class, findings};
 use crate::files::text::counted;
 use crate::model::{ProblemReport, Report, Severity, SubmissionReport, Verdict};
+
+/// The mark and the verdict, with their gaps.
+const FIXED_COLUMNS: usize = 11;
+const TIME_COLUMNS: usize = 9;
 
 pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     if layout.verbosity > Verbosity::Quiet && !problem.cases.is_empty() {
@@ -35,28 +41,23 @@ pub fn caught_by(submission: &SubmissionReport) -> &str {
 }
 
 fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    let room = layout.columns - 21;
+    let widest = |text: fn(&SubmissionReport) -> &str| problem.submissions.iter().map(|one| text(one).width()).max().unwrap_or(0);
+    let (name_width, case_width) = (widest(|submission| &submission.name), widest(caught_by).clamp(9, layout.columns / 2));
+    // Names say more than times, so the times give way first.
+    let shows_time = FIXED_COLUMNS + TIME_COLUMNS + name_width + case_width <= layout.columns;
     let rows = problem.submissions.iter().map(|submission| {
         let (colour, mark) = match submission.as_labelled {
             Some(true) => (GOOD, "ok"),
             Some(false) => (ERROR, "NO"),
             None => (FAINT, "--"),
         };
-        vec![
-            Cell::new(colour, mark),
-            Cell::plain(style::clip_name(&submission.name, room * 3 / 5)),
-            Cell::verdict(submission.verdict),
-            Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))),
-            Cell::plain(style::clip_name(caught_by(submission), room * 2 / 5 - 1)),
-        ]
+        let name = style::clip_name(&submission.name, layout.columns - FIXED_COLUMNS - case_width);
+        let time = shows_time.then(|| Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))));
+        let case = Cell::plain(style::clip_name(caught_by(submission), case_width));
+        [Cell::new(colour, mark), Cell::plain(name), Cell::verdict(submission.verdict)].into_iter().chain(time).chain([case]).collect()
     });
-    let columns = [
-        ("", Align::Left),
-        ("submission", Align::Left),
-        ("got", Align::Left),
-        ("time", Align::Right),
-        ("caught by", Align::Left),
-    ];
+    let first = ["", "submission", "got"].map(|title| (title, Align::Left));
+    let columns: Vec<_> = first.into_iter().chain(shows_time.then_some(("time", Align::Right))).chain([("caught by", Align::Left)]).collect();
     style::write_table(out, &columns, rows.collect())
 }
 

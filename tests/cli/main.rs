@@ -2,9 +2,11 @@
 
 mod support;
 
+mod architecture;
 mod check;
 mod ci_output;
 mod containment;
+mod docs;
 mod faults;
 mod grade;
 mod html;

@@ -70,7 +70,7 @@ impl Desk {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
-    /// Copies a folder of the repository to the same place in the working folder.
+    /// Copies a file or folder of the repository to the same place in the working folder.
     pub fn copy_from_repository(&self, folder: &str) -> &Self {
         for entry in walkdir::WalkDir::new(repository(folder))
             .into_iter()
@@ -86,12 +86,17 @@ impl Desk {
     /// `line` is split as a shell would split it.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(JUDGEKIT);
-        command.args(shlex::split(line).unwrap()).current_dir(self.path(""));
+        self.settle(command.args(shlex::split(line).unwrap()));
+        command
+    }
+
+    /// Makes a command work in this folder, with this cache and none of the caller's settings.
+    pub fn settle(&self, command: &mut Command) {
+        command.current_dir(self.path(""));
         command.env("JUDGEKIT_CACHE_DIR", self.cache()).env("XDG_CONFIG_HOME", self.top.path().join("config"));
         for inherited in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "CLICOLOR_FORCE", "NO_COLOR", "LD_LIBRARY_PATH"] {
             command.env_remove(inherited);
         }
-        command
     }
 
     pub fn run(&self, line: &str) -> Ran {

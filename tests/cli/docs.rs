@@ -1,0 +1,100 @@
+//! The commands in the docs are run, and their links followed.
+//!
+//! A block marked `sh` must succeed, and one marked `sh exit=1` must end with that code. `sh slurm` needs a cluster,
+//! and `sh checkout` is run by `.ci/run`.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::support::{Desk, JUDGEKIT, Ran, have, repository};
+
+const SUM_PY: &str = "print(sum(map(int, input().split())))\n";
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let paths = docs.filter(|path| path.extension().unwrap() == "md").chain([repository("README.md")]);
+    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+/// The files that the pages take for granted. Of the maze's submissions there are only a few quick ones.
+fn desk_for(commands: &str) -> Desk {
+    let desk = Desk::with_sums(2);
+    for problem in fs::read_dir(repository("problems")).unwrap() {
+        let folder = format!("problems/{}", problem.unwrap().file_name().display());
+        if commands.contains(&folder) {
+            desk.copy_from_repository(&folder);
+        }
+    }
+    for file in ["accepted/bfs.rs", "wrong_answer/one_visited_array.cpp"] {
+        desk.copy_from_repository(&format!("submissions/boj-2206/{file}"));
+    }
+    desk.write("sol.py", SUM_PY).write("map.in", "1 1\n0\n");
+    desk.write("sol.cpp", fs::read(repository("submissions/boj-2206/accepted/array_queue.cpp")).unwrap());
+    let mut class = zip::ZipWriter::new(fs::File::create(desk.path("submissions.zip")).unwrap());
+    class.start_file("kim.py", zip::write::SimpleFileOptions::default()).unwrap();
+    class.write_all(SUM_PY.as_bytes()).unwrap();
+    class.finish().unwrap();
+    desk
+}
+
+/// Runs the blocks whose mark is among `wanted`, each page in a folder of its own. Returns how many there were.
+fn run_blocks(wanted: &[(&str, i32)]) -> usize {
+    let mut count = 0;
+    for (path, page) in pages() {
+        let blocks = page.split("\n```sh").skip(1).map(|block| block.split("\n```").next().unwrap().split_once('\n').unwrap());
+        let blocks: Vec<_> = blocks.collect();
+        let desk = desk_for(&blocks.iter().map(|(_, commands)| *commands).collect::<String>());
+        for (mark, commands) in blocks {
+            assert!(["", " exit=1", " slurm", " checkout"].contains(&mark), "{}: unknown mark {mark:?}", path.display());
+            let Some((_, code)) = wanted.iter().find(|(known, _)| *known == mark) else { continue };
+            let folders = std::env::var_os("PATH").unwrap();
+            let folders = [Path::new(JUDGEKIT).parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&folders));
+            let mut shell = Command::new("sh");
+            desk.settle(shell.args(["-exc", commands]).env("PATH", std::env::join_paths(folders).unwrap()));
+            Ran::from(shell.output().unwrap()).exits(*code);
+            count += 1;
+        }
+    }
+    count
+}
+
+#[test]
+fn the_commands_work() {
+    if have(&["g++", "python3"]) {
+        assert!(run_blocks(&[("", 0), (" exit=1", 1)]) >= 10);
+    }
+}
+
+#[test]
+#[ignore = "needs Slurm: .ci/slurm cargo test -- --ignored slurm"]
+fn the_slurm_commands_work() {
+    assert!(run_blocks(&[(" slurm", 0)]) >= 1);
+}
+
+#[test]
+fn links_lead_somewhere_and_the_readme_lists_every_page() {
+    let readme = fs::read_to_string(repository("README.md")).unwrap();
+    for (path, page) in pages() {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        assert!(name == "README.md" || readme.contains(&format!("(docs/{name})")), "the README does not list {name}");
+        for link in page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(target.exists(), "{name} links to {link}");
+            let slug = |heading: &str| heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").replace(['`', ',', '.'], "");
+            let has_heading = || fs::read_to_string(&target).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor);
+            assert!(anchor.is_empty() || has_heading(), "{name} links to {link}");
+        }
+    }
+}
+
+#[test]
+fn completions_and_the_manual_cover_the_commands() {
+    let desk = Desk::new();
+    for line in ["completions bash", "completions zsh", "completions fish", "man"] {
+        desk.run(line).exits(0).says("grade").says("stress").says("roster");
+    }
+    desk.run("grade --help").exits(0).says("Examples:");
+}
