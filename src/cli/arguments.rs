@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
+use super::cluster::SlurmFlags;
 use super::flags::{CommonFlags, MachineFlags, OutputFlags, ProblemFlags, SolutionFlags, one_of};
 use crate::model::{Builtin, Part, parse_time};
 use crate::report::Format;
@@ -121,6 +122,8 @@ pub struct Grade {
     pub fail_fast: bool,
     #[command(flatten)]
     pub common: CommonFlags,
+    #[command(flatten)]
+    pub slurm: SlurmFlags,
 }
 
 #[derive(Args)]

@@ -102,6 +102,9 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     let options = intake::Options { name_pattern: arguments.name_pattern.clone(), roster: arguments.roster.clone() };
     let policy = Policy { fail_fast: arguments.fail_fast, reuse: true, ..Policy::default() };
     let class = workflow::grade::gather(&job.session, &problem, &arguments.submissions, &options)?;
+    if let Some(request) = arguments.slurm.request()? {
+        return super::cluster::grade(&job, &problem, &class.submissions, policy, &request);
+    }
     let (report, shard) = workflow::grade::run(&job.session, &problem, &class, policy, arguments.shard)?;
     job.shard = shard;
     Ok(job.deliver(Command::Grade, vec![report]))

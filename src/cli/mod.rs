@@ -1,6 +1,7 @@
 //! The command line: arguments in, an exit code out.
 
 mod arguments;
+mod cluster;
 mod describe;
 mod doctor;
 mod exit;

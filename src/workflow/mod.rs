@@ -1,6 +1,7 @@
 //! One file for each thing that a user asks for.
 
 pub mod check;
+pub mod cluster;
 pub mod generate;
 pub mod grade;
 pub mod init;

@@ -15,5 +15,6 @@ mod languages;
 mod limits;
 mod regen;
 mod shards;
+mod slurm;
 mod stress;
 mod test_command;

@@ -99,7 +99,6 @@ impl Sampler {
             cpu,
             cpu_ever_seen: cpu,
             memory: task.pti_resident_size,
-            processes: 1,
             tasks: task.pti_threadnum as u64,
             runnable: task.pti_numrunning > 0,
         }

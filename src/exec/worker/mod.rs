@@ -133,7 +133,6 @@ struct Sample {
     /// Counting them as last seen, and so also those that nobody could wait for.
     cpu_ever_seen: std::time::Duration,
     memory: u64,
-    processes: usize,
     tasks: u64,
     /// Some thread runs, or waits for a core.
     runnable: bool,

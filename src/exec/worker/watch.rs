@@ -70,7 +70,6 @@ struct Seen {
     cpu: Duration,
     asleep: Duration,
     peak_memory: u64,
-    last_memory: u64,
     ticks: u32,
 }
 
@@ -137,17 +136,14 @@ impl Watch<'_> {
         if !sample.runnable {
             seen.asleep += gap.min(LONGEST_TRUSTED_GAP);
         }
-        // A child between `vfork` and `execve` shows its parent's memory again, so a sum must be seen twice.
-        let memory = if sample.processes > 1 { sample.memory.min(seen.last_memory) } else { sample.memory };
-        seen.last_memory = sample.memory;
-        seen.peak_memory = seen.peak_memory.max(memory);
+        seen.peak_memory = seen.peak_memory.max(sample.memory);
 
         let (cpu, active) = (seen.cpu, seen.cpu + seen.asleep);
         let check_scratch = seen.ticks.is_multiple_of(TICKS_PER_SCRATCH_CHECK);
         let elapsed = self.started.elapsed();
         (sample.tasks > MAX_TASKS)
             .then_some(Ending::TaskLimit)
-            .or_else(|| self.space_exceeded(memory))
+            .or_else(|| self.space_exceeded(sample.memory))
             .or_else(|| check_scratch.then(|| self.scratch_exceeded(|| sampler.unlinked_files()))?)
             .or((cpu > self.caps.cpu).then_some(Ending::CpuLimit))
             .or((active.min(elapsed) > self.caps.active).then_some(Ending::IdleLimit))

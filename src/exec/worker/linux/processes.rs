@@ -4,11 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, Metadata};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, getpid, kill_process};
+use rustix::time::{ClockId, clock_gettime};
 
 use crate::exec::worker::Sample;
+
+/// Beside the largest process, this little is a shell or a compiler's driver, and mostly shared libraries.
+const SMALL_COMPANY: u64 = 8 << 20;
+const REST_PER_EXACT_SAMPLE: u32 = 10;
 
 struct Stat {
     running: bool,
@@ -92,6 +97,8 @@ pub struct Sampler {
     strangers: HashSet<i32>,
     /// By process id and start time.
     own_ticks: HashMap<(i32, u64), u64>,
+    last_exact: u64,
+    next_exact: Option<Instant>,
 }
 
 impl Sampler {
@@ -132,18 +139,34 @@ impl Sampler {
             }
             resident.push((folder, pages * rustix::param::page_size() as u64));
         }
-        sample.processes = resident.len();
-        sample.memory = resident.iter().map(|(_, bytes)| bytes).sum();
-        // After a fork the plain sum counts shared pages twice. The exact figure is dear, so only a new peak gets it.
-        if resident.len() > 1 && sample.memory > peak_memory {
-            let exact = |(folder, bytes): &(String, u64)| {
-                proportional_bytes(folder).or_else(|| Stat::read(folder).filter(|now| now.pages > 0).map(|_| *bytes))
-            };
-            sample.memory = resident.iter().filter_map(exact).sum();
-        }
+        sample.memory = self.memory(&resident, peak_memory);
         let duration = |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
         sample.cpu = duration(ticks);
         sample.cpu_ever_seen = duration(self.own_ticks.values().sum());
         sample
+    }
+
+    /// Of processes, given by their folder in `/proc` and their resident bytes.
+    fn memory(&mut self, resident: &[(String, u64)], peak_memory: u64) -> u64 {
+        let sizes = resident.iter().map(|(_, bytes)| *bytes);
+        let (largest, sum) = (sizes.clone().max().unwrap_or(0), sizes.sum::<u64>());
+        if sum - largest < SMALL_COMPANY || sum <= peak_memory {
+            self.last_exact = 0;
+            return largest;
+        }
+        // After a fork the plain sum counts shared pages twice. The exact figure walks every page table and stalls
+        // the program meanwhile, so it gets only a small part of the time.
+        if self.next_exact.is_some_and(|due| Instant::now() < due) {
+            return largest;
+        }
+        let cpu_clock = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+        let before = cpu_clock();
+        let of_one = |(folder, bytes): &(String, u64)| {
+            proportional_bytes(folder).or_else(|| Stat::read(folder).filter(|now| now.pages > 0).map(|_| *bytes))
+        };
+        let exact: u64 = resident.iter().filter_map(of_one).sum();
+        self.next_exact = Some(Instant::now() + (cpu_clock() - before) * REST_PER_EXACT_SAMPLE);
+        // A child between `vfork` and `execve` shows its parent's memory again, so a sum must be seen twice.
+        exact.min(std::mem::replace(&mut self.last_exact, exact)).max(largest)
     }
 }
