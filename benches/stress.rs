@@ -22,7 +22,9 @@ fn main() {
         command.args(["--format", "json", "--seconds", seconds]).env_remove("LD_LIBRARY_PATH");
         command
     };
-    let facts = |json: &[u8]| serde_json::from_slice::<serde_json::Value>(json).expect("a report")["problems"][0]["stress"].take();
+    let facts = |json: &[u8]| {
+        serde_json::from_slice::<serde_json::Value>(json).expect("a report")["problems"][0]["stress"].take()
+    };
 
     // The smallest map favours the baseline, since generated ones grow.
     let input = folder.path().join("map.in");
@@ -30,12 +32,15 @@ fn main() {
     let mut ratios: Vec<f64> = (0..ROUNDS)
         .map(|_| {
             let started = Instant::now();
-            let passed = facts(stdout_of(stress(&right, "2").arg("-j1")).as_bytes())["passed"].as_f64().expect("a count");
+            let passed =
+                facts(stdout_of(stress(&right, "2").arg("-j1")).as_bytes())["passed"].as_f64().expect("a count");
             let per_input = started.elapsed().as_secs_f64() / passed;
             let started = Instant::now();
             for _ in 0..BARE_RUNS {
                 let mut bare = Command::new(&right);
-                bare.env_remove("LD_LIBRARY_PATH").stdin(File::open(&input).expect("the map opens")).stdout(Stdio::null());
+                bare.env_remove("LD_LIBRARY_PATH")
+                    .stdin(File::open(&input).expect("the map opens"))
+                    .stdout(Stdio::null());
                 assert!(bare.status().expect("it starts").success());
             }
             per_input / (started.elapsed() / BARE_RUNS).as_secs_f64()

@@ -18,17 +18,14 @@ pub enum Exit {
 
 impl Exit {
     pub fn of(report: &Report) -> Self {
-        let has_finding = |kind| report.findings().any(|finding| finding.kind == kind);
-        let has_verdict =
-            |wanted: fn(Verdict) -> bool| report.submissions().any(|submission| wanted(submission.verdict));
         let must_pass = matches!(report.command, Command::Test | Command::Stress);
         if report.interrupted {
             Self::Interrupted
-        } else if has_verdict(|verdict| verdict == Verdict::Je) || has_finding(FindingKind::JudgeError) {
+        } else if report.has_judge_error() {
             Self::JudgeError
-        } else if has_finding(FindingKind::BadProblem) {
+        } else if report.findings().any(|finding| finding.kind == FindingKind::BadProblem) {
             Self::Usage
-        } else if (must_pass && has_verdict(|verdict| verdict != Verdict::Ac))
+        } else if (must_pass && report.submissions().any(|submission| submission.verdict != Verdict::Ac))
             || report.findings().any(|finding| report.fails_on(finding))
         {
             Self::Failed

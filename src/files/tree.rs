@@ -23,6 +23,12 @@ pub fn is_litter(name: &OsStr) -> bool {
         || matches!(&*name, "__MACOSX" | "__pycache__" | "Thumbs.db" | "desktop.ini")
 }
 
+/// What build tools, IDEs and package managers put beside the sources.
+pub fn is_build_folder(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    matches!(&*name, "node_modules" | "target" | "venv" | "CMakeFiles") || name.starts_with("cmake-build-")
+}
+
 pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }

@@ -16,8 +16,6 @@ use crate::model::{Content, MIB, Source, Submission, Tool, Verdict};
 const STUDENT_QUOTA: Quota = Quota { bytes: 128 * MIB, files: 5000 };
 const MAX_CLASS_BYTES: u64 = 8192 * MIB;
 const MAX_ZIP_NESTING: usize = 3;
-/// Large, full of links to the author's machine, and no part of the program.
-const INSTALLED: [&str; 3] = ["node_modules", "venv", "target"];
 const OTHER_ARCHIVES: [&str; 9] = ["7z", "rar", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"];
 
 pub struct Stage<'a> {
@@ -108,7 +106,7 @@ impl WorkingCopy {
                 for entry in entries {
                     let below = &entry.parts[*depth..];
                     let folders = &below[..below.len().saturating_sub(usize::from(!entry.is_folder))];
-                    if folders.iter().any(|folder| INSTALLED.contains(&&**folder)) {
+                    if folders.iter().any(|folder| tree::is_build_folder(folder.as_ref())) {
                         continue;
                     }
                     let parts = [&parts, below].concat();
@@ -121,7 +119,7 @@ impl WorkingCopy {
             }
             Place::Disk(_) if node.is_folder => {
                 self.destination.add_folder(&parts)?;
-                for child in node.children()?.iter().filter(|child| !INSTALLED.contains(&&*child.name)) {
+                for child in node.children()?.iter().filter(|child| !tree::is_build_folder(child.name.as_ref())) {
                     self.add(child, [&parts, std::slice::from_ref(&child.name)].concat())?;
                 }
             }

@@ -152,7 +152,9 @@ impl<'p> Plan<'p> {
         judge.session.tell(Event::Doing(submission.name.clone()));
         let outcome = match self.prepare(number) {
             Ok(Ok(underway)) => {
-                for underway in vec![Arc::new(underway); judge.session.jobs.min(judge.problem.cases.len()).max(1)] {
+                for underway in
+                    std::iter::repeat_n(Arc::new(underway), judge.session.jobs.min(judge.problem.cases.len()).max(1))
+                {
                     scope.spawn(move |_| self.work_on(underway));
                 }
                 return;

@@ -13,9 +13,6 @@ use crate::model::{MIB, Source};
 const MAX_SOURCE_FILES: usize = 1000;
 const MAX_BINARY_BYTES: u64 = 512 * MIB;
 const MAX_SIDE_FILE_BYTES: u64 = MIB;
-/// What IDEs and package managers put beside the sources.
-const GENERATED: &[&str] =
-    &["node_modules", "target", "venv", "CMakeFiles", "cmake-build-debug", "cmake-build-release"];
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -43,7 +40,8 @@ fn read_text(path: &Path) -> Result<String, NotBuilt> {
         return Err(NotBuilt::Rejected(format!("{} is larger than {most} MiB", tree::name_of(path))));
     }
     let bytes = text::read_small(path).map_err(|error| unreadable(path, error))?;
-    let decoded = text::decode_lines(&bytes);
+    // Old Windows editors end a file with Ctrl-Z.
+    let decoded = text::decode_lines(&bytes).trim_end_matches('\x1a').to_owned();
     if str::from_utf8(&bytes).is_ok() {
         return Ok(decoded);
     }
@@ -100,7 +98,7 @@ impl Languages {
     }
 
     fn read_folder(&self, folder: &Path, forced: Option<&Arc<Language>>) -> Result<Sources, NotBuilt> {
-        let names = tree::files_below(folder, |inner| !GENERATED.iter().any(|name| inner.ends_with(name)))?;
+        let names = tree::files_below(folder, |inner| !inner.file_name().is_some_and(tree::is_build_folder))?;
         let mut code: Vec<_> = names.iter().filter_map(|name| Some((name, self.of_saved_file(name)?))).collect();
         if code.iter().any(|(_, language)| language.id != "shell") {
             code.retain(|(_, language)| language.id != "shell");

@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Limits, Severity, Shard, Tier, Verdict};
+use super::{Finding, FindingKind, Limits, Severity, Shard, Tier, Verdict};
 
 pub const REPORT_VERSION: u32 = 1;
 
@@ -58,6 +58,11 @@ pub struct Host {
 impl Report {
     pub fn submissions(&self) -> impl Iterator<Item = &SubmissionReport> {
         self.problems.iter().flat_map(|problem| &problem.submissions)
+    }
+
+    pub fn has_judge_error(&self) -> bool {
+        self.submissions().any(|submission| submission.verdict == Verdict::Je)
+            || self.findings().any(|finding| finding.kind == FindingKind::JudgeError)
     }
 
     pub fn fails_on(&self, finding: &Finding) -> bool {

@@ -163,6 +163,18 @@ pub fn write_failure_with(
     writeln!(out)
 }
 
+pub fn write_groups(submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+    submission.groups.iter().try_for_each(|group| {
+        writeln!(
+            out,
+            "group {}: {}/{}",
+            style::one_line(&group.name),
+            style::score(group.score),
+            style::score(group.max_score)
+        )
+    })
+}
+
 pub fn write_hint(submission: &SubmissionReport, columns: usize, out: &mut dyn Write) -> io::Result<()> {
     submission
         .hint
@@ -172,14 +184,8 @@ pub fn write_hint(submission: &SubmissionReport, columns: usize, out: &mut dyn W
 
 fn write_summary(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     write_hint(submission, layout.columns, out)?;
-    for group in submission.groups.iter().filter(|_| layout.verbosity > Verbosity::Quiet) {
-        writeln!(
-            out,
-            "{}: {}/{}",
-            style::one_line(&group.name),
-            style::score(group.score),
-            style::score(group.max_score)
-        )?;
+    if layout.verbosity > Verbosity::Quiet {
+        write_groups(submission, out)?;
     }
     let mut parts = Vec::new();
     if submission.cases.is_empty() {

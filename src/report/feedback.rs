@@ -37,15 +37,7 @@ pub fn write(problem: &ProblemReport, submission: &SubmissionReport, out: &mut d
         }
         writeln!(out, "Passed:  {} of {}", submission.count(Verdict::Ac), counted(submission.cases.len(), "case"))?;
         writeln!(out, "Limits:  {}", style::limits(&submission.limits))?;
-        for group in &submission.groups {
-            writeln!(
-                out,
-                "  {}: {}/{}",
-                style::one_line(&group.name),
-                style::score(group.score),
-                style::score(group.max_score)
-            )?;
-        }
+        cases::write_groups(submission, out)?;
         writeln!(out)?;
         write_failures(problem, submission, out)
     })

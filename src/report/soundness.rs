@@ -41,8 +41,11 @@ pub fn caught_by(submission: &SubmissionReport) -> &str {
 }
 
 fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    let widest = |text: fn(&SubmissionReport) -> &str| problem.submissions.iter().map(|one| text(one).width()).max().unwrap_or(0);
-    let (name_width, case_width) = (widest(|submission| &submission.name), widest(caught_by).clamp(9, layout.columns / 2));
+    let widest = |text: fn(&SubmissionReport) -> &str| {
+        problem.submissions.iter().map(|one| text(one).width()).max().unwrap_or(0)
+    };
+    let (name_width, case_width) =
+        (widest(|submission| &submission.name), widest(caught_by).clamp(9, layout.columns / 2));
     // Names say more than times, so the times give way first.
     let shows_time = FIXED_COLUMNS + TIME_COLUMNS + name_width + case_width <= layout.columns;
     let rows = problem.submissions.iter().map(|submission| {
@@ -52,12 +55,21 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
             None => (FAINT, "--"),
         };
         let name = style::clip_name(&submission.name, layout.columns - FIXED_COLUMNS - case_width);
-        let time = shows_time.then(|| Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))));
+        let time =
+            shows_time.then(|| Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))));
         let case = Cell::plain(style::clip_name(caught_by(submission), case_width));
-        [Cell::new(colour, mark), Cell::plain(name), Cell::verdict(submission.verdict)].into_iter().chain(time).chain([case]).collect()
+        [Cell::new(colour, mark), Cell::plain(name), Cell::verdict(submission.verdict)]
+            .into_iter()
+            .chain(time)
+            .chain([case])
+            .collect()
     });
     let first = ["", "submission", "got"].map(|title| (title, Align::Left));
-    let columns: Vec<_> = first.into_iter().chain(shows_time.then_some(("time", Align::Right))).chain([("caught by", Align::Left)]).collect();
+    let columns: Vec<_> = first
+        .into_iter()
+        .chain(shows_time.then_some(("time", Align::Right)))
+        .chain([("caught by", Align::Left)])
+        .collect();
     style::write_table(out, &columns, rows.collect())
 }
 

@@ -13,14 +13,16 @@ fn layers() -> Vec<String> {
 }
 
 fn sources(module: &str) -> impl Iterator<Item = (String, String)> {
-    let files = walkdir::WalkDir::new(repository("src").join(module)).into_iter().map(|entry| entry.unwrap().into_path());
+    let files =
+        walkdir::WalkDir::new(repository("src").join(module)).into_iter().map(|entry| entry.unwrap().into_path());
     let code = files.filter(|path| path.extension().is_some_and(|extension| extension == "rs"));
     code.map(|path| (path.display().to_string(), fs::read_to_string(path).unwrap()))
 }
 
 #[test]
 fn the_page_lists_every_module() {
-    let entries = fs::read_dir(repository("src")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let entries =
+        fs::read_dir(repository("src")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let mut found: Vec<_> = entries.filter(|name| name != "lib.rs" && name != "main.rs").collect();
     let mut listed = layers();
     found.sort();

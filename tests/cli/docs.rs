@@ -43,14 +43,20 @@ fn desk_for(commands: &str) -> Desk {
 fn run_blocks(wanted: &[(&str, i32)]) -> usize {
     let mut count = 0;
     for (path, page) in pages() {
-        let blocks = page.split("\n```sh").skip(1).map(|block| block.split("\n```").next().unwrap().split_once('\n').unwrap());
+        let blocks =
+            page.split("\n```sh").skip(1).map(|block| block.split("\n```").next().unwrap().split_once('\n').unwrap());
         let blocks: Vec<_> = blocks.collect();
         let desk = desk_for(&blocks.iter().map(|(_, commands)| *commands).collect::<String>());
         for (mark, commands) in blocks {
-            assert!(["", " exit=1", " slurm", " checkout"].contains(&mark), "{}: unknown mark {mark:?}", path.display());
+            assert!(
+                ["", " exit=1", " slurm", " checkout"].contains(&mark),
+                "{}: unknown mark {mark:?}",
+                path.display()
+            );
             let Some((_, code)) = wanted.iter().find(|(known, _)| *known == mark) else { continue };
             let folders = std::env::var_os("PATH").unwrap();
-            let folders = [Path::new(JUDGEKIT).parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&folders));
+            let folders =
+                [Path::new(JUDGEKIT).parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&folders));
             let mut shell = Command::new("sh");
             desk.settle(shell.args(["-exc", commands]).env("PATH", std::env::join_paths(folders).unwrap()));
             Ran::from(shell.output().unwrap()).exits(*code);
@@ -79,12 +85,18 @@ fn links_lead_somewhere_and_the_readme_lists_every_page() {
     for (path, page) in pages() {
         let name = path.file_name().unwrap().to_str().unwrap();
         assert!(name == "README.md" || readme.contains(&format!("(docs/{name})")), "the README does not list {name}");
-        for link in page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|link| !link.contains("://")) {
+        for link in
+            page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|link| !link.contains("://"))
+        {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             assert!(target.exists(), "{name} links to {link}");
-            let slug = |heading: &str| heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").replace(['`', ',', '.'], "");
-            let has_heading = || fs::read_to_string(&target).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor);
+            let slug = |heading: &str| {
+                heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").replace(['`', ',', '.'], "")
+            };
+            let has_heading = || {
+                fs::read_to_string(&target).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor)
+            };
             assert!(anchor.is_empty() || has_heading(), "{name} links to {link}");
         }
     }

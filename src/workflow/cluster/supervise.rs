@@ -10,7 +10,7 @@ use super::folder::{Folder, Found};
 use super::slurm::{Queue, Slurm};
 use crate::files::text::counted;
 use crate::judge::{Event, Session};
-use crate::model::{FindingKind, Report, Verdict};
+use crate::model::Report;
 use crate::workflow::merge::Named;
 
 const MAX_ATTEMPTS: usize = 3;
@@ -60,17 +60,12 @@ pub fn run(session: &Session, slurm: &Slurm, grace: Duration) -> Result<Option<V
     if session.stopped() { Ok(None) } else { supervisor.finish().map(Some) }
 }
 
-fn has_judge_error(report: &Report) -> bool {
-    report.submissions().any(|submission| submission.verdict == Verdict::Je)
-        || report.findings().any(|finding| finding.kind == FindingKind::JudgeError)
-}
-
 impl Supervisor<'_> {
     /// Keeps the sound reports of earlier runs.
     fn take_stock(&mut self) -> Result<()> {
         for number in self.folder.shards() {
             match self.folder.find(number) {
-                Found::Report(named) if !has_judge_error(&named.1) => {
+                Found::Report(named) if !named.1.has_judge_error() => {
                     self.folder.stop_expecting(number);
                     self.reports.push(*named);
                     continue;
