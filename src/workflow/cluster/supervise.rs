@@ -10,7 +10,6 @@ use super::folder::{Folder, Found};
 use super::slurm::{Queue, Slurm};
 use crate::files::text::counted;
 use crate::judge::{Event, Session};
-use crate::model::Report;
 use crate::workflow::merge::Named;
 
 const MAX_ATTEMPTS: usize = 3;
