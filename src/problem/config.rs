@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::model::Convention;
+
 pub const CONFIG_FILE: &str = "problem.toml";
 
 /// The settings of a problem. Every key is optional, and paths are relative to this file.
@@ -23,9 +25,24 @@ pub struct Config {
     /// Output for a case: MiB, or text such as "512KiB". By default, 64.
     #[schemars(with = "Option<Amount>")]
     pub output_limit: Option<Spanned<Amount>>,
-    /// How outputs are compared: "tokens" (the default), "lines", "exact", "float" or "float:1e-6".
+    /// How outputs are judged: "tokens" (the default), "lines", "exact", "float", "float:1e-6" or a program's path.
     #[schemars(with = "Option<String>")]
     pub checker: Option<Spanned<String>>,
+    /// The program that talks with a submission, which makes the problem interactive.
+    #[schemars(with = "Option<String>")]
+    pub interactor: Option<Spanned<String>>,
+    /// How the checker program and the interactor are called, and how they answer. By default, "testlib".
+    #[schemars(with = "Option<Convention>")]
+    pub convention: Option<Spanned<Convention>>,
+    /// The number from a checker that earns all of a case's points. By default, 1.
+    #[schemars(with = "Option<f64>")]
+    pub checker_scale: Option<Spanned<f64>>,
+    /// The name of the file that programs read, rather than standard input.
+    #[schemars(with = "Option<String>")]
+    pub input_file: Option<Spanned<String>>,
+    /// The name of the file that programs write, rather than standard output.
+    #[schemars(with = "Option<String>")]
+    pub output_file: Option<Spanned<String>>,
     /// The program that gives the answers: a path or a built-in name.
     #[schemars(with = "Option<String>")]
     pub reference: Option<Spanned<String>>,

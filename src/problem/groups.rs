@@ -11,7 +11,7 @@ use super::selection;
 use crate::files::text;
 use crate::model::{Case, Combine, Finding, FindingKind, Group, Member, Problem};
 
-const MAX_POINTS: f64 = 1e6;
+pub const MAX_POINTS: f64 = 1e6;
 
 pub fn apply(problem: &mut Problem, config: &Config, document: &Document) -> Result<()> {
     let hidden = document.convert(&config.hidden, |globs| chosen(&problem.cases, globs.list(), "hidden ="))?;

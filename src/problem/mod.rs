@@ -1,18 +1,22 @@
 //! Turns a folder into a [`Problem`], with one loader for each format.
 
 mod cases;
+mod checking;
 mod config;
 mod discover;
 mod document;
 mod embedded;
 mod groups;
 pub mod labelled;
+mod loose;
 mod naming;
 mod native;
 mod overrides;
+mod polygon;
 mod selection;
 #[cfg(test)]
 mod tests;
+mod zipped;
 
 use std::path::Path;
 
@@ -24,14 +28,22 @@ pub use config::{CONFIG_FILE, Config};
 pub use discover::below as discover;
 pub use overrides::Overrides;
 
-/// Loads a folder of cases, a folder with `problem.toml`, that file, or a built-in name. An existing path wins.
+type Loader = fn(&Path) -> Result<Problem>;
+
+/// The file that marks each format. Where a folder has several, the first decides.
+const FORMATS: &[(&str, Loader)] = &[(CONFIG_FILE, native::load), (polygon::DESCRIPTOR, polygon::load)];
+
+/// Loads a problem's folder, its zip, the file that describes it, or a built-in name. An existing path wins.
 pub fn load(argument: &Path, overrides: &Overrides, cache: &Cache) -> Result<Problem> {
+    let parent = argument.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut problem = if argument.is_dir() {
-        native::load(argument)?
-    } else if argument.is_file() && argument.ends_with(CONFIG_FILE) {
-        native::load(argument.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")))?
+        load_folder(argument)?
+    } else if let Some((_, load)) = FORMATS.iter().find(|(file, _)| argument.is_file() && argument.ends_with(file)) {
+        load(parent)?
+    } else if zipped::is_zip(argument) {
+        zipped::load(argument, cache)?
     } else if argument.exists() {
-        bail!("{} is not a problem; give a folder of cases or a {CONFIG_FILE}", argument.display());
+        bail!("{} is not a problem; give a folder of cases, a package, a zip or a {CONFIG_FILE}", argument.display());
     } else {
         embedded::load(builtin_named(&argument.to_string_lossy(), argument)?, cache)?
     };
@@ -41,13 +53,30 @@ pub fn load(argument: &Path, overrides: &Overrides, cache: &Cache) -> Result<Pro
         problem.root.display(),
         problem.findings.first().map(|finding| format!(" ({}: {})", finding.path, finding.message)).unwrap_or_default()
     );
+    if overrides.checker.is_some() {
+        problem.findings.retain(|finding| !loose::is_about_unused_checker(finding));
+    }
     overrides.apply(&mut problem)?;
     Ok(problem)
 }
 
-/// Whether the folder says that it is a problem, rather than only holding cases.
+fn loader_of(folder: &Path) -> Option<Loader> {
+    FORMATS.iter().find(|(file, _)| folder.join(file).symlink_metadata().is_ok()).map(|(_, load)| *load)
+}
+
+fn load_folder(folder: &Path) -> Result<Problem> {
+    loader_of(folder).unwrap_or(native::load)(folder)
+}
+
+/// Whether a file in the folder holds its settings.
+pub fn is_configured(folder: &Path) -> bool {
+    loader_of(folder).is_some()
+}
+
+/// Whether the folder says that it is a problem, by its settings or its labelled programs, rather than only holding
+/// cases.
 pub fn is_declared(folder: &Path) -> bool {
-    folder.join(CONFIG_FILE).symlink_metadata().is_ok()
+    is_configured(folder) || loose::is_problem(folder)
 }
 
 /// The program at a path that exists, else the built-in of that name.

@@ -8,13 +8,11 @@ use toml::Spanned;
 
 use super::config::{AllowanceConfig, Amount, CONFIG_FILE, Config, Paths};
 use super::document::Document;
-use super::{cases, groups, labelled, tool};
+use super::{cases, checking, groups, labelled, loose, tool};
 use crate::files::{text, tree};
-use crate::model::{
-    Allowance, Checker, Comparison, Limits, Problem, Recipe, Source, Tool, Validator, parse_size, parse_time,
-};
+use crate::model::{Allowance, Limits, Problem, Recipe, Source, Tool, Validator, parse_size, parse_time};
 
-const GENERIC_FOLDERS: [&str; 5] = ["cases", "tests", "test", "testcases", "data"];
+pub const GENERIC_FOLDERS: [&str; 5] = ["cases", "tests", "test", "testcases", "data"];
 
 pub fn load(root: &Path) -> Result<Problem> {
     let path = root.join(CONFIG_FILE);
@@ -35,7 +33,14 @@ pub fn load(root: &Path) -> Result<Problem> {
     let submissions = root.join(config.submissions.as_deref().unwrap_or("submissions"));
     (problem.cases, problem.findings) = cases::find(&folder, &submissions, &recipes)?;
     groups::apply(&mut problem, &config, &document)?;
+    checking::apply(&mut problem, &config, &document)?;
+    if config.checker.is_none() && config.interactor.is_none() {
+        loose::adopt_checker(&mut problem);
+    }
     problem.labelled = labelled::find(&submissions)?;
+    if problem.labelled.is_empty() {
+        problem.labelled = loose::submissions(root);
+    }
     Ok(problem)
 }
 
@@ -56,7 +61,6 @@ fn settings(root: &Path, config: &Config, document: &Document) -> Result<Problem
         root: root.to_owned(),
         limits,
         allowances: allowances.collect::<Result<_>>()?,
-        checker: document.convert(&config.checker, |text| checker(text))?.unwrap_or_default(),
         generator: generator.or_else(|| reference.clone().filter(|tool| matches!(tool, Tool::Builtin(_)))),
         reference,
         validators: document.convert(&config.validator, |paths| validators(paths, root))?.unwrap_or_default(),
@@ -66,15 +70,10 @@ fn settings(root: &Path, config: &Config, document: &Document) -> Result<Problem
     })
 }
 
-fn folder_name(root: &Path) -> String {
+pub fn folder_name(root: &Path) -> String {
     let folder = root.canonicalize().unwrap_or_else(|_| root.to_owned());
     let is_generic = GENERIC_FOLDERS.contains(&&*tree::name_of(&folder));
     tree::name_of(folder.parent().filter(|parent| is_generic && parent.file_name().is_some()).unwrap_or(&folder))
-}
-
-fn checker(text: &str) -> Result<Checker, String> {
-    let unknown = || Err(format!("{text:?} is not a checker; choose tokens, lines, exact, float or float:1e-6"));
-    Comparison::parse(text).unwrap_or_else(unknown).map(Checker::Compare)
 }
 
 fn validators(paths: &Paths, root: &Path) -> Result<Vec<Validator>> {

@@ -1,0 +1,157 @@
+//! The package's checker, interactor, validators and generators.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::xml::Element;
+use crate::files::tree;
+use crate::model::{Checker, CheckerProgram, Convention, Recipe, Source, Tool, Validator};
+
+/// The one stock checker that accepts exactly what a built-in comparison does.
+const STOCK_TOKENS: &str = "std::wcmp.cpp";
+const HEADERS: [&str; 5] = ["h", "hpp", "hh", "hxx", "inc"];
+
+pub struct Programs<'a> {
+    resources: Vec<PathBuf>,
+    executables: Vec<Element<'a>>,
+}
+
+impl<'a> Programs<'a> {
+    pub fn of(package: Element<'a>) -> Result<Self> {
+        let mut resources = Vec::new();
+        for file in package.all("files/resources/file") {
+            if file.all("assets/asset").iter().any(|asset| asset.attribute("name") == Some("solution")) {
+                let path = file.required("path")?;
+                return Err(file.unsupported(format!("{path}, a grader or resource that is attached to solutions,")));
+            }
+            // Statements' resources are often left out, and a compiler names a header that it misses.
+            resources.extend(Some(file.path()?).filter(|path| path.is_file()));
+        }
+        Ok(Self { resources, executables: package.all("files/executables/executable/source") })
+    }
+
+    /// A program of the problem's own, with the resources that it may include or import.
+    fn tool(&self, element: Element) -> Result<Source> {
+        if is_python_2(element) {
+            return Err(element.unsupported(format!("{}, which is in Python 2,", element.required("path")?)));
+        }
+        let source = source(element)?;
+        let extensions: &[&str] = match source.language.as_deref() {
+            Some("python" | "pypy") => &["py"],
+            Some("c" | "cpp") | None => &HEADERS,
+            Some(_) => &[],
+        };
+        let is_companion = |path: &&PathBuf| {
+            **path != source.path && extensions.iter().any(|extension| tree::has_extension(path, extension))
+        };
+        let companions = self.resources.iter().filter(is_companion);
+        Ok(Source { companions: companions.map(|path| (tree::name_of(path).into(), path.clone())).collect(), ..source })
+    }
+
+    /// `None` if neither its source nor a copy of that is in the package.
+    fn testlib_program(&self, asset: Element) -> Result<Option<CheckerProgram>> {
+        if let Some(other) = asset.attribute("type").filter(|&kind| kind != "testlib") {
+            return Err(asset.unsupported(format!("a {} of type {other:?}", asset.name())));
+        }
+        let Some(element) = asset.optional("source")? else { return Ok(None) };
+        let source = self.tool(element)?;
+        let copy = asset.optional("copy")?.map(Element::path).transpose()?;
+        let path = [source.path.clone()].into_iter().chain(copy).find(|path| path.is_file());
+        Ok(path.map(|path| CheckerProgram {
+            source: Source { path, ..source },
+            convention: Convention::Testlib,
+            arguments: Vec::new(),
+        }))
+    }
+
+    pub fn checker(&self, assets: Element) -> Result<Checker> {
+        let program = |asset: Element| self.testlib_program(asset)?.ok_or_else(|| absent(asset));
+        if let Some(interactor) = assets.optional("interactor")? {
+            if let Some(second) = interactor.all("runs/run").into_iter().find(|run| run.text() != "1") {
+                return Err(second.unsupported("an interactor for a further run"));
+            }
+            let then = assets.optional("checker")?.map(program).transpose()?;
+            return Ok(Checker::Interactive { interactor: program(interactor)?, then });
+        }
+        let asset = assets.child("checker")?;
+        match self.testlib_program(asset)? {
+            Some(program) => Ok(Checker::Programs(vec![program])),
+            None if asset.attribute("name") == Some(STOCK_TOKENS) => Ok(Checker::default()),
+            None => Err(absent(asset)),
+        }
+    }
+
+    pub fn validators(&self, assets: Element) -> Result<Vec<Validator>> {
+        let validator = |asset: Element| {
+            let arguments = vec!["--testset".to_owned(), super::TESTSET.to_owned()];
+            Ok(Validator { program: self.tool(asset.child("source")?)?, arguments, valid_codes: vec![0] })
+        };
+        assets.all("validators/validator").into_iter().chain(assets.all("validator")).map(validator).collect()
+    }
+
+    /// How to make the input of a generated test.
+    pub fn recipe(&self, test: Element) -> Result<Recipe> {
+        let command = test.required("cmd")?;
+        if command.matches('"').count() % 2 == 1 {
+            return Err(test.error(format!("the command {command:?} has an unclosed quote")));
+        }
+        let words = words(command);
+        let Some((name, arguments)) = words.split_first() else {
+            return Err(test.error("the command is empty"));
+        };
+        if test.attribute("from-file").is_some() || arguments.iter().any(|word| word.starts_with('>')) {
+            let what = format!("{command:?}, a generator that writes several tests,");
+            return Err(test.error(format!("{what} is not supported; use a full package, which holds the tests")));
+        }
+        let is_named = |source: &&Element| {
+            let stem = |path: PathBuf| path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
+            source.path().ok().and_then(stem).is_some_and(|stem| stem == name.trim_end_matches(".exe"))
+        };
+        let generator = self.executables.iter().find(is_named);
+        let generator = generator.ok_or_else(|| test.error(format!("no generator {name:?} is among <executables>")))?;
+        Ok(Recipe { generator: Tool::Program(self.tool(*generator)?), arguments: arguments.to_vec() })
+    }
+}
+
+/// No shell reads a command, so only double quotes are special.
+fn words(command: &str) -> Vec<String> {
+    let mut is_quoted = false;
+    let ends_word = |character: char| {
+        is_quoted ^= character == '"';
+        !is_quoted && character.is_whitespace()
+    };
+    command.split(ends_word).filter(|word| !word.is_empty()).map(|word| word.replace('"', "")).collect()
+}
+
+fn absent(asset: Element) -> anyhow::Error {
+    let path = asset.all("source").first().and_then(|source| source.attribute("path")).unwrap_or("its <source>");
+    let stock = asset.attribute("name").and_then(|name| name.strip_prefix("std::"));
+    let remedy = stock.map(|name| format!("; copy checkers/{name} from testlib there")).unwrap_or_default();
+    asset.error(format!("the {} is not in the package: {path} is missing{remedy}", asset.name()))
+}
+
+pub fn source(element: Element) -> Result<Source> {
+    let language = element.attribute("type").and_then(language_id).map(str::to_owned);
+    Ok(Source { language, ..Source::at(element.path()?) })
+}
+
+/// Its files are named like those of Python 3, which would misjudge them.
+pub fn is_python_2(source: Element) -> bool {
+    source.attribute("type").is_some_and(|kind| kind.starts_with("python.2") || kind.starts_with("python.pypy2"))
+}
+
+/// `None` leaves it to the file's extension, which also finds the languages that a user has added.
+fn language_id(kind: &str) -> Option<&'static str> {
+    Some(match kind.split(|c: char| !c.is_ascii_alphabetic()).next()? {
+        "c" => "c",
+        "cpp" => "cpp",
+        "python" if kind.contains("pypy") => "pypy",
+        "python" => "python",
+        "java" => "java",
+        "kotlin" => "kotlin",
+        "rust" => "rust",
+        "go" => "go",
+        _ => return None,
+    })
+}

@@ -1,0 +1,115 @@
+//! The tests of a package, as cases.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::programs::Programs;
+use super::xml::Element;
+use crate::files::text;
+use crate::model::{Case, Checker, CheckerProgram, Problem, Validator};
+
+const WIDEST_NUMBER: usize = 20;
+
+pub struct Test<'a> {
+    pub element: Element<'a>,
+    pub group: Option<&'a str>,
+}
+
+pub fn tests(testset: Element<'_>) -> Result<Vec<Test<'_>>> {
+    testset.allow_only(&[
+        "time-limit",
+        "memory-limit",
+        "test-count",
+        "input-path-pattern",
+        "output-path-pattern",
+        "answer-path-pattern",
+        "tests",
+        "groups",
+    ])?;
+    let listed = testset.child("tests")?;
+    listed.allow_only(&["test"])?;
+    let tests: Vec<_> = listed.children().map(|element| Test { element, group: element.attribute("group") }).collect();
+    if let Some(count) = testset.optional("test-count")?
+        && count.whole_number()? != tests.len() as u64
+    {
+        return Err(count.error(format!("<test-count> is {}, but <tests> lists {}", count.text(), tests.len())));
+    }
+    if tests.is_empty() { Err(listed.error("the package has no tests")) } else { Ok(tests) }
+}
+
+pub fn in_group(tests: &[Test], group: Option<&str>) -> Vec<usize> {
+    (0..tests.len()).filter(|&index| tests[index].group == group).collect()
+}
+
+pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Problem) -> Result<Vec<Case>> {
+    let (inputs, answers) = (testset.child("input-path-pattern")?, testset.child("answer-path-pattern")?);
+    let askers: HashSet<_> =
+        problem.checker.programs().into_iter().filter(|p| asks_for_group(p)).map(|p| &p.source).collect();
+    let case = |(test, number): (&Test, usize)| {
+        let (input, answer) = (numbered(inputs, number)?, numbered(answers, number)?);
+        let recipe = match test.element.attribute("method").unwrap_or("manual") {
+            "manual" | "generated" if input.is_file() => None,
+            "generated" => Some(programs.recipe(test.element)?),
+            "manual" => return Err(test.element.error(format!("test {number} is missing: {}", input.display()))),
+            other => return Err(test.element.unsupported(format!("the method {other:?}"))),
+        };
+        let group: Vec<String> = test.group.iter().flat_map(|&name| ["--group".into(), name.into()]).collect();
+        let in_group = |validator: &Validator| Validator {
+            arguments: [&validator.arguments[..], &group].concat(),
+            ..validator.clone()
+        };
+        let checker = (!askers.is_empty()).then(|| {
+            let mut checker = problem.checker.clone();
+            for program in programs_of(&mut checker).into_iter().filter(|program| askers.contains(&program.source)) {
+                program.arguments = [&["--testset".into(), super::TESTSET.into()], &group[..]].concat();
+            }
+            Arc::new(checker)
+        });
+        let has_answer = answer.is_file();
+        Ok(Case {
+            recipe,
+            checker,
+            sample: test.element.flag("sample")?,
+            validators: test.group.map(|_| problem.validators.iter().map(in_group).collect()),
+            ..Case::new(&name(inputs, number), input, answer, has_answer)
+        })
+    };
+    tests.iter().zip(1..).map(case).collect()
+}
+
+/// Older versions of testlib would take `--group` for the name of a report file, so only those who ask get it.
+fn asks_for_group(program: &CheckerProgram) -> bool {
+    text::read(&program.source.path)
+        .is_ok_and(|code| code.contains("checker.group") || code.contains("checker.testset"))
+}
+
+fn programs_of(checker: &mut Checker) -> Vec<&mut CheckerProgram> {
+    match checker {
+        Checker::Compare(_) => Vec::new(),
+        Checker::Programs(programs) => programs.iter_mut().collect(),
+        Checker::Interactive { interactor, then } => [interactor].into_iter().chain(then).collect(),
+    }
+}
+
+/// What comes before `%02d` or `%d`, the width, and what comes after.
+fn parts(pattern: &str) -> Option<(&str, usize, &str)> {
+    let (before, rest) = pattern.split_once('%')?;
+    let (width, after) = rest.split_once('d')?;
+    let width = if width.is_empty() { 0 } else { width.strip_prefix('0')?.parse().ok()? };
+    (width <= WIDEST_NUMBER && !after.contains('%')).then_some((before, width, after))
+}
+
+fn name(pattern: Element, number: usize) -> String {
+    let width = parts(&pattern.text()).map_or(0, |(_, width, _)| width);
+    format!("{number:0width$}")
+}
+
+fn numbered(pattern: Element, number: usize) -> Result<PathBuf> {
+    let text = pattern.text();
+    let malformed = || pattern.error(format!("the pattern {text:?} must hold one number, as tests/%02d does"));
+    let (before, width, after) = parts(&text).ok_or_else(malformed)?;
+    pattern.resolve(&format!("{before}{number:0width$}{after}"))
+}
