@@ -6,17 +6,17 @@ use anyhow::{Result, ensure};
 
 use super::config::Config;
 use super::document::Document;
-use crate::model::{Checker, CheckerProgram, Comparison, Convention, MissingAnswers, Problem, Scale, Source};
+use crate::model::{
+    Checker, CheckerProgram, Comparison, Convention, Limits, MissingAnswers, Problem, Scale, Source, parse_time,
+};
 
 pub fn apply(problem: &mut Problem, config: &Config, document: &Document) -> Result<()> {
     let convention = config.convention.as_ref().map(|convention| *convention.get_ref()).unwrap_or_default();
     let root = &problem.root;
     let checker = document.convert(&config.checker, |text| checker(text, root, convention))?;
     let interactive = document.convert(&config.interactor, |text| interactive(text, root, convention, &checker))?;
-    if interactive.is_some() {
-        problem.missing_answers = MissingAnswers::AreEmpty;
-    }
     problem.checker = interactive.or(checker).unwrap_or_default();
+    problem.missing_answers = missing_answers_in_dialogue(problem).unwrap_or_default();
 
     let needs_program = |key: &str| {
         ensure!(!problem.checker.programs().is_empty(), "{key} needs a checker program or an interactor");
@@ -30,9 +30,18 @@ pub fn apply(problem: &mut Problem, config: &Config, document: &Document) -> Res
     if let Some(scale) = scale {
         problem.cases.iter_mut().for_each(|case| case.scale = scale);
     }
+    let time = document.convert(&config.checker_time_limit, |amount| parse_time(&amount.text()))?;
+    problem.tool_limits = time.map(|time| Limits { time, ..Limits::TOOL });
     problem.input_file = document.convert(&config.input_file, |name| plain_file_name(name))?;
     problem.output_file = document.convert(&config.output_file, |name| plain_file_name(name))?;
     Ok(())
+}
+
+/// An interactive problem needs no answer files. A checker of the log may compare it with the reference's.
+pub fn missing_answers_in_dialogue(problem: &Problem) -> Option<MissingAnswers> {
+    let Checker::Interactive { then, .. } = &problem.checker else { return None };
+    let is_compared = then.is_some() && problem.reference.is_some();
+    Some(if is_compared { MissingAnswers::ComeFromReference } else { MissingAnswers::AreEmpty })
 }
 
 pub fn plain_file_name(name: &str) -> Result<String> {

@@ -37,6 +37,9 @@ pub struct Config {
     /// The number from a checker that earns all of a case's points. By default, 1.
     #[schemars(with = "Option<f64>")]
     pub checker_scale: Option<Spanned<f64>>,
+    /// CPU time for one run of a checker, an interactor or a validator. By default, 30 seconds.
+    #[schemars(with = "Option<Amount>")]
+    pub checker_time_limit: Option<Spanned<Amount>>,
     /// The name of the file that programs read, rather than standard input.
     #[schemars(with = "Option<String>")]
     pub input_file: Option<Spanned<String>>,

@@ -10,9 +10,9 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
-use super::checking::plain_file_name;
+use super::checking::{missing_answers_in_dialogue, plain_file_name};
 use crate::files::text;
-use crate::model::{Checker, Finding, FindingKind, Limits, MissingAnswers, Problem, parse_size, parse_time};
+use crate::model::{Finding, FindingKind, Limits, MissingAnswers, Problem, parse_size, parse_time};
 use programs::Programs;
 use xml::Element;
 
@@ -53,11 +53,8 @@ pub fn load(root: &Path) -> Result<Problem> {
     problem.cases = testset::cases(testset, &tests, &programs, &problem)?;
     problem.scoring = scoring::apply(judging, testset, &tests, &mut problem.cases)?;
     (problem.labelled, problem.reference) = solutions::read(assets, &tests)?;
-    problem.missing_answers = match (&problem.checker, &problem.reference) {
-        (Checker::Interactive { then: None, .. }, _) | (Checker::Interactive { .. }, None) => MissingAnswers::AreEmpty,
-        (_, Some(_)) => MissingAnswers::ComeFromReference,
-        (_, None) => MissingAnswers::AreFaults,
-    };
+    let usual = if problem.reference.is_some() { MissingAnswers::ComeFromReference } else { MissingAnswers::AreFaults };
+    problem.missing_answers = missing_answers_in_dialogue(&problem).unwrap_or(usual);
     Ok(problem)
 }
 

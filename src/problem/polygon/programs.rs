@@ -33,12 +33,9 @@ impl<'a> Programs<'a> {
 
     /// A program of the problem's own, with the resources that it may include or import.
     fn tool(&self, element: Element) -> Result<Source> {
-        if is_python_2(element) {
-            return Err(element.unsupported(format!("{}, which is in Python 2,", element.required("path")?)));
-        }
         let source = source(element)?;
         let extensions: &[&str] = match source.language.as_deref() {
-            Some("python" | "pypy") => &["py"],
+            Some("python" | "python2" | "pypy") => &["py"],
             Some("c" | "cpp") | None => &HEADERS,
             Some(_) => &[],
         };
@@ -136,16 +133,12 @@ pub fn source(element: Element) -> Result<Source> {
     Ok(Source { language, ..Source::at(element.path()?) })
 }
 
-/// Its files are named like those of Python 3, which would misjudge them.
-pub fn is_python_2(source: Element) -> bool {
-    source.attribute("type").is_some_and(|kind| kind.starts_with("python.2") || kind.starts_with("python.pypy2"))
-}
-
 /// `None` leaves it to the file's extension, which also finds the languages that a user has added.
 fn language_id(kind: &str) -> Option<&'static str> {
     Some(match kind.split(|c: char| !c.is_ascii_alphabetic()).next()? {
         "c" => "c",
         "cpp" => "cpp",
+        "python" if kind.starts_with("python.2") || kind.starts_with("python.pypy2") => "python2",
         "python" if kind.contains("pypy") => "pypy",
         "python" => "python",
         "java" => "java",

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::programs::{is_python_2, source};
+use super::programs::source;
 use super::testset::{Test, in_group};
 use super::xml::Element;
 use crate::files::tree;
@@ -23,19 +23,13 @@ pub fn read(assets: Element, tests: &[Test]) -> Result<(Vec<Submission>, Option<
                 label.rules.push(Expectation { cases: tagged_cases(extra, tests)?, ..expectation(extra)? });
             }
         }
-        let element = solution.child("source")?;
-        let source = source(element)?;
+        let source = source(solution.child("source")?)?;
         let (name, path) = (labelled::name(&label, &tree::name_of(&source.path)), source.path.display().to_string());
-        let content = match is_python_2(element) {
-            true => Content::Nothing(Verdict::Skip, "Python 2 is not supported".into()),
-            false => Content::Tool(Tool::Program(source)),
-        };
-        if let ("main", Content::Tool(tool)) = (tag, &content)
-            && reference.replace(tool.clone()).is_some()
-        {
+        let program = Tool::Program(source);
+        if tag == "main" && reference.replace(program.clone()).is_some() {
             return Err(solution.error("there is already a main solution"));
         }
-        submissions.push(Submission { label: Some(label), ..Submission::new(name, path, content) });
+        submissions.push(Submission { label: Some(label), ..Submission::new(name, path, Content::Tool(program)) });
     }
     Ok((submissions, reference))
 }
