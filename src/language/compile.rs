@@ -51,8 +51,11 @@ impl Workshop<'_> {
         }
         match self.languages.read(source)? {
             Sources::Code(language, mut files) => {
+                let own = (files.len() == 1).then(|| files[0].name.to_string_lossy().into_owned());
                 let language = provisions::apply(&source.provisions, language, &mut files, &self.languages)?;
-                let mut layout = entry::arrange(&language, files, source.entry.as_deref())?;
+                // Unless an included file is plainly the driver, the program starts in its own.
+                let mut layout = entry::arrange(&language, files.clone(), source.entry.as_deref())
+                    .or_else(|why| own.map_or(Err(why), |own| entry::arrange(&language, files, Some(&own))))?;
                 for (name, path) in &source.companions {
                     layout.files.retain(|file| file.name != *name);
                     layout.files.push(sources::companion(name, path)?);

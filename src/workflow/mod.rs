@@ -11,6 +11,7 @@ pub mod regen;
 pub mod shard;
 pub mod stress;
 pub mod test;
+pub mod time_limit;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
