@@ -1,9 +1,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{
-    Allowance, Builtin, Checker, Content, Finding, Group, Label, Limits, Provisions, Scale, Source, Submission, Tool,
+    Allowance, Builtin, Checker, Content, Finding, Group, Label, Limits, Provisions, Scale, Source, Submission,
+    SubmissionReport, Tool,
 };
 
 /// Everything needed to judge, whichever format it was loaded from.
@@ -19,6 +21,10 @@ pub struct Problem {
     /// Without it, each case is an equal share of 100.
     pub scoring: Option<Group>,
     pub limits: Limits,
+    /// Set if the time limit follows from run times. Until it is inferred, the one in `limits` is a stand-in.
+    pub time_inference: Option<TimeInference>,
+    /// The runs that the time limit was inferred from.
+    pub timed: Vec<SubmissionReport>,
     /// By language id.
     pub allowances: BTreeMap<String, Allowance>,
     pub checker: Checker,
@@ -46,6 +52,27 @@ pub struct Problem {
     pub labelled: Vec<Submission>,
     /// What loading noticed but could live with.
     pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TimeInference {
+    /// The limit is at least this many times the slowest run that must be in time.
+    pub factor: f64,
+    /// The limit is a multiple of this.
+    pub resolution: Duration,
+    /// A submission that must be too slow should take this many times the limit.
+    pub margin: Option<f64>,
+    /// All of them, so that choosing some to judge does not change the limit.
+    pub cases: Vec<Case>,
+    /// The labelled ones, with rules that refer to these cases.
+    pub submissions: Vec<Submission>,
+}
+
+impl TimeInference {
+    pub fn limit_for(&self, slowest_ms: f64) -> Duration {
+        let steps = (slowest_ms * self.factor / 1000.0 / self.resolution.as_secs_f64()).ceil();
+        self.resolution.saturating_mul((steps as u32).max(1))
+    }
 }
 
 /// What it means that a case has no answer file.

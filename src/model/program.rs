@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Builtin, Verdict};
+use super::{Builtin, CaseResult, Verdict};
 
 /// A program on disk: a source file, a script, a binary, or a folder of sources.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -99,6 +99,45 @@ pub struct Expectation {
     pub required: Vec<Verdict>,
     /// Only the cases up to the first failure count.
     pub until_first_failure: bool,
+    pub demands: Vec<Demand>,
+    /// What the run times on these cases say about a time limit that is inferred.
+    pub bound: Option<TimeBound>,
+}
+
+/// What an expectation may ask for besides verdicts. With any, no single case proves a label.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Demand {
+    /// Every case is run.
+    EveryCase,
+    /// Not even AC is permitted.
+    NoneAccepted,
+    /// The checker says this about some case.
+    Message(String),
+    /// The score of a group, or else the total, is in this interval.
+    Score {
+        group: Option<String>,
+        least: f64,
+        most: f64,
+    },
+    ScoreOtherThan(f64),
+    /// The problem's scoring lets the submission pass as a whole.
+    Passes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimeBound {
+    Lower,
+    Upper,
+}
+
+impl Expectation {
+    /// Those of a submission's results that this is about.
+    pub fn results<'a>(&self, all: &'a [CaseResult]) -> Vec<&'a CaseResult> {
+        match &self.cases {
+            Some(indices) => indices.iter().filter_map(|&index| all.get(index)).collect(),
+            None => all.iter().collect(),
+        }
+    }
 }
 
 impl Label {
@@ -124,13 +163,13 @@ impl Label {
         if required == [Tle] {
             permitted.extend([Wa, Pe]);
         }
-        let rule = Expectation { cases: None, permitted, required: required.to_vec(), until_first_failure: false };
+        let rule = Expectation { permitted, required: required.to_vec(), ..Expectation::default() };
         Some(Self { name: name.to_owned(), rules: vec![rule] })
     }
 
     /// Whether one case with this verdict settles that the label is earned.
     pub fn is_proven_by(&self, verdict: Verdict) -> bool {
-        matches!(&self.rules[..], [rule] if rule.cases.is_none() && rule.required.contains(&verdict))
+        matches!(&self.rules[..], [rule] if rule.cases.is_none() && rule.demands.is_empty() && rule.required.contains(&verdict))
     }
 
     pub fn is_accepted(&self) -> bool {

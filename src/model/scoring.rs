@@ -1,3 +1,6 @@
+/// The maximum of a group whose score is unbounded.
+pub const NO_MAXIMUM: f64 = 0.0;
+
 /// Cases and smaller groups, and how their scores combine.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Group {
@@ -19,14 +22,72 @@ pub enum Member {
     Group(Group),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Combine {
     Sum,
     /// With every member worth the group's points, this is all or nothing.
     Min,
+    Graded(Grader),
+}
+
+/// A way to combine members that also says when the group passes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grader {
+    pub aggregate: Aggregate,
+    pub passing: Passing,
+    /// The members after the first that fails do not count.
+    pub stops_at_failure: bool,
+    pub failed_case_score: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aggregate {
+    Sum,
+    Mean,
+    Min,
+    Max,
+}
+
+/// Which members must pass for their group to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    All,
+    Any,
+    Always,
+}
+
+impl Aggregate {
+    pub fn of(self, scores: &[f64]) -> f64 {
+        let all = scores.iter().copied();
+        match self {
+            Self::Sum => all.sum(),
+            Self::Mean => all.sum::<f64>() / scores.len().max(1) as f64,
+            Self::Min => all.reduce(f64::min).unwrap_or(0.0),
+            Self::Max => all.reduce(f64::max).unwrap_or(0.0),
+        }
+    }
+}
+
+impl Combine {
+    pub fn grader(self) -> Grader {
+        let plain =
+            |aggregate| Grader { aggregate, passing: Passing::All, stops_at_failure: false, failed_case_score: 0.0 };
+        match self {
+            Self::Sum => plain(Aggregate::Sum),
+            Self::Min => plain(Aggregate::Min),
+            Self::Graded(grader) => grader,
+        }
+    }
 }
 
 impl Group {
+    /// At any depth.
+    pub fn inner_groups(&self) -> Vec<&Self> {
+        let groups =
+            self.members.iter().filter_map(|member| if let Member::Group(group) = member { Some(group) } else { None });
+        groups.flat_map(|group| [group].into_iter().chain(group.inner_groups())).collect()
+    }
+
     /// Cases that share `points` equally, or must all pass to earn them.
     pub fn of_cases(name: &str, cases: &[usize], points: f64, combine: Combine) -> Self {
         let each = if combine == Combine::Sum { points / cases.len() as f64 } else { points };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::selection;
-use crate::model::{Checker, Problem, Tool};
+use crate::model::{Checker, Demand, Problem, Tool};
 
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
@@ -25,7 +25,7 @@ pub struct Overrides {
 impl Overrides {
     pub(super) fn apply(&self, problem: &mut Problem) -> Result<()> {
         if let Some(time) = self.time {
-            problem.limits.time = time;
+            (problem.limits.time, problem.time_inference) = (time, None);
             for allowance in problem.allowances.values_mut() {
                 (allowance.time_factor, allowance.extra_time) = (1.0, Duration::ZERO);
             }
@@ -39,7 +39,8 @@ impl Overrides {
         problem.limits.output = self.output.unwrap_or(problem.limits.output);
         if let Some(checker) = &self.checker {
             problem.checker = checker.clone();
-            problem.cases.iter_mut().for_each(|case| case.checker = None);
+            let timed_cases = problem.time_inference.iter_mut().flat_map(|inference| &mut inference.cases);
+            problem.cases.iter_mut().chain(timed_cases).for_each(|case| case.checker = None);
         }
         if let Some(reference) = &self.reference {
             problem.reference = Some(reference.clone());
@@ -64,8 +65,12 @@ fn keep_cases(problem: &mut Problem, globs: &[String]) -> Result<()> {
     problem.cases = kept.iter().map(|&index| problem.cases[index].clone()).collect();
     problem.scoring = None;
     let labels = problem.labelled.iter_mut().filter_map(|submission| submission.label.as_mut());
-    for cases in labels.flat_map(|label| &mut label.rules).filter_map(|rule| rule.cases.as_mut()) {
-        *cases = cases.iter().filter_map(|old| kept.binary_search(old).ok()).collect();
+    for rule in labels.flat_map(|label| &mut label.rules) {
+        // Scores mean nothing on a part of the cases.
+        rule.demands.retain(|demand| matches!(demand, Demand::EveryCase | Demand::NoneAccepted | Demand::Message(_)));
+        if let Some(cases) = &mut rule.cases {
+            *cases = cases.iter().filter_map(|old| kept.binary_search(old).ok()).collect();
+        }
     }
     Ok(())
 }

@@ -6,26 +6,48 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use super::labels;
+use super::{labels, time_limit};
 use crate::files::digest::Digest;
 use crate::files::text::{self, counted};
 use crate::judge::{Data, Defect, Judge, Policy, Session};
-use crate::model::{Case, Finding, FindingKind, MissingAnswers, Problem, ProblemReport};
+use crate::model::{
+    Case, CaseResult, Finding, FindingKind, MissingAnswers, Problem, ProblemReport, SubmissionReport, Verdict,
+};
 
 pub fn run(session: &Session, problem: &Problem, policy: Policy) -> Result<ProblemReport> {
     let judge = Judge::new(session, problem, &[])?;
     let digests: Vec<OnceLock<Digests>> = problem.cases.iter().map(|_| OnceLock::new()).collect();
+    let condemned: Vec<OnceLock<String>> = problem.cases.iter().map(|_| OnceLock::new()).collect();
     super::for_each_case(&judge, |index, case| {
         // What is wrong with a case must not count against the submissions.
         examine(&judge, case, &digests[index]).inspect_err(|defect| {
             if defect.kind != FindingKind::ReferenceFailed || !case.has_answer {
                 judge.condemn(index, defect.clone());
+                condemned[index].get_or_init(|| defect.message.clone());
             }
         })
     });
     note_repetition(&judge, &digests);
-    let submissions = judge.judge_all(&problem.labelled, Policy { reuse: true, proving_labels: true, ..policy });
+    let submissions = judge_labelled(&judge, &condemned, policy);
+    time_limit::note_narrow_margins(&judge)?;
     Ok(labels::review(&judge, submissions))
+}
+
+/// Those that ran for the time limit to be inferred do not run again. `condemned` has what is wrong with each case.
+fn judge_labelled(judge: &Judge, condemned: &[OnceLock<String>], policy: Policy) -> Vec<SubmissionReport> {
+    let labelled = &judge.problem.labelled;
+    let recall = |submission| {
+        let (language, mut cases) = time_limit::results_of(judge.problem, submission)?;
+        for (case, why) in cases.iter_mut().zip(condemned).filter_map(|(case, why)| Some((case, why.get()?))) {
+            *case = CaseResult::unmeasured(case.name.clone(), Verdict::Skip, why.clone());
+        }
+        Some(judge.graded_in(language, submission, cases))
+    };
+    let known: Vec<_> = labelled.iter().map(recall).collect();
+    let rest: Vec<_> =
+        labelled.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(own, _)| own.clone()).collect();
+    let mut judged = judge.judge_all(&rest, Policy { reuse: true, proving_labels: true, ..policy }).into_iter();
+    known.into_iter().filter_map(|report| report.or_else(|| judged.next())).collect()
 }
 
 struct Digests {

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use crate::judge::{Data, Judge};
 use crate::model::{
-    CaseResult, Expectation, Finding, FindingKind, Label, LimitNeeded, Problem, ProblemReport, Submission,
-    SubmissionReport, Verdict,
+    CaseResult, Demand, Expectation, Finding, FindingKind, Label, LimitNeeded, NO_MAXIMUM, Problem, ProblemReport,
+    Submission, SubmissionReport, Verdict,
 };
 
 /// An accepted solution should leave this much of its time to spare, for slower machines and solutions.
 const SAFE_SHARE_OF_LIMIT: f64 = 0.5;
+const SCORE_PRECISION: f64 = 1e-6;
 
 /// `submissions` are the results of the problem's labelled ones, in their order.
 pub fn review(judge: &Judge, mut submissions: Vec<SubmissionReport>) -> ProblemReport {
@@ -24,7 +25,8 @@ pub fn review(judge: &Judge, mut submissions: Vec<SubmissionReport>) -> ProblemR
             judge.note(Finding::new(FindingKind::MissingToolchain, path, format!("not judged: {}", report.message)));
             continue;
         }
-        let breach = label.rules.iter().find_map(|rule| breach(rule, report));
+        let breach = label.rules.iter().find_map(|rule| breach(judge, rule, report));
+        note_excess(judge, path, report);
         report.as_labelled = Some(breach.is_none());
         if let Some(breach) = breach {
             judge.note(Finding::new(
@@ -46,15 +48,15 @@ pub fn review(judge: &Judge, mut submissions: Vec<SubmissionReport>) -> ProblemR
 }
 
 /// How the results go against a rule, if they do.
-fn breach(rule: &Expectation, report: &SubmissionReport) -> Option<String> {
+fn breach(judge: &Judge, rule: &Expectation, report: &SubmissionReport) -> Option<String> {
     if report.cases.is_empty() {
         return (!rule.permitted.contains(&report.verdict))
             .then(|| format!("got {}: {}", report.verdict, report.reason()));
     }
-    let mut cases: Vec<&CaseResult> = match &rule.cases {
-        Some(indices) => indices.iter().map(|&index| &report.cases[index]).collect(),
-        None => report.cases.iter().collect(),
-    };
+    let mut cases = rule.results(&report.cases);
+    if cases.is_empty() {
+        return None;
+    }
     if let Some(first) = cases.iter().position(|case| case.verdict.is_failure()).filter(|_| rule.until_first_failure) {
         cases.truncate(first + 1);
     }
@@ -64,7 +66,53 @@ fn breach(rule: &Expectation, report: &SubmissionReport) -> Option<String> {
     // A case that could not be judged might have been the one to catch it.
     let is_met = |case: &&CaseResult| rule.required.contains(&case.verdict) || case.verdict == Verdict::Skip;
     let wanted: Vec<_> = rule.required.iter().map(|verdict| verdict.code()).collect();
-    (!wanted.is_empty() && !cases.iter().any(is_met)).then(|| format!("no case gives it {}", wanted.join(" or ")))
+    if !wanted.is_empty() && !cases.iter().any(is_met) {
+        return Some(format!("no case gives it {}", wanted.join(" or ")));
+    }
+    rule.demands.iter().find_map(|demand| unmet(judge, demand, &cases, report))
+}
+
+fn unmet(judge: &Judge, demand: &Demand, cases: &[&CaseResult], report: &SubmissionReport) -> Option<String> {
+    match demand {
+        Demand::EveryCase => None,
+        Demand::NoneAccepted => {
+            cases.iter().find(|case| case.verdict == Verdict::Ac).map(|case| format!("got AC on {}", case.name))
+        }
+        // The rest cannot be told from a part of the results.
+        _ if cases.iter().any(|case| case.verdict == Verdict::Skip) => None,
+        Demand::Message(words) => (!cases.iter().any(|case| case.message.contains(words)))
+            .then(|| format!("the checker says {words:?} of no case")),
+        Demand::Score { group, least, most } => {
+            let (score, place) = match group {
+                Some(name) => (report.groups.iter().find(|group| group.name == *name)?.score, format!(" in {name}")),
+                None => (report.score?, String::new()),
+            };
+            let wanted = if least == most { least.to_string() } else { format!("{least} to {most}") };
+            (score < least - SCORE_PRECISION || score > most + SCORE_PRECISION)
+                .then(|| format!("scores {score}{place}, not {wanted}"))
+        }
+        Demand::ScoreOtherThan(best) => {
+            ((report.score? - best).abs() < SCORE_PRECISION).then(|| format!("gets the best score, {best}"))
+        }
+        Demand::Passes => {
+            (!judge.passes(&report.cases)).then(|| format!("is rejected as a whole: {}", report.reason()))
+        }
+    }
+}
+
+/// A score above the stated maximum is the problem's fault.
+fn note_excess(judge: &Judge, path: &Path, report: &SubmissionReport) {
+    let groups = report.groups.iter().map(|group| (&*group.name, group.score, group.max_score));
+    let mut all = groups.chain(report.score.map(|total| ("all", total, report.max_score)));
+    if let Some((name, score, most)) =
+        all.find(|&(_, score, most)| most != NO_MAXIMUM && score > most + SCORE_PRECISION)
+    {
+        judge.note(Finding::new(
+            FindingKind::JudgeError,
+            path,
+            format!("scores {score} in {name}, above the maximum of {most}"),
+        ));
+    }
 }
 
 /// The problem's time limit at which the submission's slowest case would just pass, where that bounds the limit.

@@ -1,0 +1,116 @@
+//! Which of a package's files are programs, and in what language.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+use regex_lite::Regex;
+
+use super::entries;
+use crate::files::{text, tree};
+use crate::model::{Provisions, Source};
+
+/// The endings of the format's language table, and a few that judges add.
+const ENDINGS: &str = "a68 adb apl bash c c++ cc cl cob cpp cr cs cxx d dart erl ex f90 forth fs fth go hs java jl js kt \
+    lisp lua m ml mod nim odin pas php pl pm py py2 py3 pypy rb rkt rs scala sh sim sno ss st swift ts vb zig";
+
+/// Our ids for one of the format's language codes, the usual one first.
+pub fn language_ids(code: &str) -> Vec<String> {
+    let ids: &[&str] = match code {
+        "python3" | "python3numpy" => &["python", "pypy"],
+        "bash" => &["shell"],
+        "cgmp" => &["c"],
+        "cppgmp" => &["cpp"],
+        "javaalgs4" => &["java"],
+        _ => &[code],
+    };
+    ids.iter().map(|&id| id.to_owned()).collect()
+}
+
+/// Any other language is left to its file ending, which is how a missing one comes to be reported as missing.
+pub fn built_in_language(code: &str) -> Option<String> {
+    let built_in = ["c", "cpp", "rust", "go", "python", "python2", "java", "kotlin", "javascript", "shell"];
+    language_ids(code).into_iter().find(|id| built_in.contains(&&**id))
+}
+
+pub fn includes(root: &Path) -> Result<BTreeMap<String, PathBuf>> {
+    let mut includes = BTreeMap::new();
+    for folder in entries(&root.join("include"))?.into_iter().filter(|path| path.is_dir()) {
+        let code = tree::name_of(&folder);
+        for id in if code == "default" { vec![String::new()] } else { language_ids(&code) } {
+            includes.entry(id).or_insert_with(|| folder.clone());
+        }
+    }
+    Ok(includes)
+}
+
+/// The file itself, or those of a folder.
+pub fn files_of(program: &Path) -> Vec<PathBuf> {
+    match program.is_dir() {
+        true => {
+            tree::files_below(program, |_| true).unwrap_or_default().iter().map(|name| program.join(name)).collect()
+        }
+        false => vec![program.to_owned()],
+    }
+}
+
+/// A file that cannot be read is reported when it is built.
+pub fn text_of(file: &Path) -> String {
+    text::read_small(file).map(|bytes| text::decode_lines(&bytes)).unwrap_or_default()
+}
+
+/// False for what is often committed beside programs: executables, class files, notes, `x.c.disabled`.
+pub fn is_program(path: &Path) -> bool {
+    let is_source = |file: &PathBuf| match file.extension() {
+        Some(_) => ENDINGS.split(' ').any(|ending| tree::has_extension(file, ending)),
+        None => text_of(file).starts_with("#!"),
+    };
+    !tree::has_extension(path, "disabled") && files_of(path).iter().any(is_source)
+}
+
+pub fn source(path: &Path, provisions: &Arc<Provisions>) -> Source {
+    let language = files_of(path).iter().any(|file| is_python2(file)).then(|| "python2".to_owned());
+    Source { language, provisions: provisions.clone(), ..Source::at(path) }
+}
+
+fn is_python2(file: &Path) -> bool {
+    tree::has_extension(file, "py2") || (tree::has_extension(file, "py") && reads_as_python2(&text_of(file)))
+}
+
+fn reads_as_python2(source: &str) -> bool {
+    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+        [
+            r#"(?s)""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#[^\n]*"#,
+            r#"(?m)(?:^|[:;])[ \t]*print(?:[ \t]+\w|[ \t]*"|[ \t]*>>)|^[ \t]*except[ \t]+[\w.]+[ \t]*,[ \t]*\w+[ \t]*:"#,
+            r"(?:^|[^.\w])(?:raw_input|xrange)\(",
+            r"\b(?:raw_input|xrange)[ \t]*=|\b(?:def|as|import)[ \t]+(?:raw_input|xrange)\b|version_info|NameError",
+        ]
+        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
+    });
+    let [strings_and_comments, old_syntax, old_names, provides_old_names] = &*PATTERNS;
+    let shebang = source.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
+    let names = |version: char| ["python", "pypy"].iter().any(|name| shebang.contains(&format!("{name}{version}")));
+    if names('2') || names('3') {
+        return names('2');
+    }
+    let emptied = |found: &regex_lite::Captures| if found[0].starts_with('#') { "" } else { "\"\"" };
+    let code = strings_and_comments.replace_all(source, emptied);
+    old_syntax.is_match(&code) || (old_names.is_match(&code) && !provides_old_names.is_match(&code))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::reads_as_python2;
+
+    #[test]
+    fn python2_is_told_only_by_what_python3_cannot_run() {
+        for old in ["#!/usr/bin/env python2\nprint(1)", "print 'a'", "if x: print x", "print(raw_input())"] {
+            assert!(reads_as_python2(old), "{old}");
+        }
+        for new in ["print (1)", "'''\nprint this\n'''", "# note: print x", "xrange = range\nxrange(3)", "printer = 1"]
+        {
+            assert!(!reads_as_python2(new), "{new}");
+        }
+    }
+}

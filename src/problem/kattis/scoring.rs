@@ -1,0 +1,183 @@
+//! Turns the folders under `data/` into groups, by the legacy grader's rules or by those of 2025-09.
+
+use anyhow::{Result, bail};
+
+use super::data::{AGGREGATION_KEYS, Folder, GRADER_KEYS, Item};
+use super::metadata::Metadata;
+use super::validators::words;
+use super::yaml::Node;
+use crate::model::{Aggregate, Case, Combine, Grader, Group, Member, NO_MAXIMUM, Passing, Problem, Scale};
+
+const USUAL_MAX_SCORE: f64 = 100.0;
+
+/// Returns the best possible score, if there is one.
+pub fn apply(problem: &mut Problem, metadata: &Metadata, data: &Folder) -> Result<Option<f64>> {
+    if !metadata.is_scoring {
+        return refuse_scoring(data).map(|()| None);
+    }
+    // Packages of the draft come in both styles.
+    let has_graders = metadata.is_legacy || data.find_key(GRADER_KEYS).is_some();
+    if let Some(node) = data.find_key(AGGREGATION_KEYS).filter(|_| has_graders) {
+        return Err(node.error(format!("{} cannot be mixed with legacy grading", node.key)));
+    }
+    let all = match has_graders {
+        true => graded(data, &mut problem.cases, metadata.custom_validation.is_some())?,
+        false => aggregated(data, &mut problem.cases)?,
+    };
+    let best = match metadata.minimises {
+        true => Some(range(data)?.0).filter(|least| least.is_finite()),
+        false => Some(all.max_score).filter(|&most| most != NO_MAXIMUM),
+    };
+    problem.scoring = Some(all);
+    Ok(best)
+}
+
+/// In a pass-fail problem scores mean nothing, but these settings would change verdicts.
+fn refuse_scoring(folder: &Folder) -> Result<()> {
+    let (grader, ignores_sample) = grader(folder)?;
+    if let Some(node) = folder.settings.own("grader_flags").filter(|_| ignores_sample || grader.passing != Passing::All)
+    {
+        return Err(node.error("grader_flags that excuse a failed case need `type: scoring`"));
+    }
+    folder.folders().try_for_each(refuse_scoring)
+}
+
+fn range(folder: &Folder) -> Result<(f64, f64)> {
+    folder.settings.inherited(&["range"]).map_or(Ok((f64::NEG_INFINITY, f64::INFINITY)), Node::interval)
+}
+
+/// Also tells whether the flags have `ignore_sample`.
+fn grader(folder: &Folder) -> Result<(Grader, bool)> {
+    let get = |key| folder.settings.inherited(&[key]);
+    if let Some(node) = get("grading")
+        && node.choice(&[("default", false), ("custom", true)])?
+    {
+        return Err(node.error("custom graders are not supported"));
+    }
+    let (mut aggregate, mut passing, mut any_suffices, mut ignores_sample) =
+        (Aggregate::Sum, Passing::All, false, false);
+    if let Some(node) = get("grader_flags") {
+        for flag in node.words()? {
+            match &*flag {
+                "sum" => aggregate = Aggregate::Sum,
+                "avg" => aggregate = Aggregate::Mean,
+                "min" => aggregate = Aggregate::Min,
+                "max" => aggregate = Aggregate::Max,
+                "worst_error" | "first_error" | "no_errors" => passing = Passing::All,
+                "always_accept" => passing = Passing::Always,
+                "accept_if_any_accepted" => any_suffices = true,
+                "ignore_sample" => ignores_sample = true,
+                _ => return Err(node.error(format!("the default grader has no flag {flag:?}"))),
+            }
+        }
+    }
+    let grader = Grader {
+        aggregate,
+        passing: if any_suffices && passing == Passing::All { Passing::Any } else { passing },
+        stops_at_failure: get("on_reject")
+            .map_or(Ok(true), |node| node.choice(&[("break", true), ("continue", false)]))?,
+        failed_case_score: get("reject_score").map_or(Ok(0.0), Node::number)?,
+    };
+    Ok((grader, ignores_sample))
+}
+
+fn graded(folder: &Folder, cases: &mut [Case], validator_may_score: bool) -> Result<Group> {
+    let (grader, ignores_sample) = grader(folder)?;
+    let points = folder.settings.inherited(&["accept_score"]).map_or(Ok(1.0), Node::number)?;
+    let (mut members, mut maxima) = (Vec::new(), Vec::new());
+    for item in &folder.items {
+        match item {
+            Item::Case(index) => {
+                cases[*index].scale = Scale::Points { required: false };
+                members.push(Member::Case { index: *index, points });
+                maxima.push(points);
+            }
+            Item::Folder(inner) if inner.cases().is_empty() || (ignores_sample && inner.name == "sample") => {}
+            Item::Folder(inner) => {
+                let group = graded(inner, cases, validator_may_score)?;
+                maxima.push(group.max_score);
+                members.push(Member::Group(group));
+            }
+        }
+    }
+    let max_score = match (range(folder)?.1, validator_may_score) {
+        (most, true) => Some(most).filter(|most| most.is_finite()).unwrap_or(NO_MAXIMUM),
+        (most, false) => most.min((grader.aggregate.of(&maxima) * 1e6).round() / 1e6),
+    };
+    Ok(Group { name: folder.name.clone(), members, combine: Combine::Graded(grader), max_score, requires: Vec::new() })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Aggregation {
+    PassFail,
+    Sum,
+    Min,
+}
+
+fn aggregated(data: &Folder, cases: &mut [Case]) -> Result<Group> {
+    let (mut members, mut max_score, mut earlier) = (Vec::new(), NO_MAXIMUM, vec!["sample".to_owned()]);
+    let samples = data.folders().find(|folder| folder.name == "sample").map(Folder::cases).unwrap_or_default();
+    members.push(Member::Group(Group::of_cases("sample", &samples, 0.0, Combine::Min)));
+    if let Some(secret) = data.folders().find(|folder| folder.name == "secret") {
+        let group = aggregated_group(secret, cases, &mut earlier)?;
+        max_score = group.max_score;
+        members.push(Member::Group(group));
+    }
+    Ok(Group { name: String::new(), members, combine: Combine::Sum, max_score, requires: Vec::new() })
+}
+
+fn aggregated_group(folder: &Folder, cases: &mut [Case], earlier: &mut Vec<String>) -> Result<Group> {
+    let is_secret = folder.name == "secret";
+    let draft = folder.settings.own("scoring");
+    draft.map(|node| node.allow_only(&["score aggregation require_pass require-pass"])).transpose()?;
+    let get = |key, draft_key| folder.settings.own(key).or_else(|| draft?.get(draft_key));
+    let choices = [("pass-fail", Aggregation::PassFail), ("sum", Aggregation::Sum), ("min", Aggregation::Min)];
+    let usual = if is_secret { Aggregation::Sum } else { Aggregation::PassFail };
+    let aggregation = get("score_aggregation", "aggregation").map_or(Ok(usual), |node| node.choice(&choices))?;
+    let most = match get("max_score", "score") {
+        Some(node) if node.text()? == "unbounded" => None,
+        Some(node) => Some(node.number_in(0.0, 1e15)?),
+        None => is_secret.then_some(USUAL_MAX_SCORE),
+    };
+    if most.is_none() && aggregation == Aggregation::PassFail {
+        bail!("{}: a pass-fail group needs a max_score in its test_group.yaml", folder.path.display());
+    }
+    let required = get("require_pass", "require_pass").or_else(|| draft?.get("require-pass"));
+    let requires = words(required)?;
+    if let Some((node, name)) = required.zip(requires.iter().find(|name| !earlier.contains(name))) {
+        return Err(node.error(format!("require_pass names {name:?}, which is neither sample nor an earlier group")));
+    }
+
+    let combine = if aggregation == Aggregation::Sum { Combine::Sum } else { Combine::Min };
+    let mut group = Group::of_cases(&folder.name, &folder.cases(), most.unwrap_or(NO_MAXIMUM), combine);
+    let is_divided = is_secret && folder.folders().any(|inner| inner.has_own_settings);
+    if let Some(node) = folder.folders().find_map(|inner| inner.find_key(AGGREGATION_KEYS)).filter(|_| !is_divided) {
+        return Err(node.error("only the folders directly in data/secret can be groups"));
+    }
+    if is_divided {
+        let mut groups = Vec::new();
+        for item in &folder.items {
+            match item {
+                Item::Folder(inner) if inner.has_own_settings => {
+                    groups.push(Member::Group(aggregated_group(inner, cases, earlier)?));
+                }
+                _ => bail!("{} has groups, so all in it must be folders with a test_group.yaml", folder.path.display()),
+            }
+        }
+        // All or nothing goes by the cases, whatever the groups are worth.
+        if aggregation != Aggregation::PassFail {
+            group.members = groups;
+        }
+    }
+    for member in &group.members {
+        if let Member::Case { index, points } = *member {
+            cases[index].scale = match (aggregation, most) {
+                (Aggregation::PassFail, _) => Scale::Forbidden,
+                (_, None) => Scale::Points { required: true },
+                (_, Some(_)) => Scale::OutOf(points),
+            };
+        }
+    }
+    earlier.push(folder.name.clone());
+    Ok(Group { requires, ..group })
+}

@@ -1,0 +1,80 @@
+//! The programs under `submissions/`, with their labels.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::expectations::{self, RULE_KEYS};
+use super::metadata::Metadata;
+use super::pattern::Pattern;
+use super::yaml::Node;
+use super::{entries, programs};
+use crate::files::tree;
+use crate::model::{Content, Expectation, Finding, FindingKind, Label, Problem, Submission, Tool};
+use crate::problem::labelled;
+
+const PROGRAM_KEYS: [&str; 4] = ["language", "entrypoint", "authors", "model_solution"];
+
+pub fn add(problem: &mut Problem, metadata: &Metadata, best_score: Option<f64>) -> Result<()> {
+    let top = problem.root.join("submissions");
+    let file = Node::read(&top.join("submissions.yaml"), &Default::default())?;
+    let globs = file.entries()?.into_iter().map(|entry| Ok((Pattern::of_key(entry)?, entry)));
+    let globs = globs.collect::<Result<Vec<_>>>()?;
+    for folder in entries(&top)? {
+        let label = tree::name_of(&folder);
+        let usual = expectations::of_folder(&label, metadata.is_legacy, best_score);
+        for path in entries(&folder)?.iter().filter(|path| !labelled::is_note(path)) {
+            let name = format!("{label}/{}", tree::name_of(path));
+            let matching: Vec<&Node> =
+                globs.iter().filter(|(glob, _)| glob.covers(&name)).map(|(_, entry)| *entry).collect();
+            let last = |key| matching.iter().rev().find_map(|entry| entry.get(key)).map(Node::text).transpose();
+            let language = last("language")?;
+            if language.is_none() && !programs::is_program(path) {
+                pass_over(problem, path, "it is not source code in one of the format's languages");
+                continue;
+            }
+            // Where the specification defines a folder, a comment cannot overrule it.
+            let annotation =
+                if metadata.is_legacy || usual.is_none() { expectations::of_annotation(path)? } else { None };
+            let rules = rules(annotation.or(usual.clone()), &label, &matching, problem)?;
+            if rules.is_empty() {
+                pass_over(problem, path, "neither its folder nor submissions.yaml says what it should get");
+                continue;
+            }
+            let mut source = programs::source(path, &problem.provisions);
+            source.language = language.map_or(source.language, programs::built_in_language);
+            source.entry = last("entrypoint")?.map(str::to_owned);
+            let submission = Submission::new(name, path.display().to_string(), Content::Tool(Tool::Program(source)));
+            problem.labelled.push(Submission { label: Some(Label { name: label.clone(), rules }), ..submission });
+        }
+    }
+    Ok(())
+}
+
+fn pass_over(problem: &mut Problem, path: &Path, why: &str) {
+    problem.findings.push(Finding::new(FindingKind::IgnoredFiles, path, format!("not judged: {why}")));
+}
+
+/// The entry that is just the folder's name amends the usual rule. Every other adds its own.
+fn rules(
+    mut usual: Option<Expectation>,
+    folder: &str,
+    entries: &[&Node],
+    problem: &Problem,
+) -> Result<Vec<Expectation>> {
+    let whole: &[Option<String>] = if problem.scoring.is_some() { &[None] } else { &[] };
+    let mut added = Vec::new();
+    for entry in entries {
+        if entry.key == folder {
+            usual = Some(expectations::amended(usual.unwrap_or_else(expectations::anything), entry, whole)?);
+        } else if RULE_KEYS.iter().any(|key| entry.get(key).is_some()) {
+            added.push(expectations::amended(expectations::anything(), entry, whole)?);
+        }
+        for inner in entry.entries()? {
+            if !RULE_KEYS.contains(&&*inner.key) && !PROGRAM_KEYS.contains(&&*inner.key) {
+                added.push(expectations::for_cases(inner, problem)?);
+            }
+        }
+    }
+    Ok(usual.into_iter().chain(added).collect())
+}

@@ -1,0 +1,215 @@
+//! YAML whose values keep their spelling and know their file and line.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Error, Result, anyhow};
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::Spanned;
+
+use crate::files::text;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// The key that this is the value of.
+    pub key: String,
+    value: Value,
+    path: Arc<Path>,
+    line: u64,
+}
+
+#[derive(Clone, Debug)]
+enum Value {
+    Null,
+    Scalar(String),
+    List(Vec<Node>),
+    Map(Vec<Node>),
+}
+
+impl Node {
+    /// A missing file is an empty map. `constants` replace their `{{name}}` first.
+    pub fn read(path: &Path, constants: &BTreeMap<String, String>) -> Result<Self> {
+        let source = if path.symlink_metadata().is_ok() { text::read(path)? } else { String::new() };
+        let source =
+            constants.iter().fold(source, |text, (name, value)| text.replace(&format!("{{{{{name}}}}}"), value));
+        let mut top = Self { key: String::new(), value: Value::Null, path: path.into(), line: 1 };
+        if source.lines().any(|line| !line.trim().is_empty() && !line.trim().starts_with('#')) {
+            let parsed = serde_saphyr::from_str(&source).map_err(|error: serde_saphyr::Error| {
+                top.line = error.location().map_or(1, |location| location.line().max(1));
+                top.error(error.without_snippet().to_string().lines().next().unwrap_or_default())
+            })?;
+            top = top.child(String::new(), 1, parsed, &source.chars().collect::<Vec<_>>());
+        }
+        top.entries()?;
+        Ok(top)
+    }
+
+    fn child(&self, key: String, line: u64, parsed: Spanned<Parsed>, source: &[char]) -> Self {
+        let value = match parsed.value {
+            Parsed::Null => Value::Null,
+            Parsed::Text(text) => Value::Scalar(text),
+            Parsed::Typed => {
+                let span = parsed.defined.span();
+                Value::Scalar(source.iter().skip(span.offset() as usize).take(span.len() as usize).collect())
+            }
+            Parsed::List(items) => Value::List(
+                items.into_iter().map(|item| self.child(key.clone(), item.referenced.line(), item, source)).collect(),
+            ),
+            Parsed::Map(pairs) => Value::Map(
+                pairs
+                    .into_iter()
+                    .map(|(key, item)| self.child(key.value, key.referenced.line(), item, source))
+                    .collect(),
+            ),
+        };
+        Self { key, value, path: self.path.clone(), line }
+    }
+
+    pub fn error(&self, message: impl Display) -> Error {
+        anyhow!("{}, line {}: {message}", self.path.display(), self.line)
+    }
+
+    fn must_be(&self, what: &str) -> Error {
+        self.error(format!("{} must be {what}", if self.key.is_empty() { "the file" } else { &self.key }))
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.value, Value::Map(_))
+    }
+
+    /// Those of a map. A key without a value counts as absent.
+    pub fn entries(&self) -> Result<Vec<&Self>> {
+        match &self.value {
+            Value::Null => Ok(Vec::new()),
+            Value::Map(entries) => Ok(entries.iter().filter(|entry| !matches!(entry.value, Value::Null)).collect()),
+            _ => Err(self.must_be("a map of `key: value` lines")),
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().ok()?.into_iter().find(|entry| entry.key == key)
+    }
+
+    /// Refuses any key that is not among the space-separated `known` ones.
+    pub fn allow_only(&self, known: &[&str]) -> Result<()> {
+        let is_known = |key: &str| known.iter().flat_map(|keys| keys.split(' ')).any(|known| known == key);
+        match self.entries()?.into_iter().find(|entry| !is_known(&entry.key)) {
+            Some(entry) => Err(entry.error(format!("the key {:?} is unknown, and might affect judging", entry.key))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        match &self.value {
+            Value::Scalar(text) => Ok(text),
+            _ => Err(self.must_be("a single value")),
+        }
+    }
+
+    /// The items of a list, or the words of a single value.
+    pub fn words(&self) -> Result<Vec<String>> {
+        match &self.value {
+            Value::List(items) => items.iter().map(|item| item.text().map(str::to_owned)).collect(),
+            Value::Scalar(text) => Ok(text.split_whitespace().map(str::to_owned).collect()),
+            _ => Err(self.must_be("a list or a string")),
+        }
+    }
+
+    pub fn number(&self) -> Result<f64> {
+        self.text()?
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
+            .ok_or_else(|| self.must_be("a number"))
+    }
+
+    pub fn number_in(&self, least: f64, most: f64) -> Result<f64> {
+        let number = self.number().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or_else(|| self.must_be(&format!("a number from {least} to {most}")))
+    }
+
+    /// One number, or the two ends of an interval.
+    pub fn interval(&self) -> Result<(f64, f64)> {
+        let numbers: Option<Vec<f64>> = self.words()?.iter().map(|word| word.parse().ok()).collect();
+        match numbers.as_deref() {
+            Some(&[only]) if !only.is_nan() => Ok((only, only)),
+            Some(&[low, high]) if low <= high => Ok((low, high)),
+            _ => Err(self.must_be("a number, or two in rising order")),
+        }
+    }
+
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+        let text = self.text()?;
+        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, value)| *value);
+        let names = || choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+        chosen.ok_or_else(|| self.must_be(&format!("one of {}, not {text:?}", names())))
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        self.choice(&[("true", true), ("false", false), ("yes", true), ("no", false)])
+    }
+}
+
+enum Parsed {
+    Null,
+    Text(String),
+    /// A number or a boolean. As an argument or a constant, `1.50` must not become `1.5`.
+    Typed,
+    List(Vec<Spanned<Parsed>>),
+    Map(Vec<(Spanned<String>, Spanned<Parsed>)>),
+}
+
+impl<'de> Deserialize<'de> for Parsed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyValue)
+    }
+}
+
+struct AnyValue;
+
+impl<'de> Visitor<'de> for AnyValue {
+    type Value = Parsed;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a YAML value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Parsed, E> {
+        Ok(Parsed::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Parsed, E> {
+        Ok(Parsed::Null)
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Parsed, E> {
+        Ok(Parsed::Typed)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Parsed, E> {
+        Ok(Parsed::Typed)
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<Parsed, E> {
+        Ok(Parsed::Typed)
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<Parsed, E> {
+        Ok(Parsed::Typed)
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Parsed, E> {
+        Ok(Parsed::Text(text.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Parsed, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Parsed::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> Result<Parsed, A::Error> {
+        std::iter::from_fn(|| pairs.next_entry().transpose()).collect::<Result<_, _>>().map(Parsed::Map)
+    }
+}
