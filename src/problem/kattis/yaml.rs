@@ -38,7 +38,7 @@ impl Node {
         if source.lines().any(|line| !line.trim().is_empty() && !line.trim().starts_with('#')) {
             let parsed = serde_saphyr::from_str(&source).map_err(|error: serde_saphyr::Error| {
                 top.line = error.location().map_or(1, |location| location.line().max(1));
-                top.error(error.without_snippet().to_string().lines().next().unwrap_or_default())
+                top.error(complaint(&source, &error))
             })?;
             top = top.child(String::new(), 1, parsed, &source.chars().collect::<Vec<_>>());
         }
@@ -150,6 +150,16 @@ impl Node {
 
     pub fn flag(&self) -> Result<bool> {
         self.choice(&[("true", true), ("false", false), ("yes", true), ("no", false)])
+    }
+}
+
+/// What is wrong, on one line. Text pasted from a web page has spaces that YAML does not take for any.
+fn complaint(source: &str, error: &serde_saphyr::Error) -> String {
+    let full = error.without_snippet().to_string();
+    let words = full.lines().next().and_then(|line| line.split(" at line ").next()).unwrap_or_default();
+    match source.find('\u{a0}') {
+        Some(offset) => format!("{words}; line {} has a non-breaking space", text::line_at(source, offset)),
+        None => words.to_owned(),
     }
 }
 
