@@ -69,7 +69,10 @@ pub fn decide(convention: Convention, execution: &Execution, stdout: &str, scale
         }
     };
     let lines: Vec<_> = message.lines().take(6).map(|line| text::shorten(&text::printable(line), 200)).collect();
-    scored(Decision { verdict, message: lines.join("\n"), share: None, points: None }, given, scale)
+    let decision = scored(Decision { verdict, message: lines.join("\n"), share: None, points: None }, given, scale)?;
+    // Only Kattis has another way to reject, and so can accept an output that earns nothing.
+    let rejects = decision.share == Some(0.0) && convention != Convention::Kattis;
+    Ok(if rejects { Decision { verdict: Verdict::Wa, share: None, ..decision } } else { decision })
 }
 
 fn testlib(code: i32, words: &str) -> Result<(Verdict, String, Option<Number>)> {
@@ -131,9 +134,5 @@ fn scored(decision: Decision, given: Option<Number>, scale: Scale) -> Result<Dec
         (Some(Number::Share(share)), _) => share,
     };
     ensure!((0.0..=1.0).contains(&share), "its score {share} is not from 0 to 1");
-    Ok(match share {
-        0.0 => Decision { verdict: Verdict::Wa, ..decision },
-        1.0 => decision,
-        _ => Decision { verdict: Verdict::Pc, share: Some(share), ..decision },
-    })
+    Ok(if share == 1.0 { decision } else { Decision { verdict: Verdict::Pc, share: Some(share), ..decision } })
 }

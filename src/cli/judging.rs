@@ -52,6 +52,13 @@ impl Job {
     }
 
     pub fn load(&self, problem: &Path) -> anyhow::Result<Problem> {
+        let mut problem = self.read(problem)?;
+        workflow::time_limit::infer(&self.session, &mut problem)?;
+        Ok(problem)
+    }
+
+    /// Runs nothing, so a time limit that must be inferred is still a stand-in.
+    pub fn read(&self, problem: &Path) -> anyhow::Result<Problem> {
         let mut problem = problem::load(problem, &self.overrides, &self.session.cache)?;
         self.flags.complete(&mut problem);
         Ok(problem)

@@ -13,7 +13,7 @@ use crate::files::text::counted;
 use crate::judge::Policy;
 use crate::model::{Command, Part, Problem, Shard, Source, Validator};
 use crate::problem::{self, Overrides};
-use crate::workflow::{self, check, shard};
+use crate::workflow::{self, check, shard, time_limit};
 
 pub fn regen(arguments: &Regen) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.common)?;
@@ -58,7 +58,7 @@ pub fn check(arguments: &Check) -> Result<Exit, Failure> {
     let policy = Policy { fail_fast: arguments.fail_fast, ..Policy::default() };
     let mut problems = Vec::new();
     for folder in &folders {
-        problems.push(match job.load(folder) {
+        problems.push(match job.read(folder) {
             Err(error) if folders.len() == 1 => return Err(error.into()),
             loaded => loaded,
         });
@@ -76,8 +76,10 @@ pub fn check(arguments: &Check) -> Result<Exit, Failure> {
         reports.push(match &problems[place.problem] {
             Err(error) => check::unloadable(folder, error),
             Ok(problem) => {
-                let ours = Problem { labelled: place.pick(&problem.labelled), ..problem.clone() };
-                check::run(&job.session, &ours, policy).unwrap_or_else(|error| check::unloadable(folder, &error))
+                let mut ours = Problem { labelled: place.pick(&problem.labelled), ..problem.clone() };
+                let checked =
+                    time_limit::infer(&job.session, &mut ours).and_then(|()| check::run(&job.session, &ours, policy));
+                checked.unwrap_or_else(|error| check::unloadable(folder, &error))
             }
         });
     }
@@ -108,12 +110,13 @@ pub fn stress(arguments: &Stress) -> Result<Exit, Failure> {
 
 pub fn init(arguments: &Init) -> Result<Exit, Failure> {
     let folder = &arguments.folder;
-    if problem::is_declared(folder) {
+    if problem::is_configured(folder) {
         return Err(anyhow!("{} is a problem already", folder.display()).into());
     }
     let overrides = Overrides { may_lack_cases: true, ..arguments.problem.overrides()? };
     let (cache, _) = Cache::open(cache::DEFAULT_CAP).our_fault()?;
-    let existing = folder.exists().then(|| problem::load(folder, &overrides, &cache)).transpose()?;
+    let mut existing = folder.exists().then(|| problem::load(folder, &overrides, &cache)).transpose()?;
+    existing.iter_mut().for_each(|problem| arguments.problem.complete(problem));
     let is_customised = overrides.reference.is_some()
         || overrides.time.is_some()
         || overrides.memory.is_some()

@@ -56,6 +56,8 @@ pub struct Launch {
     pub placed: Vec<Placed>,
     /// Files to bring back from the scratch folder. A name that ends in `/` stands for the files in that folder.
     pub collect: Vec<String>,
+    /// Let the reader of standard output see it close before the program ends.
+    pub may_close_stdout: bool,
 }
 
 pub struct RunSpec {

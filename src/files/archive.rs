@@ -14,6 +14,8 @@ use zip::{CompressionMethod, ZipArchive};
 use super::{text, tree};
 
 /// Stands for the start of an absolute path among an entry's parts.
+/// Where a problem package may state its time limit.
+const KEPT_DOT_FILE: &str = ".timelimit";
 const ROOT: &str = "/";
 const MAX_LINK_BYTES: u64 = 4096;
 const MAX_LINK_CHAIN: usize = 8;
@@ -125,7 +127,7 @@ impl Archive {
             let name = decode_name(data.name_raw());
             let parts = split(&name);
             let mut inside = parts.iter().take_while(|part| !leaves(part));
-            let is_litter = inside.any(|part| tree::is_litter(part.as_ref()));
+            let is_litter = inside.any(|part| tree::is_litter(part.as_ref()) && part != KEPT_DOT_FILE);
             if !is_litter && parts.iter().any(|part| part != ROOT) {
                 entries.push(Entry {
                     parts,

@@ -1,7 +1,7 @@
 //! A submission and an interactor, each contained on its own, talking through pipes.
 //!
-//! A pipe's write end closes only once its owner's end has been timed, so the order of the two endings is the order
-//! of cause and effect. The read ends stay open throughout, so SIGPIPE never decides a verdict.
+//! The submission's output closes only once its end has been timed, so what the interactor does about that comes
+//! later. The read ends stay open throughout, so SIGPIPE never decides a verdict.
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,7 +18,7 @@ use crate::files::text;
 use crate::language::Program;
 use crate::model::{CheckerProgram, Limits};
 
-/// A submission may crash on the interactor's last words before the interactor has had time to exit.
+/// A submission may crash on the interactor's last words, or on their end, before the interactor has had time to exit.
 const TIME_TO_LEAVE: Duration = Duration::from_millis(250);
 const MAX_TRANSCRIPT_BYTES: usize = 64 << 10;
 
@@ -101,6 +101,7 @@ impl Judge<'_> {
             let (stdin, stdout) = (from_submission.try_clone()?.into(), to_submission.into());
             let mut theirs = self.checker_spec(interactor.checker, &interactor.program, question, stdin, stdout)?;
             theirs.launch.collect.push(OUTPUT.into());
+            theirs.launch.may_close_stdout = true;
             if interactor.is_slow {
                 ours.caps.active += theirs.caps.cpu;
                 ours.caps.clock += theirs.caps.clock;

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use super::Source;
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "there are a few for each problem")]
 pub enum Checker {
     Compare(Comparison),
     /// All must accept.

@@ -140,6 +140,7 @@ pub struct SubmissionReport {
     pub verdict: Verdict,
     /// Null when no fair score can be given: after a JE or an interruption.
     pub score: Option<f64>,
+    /// 0 if the problem has no maximum.
     pub max_score: f64,
     /// About the first failure; for CE, the compiler's words.
     pub message: String,

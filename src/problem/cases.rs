@@ -14,8 +14,6 @@ use crate::files::digest::Digest;
 use crate::files::{text, tree};
 use crate::model::{Case, Finding, FindingKind, Recipe};
 
-const SKIPPED_FOLDERS: [&str; 4] = ["target", "node_modules", "submissions", "venv"];
-
 /// One character for each byte, so that names in any encoding can be taken apart as text and put together again.
 fn spell(bytes: &[u8]) -> String {
     bytes.iter().copied().map(char::from).collect()
@@ -99,7 +97,9 @@ fn list(folder: &Path, skipped: &Path) -> Result<Vec<String>> {
     if !folder.exists() {
         return Ok(Vec::new());
     }
-    let enter = |inner: &Path| inner != skipped && !SKIPPED_FOLDERS.contains(&&*tree::name_of(inner));
+    let enter = |inner: &Path| {
+        inner != skipped && !inner.ends_with("submissions") && !inner.file_name().is_some_and(tree::is_build_folder)
+    };
     Ok(tree::files_below(folder, enter)?.iter().map(|path| spell(path.as_os_str().as_bytes())).collect())
 }
 

@@ -7,9 +7,6 @@ use walkdir::WalkDir;
 
 use crate::files::tree;
 
-/// Folders of build tools, which may hold copies of the problems.
-const NOT_SEARCHED: [&str; 3] = ["target", "node_modules", "venv"];
-
 /// The folders that declare themselves a problem, in natural order. A problem holds no further ones.
 pub fn below(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
@@ -17,8 +14,7 @@ pub fn below(folder: &Path) -> Result<Vec<PathBuf>> {
     while let Some(entry) = walk.next() {
         let entry = entry.with_context(|| format!("cannot search {}", folder.display()))?;
         let name = entry.file_name();
-        let is_passed_over =
-            entry.depth() > 0 && (tree::is_litter(name) || NOT_SEARCHED.iter().any(|other| name == *other));
+        let is_passed_over = entry.depth() > 0 && (tree::is_litter(name) || tree::is_build_folder(name));
         let is_problem = !is_passed_over && entry.path().is_dir() && super::is_declared(entry.path());
         if is_problem {
             found.push(

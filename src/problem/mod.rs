@@ -7,6 +7,7 @@ mod discover;
 mod document;
 mod embedded;
 mod groups;
+mod kattis;
 pub mod labelled;
 mod loose;
 mod naming;
@@ -61,7 +62,9 @@ pub fn load(argument: &Path, overrides: &Overrides, cache: &Cache) -> Result<Pro
 }
 
 fn loader_of(folder: &Path) -> Option<Loader> {
-    FORMATS.iter().find(|(file, _)| folder.join(file).symlink_metadata().is_ok()).map(|(_, load)| *load)
+    let marked = FORMATS.iter().find(|(file, _)| folder.join(file).symlink_metadata().is_ok());
+    // Other tools have a `problem.yaml` too, so it takes more than that file to tell.
+    marked.map(|(_, load)| *load).or_else(|| kattis::is_package(folder).then_some(kattis::load))
 }
 
 fn load_folder(folder: &Path) -> Result<Problem> {

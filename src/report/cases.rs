@@ -165,13 +165,7 @@ pub fn write_failure_with(
 
 pub fn write_groups(submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
     submission.groups.iter().try_for_each(|group| {
-        writeln!(
-            out,
-            "group {}: {}/{}",
-            style::one_line(&group.name),
-            style::score(group.score),
-            style::score(group.max_score)
-        )
+        writeln!(out, "group {}: {}", style::one_line(&group.name), style::out_of(group.score, group.max_score))
     })
 }
 
@@ -202,7 +196,7 @@ fn write_summary(submission: &SubmissionReport, layout: Layout, out: &mut dyn Wr
         submission
             .score
             .filter(|_| is_scored)
-            .map(|score| format!("score {}/{}", style::score(score), style::score(submission.max_score))),
+            .map(|score| format!("score {}", style::out_of(score, submission.max_score))),
     );
     parts.extend(submission.slowest().map(|case| format!("slowest {}", style::time(case.cpu_ms))));
     parts.extend(submission.peak_memory_kib().map(|kib| format!("peak {}", style::memory(kib))));

@@ -142,7 +142,7 @@ pub fn summary(problem: &ProblemReport) -> String {
     let scores: Vec<f64> = all.iter().filter_map(|submission| submission.score).collect();
     if !scores.is_empty() {
         let mean = scores.iter().sum::<f64>() / scores.len() as f64;
-        line += &format!("; mean score {}/{}", style::score(mean), style::score(all[0].max_score));
+        line += &format!("; mean score {}", style::out_of(mean, all[0].max_score));
     }
     line
 }

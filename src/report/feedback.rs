@@ -31,7 +31,7 @@ pub fn write(problem: &ProblemReport, submission: &SubmissionReport, out: &mut d
         let Some(score) = submission.score else {
             return writeln!(out, "\nThis could not be judged, through no fault of yours. It has no score yet.");
         };
-        writeln!(out, "Score:   {}/{}", style::score(score), style::score(submission.max_score))?;
+        writeln!(out, "Score:   {}", style::out_of(score, submission.max_score))?;
         if submission.cases.is_empty() {
             return writeln!(out, "\n{}", printable(&submission.message));
         }

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::files::text::printable;
-use crate::model::{LimitsReport, Verdict, show_size};
+use crate::model::{LimitsReport, NO_MAXIMUM, Verdict, show_size};
 
 pub const PLAIN: Style = Style::new();
 pub const HEADING: Style = Style::new().bold();
@@ -158,4 +158,8 @@ pub fn limits(limits: &LimitsReport) -> String {
 /// At most two decimals, and none that are zero.
 pub fn score(score: f64) -> String {
     ((score * 100.0).round() / 100.0).to_string()
+}
+
+pub fn out_of(points: f64, most: f64) -> String {
+    if most == NO_MAXIMUM { score(points) } else { format!("{}/{}", score(points), score(most)) }
 }

@@ -45,14 +45,27 @@ pub fn adopt(problem: &Problem) -> Result<PathBuf> {
             format!("reference = {}", quoted(&relative(&source.path, &problem.root)?.to_string_lossy()))
         }
     };
+    let programs = problem.checker.programs();
+    let keys: &[&str] = if problem.is_dialogue() { &["interactor", "checker"] } else { &["checker"] };
+    let mut lines = Vec::new();
+    for (key, program) in keys.iter().zip(&programs) {
+        lines.push(format!("{key} = {}", quoted(&relative(&program.source.path, &problem.root)?.to_string_lossy())));
+    }
+    lines.push(match programs.first() {
+        Some(program) => format!("convention = {}", quoted(&format!("{:?}", program.convention).to_lowercase())),
+        None => format!("checker = {}", quoted(&problem.checker.to_string())),
+    });
+    for (key, name) in [("input_file", &problem.input_file), ("output_file", &problem.output_file)] {
+        lines.extend(name.as_ref().map(|name| format!("{key} = {}", quoted(name))));
+    }
+    let checker = lines.join("\n");
     let settings = format!(
-        "time_limit = {} # seconds\nmemory_limit = {} # MiB\nchecker = {}\ncases = \".\"\n\n\
+        "time_limit = {} # seconds\nmemory_limit = {} # MiB\n{checker}\ncases = \".\"\n\n\
          # A solution that is right: `check` holds the answers to it, and `regen` rewrites them.\n{reference}\n\n\
          # Reads an input, and exits with 0 if it is valid.\n# validator = \"validator.py\"\n\n\
          # `stress` calls it with a seed and a size.\n# generator = \"generator.py\"\n",
         time.as_secs_f64(),
         memory as f64 / MIB as f64,
-        quoted(&problem.checker.to_string()),
     );
     let path = problem.root.join(CONFIG_FILE);
     atomic::write(&path, settings)?;

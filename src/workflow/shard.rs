@@ -14,7 +14,7 @@ pub type Work<'a> = (&'a Problem, &'a [Submission]);
 /// Whether results of one submission can change those of another.
 fn is_indivisible(problem: &Problem, submissions: &[Submission]) -> bool {
     let accepted = submissions.iter().filter(|submission| submission.label.as_ref().is_some_and(Label::is_accepted));
-    problem.reference.is_none() && accepted.count() > 1
+    problem.time_inference.is_some() || (problem.reference.is_none() && accepted.count() > 1)
 }
 
 /// The share of `part`. With `checking`, a problem whose submissions depend on each other stays in one piece.

@@ -174,6 +174,23 @@ fn an_interactor_that_crashes_or_exits_oddly_is_a_judge_error() {
 }
 
 #[test]
+fn an_interactor_can_end_the_input_and_still_listen() {
+    let interactor = "cat $1\nexec >&-\nread sum\n[ \"$sum\" = 11 ] && exit $YES\nexit $NO";
+    let ran = interactive("kattis", interactor, "set -- $(cat)\necho $(($1 + $2))").json("test . s.sh");
+    assert_eq!(ran.exits(0).verdicts(), "AC");
+}
+
+#[test]
+fn a_kattis_validator_can_accept_for_no_points() {
+    assert_result(
+        checked("kattis", "echo 0 > $3/score.txt; echo poor > $3/teammessage.txt; exit 42"),
+        "PC",
+        0.0,
+        "poor",
+    );
+}
+
+#[test]
 fn a_deadlock_is_explained() {
     for convention in ["testlib", "kattis"] {
         let ran = interactive(convention, ASKS_FOR_SUM, "read a b\nread more").json("test . s.sh");

@@ -4,6 +4,7 @@ mod support;
 
 mod architecture;
 mod check;
+mod checkers;
 mod ci_output;
 mod containment;
 mod docs;
@@ -11,8 +12,10 @@ mod faults;
 mod grade;
 mod html;
 mod intake;
+mod kattis;
 mod languages;
 mod limits;
+mod polygon;
 mod regen;
 mod shards;
 mod slurm;

@@ -116,7 +116,7 @@ impl<'a> Worker<'a> {
         self.scratch
             .furnish(&request.launch.placed, request.files.iter().zip(descriptors))
             .context("cannot fill the scratch folder")?;
-        let execution = watch::run(self, &request, &stdin, stdout.as_ref())?;
+        let execution = watch::run(self, &request, &stdin, stdout)?;
         self.containment.end_run();
         let found = |name: String| self.scratch.open(&name).map(|file| (name, file));
         let (collected, files) =

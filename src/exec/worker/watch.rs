@@ -22,7 +22,8 @@ const TICK: Duration = Duration::from_millis(10);
 const LONGEST_TRUSTED_GAP: Duration = Duration::from_millis(100);
 const TICKS_PER_SCRATCH_CHECK: u32 = 5;
 
-pub fn run(worker: &mut Worker, request: &Request, stdin: &File, stdout: Option<&File>) -> Result<Execution> {
+pub fn run(worker: &mut Worker, request: &Request, stdin: &File, output: Option<File>) -> Result<Execution> {
+    let stdout = output.as_ref();
     let (stderr, stderr_writer) = io::pipe()?;
     rustix::io::ioctl_fionbio(&stderr, true)?;
     if let Some(stdout) = stdout {
@@ -33,6 +34,8 @@ pub fn run(worker: &mut Worker, request: &Request, stdin: &File, stdout: Option<
     let started = Instant::now();
     let pid = worker.spawner.spawn(&request.launch, &limits, stdio, &worker.scratch.folder, &mut worker.containment)?;
 
+    let output = output.filter(|_| !request.launch.may_close_stdout);
+    let stdout = output.as_ref();
     let mut watch = Watch { worker, caps: request.caps, pid, stdout, stderr, started, seen: Seen::default() };
     let ending = watch.until_end();
     let wall = started.elapsed();

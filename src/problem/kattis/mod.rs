@@ -17,7 +17,6 @@ use anyhow::{Result, ensure};
 
 use self::metadata::Metadata;
 use self::validators::Validators;
-use crate::files::cache::Cache;
 use crate::files::tree;
 use crate::model::{MissingAnswers, Problem, Provisions, TimeInference};
 
@@ -30,7 +29,7 @@ pub fn is_package(folder: &Path) -> bool {
         && ["data", "submissions", "problem_statement", "statement"].iter().any(|name| folder.join(name).is_dir())
 }
 
-pub fn load(root: &Path, _cache: &Cache) -> Result<Problem> {
+pub fn load(root: &Path) -> Result<Problem> {
     let metadata = Metadata::read(root)?;
     let static_validator = root.join("static_validator");
     ensure!(

@@ -43,13 +43,13 @@ function caseView(info, result, limits) {
 function submissionView({ verdict, score, max_score, cases, groups, path, language, label, late }) {
   const passed = cases.filter((result) => result.verdict === "AC").length;
   const outcome = joined(
-    score === null ? "no score" : `score ${showScore(score)} of ${showScore(max_score)}`,
+    score === null ? "no score" : `score ${outOf(score, max_score)}`,
     cases.length ? `${passed} of ${counted(cases.length, "case")} passed` : "no case was run",
   );
   return [
     element("p", "", badge(verdict), " ", outcome),
     ...(groups ?? []).map((group) =>
-      element("p", "", element("b", "", group.name), ` ${showScore(group.score)} of ${showScore(group.max_score)}`),
+      element("p", "", element("b", "", group.name), ` ${outOf(group.score, group.max_score)}`),
     ),
     element("p", "faint", joined(path, language, label && `labelled ${label}`, late && "late")),
   ];
@@ -73,4 +73,13 @@ function detailView(problem, submission, caseIndex, close) {
   const deciding = verdict === "AC" ? -1 : cases.findIndex((result) => result.verdict === verdict);
   const reason = deciding >= 0 ? [element("hr", ""), ...viewOfCase(deciding)] : [excerptView("Message", message)];
   return nodes([header, ...submissionView(submission), hintView, ...reason]);
+}
+
+/**
+ * A maximum of 0 means that there is none.
+ * @param {number} score
+ * @param {number} most
+ */
+function outOf(score, most) {
+  return most === 0 ? showScore(score) : `${showScore(score)} of ${showScore(most)}`;
 }
