@@ -38,15 +38,17 @@ pub struct SlurmFlags {
 }
 
 impl SlurmFlags {
-    /// `None` without `--slurm`.
-    pub fn request(&self) -> anyhow::Result<Option<Request>> {
+    /// `None` without `--slurm`. The tasks are told an inferred time limit, since each might infer another.
+    pub fn request(&self, inferred_limit: Option<Duration>) -> anyhow::Result<Option<Request>> {
         let Some(tasks) = self.slurm else { return Ok(None) };
         let sbatch_options = [&self.sbatch[..], &self.more_sbatch].concat();
         cluster::check_options(&sbatch_options)?;
+        let mut arguments = task_arguments(&Arguments::command().try_get_matches()?)?;
+        arguments.extend(inferred_limit.map(|limit| format!("--time-limit={}", limit.as_secs_f64()).into()));
         Ok(Some(Request {
             tasks: tasks.into(),
             home: self.slurm_dir.clone(),
-            arguments: task_arguments(&Arguments::command().try_get_matches()?)?,
+            arguments,
             sbatch_options,
             grace: self.slurm_grace,
         }))

@@ -109,8 +109,13 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     let options = intake::Options { name_pattern: arguments.name_pattern.clone(), roster: arguments.roster.clone() };
     let policy = Policy { fail_fast: arguments.fail_fast, reuse: true, ..Policy::default() };
     let class = workflow::grade::gather(&job.session, &problem, &arguments.submissions, &options)?;
-    if let Some(request) = arguments.slurm.request()? {
+    let inferred_limit = problem.time_inference.is_some().then_some(problem.limits.time);
+    if let Some(request) = arguments.slurm.request(inferred_limit)? {
         return super::cluster::grade(&job, &problem, &class.submissions, policy, &request);
+    }
+    if inferred_limit.is_some() && arguments.shard.is_some() {
+        let warning = "another machine may infer another time limit; give every shard the same --time-limit";
+        job.session.tell(Event::Warning(warning.into()));
     }
     let (report, shard) = workflow::grade::run(&job.session, &problem, &class, policy, arguments.shard)?;
     job.shard = shard;

@@ -8,13 +8,18 @@ const ONE_SECOND: &str = "limits:\n  time_limit: 1\n";
 const FAILS_ON_TWO: &str = "read a b\n[ $a = 2 ] && echo 0 || echo $((a + b))\n";
 
 /// The Nth case holds N and 10 N, and its answer is their sum.
+pub fn write_package(desk: &Desk, folder: &str, metadata: &str, cases: &[&str]) {
+    for (n, name) in (1..).zip(cases) {
+        desk.write(&format!("{folder}/data/{name}.in"), format!("{n} {}\n", 10 * n));
+        desk.write(&format!("{folder}/data/{name}.ans"), format!("{}\n", 11 * n));
+    }
+    desk.write(&format!("{folder}/problem.yaml"), metadata);
+    desk.write(&format!("{folder}/submissions/accepted/sum.sh"), SUM_SH);
+}
+
 fn package(metadata: &str, cases: &[&str]) -> Desk {
     let desk = Desk::new();
-    for (n, name) in (1..).zip(cases) {
-        desk.write(&format!("data/{name}.in"), format!("{n} {}\n", 10 * n));
-        desk.write(&format!("data/{name}.ans"), format!("{}\n", 11 * n));
-    }
-    desk.write("problem.yaml", metadata).write("submissions/accepted/sum.sh", SUM_SH);
+    write_package(&desk, ".", metadata, cases);
     desk
 }
 

@@ -123,6 +123,17 @@ fn the_merged_result_is_that_of_a_local_run_with_the_same_flags() {
 }
 
 #[test]
+fn an_inferred_time_limit_is_the_same_for_every_shard() {
+    let desk = mocked_course();
+    let metadata = "problem_format_version: 2025-09\nlimits:\n  time_resolution: 7.5";
+    crate::kattis::write_package(&desk, "sums", metadata, &["secret/1"]);
+    let ran = finish(command(&desk, "grade sums class --slurm 2 --format json").spawn().unwrap()).exits(0);
+    assert_eq!(ran.report()["problems"][0]["limits"]["time_ms"], 7500.0);
+    assert!(desk.read("mock/script").contains("--time-limit=7.5"));
+    desk.run("grade sums class --shard 1/2").exits(0).says("give every shard the same --time-limit");
+}
+
+#[test]
 fn a_lost_shard_is_tried_three_times_and_a_new_run_does_only_what_is_missing() {
     let desk = mocked_course();
     desk.write("mock/lose-2", "");
