@@ -48,15 +48,18 @@ pub fn clip(text: &str, columns: usize) -> String {
     take_columns(text.chars(), columns.saturating_sub(3)).into_iter().chain("...".chars()).collect()
 }
 
-/// Cuts the middle out of a name wider than `columns`, since names differ at either end.
+/// Cuts the middle out of a name wider than `columns`, since names differ at either end. A path loses letters of its
+/// folder before any of its file name.
 pub fn clip_name(name: &str, columns: usize) -> String {
     let name = one_line(name);
     if name.width() <= columns {
         return name;
     }
     let room = columns.saturating_sub(2);
-    let end = take_columns(name.chars().rev(), room - room / 3);
-    take_columns(name.chars(), room / 3).into_iter().chain("..".chars()).chain(end.into_iter().rev()).collect()
+    let beside_file = name.rfind('/').and_then(|slash| room.checked_sub(name[slash..].width()));
+    let start = beside_file.filter(|&left| left > 0).unwrap_or(room / 3);
+    let end = take_columns(name.chars().rev(), room - start);
+    take_columns(name.chars(), start).into_iter().chain("..".chars()).chain(end.into_iter().rev()).collect()
 }
 
 /// Breaks at spaces, and indents every line but the first.
@@ -162,4 +165,16 @@ pub fn score(score: f64) -> String {
 
 pub fn out_of(points: f64, most: f64) -> String {
     if most == NO_MAXIMUM { score(points) } else { format!("{}/{}", score(points), score(most)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::clip_name;
+
+    #[test]
+    fn a_long_name_keeps_its_file_name_if_that_fits() {
+        assert_eq!(clip_name("wrong_answer/depth_first.cpp", 23), "wrong../depth_first.cpp");
+        assert_eq!(clip_name("wrong_answer/depth_first.cpp", 14), "wron..irst.cpp");
+        assert_eq!(clip_name("제출물모음/김민수.py", 17), "제출../김민수.py");
+    }
 }
