@@ -4,7 +4,6 @@
 //! and `sh checkout` is run by `.ci/run`.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -32,10 +31,15 @@ fn desk_for(commands: &str) -> Desk {
     }
     desk.write("sol.py", SUM_PY).write("map.in", "1 1\n0\n");
     desk.write("sol.cpp", fs::read(repository("submissions/boj-2206/accepted/array_queue.cpp")).unwrap());
-    let mut class = zip::ZipWriter::new(fs::File::create(desk.path("submissions.zip")).unwrap());
-    class.start_file("kim.py", zip::write::SimpleFileOptions::default()).unwrap();
-    class.write_all(SUM_PY.as_bytes()).unwrap();
-    class.finish().unwrap();
+    desk.zip("submissions.zip", "", &[("kim.py", SUM_PY)]);
+    if commands.contains("contest/") {
+        crate::kattis::write_package(&desk, "contest/sums", "", &["secret/1"]);
+        crate::polygon::write_zipped_package(&desk, "sums-7.zip");
+    }
+    if commands.contains("--checker") {
+        desk.write("check.sh", "cmp $2 $3").write("validate.sh", "cmp - $2 && exit 42");
+        desk.write("files.py", "print(sum(map(int, open('input.txt').read().split())), file=open('output.txt', 'w'))");
+    }
     desk
 }
 

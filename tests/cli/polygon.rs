@@ -1,9 +1,5 @@
 //! Polygon packages, zips, and bare folders whose file names carry the labels.
 
-use std::io::Write;
-
-use zip::write::{SimpleFileOptions, ZipWriter};
-
 use crate::support::{Desk, Ran, SUM_SH, column, have};
 
 const XML: &str = r#"<?xml version="1.0" encoding="utf-8"?>
@@ -77,13 +73,8 @@ fn names(ran: &Ran) -> Vec<String> {
     column(&ran.submissions(), "name")
 }
 
-fn zip(desk: &Desk, name: &str, folder: &str, files: &[(&str, &str)]) {
-    let mut zip = ZipWriter::new(std::fs::File::create(desk.path(name)).unwrap());
-    for (name, content) in files {
-        zip.start_file(format!("{folder}{name}"), SimpleFileOptions::default()).unwrap();
-        zip.write_all(content.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap();
+pub fn write_zipped_package(desk: &Desk, name: &str) {
+    desk.zip(name, "", &[&[("problem.xml", XML)], &FILES[..]].concat());
 }
 
 #[test]
@@ -204,15 +195,15 @@ fn a_zip_holds_any_kind_of_problem_with_or_without_a_folder_around_it() {
     let desk = Desk::new();
     desk.write("s.sh", SUM_SH);
     for folder in ["", "sums-7/"] {
-        zip(&desk, "p.zip", folder, &[&FILES[..], &[("problem.xml", XML)]].concat());
+        desk.zip("p.zip", folder, &[&FILES[..], &[("problem.xml", XML)]].concat());
         assert_eq!(names(&desk.json("check p.zip --strict").exits(0)).len(), 2);
     }
     for (folder, answer, verdict) in [("", "3", "AC"), ("tests/", "4", "WA")] {
-        zip(&desk, "bare.zip", folder, &[("1.in", "1 2"), ("1.out", answer)]);
+        desk.zip("bare.zip", folder, &[("1.in", "1 2"), ("1.out", answer)]);
         let ran = desk.json("test bare.zip s.sh");
         assert_eq!((ran.verdicts(), &ran.report()["problems"][0]["name"]), (verdict.into(), &"bare".into()));
     }
-    zip(&desk, "p.zip", "", &[("problem.xml", "<problem/>")]);
+    desk.zip("p.zip", "", &[("problem.xml", "<problem/>")]);
     desk.run("check p.zip").exits(2).says("p.zip/problem.xml, line 1");
     desk.write("p.zip", "text").run("check p.zip").exits(2).says("damaged");
 }

@@ -66,6 +66,16 @@ impl Desk {
         self
     }
 
+    /// Writes an archive whose entries' names start with `prefix`.
+    pub fn zip(&self, name: &str, prefix: &str, files: &[(&str, &str)]) {
+        let mut zip = zip::ZipWriter::new(fs::File::create(self.path(name)).unwrap());
+        for (name, content) in files {
+            zip.start_file(format!("{prefix}{name}"), zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(content.as_bytes()).unwrap();
+        }
+        zip.finish().unwrap();
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
