@@ -1,5 +1,6 @@
 //! Holds a problem's own submissions to their labels.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use crate::judge::{Data, Judge};
@@ -65,7 +66,9 @@ fn breach(judge: &Judge, rule: &Expectation, report: &SubmissionReport) -> Optio
     }
     // A case that could not be judged might have been the one to catch it.
     let is_met = |case: &&CaseResult| rule.required.contains(&case.verdict) || case.verdict == Verdict::Skip;
-    let wanted: Vec<_> = rule.required.iter().map(|verdict| verdict.code()).collect();
+    let mut wanted: Vec<_> = rule.required.iter().map(|verdict| verdict.code()).collect();
+    let mut named = HashSet::new();
+    wanted.retain(|code| named.insert(*code));
     if !wanted.is_empty() && !cases.iter().any(is_met) {
         return Some(format!("no case gives it {}", wanted.join(" or ")));
     }
@@ -117,7 +120,8 @@ fn note_excess(judge: &Judge, path: &Path, report: &SubmissionReport) {
 
 /// The problem's time limit at which the submission's slowest case would just pass, where that bounds the limit.
 fn limit_needed(problem: &Problem, label: &Label, report: &SubmissionReport) -> Option<LimitNeeded> {
-    let too_slow = label.rules.iter().any(|rule| rule.required == [Verdict::Tle]);
+    let wants_timeout = |rule: &Expectation| matches!(rule.required[..], [Verdict::Tle] | [Verdict::Tle, Verdict::Ole]);
+    let too_slow = label.rules.iter().any(wants_timeout) && report.count(Verdict::Ole) == 0;
     let slowest = report.slowest().filter(|_| too_slow || label.is_accepted())?;
     let allowance = report.language.as_ref().and_then(|id| problem.allowances.get(id)).copied().unwrap_or_default();
     let time_ms = ((slowest.cpu_ms - allowance.extra_time.as_secs_f64() * 1000.0) / allowance.time_factor).max(0.0);

@@ -68,6 +68,16 @@ fn an_inferred_limit_is_paid_for_once() {
 }
 
 #[test]
+fn an_endless_printer_may_be_labelled_slow_or_crashing_but_not_wrong() {
+    for metadata in ["", MODERN] {
+        let desk = package(metadata, &["secret/1"]);
+        desk.write("submissions/time_limit_exceeded/yes.sh", "yes").write("submissions/run_time_error/yes.sh", "yes");
+        desk.run("check --strict").exits(0);
+        desk.write("submissions/wrong_answer/yes.sh", "yes").run("check").exits(1).says("wrong_answer, but got OLE");
+    }
+}
+
+#[test]
 fn validators_get_their_arguments_and_constants() {
     let desk = modern("constants:\n  most: {value: 1.50, word: two}\n", &["secret/1", "secret/2"]);
     desk.write("data/secret/test_group.yaml", "# é\noutput_validator_args: ['{{most}}', 007]\n");

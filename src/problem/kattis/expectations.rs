@@ -17,7 +17,8 @@ const ANNOTATION: &str = "@EXPECTED_RESULTS@:";
 // The format has four verdicts, and each stands for several of ours.
 const ACCEPTED: &[Verdict] = &[Ac, Pc];
 const WRONG: &[Verdict] = &[Wa, Pe];
-const SLOW: &[Verdict] = &[Tle];
+/// An endless loop that prints is stopped at the output limit, where the format's own tools let it time out.
+const SLOW: &[Verdict] = &[Tle, Ole];
 const CRASHED: &[Verdict] = &[Re, Mle, Ole];
 
 fn failures() -> Vec<Verdict> {
