@@ -14,7 +14,10 @@ pub struct Progress(ProgressBar);
 impl Progress {
     /// The bar is drawn only on a terminal.
     pub fn new(quiet: bool) -> Self {
-        let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        Self::drawn_on(if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() })
+    }
+
+    fn drawn_on(target: ProgressDrawTarget) -> Self {
         let look =
             ProgressStyle::with_template("[{bar:30}] {pos}/{len} {elapsed} {wide_msg}").expect("the template is valid");
         Self(ProgressBar::with_draw_target(Some(0), target).with_style(look.progress_chars("=> ")))
@@ -47,7 +50,29 @@ impl Progress {
     /// Removes the bar until more steps are planned.
     pub fn clear(&self) {
         self.0.disable_steady_tick();
-        self.0.set_length(0);
         self.0.finish_and_clear();
+        self.0.set_length(0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use indicatif::InMemoryTerm;
+
+    use super::*;
+
+    #[test]
+    fn the_bar_leaves_nothing_behind_whatever_the_width_of_a_name() {
+        for name in ["kim".into(), "이영희".into(), "이영희".repeat(9), "José ".repeat(30)] {
+            let screen = InMemoryTerm::new(10, 80);
+            let progress = Progress::drawn_on(ProgressDrawTarget::term_like(Box::new(screen.clone())));
+            for event in [Event::Planned(3), Event::Doing(name), Event::Advanced(1)] {
+                progress.show(event);
+            }
+            progress.0.force_draw();
+            assert!(screen.contents().contains("1/3"));
+            progress.clear();
+            assert_eq!(screen.contents(), "");
+        }
     }
 }
