@@ -83,9 +83,11 @@ fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<()
 
 fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
     let known = || judge.problem.cases.iter().zip(digests).filter_map(|(case, digests)| Some((case, digests.get()?)));
-    let mut first_with: HashMap<Digest, &Case> = HashMap::new();
+    let mut first_with: HashMap<(Digest, Option<&Path>), &Case> = HashMap::new();
     for (case, digests) in known() {
-        let first = *first_with.entry(digests.input).or_insert(case);
+        // Groups share cases through links, so a link repeats only another link in its folder.
+        let scope = case.input.parent().filter(|_| case.input.is_symlink());
+        let first = *first_with.entry((digests.input, scope)).or_insert(case);
         if first.name != case.name {
             judge.note(Finding::new(
                 FindingKind::DuplicateInput,

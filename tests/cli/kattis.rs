@@ -40,6 +40,21 @@ fn cases_are_in_text_order_and_validation_data_is_none() {
 }
 
 #[test]
+fn a_case_that_groups_share_by_a_link_is_no_duplicate() {
+    let desk = modern("", &["secret/a/1", "secret/b/2"]);
+    let link = |name: &str| {
+        for extension in ["in", "ans"] {
+            let link = desk.path(&format!("data/secret/b/{name}.{extension}"));
+            std::os::unix::fs::symlink(format!("../a/1.{extension}"), link).unwrap();
+        }
+    };
+    link("1");
+    desk.run("check --strict").exits(0).says("3 cases");
+    link("again");
+    assert_eq!(desk.json("check").finding_kinds(), ["duplicate-input"]);
+}
+
+#[test]
 fn default_validator_flags_add_up_and_are_inherited() {
     let desk = package("validator_flags: float_absolute_tolerance 0.5", &["secret/a/1", "secret/b/deep/2"]);
     desk.write("data/secret/b/testdata.yaml", "output_validator_flags: case_sensitive").write(".timelimit", "1");
