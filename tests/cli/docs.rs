@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::support::{Desk, JUDGEKIT, Ran, have, repository};
+use crate::support::{Desk, JUDGEKIT, Ran, have, repository, zip};
 
 const SUM_PY: &str = "print(sum(map(int, input().split())))\n";
 
@@ -31,10 +31,10 @@ fn desk_for(commands: &str) -> Desk {
     }
     desk.write("sol.py", SUM_PY).write("map.in", "1 1\n0\n");
     desk.write("sol.cpp", fs::read(repository("submissions/boj-2206/accepted/array_queue.cpp")).unwrap());
-    desk.zip("submissions.zip", "", &[("kim.py", SUM_PY)]);
+    desk.write("submissions.zip", zip(&[("kim.py", SUM_PY.as_bytes())]));
     if commands.contains("contest/") {
         crate::kattis::write_package(&desk, "contest/sums", "", &["secret/1"]);
-        crate::polygon::write_zipped_package(&desk, "sums-7.zip");
+        desk.write("sums-7.zip", crate::polygon::zipped_package(""));
     }
     if commands.contains("--checker") {
         desk.write("check.sh", "cmp $2 $3").write("validate.sh", "cmp - $2 && exit 42");

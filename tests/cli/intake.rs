@@ -1,31 +1,14 @@
 //! Classes as they are handed in, rosters, and groups.
 
 use std::collections::HashMap;
-use std::io::{Cursor, Write};
 use std::os::unix::fs::symlink;
 
-use zip::write::{SimpleFileOptions, ZipWriter};
-
-use crate::support::{Desk, Ran, SUM_SH, column, have};
+use crate::support::{Desk, Ran, SUM_SH, column, have, zip};
 
 const RIGHT: &[u8] = SUM_SH.as_bytes();
 /// Passes the first case only.
 const WRONG: &[u8] = b"echo 11\n";
 const PDF: &[u8] = b"%PDF-1.4\n\0\xff";
-
-/// A name with ` -> ` in it is a link.
-fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in entries {
-        if let Some((name, target)) = name.split_once(" -> ") {
-            zip.add_symlink(name, target, SimpleFileOptions::default()).unwrap();
-        } else {
-            zip.start_file(name, SimpleFileOptions::default()).unwrap();
-            zip.write_all(content).unwrap();
-        }
-    }
-    zip.finish().unwrap().into_inner()
-}
 
 /// Overwrites the bytes at `offset` from each `marker`, for what the zip writer will not make.
 fn patched(mut zip: Vec<u8>, marker: &[u8], offset: usize, bytes: &[u8]) -> Vec<u8> {

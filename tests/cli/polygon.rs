@@ -1,6 +1,6 @@
 //! Polygon packages, zips, and bare folders whose file names carry the labels.
 
-use crate::support::{Desk, Ran, SUM_SH, column, have};
+use crate::support::{Desk, Ran, SUM_SH, column, have, zip};
 
 const XML: &str = r#"<?xml version="1.0" encoding="utf-8"?>
 <problem short-name="sums">
@@ -73,8 +73,12 @@ fn names(ran: &Ran) -> Vec<String> {
     column(&ran.submissions(), "name")
 }
 
-pub fn write_zipped_package(desk: &Desk, name: &str) {
-    desk.zip(name, "", &[&[("problem.xml", XML)], &FILES[..]].concat());
+fn zip_in(folder: &str, files: &[(&str, &str)]) -> Vec<u8> {
+    zip(&files.iter().map(|(name, text)| (format!("{folder}{name}"), text.as_bytes())).collect::<Vec<_>>())
+}
+
+pub fn zipped_package(folder: &str) -> Vec<u8> {
+    zip_in(folder, &[&FILES[..], &[("problem.xml", XML)]].concat())
 }
 
 #[test]
@@ -195,15 +199,15 @@ fn a_zip_holds_any_kind_of_problem_with_or_without_a_folder_around_it() {
     let desk = Desk::new();
     desk.write("s.sh", SUM_SH);
     for folder in ["", "sums-7/"] {
-        desk.zip("p.zip", folder, &[&FILES[..], &[("problem.xml", XML)]].concat());
+        desk.write("p.zip", zipped_package(folder));
         assert_eq!(names(&desk.json("check p.zip --strict").exits(0)).len(), 2);
     }
     for (folder, answer, verdict) in [("", "3", "AC"), ("tests/", "4", "WA")] {
-        desk.zip("bare.zip", folder, &[("1.in", "1 2"), ("1.out", answer)]);
+        desk.write("bare.zip", zip_in(folder, &[("1.in", "1 2"), ("1.out", answer)]));
         let ran = desk.json("test bare.zip s.sh");
         assert_eq!((ran.verdicts(), &ran.report()["problems"][0]["name"]), (verdict.into(), &"bare".into()));
     }
-    desk.zip("p.zip", "", &[("problem.xml", "<problem/>")]);
+    desk.write("p.zip", zip(&[("problem.xml", b"<problem/>")]));
     desk.run("check p.zip").exits(2).says("p.zip/problem.xml, line 1");
     desk.write("p.zip", "text").run("check p.zip").exits(2).says("damaged");
 }

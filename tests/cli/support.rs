@@ -1,11 +1,12 @@
 //! A temporary folder to work in, and the binary's results.
 
 use std::fs;
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
+use zip::write::{SimpleFileOptions, ZipWriter};
 
 pub const JUDGEKIT: &str = env!("CARGO_BIN_EXE_judgekit");
 
@@ -27,6 +28,21 @@ pub fn have(commands: &[&str]) -> bool {
     let installed = |command: &str| std::env::split_paths(&path).any(|folder| folder.join(command).is_file());
     let missing = commands.iter().find(|command| !installed(command));
     missing.inspect(|command| skip(&format!("{command} is not installed"))).is_none()
+}
+
+/// An archive of these files. A name with ` -> ` in it is a link.
+pub fn zip(entries: &[(impl AsRef<str>, &[u8])]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in entries {
+        let name = name.as_ref();
+        if let Some((name, target)) = name.split_once(" -> ") {
+            zip.add_symlink(name, target, SimpleFileOptions::default()).unwrap();
+        } else {
+            zip.start_file(name, SimpleFileOptions::default()).unwrap();
+            zip.write_all(content).unwrap();
+        }
+    }
+    zip.finish().unwrap().into_inner()
 }
 
 /// A working folder, with a cache and a configuration folder of its own beside it.
@@ -64,16 +80,6 @@ impl Desk {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
         self
-    }
-
-    /// Writes an archive whose entries' names start with `prefix`.
-    pub fn zip(&self, name: &str, prefix: &str, files: &[(&str, &str)]) {
-        let mut zip = zip::ZipWriter::new(fs::File::create(self.path(name)).unwrap());
-        for (name, content) in files {
-            zip.start_file(format!("{prefix}{name}"), zip::write::SimpleFileOptions::default()).unwrap();
-            zip.write_all(content.as_bytes()).unwrap();
-        }
-        zip.finish().unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {
