@@ -52,7 +52,7 @@ pub fn run(arguments: &Doctor) -> Result<Exit, Failure> {
         languages: session.pool.install(|| examined.collect()),
         sandbox: session.executor.tier(),
         sandbox_warning: session.executor.tier().weakness(),
-        unavailable: session.executor.rejected().to_vec(),
+        unavailable: session.executor.rejected().iter().map(|tried| (tried.tier, tried.reason.clone())).collect(),
         jobs: session.jobs,
         cache: location.display().to_string(),
         cache_bytes: cache::size(location),

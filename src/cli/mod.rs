@@ -31,13 +31,11 @@ pub fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     // These two are started thousands of times, and building the parser would be a good part of their time.
     let outcome = match &words[..] {
-        [word] if word == WORKER_ARGUMENT => return worker_main(),
-        [verb, name]
-            if verb == "solve"
-                && let Some(builtin) = name.to_str().and_then(Builtin::from_name) =>
-        {
-            solve::run(builtin)
-        }
+        [word] if word == WORKER_ARGUMENT => worker_main().map(|()| Exit::Fine).our_fault(),
+        [verb, name] if verb == "solve" => match name.to_str().and_then(Builtin::from_name) {
+            Some(builtin) => solve::run(builtin),
+            None => run(Arguments::parse()),
+        },
         _ => run(Arguments::parse()),
     };
     outcome.unwrap_or_else(|failure| complain(&failure)).into()

@@ -9,6 +9,7 @@
 //! A worker's parent is a *keeper* that only waits, and then removes whatever the worker left. When the judge dies
 //! the socket closes, and the worker kills its program and leaves.
 
+mod handle;
 mod pool;
 mod spec;
 mod spool;

@@ -17,7 +17,16 @@ use crate::model::Tier;
 
 const MAX_DESCRIPTORS: usize = 200;
 
-/// The first message. The worker answers with a `Result<(), String>`.
+/// Why a worker cannot do what it was asked.
+#[derive(Debug, Serialize, Deserialize, thiserror::Error)]
+#[error("{reason}")]
+pub struct Refusal {
+    pub reason: String,
+    /// The machine lacks or forbids what the tier needs. Any other refusal is a fault.
+    pub is_missing_feature: bool,
+}
+
+/// The first message. The worker answers with a `Result<(), Refusal>`.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub tier: Tier,

@@ -79,7 +79,8 @@ impl Session {
         let jobs = settings.jobs.unwrap_or(cores);
         let (cache, trouble) = Cache::open(settings.cache_cap)?;
         let executor = Executor::start(settings.sandbox, jobs)?;
-        for warning in trouble.into_iter().chain(executor.tier().weakness().map(str::to_owned)) {
+        let faults = executor.rejected().iter().filter(|tried| tried.is_fault).map(ToString::to_string);
+        for warning in trouble.into_iter().chain(faults).chain(executor.tier().weakness().map(str::to_owned)) {
             listener(Event::Warning(warning));
         }
         Ok(Self {

@@ -60,6 +60,10 @@ impl Report {
         self.problems.iter().flat_map(|problem| &problem.submissions)
     }
 
+    pub fn is_uncontained(&self) -> bool {
+        self.sandbox == Tier::Limits
+    }
+
     pub fn has_judge_error(&self) -> bool {
         self.submissions().any(|submission| submission.verdict == Verdict::Je)
             || self.findings().any(|finding| finding.kind == FindingKind::JudgeError)

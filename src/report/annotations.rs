@@ -16,6 +16,9 @@ fn property(text: &str) -> String {
 
 /// Paths are written relative to `workspace`, the top of the checkout.
 pub fn write(report: &Report, workspace: Option<&Path>, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(warning) = report.sandbox_warning.as_ref().filter(|_| report.is_uncontained()) {
+        writeln!(out, "::warning title=sandbox::{}", data(warning))?;
+    }
     let mut annotate = |level: &str, path: &str, title: &str, message: &str| {
         let real = Path::new(path).canonicalize().or_else(|_| std::path::absolute(path)).ok();
         let inside = workspace.zip(real.as_deref()).and_then(|(top, real)| real.strip_prefix(top).ok());

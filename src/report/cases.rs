@@ -16,7 +16,7 @@ const MOST_FAILURES_EXPLAINED: usize = 3;
 /// The verdict, time and memory columns with their gaps.
 const FIXED_COLUMNS: usize = 32;
 
-pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     for submission in &problem.submissions {
         if layout.verbosity > Verbosity::Quiet {
             let language = submission.language.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
@@ -34,7 +34,7 @@ pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io
         if findings::write(&problem.findings, layout, out)? {
             writeln!(out)?;
         }
-        write_summary(submission, layout, out)?;
+        write_summary(submission, caveat, layout, out)?;
     }
     Ok(())
 }
@@ -176,7 +176,7 @@ pub fn write_hint(submission: &SubmissionReport, columns: usize, out: &mut dyn W
         .try_for_each(|hint| writeln!(out, "{}\n", style::wrap(&format!("Hint: {hint}"), columns, "  ")))
 }
 
-fn write_summary(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     write_hint(submission, layout.columns, out)?;
     if layout.verbosity > Verbosity::Quiet {
         write_groups(submission, out)?;
@@ -206,5 +206,5 @@ fn write_summary(submission: &SubmissionReport, layout: Layout, out: &mut dyn Wr
         parts.extend((count > 0).then(|| format!("{count} {what}")));
     }
     let verdict = paint(style::of_verdict(submission.verdict), submission.verdict.code());
-    writeln!(out, "{verdict}  {}", style::wrap(&parts.join(", "), layout.columns, "      "))
+    writeln!(out, "{verdict}  {}{caveat}", style::wrap(&parts.join(", "), layout.columns, "      "))
 }

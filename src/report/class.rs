@@ -28,7 +28,7 @@ fn shown_name(submission: &SubmissionReport) -> String {
     format!("{}{}", submission.name, if submission.late { " (late)" } else { "" })
 }
 
-pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     if layout.verbosity > Verbosity::Quiet {
         write_heading(problem, out)?;
         write_rows(problem, layout, out)?;
@@ -50,7 +50,7 @@ pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io
     if findings::write(&problem.findings, layout, out)? || !faults.is_empty() {
         writeln!(out)?;
     }
-    writeln!(out, "{}", style::wrap(&summary(problem), layout.columns, "  "))?;
+    writeln!(out, "{}{caveat}", style::wrap(&summary(problem), layout.columns, "  "))?;
     write_reuse(problem, out)
 }
 

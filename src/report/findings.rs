@@ -44,6 +44,7 @@ pub fn write(findings: &[Finding], layout: Layout, out: &mut dyn Write) -> io::R
 pub fn write_regeneration(
     problem: &ProblemReport,
     interrupted: bool,
+    caveat: &str,
     layout: Layout,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -54,5 +55,5 @@ pub fn write_regeneration(
         (0, 0) if !interrupted => "every file is current".to_owned(),
         _ => format!("{} written, {}", counted(written, "file"), counted(errors, "error")),
     };
-    writeln!(out, "{}: {}, {outcome}", style::one_line(&problem.name), counted(problem.cases.len(), "case"))
+    writeln!(out, "{}: {}, {outcome}{caveat}", style::one_line(&problem.name), counted(problem.cases.len(), "case"))
 }

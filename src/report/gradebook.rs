@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::style;
+use super::{UNCONTAINED, style};
 use crate::files::text::shorten;
 use crate::model::{Command, Report, Verdict};
 
@@ -31,10 +31,13 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // Without the mark, Excel reads the file in the system's legacy encoding.
     out.write_all("\u{feff}".as_bytes())?;
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
+    // A run without containment gets one more column, after all others.
+    let [heading, caveat] = ["sandbox", UNCONTAINED].map(|cell| report.is_uncontained().then(|| cell.to_owned()));
     if matches!(report.command, Command::Regen | Command::Gen) {
-        writer.write_record(["kind", "path", "message"])?;
+        writer.write_record(["kind", "path", "message"].map(str::to_owned).into_iter().chain(heading))?;
         for finding in report.findings() {
-            writer.write_record([finding.kind.name(), text(&finding.path), text(&finding.message)])?;
+            let cells = [finding.kind.name(), text(&finding.path), text(&finding.message)];
+            writer.write_record(cells.into_iter().chain(caveat.clone()))?;
         }
         return writer.flush();
     }
@@ -42,7 +45,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let scored = report.submissions().find(|submission| one_problem && !submission.groups.is_empty());
     let groups = scored.map_or(&[][..], |submission| &submission.groups);
     let extra = groups.iter().map(|group| text(&group.name)).chain((!one_problem).then(|| "problem".into()));
-    writer.write_record(COLUMNS.map(str::to_owned).into_iter().chain(extra))?;
+    writer.write_record(COLUMNS.map(str::to_owned).into_iter().chain(extra).chain(heading))?;
     for problem in &report.problems {
         for submission in &problem.submissions {
             let fixed = [
@@ -62,7 +65,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             let of_group =
                 |index: usize| submission.score.map(|_| submission.groups.get(index).map_or(0.0, |group| group.score));
             let extra = (0..groups.len()).map(|index| of_group(index).map(style::score).unwrap_or_default());
-            writer.write_record(fixed.into_iter().chain(extra).chain((!one_problem).then(|| text(&problem.name))))?;
+            let extra = extra.chain((!one_problem).then(|| text(&problem.name)));
+            writer.write_record(fixed.into_iter().chain(extra).chain(caveat.clone()))?;
         }
     }
     writer.flush()

@@ -94,5 +94,11 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             junit.add_test_suite(by_case(problem, submission)?);
         }
     }
+    for suite in &mut junit.test_suites {
+        suite.add_property(("sandbox", report.sandbox.name()));
+        if let Some(warning) = &report.sandbox_warning {
+            suite.add_property(("sandbox_warning", &*printable(warning)));
+        }
+    }
     out.write_all(junit.to_string().map_err(io::Error::other)?.as_bytes())
 }

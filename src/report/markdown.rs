@@ -63,7 +63,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         table(out, &["Severity", "Kind", "Finding"], rows)?;
     }
     if report.command == Command::Check {
-        super::without_colour(out, |out| soundness::write_summary(report, out))?;
+        super::without_colour(out, |out| soundness::write_summary(report, "", out))?;
     }
     let notes =
         report.sandbox_warning.as_deref().into_iter().chain(report.interrupted.then_some("the run was interrupted"));

@@ -20,6 +20,9 @@ use std::path::Path;
 pub use self::progress::Progress;
 use crate::model::{Command, Report};
 
+/// What summaries and the gradebook say of a run without containment.
+const UNCONTAINED: &str = "not contained";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Table,
@@ -83,19 +86,23 @@ pub fn without_colour(out: &mut dyn Write, fill: impl FnOnce(&mut dyn Write) -> 
 }
 
 fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    // It ends the summary line, which is all that some people read.
+    let caveat = &if report.is_uncontained() { format!("; {UNCONTAINED}") } else { String::new() };
     for problem in &report.problems {
         match report.command {
-            Command::Test => cases::write(problem, layout, out)?,
+            Command::Test => cases::write(problem, caveat, layout, out)?,
             Command::Check => soundness::write(problem, layout, out)?,
             Command::Stress => {
-                problem.stress.iter().try_for_each(|search| stress::write(problem, search, layout, out))?
+                problem.stress.iter().try_for_each(|search| stress::write(problem, search, caveat, layout, out))?
             }
-            Command::Grade => class::write(problem, layout, out)?,
-            Command::Regen | Command::Gen => findings::write_regeneration(problem, report.interrupted, layout, out)?,
+            Command::Grade => class::write(problem, caveat, layout, out)?,
+            Command::Regen | Command::Gen => {
+                findings::write_regeneration(problem, report.interrupted, caveat, layout, out)?
+            }
         }
     }
     if report.command == Command::Check {
-        soundness::write_summary(report, out)?;
+        soundness::write_summary(report, caveat, out)?;
     }
     if let Some(shard) = &report.shard {
         writeln!(

@@ -100,7 +100,7 @@ pub fn time_range(problem: &ProblemReport) -> Option<String> {
     })
 }
 
-pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_summary(report: &Report, caveat: &str, out: &mut dyn Write) -> io::Result<()> {
     let count = |severity| report.findings().filter(|finding| finding.severity == severity).count();
     let faults = report.submissions().filter(|submission| submission.verdict == Verdict::Je).count();
     let (errors, warnings) = (count(Severity::Error) + faults, count(Severity::Warning));
@@ -110,7 +110,7 @@ pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         _ => ERROR,
     };
     let line = format!(
-        "{} checked: {}, {}",
+        "{} checked: {}, {}{caveat}",
         counted(report.problems.len(), "problem"),
         counted(errors, "error"),
         counted(warnings, "warning")

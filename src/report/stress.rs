@@ -7,7 +7,13 @@ use super::{Layout, cases, findings};
 use crate::files::text::{counted, printable};
 use crate::model::{ProblemReport, Stress, Verdict};
 
-pub fn write(problem: &ProblemReport, stress: &Stress, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    problem: &ProblemReport,
+    stress: &Stress,
+    caveat: &str,
+    layout: Layout,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     for submission in &problem.submissions {
         for (case, result) in problem.cases.iter().zip(&submission.cases) {
             cases::write_failure_with(case, case.input.clone(), result, layout.columns, out)?;
@@ -25,7 +31,7 @@ pub fn write(problem: &ProblemReport, stress: &Stress, layout: Layout, out: &mut
         };
         writeln!(
             out,
-            "{}  {}",
+            "{}  {}{caveat}",
             paint(style::of_verdict(submission.verdict), submission.verdict.code()),
             printable(&outcome)
         )?;

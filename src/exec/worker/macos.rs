@@ -20,6 +20,11 @@ pub fn prepare_keeper(tier: Tier) -> Result<()> {
     Ok(())
 }
 
+/// The tier is all that [`prepare_keeper`] and [`Containment::enter`] can refuse.
+pub fn is_missing_feature(_: &anyhow::Error) -> bool {
+    true
+}
+
 /// Orphans go to launchd here, so the process group is all that can be found.
 pub fn kill_descendants() {}
 

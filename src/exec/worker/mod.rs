@@ -16,43 +16,43 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, WaitOptions};
 
 use self::platform::Containment;
 use self::scratch::Scratch;
 use self::spawn::Spawner;
-use super::wire::{self, Reply, Request, Setup};
+use super::Ending;
+use super::wire::{self, Refusal, Reply, Request, Setup};
 use crate::files::tree;
 
 /// The sole argument that makes the binary a worker.
 pub const WORKER_ARGUMENT: &str = "__worker";
 
 /// Serves the socket on standard input until it closes. The process must have one thread.
-pub fn worker_main() -> ExitCode {
-    match keep() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(_) => ExitCode::FAILURE,
-    }
-}
-
-fn keep() -> Result<()> {
+/// The judge reads this process's standard error to learn why it died.
+pub fn worker_main() -> Result<()> {
     spawn::forget_inheritance();
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
     let (setup, _) = wire::receive::<Setup>(&socket)?;
-    let worker = match platform::prepare_keeper(setup.tier).and_then(|()| fork()) {
+    if let Err(error) = platform::prepare_keeper(setup.tier) {
+        return refuse(&socket, &error, platform::is_missing_feature(&error));
+    }
+    let worker = match fork() {
         Ok(Some(worker)) => worker,
         Ok(None) => return serve(&socket, &setup),
-        Err(error) => return refuse(&socket, &error),
+        Err(error) => return refuse(&socket, &error, false),
     };
     drop(socket);
-    let _ = rustix::io::retry_on_intr(|| rustix::process::waitpid(Some(worker), WaitOptions::empty()));
+    let waited = rustix::io::retry_on_intr(|| rustix::process::waitpid(Some(worker), WaitOptions::empty()));
     reap::Reaped::default().kill_the_rest(None);
     if let Some(scratch) = &setup.scratch {
         tree::remove(Path::new(scratch))?;
+    }
+    if let Some(signal) = waited?.and_then(|(_, status)| status.terminating_signal()) {
+        bail!("{}", Ending::Signalled(signal));
     }
     Ok(())
 }
@@ -65,24 +65,32 @@ fn fork() -> Result<Option<Pid>> {
     }
 }
 
-fn refuse(socket: &UnixStream, error: &anyhow::Error) -> Result<()> {
-    Ok(wire::send(socket, &Err::<(), _>(format!("{error:#}")), &[])?)
+fn refuse(socket: &UnixStream, error: &anyhow::Error, is_missing_feature: bool) -> Result<()> {
+    let refusal = Refusal { reason: format!("{error:#}"), is_missing_feature };
+    Ok(wire::send(socket, &Err::<(), _>(refusal), &[])?)
 }
 
 fn serve(socket: &UnixStream, setup: &Setup) -> Result<()> {
-    let mut worker = match Worker::new(socket, setup) {
-        Ok(worker) => worker,
-        Err(error) => return refuse(socket, &error),
+    let containment = match Containment::enter(setup) {
+        Ok(containment) => containment,
+        Err(error) => return refuse(socket, &error, platform::is_missing_feature(&error)),
     };
-    wire::send(socket, &Ok::<(), String>(()), &[])?;
+    let mut worker = match Worker::new(socket, setup, containment) {
+        Ok(worker) => worker,
+        Err(error) => return refuse(socket, &error, false),
+    };
+    wire::send(socket, &Ok::<(), Refusal>(()), &[])?;
     loop {
-        let (request, descriptors) = wire::receive(socket)?;
+        let (request, descriptors) = match wire::receive(socket) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(()),
+            received => received?,
+        };
         let (reply, files) = match worker.run(request, descriptors) {
             Ok(done) => done,
-            Err(error) => return refuse(socket, &error),
+            Err(error) => return refuse(socket, &error, false),
         };
         let descriptors: Vec<_> = files.iter().map(AsFd::as_fd).collect();
-        wire::send(socket, &Ok::<_, String>(&reply), &descriptors)?;
+        wire::send(socket, &Ok::<_, Refusal>(&reply), &descriptors)?;
         if !reply.reusable {
             return Ok(());
         }
@@ -100,10 +108,9 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(judge: &'a UnixStream, setup: &'a Setup) -> Result<Self> {
+    fn new(judge: &'a UnixStream, setup: &'a Setup, containment: Containment) -> Result<Self> {
         let (child_ended, notifier) = UnixStream::pair()?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
-        let containment = Containment::enter(setup)?;
         let scratch = Scratch::new(setup.scratch.as_ref().map(PathBuf::from), &setup.view)?;
         Ok(Self { judge, setup, child_ended, containment, scratch, spawner: Spawner::new()? })
     }

@@ -11,6 +11,7 @@ use std::fs::{self, File};
 use std::io;
 
 use anyhow::{Context, Result};
+use rustix::io::Errno;
 use rustix::process::{self, DumpableBehavior, Pid, Resource, Rlimit, Signal};
 use rustix::thread::{self, CapabilitySet, CapabilitySets, UnshareFlags};
 
@@ -44,6 +45,26 @@ pub fn prepare_keeper(tier: Tier) -> Result<()> {
         .context("cannot map the user into its namespace")
 }
 
+/// Whether a failure to set up containment is the kernel's or a container's "no", rather than a fault.
+pub fn is_missing_feature(error: &anyhow::Error) -> bool {
+    let number = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref::<io::Error>() {
+        Some(error) => Errno::from_io_error(error),
+        None => cause.downcast_ref::<Errno>().copied(),
+    };
+    // ENOSPC and EUSERS mean that the number of namespaces is capped, usually at 0.
+    let refusals = [
+        Errno::PERM,
+        Errno::ACCESS,
+        Errno::ROFS,
+        Errno::NOSYS,
+        Errno::OPNOTSUPP,
+        Errno::INVAL,
+        Errno::NOSPC,
+        Errno::USERS,
+    ];
+    error.chain().filter_map(number).any(|errno| refusals.contains(&errno))
+}
+
 pub struct Containment {
     tier: Tier,
     landlock: u32,
@@ -72,7 +93,9 @@ impl Containment {
                 let _ = process::setrlimit(Resource::Nproc, Rlimit { current: most, maximum: most });
             }
             Tier::Landlock => {
-                anyhow::ensure!(landlock > 0, "this kernel has no Landlock");
+                if landlock == 0 {
+                    return Err(Errno::OPNOTSUPP).context("this kernel has no Landlock");
+                }
                 containment.ruleset = Some(Ruleset::new(setup, landlock)?);
                 containment.run_filter = Some(RunFilter::new(landlock)?);
             }
