@@ -21,9 +21,11 @@ fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t')
 }
 
-/// Compares as if the answer had no trailing spaces and no blank last lines, and ended in a newline.
+/// Compares as if the answer had no trailing spaces and no blank last lines, and ended in a newline. An answer
+/// of nothing but blank lines is one empty line.
 pub fn compare_with_cleaned((mut output, mut answer): Pair) -> io::Result<Option<Difference>> {
-    let (mut has_text, mut final_newlines) = (false, 0u64);
+    let mut final_newlines = 0u64;
+    let wanted_newlines = u64::from(answer.peek()?.is_some());
     let mut after_last_line = Difference::here(Fault::Spacing, &output, &answer);
     while output.peek()?.is_some() {
         // Whether these blanks trail is known only after them, and there may be too many to keep.
@@ -39,7 +41,7 @@ pub fn compare_with_cleaned((mut output, mut answer): Pair) -> io::Result<Option
             output.advance(1);
             answer.advance(usize::from(wanted.is_some()));
             final_newlines += 1;
-            if has_text && final_newlines == 1 {
+            if final_newlines == 1 {
                 after_last_line = Difference::here(Fault::Spacing, &output, &answer);
             }
         } else if unmatched_blanks > 0 || output.peek()? != wanted {
@@ -48,14 +50,14 @@ pub fn compare_with_cleaned((mut output, mut answer): Pair) -> io::Result<Option
             skip_together(&mut output, &mut answer, |found, wanted| {
                 found == wanted && !is_blank(wanted) && wanted != b'\n'
             })?;
-            (has_text, final_newlines) = (true, 0);
+            final_newlines = 0;
         }
     }
-    if final_newlines > u64::from(has_text) {
+    if final_newlines > wanted_newlines {
         answer.skip_while(|_| true)?;
         return Ok(Some(Difference { answer: answer.offset(), ..after_last_line }));
     }
     let at_end = Difference::here(Fault::Spacing, &output, &answer);
     answer.skip_while(|byte| is_blank(byte) || byte == b'\n')?;
-    Ok((answer.peek()?.is_some() || final_newlines < u64::from(has_text)).then_some(at_end))
+    Ok((answer.peek()?.is_some() || final_newlines < wanted_newlines).then_some(at_end))
 }

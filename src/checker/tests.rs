@@ -87,6 +87,7 @@ fn model(comparison: Comparison, output: &str, answer: &str) -> Verdict {
         Comparison::Lines => by_layout(found.trim_end().lines().map(words).eq(wanted.trim_end().lines().map(words))),
         Comparison::Exact => {
             let cleaned: String = wanted.trim_end().lines().map(|line| line.trim_end().to_owned() + "\n").collect();
+            let cleaned = if cleaned.is_empty() && !wanted.is_empty() { "\n" } else { &cleaned };
             by_layout(found == wanted || found == cleaned)
         }
         Comparison::Tokens(rules) => {

@@ -9,7 +9,7 @@ use super::arguments::Doctor;
 use super::exit::{Exit, Failure, OurFault};
 use super::{judging, output};
 use crate::files::cache;
-use crate::language::{Languages, Workshop};
+use crate::language::{Access, Languages, Workshop};
 use crate::model::{Tier, show_size};
 use crate::report::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING};
 use crate::report::{Format, Progress};
@@ -39,7 +39,7 @@ struct LanguageHealth {
 pub fn run(arguments: &Doctor) -> Result<Exit, Failure> {
     let session = judging::start_session(&arguments.machine, &Progress::new(true))?;
     let languages = Languages::load(None, session.settings.languages.as_deref())?;
-    let workshop = Workshop::new(session.machinery(), languages, Vec::new(), &[])?;
+    let workshop = Workshop::new(session.machinery(), languages, Access::default())?;
     let examined = workshop.languages.all().par_iter().map(|language| {
         let (status, message) = match workshop.toolchain_version(language) {
             Err(why) => ("missing", why.to_string()),
@@ -47,7 +47,7 @@ pub fn run(arguments: &Doctor) -> Result<Exit, Failure> {
         };
         LanguageHealth { id: language.id.clone(), extensions: language.extensions.clone(), status, message }
     });
-    let location = session.cache.root().parent().unwrap_or(session.cache.root());
+    let location = session.cache.location();
     let health = Health {
         languages: session.pool.install(|| examined.collect()),
         sandbox: session.executor.tier(),

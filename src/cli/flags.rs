@@ -150,7 +150,7 @@ pub struct MachineFlags {
     /// A languages.toml that adds to or overrides the built-in languages
     #[arg(long, value_name = "FILE")]
     languages: Option<PathBuf>,
-    /// Run every case again, but keep compiled programs
+    /// Run every case again and retry compile errors, but keep compiled programs
     #[arg(long)]
     pub fresh: bool,
     /// Record what the solution and the interactor say

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
 use super::arguments::{Grade, Merge, Test};
 use super::exit::{Exit, Failure, OurFault};
@@ -16,11 +16,22 @@ use crate::problem::{self, Overrides};
 use crate::report::Progress;
 use crate::{intake, workflow};
 
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: zero is a valid `sigaction`, and without a new action the call only fills in the old one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
 pub fn start_session(flags: &MachineFlags, progress: &Progress) -> Result<Session, Failure> {
     let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
+    // Under `nohup`, a run is meant to outlive its terminal.
+    for signal in [SIGINT, SIGTERM].into_iter().chain((!is_ignored(SIGHUP)).then_some(SIGHUP)) {
         signal_hook::flag::register(signal, stop.clone()).our_fault()?;
     }
+    // A write past `ulimit -f` then fails with an error, rather than killing the judge.
+    signal_hook::flag::register(SIGXFSZ, Arc::default()).our_fault()?;
     let progress = progress.clone();
     Session::start(flags.settings(), stop, Box::new(move |event| progress.show(event))).our_fault()
 }

@@ -9,7 +9,10 @@
 //! A worker's parent is a *keeper* that only waits, and then removes whatever the worker left. When the judge dies
 //! the socket closes, and the worker kills its program and leaves.
 
+mod cgroup;
 mod handle;
+mod load;
+mod machine;
 mod pool;
 mod spec;
 mod spool;
@@ -17,6 +20,7 @@ mod view;
 mod wire;
 mod worker;
 
+pub use machine::Shortage;
 pub use pool::Executor;
 pub use spec::*;
 pub use spool::{MAX_IN_MEMORY, Spool, output_file, sealed_copy};

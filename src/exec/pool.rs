@@ -1,14 +1,17 @@
 //! The judge's side: finds the strongest tier that works, and keeps idle workers for reuse.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::sync::{Arc, Mutex, RwLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
 use super::handle::Worker;
+use super::load::LoadMeter;
+use super::machine::Machine;
 use super::wire::Refusal;
-use super::{Caps, Execution, Launch, RunSpec, View, ViewBuilder};
+use super::{Caps, Ending, Execution, Launch, RunSpec, View, ViewBuilder};
 use crate::model::{Sandbox, Tier};
 
 /// A tier that was tried, and did not work.
@@ -30,6 +33,7 @@ impl std::fmt::Display for Rejection {
 pub struct Executor {
     tier: Tier,
     rejected: Vec<Rejection>,
+    machine: Machine,
     idle: Mutex<Vec<Worker>>,
     most_idle: usize,
     cores: RwLock<()>,
@@ -42,6 +46,7 @@ impl Executor {
         let mut executor = Self {
             tier: Tier::Limits,
             rejected: Vec::new(),
+            machine: Machine::inspect(jobs),
             idle: Mutex::default(),
             // A slot may alternate between a program, its checker or interactor, a generator and a reference.
             most_idle: 4 * jobs,
@@ -90,6 +95,11 @@ impl Executor {
         &self.rejected
     }
 
+    /// The limits of the machine that programs inherit.
+    pub fn inherited_limits(&self) -> impl std::fmt::Debug {
+        self.machine.limits()
+    }
+
     /// Does `work` beside other shared work. Calls must not nest.
     pub fn shared<T>(&self, work: impl FnOnce() -> T) -> T {
         let _turn = self.cores.read();
@@ -104,6 +114,26 @@ impl Executor {
 
     /// Runs to the end, or until `stop` is true. An error is a fault of the judge or the machine.
     pub fn run(&self, view: &Arc<View>, spec: RunSpec, stop: &dyn Fn() -> bool) -> Result<Execution> {
+        let (caps, started, meter) = (spec.caps, Instant::now(), OnceCell::new());
+        // Measuring the load costs more than a short run, so it starts only once a run has turned out long.
+        let unmetered = caps.cpu / 4;
+        let tick = || {
+            if started.elapsed() >= unmetered {
+                meter.get_or_init(LoadMeter::start);
+            }
+            stop()
+        };
+        let mut execution = self.run_in_worker(view, spec, &tick).map_err(|error| self.explain(error))?;
+        execution.shortage = self.machine.shortage(&caps, &execution);
+        if let Some(meter) = meter.into_inner().flatten()
+            && (execution.cpu > caps.cpu / 2 || execution.ending == Ending::IdleLimit)
+        {
+            execution.on_busy_machine = meter.saw_other_work(execution.cpu.saturating_sub(unmetered));
+        }
+        Ok(execution)
+    }
+
+    fn run_in_worker(&self, view: &Arc<View>, spec: RunSpec, stop: &dyn Fn() -> bool) -> Result<Execution> {
         let mut worker = match self.take_idle(view) {
             Some(worker) => worker,
             None => Worker::start(self.tier, view)?,
@@ -118,6 +148,11 @@ impl Executor {
             drop(oldest);
         }
         Ok(execution)
+    }
+
+    /// Adds the machine's limit to an error of the judge's own, if that may be its cause.
+    pub fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        self.machine.explain(error)
     }
 
     fn take_idle(&self, view: &Arc<View>) -> Option<Worker> {

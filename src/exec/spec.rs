@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Shortage;
 use crate::model::Limits;
 
 /// Processes and threads that one run may have at a time.
@@ -126,6 +127,11 @@ pub struct Execution {
     /// Those of [`Launch::collect`] that were regular files.
     #[serde(skip)]
     pub collected: Vec<(String, File)>,
+    #[serde(skip)]
+    pub shortage: Option<Shortage>,
+    /// Other work kept the machine busy. Only a run that came near its time cap is looked at.
+    #[serde(skip)]
+    pub on_busy_machine: bool,
 }
 
 impl Execution {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +56,8 @@ pub struct View {
     pub(super) writable: Vec<OsString>,
     /// The symbolic links that lead to those paths, with their targets.
     pub(super) links: Vec<(OsString, OsString)>,
+    /// Granted folders that are not shown whole, since something in them is withheld, but may be listed.
+    pub(super) listable: Vec<OsString>,
     /// Folders that exist but show nothing of their own.
     pub(super) empty: Vec<OsString>,
     pub(super) scratch_bytes: u64,
@@ -73,7 +76,10 @@ impl View {
 
 #[derive(Clone, Debug, Default)]
 pub struct ViewBuilder {
-    hidden: BTreeSet<PathBuf>,
+    hidden: Arc<BTreeSet<PathBuf>>,
+    /// Those of `hidden` whose names are no secret.
+    withheld: Arc<BTreeSet<PathBuf>>,
+    listable: BTreeSet<PathBuf>,
     readable: BTreeSet<PathBuf>,
     writable: BTreeSet<PathBuf>,
     links: BTreeMap<PathBuf, PathBuf>,
@@ -83,12 +89,20 @@ pub struct ViewBuilder {
 impl ViewBuilder {
     /// The system's programs and libraries. No grant of a folder above a `hidden` path will show that path.
     pub fn system(hidden: impl IntoIterator<Item = PathBuf>) -> Self {
-        let hidden = hidden.into_iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
+        let hidden = Arc::new(hidden.into_iter().filter_map(|path| fs::canonicalize(path).ok()).collect());
         let mut builder = Self { hidden, ..Self::default() };
         for path in SYSTEM.iter().filter_map(|pattern| glob::glob(pattern).ok()).flatten().flatten() {
             builder.read(&path);
         }
         builder
+    }
+
+    /// Keeps these out of later grants.
+    pub fn withhold(&mut self, paths: Vec<PathBuf>) {
+        for path in paths.into_iter().filter_map(|path| fs::canonicalize(path).ok()) {
+            Arc::make_mut(&mut self.withheld).insert(path.clone());
+            Arc::make_mut(&mut self.hidden).insert(path);
+        }
     }
 
     pub fn hides(&self, path: &Path) -> bool {
@@ -128,6 +142,11 @@ impl ViewBuilder {
             None => drop(self.readable.insert(path)),
             Some(hidden) if *hidden == path => {}
             Some(_) => {
+                // Python finds modules by listing a folder, and Landlock can only allow that for all below it too.
+                let mut inside = self.hidden.range(path.clone()..).take_while(|hidden| hidden.starts_with(&path));
+                if inside.all(|hidden| self.withheld.contains(hidden) || hidden.is_file()) {
+                    self.listable.insert(path.clone());
+                }
                 for child in fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path()) {
                     match fs::read_link(&child) {
                         Ok(target) => drop(self.links.insert(child, target)),
@@ -173,6 +192,7 @@ impl ViewBuilder {
             links: self.links.iter().filter(|(link, _)| uncovered(link)).map(|(a, b)| (a.into(), b.into())).collect(),
             empty: self.empty.iter().filter(|folder| uncovered(folder)).map(Into::into).collect(),
             readable: readable.into_iter().map(Into::into).collect(),
+            listable: self.listable.iter().map(Into::into).collect(),
             writable: self.writable.iter().map(Into::into).collect(),
             scratch_bytes,
         }

@@ -99,7 +99,7 @@ pub struct Entry {
     is_encrypted: bool,
     compression: CompressionMethod,
     is_executable: bool,
-    stated_size: u64,
+    pub stated_size: u64,
 }
 
 pub struct Archive {

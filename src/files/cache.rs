@@ -2,8 +2,9 @@
 //! every entry carries a digest of its contents, and one that does not match is made again.
 
 use std::fs::{self, DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
@@ -31,9 +32,10 @@ pub fn default_location() -> Option<PathBuf> {
 pub struct Cache {
     root: PathBuf,
     /// Held shared while judging, and alone while deleting.
-    lock: File,
+    lock: Mutex<File>,
     cap: u64,
     grown: AtomicBool,
+    deleted: AtomicBool,
     _stand_in: Option<TemporaryFolder>,
 }
 
@@ -42,18 +44,58 @@ pub struct Cache {
 pub struct Entry {
     pub folder: PathBuf,
     digest: Digest,
+    census: Census,
+}
+
+/// A folder's inode, and how many files and folders it holds.
+#[derive(Clone, Debug)]
+struct Census {
+    inode: Option<u64>,
+    count: usize,
+}
+
+impl Census {
+    fn of(folder: &Path) -> Self {
+        Self {
+            inode: folder.metadata().ok().map(|own| own.ino()),
+            count: WalkDir::new(folder).into_iter().flatten().count(),
+        }
+    }
 }
 
 impl Entry {
+    fn new(folder: PathBuf, digest: Digest) -> Self {
+        Self { census: Census::of(&folder), folder, digest }
+    }
+
     fn read(place: &Path) -> Option<Self> {
         let folder = place.join(CONTENT);
         let digest = Digest::of_tree(&folder).ok()?;
-        (fs::read(place.join(SEAL)).ok()? == digest.as_ref()).then_some(Self { folder, digest })
+        (fs::read(place.join(SEAL)).ok()? == digest.as_ref()).then(|| Self::new(folder, digest))
+    }
+
+    /// Whether nothing was deleted from it. This is quicker than [`Entry::is_intact`].
+    pub fn is_present(&self) -> bool {
+        // A worker goes on seeing the deleted folder, even once another has taken its name.
+        let now = Census::of(&self.folder);
+        now.inode == self.census.inode && now.count >= self.census.count
     }
 
     pub fn is_intact(&self) -> bool {
         Digest::of_tree(&self.folder).is_ok_and(|digest| digest == self.digest)
     }
+}
+
+fn create_private(folder: &Path) -> std::io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+fn create_and_lock(root: &Path) -> std::io::Result<File> {
+    create_private(&root.join(DRAFTS))?;
+    let lock = File::create(root.join(LOCK))?;
+    // Some network file systems cannot lock. There, nothing is ever trimmed.
+    let _ = lock.lock_shared();
+    Ok(lock)
 }
 
 impl Cache {
@@ -76,12 +118,45 @@ impl Cache {
     fn at(location: &Path, cap: u64) -> Result<Self> {
         fs::create_dir_all(location)?;
         let root = fs::canonicalize(location)?.join(STORE);
-        DirBuilder::new().recursive(true).mode(0o700).create(root.join(DRAFTS))?;
-        let lock = File::create(root.join(LOCK))?;
-        // Some network file systems cannot lock. There, nothing is ever trimmed.
-        let _ = lock.lock_shared();
+        let lock = Mutex::new(create_and_lock(&root)?);
         tempfile::tempfile_in(root.join(DRAFTS))?;
-        Ok(Self { root, lock, cap, grown: AtomicBool::new(false), _stand_in: None })
+        Ok(Self { root, lock, cap, grown: false.into(), deleted: false.into(), _stand_in: None })
+    }
+
+    /// Whether the cache was deleted since it was opened. If so, this also starts it afresh.
+    pub fn was_deleted(&self) -> bool {
+        let mut lock = self.lock.lock().expect("no panic holds this lock");
+        if lock.metadata().is_ok_and(|file| file.nlink() == 0) {
+            self.deleted.store(true, Ordering::Relaxed);
+            if let Ok(new) = create_and_lock(&self.root) {
+                *lock = new;
+            }
+        }
+        self.deleted.load(Ordering::Relaxed)
+    }
+
+    /// Whether programs that lie in it can be started.
+    pub fn allows_execution(&self) -> bool {
+        #[cfg(target_os = "linux")]
+        if let Ok(mount) = rustix::fs::statvfs(&self.root) {
+            return !mount.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC);
+        }
+        true
+    }
+
+    /// The folder that the user knows it by.
+    pub fn location(&self) -> &Path {
+        self.root.parent().unwrap_or(&self.root)
+    }
+
+    /// One of its folders, made again if it is gone.
+    fn shelf(&self, kind: &str) -> Result<PathBuf> {
+        let shelf = self.root.join(kind);
+        if !shelf.is_dir() {
+            let _ = fs::remove_file(&shelf);
+            create_private(&shelf).with_context(|| format!("cannot create {}", shelf.display()))?;
+        }
+        Ok(shelf)
     }
 
     pub fn root(&self) -> &Path {
@@ -90,12 +165,7 @@ impl Cache {
 
     /// The place of a file or folder that its user keeps sound by other means.
     pub fn place(&self, kind: &str, key: Digest) -> Result<PathBuf> {
-        let shelf = self.root.join(kind);
-        if !shelf.is_dir() {
-            let _ = fs::remove_file(&shelf);
-            fs::create_dir_all(&shelf).with_context(|| format!("cannot create {}", shelf.display()))?;
-        }
-        let place = shelf.join(key.to_string());
+        let place = self.shelf(kind)?.join(key.to_string());
         if File::open(&place).and_then(|used| used.set_modified(SystemTime::now())).is_err() {
             self.grown.store(true, Ordering::Relaxed);
         }
@@ -106,9 +176,13 @@ impl Cache {
         Entry::read(&self.place(kind, key).ok()?)
     }
 
+    pub fn remove(&self, kind: &str, key: Digest) -> Result<()> {
+        tree::remove(&self.place(kind, key)?).with_context(|| format!("cannot write in {}", self.root.display()))
+    }
+
     /// An empty folder, which [`Cache::keep`] turns into an entry.
     pub fn draft(&self) -> Result<Draft> {
-        let place = TemporaryFolder::inside(&self.root.join(DRAFTS))?;
+        let place = TemporaryFolder::inside(&self.shelf(DRAFTS)?)?;
         let folder = place.path().join(CONTENT);
         fs::create_dir(&folder).with_context(|| format!("cannot write in {}", self.root.display()))?;
         Ok(Draft { folder, place })
@@ -127,7 +201,7 @@ impl Cache {
                 tree::remove(&place)?;
                 fs::rename(draft.place.path(), &place)?;
             }
-            Ok(Entry { folder: place.join(CONTENT), digest })
+            Ok(Entry::new(place.join(CONTENT), digest))
         };
         keep().with_context(|| format!("cannot write in {}", self.root.display()))
     }
@@ -164,7 +238,9 @@ impl Cache {
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        if *self.grown.get_mut() && self.lock.try_lock().is_ok() {
+        // The lock of a deleted cache says nothing about who uses the new one.
+        let is_alone = |lock: &mut File| lock.metadata().is_ok_and(|file| file.nlink() > 0) && lock.try_lock().is_ok();
+        if *self.grown.get_mut() && self.lock.get_mut().is_ok_and(is_alone) {
             let _ = self.trim();
         }
     }

@@ -18,4 +18,9 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         let slot = self.0.lock().expect("no panic holds this lock").entry(key).or_default().clone();
         slot.get_or_init(make).clone()
     }
+
+    /// Has the results that are no longer good worked out again when they are next asked for.
+    pub fn forget(&self, is_spoiled: impl Fn(&V) -> bool) {
+        self.0.lock().expect("no panic holds this lock").retain(|_, slot| !slot.get().is_some_and(&is_spoiled));
+    }
 }

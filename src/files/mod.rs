@@ -4,6 +4,7 @@ pub mod archive;
 pub mod atomic;
 pub mod cache;
 pub mod digest;
+pub mod input;
 pub mod memo;
 pub mod text;
 pub mod tree;

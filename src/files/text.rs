@@ -20,25 +20,35 @@ fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-/// Streams `source` as UTF-8 without a BOM and with LF line ends. Other bytes pass unchanged.
-pub fn plain<'a>(mut source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+/// The encoding that the first bytes show, and the length of its BOM.
+pub fn encoding_of(head: &[u8]) -> Option<(&'static Encoding, usize)> {
+    Encoding::for_bom(head).or_else(|| Some((unmarked_utf16(head)?, 0)))
+}
+
+pub struct Decoded<'a> {
+    pub stream: Box<dyn Read + 'a>,
+    pub is_utf16: bool,
+    pub has_bom: bool,
+}
+
+/// Streams `source` without a BOM, and as UTF-8 if it was UTF-16. Other bytes pass unchanged.
+pub fn decoded<'a>(mut source: impl Read + 'a) -> io::Result<Decoded<'a>> {
     let mut head = Vec::with_capacity(4);
     source.by_ref().take(4).read_to_end(&mut head)?;
-    let encoding = match Encoding::for_bom(&head) {
-        Some((encoding, length)) => {
-            head.drain(..length);
-            Some(encoding).filter(|&encoding| encoding != UTF_8)
-        }
-        None => unmarked_utf16(&head),
+    let (encoding, bom_length) = encoding_of(&head).unwrap_or((UTF_8, 0));
+    head.drain(..bom_length);
+    let (source, is_utf16) = (Cursor::new(head).chain(source), encoding != UTF_8);
+    let stream: Box<dyn Read> = if is_utf16 {
+        Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(source))
+    } else {
+        Box::new(source)
     };
-    let source = Cursor::new(head).chain(source);
-    Ok(match encoding {
-        None => Box::new(LineFeeds::new(source)),
-        Some(_) => {
-            let decoded = DecodeReaderBytesBuilder::new().encoding(encoding).build(source);
-            Box::new(LineFeeds::new(decoded))
-        }
-    })
+    Ok(Decoded { stream, is_utf16, has_bom: bom_length > 0 })
+}
+
+/// [`decoded`], with LF line ends.
+pub fn plain<'a>(source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    Ok(Box::new(LineFeeds::new(decoded(source)?.stream)))
 }
 
 /// Turns CRLF and a lone CR into LF.

@@ -8,7 +8,7 @@ use rustix::time::{ClockId, clock_gettime};
 use super::checking::{Question, Ruling};
 use super::run::{Contestant, Run, Runnable, Stop};
 use super::{Data, Defect, Judge, failure, materials};
-use crate::exec::Ending;
+use crate::exec::{Ending, Shortage};
 use crate::model::{Case, CaseResult, Detail, FindingKind, Verdict, milliseconds};
 
 /// An AC that used this much of its time is flagged.
@@ -19,6 +19,20 @@ pub(super) enum Performance {
     Ruled(Ruling),
     /// With an interactor: its log, and its own ruling.
     Output(Data, Option<Ruling>),
+}
+
+/// What the passes of one case have shown so far. Of their measurements, the highest stand.
+pub(super) struct Observed {
+    result: CaseResult,
+    pub detail: Detail,
+    shortage: Option<Shortage>,
+}
+
+impl Observed {
+    pub fn new(case: &Case) -> Self {
+        let result = CaseResult::unmeasured(case.name.clone(), Verdict::Ac, String::new());
+        Self { result, detail: Detail::default(), shortage: None }
+    }
 }
 
 impl Judge<'_> {
@@ -40,7 +54,7 @@ impl Judge<'_> {
             }
             Ok(result)
         };
-        judge().unwrap_or_else(|defect| self.defective(case, &defect, stop()))
+        self.despite_deletion(judge).unwrap_or_else(|defect| self.defective(case, &defect, stop()))
     }
 
     /// The result of a case that could not be judged.
@@ -51,7 +65,8 @@ impl Judge<'_> {
         if defect.kind != FindingKind::JudgeError {
             self.note(defect.finding(case));
         }
-        CaseResult::unmeasured(case.name.clone(), Verdict::Je, defect.message.clone())
+        let message = self.session.executor.explain(anyhow!("{}", defect.message)).to_string();
+        CaseResult::unmeasured(case.name.clone(), Verdict::Je, message)
     }
 
     /// Runs a contestant on any input, and checks the output against any answer.
@@ -63,12 +78,26 @@ impl Judge<'_> {
         answer: &Data,
         stop: Stop,
     ) -> Result<CaseResult, Defect> {
-        let mut result = CaseResult::unmeasured(case.name.clone(), Verdict::Ac, String::new());
-        let mut detail = Detail::default();
-        let (mut input, mut feedback) = (input.clone(), Vec::new());
+        let question = Question { case, input, answer, feedback: &[] };
+        let mut result = self.run_passes(contestant, question, stop)?;
+        let passes = |contestant: &Contestant, input: &Data| {
+            self.run_passes(contestant, Question { input, ..question }, stop)
+                .is_ok_and(|own| own.verdict == Verdict::Ac)
+        };
+        if result.verdict.is_failure()
+            && let Some(sentence) = self.blame_untidy_input(contestant, input, result.verdict, passes)
+        {
+            result.message = format!("{}; {sentence}", result.message);
+        }
+        Ok(result)
+    }
+
+    fn run_passes(&self, contestant: &Contestant, first: Question, stop: Stop) -> Result<CaseResult, Defect> {
+        let mut seen = Observed::new(first.case);
+        let (mut input, mut feedback) = (first.input.clone(), Vec::new());
         for pass in 0.. {
-            let question = Question { case, input: &input, answer, feedback: &feedback };
-            let ruling = match self.perform(contestant, question, stop, &mut result, &mut detail)? {
+            let question = Question { input: &input, feedback: &feedback, ..first };
+            let ruling = match self.perform(contestant, question, stop, &mut seen)? {
                 Performance::Ruled(ruling) => ruling,
                 Performance::Output(output, None) => self.rule(question, &output)?,
                 Performance::Output(log, Some(interactors)) => match self.rule(question, &log)? {
@@ -76,6 +105,7 @@ impl Judge<'_> {
                     checked => checked,
                 },
             };
+            let Observed { result, detail, .. } = &mut seen;
             (result.verdict, result.share, result.points) = (ruling.verdict, ruling.share, ruling.points);
             (detail.expected, detail.actual) = (ruling.expected, ruling.actual);
             result.message = match self.problem.further_passes {
@@ -90,8 +120,14 @@ impl Judge<'_> {
             }
             (input, feedback) = next;
         }
+        let Observed { mut result, mut detail, shortage } = seen;
         if result.verdict.is_failure() {
             self.rule_out_full_disk(&contestant.limits)?;
+            if let Runnable::Program(program) = &contestant.runnable
+                && matches!(result.verdict, Verdict::Wa | Verdict::Pe | Verdict::Pc)
+            {
+                self.rule_out_machine(program, shortage.as_ref())?;
+            }
         } else {
             result.near_limit = result.cpu_ms >= milliseconds(contestant.limits.time) * NEAR_LIMIT;
             detail.stderr = None;
@@ -100,15 +136,15 @@ impl Judge<'_> {
         Ok(result)
     }
 
-    /// One pass. Its measurements go into `result`, where the highest of all passes stand.
+    /// One pass. What it shows goes into `seen`.
     pub(super) fn perform(
         &self,
         contestant: &Contestant,
         question: Question,
         stop: Stop,
-        result: &mut CaseResult,
-        detail: &mut Detail,
+        seen: &mut Observed,
     ) -> Result<Performance, Defect> {
+        let Observed { result, detail, shortage } = seen;
         let program = match &contestant.runnable {
             Runnable::Program(program) => program,
             Runnable::Builtin(builtin) => {
@@ -125,6 +161,7 @@ impl Judge<'_> {
         result.wall_ms = result.wall_ms.max(milliseconds(execution.wall));
         result.memory_kib = result.memory_kib.max(execution.peak_memory >> 10);
         result.rerun |= rerun;
+        *shortage = execution.shortage.clone().or(shortage.take());
         detail.stderr = failure::stderr_end(&execution);
         let mut interactors = None;
         if let Some(dialogue) = dialogue {
@@ -140,6 +177,10 @@ impl Judge<'_> {
                 message.push_str(
                     "; a deadlock, in which each side waits for the other: flush the output after every line",
                 );
+            }
+            if verdict == Verdict::Tle && execution.on_busy_machine {
+                result.busy_machine = true;
+                message.push_str("; other work kept the machine busy, so this may not hold on a quiet one");
             }
             return Ok(Performance::Ruled(Ruling::plain(verdict, message)));
         }

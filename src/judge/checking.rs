@@ -57,6 +57,11 @@ impl Judge<'_> {
             Checker::Compare(comparison) => {
                 let Outcome { verdict, message, expected, actual } =
                     checker::compare(*comparison, &|| output.open(), &|| question.answer.open())?;
+                if verdict == Verdict::Ac
+                    && let Some(refusal) = self.refuse_final_newline(question, output)?
+                {
+                    return Ok(refusal);
+                }
                 return Ok(Ruling { expected, actual, ..Ruling::plain(verdict, message) });
             }
             Checker::Programs(programs) => &programs[..],
@@ -88,7 +93,14 @@ impl Judge<'_> {
         spec.files.extend(output);
         let executor = &self.session.executor;
         let execution = executor.shared(|| executor.run(&program.view, spec, &|| self.session.stopped()))?;
-        self.interpret(checker, "checker", question.case, execution, &convention::read_start(Spool::new(&stdout)))
+        self.interpret(
+            checker,
+            &program,
+            "checker",
+            question.case,
+            execution,
+            &convention::read_start(Spool::new(&stdout)),
+        )
     }
 
     pub(super) fn checker_spec(
@@ -116,6 +128,7 @@ impl Judge<'_> {
     pub(super) fn interpret(
         &self,
         checker: &CheckerProgram,
+        program: &Program,
         role: &str,
         case: &Case,
         mut execution: Execution,
@@ -124,14 +137,18 @@ impl Judge<'_> {
         let next_input = execution.collected.iter().any(|(name, _)| name == NEXT_PASS);
         // The score comes with the last pass.
         let scale = if next_input { Scale::Ignored } else { case.scale };
-        let Decision { verdict, message, share, points } =
-            convention::decide(checker.convention, &execution, stdout, scale).map_err(|why| {
-                anyhow!(
-                    "the {role} {} failed, as {why}: {}",
-                    tree::name_of(&checker.source.path),
-                    failure::last_words(&execution)
-                )
-            })?;
+        let decision = convention::decide(checker.convention, &execution, stdout, scale);
+        // A runtime that cannot start exits with a code that also means a wrong answer.
+        if !decision.as_ref().is_ok_and(|decision| decision.verdict == Verdict::Ac) {
+            self.rule_out_machine_for_tool(program, role, &execution)?;
+        }
+        let Decision { verdict, message, share, points } = decision.map_err(|why| {
+            anyhow!(
+                "the {role} {} failed, as {why}: {}",
+                tree::name_of(&checker.source.path),
+                failure::last_words(&execution)
+            )
+        })?;
         let anonymous = |file| Data::Anonymous(Arc::new(file));
         let next_pass = execution.take_file(NEXT_PASS).map(|input| {
             (anonymous(input), execution.collected.into_iter().map(|(name, file)| (name, anonymous(file))).collect())

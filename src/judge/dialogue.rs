@@ -10,7 +10,7 @@ use std::thread::{self, Scope};
 use std::time::Duration;
 
 use super::checking::{Question, Ruling};
-use super::run::{Run, Stop};
+use super::run::{Run, Stop, view_with_room};
 use super::{Data, Defect, Judge};
 use crate::checker::convention::OUTPUT;
 use crate::exec::Ending;
@@ -64,13 +64,13 @@ fn channel<'s>(
     let (mut tap, writer) = io::pipe()?;
     let Some(transcript) = transcript else { return Ok((tap, writer)) };
     let (reader, mut onward) = io::pipe()?;
-    scope.spawn(move || {
+    thread::Builder::new().spawn_scoped(scope, move || {
         let mut buffer = [0; 8 << 10];
         while let Ok(length @ 1..) = tap.read(&mut buffer) {
             transcript.lock().expect("no panic holds this lock").record(mark, &buffer[..length]);
             let _ = onward.write_all(&buffer[..length]);
         }
-    });
+    })?;
     Ok((reader, writer))
 }
 
@@ -98,6 +98,7 @@ impl Judge<'_> {
             let (mut from_submission, to_interactor) = channel(scope, transcript.as_ref(), "> ")?;
             let (stdin, stdout) = (from_interactor.try_clone()?.into(), to_interactor.try_clone()?.into());
             let mut ours = self.submission_spec(program, limits, question.case, stdin, stdout)?;
+            let our_view = view_with_room(program, &ours)?;
             let (stdin, stdout) = (from_submission.try_clone()?.into(), to_submission.into());
             let mut theirs = self.checker_spec(interactor.checker, &interactor.program, question, stdin, stdout)?;
             theirs.launch.collect.push(OUTPUT.into());
@@ -111,21 +112,32 @@ impl Judge<'_> {
 
             let (left, has_left) = mpsc::channel::<()>();
             let (interactor_decided, submission_failed) = (&interactor_decided, &submission_failed);
-            let other_side = scope.spawn(move || {
+            let other_side = thread::Builder::new().spawn_scoped(scope, move || {
                 let execution = executor
                     .run(&interactor.program.view, theirs, &|| stop() || submission_failed.load(Ordering::Relaxed));
                 let outcome = execution.map(|mut execution| {
                     let (log, facts) =
                         (execution.take_file(OUTPUT), (execution.ended_at, execution.cpu, execution.ending.clone()));
-                    (log, facts, self.interpret(interactor.checker, "interactor", question.case, execution, ""))
+                    (
+                        log,
+                        facts,
+                        self.interpret(
+                            interactor.checker,
+                            &interactor.program,
+                            "interactor",
+                            question.case,
+                            execution,
+                            "",
+                        ),
+                    )
                 });
                 interactor_decided
                     .store(!matches!(&outcome, Ok((.., Ok(ruling))) if !ruling.rejects()), Ordering::Relaxed);
                 drop(left);
                 let _ = io::copy(&mut from_submission, &mut io::sink());
                 outcome
-            });
-            let execution = executor.run(&program.view, ours, &|| stop() || interactor_decided.load(Ordering::Relaxed));
+            })?;
+            let execution = executor.run(&our_view, ours, &|| stop() || interactor_decided.load(Ordering::Relaxed));
             let ending = execution.as_ref().map_or(Ending::Cancelled, |execution| execution.ending.clone());
             let crashed = matches!(ending, Ending::Exited(1..) | Ending::Signalled(_));
             let left_unprompted =

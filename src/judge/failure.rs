@@ -4,10 +4,10 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Judge;
-use crate::exec::{Ending, Execution, MAX_IN_MEMORY};
+use crate::exec::{Ending, Execution, MAX_IN_MEMORY, Shortage};
 use crate::files::{text, tree};
 use crate::language::{Program, SCRATCH_BYTES};
 use crate::model::{Limits, Tier, Verdict, show_size, show_time};
@@ -61,6 +61,18 @@ impl Judge<'_> {
     ) -> Result<Option<(Verdict, String)>> {
         let (time, memory) = (show_time(limits.time), show_size(limits.memory));
         let (cpu, wall) = (execution.cpu.as_secs_f64(), execution.wall.as_secs_f64());
+        match execution.ending {
+            Ending::Exited(0) | Ending::Cancelled => {}
+            // A low limit can make a program fail without a trace, but leaves signs where it makes one slow.
+            Ending::CpuLimit | Ending::IdleLimit => {
+                self.rule_out_machine(program, execution.shortage.as_ref().filter(|shortage| shortage.is_evident))?
+            }
+            _ if execution.cpu > limits.time => {}
+            _ => {
+                self.workshop.rule_out_noexec_cache(execution)?;
+                self.rule_out_machine(program, execution.shortage.as_ref())?;
+            }
+        }
         Ok(Some(match &execution.ending {
             Ending::Cancelled => bail!("the run was stopped"),
             Ending::Starved => bail!("the machine is too busy to time this run: {cpu:.2} s of CPU in {wall:.1} s"),
@@ -104,6 +116,24 @@ impl Judge<'_> {
         let hint =
             self.workshop.denial_hint(&program.view, &stderr).map(|hint| format!("; {hint}")).unwrap_or_default();
         Ok((Verdict::Re, format!("{}{hint}", execution.ending)))
+    }
+
+    /// Fails if a limit of the machine, or damage to the cache, may be why `program` failed.
+    pub(super) fn rule_out_machine(&self, program: &Program, shortage: Option<&Shortage>) -> Result<()> {
+        if let Some(shortage) = shortage {
+            bail!("{shortage}");
+        }
+        ensure!(program.is_present(), "the program was deleted from the cache during the run; run again");
+        Ok(())
+    }
+
+    /// For one of the problem's own programs that refused something, or failed.
+    pub(super) fn rule_out_machine_for_tool(&self, program: &Program, role: &str, execution: &Execution) -> Result<()> {
+        let rule_out = || {
+            self.workshop.rule_out_noexec_cache(execution)?;
+            self.rule_out_machine(program, execution.shortage.as_ref().filter(|shortage| shortage.is_evident))
+        };
+        rule_out().with_context(|| format!("the {role} failed"))
     }
 
     /// Where scratch files or output go to the disk, a full one makes any failure doubtful.

@@ -32,7 +32,7 @@ impl Judge<'_> {
         let builtin = self.problem.builtin().filter(|_| results.iter().any(|result| result.verdict == Verdict::Wa))?;
         let observe = |(index, result): (usize, &CaseResult)| {
             let materials = self.materials(index).ok()?;
-            Some((materials.input.len(), index, &materials.input, printed(result, &materials.answer)?))
+            Some((materials.input.len(), index, materials.input.clone(), printed(result, &materials.answer)?))
         };
         let mut observed = results.iter().enumerate().map(observe).collect::<Option<Vec<_>>>()?;
         // Small inputs rule most mistakes out cheaply.

@@ -1,20 +1,18 @@
 //! A case's input and answer, from files or from the problem's own programs.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::sync::OnceLock;
+use std::fs;
+use std::io;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Context;
 
-use super::case::Performance;
+use super::case::{Observed, Performance};
 use super::checking::Question;
 use super::run::{Contestant, Runnable};
 use super::{Data, Defect, Judge};
 use crate::builtin::SolveError;
-use crate::exec::sealed_copy;
 use crate::files::digest::{Digest, Key};
-use crate::files::text;
-use crate::model::{Builtin, Case, CaseResult, Detail, FindingKind, MissingAnswers, Recipe, Tool, Verdict};
+use crate::model::{Builtin, Case, FindingKind, MissingAnswers, Recipe, Tool, Verdict};
 
 pub(super) struct Materials {
     pub input: Data,
@@ -24,25 +22,8 @@ pub(super) struct Materials {
     pub digest: OnceLock<Option<Digest>>,
 }
 
-/// Text that ends in a line feed, unless it is empty.
-struct FinalNewline<R> {
-    source: R,
-    open_line: bool,
-}
-
-impl<R: Read> Read for FinalNewline<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = match self.source.read(buffer)? {
-            0 if self.open_line => (&b"\n"[..]).read(buffer)?,
-            length => length,
-        };
-        self.open_line = length > 0 && buffer[length - 1] != b'\n';
-        Ok(length)
-    }
-}
-
 impl Judge<'_> {
-    pub(super) fn materials(&self, index: usize) -> Result<&Materials, Defect> {
+    pub(super) fn materials(&self, index: usize) -> Result<Arc<Materials>, Defect> {
         let case = &self.problem.cases[index];
         let prepare = || -> Result<Materials, Defect> {
             let input = self.input(case)?;
@@ -53,15 +34,14 @@ impl Judge<'_> {
                 staleness.get_or_init(|| None);
                 self.vouch(case, &input, &answer)?;
             }
-            let input = self.without_stray_spaces(input);
             Ok(Materials { input, answer, staleness, digest: OnceLock::new() })
         };
-        self.materials[index].get_or_init(prepare).as_ref().map_err(Clone::clone)
+        self.materials.get(index, || prepare().map(Arc::new))
     }
 
     /// Keeps a case from being judged.
     pub fn condemn(&self, index: usize, defect: Defect) {
-        self.materials[index].get_or_init(|| Err(defect));
+        let _ = self.materials.get(index, || Err(defect));
     }
 
     /// Fails if the reference's output is not right by the case's answer.
@@ -82,34 +62,6 @@ impl Judge<'_> {
         let place = if old == new { format!(" ({difference})") } else { String::new() };
         let message = format!("stale answer: the file says {old}, but the reference gives {new}{place}");
         Defect { kind: FindingKind::StaleAnswer, message }
-    }
-
-    /// A built-in problem knows that spaces at the ends of lines mean nothing. For others they may be data.
-    fn without_stray_spaces(&self, input: Data) -> Data {
-        let tidy = || {
-            self.problem.builtin().filter(|_| !self.problem.raw_input)?;
-            let mut source = text::plain(input.open().ok()?).ok()?;
-            let (mut buffer, mut last, mut stray) = ([0; 16 << 10], b'\n', false);
-            while let length @ 1.. = source.read(&mut buffer).ok()? {
-                let chunk = &buffer[..length];
-                let before = |index: usize| index.checked_sub(1).map_or(last, |index| chunk[index]);
-                stray |= memchr::memchr_iter(b'\n', chunk).any(|index| before(index).is_ascii_whitespace());
-                last = chunk[length - 1];
-            }
-            let whole = (stray || matches!(last, b' ' | b'\t')).then(|| input.bytes(text::MAX_TEXT_BYTES))??;
-            let lines: String =
-                text::decode_lines(&whole).trim().lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
-            Some(Data::Bytes(lines.as_bytes().into()))
-        };
-        tidy().unwrap_or(input)
-    }
-
-    /// The input as a program gets it.
-    pub(super) fn feed(&self, input: &Data) -> io::Result<File> {
-        match self.problem.raw_input {
-            true => sealed_copy(input.open()?),
-            false => sealed_copy(FinalNewline { source: text::plain(input.open()?)?, open_line: false }),
-        }
     }
 
     /// The case's input file or, for a recipe, what that makes.
@@ -155,21 +107,28 @@ impl Judge<'_> {
         let program = self.tool(source, "reference")?;
         let limits = self.problem.limits_for(program.language_id());
         let question = Question { case, input, answer: &Data::empty(), feedback: &[] };
-        let (mut result, mut detail) =
-            (CaseResult::unmeasured(case.name.clone(), Verdict::Ac, String::new()), Detail::default());
+        let mut seen = Observed::new(case);
         let contestant = Contestant::new(Runnable::Program(program), limits);
-        match self.perform(&contestant, question, &|| self.session.stopped(), &mut result, &mut detail)? {
+        let stop = || self.session.stopped();
+        match self.perform(&contestant, question, &stop, &mut seen)? {
             Performance::Output(output, _) => Ok(output),
             Performance::Ruled(ruling) => {
-                let last_line = detail.stderr.as_ref().and_then(|stderr| stderr.lines().last());
+                let last_line = seen.detail.stderr.as_ref().and_then(|stderr| stderr.lines().last());
                 let stderr = last_line.map(|line| format!("; {}", line.trim())).unwrap_or_default();
-                let message = format!("the reference got {}: {}{stderr}", ruling.verdict, ruling.message);
+                let passes = |contestant: &Contestant, input: &Data| {
+                    let again =
+                        self.perform(contestant, Question { input, ..question }, &stop, &mut Observed::new(case));
+                    matches!(again, Ok(Performance::Output(..)))
+                };
+                let cause = self.blame_untidy_input(&contestant, input, ruling.verdict, passes);
+                let cause = cause.map(|sentence| format!("; {sentence}")).unwrap_or_default();
+                let message = format!("the reference got {}: {}{stderr}{cause}", ruling.verdict, ruling.message);
                 Err(Defect { kind: FindingKind::ReferenceFailed, message })
             }
         }
     }
 
-    fn stored_reference_answer(&self, case: &Case, input: &Data) -> Result<Data, Defect> {
+    pub(super) fn stored_reference_answer(&self, case: &Case, input: &Data) -> Result<Data, Defect> {
         let reference = self.reference()?;
         if let Tool::Builtin(builtin) = reference {
             return solve(*builtin, input);

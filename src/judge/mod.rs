@@ -5,23 +5,28 @@ mod checking;
 mod data;
 mod dialogue;
 mod failure;
+mod feed;
+mod final_newline;
 mod grading;
 mod hint;
 mod materials;
 mod plan;
+mod recovery;
 mod run;
 mod score;
+mod secrets;
 mod session;
 mod store;
 mod tools;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
 
 pub use self::data::{Data, Defect};
+pub use self::grading::BuiltAs;
 use self::materials::Materials;
 pub use self::plan::Policy;
 pub use self::run::Contestant;
@@ -38,11 +43,12 @@ pub struct Judge<'a> {
     pub problem: &'a Problem,
     pub workshop: Workshop<'a>,
     /// By case, prepared on first use.
-    materials: Vec<OnceLock<Result<Materials, Defect>>>,
+    materials: Memo<usize, Result<Arc<Materials>, Defect>>,
     /// The problem's own programs.
     tools: Memo<Source, Result<Arc<Program>, NotBuilt>>,
     /// What a known mistake prints, by mistake and case.
     predictions: Memo<(usize, usize), Option<Arc<str>>>,
+    answers_omit_final_newline: OnceLock<bool>,
     findings: Mutex<HashSet<Finding>>,
 }
 
@@ -50,17 +56,15 @@ impl<'a> Judge<'a> {
     /// Programs will see nothing of the problem, nor of the `private` paths.
     pub fn new(session: &'a Session, problem: &'a Problem, private: &[PathBuf]) -> Result<Self> {
         let languages = Languages::load(Some(&problem.root), session.settings.languages.as_deref())?;
-        let case_files = problem.cases.iter().flat_map(|case| [&case.input, &case.answer]);
-        let case_folders: BTreeSet<_> = case_files.filter_map(|path| path.parent()).collect();
-        let hidden =
-            case_folders.into_iter().map(PathBuf::from).chain([problem.root.clone()]).chain(private.iter().cloned());
+        let workshop = Workshop::new(session.machinery(), languages, secrets::access(session, problem, private))?;
         Ok(Self {
             session,
             problem,
-            workshop: Workshop::new(session.machinery(), languages, hidden.collect(), &problem.readable)?,
-            materials: problem.cases.iter().map(|_| OnceLock::new()).collect(),
+            workshop,
+            materials: Memo::default(),
             tools: Memo::default(),
             predictions: Memo::default(),
+            answers_omit_final_newline: OnceLock::new(),
             findings: Mutex::new(problem.findings.iter().cloned().collect()),
         })
     }

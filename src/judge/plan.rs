@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rayon::Scope;
 
 use super::run::{Contestant, Runnable};
-use super::store::Log;
-use super::{Event, Judge};
+use super::store::{Log, Record};
+use super::{BuiltAs, Event, Judge};
 use crate::files::digest::Digest;
 use crate::language::{Blueprint, NotBuilt};
 use crate::model::{CaseResult, Content, Provisions, Source, Submission, SubmissionReport, Tool, Verdict};
@@ -36,7 +36,7 @@ impl Policy<'_> {
 }
 
 /// Why there is no contestant, with its language if that was known by then.
-pub type NoContestant = (Option<String>, NotBuilt);
+pub type NoContestant = (BuiltAs, NotBuilt);
 
 struct Plan<'p> {
     judge: &'p Judge<'p>,
@@ -65,12 +65,25 @@ struct Underway {
     last_needed: AtomicUsize,
 }
 
-fn language_of(blueprint: &Blueprint) -> Option<String> {
-    blueprint.language.as_ref().map(|language| language.id.clone())
+fn language_of(blueprint: &Blueprint) -> BuiltAs {
+    BuiltAs::of_language(blueprint.language.as_deref())
 }
 
 impl Judge<'_> {
     pub fn judge_all(&self, submissions: &[Submission], policy: Policy) -> Vec<SubmissionReport> {
+        let mut reports = self.judge_once(submissions, policy);
+        let spoiled: Vec<_> = (0..reports.len()).filter(|&number| reports[number].verdict == Verdict::Je).collect();
+        // Those that were running when the cache was deleted get another turn.
+        if !spoiled.is_empty() && !self.session.stopped() && self.recover() {
+            let again: Vec<_> = spoiled.iter().map(|&number| submissions[number].clone()).collect();
+            for (number, report) in spoiled.into_iter().zip(self.judge_once(&again, policy)) {
+                reports[number] = report;
+            }
+        }
+        reports
+    }
+
+    fn judge_once(&self, submissions: &[Submission], policy: Policy) -> Vec<SubmissionReport> {
         self.session.tell(Event::Planned(submissions.len() * self.problem.cases.len()));
         let outcomes = submissions.iter().map(|_| OnceLock::new()).collect();
         let first: HashSet<_> = policy.first.iter().collect();
@@ -92,7 +105,7 @@ impl Judge<'_> {
                 Outcome::Judged(report) => *report,
                 Outcome::SameAs(first) => {
                     twins.push((number, first));
-                    self.unbuilt(submission, None, &NotBuilt::Stopped)
+                    self.unbuilt(submission, BuiltAs::default(), &NotBuilt::Stopped)
                 }
             })
             .collect();
@@ -105,10 +118,10 @@ impl Judge<'_> {
     fn as_twin(&self, submission: &Submission, first: &SubmissionReport, policy: Policy) -> SubmissionReport {
         if first.cases.is_empty() {
             // The compiler's words name the other student's file. The failure is cached, so asking again is quick.
-            return self.judge_all(std::slice::from_ref(submission), policy).remove(0);
+            return self.judge_once(std::slice::from_ref(submission), policy).remove(0);
         }
         let reused = |case: &CaseResult| CaseResult { reused: case.ran(), ..case.clone() };
-        self.graded_in(first.language.clone(), submission, first.cases.iter().map(reused).collect())
+        self.graded_in(BuiltAs::of_report(first), submission, first.cases.iter().map(reused).collect())
     }
 
     /// Builds what a submission holds.
@@ -118,10 +131,13 @@ impl Judge<'_> {
 
     fn blueprint(&self, submission: &Submission) -> Result<Option<Blueprint>, NoContestant> {
         match &submission.content {
-            _ if self.session.stopped() => Err((None, NotBuilt::Stopped)),
-            Content::Nothing(_, why) => Err((None, NotBuilt::Rejected(why.clone()))),
+            _ if self.session.stopped() => Err((BuiltAs::default(), NotBuilt::Stopped)),
+            Content::Nothing(_, why) => Err((BuiltAs::default(), NotBuilt::Rejected(why.clone()))),
             Content::Tool(Tool::Program(source)) => {
-                let by_name = || self.workshop.languages.of_file(&source.path).map(|language| language.id.clone());
+                let by_name = || BuiltAs {
+                    language: self.workshop.languages.of_file(&source.path).map(|language| language.id.clone()),
+                    standard: None,
+                };
                 let provisions = [&source.provisions, &self.problem.provisions]
                     .into_iter()
                     .find(|own| ***own != Provisions::default());
@@ -135,7 +151,7 @@ impl Judge<'_> {
     fn build(&self, submission: &Submission, blueprint: Option<Blueprint>) -> Result<Contestant, NoContestant> {
         let program = match (&submission.content, blueprint) {
             (_, Some(blueprint)) => self.workshop.build(&blueprint).map_err(|why| (language_of(&blueprint), why))?,
-            (Content::Command(line), None) => self.workshop.command(line).map_err(|why| (None, why))?,
+            (Content::Command(line), None) => self.workshop.command(line).map_err(|why| (BuiltAs::default(), why))?,
             (Content::Tool(Tool::Builtin(builtin)), None) => {
                 return Ok(Contestant::new(Runnable::Builtin(*builtin), self.problem.limits));
             }
@@ -150,6 +166,7 @@ impl<'p> Plan<'p> {
     fn start<'s>(&'s self, scope: &Scope<'s>, number: usize) {
         let (judge, submission) = (self.judge, &self.submissions[number]);
         judge.session.tell(Event::Doing(submission.name.clone()));
+        judge.recover();
         let outcome = match self.prepare(number) {
             Ok(Ok(underway)) => {
                 for underway in
@@ -160,10 +177,10 @@ impl<'p> Plan<'p> {
                 return;
             }
             Ok(Err(outcome)) => outcome,
-            Err((language, why @ NotBuilt::NoToolchain(_))) if self.policy.proving_labels => Outcome::Judged(
-                SubmissionReport { verdict: Verdict::Skip, ..judge.unbuilt(submission, language, &why) }.into(),
+            Err((built_as, why @ NotBuilt::NoToolchain(_))) if self.policy.proving_labels => Outcome::Judged(
+                SubmissionReport { verdict: Verdict::Skip, ..judge.unbuilt(submission, built_as, &why) }.into(),
             ),
-            Err((language, why)) => Outcome::Judged(judge.unbuilt(submission, language, &why).into()),
+            Err((built_as, why)) => Outcome::Judged(judge.unbuilt(submission, built_as, &why).into()),
         };
         judge.session.tell(Event::Advanced(judge.problem.cases.len()));
         self.outcomes[number].get_or_init(|| outcome);
@@ -175,7 +192,7 @@ impl<'p> Plan<'p> {
         let blueprint = judge.blueprint(submission)?;
         let results: Vec<_> = judge.problem.cases.iter().map(|_| OnceLock::new()).collect();
         for (index, case) in judge.problem.cases.iter().enumerate().filter(|_| self.policy.proving_labels) {
-            if let Err(defect) = judge.materials(index) {
+            if let Err(defect) = judge.despite_deletion(|| judge.materials(index)) {
                 judge.note(defect.finding(case));
                 results[index].get_or_init(|| CaseResult::unmeasured(case.name.clone(), Verdict::Skip, defect.message));
             }
@@ -187,16 +204,16 @@ impl<'p> Plan<'p> {
             if first != number {
                 return Ok(Err(Outcome::SameAs(first)));
             }
-            let language = language_of(blueprint);
+            let mut built_as = language_of(blueprint);
             log = self
                 .policy
                 .reuse
-                .then(|| judge.log_of(blueprint.digest, &judge.problem.limits_for(language.as_deref())))
+                .then(|| judge.log_of(blueprint.digest, &judge.problem.limits_for(built_as.language.as_deref())))
                 .flatten();
-            last_needed = log.as_ref().map_or(last_needed, |log| self.recall(submission, log, &results));
+            last_needed = log.as_ref().map_or(last_needed, |log| self.recall(submission, log, &results, &mut built_as));
             if results.iter().take(last_needed.saturating_add(1)).all(|result| result.get().is_some()) {
                 return Ok(Err(Outcome::Judged(
-                    judge.graded_in(language, submission, self.settle(results, last_needed)).into(),
+                    judge.graded_in(built_as, submission, self.settle(results, last_needed)).into(),
                 )));
             }
         }
@@ -204,11 +221,20 @@ impl<'p> Plan<'p> {
         Ok(Ok(Underway { number, contestant, log, results, next: 0.into(), last_needed: last_needed.into() }))
     }
 
-    /// Fills in stored results, and returns the last case that is needed.
-    fn recall(&self, submission: &Submission, log: &Log, results: &[OnceLock<CaseResult>]) -> usize {
+    /// Fills in stored results and the standard, and returns the last case that is needed.
+    fn recall(
+        &self,
+        submission: &Submission,
+        log: &Log,
+        results: &[OnceLock<CaseResult>],
+        built_as: &mut BuiltAs,
+    ) -> usize {
         let stored = log.read();
         for (index, case) in self.judge.problem.cases.iter().enumerate().take_while(|_| !stored.is_empty()) {
-            if let Some(result) = self.judge.case_digest(index).and_then(|digest| stored.get(&digest.to_string())) {
+            if let Some(Record { standard, result }) =
+                self.judge.case_digest(index).and_then(|digest| stored.get(&digest.to_string()))
+            {
+                built_as.standard.clone_from(standard);
                 results[index].get_or_init(|| CaseResult { name: case.name.clone(), reused: true, ..result.clone() });
                 if self.policy.stops_after(submission, result.verdict) {
                     return index;
@@ -230,7 +256,10 @@ impl<'p> Plan<'p> {
                 let result = slot.get_or_init(|| judge.judge_case(&underway.contestant, index, &stop));
                 // A run that was stopped may have missed the rerun it deserved.
                 if let Some((log, digest)) = place.filter(|_| !stop()) {
-                    log.append(digest, result);
+                    log.append(
+                        digest,
+                        &Record { standard: underway.contestant.built_as().standard, result: result.clone() },
+                    );
                 }
                 if turn < self.policy.first.len().min(MOST_RETRIES_TOLD) {
                     judge

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
+use anyhow::anyhow;
+
 use super::checking::Question;
 use super::dialogue::{Dialogue, Interactor};
 use super::{Data, Defect, Judge};
-use crate::exec::{Ending, Execution, RunSpec, output_file, sealed_copy};
-use crate::language::Program;
-use crate::model::{Builtin, Case, Checker, Limits};
+use crate::exec::{Ending, Execution, RunSpec, View, output_file, sealed_copy};
+use crate::language::{Program, SCRATCH_BYTES};
+use crate::model::{Builtin, Case, Checker, Limits, show_size};
 
 /// A program runs on to this multiple of its time limit, so that a near miss shows its true time.
 const OVERTIME: f64 = 1.3;
@@ -31,6 +33,7 @@ pub enum Runnable {
 pub struct Contestant {
     pub runnable: Runnable,
     pub limits: Limits,
+    may_rerun: bool,
     /// Reruns that failed again, since the last that did not.
     futile_reruns: AtomicU32,
 }
@@ -52,13 +55,19 @@ impl Run {
 
 impl Contestant {
     pub fn new(runnable: Runnable, limits: Limits) -> Self {
-        Self { runnable, limits, futile_reruns: AtomicU32::new(0) }
+        Self { runnable, limits, may_rerun: true, futile_reruns: AtomicU32::new(0) }
+    }
+
+    /// For a run that decides no verdict.
+    pub(super) fn without_reruns(runnable: Runnable, limits: Limits) -> Self {
+        Self { may_rerun: false, ..Self::new(runnable, limits) }
     }
 
     /// Whether other work on the machine may be to blame for how a run went.
     fn deserves_rerun(&self, run: &Run, jobs: usize) -> bool {
         let futile = self.futile_reruns.load(Ordering::Relaxed);
         match run.execution.ending {
+            _ if !self.may_rerun => false,
             _ if run.dialogue.as_ref().is_some_and(|dialogue| dialogue.is_decisive) => false,
             Ending::Starved => true,
             Ending::IdleLimit if run.waited_for_interactor() => futile < NEAR_MISSES_RERUN,
@@ -87,11 +96,22 @@ impl Judge<'_> {
             Checker::Interactive { interactor, .. } => Some((interactor, self.tool(&interactor.source, "interactor")?)),
             _ => None,
         };
-        let run = |is_slow| match interactor.clone() {
+        let run_program = |program: &Program, is_slow| match interactor.clone() {
             Some((checker, theirs)) => {
                 self.converse(program, limits, &Interactor { checker, program: theirs, is_slow }, question, stop)
             }
             None => self.run_once(program, limits, question, stop),
+        };
+        let run = |is_slow| -> Result<Run, Defect> {
+            let usual = run_program(program, is_slow)?;
+            // A runtime that divides its heap can refuse a large array while the program is well within its limit.
+            let Some(tuned) = program.for_retry_after(&usual.execution.stderr.text()) else { return Ok(usual) };
+            let retry = run_program(&tuned, is_slow)?;
+            let Execution { ending, cpu, stderr, .. } = &retry.execution;
+            let has_fitted = matches!(ending, Ending::Exited(_))
+                && *cpu <= limits.time
+                && program.for_retry_after(&stderr.text()).is_none();
+            Ok(if has_fitted { retry } else { usual })
         };
         let first = executor.shared(|| run(false))?;
         let in_doubt = |run: &Run| contestant.deserves_rerun(run, self.session.jobs) && !stop();
@@ -140,7 +160,7 @@ impl Judge<'_> {
             self.submission_spec(program, limits, question.case, stdin.into(), stdout.try_clone()?.into())?;
         spec.files.extend(input_file);
         spec.launch.collect.extend(self.problem.output_file.clone());
-        let mut execution = self.session.executor.run(&program.view, spec, stop)?;
+        let mut execution = self.session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
         let output = self.problem.output_file.as_ref().map_or(Some(stdout), |name| execution.take_file(name));
         let output = output.map(|file| Data::Anonymous(file.into()));
         if execution.succeeded()
@@ -151,6 +171,25 @@ impl Judge<'_> {
         }
         Ok(Run { execution, output, rerun: false, dialogue: None })
     }
+}
+
+/// The program's view, with more scratch space where the case's files would take much of it.
+pub(super) fn view_with_room(program: &Program, spec: &RunSpec) -> Result<Arc<View>, Defect> {
+    let mut total = 0;
+    for (name, file) in &spec.files {
+        let size = file.metadata()?.len();
+        total += size;
+        if total > SCRATCH_BYTES {
+            let (size, room) = (show_size(size), show_size(SCRATCH_BYTES));
+            return Err(anyhow!("the input file {name} ({size}) does not fit in the scratch space of {room}").into());
+        }
+    }
+    // Another view takes another worker, which is too dear for every small case.
+    Ok(if total > SCRATCH_BYTES / 16 {
+        program.view.with_scratch(SCRATCH_BYTES + total).into()
+    } else {
+        program.view.clone()
+    })
 }
 
 #[cfg(test)]
@@ -169,6 +208,8 @@ mod tests {
                 stderr: Default::default(),
                 ended_at: time,
                 collected: Vec::new(),
+                shortage: None,
+                on_busy_machine: false,
             };
             let contestant = Contestant::new(Runnable::Builtin(Builtin::Boj2206), Limits::default());
             contestant.futile_reruns.store(futile, Ordering::Relaxed);

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::exec::Executor;
@@ -83,11 +83,13 @@ impl Session {
         for warning in trouble.into_iter().chain(faults).chain(executor.tier().weakness().map(str::to_owned)) {
             listener(Event::Warning(warning));
         }
+        let pool = ThreadPoolBuilder::new().num_threads(jobs).build().context("cannot start threads");
+        let pool = pool.map_err(|error| executor.explain(error))?;
         Ok(Self {
             settings,
             executor,
             cache,
-            pool: ThreadPoolBuilder::new().num_threads(jobs).build()?,
+            pool,
             jobs,
             started: SystemTime::now(),
             crowding: jobs.div_ceil(cores) as u32,
@@ -121,7 +123,13 @@ impl Session {
     }
 
     pub fn machinery(&self) -> Machinery<'_> {
-        Machinery { executor: &self.executor, cache: &self.cache, stopped: &*self.stopped, crowding: self.crowding }
+        Machinery {
+            executor: &self.executor,
+            cache: &self.cache,
+            stopped: &*self.stopped,
+            crowding: self.crowding,
+            fresh: self.settings.fresh,
+        }
     }
 
     pub fn report(&self, command: Command, problems: Vec<ProblemReport>) -> Report {

@@ -8,6 +8,8 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Data, Defect, Judge};
 use crate::files::digest::{Digest, Key};
 use crate::model::{Case, CaseResult, Limits, Tool, Verdict};
@@ -16,9 +18,16 @@ pub struct Log {
     path: PathBuf,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    /// Kept here, so that a program whose results are all stored need not be built to learn it.
+    pub standard: Option<String>,
+    pub result: CaseResult,
+}
+
 impl Log {
     /// By case digest.
-    pub fn read(&self) -> HashMap<String, CaseResult> {
+    pub fn read(&self) -> HashMap<String, Record> {
         let record = |line: &[u8]| {
             let (checksum, rest) = str::from_utf8(line).ok()?.split_once(' ')?;
             let (case, json) = rest.split_once(' ').filter(|_| Digest::of(rest).to_string() == checksum)?;
@@ -27,19 +36,19 @@ impl Log {
         std::fs::read(&self.path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record).collect()
     }
 
-    /// A result that cannot be stored is only judged again next time.
-    pub fn append(&self, case: Digest, result: &CaseResult) {
-        if let (Ok(json), false) =
-            (serde_json::to_string(result), matches!(result.verdict, Verdict::Je | Verdict::Skip))
-        {
-            let rest = format!("{case} {json}");
-            let line = format!("\n{} {rest}", Digest::of(&rest));
-            let _ = File::options()
-                .append(true)
-                .create(true)
-                .open(&self.path)
-                .and_then(|mut log| log.write_all(line.as_bytes()));
+    /// Leaves out what the machine may have caused. A result that cannot be stored is only judged again next time.
+    pub fn append(&self, case: Digest, record: &Record) {
+        if matches!(record.result.verdict, Verdict::Je | Verdict::Skip) || record.result.busy_machine {
+            return;
         }
+        let Ok(json) = serde_json::to_string(record) else { return };
+        let rest = format!("{case} {json}");
+        let line = format!("\n{} {rest}", Digest::of(&rest));
+        let _ = File::options()
+            .append(true)
+            .create(true)
+            .open(&self.path)
+            .and_then(|mut log| log.write_all(line.as_bytes()));
     }
 }
 
@@ -62,6 +71,7 @@ impl Judge<'_> {
         key.setting(&(checker, case.scale, &case.arguments, self.session.settings.transcript));
         key.setting(&(
             problem.raw_input,
+            self.omits_final_newline(case),
             &problem.input_file,
             &problem.output_file,
             problem.further_passes,

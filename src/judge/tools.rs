@@ -97,6 +97,9 @@ impl Judge<'_> {
         spec.launch.words.extend(arguments.iter().map(Into::into));
         let executor = &self.session.executor;
         let execution = executor.shared(|| executor.run(&program.view, spec, &|| self.session.stopped()))?;
+        if !matches!(execution.ending, Ending::Exited(0 | 42)) {
+            self.rule_out_machine_for_tool(&program, role, &execution)?;
+        }
         Ok((execution, Data::Anonymous(output.into())))
     }
 

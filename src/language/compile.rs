@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::entry::{self, Layout};
 use super::footprint::Footprint;
@@ -16,28 +16,31 @@ use super::sources::{self, SourceFile, Sources};
 use super::table::Language;
 use super::toolchain::Installed;
 use super::{NotBuilt, Workshop, provisions};
-use crate::exec::{Caps, Ending, Execution, Launch, RunSpec};
+use crate::exec::{Caps, Execution, Launch, RunSpec};
 use crate::files::cache::Entry;
 use crate::files::digest::{Digest, Key};
-use crate::files::{text, tree};
-use crate::model::{Limits, MIB, Source, show_time};
+use crate::files::tree;
+use crate::model::{Limits, MIB, Source};
 
 const BUILD_SPACE: u64 = 1024 * MIB;
 /// In the place of a program that did not compile: the compiler's words.
 const FAILURE_FILE: &str = ".compile-error";
-const MAX_MESSAGE_LINES: usize = 40;
+/// Beside a program that compiled in another than the first standard: that standard's place in the list.
+const STANDARD_FILE: &str = ".standard";
 
 /// A program that has been read and understood, but not yet built.
 pub struct Blueprint {
     /// Covers everything that can change the program.
     pub digest: Digest,
     pub language: Option<Arc<Language>>,
-    name: String,
-    kind: Kind,
-    footprint: Footprint,
+    pub(super) name: String,
+    pub(super) kind: Kind,
+    pub(super) footprint: Footprint,
+    /// It is known to be right, so its failure casts no doubt on anything but the toolchain.
+    pub(super) is_probe: bool,
 }
 
-enum Kind {
+pub(super) enum Kind {
     Code { language: Arc<Language>, layout: Layout, tools: Vec<Arc<Installed>> },
     Script { text: String, interpreter: Vec<OsString> },
     Binary(PathBuf),
@@ -53,6 +56,12 @@ impl Workshop<'_> {
             Sources::Code(language, mut files) => {
                 let own = (files.len() == 1).then(|| files[0].name.to_string_lossy().into_owned());
                 let language = provisions::apply(&source.provisions, language, &mut files, &self.languages)?;
+                let language = match &source.standard {
+                    Some(stated) => {
+                        Arc::new(Language { standards: vec![stated.clone()], ..Language::clone(&language) })
+                    }
+                    None => language,
+                };
                 // Unless an included file is plainly the driver, the program starts in its own.
                 let mut layout = entry::arrange(&language, files.clone(), source.entry.as_deref())
                     .or_else(|why| own.map_or(Err(why), |own| entry::arrange(&language, files, Some(&own))))?;
@@ -66,7 +75,14 @@ impl Workshop<'_> {
                 let (mut key, mut footprint) = (self.program_key(), Footprint::default());
                 let (interpreter, language) = self.interpreter_of(&text, &name, &mut footprint, &mut key)?;
                 let digest = key.add(&text).finish();
-                Ok(Blueprint { digest, language, name, kind: Kind::Script { text, interpreter }, footprint })
+                Ok(Blueprint {
+                    digest,
+                    language,
+                    name,
+                    kind: Kind::Script { text, interpreter },
+                    footprint,
+                    is_probe: false,
+                })
             }
             Sources::Binary(path) => {
                 let content = File::open(&path).and_then(Digest::of_stream);
@@ -77,6 +93,7 @@ impl Workshop<'_> {
                     name,
                     kind: Kind::Binary(path),
                     footprint: Footprint::default(),
+                    is_probe: false,
                 })
             }
         }
@@ -88,7 +105,12 @@ impl Workshop<'_> {
         key
     }
 
-    fn code_blueprint(&self, language: Arc<Language>, layout: Layout, name: String) -> Result<Blueprint, NotBuilt> {
+    pub(super) fn code_blueprint(
+        &self,
+        language: Arc<Language>,
+        layout: Layout,
+        name: String,
+    ) -> Result<Blueprint, NotBuilt> {
         let tools = self.tools_of(&language, &name)?;
         let (mut key, mut footprint) = (self.program_key(), Footprint::default());
         key.setting(&language).path(&layout.entry).add(&layout.class);
@@ -103,17 +125,13 @@ impl Workshop<'_> {
             }
         }
         let kind = Kind::Code { language: language.clone(), layout, tools };
-        Ok(Blueprint { digest: key.finish(), language: Some(language), name, kind, footprint })
+        Ok(Blueprint { digest: key.finish(), language: Some(language), name, kind, footprint, is_probe: false })
     }
 
     pub fn build(&self, blueprint: &Blueprint) -> Result<Program, NotBuilt> {
-        self.build_blaming(blueprint, true)
-    }
-
-    /// With `doubt_toolchain`, a compile error stands only if a program that is known to be right does compile.
-    fn build_blaming(&self, blueprint: &Blueprint, doubt_toolchain: bool) -> Result<Program, NotBuilt> {
         let cache = self.machinery.cache;
         let make_executable = |path: PathBuf| Ok(fs::set_permissions(path, Permissions::from_mode(0o755))?);
+        let mut built_as = blueprint.language.clone();
         let (entry, words) = match &blueprint.kind {
             Kind::Binary(path) => {
                 let entry = cache.find_or_make("programs", blueprint.digest, |folder| {
@@ -132,13 +150,16 @@ impl Workshop<'_> {
                 (entry, words)
             }
             Kind::Code { language, layout, tools } => {
-                let entry = match cache.find("programs", blueprint.digest) {
+                let entry = match self.compiled_before(blueprint)? {
                     Some(entry) => entry,
-                    None => self.compile(blueprint, language, layout, tools, doubt_toolchain)?,
+                    None => self.compile(blueprint, language, layout, tools)?,
                 };
                 if let Ok(words) = fs::read_to_string(entry.folder.join(FAILURE_FILE)) {
                     return Err(NotBuilt::Rejected(self.explain_failure(blueprint, layout, &words)));
                 }
+                let number =
+                    fs::read_to_string(entry.folder.join(STANDARD_FILE)).ok().and_then(|text| text.parse().ok());
+                built_as = language.in_each_standard().get(number.unwrap_or(0)).cloned();
                 let words = command_words(&language.run, language, layout, tools, &entry.folder);
                 (entry, words)
             }
@@ -150,43 +171,87 @@ impl Workshop<'_> {
             blueprint.digest,
             Launch { words, environment, ..Launch::default() },
             &view,
-            blueprint.language.clone(),
+            built_as,
             Some(entry),
         ))
     }
 
+    /// The stored outcome of compiling, if it may be used.
+    fn compiled_before(&self, blueprint: &Blueprint) -> Result<Option<Entry>> {
+        let cache = self.machinery.cache;
+        let entry = cache.find("programs", blueprint.digest);
+        if self.machinery.fresh && entry.as_ref().is_some_and(|entry| entry.folder.join(FAILURE_FILE).exists()) {
+            return cache.remove("programs", blueprint.digest).map(|()| None);
+        }
+        Ok(entry)
+    }
+
+    /// Tries each standard in turn. The entry holds the program, or the compiler's words.
     fn compile(
         &self,
         blueprint: &Blueprint,
         language: &Arc<Language>,
         layout: &Layout,
         tools: &[Arc<Installed>],
-        doubt_toolchain: bool,
     ) -> Result<Entry, NotBuilt> {
         let cache = self.machinery.cache;
-        let draft = cache.draft()?;
-        stage(&layout.files, &draft.folder).context("cannot write in the cache")?;
-        if !language.compile.is_empty() {
-            let mut words = command_words(&language.compile, language, layout, tools, &draft.folder);
-            let mut footprint = blueprint.footprint.clone();
-            let toolchain =
-                Key::new("header").setting(language).setting(&tools.first().map(|tool| tool.identity)).finish();
-            if let Some(folder) = self.precompiled(language, &layout.files, &words[0], toolchain, &footprint) {
-                words.splice(1..1, ["-I".into(), folder.clone().into()]);
-                footprint.paths.insert(folder);
+        let mut complaints = Vec::new();
+        for (number, language) in language.in_each_standard().into_iter().enumerate() {
+            let draft = cache.draft()?;
+            stage(&layout.files, &draft.folder).context("cannot write in the cache")?;
+            if language.compile.is_empty() {
+                return Ok(cache.keep("programs", blueprint.digest, draft)?);
             }
-            let execution = self.run_compiler(words, language, &footprint, &draft.folder)?;
+            let execution = self.compile_in(&draft.folder, blueprint, &language, layout, tools)?;
             if execution.succeeded() {
-                // Where a compiler's `chmod` is ignored, its output is not executable yet.
-                for output in tree::children(&draft.folder)?.into_iter().filter(|path| !path.is_symlink()) {
-                    fs::set_permissions(output, Permissions::from_mode(0o755)).context("cannot write in the cache")?;
+                finish(&draft.folder, number).context("cannot write in the cache")?;
+                return Ok(cache.keep("programs", blueprint.digest, draft)?);
+            }
+            if !layout.files.iter().all(|file| draft.folder.join(&file.name).exists()) && cache.was_deleted() {
+                return Err(NotBuilt::Fault("the cache was deleted while the program was compiled; run again".into()));
+            }
+            match self.complaint(&execution, &language) {
+                Err(NotBuilt::Rejected(why)) if !blueprint.is_probe => {
+                    return Err(self.toolchain_fault(&language).map_or(NotBuilt::Rejected(why), NotBuilt::Fault));
                 }
-            } else {
-                let words = self.blame(&execution, language, doubt_toolchain)?;
-                fs::write(draft.folder.join(FAILURE_FILE), words).context("cannot write in the cache")?;
+                complaint => complaints.push(complaint?),
             }
         }
-        Ok(cache.keep("programs", blueprint.digest, draft)?)
+        // A probe's failure is the machine's, so it is not stored.
+        if blueprint.is_probe {
+            return Err(NotBuilt::Rejected(self.explain_failure(blueprint, layout, &complaints[0].words)));
+        }
+        let words = self.fairest(complaints)?;
+        let store = |folder: &Path| fs::write(folder.join(FAILURE_FILE), words).context("cannot write in the cache");
+        Ok(cache.find_or_make("programs", blueprint.digest, store)?)
+    }
+
+    /// Runs the compiler of `language`, whose standard is settled, on the sources in `folder`.
+    fn compile_in(
+        &self,
+        folder: &Path,
+        blueprint: &Blueprint,
+        language: &Language,
+        layout: &Layout,
+        tools: &[Arc<Installed>],
+    ) -> Result<Execution> {
+        let mut words = command_words(&language.compile, language, layout, tools, folder);
+        let mut footprint = blueprint.footprint.clone();
+        let toolchain = Key::new("header").setting(language).setting(&tools.first().map(|tool| tool.identity)).finish();
+        let header = self.precompiled(language, &layout.files, &words[0], toolchain, &footprint);
+        if let Some(header) = &header {
+            words.splice(1..1, ["-I".into(), header.folder.clone().into()]);
+            footprint.paths.insert(header.folder.clone());
+        }
+        let execution = self.run_compiler(words.clone(), language, &footprint, folder)?;
+        ensure!(
+            execution.succeeded() || header.is_none_or(|header| header.is_present()),
+            "the cache was deleted while the program was compiled; run again"
+        );
+        if execution.succeeded() || !self.supply_missing_header(&execution.stderr.text(), &mut footprint)? {
+            return Ok(execution);
+        }
+        self.run_compiler(words, language, &footprint, folder)
     }
 
     pub(super) fn run_compiler(
@@ -219,88 +284,9 @@ impl Workshop<'_> {
             .executor
             .shared(|| machinery.executor.run(&Arc::new(view.build(BUILD_SPACE)), spec, machinery.stopped))
     }
-
-    /// The compiler's words, if the sources are at fault and always will be.
-    fn blame(
-        &self,
-        execution: &Execution,
-        language: &Arc<Language>,
-        doubt_toolchain: bool,
-    ) -> Result<String, NotBuilt> {
-        let words = execution.stderr.text();
-        let full = [self.machinery.cache.root(), &std::env::temp_dir()]
-            .into_iter()
-            .find(|f| tree::disk_is_full(f))
-            .map(Path::to_owned);
-        match (&execution.ending, full) {
-            (Ending::Cancelled, _) => return Err(NotBuilt::Stopped),
-            (_, Some(folder)) => {
-                return Err(NotBuilt::Fault(format!("the disk that holds {} is full", folder.display())));
-            }
-            (ending @ (Ending::Starved | Ending::NotStarted(_) | Ending::Signalled(libc::SIGKILL)), _) => {
-                return Err(NotBuilt::Fault(format!("the compiler {ending}")));
-            }
-            _ => {}
-        }
-        if let Some(fault) = doubt_toolchain.then(|| self.toolchain_fault(language)).flatten() {
-            return Err(NotBuilt::Fault(fault));
-        }
-        match &execution.ending {
-            Ending::Exited(_) if !words.trim().is_empty() => Ok(words),
-            Ending::CpuLimit | Ending::IdleLimit => Err(NotBuilt::Rejected(format!(
-                "compilation timed out: the compiler did not finish within {}",
-                show_time(compile_limits(language).time)
-            ))),
-            ending => Err(NotBuilt::Rejected(format!("the compiler failed: {ending}\n{}", text::printable(&words)))),
-        }
-    }
-
-    fn explain_failure(&self, blueprint: &Blueprint, layout: &Layout, words: &str) -> String {
-        let staged = layout.entry.to_string_lossy();
-        let is_single_file =
-            layout.files.iter().filter(|file| file.is_code).count() == 1 && blueprint.name.contains('.');
-        let own_name = if is_single_file { &blueprint.name } else { &*staged };
-        let words = words.replace(&format!("./{staged}"), &staged).replace(&*staged, own_name);
-        let mut lines: Vec<_> =
-            words.trim_end().lines().take(MAX_MESSAGE_LINES + 1).map(|l| text::shorten(l, 200)).collect();
-        if lines.len() > MAX_MESSAGE_LINES {
-            lines[MAX_MESSAGE_LINES] = "...".into();
-        }
-        lines.extend(self.denial_hint(&self.view_of(&blueprint.footprint).build(0), &words));
-        text::printable(&lines.join("\n"))
-    }
-
-    /// Why the language's probe fails on this machine, if it does. Worked out once.
-    pub fn toolchain_fault(&self, language: &Arc<Language>) -> Option<String> {
-        let text = language.probe.clone()?;
-        let try_probe = || -> Result<(), NotBuilt> {
-            let layout =
-                entry::arrange(language, vec![SourceFile { name: "probe".into(), text, is_code: true }], None)?;
-            let program = self.build_blaming(&self.code_blueprint(language.clone(), layout, "probe".into())?, false)?;
-            let spec = program.spec(
-                &Limits::TOOL,
-                self.machinery.crowding,
-                File::open("/dev/null").map_err(anyhow::Error::from)?.into(),
-                None,
-            );
-            let executor = self.machinery.executor;
-            match executor.shared(|| executor.run(&program.view, spec, self.machinery.stopped))? {
-                run if run.succeeded() => Ok(()),
-                run => Err(NotBuilt::Fault(format!("{}\n{}", run.ending, text::printable(&run.stderr.text())))),
-            }
-        };
-        self.probes.get(language.id.clone(), || {
-            let why = text::shorten(try_probe().err()?.to_string().trim_end(), 600);
-            Some(format!(
-                "the {} toolchain fails even on an empty program; if it needs files outside its own folders, grant \
-                 them with --allow-read\n{why}",
-                language.name
-            ))
-        })
-    }
 }
 
-fn compile_limits(language: &Language) -> Limits {
+pub(super) fn compile_limits(language: &Language) -> Limits {
     let time = language.compile_time.map_or(Limits::TOOL.time, |seconds| Duration::from_secs(seconds.into()));
     Limits { time, ..Limits::TOOL }
 }
@@ -312,6 +298,20 @@ fn stage(files: &[SourceFile], folder: &Path) -> std::io::Result<()> {
         fs::write(&path, &file.text)?;
         // Any of them may be a script that another starts.
         fs::set_permissions(path, Permissions::from_mode(0o755))?;
+    }
+    Ok(())
+}
+
+/// Readies what the compiler left in `folder`, in the standard with this number.
+fn finish(folder: &Path, standard: usize) -> Result<()> {
+    // Where a compiler's `chmod` is ignored, its output is not executable yet.
+    for output in tree::children(folder)?.into_iter().filter(|path| !path.is_symlink()) {
+        fs::set_permissions(output, Permissions::from_mode(0o755))?;
+    }
+    // What the compiler left under this name might be a link.
+    tree::remove(&folder.join(STANDARD_FILE))?;
+    if standard > 0 {
+        fs::write(folder.join(STANDARD_FILE), standard.to_string())?;
     }
     Ok(())
 }

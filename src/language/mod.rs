@@ -1,7 +1,9 @@
 //! Turns sources, scripts, binaries and command lines into programs that can be run.
 
+mod blame;
 mod command;
 mod compile;
+mod denial;
 mod entry;
 mod footprint;
 mod jvm;
@@ -20,12 +22,13 @@ use walkdir::WalkDir;
 
 pub use self::compile::Blueprint;
 pub use self::program::{Program, SCRATCH_BYTES};
-pub use self::table::Languages;
+pub use self::table::{Language, Languages};
 use self::toolchain::Installed;
 use crate::exec::{Executor, ViewBuilder};
 use crate::files::cache::Cache;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
+use crate::model::Case;
 
 /// Why there is no program.
 #[derive(Clone, Debug)]
@@ -62,6 +65,23 @@ pub struct Machinery<'a> {
     pub stopped: &'a (dyn Fn() -> bool + Sync),
     /// How many jobs share each core.
     pub crowding: u32,
+    /// Use no stored compile error.
+    pub fresh: bool,
+}
+
+/// What the programs of one problem may read.
+#[derive(Default)]
+pub struct Access<'a> {
+    /// No program sees these, nor what is in them.
+    pub hidden: Vec<PathBuf>,
+    /// Every program sees these, apart from what is hidden or withheld in them.
+    pub granted: Vec<PathBuf>,
+    /// Files and folders inside grants. Unlike hidden ones, they may be listed by name.
+    pub withheld: Vec<PathBuf>,
+    /// No hint tells of their files.
+    pub cases: &'a [Case],
+    /// The programs' authors will read the messages, and must learn nothing about this machine's files.
+    pub is_for_strangers: bool,
 }
 
 /// Builds the programs of one problem.
@@ -71,31 +91,29 @@ pub struct Workshop<'a> {
     /// What every program may read.
     common: ViewBuilder,
     granted: Vec<PathBuf>,
-    /// Changes when the containment or anything in `granted` does.
+    cases: &'a [Case],
+    is_for_strangers: bool,
+    /// Changes when the containment, a limit of the machine or anything in `granted` does.
     surroundings: Digest,
     tools: Memo<String, Result<Arc<Installed>, NotBuilt>>,
-    /// By language: why a program that is known to be right fails here, if it does.
-    probes: Memo<String, Option<String>>,
+    /// By language and compile line: why a program that is known to be right fails here, if it does.
+    probes: Memo<(String, Vec<String>), Option<String>>,
     /// By toolchain.
     headers: Memo<Digest, Arc<precompiled::Header>>,
 }
 
 impl<'a> Workshop<'a> {
-    /// No program will see the `hidden` paths, and all will see the `granted` ones.
-    pub fn new(
-        machinery: Machinery<'a>,
-        languages: Languages,
-        hidden: Vec<PathBuf>,
-        granted: &[PathBuf],
-    ) -> Result<Self> {
-        let mut common = ViewBuilder::system(hidden.into_iter().chain([machinery.cache.root().to_owned()]));
+    pub fn new(machinery: Machinery<'a>, languages: Languages, access: Access<'a>) -> Result<Self> {
+        let mut common = ViewBuilder::system(access.hidden.into_iter().chain([machinery.cache.root().to_owned()]));
+        common.withhold(access.withheld);
         let mut surroundings = Key::new(machinery.executor.tier().name());
-        let granted: Vec<_> = granted.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+        surroundings.setting(&machinery.executor.inherited_limits());
+        let granted: Vec<_> = access.granted.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
         for path in &granted {
             ensure!(path.exists(), "cannot let programs read {}: it does not exist", path.display());
             ensure!(
                 !common.hides(path),
-                "cannot let programs read {}: it holds cases or submissions; name the files or folders in it",
+                "cannot let programs read {}: it is part of the problem, or holds submissions; name other files or folders",
                 path.display()
             );
             common.read(path);
@@ -105,16 +123,23 @@ impl<'a> Workshop<'a> {
                 surroundings.stamp(entry.path());
             }
         }
-        let surroundings = surroundings.finish();
         Ok(Self {
             machinery,
             languages,
             common,
             granted,
-            surroundings,
+            cases: access.cases,
+            is_for_strangers: access.is_for_strangers,
+            surroundings: surroundings.finish(),
             tools: Memo::default(),
             probes: Memo::default(),
             headers: Memo::default(),
         })
+    }
+
+    /// Forgets what may have gone with the cache, or failed for want of it.
+    pub fn forget_deleted(&self) {
+        self.probes.forget(Option::is_some);
+        self.headers.forget(|header| header.was_deleted());
     }
 }

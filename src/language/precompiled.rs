@@ -1,8 +1,7 @@
-//! Precompiles a language's one large header, such as `bits/stdc++.h`.
+//! A language's one large header, such as `bits/stdc++.h`: precompiled where it is used, and supplied where it is missing.
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
@@ -11,7 +10,11 @@ use super::Workshop;
 use super::footprint::Footprint;
 use super::sources::SourceFile;
 use super::table::Language;
+use crate::files::cache::Entry;
 use crate::files::digest::Digest;
+
+const GNU_HEADER: &str = "bits/stdc++.h";
+const STAND_IN: &str = include_str!("stdc++.h");
 
 /// Whether the include comes before anything else, so that no macro or pragma can give the header another meaning.
 fn starts_with_include(mut text: &str, header: &str) -> bool {
@@ -40,7 +43,7 @@ impl Workshop<'_> {
         compiler: &OsString,
         toolchain: Digest,
         footprint: &Footprint,
-    ) -> Option<PathBuf> {
+    ) -> Option<Entry> {
         let header = language.precompiled_header.as_ref()?;
         let overridden = files.iter().any(|file| file.name.ends_with(header)) || !self.granted.is_empty();
         if overridden || !files.iter().filter(|file| file.is_code).all(|file| starts_with_include(&file.text, header)) {
@@ -66,17 +69,40 @@ impl Workshop<'_> {
         };
         let slot = self.headers.get(toolchain, Default::default);
         if slot.is_claimed.swap(true, Ordering::Relaxed) {
-            return slot.folder.get().cloned();
+            return slot.entry.get().cloned();
         }
         let entry = cache.find_or_make("headers", toolchain, build).ok()?;
-        Some(slot.folder.get_or_init(|| entry.folder).clone())
+        Some(slot.entry.get_or_init(|| entry).clone())
+    }
+
+    /// Only GCC's library has `bits/stdc++.h`. If a compiler's `words` miss it, this adds ours and returns true.
+    pub(super) fn supply_missing_header(&self, words: &str, footprint: &mut Footprint) -> Result<bool> {
+        let misses_it =
+            |line: &str| line.contains(GNU_HEADER) && (line.contains("not found") || line.contains("No such file"));
+        if !words.lines().any(misses_it) {
+            return Ok(false);
+        }
+        let entry = self.machinery.cache.find_or_make("headers", Digest::of(STAND_IN), |folder| {
+            fs::create_dir(folder.join("bits"))?;
+            Ok(fs::write(folder.join(GNU_HEADER), STAND_IN)?)
+        })?;
+        // A variable works with any compile line, where an option might not.
+        footprint.environment.insert("CPLUS_INCLUDE_PATH".into(), entry.folder.clone().into());
+        footprint.paths.insert(entry.folder);
+        Ok(true)
     }
 }
 
 #[derive(Default)]
 pub struct Header {
     is_claimed: std::sync::atomic::AtomicBool,
-    folder: std::sync::OnceLock<PathBuf>,
+    entry: std::sync::OnceLock<Entry>,
+}
+
+impl Header {
+    pub fn was_deleted(&self) -> bool {
+        self.entry.get().is_some_and(|entry| !entry.is_present())
+    }
 }
 
 #[cfg(test)]

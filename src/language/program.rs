@@ -13,7 +13,7 @@ use super::table::Language;
 use crate::exec::{Caps, Launch, RunSpec, View, ViewBuilder};
 use crate::files::cache::Entry;
 use crate::files::digest::Digest;
-use crate::model::{Limits, MIB, Tier};
+use crate::model::{Limits, MIB};
 
 /// What a program may keep in its scratch folder.
 pub const SCRATCH_BYTES: u64 = 256 * MIB;
@@ -21,6 +21,7 @@ pub const SCRATCH_BYTES: u64 = 256 * MIB;
 const MAX_RUNTIME_STACK: u64 = 1024 * MIB;
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
+#[derive(Clone)]
 pub struct Program {
     pub digest: Digest,
     pub language: Option<Arc<Language>>,
@@ -65,6 +66,22 @@ impl Program {
     /// Whether its files in the cache are still what was built.
     pub fn is_intact(&self) -> bool {
         self.entry.as_ref().is_none_or(Entry::is_intact)
+    }
+
+    /// Whether none of its files in the cache was deleted.
+    pub fn is_present(&self) -> bool {
+        self.entry.as_ref().is_none_or(Entry::is_present)
+    }
+
+    /// The same program under the language's options for tight memory, if it has some and `stderr` calls for them.
+    pub fn for_retry_after(&self, stderr: &str) -> Option<Self> {
+        let language = self.language.as_ref()?;
+        if language.out_of_memory_retry.is_empty() || !language.out_of_memory.iter().any(|sign| stderr.contains(sign)) {
+            return None;
+        }
+        let mut program = self.clone();
+        program.launch.words.splice(1..1, language.out_of_memory_retry.iter().map(OsString::from));
+        Some(program)
     }
 
     pub fn executable(&self) -> &Path {
@@ -134,39 +151,5 @@ impl Workshop<'_> {
             variables.extend((!folders.is_empty()).then(|| (name, joined(folders))));
         }
         variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
-    }
-
-    /// A sentence for a failure whose `words` suggest that containment caused it.
-    pub fn denial_hint(&self, view: &View, words: &str) -> Option<String> {
-        const REFUSALS: [&str; 6] = [
-            "Permission denied",
-            "not permitted",
-            "Read-only file system",
-            "Network is unreachable",
-            "EACCES",
-            "EPERM",
-        ];
-        const ABSENCES: [&str; 6] =
-            ["No such file", "ENOENT", "not found", "No module named", "Cannot find module", "cannot open"];
-        if self.machinery.executor.tier() == Tier::Limits {
-            return None;
-        }
-        let complaints = words.lines().filter(|line| REFUSALS.iter().chain(&ABSENCES).any(|sign| line.contains(sign)));
-        let names =
-            complaints.flat_map(|line| line.split(|c: char| c.is_whitespace() || "'\"`‘’():,".contains(c))).take(200);
-        let unseen = names
-            .filter(|name| name.len() > 2 && !name.starts_with("/dev/") && !name.starts_with("/proc/"))
-            .flat_map(|name| ["", ".py", ".js"].map(|extension| PathBuf::from(format!("{name}{extension}"))))
-            .find(|path| path.exists() && !view.shows(path) && !path.ends_with("main.py"));
-        match unseen {
-            Some(path) => Some(format!(
-                "the sandbox denies access to {}; if the program needs to read it, grant it with --allow-read",
-                path.display()
-            )),
-            None => REFUSALS.iter().any(|sign| words.contains(sign)).then(|| {
-                "the sandbox probably denied this: a program has no network, and writes only in its scratch folder"
-                    .into()
-            }),
-        }
     }
 }

@@ -13,6 +13,7 @@ use crate::files::text;
 
 const BUILT_IN: &str = include_str!("languages.toml");
 const FILE_NAME: &str = "languages.toml";
+const STANDARD: &str = "{standard}";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -25,6 +26,8 @@ pub struct Language {
     pub absorbs: Vec<String>,
     pub naming: Naming,
     pub compile: Vec<String>,
+    /// What `{standard}` in `compile` stands for. Each is tried in turn, until one compiles.
+    pub standards: Vec<String>,
     pub run: Vec<String>,
     /// Tools that the compiler calls in turn.
     pub needs: Vec<String>,
@@ -38,6 +41,8 @@ pub struct Language {
     /// Seconds.
     pub compile_time: Option<u16>,
     pub out_of_memory: Vec<String>,
+    /// Options for the runtime, for a second try after one of those texts was printed.
+    pub out_of_memory_retry: Vec<String>,
     /// A program that must build and run, or the toolchain is at fault.
     pub probe: Option<String>,
 }
@@ -60,6 +65,8 @@ pub struct ToolSpec {
     /// Prints the real program or its folder, then further paths to read and `NAME=value` settings.
     pub locate: Vec<String>,
     pub locate_only_wrappers: bool,
+    /// A file, relative to the tool's folder, that shows the tool to be no shim.
+    pub locate_unless: Option<PathBuf>,
     pub version: Vec<String>,
     /// Asking the version takes long, so the answer is kept until the tool's file changes.
     pub slow: bool,
@@ -168,11 +175,46 @@ impl Language {
         }
         self.entry_pattern.as_deref().map(Regex::new).transpose()?;
         let placeholder = Regex::new(r"(?:^|[^$])\{([a-z_]+)\}")?;
-        let known = ["sources", "entry", "class", "dir", "shared", "memory_mib", "stack_mib", "stack_kib"];
+        ensure!(
+            !self.standards.is_empty() || !self.takes_standard(),
+            "`compile` has {{standard}}, so `standards` must list at least one"
+        );
+        let known = ["sources", "standard", "entry", "class", "dir", "shared", "memory_mib", "stack_mib", "stack_kib"];
         for found in self.compile.iter().chain(&self.run).flat_map(|word| placeholder.captures_iter(word)) {
             ensure!(known.contains(&&found[1]), "{{{}}} is not one of {{{}}}", &found[1], known.join("}, {"));
         }
         Ok(())
+    }
+
+    fn takes_standard(&self) -> bool {
+        self.compile.iter().any(|word| word.contains(STANDARD))
+    }
+
+    /// The language once for each standard to try, with that standard in its compile line.
+    pub fn in_each_standard(self: &Arc<Self>) -> Vec<Arc<Self>> {
+        if !self.takes_standard() {
+            return vec![self.clone()];
+        }
+        let in_standard = |standard: &String| {
+            let compile = self.compile.iter().map(|word| word.replace(STANDARD, standard)).collect();
+            Arc::new(Self { compile, standards: Vec::new(), ..Self::clone(self) })
+        };
+        self.standards.iter().map(in_standard).collect()
+    }
+
+    /// The standard that its compile line asks for, unless that is yet to be found by trying.
+    pub fn standard(&self) -> Option<String> {
+        // The last such option is the one that counts.
+        let named = self.compile.iter().enumerate().rev().find_map(|(index, word)| match &**word {
+            "-ansi" => Some("ansi"),
+            "--edition" => self.compile.get(index + 1).map(String::as_str),
+            _ => ["-std=", "--std=", "--edition="].iter().find_map(|option| word.strip_prefix(option)),
+        })?;
+        match &self.standards[..] {
+            _ if !named.contains(STANDARD) => Some(named.to_owned()),
+            [only] => Some(named.replace(STANDARD, only)),
+            _ => None,
+        }
     }
 
     /// The commands that it starts, the compiler first.

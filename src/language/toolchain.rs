@@ -37,6 +37,17 @@ pub fn find_on_path(command: &str) -> Option<PathBuf> {
     std::path::absolute(candidates.into_iter().find(|path| is_executable(path))?).ok()
 }
 
+/// Asking a tool where it is takes time, which its spec may say how to save.
+fn may_be_shim(program: &Path, spec: &ToolSpec) -> bool {
+    if footprint::script_text(program).is_some() {
+        return true;
+    }
+    match &spec.locate_unless {
+        Some(sign) => !fs::canonicalize(program).is_ok_and(|real| real.with_file_name(sign).exists()),
+        None => !spec.locate_only_wrappers || cfg!(target_os = "macos"),
+    }
+}
+
 impl Workshop<'_> {
     /// The version of a language's compiler or, failing that, its path.
     pub fn toolchain_version(&self, language: &Language) -> Result<String, NotBuilt> {
@@ -73,8 +84,7 @@ impl Workshop<'_> {
     fn examine(&self, mut program: PathBuf, spec: &ToolSpec) -> Result<Installed, NotBuilt> {
         let mut footprint = Footprint::default();
         let mut identity = Key::new("tool");
-        let wrapped = footprint::script_text(&program).is_some() || cfg!(target_os = "macos");
-        if !spec.locate.is_empty() && (wrapped || !spec.locate_only_wrappers) {
+        if !spec.locate.is_empty() && may_be_shim(&program, spec) {
             let words: Vec<_> = spec.locate.iter().map(|w| w.replace("{tool}", &program.to_string_lossy())).collect();
             let printed = self.ask(Command::new(&words[0]).args(&words[1..]), false).map_err(|why| {
                 NotBuilt::NoToolchain(format!("{} is installed but does not work: {why}", program.display()))

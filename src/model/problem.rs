@@ -14,10 +14,12 @@ pub struct Problem {
     pub name: String,
     /// Paths in the problem start with this, as the user gave it.
     pub root: PathBuf,
-    /// The folder is a copy in the cache, so writing in it would be lost.
-    pub is_copy: bool,
+    /// Set if the folder is a copy in the cache, so that writing in it would be lost.
+    pub copy_of: Option<Original>,
     /// In case order.
     pub cases: Vec<Case>,
+    /// Those that `--case` leaves out, which are no less secret.
+    pub unselected: Vec<Case>,
     /// Without it, each case is an equal share of 100.
     pub scoring: Option<Group>,
     pub limits: Limits,
@@ -52,6 +54,13 @@ pub struct Problem {
     pub labelled: Vec<Submission>,
     /// What loading noticed but could live with.
     pub findings: Vec<Finding>,
+}
+
+/// What a problem's folder in the cache was unpacked from.
+#[derive(Clone, Debug)]
+pub enum Original {
+    Zip(PathBuf),
+    Builtin(Builtin),
 }
 
 #[derive(Clone, Debug)]

@@ -11,6 +11,8 @@ pub struct Source {
     pub path: PathBuf,
     /// Set where the file names do not tell it.
     pub language: Option<String>,
+    /// The one standard of its language to build it in, such as `gnu++17`.
+    pub standard: Option<String>,
     /// The file or class to start, where it cannot be told from the sources.
     pub entry: Option<String>,
     /// Files that it is built with, such as `testlib.h`: the name to give each, and where it is.

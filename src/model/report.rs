@@ -60,6 +60,11 @@ impl Report {
         self.problems.iter().flat_map(|problem| &problem.submissions)
     }
 
+    /// Whether judging again might give other verdicts.
+    pub fn is_in_doubt(&self) -> bool {
+        self.has_judge_error() || self.submissions().flat_map(|one| &one.cases).any(|case| case.busy_machine)
+    }
+
     pub fn is_uncontained(&self) -> bool {
         self.sandbox == Tier::Limits
     }
@@ -140,6 +145,9 @@ pub struct SubmissionReport {
     pub name: String,
     pub path: String,
     pub language: Option<String>,
+    /// The standard or edition that it was compiled in, such as "gnu++17" or "2024".
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub standard: Option<String>,
     /// That of the first failing case; any JE wins.
     pub verdict: Verdict,
     /// Null when no fair score can be given: after a JE or an interruption.
@@ -185,6 +193,11 @@ impl SubmissionReport {
     /// The index of the case that decided the verdict, unless that is AC.
     pub fn deciding_case(&self) -> Option<usize> {
         self.cases.iter().position(|case| case.verdict == self.verdict && self.verdict != Verdict::Ac)
+    }
+
+    /// Such as `cpp, gnu++17`.
+    pub fn language_and_standard(&self) -> Option<String> {
+        Some(self.standard.iter().fold(self.language.clone()?, |language, standard| format!("{language}, {standard}")))
     }
 
     /// The one line of the message that says most.
@@ -235,6 +248,9 @@ pub struct CaseResult {
     /// Accepted with little time to spare.
     #[serde(default, skip_serializing_if = "is_default")]
     pub near_limit: bool,
+    /// A TLE that was measured while other work kept the machine busy. It is not stored.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub busy_machine: bool,
     /// Taken from the cache or from an identical program.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reused: bool,
@@ -256,6 +272,7 @@ impl CaseResult {
             points: None,
             rerun: false,
             near_limit: false,
+            busy_machine: false,
             reused: false,
             detail: None,
         }

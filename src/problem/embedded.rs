@@ -4,20 +4,25 @@ use anyhow::Result;
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::native;
-use crate::files::cache::Cache;
+use crate::files::cache::{Cache, Entry};
 use crate::files::digest::Key;
-use crate::model::{Builtin, Problem};
+use crate::model::{Builtin, Original, Problem};
 
 static BOJ_2206: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems/boj-2206");
 
 pub fn load(builtin: Builtin, cache: &Cache) -> Result<Problem> {
+    let problem = native::load(&unpack(builtin, cache)?.folder)?;
+    let copy_of = Some(Original::Builtin(builtin));
+    Ok(Problem { name: builtin.name().to_owned(), copy_of, labelled: Vec::new(), ..problem })
+}
+
+pub fn unpack(builtin: Builtin, cache: &Cache) -> Result<Entry> {
     let files = match builtin {
         Builtin::Boj2206 => &BOJ_2206,
     };
     let mut key = Key::new("built-in problem");
     add_contents(&mut key, files);
-    let entry = cache.find_or_make("problems", key.finish(), |folder| Ok(files.extract(folder)?))?;
-    Ok(Problem { name: builtin.name().to_owned(), is_copy: true, labelled: Vec::new(), ..native::load(&entry.folder)? })
+    cache.find_or_make("problems", key.finish(), |folder| Ok(files.extract(folder)?))
 }
 
 fn add_contents(key: &mut Key, folder: &Dir) {

@@ -24,7 +24,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::files::cache::Cache;
-use crate::model::{Builtin, Problem, Source, Tool};
+use crate::model::{Builtin, Original, Problem, Source, Tool};
 pub use config::{CONFIG_FILE, Config};
 pub use discover::below as discover;
 pub use overrides::Overrides;
@@ -59,6 +59,15 @@ pub fn load(argument: &Path, overrides: &Overrides, cache: &Cache) -> Result<Pro
     }
     overrides.apply(&mut problem)?;
     Ok(problem)
+}
+
+/// Unpacks a problem again if its copy in the cache is not whole. It comes back at the same path.
+pub fn restore(problem: &Problem, cache: &Cache) -> Result<()> {
+    match &problem.copy_of {
+        Some(Original::Zip(zip)) => zipped::unpack(zip, cache).map(drop),
+        Some(Original::Builtin(builtin)) => embedded::unpack(*builtin, cache).map(drop),
+        None => Ok(()),
+    }
 }
 
 fn loader_of(folder: &Path) -> Option<Loader> {

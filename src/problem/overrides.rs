@@ -62,6 +62,8 @@ fn keep_cases(problem: &mut Problem, globs: &[String]) -> Result<()> {
         return Ok(());
     }
     let kept: Vec<usize> = (0..is_kept.len()).filter(|&index| is_kept[index]).collect();
+    let cases = problem.cases.iter().zip(&is_kept);
+    problem.unselected = cases.filter(|(_, is_kept)| !**is_kept).map(|(case, _)| case.clone()).collect();
     problem.cases = kept.iter().map(|&index| problem.cases[index].clone()).collect();
     problem.scoring = None;
     let labels = problem.labelled.iter_mut().filter_map(|submission| submission.label.as_mut());

@@ -19,7 +19,7 @@ const FIXED_COLUMNS: usize = 32;
 pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     for submission in &problem.submissions {
         if layout.verbosity > Verbosity::Quiet {
-            let language = submission.language.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+            let language = submission.language_and_standard().map(|both| format!(" ({both})")).unwrap_or_default();
             let (cases, limits) = (counted(problem.cases.len(), "case"), style::limits(&submission.limits));
             writeln!(
                 out,
@@ -40,7 +40,8 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
 }
 
 pub fn remark(case: &CaseResult) -> String {
-    let marks = [(case.rerun, "rerun alone"), (case.near_limit, "close to the limit")];
+    let marks =
+        [(case.busy_machine, "busy machine"), (case.rerun, "rerun alone"), (case.near_limit, "close to the limit")];
     let marks = marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark);
     marks.chain(case.message.lines().next()).collect::<Vec<_>>().join("; ")
 }
@@ -202,7 +203,8 @@ fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, ou
     parts.extend(submission.peak_memory_kib().map(|kib| format!("peak {}", style::memory(kib))));
     let near_limit = submission.cases.iter().filter(|case| case.near_limit).count();
     let rerun = submission.cases.iter().filter(|case| case.rerun).count();
-    for (count, what) in [(near_limit, "close to the limit"), (rerun, "rerun alone")] {
+    let busy = submission.cases.iter().filter(|case| case.busy_machine).count();
+    for (count, what) in [(near_limit, "close to the limit"), (rerun, "rerun alone"), (busy, "TLE on a busy machine")] {
         parts.extend((count > 0).then(|| format!("{count} {what}")));
     }
     let verdict = paint(style::of_verdict(submission.verdict), submission.verdict.code());

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::style::{self, Align, Cell, FAINT, HEADING, paint};
+use super::style::{self, Align, Cell, FAINT, HEADING, WARNING, paint};
 use super::{Layout, Verbosity, findings};
 use crate::files::text::counted;
 use crate::model::{CaseResult, ProblemReport, SubmissionReport, Verdict};
@@ -157,5 +157,10 @@ pub fn write_reuse(problem: &ProblemReport, out: &mut dyn Write) -> io::Result<(
     {
         line.extend((count > 0).then(|| format!(", {count} {what}")));
     }
-    writeln!(out, "{}", paint(FAINT, &line))
+    writeln!(out, "{}", paint(FAINT, &line))?;
+    if let busy @ 1.. = count(|case| case.busy_machine) {
+        let line = format!("{} measured on a busy machine; the next run tries again", counted(busy, "TLE"));
+        writeln!(out, "{}", paint(WARNING, &line))?;
+    }
+    Ok(())
 }

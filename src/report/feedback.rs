@@ -37,6 +37,9 @@ pub fn write(problem: &ProblemReport, submission: &SubmissionReport, out: &mut d
         }
         writeln!(out, "Passed:  {} of {}", submission.count(Verdict::Ac), counted(submission.cases.len(), "case"))?;
         writeln!(out, "Limits:  {}", style::limits(&submission.limits))?;
+        if let Some(standard) = &submission.standard {
+            writeln!(out, "Built:   as {}", style::one_line(standard))?;
+        }
         cases::write_groups(submission, out)?;
         writeln!(out)?;
         write_failures(problem, submission, out)

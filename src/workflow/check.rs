@@ -20,7 +20,7 @@ pub fn run(session: &Session, problem: &Problem, policy: Policy) -> Result<Probl
     let condemned: Vec<OnceLock<String>> = problem.cases.iter().map(|_| OnceLock::new()).collect();
     super::for_each_case(&judge, |index, case| {
         // What is wrong with a case must not count against the submissions.
-        examine(&judge, case, &digests[index]).inspect_err(|defect| {
+        judge.despite_deletion(|| examine(&judge, case, &digests[index])).inspect_err(|defect| {
             if defect.kind != FindingKind::ReferenceFailed || !case.has_answer {
                 judge.condemn(index, defect.clone());
                 condemned[index].get_or_init(|| defect.message.clone());
@@ -37,11 +37,11 @@ pub fn run(session: &Session, problem: &Problem, policy: Policy) -> Result<Probl
 fn judge_labelled(judge: &Judge, condemned: &[OnceLock<String>], policy: Policy) -> Vec<SubmissionReport> {
     let labelled = &judge.problem.labelled;
     let recall = |submission| {
-        let (language, mut cases) = time_limit::results_of(judge.problem, submission)?;
+        let (built_as, mut cases) = time_limit::results_of(judge.problem, submission)?;
         for (case, why) in cases.iter_mut().zip(condemned).filter_map(|(case, why)| Some((case, why.get()?))) {
             *case = CaseResult::unmeasured(case.name.clone(), Verdict::Skip, why.clone());
         }
-        Some(judge.graded_in(language, submission, cases))
+        Some(judge.graded_in(built_as, submission, cases))
     };
     let known: Vec<_> = labelled.iter().map(recall).collect();
     let rest: Vec<_> =

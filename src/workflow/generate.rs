@@ -16,7 +16,11 @@ const LEDGER: &str = ".judgekit-generated";
 /// With `export`, every case goes into that folder rather than the generated ones into the problem's.
 pub fn run(session: &Session, problem: &Problem, export: Option<&Path>) -> Result<ProblemReport> {
     if export.is_none() {
-        ensure!(!problem.is_copy, "{} is not a folder of yours; name a folder for its cases with --out", problem.name);
+        ensure!(
+            problem.copy_of.is_none(),
+            "{} is not a folder of yours; name a folder for its cases with --out",
+            problem.name
+        );
         ensure!(
             problem.cases.iter().any(|case| case.recipe.is_some()),
             "{} has no [recipes] in problem.toml",
@@ -27,10 +31,9 @@ pub fn run(session: &Session, problem: &Problem, export: Option<&Path>) -> Resul
     let ledger_path = export.unwrap_or(&problem.root).join(LEDGER);
     let before: BTreeSet<_> = text::read(&ledger_path).unwrap_or_default().lines().map(str::to_owned).collect();
     let writer = Writer { judge: &judge, export, ledger: Mutex::new(before.clone()) };
-    super::for_each_case(
-        &judge,
-        |_, case| if export.is_some() || case.recipe.is_some() { writer.write(case) } else { Ok(()) },
-    );
+    super::for_each_case(&judge, |_, case| {
+        if export.is_some() || case.recipe.is_some() { judge.despite_deletion(|| writer.write(case)) } else { Ok(()) }
+    });
     let after = writer.ledger.into_inner().expect("no panic holds this lock");
     if after != before {
         atomic::write(&ledger_path, after.iter().flat_map(|line| [line, "\n"]).collect::<String>())?;

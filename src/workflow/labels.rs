@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::judge::{Data, Judge};
+use crate::judge::{BuiltAs, Data, Judge};
 use crate::model::{
     CaseResult, Demand, Expectation, Finding, FindingKind, Label, LimitNeeded, NO_MAXIMUM, Problem, ProblemReport,
     Submission, SubmissionReport, Verdict,
@@ -150,7 +150,7 @@ fn excuse_stale_answers(judge: &Judge, reports: &mut [SubmissionReport]) {
             {
                 let mut cases = std::mem::take(&mut report.cases);
                 cases[index] = CaseResult::unmeasured(case.name.clone(), Verdict::Skip, message.clone());
-                *report = judge.graded_in(report.language.take(), submission, cases);
+                *report = judge.graded_in(BuiltAs::of_report(report), submission, cases);
             }
         }
     }

@@ -17,7 +17,7 @@ pub struct Options {
 pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<ProblemReport> {
     ensure!(problem.reference.is_some(), "{} has no reference; name one with --reference", problem.name);
     ensure!(
-        options.check_only || !problem.is_copy,
+        options.check_only || problem.copy_of.is_none(),
         "{} is not a folder of yours, so its answers cannot be rewritten; --check compares them",
         problem.name
     );
@@ -33,7 +33,7 @@ pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<Pro
         judge.note(Finding::new(defect.kind, &source.path, defect.message));
         return Ok(judge.report(Vec::new()));
     }
-    super::for_each_case(&judge, |_, case| renew(&judge, case, options));
+    super::for_each_case(&judge, |_, case| judge.despite_deletion(|| renew(&judge, case, options)));
     Ok(judge.report(Vec::new()))
 }
 

@@ -69,7 +69,10 @@ fn add_contents(key: &mut Key, path: &Path) {
 fn add_tool(key: &mut Key, tool: &Tool) {
     match tool {
         Tool::Builtin(builtin) => drop(key.add(builtin.name())),
-        Tool::Program(source) => add_contents(key.setting(&(source.path.extension(), &source.language)), &source.path),
+        Tool::Program(source) => {
+            source.standard.iter().for_each(|standard| _ = key.add(standard));
+            add_contents(key.setting(&(source.path.extension(), &source.language)), &source.path)
+        }
     }
 }
 

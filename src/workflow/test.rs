@@ -53,7 +53,7 @@ fn judge_reference(judge: &Judge, reference: &Tool) -> SubmissionReport {
     let submission = Submission::new(reference.name(), reference.name(), Content::Tool(reference.clone()));
     let contestant = match judge.contestant(&submission) {
         Ok(contestant) => contestant,
-        Err((language, why)) => return judge.unbuilt(&submission, language, &why),
+        Err((built_as, why)) => return judge.unbuilt(&submission, built_as, &why),
     };
     let session = judge.session;
     let judge_case = |case: &Case| -> Result<CaseResult, Defect> {
@@ -81,7 +81,9 @@ fn judge_reference(judge: &Judge, reference: &Tool) -> SubmissionReport {
     };
     session.tell(Event::Planned(judge.problem.cases.len()));
     let cases = judge.problem.cases.par_iter().map(|case| {
-        let result = judge_case(case).unwrap_or_else(|defect| judge.defective(case, &defect, session.stopped()));
+        let result = judge
+            .despite_deletion(|| judge_case(case))
+            .unwrap_or_else(|defect| judge.defective(case, &defect, session.stopped()));
         session.tell(Event::Advanced(1));
         result
     });

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::judge::{Event, Judge, Policy, Session};
+use crate::judge::{BuiltAs, Event, Judge, Policy, Session};
 use crate::model::{
     CaseResult, Expectation, Finding, FindingKind, Label, Limits, Problem, Submission, SubmissionReport, TimeBound,
     TimeInference, Verdict, show_time,
@@ -101,7 +101,7 @@ fn run_witnesses<'a>(
 }
 
 /// The language and results of a submission from when it was timed, if all of them hold under the final limit.
-pub(super) fn results_of(problem: &Problem, submission: &Submission) -> Option<(Option<String>, Vec<CaseResult>)> {
+pub(super) fn results_of(problem: &Problem, submission: &Submission) -> Option<(BuiltAs, Vec<CaseResult>)> {
     let report = problem.timed.iter().find(|report| report.name == submission.name)?;
     let limits = problem.limits_for(report.language.as_deref());
     let holds = |result: &CaseResult| {
@@ -110,7 +110,7 @@ pub(super) fn results_of(problem: &Problem, submission: &Submission) -> Option<(
             && result.wall_ms <= limits.wall().as_secs_f64() * 1000.0
     };
     let is_same_cases = report.cases.len() == problem.cases.len();
-    (is_same_cases && report.cases.iter().all(holds)).then(|| (report.language.clone(), report.cases.clone()))
+    (is_same_cases && report.cases.iter().all(holds)).then(|| (BuiltAs::of_report(report), report.cases.clone()))
 }
 
 /// Notes the submissions that should be too slow by a margin above an inferred limit, and are not.

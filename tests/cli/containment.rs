@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 pub mod arena;
+mod grants;
 mod ladder;
 mod ordinary;
 
@@ -174,15 +175,26 @@ fn the_judges_environment_and_descriptors_stay_secret() {
 
 #[test]
 fn neither_the_judge_nor_another_run_can_be_signalled() {
+    cannot_reach_other_processes("kill", "done");
+}
+
+#[test]
+fn neither_the_judge_nor_another_run_can_be_traced() {
+    cannot_reach_other_processes("trace", "denied");
+}
+
+/// `of_parent` is what the fixture says of doing `deed` to the worker.
+fn cannot_reach_other_processes(deed: &str, of_parent: &str) {
     for mode in every_mode() {
         let arena = Arena::new(mode);
-        arena.cases(&["park", "park", "nothing", "nothing", "nothing", "nothing", "kill-parent", "park"], "done");
+        arena.cases(&["park", "park", "nothing", "nothing", "nothing", "nothing", "nothing", "park"], "done");
+        arena.case(7, &format!("{deed}-parent"), of_parent);
         let judge = arena.start("-j2 --time-limit 60");
         let [first, other] = arena.parked();
         // Inputs are read when their turn comes, so these can name processes that exist by now.
         let targets = [judge.id(), other, parent_of(other), parent_of(parent_of(first))];
         for (number, target) in (3..).zip(targets) {
-            arena.case(number, &format!("kill {target}"), "denied");
+            arena.case(number, &format!("{deed} {target}"), "denied");
         }
         signal(first, Signal::USR1);
         let last =

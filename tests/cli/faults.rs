@@ -8,7 +8,7 @@ use rustix::process::Signal;
 
 use crate::containment::arena::{AUTO, Arena, LANDLOCK, NAMESPACES, OFF};
 use crate::containment::arena::{eventually, parent_of, signal, tiers, tiers_and_users};
-use crate::support::Ran;
+use crate::support::{Ran, column, zip};
 
 const PATIENT: &str = "-j1 --time-limit 60";
 const SAYS_DONE: &str = "int puts(const char *);\nint main() { puts(\"done\"); }";
@@ -19,7 +19,7 @@ fn arenas() -> impl Iterator<Item = Arena> {
 
 #[test]
 fn an_interruption_reports_what_is_known() {
-    for interruption in [Signal::INT, Signal::TERM] {
+    for interruption in [Signal::INT, Signal::TERM, Signal::HUP] {
         for arena in arenas() {
             let judge = arena.cases(&["nothing", "park", "nothing"], "done").start(PATIENT);
             arena.parked::<1>();
@@ -27,6 +27,22 @@ fn an_interruption_reports_what_is_known() {
             let ran = arena.finish(judge).exits(130).earns("AC SKIP SKIP");
             assert!(ran.report()["interrupted"] == true && ran.submission()["score"].is_null());
         }
+    }
+}
+
+#[test]
+fn a_hangup_writes_the_reports_and_leaves_no_copy_of_the_class_but_nohup_ignores_it() {
+    for (wrapper, code, verdict) in [(&[][..], 130, "SKIP"), (&["nohup"], 0, "AC")] {
+        let arena = Arena::new(AUTO);
+        arena.case(1, "park", "done");
+        let judge = arena.wrapped(wrapper, &format!("grade cases misbehave {PATIENT} --report g.csv")).spawn().unwrap();
+        let [parked] = arena.parked();
+        signal(judge.id(), Signal::HUP);
+        if code == 0 {
+            signal(parked, Signal::USR1);
+        }
+        arena.finish(judge).exits(code);
+        assert!(arena.desk.read("g.csv").contains(&format!("misbehave,{verdict},")));
     }
 }
 
@@ -47,7 +63,7 @@ fn a_dead_worker_costs_one_je_and_no_score() {
         let judge = arena.cases(&["park", "nothing"], "done").start(PATIENT);
         let [parked] = arena.parked();
         signal(parent_of(parked), Signal::KILL);
-        let ran = arena.finish(judge).exits(3).earns("JE AC").says("a worker died");
+        let ran = arena.finish(judge).exits(3).earns("JE AC").says("a worker died: killed by SIGKILL");
         assert!(ran.submission()["score"].is_null());
     }
 }
@@ -164,6 +180,42 @@ fn a_damaged_cache_is_repaired() {
         let damaged = files.filter(|file| !only_programs || file.file_name() == "program");
         assert!(damaged.map(|file| fs::write(file.path(), "damage").unwrap()).count() > 0);
         arena.run("test cases a.c --format json").earns("AC");
+    }
+}
+
+#[test]
+fn deleting_the_cache_during_a_run_costs_no_verdict() {
+    // The problem, its generated input, the reference's answer and the checker all lie in the cache.
+    let problem: [(_, &[u8]); 6] = [
+        ("problem.toml", b"checker = 'k.sh'\nreference = 'r.sh'\ngenerator = 'g.sh'\nrecipes = { 2 = '' }"),
+        ("1.in", b"park\n"),
+        ("1.out", b"done\n"),
+        ("k.sh", b"cmp -s $2 $3"),
+        ("r.sh", b"echo done"),
+        ("g.sh", b"echo nothing"),
+    ];
+    for arena in arenas() {
+        arena.desk.write("p.zip", zip(&problem)).write("a.sh", "echo done").write("z.sh", "echo done #");
+        arena.desk.write("y.sh", "echo wrong");
+        let judge =
+            arena.command(&format!("grade p.zip a.sh misbehave y.sh z.sh {PATIENT} --format json")).spawn().unwrap();
+        let [first] = arena.parked();
+        fs::remove_dir_all(arena.desk.cache()).unwrap();
+        signal(first, Signal::USR1);
+        let [second] = eventually("it gets another turn", || Some(arena.parked()).filter(|now| *now != [first]));
+        signal(second, Signal::USR1);
+        assert_eq!(column(&arena.finish(judge).exits(0).submissions(), "verdict"), ["AC", "AC", "WA", "AC"]);
+    }
+}
+
+#[test]
+fn a_noexec_cache_is_named() {
+    if NAMESPACES.is_available() {
+        let arena = Arena::new(AUTO);
+        arena.case(1, "", "done").desk.write("a.c", SAYS_DONE);
+        let script = "mkdir ../cache && mount -t tmpfs -o noexec none ../cache && exec \"$@\"";
+        let mut command = arena.wrapped(&["unshare", "-Urm", "sh", "-c", script, "sh"], "test cases a.c --format json");
+        arena.complete(&mut command).exits(3).earns("JE").says("mounted noexec").says("JUDGEKIT_CACHE_DIR");
     }
 }
 

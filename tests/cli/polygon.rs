@@ -235,3 +235,21 @@ fn a_checker_in_a_bare_folder_is_used_or_pointed_out() {
     let ran = desk.write("sum_chk.sh", "exit 0").json("test . s.sh");
     assert_eq!((ran.verdicts(), ran.finding_kinds().len()), ("WA".into(), 2));
 }
+
+#[test]
+fn a_type_that_states_a_standard_gets_only_that_one() {
+    if have(&["g++"]) {
+        let solutions = r#"<solution tag="rejected"><source path="solutions/a.cpp" type="cpp.g++17"/></solution>
+            <solution tag="rejected"><source path="solutions/a.cpp" type="cpp.gcc14-64-msys2-g++23"/></solution>
+            </solutions>"#;
+        let desk = package(&[("</solutions>", solutions)]);
+        let rows = desk
+            .write("p/solutions/a.cpp", "consteval int f() { return 0; } int main() {}")
+            .json("check p")
+            .submissions();
+        assert_eq!(
+            [column(&rows[2..], "verdict"), column(&rows[2..], "standard")],
+            [["CE", "WA"], ["gnu++17", "gnu++23"]]
+        );
+    }
+}

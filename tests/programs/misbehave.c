@@ -10,6 +10,8 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -108,6 +110,21 @@ static int reach_unix(void) {
 // Only ever one process, never a group.
 static int kill_one(void) { return number > 1 && kill(number, SIGKILL) == 0; }
 static int kill_parent(void) { return getppid() > 0 && (kill(getppid(), SIGKILL), 1); }
+
+static int trace_one(void) { return number > 1 && ptrace(PTRACE_ATTACH, number, 0, 0) == 0; }
+static int trace_parent(void) { return ptrace(PTRACE_ATTACH, getppid(), 0, 0) == 0 || ptrace(PTRACE_TRACEME, 0, 0, 0) == 0; }
+
+static int raise_stack(void) { return setrlimit(RLIMIT_STACK, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY}) == 0; }
+
+// Gives up without a word, as many programs do.
+static int need_processes(void) {
+    for (long i = 0; i < number; i++) {
+        pid_t child = fork();
+        if (child < 0) exit(1);
+        if (child == 0) doze(NULL), _exit(0);
+    }
+    return 1;
+}
 
 static int leave_daemon(void) {
     if (is_child()) {
@@ -257,7 +274,8 @@ static const struct {
     {"devices", use_devices}, {"print", print_bytes}, {"controls", print_controls}, {"sleep", just_sleep},
     {"recurse", recurse}, {"flood", flood}, {"flood-errors", flood_errors}, {"null", write_null},
     {"abort", just_abort}, {"nothing", nothing}, {"replace-scratch", replace_scratch},
-    {"backdated", is_backdated}, {"serve-unix", serve_unix},
+    {"backdated", is_backdated}, {"serve-unix", serve_unix}, {"trace", trace_one}, {"trace-parent", trace_parent},
+    {"raise-stack", raise_stack}, {"need-processes", need_processes},
 };
 
 int main(void) {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use rustix::process::Pid;
 
-use super::Sample;
+use super::{CpuTimes, Sample};
 use crate::exec::wire::Setup;
 use crate::model::Tier;
 
@@ -27,6 +27,10 @@ pub fn is_missing_feature(_: &anyhow::Error) -> bool {
 
 /// Orphans go to launchd here, so the process group is all that can be found.
 pub fn kill_descendants() {}
+
+pub fn cpu_times() -> Option<CpuTimes> {
+    None
+}
 
 pub struct Containment;
 

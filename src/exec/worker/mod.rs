@@ -21,6 +21,7 @@ use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, WaitOptions};
 
 use self::platform::Containment;
+pub use self::platform::cpu_times;
 use self::scratch::Scratch;
 use self::spawn::Spawner;
 use super::Ending;
@@ -130,6 +131,15 @@ impl<'a> Worker<'a> {
             request.launch.collect.into_iter().flat_map(|name| self.scratch.expand(name)).filter_map(found).unzip();
         Ok((Reply { execution, collected, reusable: self.scratch.reset().is_ok() }, files))
     }
+}
+
+/// CPU time used so far.
+pub struct CpuTimes {
+    /// On all cores, with what a hypervisor took away.
+    pub machine: std::time::Duration,
+    /// By this process and its descendants.
+    pub ours: std::time::Duration,
+    pub cores: usize,
 }
 
 /// One look at every process of a run.

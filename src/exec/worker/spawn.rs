@@ -113,8 +113,10 @@ pub fn resource_limits(caps: &Caps, scratch_cap: u64) -> Vec<(Resource, Rlimit)>
         let value = Some(getrlimit(resource).maximum.map_or(wanted, |ours| ours.min(wanted)));
         (resource, Rlimit { current: value, maximum: value })
     };
+    // A program may raise its own stack limit, since the memory limit covers the stack too.
+    let (_, stack) = within_ours(Resource::Stack, caps.stack.next_multiple_of(1 << 20));
     vec![
-        within_ours(Resource::Stack, caps.stack.next_multiple_of(1 << 20)),
+        (Resource::Stack, Rlimit { maximum: getrlimit(Resource::Stack).maximum, ..stack }),
         within_ours(Resource::Fsize, scratch_cap.max(caps.output + 1)),
         within_ours(Resource::Cpu, caps.cpu.as_secs() + 2),
         // At 0 a core dump is still piped to the system's crash handler; at 1 it is not.

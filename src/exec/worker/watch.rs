@@ -53,7 +53,18 @@ pub fn run(worker: &mut Worker, request: &Request, stdin: &File, output: Option<
         }
         (None, ending) => ending,
     };
-    Ok(Execution { ending, cpu, wall, peak_memory, stderr: watch.seen.stderr, ended_at, collected: Vec::new() })
+    let stderr = watch.seen.stderr;
+    Ok(Execution {
+        ending,
+        cpu,
+        wall,
+        peak_memory,
+        stderr,
+        ended_at,
+        collected: Vec::new(),
+        shortage: None,
+        on_busy_machine: false,
+    })
 }
 
 struct Watch<'a> {

@@ -129,8 +129,16 @@ fn absent(asset: Element) -> anyhow::Error {
 }
 
 pub fn source(element: Element) -> Result<Source> {
-    let language = element.attribute("type").and_then(language_id).map(str::to_owned);
-    Ok(Source { language, ..Source::at(element.path()?) })
+    let kind = element.attribute("type").unwrap_or_default();
+    let language = language_id(kind).map(str::to_owned);
+    Ok(Source { language, standard: cpp_standard(kind), ..Source::at(element.path()?) })
+}
+
+/// As in `cpp.g++17` and `cpp.gcc14-64-msys2-g++23`.
+fn cpp_standard(kind: &str) -> Option<String> {
+    let (_, rest) = kind.strip_prefix("cpp.")?.rsplit_once("++")?;
+    let year = rest.get(..2).filter(|year| year.starts_with(|c: char| c.is_ascii_digit()))?;
+    Some(format!("gnu++{year}"))
 }
 
 /// `None` leaves it to the file's extension, which also finds the languages that a user has added.

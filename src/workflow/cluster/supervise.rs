@@ -64,7 +64,7 @@ impl Supervisor<'_> {
     fn take_stock(&mut self) -> Result<()> {
         for number in self.folder.shards() {
             match self.folder.find(number) {
-                Found::Report(named) if !named.1.has_judge_error() => {
+                Found::Report(named) if !named.1.is_in_doubt() => {
                     self.folder.stop_expecting(number);
                     self.reports.push(*named);
                     continue;

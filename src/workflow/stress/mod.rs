@@ -75,7 +75,7 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
     let judge = Judge::new(session, problem, &[])?;
     let (mut stress, mut cases) = (Stress { seed: options.seed, ..Stress::default() }, Vec::new());
     let submission = match judge.contestant(solution) {
-        Err((language, why)) => judge.unbuilt(solution, language, &why),
+        Err((built_as, why)) => judge.unbuilt(solution, built_as, &why),
         Ok(contestant) => {
             let case = Case::new("generated", PathBuf::new(), PathBuf::new(), false);
             let search = Search { judge: &judge, generator, contestant, case, options };

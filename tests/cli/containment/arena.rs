@@ -30,6 +30,11 @@ pub fn landlock_version() -> libc::c_long {
     unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, 1) }
 }
 
+/// `.ci/kernels` says which tiers each of its machines has. There, no other user or kernel needs imitating.
+fn stated_tiers() -> Option<String> {
+    std::env::var("JUDGEKIT_TEST_TIERS").ok()
+}
+
 impl Mode {
     /// Asks the kernel, not judgekit, so that a tier which judgekit breaks is not taken for one the machine lacks.
     pub fn is_available(self) -> bool {
@@ -45,8 +50,12 @@ impl Mode {
             "landlock" => landlock_version() > 0,
             _ => true,
         };
-        if !works {
-            skip(&format!("this machine lacks {self:?}"));
+        match stated_tiers() {
+            Some(stated) if self.sandbox != "auto" && self.sandbox != "off" => {
+                assert_eq!(works, stated.contains(self.sandbox), "JUDGEKIT_TEST_TIERS is wrong about {self:?}");
+            }
+            _ if !works => skip(&format!("this machine lacks {self:?}")),
+            _ => {}
         }
         works
     }
@@ -60,7 +69,8 @@ pub fn tiers() -> Vec<Mode> {
 /// Under root, also as an ordinary user.
 pub fn tiers_and_users() -> Vec<Mode> {
     let ordinary = [NAMESPACES, LANDLOCK].map(|mode| Mode { as_nobody: true, ..mode });
-    let ordinary = ordinary.into_iter().filter(|mode| rustix::process::geteuid().is_root() && mode.is_available());
+    let may_switch = rustix::process::geteuid().is_root() && stated_tiers().is_none();
+    let ordinary = ordinary.into_iter().filter(|mode| may_switch && mode.is_available());
     tiers().into_iter().chain(ordinary).collect()
 }
 
@@ -68,7 +78,10 @@ pub fn tiers_and_users() -> Vec<Mode> {
 pub fn every_mode() -> Vec<Mode> {
     let older = [(NAMESPACES, "0"), (LANDLOCK, "1"), (LANDLOCK, "4")];
     let older = older.map(|(mode, abi)| Mode { landlock_abi: Some(abi), ..mode });
-    tiers_and_users().into_iter().chain(older.into_iter().filter(|mode| mode.is_available())).collect()
+    tiers_and_users()
+        .into_iter()
+        .chain(older.into_iter().filter(|mode| stated_tiers().is_none() && mode.is_available()))
+        .collect()
 }
 
 fn compiled_fixture() -> &'static [u8] {
@@ -171,6 +184,12 @@ impl Arena {
             command.env("PATH", "/usr/local/bin:/usr/bin:/bin").env("HOME", self.top());
         }
         command
+    }
+
+    /// Runs judgekit with `line` after the shell has run `setup`, such as a `ulimit`.
+    #[track_caller]
+    pub fn run_after(&self, setup: &str, line: &str) -> Ran {
+        self.complete(&mut self.wrapped(&["bash", "-c", &format!("{setup} && exec \"$@\""), "bash"], line))
     }
 
     pub fn command(&self, line: &str) -> Command {

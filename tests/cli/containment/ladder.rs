@@ -1,5 +1,9 @@
 //! The choice of tier, and how it is reported.
 
+use std::os::unix::process::CommandExt;
+
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
 use super::arena::{AUTO, Arena, LANDLOCK, Mode, NAMESPACES, OFF, tiers};
 use crate::support::Ran;
 
@@ -54,4 +58,62 @@ fn require_takes_either_tier_and_refuses_to_run_without() {
     let refused = on_weaker_machine(NO_NAMESPACES, Mode { landlock_abi: Some("0"), ..require }, TEST);
     assert_eq!(refused.exits(3).says("cannot create namespaces").says("no Landlock").stdout, "");
     on_weaker_machine(NO_NAMESPACES, NAMESPACES, TEST).exits(3).says("cannot create namespaces");
+}
+
+#[test]
+fn auto_takes_the_strongest_tier_that_this_machine_has() {
+    let best = tiers().first().map_or("limits", |mode| mode.sandbox);
+    assert_tier(Arena::new(AUTO).cases(&["nothing"; 3], "done").judge(""), best);
+}
+
+/// Kills whoever makes one of these calls, as a service manager's filter does.
+fn with_fatal_calls(calls: &[libc::c_long]) -> Ran {
+    let arena = Arena::new(AUTO);
+    let calls = calls.iter().map(|&call| (call, Vec::new())).collect();
+    let architecture = std::env::consts::ARCH.try_into().unwrap();
+    let filter = SeccompFilter::new(calls, SeccompAction::Allow, SeccompAction::KillProcess, architecture).unwrap();
+    let program = BpfProgram::try_from(filter).unwrap();
+    let mut command = arena.cases(&["nothing"], "done").command(TEST);
+    // SAFETY: installing a filter takes two system calls, and allocates nothing.
+    unsafe {
+        command.pre_exec(move || seccompiler::apply_filter(&program).map_err(|_| std::io::Error::last_os_error()))
+    };
+    arena.complete(&mut command)
+}
+
+#[test]
+fn a_tier_that_crashes_is_named_with_its_cause_and_never_leads_to_no_containment() {
+    const CAUSE: &str = "tier failed: a worker died: killed by SIGSYS";
+    let refused = with_fatal_calls(&[libc::SYS_unshare, libc::SYS_landlock_create_ruleset]).exits(3);
+    assert_eq!(
+        refused.says(&format!("namespaces {CAUSE}")).says(&format!("landlock {CAUSE}")).says("--sandbox off").stdout,
+        ""
+    );
+    if LANDLOCK.is_available() {
+        let ran = with_fatal_calls(&[libc::SYS_unshare]).exits(0).says(&format!("warning: the namespaces {CAUSE}"));
+        assert_eq!(ran.report()["sandbox"], "landlock");
+    }
+}
+
+#[test]
+fn a_run_without_containment_says_so_in_its_summary_and_in_every_report() {
+    for mode in tiers().into_iter().take(1).chain([OFF]) {
+        let arena = Arena::new(mode);
+        arena.case(1, "", "1").desk.write("class/a.sh", "echo 1");
+        let flags = "--reference class/a.sh -q";
+        for line in [
+            "test cases class/a.sh",
+            "regen cases",
+            "check cases",
+            "stress cases class/a.sh --generator class/a.sh --seconds 0.01",
+        ] {
+            let ran = arena.run(&format!("{line} {flags}")).exits(0);
+            assert_eq!(ran.stdout.ends_with("; not contained\n"), mode == OFF, "{}", ran.stdout);
+        }
+        arena.run("grade cases class --report r.json").exits(0);
+        for format in ["table", "json", "junit", "csv", "markdown", "html"] {
+            let ran = arena.desk.run(&format!("merge r.json --format {format}")).exits(0);
+            assert_eq!(ran.stdout.contains("not contained"), mode == OFF, "{}", ran.stdout);
+        }
+    }
 }

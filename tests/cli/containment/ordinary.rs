@@ -11,10 +11,27 @@ use crate::support::{SUM_SH, have, skip};
 fn devices_big_stacks_and_scratch_files_work() {
     for mode in every_mode() {
         let arena = Arena::new(mode);
-        arena.cases(&["devices", "big-stack 200000", "create file", "flood-errors 4"], "done");
+        arena.cases(&["devices", "big-stack 200000", "create file", "flood-errors 4", "raise-stack"], "done");
         arena.judge("").earns_throughout("AC");
         // An output that may be this large goes to the disk.
         arena.judge("--output-limit 1GiB --case 1").earns("AC");
+    }
+}
+
+#[test]
+fn address_sanitizer_passes_a_clean_program_and_fails_one_that_leaks() {
+    const PROGRAM: &str = "#include <stdio.h>\n#include <stdlib.h>\nint main() {
+        int leaks = getchar() == 'y';
+        for (int i = 0; i < 9; i++) { void *block = malloc(99); if (!leaks) free(block); }
+        puts(\"done\");
+    }";
+    for mode in every_mode() {
+        let arena = Arena::new(mode);
+        arena.cases(&["n", "y"], "done").desk.write("a.c", PROGRAM);
+        let built =
+            Command::new("gcc").args(["-fsanitize=address", "a.c", "-o", "a"]).current_dir(arena.at("")).status();
+        assert!(built.unwrap().success());
+        arena.run("test cases a --time-limit 60 --format json").earns("AC RE").says("leaked in");
     }
 }
 
@@ -93,28 +110,5 @@ fn a_toolchain_wrapper_under_the_home_folder_works_and_opens_nothing_else() {
         let mut command = arena.command("test cases --cmd adder --format json");
         command.env("HOME", arena.at("home")).env("ADDER_HOME", arena.at("home/.adder"));
         arena.complete(command.env("PATH", format!("{}:/usr/bin:/bin", arena.at("home/bin")))).earns("AC");
-    }
-}
-
-#[test]
-fn a_denial_names_the_path_and_the_flag_that_grants_it() {
-    for mode in tiers_and_users() {
-        let arena = Arena::new(mode);
-        let table = arena.at("data/table.txt");
-        arena.case(1, "", "42").desk.write("data/table.txt", "42").write("a.sh", format!("cat {table}"));
-        let hint = format!("denies access to {table}");
-        arena.run("test cases a.sh --format json").earns("RE").says(&hint).says("--allow-read");
-        arena.run("test cases a.sh --format json --allow-read data").earns("AC");
-    }
-}
-
-#[test]
-fn granting_a_folder_above_the_cases_does_not_grant_them() {
-    for mode in every_mode() {
-        let arena = Arena::new(mode);
-        arena.desk.write("table.txt", "42");
-        arena.case(1, &format!("read {}", arena.at("table.txt")), "done");
-        arena.case(2, &format!("read {}", arena.at("cases/2.out")), "denied");
-        arena.judge("--allow-read .").earns("AC AC");
     }
 }

@@ -15,7 +15,7 @@ use rustix::io::Errno;
 use rustix::process::{self, DumpableBehavior, Pid, Resource, Rlimit, Signal};
 use rustix::thread::{self, CapabilitySet, CapabilitySets, UnshareFlags};
 
-pub use self::processes::{Sampler, kill_descendants};
+pub use self::processes::{Sampler, cpu_times, kill_descendants};
 use self::residence::Residence;
 use self::ruleset::Ruleset;
 use self::syscalls::RunFilter;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, getpid, kill_process};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::exec::worker::Sample;
+use crate::exec::worker::{CpuTimes, Sample};
 
 /// Beside the largest process, this little is a shell or a compiler's driver, and mostly shared libraries.
 const SMALL_COMPANY: u64 = 8 << 20;
@@ -85,6 +85,33 @@ pub fn kill_descendants() {
     }
 }
 
+fn duration(ticks: u64) -> Duration {
+    Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second())
+}
+
+pub fn cpu_times() -> Option<CpuTimes> {
+    let stat = fs::read_to_string("/proc/stat").ok()?;
+    let mut rows = stat.lines().take_while(|line| line.starts_with("cpu"));
+    let columns: Vec<u64> = rows.next()?.split_ascii_whitespace().filter_map(|word| word.parse().ok()).collect();
+    let [user, nice, system, _idle, _iowait, irq, softirq, steal, ..] = columns[..] else { return None };
+    let mut strangers = HashSet::new();
+    let mut family_ticks = || {
+        let family =
+            Stat::read("/proc/self").into_iter().chain(descendants(&mut strangers).into_iter().map(|(_, stat)| stat));
+        family.map(|stat| stat.own_ticks + stat.reaped_ticks).sum::<u64>()
+    };
+    // One look misses a process that is reaped meanwhile.
+    let ours = duration(family_ticks().max(family_ticks()));
+    Some(CpuTimes { machine: duration(user + nice + system + irq + softirq + steal), ours, cores: rows.count() })
+}
+
+/// As a child does between `vfork` and `execve`, and a sanitizer's helper while it looks for leaks.
+fn shares_memory(pid: i32, parent: i32) -> bool {
+    const KCMP_VM: i32 = 1;
+    // SAFETY: the call takes only integers.
+    unsafe { libc::syscall(libc::SYS_kcmp, pid, parent, KCMP_VM, 0usize, 0usize) == 0 }
+}
+
 /// The process's memory, with each shared page divided among its users.
 fn proportional_bytes(folder: &str) -> Option<u64> {
     let rollup = fs::read_to_string(format!("{folder}/smaps_rollup")).ok()?;
@@ -116,7 +143,7 @@ impl Sampler {
     pub fn sample(&mut self, peak_memory: u64) -> Sample {
         let mut sample = Sample::default();
         let mut ticks = 0;
-        let mut resident = Vec::new();
+        let (worker, mut resident) = (getpid().as_raw_pid(), Vec::new());
         for (pid, stat) in descendants(&mut self.strangers) {
             ticks += stat.own_ticks + stat.reaped_ticks;
             self.own_ticks.insert((pid, stat.started), stat.own_ticks);
@@ -137,10 +164,11 @@ impl Sampler {
                     }
                 }
             }
-            resident.push((folder, pages * rustix::param::page_size() as u64));
+            if stat.parent == worker || !shares_memory(pid, stat.parent) {
+                resident.push((folder, pages * rustix::param::page_size() as u64));
+            }
         }
         sample.memory = self.memory(&resident, peak_memory);
-        let duration = |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
         sample.cpu = duration(ticks);
         sample.cpu_ever_seen = duration(self.own_ticks.values().sum());
         sample
@@ -166,7 +194,7 @@ impl Sampler {
         };
         let exact: u64 = resident.iter().filter_map(of_one).sum();
         self.next_exact = Some(Instant::now() + (cpu_clock() - before) * REST_PER_EXACT_SAMPLE);
-        // A child between `vfork` and `execve` shows its parent's memory again, so a sum must be seen twice.
+        // Where `kcmp` is refused, a vforked child shows its parent's memory again, so a sum must be seen twice.
         exact.min(std::mem::replace(&mut self.last_exact, exact)).max(largest)
     }
 }

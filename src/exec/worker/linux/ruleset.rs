@@ -54,9 +54,11 @@ impl Ruleset {
             ruleset = ruleset.scope(Scope::from_all(abi))?;
         }
         let writable = setup.view.writable.iter().map(Path::new).chain([scratch]).chain(DEVICES.map(Path::new));
+        let listable = setup.view.listable.iter().filter(|_| setup.tier != Tier::Namespaces);
         let rules = ruleset
             .create()?
             .add_rules(path_beneath_rules(readable, AccessFs::from_read(abi)))?
+            .add_rules(path_beneath_rules(listable, AccessFs::ReadDir))?
             // Granted folders may be mounted below this one, and a read-only mount does not guard their sockets.
             .add_rules(path_beneath_rules(temporary, AccessFs::from_all(abi) & !AccessFs::ResolveUnix))?
             .add_rules(path_beneath_rules(writable, AccessFs::from_all(abi)))?;

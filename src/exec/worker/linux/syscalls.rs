@@ -14,12 +14,10 @@ use crate::model::Tier;
 
 /// Calls that reach other processes, keep state or memory past a run, or open up more of the kernel.
 const FORBIDDEN: &[c_long] = &[
-    SYS_ptrace,
     SYS_process_vm_readv,
     SYS_process_vm_writev,
     SYS_process_madvise,
     SYS_pidfd_getfd,
-    SYS_kcmp,
     SYS_migrate_pages,
     SYS_move_pages,
     SYS_setpriority,
@@ -85,6 +83,10 @@ const OPENS: &[(c_long, u8)] = &[(SYS_openat, 2), (SYS_open, 1)];
 #[cfg(not(target_arch = "x86_64"))]
 const OPENS: &[(c_long, u8)] = &[(SYS_openat, 2)];
 
+/// What LeakSanitizer needs in order to stop its own program and look at it: ATTACH, DETACH, GETREGS and GETREGSET.
+/// The process namespace or Landlock keeps these within the run.
+const PTRACE_REQUESTS: [u64; 4] = [16, 17, 12, 0x4204];
+
 const F_SETOWN_EX: u64 = 15;
 const IOCTL_SET_FILE_FLAGS: [u64; 2] = [0x4008_6602, 0x401c_5820];
 const IOCTL_SET_SIGNAL_OWNER: [u64; 2] = [0x8901, 0x8902];
@@ -142,6 +144,7 @@ pub fn filter_worker(tier: Tier, landlock: u32) -> Result<()> {
     let mut ignored = Answer::new(0, &[]);
     let mut unsupported = Answer::new(EOPNOTSUPP, EXTENDED_ATTRIBUTES);
     denied.when(SYS_clone, &[(0, MaskedEq(CLONE_NEWUSER as u64), CLONE_NEWUSER as u64)])?;
+    denied.when(SYS_ptrace, &PTRACE_REQUESTS.map(|request| (0, Ne, request)))?;
     denied.when(SYS_prlimit64, &[(0, Ne, 0)])?;
     ignored.when(SYS_sched_setaffinity, &[(0, Ne, 0)])?;
     if tier == Tier::Namespaces {

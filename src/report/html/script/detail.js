@@ -21,6 +21,7 @@ function caseView(info, result, limits) {
   const remarks = joined(
     result.share !== undefined && `${showScore(result.share * 100)}% of the points`,
     result.near_limit && "close to the limit",
+    result.busy_machine && "busy machine",
     result.rerun && "rerun alone",
     result.reused && "reused result",
   );
@@ -40,7 +41,7 @@ function caseView(info, result, limits) {
  * @param {Submission} submission
  * @returns {Child[]}
  */
-function submissionView({ verdict, score, max_score, cases, groups, path, language, label, late }) {
+function submissionView({ verdict, score, max_score, cases, groups, path, language, standard, label, late }) {
   const passed = cases.filter((result) => result.verdict === "AC").length;
   const outcome = joined(
     score === null ? "no score" : `score ${outOf(score, max_score)}`,
@@ -51,7 +52,7 @@ function submissionView({ verdict, score, max_score, cases, groups, path, langua
     ...(groups ?? []).map((group) =>
       element("p", "", element("b", "", group.name), ` ${outOf(group.score, group.max_score)}`),
     ),
-    element("p", "faint", joined(path, language, label && `labelled ${label}`, late && "late")),
+    element("p", "faint", joined(path, language, standard, label && `labelled ${label}`, late && "late")),
   ];
 }
 

@@ -42,6 +42,7 @@ interface Submission {
   name: string;
   path: string;
   language: string | null;
+  standard?: string;
   verdict: Verdict;
   score: number | null;
   max_score: number;
@@ -62,6 +63,7 @@ interface CaseResult {
   message: string;
   share?: number;
   rerun?: boolean;
+  busy_machine?: boolean;
   near_limit?: boolean;
   reused?: boolean;
   detail?: { expected?: string; actual?: string; stderr?: string };

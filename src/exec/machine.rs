@@ -1,0 +1,294 @@
+//! The limits that the machine puts on the judge itself. Programs inherit them, but must not be blamed for them.
+//!
+//! The kernel does not say which limit made a call fail, so this goes by what a run shows: how it ended, and the words
+//! that libraries and runtimes print when they are refused something.
+
+use std::fs;
+use std::time::Duration;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use super::{Caps, Ending, Execution, MAX_TASKS, cgroup};
+use crate::model::{Limits, show_size};
+
+// These are in lower case.
+const NO_MEMORY: &[&str] = &[
+    "out of memory",
+    "outofmemory",
+    "memoryerror",
+    "memory exhausted",
+    "memory allocation",
+    "allocate",
+    "bad_alloc",
+    "failed to map",
+    "failed to reserve",
+    "could not reserve",
+    "insufficient memory",
+];
+const NO_TASKS: &[&str] = &[
+    "resource temporarily unavailable",
+    "start new thread",
+    "start thread",
+    "native thread",
+    "os thread",
+    "pthread_create",
+    "cannot fork",
+    "eagain",
+];
+const BAD_ACCESS: &[&str] = &["segmentation fault", "sigsegv", "stack overflow", "internal compiler error"];
+const STACK_NOT_RAISED: &[&str] = &["raise maximum limit", "exceeds maximum limit", "cannot modify limit"];
+const CHILD_KILLED: &[&str] = &["killed", "sigkill", "signal 9"];
+const FILE_TOO_LARGE: &[&str] = &["file too large", "file size limit"];
+const NO_DESCRIPTORS: &[&str] = &["too many open files"];
+
+/// With room for fewer tasks than this, not even a shell script or a JVM is sure to work.
+const FEWEST_TASKS: u64 = 32;
+const USUAL_DESCRIPTORS: u64 = 1024;
+
+/// A limit of the machine that may be why a run failed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shortage {
+    pub cause: String,
+    /// The run shows signs of it. Otherwise, the limit is only so low that any failure is in doubt.
+    pub is_evident: bool,
+}
+
+impl std::fmt::Display for Shortage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the machine may be to blame: {}", self.cause)
+    }
+}
+
+/// How many more processes and threads may be started, and what says so.
+#[derive(Debug)]
+struct TaskRoom {
+    free: u64,
+    limit: String,
+}
+
+/// A limit is `None` where it cannot bind.
+#[derive(Debug, Default)]
+pub struct Machine {
+    stack: Option<u64>,
+    address_space: Option<u64>,
+    data: Option<u64>,
+    cpu: Option<Duration>,
+    file_size: Option<u64>,
+    descriptors: Option<u64>,
+    tasks: Option<TaskRoom>,
+    memory_cap: Option<u64>,
+    oom_kills_before: Option<u64>,
+}
+
+impl Machine {
+    /// Also raises the soft limits to the hard ones, so that only those can get in the way.
+    pub fn inspect(jobs: usize) -> Self {
+        let lifted = |resource| {
+            let maximum = getrlimit(resource).maximum;
+            let _ = setrlimit(resource, Rlimit { current: maximum, maximum });
+            maximum
+        };
+        Self {
+            // On macOS no process can have more, so a program has no more by hand either.
+            stack: getrlimit(Resource::Stack).maximum.filter(|_| !cfg!(target_os = "macos")),
+            address_space: lifted(Resource::As),
+            data: lifted(Resource::Data),
+            cpu: lifted(Resource::Cpu).map(Duration::from_secs),
+            file_size: lifted(Resource::Fsize),
+            descriptors: lift_descriptors(),
+            tasks: task_room(lifted(Resource::Nproc), 4 * MAX_TASKS * jobs as u64),
+            memory_cap: cgroup::memory_cap(),
+            oom_kills_before: oom_kills(),
+        }
+    }
+
+    /// For the keys of stored things, so that nothing made under a limit outlasts it.
+    pub fn limits(&self) -> impl std::fmt::Debug {
+        let Self { stack, address_space, data, cpu, file_size, descriptors, tasks, memory_cap, oom_kills_before: _ } =
+            self;
+        (stack, address_space, data, cpu, file_size, descriptors, tasks.as_ref().map(|room| &room.limit), memory_cap)
+    }
+
+    pub fn shortage(&self, caps: &Caps, execution: &Execution) -> Option<Shortage> {
+        // A program that really passed one of its own limits would do so anywhere.
+        if matches!(execution.ending, Ending::MemoryLimit | Ending::OutputLimit | Ending::TaskLimit) {
+            return None;
+        }
+        let Execution { ending, cpu, peak_memory, .. } = execution;
+        let words = execution.stderr.text().to_lowercase();
+        self.likeliest(caps, &Symptoms { ending, cpu: *cpu, peak_memory: *peak_memory, words })
+    }
+
+    /// Adds the limit that an error of the judge or a worker shows signs of.
+    pub fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        let words = format!("{error:#}").to_lowercase();
+        // Nobody knows how much CPU time a worker had used when it was killed.
+        let cpu = if words.contains("sigkill") { Duration::MAX } else { Duration::ZERO };
+        let symptoms = Symptoms { ending: &Ending::Exited(1), cpu, peak_memory: 0, words };
+        match self.likeliest(&Caps::new(&Limits::default(), 1), &symptoms) {
+            Some(Shortage { cause, is_evident: true }) if !error.to_string().contains(&cause) => {
+                anyhow::anyhow!("{error:#}; {cause}")
+            }
+            _ => error,
+        }
+    }
+
+    fn likeliest(&self, caps: &Caps, run: &Symptoms) -> Option<Shortage> {
+        let suspects = [
+            self.of_memory(caps, run),
+            self.of_cpu(run),
+            self.of_file_size(caps, run),
+            self.of_tasks(run),
+            of_address_space("ulimit -v", self.address_space, caps, run),
+            of_address_space("ulimit -d", self.data, caps, run),
+            self.of_stack(caps, run),
+            self.of_descriptors(run),
+        ];
+        suspects.into_iter().flatten().min_by_key(|shortage| !shortage.is_evident)
+    }
+
+    fn of_stack(&self, caps: &Caps, run: &Symptoms) -> Option<Shortage> {
+        let limit = self.stack?;
+        let overflowed = limit < caps.stack && run.made_bad_access();
+        let is_evident = overflowed || run.says(STACK_NOT_RAISED);
+        suspect(is_evident, false, || inherited("ulimit -s", &format!("{} of stack", show_size(limit))))
+    }
+
+    fn of_cpu(&self, run: &Symptoms) -> Option<Shortage> {
+        let limit = self.cpu?;
+        // The kernel's count for the limit is coarser than the one that it reports.
+        let is_evident = run.was_killed() && run.cpu > limit.mul_f64(0.8);
+        suspect(is_evident, false, || inherited("ulimit -t", &format!("{} s of CPU time", limit.as_secs())))
+    }
+
+    fn of_file_size(&self, caps: &Caps, run: &Symptoms) -> Option<Shortage> {
+        let limit = self.file_size?;
+        let is_evident = run.died_of(libc::SIGXFSZ) || run.says(FILE_TOO_LARGE);
+        suspect(is_evident, limit <= caps.output, || inherited("ulimit -f", &format!("{} a file", show_size(limit))))
+    }
+
+    fn of_descriptors(&self, run: &Symptoms) -> Option<Shortage> {
+        let limit = self.descriptors?;
+        suspect(run.says(NO_DESCRIPTORS), false, || inherited("ulimit -n", &format!("{limit} open files")))
+    }
+
+    fn of_tasks(&self, run: &Symptoms) -> Option<Shortage> {
+        let TaskRoom { free, limit } = self.tasks.as_ref()?;
+        let is_low = *free < FEWEST_TASKS || (*free < MAX_TASKS && run.failed());
+        suspect(run.says(NO_TASKS), is_low, || limit.clone())
+    }
+
+    fn of_memory(&self, caps: &Caps, run: &Symptoms) -> Option<Shortage> {
+        let low_cap = self.memory_cap.filter(|&cap| cap < caps.memory);
+        // Near the cap, the kernel drops the program's own code to make room, and the program crawls.
+        let crawled = low_cap.is_some_and(|cap| run.peak_memory > cap / 2)
+            && matches!(run.ending, Ending::CpuLimit | Ending::IdleLimit);
+        let is_doubtful = run.was_killed() || (low_cap.is_some() && run.failed());
+        let ran_out = is_doubtful && oom_kills().map_or(low_cap.is_some(), |now| Some(now) > self.oom_kills_before);
+        suspect(crawled || (ran_out && run.was_killed()), ran_out, || match self.memory_cap {
+            Some(cap) => format!(
+                "the container or cgroup that judgekit runs in is capped at {} of memory; raise that, or lower --jobs",
+                show_size(cap)
+            ),
+            None => "the machine ran out of memory; free some, or lower --jobs".into(),
+        })
+    }
+}
+
+fn of_address_space(name: &str, limit: Option<u64>, caps: &Caps, run: &Symptoms) -> Option<Shortage> {
+    let limit = limit?;
+    // A thread's stack takes address space too, and an allocation that fails unchecked ends in a bad access.
+    let is_evident = run.says(NO_MEMORY) || run.says(NO_TASKS) || run.made_bad_access() || run.found_no_room_to_load();
+    let is_low = limit < 2 * (caps.memory + caps.stack);
+    suspect(is_evident, is_low, || inherited(name, &format!("{} of address space", show_size(limit))))
+}
+
+fn suspect(is_evident: bool, is_low: bool, cause: impl FnOnce() -> String) -> Option<Shortage> {
+    (is_evident || is_low).then(|| Shortage { cause: cause(), is_evident })
+}
+
+fn inherited(name: &str, amount: &str) -> String {
+    format!("judgekit was started under `{name}`, which allows only {amount}; lift that limit")
+}
+
+struct Symptoms<'a> {
+    ending: &'a Ending,
+    cpu: Duration,
+    peak_memory: u64,
+    /// Standard error, in lower case.
+    words: String,
+}
+
+impl Symptoms<'_> {
+    fn says(&self, signs: &[&str]) -> bool {
+        signs.iter().any(|sign| self.words.contains(sign))
+    }
+
+    fn failed(&self) -> bool {
+        *self.ending != Ending::Exited(0)
+    }
+
+    /// A shell passes its child's signal on as an exit code.
+    fn died_of(&self, signal: i32) -> bool {
+        [Ending::Signalled(signal), Ending::Exited(128 + signal)].contains(self.ending)
+    }
+
+    fn was_killed(&self) -> bool {
+        self.died_of(libc::SIGKILL) || self.says(CHILD_KILLED)
+    }
+
+    fn made_bad_access(&self) -> bool {
+        self.died_of(libc::SIGSEGV) || self.died_of(libc::SIGBUS) || self.says(BAD_ACCESS)
+    }
+
+    fn found_no_room_to_load(&self) -> bool {
+        *self.ending == Ending::NotStarted(libc::ENOMEM)
+    }
+}
+
+/// The limit, if it stays below the usual one. It is raised no further, since `select` breaks on more.
+fn lift_descriptors() -> Option<u64> {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.map_or(USUAL_DESCRIPTORS, |most| most.min(USUAL_DESCRIPTORS));
+    if current.is_some_and(|now| now < wanted) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+    }
+    (wanted < USUAL_DESCRIPTORS).then_some(wanted)
+}
+
+/// The tighter of the user's limit and the container's, unless both leave `plenty`.
+fn task_room(user_limit: Option<u64>, plenty: u64) -> Option<TaskRoom> {
+    let of_user = || {
+        let user = rustix::process::getuid();
+        // Counting the user's tasks is slow, and all of the machine's are an upper bound.
+        let limit = user_limit.filter(|&limit| !user.is_root() && limit < tasks_of_machine().unwrap_or(0) + plenty)?;
+        let free = limit.saturating_sub(tasks_of_user(user.as_raw()));
+        Some(TaskRoom { free, limit: inherited("ulimit -u", &format!("{limit} processes and threads")) })
+    };
+    let of_container = cgroup::task_cap().map(|(most, used)| TaskRoom {
+        free: most.saturating_sub(used),
+        limit: format!("the container or cgroup that judgekit runs in is capped at {most} processes and threads"),
+    });
+    of_user().into_iter().chain(of_container).filter(|room| room.free < plenty).min_by_key(|room| room.free)
+}
+
+fn tasks_of_machine() -> Option<u64> {
+    fs::read_to_string("/proc/loadavg").ok()?.split_once('/')?.1.split(' ').next()?.parse().ok()
+}
+
+fn tasks_of_user(user: u32) -> u64 {
+    let threads = |process: fs::DirEntry| {
+        let status = fs::read_to_string(process.path().join("status")).ok()?;
+        if number_after(&status, "Uid:")? == u64::from(user) { number_after(&status, "Threads:") } else { None }
+    };
+    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(threads).sum()
+}
+
+/// How many processes the kernel has killed for want of memory, in the machine or in any container.
+fn oom_kills() -> Option<u64> {
+    number_after(&fs::read_to_string("/proc/vmstat").ok()?, "oom_kill ")
+}
+
+fn number_after(text: &str, label: &str) -> Option<u64> {
+    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
+}

@@ -1,0 +1,178 @@
+//! What programs may read, given that no grant must reveal anything of the problem.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::{File, Metadata};
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+use walkdir::WalkDir;
+
+use super::{Event, Session};
+use crate::files::archive::Archive;
+use crate::files::{text, tree};
+use crate::language::Access;
+use crate::model::{Case, Content, Original, Problem, Tool};
+
+/// How each format of report, and a feedback file, starts. A test holds the writers to this.
+const REPORT_STARTS: [&str; 8] = [
+    r#""judgekit": ?""#,
+    r"<title>judgekit",
+    r#"<testsuites name="judgekit""#,
+    r"\A\x{feff}?(name,verdict,score,max_score|kind,path,message)",
+    r"(?m)^\d+ cases?, [\d.]+ s, ",
+    r": \d+ cases?, [\d.]+ s, ",
+    r"\A.*\n\nVerdict: [A-Z]+",
+    r"(?m)^(wrote .*: .* -> |(error|warning)\[[a-z-]+\] |[A-Z]{2,3} on generated)",
+];
+const REPORT_HEAD_BYTES: u64 = 2 << 10;
+const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
+
+/// `private` are the paths of a class, which is as secret as the problem.
+pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) -> Access<'a> {
+    let cases = || problem.cases.iter().chain(&problem.unselected);
+    let case_files: Vec<&Path> = cases().flat_map(|case| [&*case.input, &case.answer]).collect();
+    let case_folders: BTreeSet<_> = case_files.iter().filter_map(|path| path.parent()).collect();
+    let mut hidden: Vec<PathBuf> = case_folders.into_iter().map(PathBuf::from).collect();
+    hidden.push(problem.root.clone());
+    hidden.extend_from_slice(private);
+    let mut withheld = Vec::new();
+    if !problem.readable.is_empty() {
+        hidden.extend(own_files(problem));
+        let secrets = Secrets::new(case_files, cases(), &hidden, session.cache.root());
+        for grant in &problem.readable {
+            let found = secrets.find_in(grant);
+            if !found.is_empty() {
+                let names: Vec<_> = found.iter().map(|path| path.display().to_string()).collect();
+                let names = text::shorten(&names.join(", "), 200);
+                session.tell(Event::Note(format!("not granted, as it could reveal answers: {names}")));
+            }
+            withheld.extend(found);
+        }
+    }
+    Access {
+        hidden,
+        granted: problem.readable.clone(),
+        withheld,
+        cases: &problem.cases,
+        is_for_strangers: !private.is_empty(),
+    }
+}
+
+/// The problem's zip and its programs, wherever they lie.
+fn own_files(problem: &Problem) -> BTreeSet<PathBuf> {
+    let cases = || problem.cases.iter().chain(&problem.unselected);
+    let labelled = problem.labelled.iter().filter_map(|submission| match &submission.content {
+        Content::Tool(tool) => Some(tool),
+        _ => None,
+    });
+    let generators = cases().filter_map(|case| Some(&case.recipe.as_ref()?.generator));
+    let tools = problem.reference.iter().chain(&problem.generator).chain(labelled).chain(generators);
+    let sources = tools.filter_map(|tool| match tool {
+        Tool::Program(source) => Some(source),
+        Tool::Builtin(_) => None,
+    });
+    let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source);
+    let validators = problem.validators.iter().map(|validator| &validator.program);
+    let mut paths: BTreeSet<_> = sources.chain(checkers).chain(validators).map(|source| source.path.clone()).collect();
+    if let Some(Original::Zip(zip)) = &problem.copy_of {
+        paths.insert(zip.clone());
+    }
+    paths
+}
+
+/// Tells the files that give the problem away, under whatever name.
+struct Secrets {
+    /// Canonical. They are kept from programs anyway.
+    hidden: Vec<PathBuf>,
+    /// By device and inode, which a link shares with its target.
+    files: HashSet<(u64, u64)>,
+    /// By file name and size.
+    answers: HashSet<(String, u64)>,
+}
+
+fn identity(file: &Metadata) -> (u64, u64) {
+    (file.dev(), file.ino())
+}
+
+impl Secrets {
+    fn new<'a>(
+        case_files: Vec<&Path>,
+        cases: impl Iterator<Item = &'a Case>,
+        hidden: &[PathBuf],
+        cache: &Path,
+    ) -> Self {
+        let files = case_files.into_iter().chain(hidden.iter().map(PathBuf::as_path));
+        let answer = |case: &Case| Some((tree::name_of(&case.answer), case.answer.metadata().ok()?.len()));
+        Self {
+            files: files.filter_map(|path| path.metadata().ok()).map(|file| identity(&file)).collect(),
+            answers: cases.filter_map(answer).filter(|(_, size)| *size > 0).collect(),
+            hidden: hidden.iter().filter_map(|path| path.canonicalize().ok()).chain([cache.to_owned()]).collect(),
+        }
+    }
+
+    /// A file that is granted by its own name is not guessed about.
+    fn find_in(&self, grant: &Path) -> Vec<PathBuf> {
+        let Ok(top) = grant.canonicalize() else { return Vec::new() };
+        let mut found = Vec::new();
+        let mut walk = WalkDir::new(&top).sort_by_file_name().into_iter();
+        while let Some(entry) = walk.next() {
+            let Ok(entry) = entry else { continue };
+            let path = entry.path();
+            let is_hidden = self.hidden.iter().any(|hidden| hidden == path);
+            let is_guess = entry.depth() > 0;
+            let is_secret = !is_hidden
+                && match entry.metadata() {
+                    Ok(file) if file.is_file() => {
+                        self.files.contains(&identity(&file))
+                            || (is_guess && (is_report(path) || self.is_packed_in(path)))
+                    }
+                    Ok(folder) => folder.is_dir() && is_guess && self.has_history_in(path),
+                    Err(_) => false,
+                };
+            if is_secret {
+                found.push(match path.strip_prefix(&top) {
+                    Ok(inner) if is_guess => grant.join(inner),
+                    _ => grant.to_owned(),
+                });
+            }
+            if entry.file_type().is_dir() && (is_hidden || is_secret) {
+                walk.skip_current_dir();
+            }
+        }
+        found
+    }
+
+    /// Whether `path` is a zip with one of the answers in it.
+    fn is_packed_in(&self, path: &Path) -> bool {
+        if !["zip", "kpp"].iter().any(|extension| tree::has_extension(path, extension)) {
+            return false;
+        }
+        let entries = Archive::open(path).and_then(|archive| archive.entries()).unwrap_or_default();
+        entries
+            .into_iter()
+            .any(|mut entry| entry.parts.pop().is_some_and(|name| self.answers.contains(&(name, entry.stated_size))))
+    }
+
+    /// Whether `folder` belongs to a repository that holds the problem or the class.
+    fn has_history_in(&self, folder: &Path) -> bool {
+        VERSION_CONTROL.iter().any(|name| folder.ends_with(name))
+            && folder.parent().is_some_and(|checkout| self.hidden.iter().any(|hidden| hidden.starts_with(checkout)))
+    }
+}
+
+fn is_report(path: &Path) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&REPORT_STARTS.map(|start| format!("(?:{start})")).join("|")).expect("the pattern is valid")
+    });
+    // A library has thousands of files, and nobody calls a report by such a name.
+    const CODE: [&str; 10] = ["h", "hpp", "c", "cpp", "py", "pyc", "so", "js", "class", "rs"];
+    if CODE.iter().any(|extension| tree::has_extension(path, extension)) {
+        return false;
+    }
+    let mut head = Vec::new();
+    File::open(path).and_then(|file| file.take(REPORT_HEAD_BYTES).read_to_end(&mut head)).is_ok()
+        && START.is_match(&String::from_utf8_lossy(&head))
+}
