@@ -4,7 +4,8 @@
 //! that libraries and runtimes print when they are refused something.
 
 use std::fs;
-use std::time::Duration;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
@@ -18,7 +19,9 @@ const NO_MEMORY: &[&str] = &[
     "memoryerror",
     "memory exhausted",
     "memory allocation",
-    "allocate",
+    "not allocate",
+    "to allocate",
+    "allocation failed",
     "bad_alloc",
     "failed to map",
     "failed to reserve",
@@ -37,7 +40,7 @@ const NO_TASKS: &[&str] = &[
 ];
 const BAD_ACCESS: &[&str] = &["segmentation fault", "sigsegv", "stack overflow", "internal compiler error"];
 const STACK_NOT_RAISED: &[&str] = &["raise maximum limit", "exceeds maximum limit", "cannot modify limit"];
-const CHILD_KILLED: &[&str] = &["killed", "sigkill", "signal 9"];
+const CHILD_KILLED: &[&str] = &[" killed ", " killed\n", "\nkilled", "sigkill", "signal 9"];
 const FILE_TOO_LARGE: &[&str] = &["file too large", "file size limit"];
 const NO_DESCRIPTORS: &[&str] = &["too many open files"];
 
@@ -59,6 +62,9 @@ impl std::fmt::Display for Shortage {
     }
 }
 
+/// How many processes the kernel has killed for want of memory, in the machine or in any container, if it tells.
+pub type OomKills = Option<u64>;
+
 /// How many more processes and threads may be started, and what says so.
 #[derive(Debug)]
 struct TaskRoom {
@@ -77,7 +83,8 @@ pub struct Machine {
     descriptors: Option<u64>,
     tasks: Option<TaskRoom>,
     memory_cap: Option<u64>,
-    oom_kills_before: Option<u64>,
+    /// The last count of [`oom_kills`], and when it was read.
+    oom_kills: Mutex<Option<(Instant, OomKills)>>,
 }
 
 impl Machine {
@@ -98,33 +105,43 @@ impl Machine {
             descriptors: lift_descriptors(),
             tasks: task_room(lifted(Resource::Nproc), 4 * MAX_TASKS * jobs as u64),
             memory_cap: cgroup::memory_cap(),
-            oom_kills_before: oom_kills(),
+            oom_kills: Mutex::default(),
         }
     }
 
     /// For the keys of stored things, so that nothing made under a limit outlasts it.
     pub fn limits(&self) -> impl std::fmt::Debug {
-        let Self { stack, address_space, data, cpu, file_size, descriptors, tasks, memory_cap, oom_kills_before: _ } =
-            self;
+        let Self { stack, address_space, data, cpu, file_size, descriptors, tasks, memory_cap, oom_kills: _ } = self;
         (stack, address_space, data, cpu, file_size, descriptors, tasks.as_ref().map(|room| &room.limit), memory_cap)
     }
 
-    pub fn shortage(&self, caps: &Caps, execution: &Execution) -> Option<Shortage> {
+    /// What to tell [`Machine::shortage`] after a run. Reading it takes too long to do for each, so it may be a little old.
+    pub fn before_run(&self) -> OomKills {
+        self.count_oom_kills(Duration::from_millis(500))
+    }
+
+    fn count_oom_kills(&self, greatest_age: Duration) -> OomKills {
+        let mut last = self.oom_kills.lock().expect("no panic holds this lock");
+        last.take_if(|(read, _)| read.elapsed() >= greatest_age);
+        last.get_or_insert_with(|| (Instant::now(), oom_kills())).1
+    }
+
+    pub fn shortage(&self, caps: &Caps, execution: &Execution, oom_kills_before: OomKills) -> Option<Shortage> {
         // A program that really passed one of its own limits would do so anywhere.
         if matches!(execution.ending, Ending::MemoryLimit | Ending::OutputLimit | Ending::TaskLimit) {
             return None;
         }
         let Execution { ending, cpu, peak_memory, .. } = execution;
-        let words = execution.stderr.text().to_lowercase();
-        self.likeliest(caps, &Symptoms { ending, cpu: *cpu, peak_memory: *peak_memory, words })
+        let words = own_words(&execution.stderr.text());
+        self.likeliest(caps, &Symptoms { ending, cpu: *cpu, peak_memory: *peak_memory, words, oom_kills_before })
     }
 
     /// Adds the limit that an error of the judge or a worker shows signs of.
-    pub fn explain(&self, error: anyhow::Error) -> anyhow::Error {
-        let words = format!("{error:#}").to_lowercase();
+    pub fn explain(&self, error: anyhow::Error, oom_kills_before: OomKills) -> anyhow::Error {
+        let words = own_words(&format!("{error:#}"));
         // Nobody knows how much CPU time a worker had used when it was killed.
         let cpu = if words.contains("sigkill") { Duration::MAX } else { Duration::ZERO };
-        let symptoms = Symptoms { ending: &Ending::Exited(1), cpu, peak_memory: 0, words };
+        let symptoms = Symptoms { ending: &Ending::Exited(1), cpu, peak_memory: 0, words, oom_kills_before };
         match self.likeliest(&Caps::new(&Limits::default(), 1), &symptoms) {
             Some(Shortage { cause, is_evident: true }) if !error.to_string().contains(&cause) => {
                 anyhow::anyhow!("{error:#}; {cause}")
@@ -184,7 +201,8 @@ impl Machine {
         let crawled = low_cap.is_some_and(|cap| run.peak_memory > cap / 2)
             && matches!(run.ending, Ending::CpuLimit | Ending::IdleLimit);
         let is_doubtful = run.was_killed() || (low_cap.is_some() && run.failed());
-        let ran_out = is_doubtful && oom_kills().map_or(low_cap.is_some(), |now| Some(now) > self.oom_kills_before);
+        let ran_out = is_doubtful
+            && self.count_oom_kills(Duration::ZERO).map_or(low_cap.is_some(), |now| Some(now) > run.oom_kills_before);
         suspect(crawled || (ran_out && run.was_killed()), ran_out, || match self.memory_cap {
             Some(cap) => format!(
                 "the container or cgroup that judgekit runs in is capped at {} of memory; raise that, or lower --jobs",
@@ -197,9 +215,13 @@ impl Machine {
 
 fn of_address_space(name: &str, limit: Option<u64>, caps: &Caps, run: &Symptoms) -> Option<Shortage> {
     let limit = limit?;
-    // A thread's stack takes address space too, and an allocation that fails unchecked ends in a bad access.
-    let is_evident = run.says(NO_MEMORY) || run.says(NO_TASKS) || run.made_bad_access() || run.found_no_room_to_load();
-    let is_low = limit < 2 * (caps.memory + caps.stack);
+    // Programs reserve more than they use: a vector doubles, and each thread gets a stack as large as the first.
+    let is_under = |times: u64| limit < times * caps.memory;
+    // An allocation that fails unchecked ends in a bad access.
+    let is_evident = run.says(NO_MEMORY)
+        || run.says(NO_TASKS)
+        || (is_under(16) && (run.made_bad_access() || run.found_no_room_to_load()));
+    let is_low = is_under(if run.failed() { 4 } else { 2 });
     suspect(is_evident, is_low, || inherited(name, &format!("{} of address space", show_size(limit))))
 }
 
@@ -215,8 +237,15 @@ struct Symptoms<'a> {
     ending: &'a Ending,
     cpu: Duration,
     peak_memory: u64,
-    /// Standard error, in lower case.
+    /// From [`own_words`].
     words: String,
+    oom_kills_before: OomKills,
+}
+
+/// Standard error in lower case, with a newline around each line, and without the source that a compiler quotes.
+fn own_words(stderr: &str) -> String {
+    let is_quoted = |line: &&str| line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|');
+    stderr.lines().filter(|line| !is_quoted(line)).map(|line| format!("\n{}\n", line.to_lowercase())).collect()
 }
 
 impl Symptoms<'_> {
@@ -284,8 +313,7 @@ fn tasks_of_user(user: u32) -> u64 {
     fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(threads).sum()
 }
 
-/// How many processes the kernel has killed for want of memory, in the machine or in any container.
-fn oom_kills() -> Option<u64> {
+fn oom_kills() -> OomKills {
     number_after(&fs::read_to_string("/proc/vmstat").ok()?, "oom_kill ")
 }
 

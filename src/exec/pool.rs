@@ -123,8 +123,10 @@ impl Executor {
             }
             stop()
         };
-        let mut execution = self.run_in_worker(view, spec, &tick).map_err(|error| self.explain(error))?;
-        execution.shortage = self.machine.shortage(&caps, &execution);
+        let oom_kills = self.machine.before_run();
+        let mut execution =
+            self.run_in_worker(view, spec, &tick).map_err(|error| self.machine.explain(error, oom_kills))?;
+        execution.shortage = self.machine.shortage(&caps, &execution, oom_kills);
         if let Some(meter) = meter.into_inner().flatten()
             && (execution.cpu > caps.cpu / 2 || execution.ending == Ending::IdleLimit)
         {
@@ -152,7 +154,7 @@ impl Executor {
 
     /// Adds the machine's limit to an error of the judge's own, if that may be its cause.
     pub fn explain(&self, error: anyhow::Error) -> anyhow::Error {
-        self.machine.explain(error)
+        self.machine.explain(error, self.machine.before_run())
     }
 
     fn take_idle(&self, view: &Arc<View>) -> Option<Worker> {

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::checking::{Question, Ruling};
-use super::{Data, Defect, Judge};
+use super::{Data, Defect, Event, Judge};
 use crate::files::text;
 use crate::model::{Case, Checker, Comparison, Verdict};
 
@@ -21,13 +21,19 @@ impl Judge<'_> {
     /// One answer without a final newline is an editor's doing. Several, and none with one, are the problem's format.
     pub(super) fn omits_final_newline(&self, case: &Case) -> bool {
         let in_every_answer = || {
-            let cases = self.problem.cases.iter().chain(&self.problem.unselected);
+            let cases = self.problem.every_case();
             let mut count = 0;
             for ends in cases.filter_map(|case| ends_in_newline(&Data::File(case.answer.clone())).ok()?) {
                 if ends {
                     return false;
                 }
                 count += 1;
+            }
+            if count > 1 && self.problem.reference.is_none() {
+                self.session.tell(Event::Note(
+                    "no answer ends in a newline, so no output may; to allow one, add it to an answer, or use --checker lines"
+                        .into(),
+                ));
             }
             count > 1
         };
@@ -43,11 +49,12 @@ impl Judge<'_> {
         if !is_extra {
             return Ok(None);
         }
-        // A reference that prints one shows that the answers only lost theirs.
-        if self.problem.reference.is_some()
-            && ends_in_newline(&self.stored_reference_answer(question.case, question.input)?)? == Some(true)
-        {
-            return Ok(None);
+        // The answers may only have lost theirs, which a reference can tell.
+        if self.problem.reference.is_some() {
+            let Ok(current) = self.stored_reference_answer(question.case, question.input) else { return Ok(None) };
+            if ends_in_newline(&current)? == Some(true) {
+                return Ok(None);
+            }
         }
         let message = "the output ends in a newline, but no answer of this problem does";
         Ok(Some(Ruling::plain(Verdict::Pe, message.into())))

@@ -107,10 +107,10 @@ impl Judge<'_> {
             // A runtime that divides its heap can refuse a large array while the program is well within its limit.
             let Some(tuned) = program.for_retry_after(&usual.execution.stderr.text()) else { return Ok(usual) };
             let retry = run_program(&tuned, is_slow)?;
-            let Execution { ending, cpu, stderr, .. } = &retry.execution;
-            let has_fitted = matches!(ending, Ending::Exited(_))
-                && *cpu <= limits.time
-                && program.for_retry_after(&stderr.text()).is_none();
+            // Any failure may come from the options, which a user's own run line might not take.
+            let has_fitted = retry.execution.succeeded()
+                && retry.execution.cpu <= limits.time
+                && program.for_retry_after(&retry.execution.stderr.text()).is_none();
             Ok(if has_fitted { retry } else { usual })
         };
         let first = executor.shared(|| run(false))?;

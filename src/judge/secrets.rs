@@ -1,14 +1,14 @@
 //! What programs may read, given that no grant must reveal anything of the problem.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Event, Session};
 use crate::files::archive::Archive;
@@ -32,16 +32,15 @@ const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
 
 /// `private` are the paths of a class, which is as secret as the problem.
 pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) -> Access<'a> {
-    let cases = || problem.cases.iter().chain(&problem.unselected);
-    let case_files: Vec<&Path> = cases().flat_map(|case| [&*case.input, &case.answer]).collect();
-    let case_folders: BTreeSet<_> = case_files.iter().filter_map(|path| path.parent()).collect();
+    let case_files = problem.every_case().flat_map(|case| [&case.input, &case.answer]);
+    let case_folders: BTreeSet<_> = case_files.filter_map(|path| path.parent()).collect();
     let mut hidden: Vec<PathBuf> = case_folders.into_iter().map(PathBuf::from).collect();
     hidden.push(problem.root.clone());
     hidden.extend_from_slice(private);
     let mut withheld = Vec::new();
     if !problem.readable.is_empty() {
         hidden.extend(own_files(problem));
-        let secrets = Secrets::new(case_files, cases(), &hidden, session.cache.root());
+        let secrets = Secrets::new(problem, &hidden, session.cache.root());
         for grant in &problem.readable {
             let found = secrets.find_in(grant);
             if !found.is_empty() {
@@ -63,12 +62,11 @@ pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) 
 
 /// The problem's zip and its programs, wherever they lie.
 fn own_files(problem: &Problem) -> BTreeSet<PathBuf> {
-    let cases = || problem.cases.iter().chain(&problem.unselected);
     let labelled = problem.labelled.iter().filter_map(|submission| match &submission.content {
         Content::Tool(tool) => Some(tool),
         _ => None,
     });
-    let generators = cases().filter_map(|case| Some(&case.recipe.as_ref()?.generator));
+    let generators = problem.every_case().filter_map(|case| Some(&case.recipe.as_ref()?.generator));
     let tools = problem.reference.iter().chain(&problem.generator).chain(labelled).chain(generators);
     let sources = tools.filter_map(|tool| match tool {
         Tool::Program(source) => Some(source),
@@ -87,62 +85,69 @@ fn own_files(problem: &Problem) -> BTreeSet<PathBuf> {
 struct Secrets {
     /// Canonical. They are kept from programs anyway.
     hidden: Vec<PathBuf>,
-    /// By device and inode, which a link shares with its target.
-    files: HashSet<(u64, u64)>,
+    /// Canonical. What is granted by its own name is not guessed about.
+    named: Vec<PathBuf>,
+    /// Of the answers and the problem's programs.
+    certain: HashSet<Identity>,
+    inputs: HashSet<Identity>,
     /// By file name and size.
     answers: HashSet<(String, u64)>,
 }
 
-fn identity(file: &Metadata) -> (u64, u64) {
-    (file.dev(), file.ino())
+/// Device and inode, which a link shares with its target.
+type Identity = (u64, u64);
+
+fn identity(path: &Path) -> Option<Identity> {
+    path.metadata().ok().map(|file| (file.dev(), file.ino()))
 }
 
 impl Secrets {
-    fn new<'a>(
-        case_files: Vec<&Path>,
-        cases: impl Iterator<Item = &'a Case>,
-        hidden: &[PathBuf],
-        cache: &Path,
-    ) -> Self {
-        let files = case_files.into_iter().chain(hidden.iter().map(PathBuf::as_path));
+    fn new(problem: &Problem, hidden: &[PathBuf], cache: &Path) -> Self {
+        let canonical =
+            |paths: &[PathBuf]| paths.iter().filter_map(|path| path.canonicalize().ok()).collect::<Vec<_>>();
         let answer = |case: &Case| Some((tree::name_of(&case.answer), case.answer.metadata().ok()?.len()));
         Self {
-            files: files.filter_map(|path| path.metadata().ok()).map(|file| identity(&file)).collect(),
-            answers: cases.filter_map(answer).filter(|(_, size)| *size > 0).collect(),
-            hidden: hidden.iter().filter_map(|path| path.canonicalize().ok()).chain([cache.to_owned()]).collect(),
+            hidden: [canonical(hidden), vec![cache.to_owned()]].concat(),
+            named: canonical(&problem.readable),
+            certain: problem
+                .every_case()
+                .map(|case| &case.answer)
+                .chain(hidden)
+                .filter_map(|path| identity(path))
+                .collect(),
+            inputs: problem.every_case().filter_map(|case| identity(&case.input)).collect(),
+            answers: problem.every_case().filter_map(answer).filter(|(_, size)| *size > 0).collect(),
         }
     }
 
-    /// A file that is granted by its own name is not guessed about.
     fn find_in(&self, grant: &Path) -> Vec<PathBuf> {
         let Ok(top) = grant.canonicalize() else { return Vec::new() };
         let mut found = Vec::new();
         let mut walk = WalkDir::new(&top).sort_by_file_name().into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
-            let path = entry.path();
-            let is_hidden = self.hidden.iter().any(|hidden| hidden == path);
-            let is_guess = entry.depth() > 0;
-            let is_secret = !is_hidden
-                && match entry.metadata() {
-                    Ok(file) if file.is_file() => {
-                        self.files.contains(&identity(&file))
-                            || (is_guess && (is_report(path) || self.is_packed_in(path)))
-                    }
-                    Ok(folder) => folder.is_dir() && is_guess && self.has_history_in(path),
-                    Err(_) => false,
-                };
+            let is_hidden = self.hidden.iter().any(|hidden| hidden == entry.path());
+            let is_secret = !is_hidden && self.is_secret(&entry);
             if is_secret {
-                found.push(match path.strip_prefix(&top) {
-                    Ok(inner) if is_guess => grant.join(inner),
-                    _ => grant.to_owned(),
-                });
+                let inner = entry.path().components().skip(top.components().count());
+                found.push(grant.components().chain(inner).collect());
             }
             if entry.file_type().is_dir() && (is_hidden || is_secret) {
                 walk.skip_current_dir();
             }
         }
         found
+    }
+
+    fn is_secret(&self, entry: &DirEntry) -> bool {
+        let (path, kind) = (entry.path(), entry.file_type());
+        let may_guess = !self.named.iter().any(|named| named == path);
+        if !kind.is_file() {
+            return kind.is_dir() && may_guess && self.has_history_in(path);
+        }
+        let Some(identity) = identity(path) else { return false };
+        self.certain.contains(&identity)
+            || (may_guess && (self.inputs.contains(&identity) || is_report(path) || self.is_packed_in(path)))
     }
 
     /// Whether `path` is a zip with one of the answers in it.

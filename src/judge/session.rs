@@ -13,7 +13,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::exec::Executor;
 use crate::files::cache::Cache;
 use crate::language::Machinery;
-use crate::model::{Command, Host, ProblemReport, REPORT_VERSION, Report, Sandbox};
+use crate::model::{Command, Host, ProblemReport, REPORT_VERSION, Report, Sandbox, Tier};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -82,6 +82,9 @@ impl Session {
         let faults = executor.rejected().iter().filter(|tried| tried.is_fault).map(ToString::to_string);
         for warning in trouble.into_iter().chain(faults).chain(executor.tier().weakness().map(str::to_owned)) {
             listener(Event::Warning(warning));
+        }
+        if executor.tier() == Tier::Limits {
+            executor.rejected().iter().for_each(|tried| listener(Event::Note(tried.to_string())));
         }
         let pool = ThreadPoolBuilder::new().num_threads(jobs).build().context("cannot start threads");
         let pool = pool.map_err(|error| executor.explain(error))?;

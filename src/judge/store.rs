@@ -57,6 +57,8 @@ impl Judge<'_> {
         let mut key = Key::new("results");
         // Two builds of one version may judge differently, and so may two processors that share a cache.
         key.stamp(&std::env::current_exe().ok()?).add(&self.session.host().processor).add(program).setting(limits);
+        // Messages for staff may name files that students must not hear of.
+        key.setting(&self.workshop.is_for_strangers);
         let path = self.session.cache.place("results", key.finish()).ok()?;
         if self.session.settings.fresh {
             let _ = std::fs::remove_file(&path);

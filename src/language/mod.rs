@@ -92,7 +92,7 @@ pub struct Workshop<'a> {
     common: ViewBuilder,
     granted: Vec<PathBuf>,
     cases: &'a [Case],
-    is_for_strangers: bool,
+    pub is_for_strangers: bool,
     /// Changes when the containment, a limit of the machine or anything in `granted` does.
     surroundings: Digest,
     tools: Memo<String, Result<Arc<Installed>, NotBuilt>>,

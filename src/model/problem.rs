@@ -108,6 +108,11 @@ impl Problem {
         self.reference = self.reference.take().or_else(|| programs.next());
     }
 
+    /// Also those that were not selected.
+    pub fn every_case(&self) -> impl Iterator<Item = &Case> {
+        self.cases.iter().chain(&self.unselected)
+    }
+
     pub fn checker_of<'a>(&'a self, case: &'a Case) -> &'a Checker {
         case.checker.as_deref().unwrap_or(&self.checker)
     }

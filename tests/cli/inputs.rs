@@ -76,10 +76,12 @@ fn exact_holds_a_program_to_a_final_newline_that_every_answer_omits() {
     desk.write("with.sh", "cat").write("without.sh", "tr -d '\\n'");
     let grade = |program: &str, flags: &str| desk.json(&format!("grade cases {program} --checker exact {flags}"));
     assert_eq!(grade("without.sh", "").verdicts(), "AC AC");
-    assert_eq!(grade("with.sh", "").says("no answer of this problem does").verdicts(), "PE PE");
+    assert_eq!(grade("with.sh", "").says("no answer of this problem does").says("--checker lines").verdicts(), "PE PE");
     assert_eq!(grade("with.sh", "--case 1").verdicts(), "PE");
     assert_eq!(grade("with.sh", "--reference without.sh").verdicts(), "PE PE");
     assert_eq!(grade("with.sh", "--reference with.sh").verdicts(), "AC AC");
+    desk.write("broken.sh", "exit 1");
+    assert_eq!(grade("with.sh", "--reference broken.sh").verdicts(), "AC AC");
     // The stored PE of the unchanged case must go too.
     desk.write("cases/2.out", "2\n");
     assert_eq!(grade("with.sh", "").verdicts(), "AC AC");

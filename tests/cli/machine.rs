@@ -42,7 +42,9 @@ fn a_soft_limit_is_lifted() {
 #[test]
 fn a_failure_that_no_ulimit_explains_is_still_the_programs() {
     let arena = Arena::new(AUTO);
-    arena.cases(&["abort", "touch 100", "read nothing", "burn 20000"], "done").desk.write("a.c", "int main( {");
+    arena.cases(&["abort", "touch 100", "read nothing", "burn 20000", "null"], "done");
+    arena.desk.write("a.c", "int main() { cannot allocate memory; }");
+    arena.run_after("ulimit -v 16000000", "test cases misbehave --case 5 --format json").earns("RE");
     let ulimit = "ulimit -s 8192 -v 16000000 -t 100";
     arena.run_after(ulimit, "test cases misbehave --memory-limit 32 --case '[123]' --format json").earns("RE MLE WA");
     arena.run_after(ulimit, "test cases misbehave --time-limit 0.1 --case 4 --format json").earns("TLE");
@@ -95,7 +97,11 @@ fn a_tle_on_a_busy_machine_says_so_and_is_tried_again() {
     let is_done = AtomicBool::new(false);
     let [first, second] = std::thread::scope(|scope| {
         for _ in 0..4 * std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let runs = std::panic::catch_unwind(|| [grade(""), grade("--format json")]);
         is_done.store(true, Ordering::Relaxed);
@@ -132,8 +138,7 @@ fn in_cgroup(arena: &Arena, setting: &str, value: &str) -> Ran {
 fn a_cgroups_caps_on_memory_and_processes_are_je() {
     for arena in arenas() {
         arena.cases(&["touch 200", "nothing", "abort"], "done");
-        let ran = in_cgroup(&arena, "memory.max", "100M").exits(3).says("capped at 100 MiB of memory");
-        assert!(ran.verdicts().starts_with("JE AC"), "{ran:?}");
+        in_cgroup(&arena, "memory.max", "100M").exits(3).earns("JE AC RE").says("capped at 100 MiB of memory");
         arena.run(GRADE).earns("AC AC RE");
         arena.cases(&["need-processes 100", "nothing", "nothing"], "done");
         in_cgroup(&arena, "pids.max", "60").exits(3).earns("JE AC AC").says("capped at 60 processes");

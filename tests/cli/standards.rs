@@ -110,6 +110,8 @@ fn one_java_array_may_nearly_fill_the_limit_but_not_pass_it() {
         java.util.Arrays.fill(b, (byte) 1); System.out.println(b[5]); } }";
     let ran = desk.write("Main.java", main).json("test cases Main.java --memory-limit 128 --time-limit 20");
     assert_eq!(ran.verdicts(), "AC MLE");
+    desk.write("cases/languages.toml", "languages.java.run = ['env', 'java', '-Xmx128m', '-cp', '{dir}', '{class}']");
+    assert_eq!(desk.json("test cases Main.java --case 2 --time-limit 20").verdicts(), "MLE");
 }
 
 #[test]

@@ -178,6 +178,17 @@ static int touch_in_children(void) {
     return doze(NULL), 1;
 }
 
+static void *touch_and_doze(void *unused) { return touch(number), doze(unused); }
+
+// No process has a first thread, which is where the kernel usually shows its memory.
+static int touch_in_threads(void) {
+    pthread_t thread;
+    for (int i = 0; i < 4; i++)
+        if (is_child()) usleep(100000), pthread_create(&thread, NULL, touch_and_doze, NULL), pthread_exit(NULL);
+    pthread_create(&thread, NULL, doze, NULL);
+    pthread_exit(NULL);
+}
+
 static int share_with_children(void) {
     touch(number);
     for (int i = 0; i < 4; i++)
@@ -275,7 +286,7 @@ static const struct {
     {"recurse", recurse}, {"flood", flood}, {"flood-errors", flood_errors}, {"null", write_null},
     {"abort", just_abort}, {"nothing", nothing}, {"replace-scratch", replace_scratch},
     {"backdated", is_backdated}, {"serve-unix", serve_unix}, {"trace", trace_one}, {"trace-parent", trace_parent},
-    {"raise-stack", raise_stack}, {"need-processes", need_processes},
+    {"raise-stack", raise_stack}, {"need-processes", need_processes}, {"touch-in-threads", touch_in_threads},
 };
 
 int main(void) {

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use super::arena::{Arena, every_mode, tiers, tiers_and_users};
-use crate::support::{have, zip};
+use crate::support::{column, have, zip};
 
 #[test]
 fn a_denial_names_the_path_and_the_flag_that_grants_it() {
@@ -56,6 +56,17 @@ fn a_grant_withholds_links_programs_zips_and_history() {
 }
 
 #[test]
+fn the_target_of_a_linked_input_can_be_granted_by_name() {
+    for mode in tiers() {
+        let arena = Arena::new(mode);
+        arena.desk.write("data/order", format!("read {}\n", arena.at("data/order"))).write("cases/1.out", "done");
+        symlink("../data/order", arena.desk.path("cases/1.in")).unwrap();
+        arena.judge("--allow-read data").earns("WA");
+        arena.judge("--allow-read data/order").earns("AC");
+    }
+}
+
+#[test]
 fn a_grant_withholds_the_problems_own_zip() {
     for mode in tiers() {
         let arena = Arena::new(mode);
@@ -75,7 +86,7 @@ fn a_grant_withholds_earlier_reports_in_every_format_unless_they_are_named() {
         let reports = REPORTS[..6].iter().map(|name| format!(" --report {name}")).collect::<String>();
         arena.run(&format!("grade cases class --feedback out{reports}")).exits(0);
         arena.judge("--allow-read .").earns_throughout("AC");
-        arena.judge("--allow-read r.json --case 1").earns("WA");
+        arena.judge("--allow-read . --allow-read r.json --case '[12]'").earns("WA AC");
     }
 }
 
@@ -99,7 +110,13 @@ fn feedback_does_not_tell_which_files_exist() {
             let script = format!("echo '{}: No such file' >&2; exit 1", arena.at(name));
             arena.desk.write(&format!("class/{number}.sh"), script);
         }
-        let messages = crate::support::column(&arena.run("grade cases class --format json").submissions(), "message");
+        // This stores a result whose message is for staff.
+        arena
+            .desk
+            .write("cases/submissions/rejected/a.sh", arena.desk.read("class/2.sh"))
+            .write("cases/problem.toml", "");
+        arena.run("check cases --format json").says("denies access");
+        let messages = column(&arena.run("grade cases class --format json").submissions(), "message");
         assert!(messages[0].contains("--allow-read") && messages.iter().all(|own| *own == messages[0]), "{messages:?}");
         // Nor is anyone told to grant an answer.
         assert!(!arena.run("test cases class/0.sh").stdout.contains("denies access"));

@@ -164,7 +164,8 @@ impl Sampler {
                     }
                 }
             }
-            if stat.parent == worker || !shares_memory(pid, stat.parent) {
+            // Two processes whose first threads have left would compare equal, since neither shows any memory.
+            if stat.parent == worker || stat.pages == 0 || !shares_memory(pid, stat.parent) {
                 resident.push((folder, pages * rustix::param::page_size() as u64));
             }
         }
