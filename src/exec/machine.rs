@@ -39,7 +39,8 @@ const NO_TASKS: &[&str] = &[
     "eagain",
 ];
 const BAD_ACCESS: &[&str] = &["segmentation fault", "sigsegv", "stack overflow", "internal compiler error"];
-const STACK_NOT_RAISED: &[&str] = &["raise maximum limit", "exceeds maximum limit", "cannot modify limit"];
+const STACK_NOT_RAISED: &[&str] =
+    &["raise maximum limit", "exceeds maximum limit", "setrlimit", "operation not permitted"];
 const CHILD_KILLED: &[&str] = &[" killed ", " killed\n", "\nkilled", "sigkill", "signal 9"];
 const FILE_TOO_LARGE: &[&str] = &["file too large", "file size limit"];
 const NO_DESCRIPTORS: &[&str] = &["too many open files"];
@@ -174,7 +175,9 @@ impl Machine {
     fn of_cpu(&self, run: &Symptoms) -> Option<Shortage> {
         let limit = self.cpu?;
         // The kernel's count for the limit is coarser than the one that it reports.
-        let is_evident = run.was_killed() && run.cpu > limit.mul_f64(0.8);
+        let is_reached = run.cpu > limit.mul_f64(if run.was_killed() { 0.8 } else { 0.95 });
+        // A parent may not notice that its child was killed.
+        let is_evident = is_reached && *run.ending != Ending::CpuLimit;
         suspect(is_evident, false, || inherited("ulimit -t", &format!("{} s of CPU time", limit.as_secs())))
     }
 
@@ -186,7 +189,9 @@ impl Machine {
 
     fn of_descriptors(&self, run: &Symptoms) -> Option<Shortage> {
         let limit = self.descriptors?;
-        suspect(run.says(NO_DESCRIPTORS), false, || inherited("ulimit -n", &format!("{limit} open files")))
+        suspect(run.says(NO_DESCRIPTORS), run.failed() && limit < USUAL_DESCRIPTORS / 4, || {
+            inherited("ulimit -n", &format!("{limit} open files"))
+        })
     }
 
     fn of_tasks(&self, run: &Symptoms) -> Option<Shortage> {

@@ -25,7 +25,7 @@ pub(super) enum Performance {
 pub(super) struct Observed {
     result: CaseResult,
     pub detail: Detail,
-    shortage: Option<Shortage>,
+    pub shortage: Option<Shortage>,
 }
 
 impl Observed {
@@ -126,7 +126,7 @@ impl Judge<'_> {
             if let Runnable::Program(program) = &contestant.runnable
                 && matches!(result.verdict, Verdict::Wa | Verdict::Pe | Verdict::Pc)
             {
-                self.rule_out_machine(program, shortage.as_ref())?;
+                self.rule_out_machine(program, shortage.as_ref(), || result.message.clone())?;
             }
         } else {
             result.near_limit = result.cpu_ms >= milliseconds(contestant.limits.time) * NEAR_LIMIT;

@@ -64,13 +64,15 @@ impl Judge<'_> {
         match execution.ending {
             Ending::Exited(0) | Ending::Cancelled => {}
             // A low limit can make a program fail without a trace, but leaves signs where it makes one slow.
-            Ending::CpuLimit | Ending::IdleLimit => {
-                self.rule_out_machine(program, execution.shortage.as_ref().filter(|shortage| shortage.is_evident))?
-            }
+            Ending::CpuLimit | Ending::IdleLimit => self.rule_out_machine(
+                program,
+                execution.shortage.as_ref().filter(|shortage| shortage.is_evident),
+                || last_words(execution),
+            )?,
             _ if execution.cpu > limits.time => {}
             _ => {
                 self.workshop.rule_out_noexec_cache(execution)?;
-                self.rule_out_machine(program, execution.shortage.as_ref())?;
+                self.rule_out_machine(program, execution.shortage.as_ref(), || last_words(execution))?;
             }
         }
         Ok(Some(match &execution.ending {
@@ -118,10 +120,15 @@ impl Judge<'_> {
         Ok((Verdict::Re, format!("{}{hint}", execution.ending)))
     }
 
-    /// Fails if a limit of the machine, or damage to the cache, may be why `program` failed.
-    pub(super) fn rule_out_machine(&self, program: &Program, shortage: Option<&Shortage>) -> Result<()> {
+    /// Fails if a limit of the machine, or damage to the cache, may be why `program` failed as `failure` says.
+    pub(super) fn rule_out_machine(
+        &self,
+        program: &Program,
+        shortage: Option<&Shortage>,
+        failure: impl FnOnce() -> String,
+    ) -> Result<()> {
         if let Some(shortage) = shortage {
-            bail!("{shortage}");
+            bail!("{shortage}; the failure was: {}", failure());
         }
         ensure!(program.is_present(), "the program was deleted from the cache during the run; run again");
         Ok(())
@@ -131,7 +138,9 @@ impl Judge<'_> {
     pub(super) fn rule_out_machine_for_tool(&self, program: &Program, role: &str, execution: &Execution) -> Result<()> {
         let rule_out = || {
             self.workshop.rule_out_noexec_cache(execution)?;
-            self.rule_out_machine(program, execution.shortage.as_ref().filter(|shortage| shortage.is_evident))
+            self.rule_out_machine(program, execution.shortage.as_ref().filter(|shortage| shortage.is_evident), || {
+                last_words(execution)
+            })
         };
         rule_out().with_context(|| format!("the {role} failed"))
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 
 use super::case::{Observed, Performance};
 use super::checking::Question;
@@ -111,7 +111,11 @@ impl Judge<'_> {
         let contestant = Contestant::new(Runnable::Program(program), limits);
         let stop = || self.session.stopped();
         match self.perform(&contestant, question, &stop, &mut seen)? {
-            Performance::Output(output, _) => Ok(output),
+            // Nothing checks this output, so it must be above suspicion.
+            Performance::Output(output, _) => match seen.shortage.filter(|shortage| shortage.is_evident) {
+                Some(shortage) => Err(anyhow!("the reference's output is in doubt, as {shortage}").into()),
+                None => Ok(output),
+            },
             Performance::Ruled(ruling) => {
                 let last_line = seen.detail.stderr.as_ref().and_then(|stderr| stderr.lines().last());
                 let stderr = last_line.map(|line| format!("; {}", line.trim())).unwrap_or_default();

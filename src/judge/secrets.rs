@@ -12,9 +12,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Event, Session};
 use crate::files::archive::Archive;
-use crate::files::{text, tree};
+use crate::files::tree;
 use crate::language::Access;
-use crate::model::{Case, Content, Original, Problem, Tool};
+use crate::model::{Content, Original, Problem, Tool};
 
 /// How each format of report, and a feedback file, starts. A test holds the writers to this.
 const REPORT_STARTS: [&str; 8] = [
@@ -44,9 +44,7 @@ pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) 
         for grant in &problem.readable {
             let found = secrets.find_in(grant);
             if !found.is_empty() {
-                let names: Vec<_> = found.iter().map(|path| path.display().to_string()).collect();
-                let names = text::shorten(&names.join(", "), 200);
-                session.tell(Event::Note(format!("not granted, as it could reveal answers: {names}")));
+                session.tell(Event::Note(format!("not granted, as it could reveal answers: {}", listed(&found))));
             }
             withheld.extend(found);
         }
@@ -58,6 +56,15 @@ pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) 
         cases: &problem.cases,
         is_for_strangers: !private.is_empty(),
     }
+}
+
+fn listed(paths: &[PathBuf]) -> String {
+    const MOST_NAMED: usize = 8;
+    let mut names: Vec<_> = paths.iter().take(MOST_NAMED).map(|path| path.display().to_string()).collect();
+    if paths.len() > MOST_NAMED {
+        names.push(format!("and {} more", paths.len() - MOST_NAMED));
+    }
+    names.join(", ")
 }
 
 /// The problem's zip and its programs, wherever they lie.
@@ -90,8 +97,8 @@ struct Secrets {
     /// Of the answers and the problem's programs.
     certain: HashSet<Identity>,
     inputs: HashSet<Identity>,
-    /// By file name and size.
-    answers: HashSet<(String, u64)>,
+    /// The names and sizes of all of those.
+    copies: HashSet<(String, u64)>,
 }
 
 /// Device and inode, which a link shares with its target.
@@ -105,7 +112,11 @@ impl Secrets {
     fn new(problem: &Problem, hidden: &[PathBuf], cache: &Path) -> Self {
         let canonical =
             |paths: &[PathBuf]| paths.iter().filter_map(|path| path.canonicalize().ok()).collect::<Vec<_>>();
-        let answer = |case: &Case| Some((tree::name_of(&case.answer), case.answer.metadata().ok()?.len()));
+        let name_and_size = |path: &PathBuf| {
+            let size = path.metadata().ok().filter(|file| file.is_file() && file.len() > 0)?.len();
+            Some((tree::name_of(path), size))
+        };
+        let case_files = problem.every_case().flat_map(|case| [&case.input, &case.answer]);
         Self {
             hidden: [canonical(hidden), vec![cache.to_owned()]].concat(),
             named: canonical(&problem.readable),
@@ -116,7 +127,7 @@ impl Secrets {
                 .filter_map(|path| identity(path))
                 .collect(),
             inputs: problem.every_case().filter_map(|case| identity(&case.input)).collect(),
-            answers: problem.every_case().filter_map(answer).filter(|(_, size)| *size > 0).collect(),
+            copies: case_files.chain(hidden).filter_map(name_and_size).collect(),
         }
     }
 
@@ -145,20 +156,40 @@ impl Secrets {
         if !kind.is_file() {
             return kind.is_dir() && may_guess && self.has_history_in(path);
         }
-        let Some(identity) = identity(path) else { return false };
+        let Ok(file) = entry.metadata() else { return false };
+        let identity = (file.dev(), file.ino());
         self.certain.contains(&identity)
-            || (may_guess && (self.inputs.contains(&identity) || is_report(path) || self.is_packed_in(path)))
+            || (may_guess && (self.inputs.contains(&identity) || self.looks_secret(path, file.len())))
     }
 
-    /// Whether `path` is a zip with one of the answers in it.
-    fn is_packed_in(&self, path: &Path) -> bool {
-        if !["zip", "kpp"].iter().any(|extension| tree::has_extension(path, extension)) {
+    /// Whether the file is a copy of one of the problem's, a report, or a zip that may hold such a copy.
+    fn looks_secret(&self, path: &Path, size: u64) -> bool {
+        // A library has thousands of these, and nobody calls a report or a zip by such a name.
+        const CODE: [&str; 11] = ["h", "hpp", "c", "cpp", "py", "pyc", "so", "js", "class", "jar", "rs"];
+        if self.copies.contains(&(tree::name_of(path), size)) || self.is_compiled_secret(path) {
+            return true;
+        }
+        let mut head = Vec::new();
+        if CODE.iter().any(|extension| tree::has_extension(path, extension))
+            || File::open(path).and_then(|file| file.take(REPORT_HEAD_BYTES).read_to_end(&mut head)).is_err()
+        {
             return false;
         }
+        if !head.starts_with(b"PK") {
+            return is_report(&head);
+        }
         let entries = Archive::open(path).and_then(|archive| archive.entries()).unwrap_or_default();
-        entries
-            .into_iter()
-            .any(|mut entry| entry.parts.pop().is_some_and(|name| self.answers.contains(&(name, entry.stated_size))))
+        entries.into_iter().any(|mut entry| {
+            let name = entry.parts.pop().unwrap_or_default();
+            tree::has_extension(Path::new(&name), "zip") || self.copies.contains(&(name, entry.stated_size))
+        })
+    }
+
+    /// Python leaves `__pycache__/ref.cpython-311.pyc` beside a `ref.py` that was imported.
+    fn is_compiled_secret(&self, path: &Path) -> bool {
+        let Some(cache) = path.parent().filter(|folder| folder.ends_with("__pycache__")) else { return false };
+        let module = tree::name_of(path).split('.').next().unwrap_or_default().to_owned();
+        identity(&cache.with_file_name(module + ".py")).is_some_and(|source| self.certain.contains(&source))
     }
 
     /// Whether `folder` belongs to a repository that holds the problem or the class.
@@ -168,16 +199,9 @@ impl Secrets {
     }
 }
 
-fn is_report(path: &Path) -> bool {
+fn is_report(head: &[u8]) -> bool {
     static START: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(&REPORT_STARTS.map(|start| format!("(?:{start})")).join("|")).expect("the pattern is valid")
     });
-    // A library has thousands of files, and nobody calls a report by such a name.
-    const CODE: [&str; 10] = ["h", "hpp", "c", "cpp", "py", "pyc", "so", "js", "class", "rs"];
-    if CODE.iter().any(|extension| tree::has_extension(path, extension)) {
-        return false;
-    }
-    let mut head = Vec::new();
-    File::open(path).and_then(|file| file.take(REPORT_HEAD_BYTES).read_to_end(&mut head)).is_ok()
-        && START.is_match(&String::from_utf8_lossy(&head))
+    START.is_match(&String::from_utf8_lossy(head))
 }

@@ -155,6 +155,6 @@ impl Workshop<'_> {
             anyhow::ensure!(status.success(), "{status}: {}", text::shorten(read(errors)?.trim(), 300));
             Ok(read(&stdout)?)
         };
-        ask().map_err(|error| error.to_string())
+        ask().map_err(|error| self.machinery.executor.explain(error).to_string())
     }
 }

@@ -22,6 +22,11 @@ fn text(value: &str) -> String {
     style::one_line(&shorten(value, 300)).chars().map(escape).collect::<String>().replace("://", "\\://")
 }
 
+/// With the standard that it was compiled in.
+fn name(submission: &SubmissionReport) -> String {
+    text(&submission.standard.iter().fold(submission.name.clone(), |name, standard| format!("{name} ({standard})")))
+}
+
 fn table(out: &mut dyn Write, heading: &[&str], rows: impl ExactSizeIterator<Item = Vec<String>>) -> io::Result<()> {
     let count = rows.len();
     if count > 0 {
@@ -72,7 +77,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn write_cases(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
     let passed = format!("{} of {} passed", submission.count(Verdict::Ac), submission.cases.len());
-    writeln!(out, "**{}** {}: {passed}\n", submission.verdict, text(&submission.name))?;
+    writeln!(out, "**{}** {}: {passed}\n", submission.verdict, name(submission))?;
     if submission.cases.is_empty() && !submission.message.is_empty() {
         return code_block(out, &submission.message);
     }
@@ -109,7 +114,7 @@ fn write_submissions(command: Command, problem: &ProblemReport, out: &mut dyn Wr
             }
         };
         let time = submission.slowest().map(|case| style::time(case.cpu_ms)).unwrap_or_default();
-        vec![text(&submission.name), submission.verdict.to_string(), standing.unwrap_or_default(), time, text(note)]
+        vec![name(submission), submission.verdict.to_string(), standing.unwrap_or_default(), time, text(note)]
     });
     let [standing, note] = if is_check { ["As labelled", "Caught by"] } else { ["Score", "Note"] };
     table(out, &["Submission", "Verdict", standing, "Slowest", note], rows)?;

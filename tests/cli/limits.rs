@@ -16,7 +16,7 @@ fn flags(ran: &Ran, name: &str) -> Vec<bool> {
 fn an_endless_loop_is_stopped_with_its_child_and_costs_only_its_case() {
     for arena in arenas() {
         arena.cases(&["burn 20000", "spin-with-child", "nothing", "nothing"], "done");
-        let ran = arena.judge("-j1 --time-limit 100ms").exits(1).earns("TLE TLE AC AC").says("case 1: stopped after");
+        let ran = arena.judge("-j1 --time-limit 300ms").exits(1).earns("TLE TLE AC AC").says("case 1: stopped after");
         assert_eq!(ran.submission()["score"], 50.0);
     }
 }
@@ -25,7 +25,7 @@ fn an_endless_loop_is_stopped_with_its_child_and_costs_only_its_case() {
 fn a_sleeper_is_called_idle() {
     std::thread::scope(|scope| {
         for arena in arenas() {
-            scope.spawn(move || arena.case(1, "sleep", "done").judge("--time-limit 100ms").earns("TLE").says("idle"));
+            scope.spawn(move || arena.case(1, "sleep", "done").judge("--time-limit 300ms").earns("TLE").says("idle"));
         }
     });
 }
@@ -34,7 +34,7 @@ fn a_sleeper_is_called_idle() {
 fn the_time_of_children_counts_though_nobody_waits_for_them() {
     for arena in arenas() {
         arena.cases(&["burn-in-child 2000", "burn-in-ignored-child 2000", "burn-in-child 30"], "done");
-        let ran = arena.judge("-j1 --time-limit 150ms").earns("TLE TLE AC");
+        let ran = arena.judge("-j1 --time-limit 400ms").earns("TLE TLE AC");
         assert!(ran.numbered_case(3)["cpu_ms"].as_f64().unwrap() >= 30.0);
     }
 }
@@ -97,11 +97,11 @@ fn a_compiler_that_hangs_gives_ce_with_that_reason() {
 fn a_near_miss_is_rerun_and_a_near_pass_is_flagged_at_any_number_of_jobs() {
     for jobs in [1, 8] {
         let arena = Arena::new(AUTO);
-        arena.cases(&["burn 525", "burn 405", "burn 10"], "done");
-        let ran = arena.judge(&format!("-j{jobs} --time-limit 500ms")).earns("TLE AC AC").says("took 0.");
+        arena.cases(&["burn 1020", "burn 810", "burn 10"], "done");
+        let ran = arena.judge(&format!("-j{jobs} --time-limit 1s")).earns("TLE AC AC").says("took 1.");
         assert_eq!(flags(&ran, "rerun"), [true, false, false]);
         assert_eq!(flags(&ran, "near_limit"), [false, true, false]);
-        assert!(ran.numbered_case(1)["cpu_ms"].as_f64().unwrap() >= 525.0);
+        assert!(ran.numbered_case(1)["cpu_ms"].as_f64().unwrap() >= 1020.0);
     }
 }
 

@@ -32,6 +32,23 @@ fn a_ulimit_that_a_program_meets_is_je_and_does_not_outlast_the_limit() {
 }
 
 #[test]
+fn a_je_for_a_ulimit_still_tells_what_the_program_did() {
+    let arena = Arena::new(AUTO);
+    arena.cases(&["null", "read nothing"], "done");
+    let ran = arena.run_after("ulimit -f 2048", GRADE).earns("JE JE");
+    ran.says("the failure was: killed by SIGSEGV").says("the failure was: line 1, token 1");
+}
+
+#[test]
+fn a_child_that_a_ulimit_kills_is_noticed_and_spoils_no_answer() {
+    let arena = Arena::new(AUTO);
+    arena.case(1, "burn-in-child 9000", "right").desk.write("a.sh", "echo $(while :; do :; done)");
+    arena.run_after("ulimit -t 2", "test cases a.sh --time-limit 60 --format json").earns("JE").says("`ulimit -t`");
+    arena.run_after("ulimit -t 2", "regen cases --reference misbehave --time-limit 60").exits(3).says("`ulimit -t`");
+    assert_eq!(arena.desk.read("cases/1.out"), "right\n");
+}
+
+#[test]
 fn a_soft_limit_is_lifted() {
     for arena in arenas() {
         arena.cases(&["recurse 400000", "big-stack 10", "fill-scratch 8"], "done");

@@ -56,6 +56,20 @@ fn a_grant_withholds_links_programs_zips_and_history() {
 }
 
 #[test]
+fn a_grant_withholds_copies_and_the_compiled_reference() {
+    const COPIES: [&str; 5] =
+        ["old/1.out", "old/ref.py", "hw.zip.bak", "backup.zip", "__pycache__/ref.cpython-311.pyc"];
+    for mode in tiers() {
+        let arena = Arena::new(mode);
+        arena.cases(&COPIES.map(|name| format!("read {}", arena.at(name))), "denied");
+        let packed = zip(&[("ref.py", b"print('denied')")]);
+        arena.desk.write("ref.py", "print('denied')").write(COPIES[0], "denied\n").write(COPIES[1], "print('denied')");
+        arena.desk.write(COPIES[2], &packed).write(COPIES[3], zip(&[("hw.zip", &packed)])).write(COPIES[4], "");
+        arena.judge("--allow-read . --reference ref.py").earns_throughout("AC");
+    }
+}
+
+#[test]
 fn the_target_of_a_linked_input_can_be_granted_by_name() {
     for mode in tiers() {
         let arena = Arena::new(mode);
