@@ -1,7 +1,4 @@
 //! The limits that the machine puts on the judge itself. Programs inherit them, but must not be blamed for them.
-//!
-//! The kernel does not say which limit made a call fail, so this goes by what a run shows: how it ended, and the words
-//! that libraries and runtimes print when they are refused something.
 
 use std::fs;
 use std::sync::Mutex;
@@ -9,41 +6,11 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use super::symptoms::{
+    FILE_TOO_LARGE, NO_DESCRIPTORS, NO_MEMORY, NO_TASKS, OomKills, STACK_NOT_RAISED, Symptoms, own_words,
+};
 use super::{Caps, Ending, Execution, MAX_TASKS, cgroup};
 use crate::model::{Limits, show_size};
-
-// These are in lower case.
-const NO_MEMORY: &[&str] = &[
-    "out of memory",
-    "outofmemory",
-    "memoryerror",
-    "memory exhausted",
-    "memory allocation",
-    "not allocate",
-    "to allocate",
-    "allocation failed",
-    "bad_alloc",
-    "failed to map",
-    "failed to reserve",
-    "could not reserve",
-    "insufficient memory",
-];
-const NO_TASKS: &[&str] = &[
-    "resource temporarily unavailable",
-    "start new thread",
-    "start thread",
-    "native thread",
-    "os thread",
-    "pthread_create",
-    "cannot fork",
-    "eagain",
-];
-const BAD_ACCESS: &[&str] = &["segmentation fault", "sigsegv", "stack overflow", "internal compiler error"];
-const STACK_NOT_RAISED: &[&str] =
-    &["raise maximum limit", "exceeds maximum limit", "setrlimit", "operation not permitted"];
-const CHILD_KILLED: &[&str] = &[" killed ", " killed\n", "\nkilled", "sigkill", "signal 9"];
-const FILE_TOO_LARGE: &[&str] = &["file too large", "file size limit"];
-const NO_DESCRIPTORS: &[&str] = &["too many open files"];
 
 /// With room for fewer tasks than this, not even a shell script or a JVM is sure to work.
 const FEWEST_TASKS: u64 = 32;
@@ -62,9 +29,6 @@ impl std::fmt::Display for Shortage {
         write!(f, "the machine may be to blame: {}", self.cause)
     }
 }
-
-/// How many processes the kernel has killed for want of memory, in the machine or in any container, if it tells.
-pub type OomKills = Option<u64>;
 
 /// How many more processes and threads may be started, and what says so.
 #[derive(Debug)]
@@ -236,48 +200,6 @@ fn suspect(is_evident: bool, is_low: bool, cause: impl FnOnce() -> String) -> Op
 
 fn inherited(name: &str, amount: &str) -> String {
     format!("judgekit was started under `{name}`, which allows only {amount}; lift that limit")
-}
-
-struct Symptoms<'a> {
-    ending: &'a Ending,
-    cpu: Duration,
-    peak_memory: u64,
-    /// From [`own_words`].
-    words: String,
-    oom_kills_before: OomKills,
-}
-
-/// Standard error in lower case, with a newline around each line, and without the source that a compiler quotes.
-fn own_words(stderr: &str) -> String {
-    let is_quoted = |line: &&str| line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|');
-    stderr.lines().filter(|line| !is_quoted(line)).map(|line| format!("\n{}\n", line.to_lowercase())).collect()
-}
-
-impl Symptoms<'_> {
-    fn says(&self, signs: &[&str]) -> bool {
-        signs.iter().any(|sign| self.words.contains(sign))
-    }
-
-    fn failed(&self) -> bool {
-        *self.ending != Ending::Exited(0)
-    }
-
-    /// A shell passes its child's signal on as an exit code.
-    fn died_of(&self, signal: i32) -> bool {
-        [Ending::Signalled(signal), Ending::Exited(128 + signal)].contains(self.ending)
-    }
-
-    fn was_killed(&self) -> bool {
-        self.died_of(libc::SIGKILL) || self.says(CHILD_KILLED)
-    }
-
-    fn made_bad_access(&self) -> bool {
-        self.died_of(libc::SIGSEGV) || self.died_of(libc::SIGBUS) || self.says(BAD_ACCESS)
-    }
-
-    fn found_no_room_to_load(&self) -> bool {
-        *self.ending == Ending::NotStarted(libc::ENOMEM)
-    }
 }
 
 /// The limit, if it stays below the usual one. It is raised no further, since `select` breaks on more.

@@ -16,6 +16,7 @@ mod machine;
 mod pool;
 mod spec;
 mod spool;
+mod symptoms;
 mod view;
 mod wire;
 mod worker;
