@@ -139,7 +139,7 @@ impl Machine {
     fn of_cpu(&self, run: &Symptoms) -> Option<Shortage> {
         let limit = self.cpu?;
         // The kernel's count for the limit is coarser than the one that it reports.
-        let is_reached = run.cpu > limit.mul_f64(if run.was_killed() { 0.8 } else { 0.95 });
+        let is_reached = run.cpu > limit.mul_f64(0.8);
         // A parent may not notice that its child was killed.
         let is_evident = is_reached && *run.ending != Ending::CpuLimit;
         suspect(is_evident, false, || inherited("ulimit -t", &format!("{} s of CPU time", limit.as_secs())))
