@@ -176,6 +176,14 @@ impl Arena {
         }
         command.env("TMPDIR", self.temporary()).envs(self.mode.landlock_abi.map(|abi| ("JUDGEKIT_LANDLOCK_ABI", abi)));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // Under `nohup` the tests ignore SIGHUP, and the judge would inherit that.
+        // SAFETY: `signal` is async-signal-safe, and the default action runs no code.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         if self.mode.as_nobody {
             for entry in walkdir::WalkDir::new(self.top()) {
                 std::os::unix::fs::lchown(entry.unwrap().path(), Some(NOBODY), Some(NOBODY)).unwrap();
