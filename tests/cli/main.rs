@@ -21,6 +21,7 @@ mod polygon;
 mod regen;
 mod shards;
 mod slurm;
+mod snapshots;
 mod standards;
 mod stress;
 mod test_command;
