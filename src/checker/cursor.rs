@@ -19,8 +19,8 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(source: Box<dyn Read + 'a>) -> Self {
-        Self { reader: BufReader::with_capacity(BUFFER_BYTES, source), offset: 0 }
+    pub fn new(source: impl Read + 'a) -> Self {
+        Self { reader: BufReader::with_capacity(BUFFER_BYTES, Box::new(source)), offset: 0 }
     }
 
     pub fn offset(&self) -> u64 {

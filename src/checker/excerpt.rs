@@ -56,7 +56,7 @@ pub fn around(bytes: &[u8], mut focus: usize, room: usize) -> String {
 
 /// The start of a stream for display: at most `lines` lines of at most 70 characters, with "..." where cut.
 pub fn preview(source: impl Read, lines: usize) -> io::Result<String> {
-    let mut stream = Cursor::new(text::plain(source)?);
+    let mut stream = Cursor::new(text::plain(source));
     let mut shown: Vec<String> = Vec::new();
     while shown.len() < lines && stream.peek()?.is_some() {
         let mut line = Vec::new();

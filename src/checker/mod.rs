@@ -71,7 +71,7 @@ pub fn compare<'a>(comparison: Comparison, output: Open<'a>, answer: Open<'a>) -
         if keeps_raw {
             return raw();
         }
-        Ok((Cursor::new(Box::new(LineFeeds::new(output()?))), Cursor::new(text::plain(answer()?)?)))
+        Ok((Cursor::new(LineFeeds::new(output()?)), Cursor::new(text::plain(answer()?))))
     };
     let literal = TokenRules::default();
     let difference = match comparison {

@@ -9,7 +9,7 @@ use super::arguments::Doctor;
 use super::exit::{Exit, Failure, OurFault};
 use super::{judging, output};
 use crate::files::cache;
-use crate::language::{Access, Languages, Workshop};
+use crate::language::{AccessRules, Builder, Languages};
 use crate::model::{Tier, show_size};
 use crate::report::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING};
 use crate::report::{Format, Progress};
@@ -39,11 +39,11 @@ struct LanguageHealth {
 pub fn run(arguments: &Doctor) -> Result<Exit, Failure> {
     let session = judging::start_session(&arguments.machine, &Progress::new(true))?;
     let languages = Languages::load(None, session.settings.languages.as_deref())?;
-    let workshop = Workshop::new(session.machinery(), languages, Access::default())?;
-    let examined = workshop.languages.all().par_iter().map(|language| {
-        let (status, message) = match workshop.toolchain_version(language) {
+    let builder = Builder::new(session.runtime(), languages, AccessRules::default())?;
+    let examined = builder.languages.all().par_iter().map(|language| {
+        let (status, message) = match builder.toolchains.version_of(language) {
             Err(why) => ("missing", why.to_string()),
-            Ok(version) => workshop.toolchain_fault(language).map_or(("ok", version), |fault| ("broken", fault)),
+            Ok(version) => builder.toolchain_fault(language).map_or(("ok", version), |fault| ("broken", fault)),
         };
         LanguageHealth { id: language.id.clone(), extensions: language.extensions.clone(), status, message }
     });

@@ -8,7 +8,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::files::cache;
-use crate::judge::Settings;
+use crate::judge::SessionOptions;
 use crate::model::{
     Checker, CheckerProgram, Comparison, Convention, MissingAnswers, Problem, Sandbox, Source, Tier, parse_size,
     parse_time,
@@ -162,8 +162,8 @@ pub struct MachineFlags {
 }
 
 impl MachineFlags {
-    pub fn settings(&self) -> Settings {
-        Settings {
+    pub fn settings(&self) -> SessionOptions {
+        SessionOptions {
             jobs: self.jobs.map(usize::from),
             sandbox: self.sandbox,
             languages: self.languages.clone(),

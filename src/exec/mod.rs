@@ -11,6 +11,7 @@
 
 mod cgroup;
 mod handle;
+mod helper;
 mod load;
 mod machine;
 mod pool;
@@ -21,6 +22,7 @@ mod view;
 mod wire;
 mod worker;
 
+pub use helper::output_of;
 pub use machine::Shortage;
 pub use pool::Executor;
 pub use spec::*;

@@ -40,11 +40,12 @@ impl Caps {
     }
 }
 
-/// Something put in the scratch folder before the run.
+/// Something put in the scratch folder before the run. The run's own `files` replace it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Placed {
     Folder(OsString),
     Link { name: OsString, target: OsString },
+    Copy { name: OsString, of: OsString },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -89,13 +90,13 @@ pub enum Ending {
 
 /// The two ends of standard error.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Excerpt {
+pub struct Stderr {
     head: Vec<u8>,
     tail: Vec<u8>,
     cut: bool,
 }
 
-impl Excerpt {
+impl Stderr {
     const KEPT_BYTES: usize = 8 << 10;
 
     pub(super) fn push(&mut self, bytes: &[u8]) {
@@ -121,7 +122,7 @@ pub struct Execution {
     pub cpu: Duration,
     pub wall: Duration,
     pub peak_memory: u64,
-    pub stderr: Excerpt,
+    pub stderr: Stderr,
     /// On the monotonic clock, and taken before the program's pipes close, so it orders two runs that talk.
     pub ended_at: Duration,
     /// Those of [`Launch::collect`] that were regular files.

@@ -109,7 +109,7 @@ impl ViewBuilder {
         fs::canonicalize(path).is_ok_and(|path| self.hidden.contains(&path))
     }
 
-    /// Grants reading. A path that does not exist is passed over.
+    /// Grants reading. A path that does not exist is ignored.
     pub fn read(&mut self, path: &Path) -> &mut Self {
         if let Some(path) = self.resolve(path) {
             self.read_around_hidden(path);

@@ -7,15 +7,14 @@ use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use unicode_normalization::UnicodeNormalization;
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::{text, tree};
 
-/// Stands for the start of an absolute path among an entry's parts.
 /// Where a problem package may state its time limit.
 const KEPT_DOT_FILE: &str = ".timelimit";
+/// Stands for the start of an absolute path among an entry's parts.
 const ROOT: &str = "/";
 const MAX_LINK_BYTES: u64 = 4096;
 const MAX_LINK_CHAIN: usize = 8;
@@ -52,11 +51,6 @@ pub fn unpack(zip: &Path, into: &Path) -> anyhow::Result<()> {
     unpack().map_err(|refusal| anyhow::anyhow!("{}: {refusal}", zip.display()))
 }
 
-/// A file name as composed Unicode, whether Korean Windows or macOS wrote it.
-pub fn decode_name(bytes: &[u8]) -> String {
-    text::decode(bytes).nfc().collect()
-}
-
 /// Whether this part of a path leads out of its folder.
 pub fn leaves(part: &str) -> bool {
     part == ".." || part.contains('/')
@@ -90,7 +84,7 @@ fn unreadable(name: &str, error: ZipError) -> Refusal {
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct ZipEntry {
     /// Its path, which may still hold parts that [`leaves`] is true of.
     pub parts: Vec<String>,
     pub is_folder: bool,
@@ -119,17 +113,18 @@ impl Archive {
     }
 
     /// All but litter, sorted by path.
-    pub fn entries(&self) -> Result<Vec<Entry>, Refusal> {
+    pub fn entries(&self) -> Result<Vec<ZipEntry>, Refusal> {
         let zip = self.zip.borrow();
+        let listed: Result<Vec<_>, _> = (0..zip.len()).map(|index| zip.by_index_data(index)).collect();
+        let listed = listed.map_err(|error| unreadable(&self.name, error))?;
+        let names = text::decode_names(listed.iter().map(|data| data.name_raw()));
         let mut entries = Vec::new();
-        for index in 0..zip.len() {
-            let data = zip.by_index_data(index).map_err(|error| unreadable(&self.name, error))?;
-            let name = decode_name(data.name_raw());
+        for (index, (data, name)) in listed.iter().zip(names).enumerate() {
             let parts = split(&name);
             let mut inside = parts.iter().take_while(|part| !leaves(part));
             let is_litter = inside.any(|part| tree::is_litter(part.as_ref()) && part != KEPT_DOT_FILE);
             if !is_litter && parts.iter().any(|part| part != ROOT) {
-                entries.push(Entry {
+                entries.push(ZipEntry {
                     parts,
                     is_folder: name.ends_with(['/', '\\']),
                     index,
@@ -146,7 +141,7 @@ impl Archive {
     }
 
     /// Puts `entry` at the path `parts` of the destination.
-    pub fn extract(&self, entry: &Entry, parts: &[String], destination: &mut Destination) -> Result<(), Refusal> {
+    pub fn extract(&self, entry: &ZipEntry, parts: &[String], destination: &mut Destination) -> Result<(), Refusal> {
         if entry.is_folder {
             return destination.add_folder(parts);
         }
@@ -165,7 +160,7 @@ impl Archive {
         let mut target = Vec::new();
         let read = content.take(MAX_LINK_BYTES).read_to_end(&mut target);
         read.map_err(|error| unreadable(&spell(parts), error.into()))?;
-        destination.add_link(parts, &decode_name(&target))
+        destination.add_link(parts, &text::decode_name(&target))
     }
 }
 

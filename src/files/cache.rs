@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
 use walkdir::WalkDir;
 
-use super::digest::Digest;
+use super::digest::{Digest, Key};
 use super::tree::{self, TemporaryFolder};
 
 /// The cache folder may be one that the user also keeps other things in; only this part of it is ours.
@@ -21,6 +21,11 @@ const LOCK: &str = "lock";
 const DRAFTS: &str = "drafts";
 const CONTENT: &str = "content";
 const SEAL: &str = "digest";
+
+/// The digest of more than this is remembered until a file's stamp changes.
+const MOST_BYTES_READ_EACH_TIME: u64 = 16 << 20;
+/// More than this is known by its stamps alone.
+const MOST_BYTES_READ: u64 = 4 << 30;
 
 pub const DEFAULT_CAP: u64 = 2 << 30;
 
@@ -41,7 +46,7 @@ pub struct Cache {
 
 /// A finished folder in the cache.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct Cached {
     pub folder: PathBuf,
     digest: Digest,
     census: Census,
@@ -63,7 +68,7 @@ impl Census {
     }
 }
 
-impl Entry {
+impl Cached {
     fn new(folder: PathBuf, digest: Digest) -> Self {
         Self { census: Census::of(&folder), folder, digest }
     }
@@ -74,7 +79,7 @@ impl Entry {
         (fs::read(place.join(SEAL)).ok()? == digest.as_ref()).then(|| Self::new(folder, digest))
     }
 
-    /// Whether nothing was deleted from it. This is quicker than [`Entry::is_intact`].
+    /// Whether nothing was deleted from it. This is quicker than [`Cached::is_intact`].
     pub fn is_present(&self) -> bool {
         // A worker goes on seeing the deleted folder, even once another has taken its name.
         let now = Census::of(&self.folder);
@@ -172,8 +177,8 @@ impl Cache {
         Ok(place)
     }
 
-    pub fn find(&self, kind: &str, key: Digest) -> Option<Entry> {
-        Entry::read(&self.place(kind, key).ok()?)
+    pub fn find(&self, kind: &str, key: Digest) -> Option<Cached> {
+        Cached::read(&self.place(kind, key).ok()?)
     }
 
     pub fn remove(&self, kind: &str, key: Digest) -> Result<()> {
@@ -181,38 +186,72 @@ impl Cache {
     }
 
     /// An empty folder, which [`Cache::keep`] turns into an entry.
-    pub fn draft(&self) -> Result<Draft> {
+    pub fn draft(&self) -> Result<Unfinished> {
         let place = TemporaryFolder::inside(&self.shelf(DRAFTS)?)?;
         let folder = place.path().join(CONTENT);
         fs::create_dir(&folder).with_context(|| format!("cannot write in {}", self.root.display()))?;
-        Ok(Draft { folder, place })
+        Ok(Unfinished { folder, place })
     }
 
-    pub fn keep(&self, kind: &str, key: Digest, draft: Draft) -> Result<Entry> {
+    pub fn keep(&self, kind: &str, key: Digest, draft: Unfinished) -> Result<Cached> {
         let place = self.place(kind, key)?;
-        let keep = || -> std::io::Result<Entry> {
+        let keep = || -> std::io::Result<Cached> {
             let digest = Digest::of_tree(&draft.folder)?;
             fs::write(draft.place.path().join(SEAL), digest)?;
             if fs::rename(draft.place.path(), &place).is_err() {
                 // Either another judge was quicker, or what lies there is damaged.
-                if let Some(theirs) = Entry::read(&place) {
+                if let Some(theirs) = Cached::read(&place) {
                     return Ok(theirs);
                 }
                 tree::remove(&place)?;
                 fs::rename(draft.place.path(), &place)?;
             }
-            Ok(Entry::new(place.join(CONTENT), digest))
+            Ok(Cached::new(place.join(CONTENT), digest))
         };
         keep().with_context(|| format!("cannot write in {}", self.root.display()))
     }
 
-    pub fn find_or_make(&self, kind: &str, key: Digest, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+    pub fn find_or_make(&self, kind: &str, key: Digest, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Cached> {
         if let Some(entry) = self.find(kind, key) {
             return Ok(entry);
         }
         let draft = self.draft()?;
         fill(&draft.folder)?;
         self.keep(kind, key, draft)
+    }
+
+    /// Of the names and contents of the `wanted` files at or below `roots`, wherever the roots themselves lie.
+    pub fn digest_below(&self, roots: &[PathBuf], wanted: impl Fn(&Path) -> bool) -> Digest {
+        let (mut files, mut stamps, mut bytes) = (Vec::new(), Key::new("stamps"), 0);
+        for root in roots {
+            let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+            let walk = walk.filter_entry(|e| (e.depth() == 0 || !tree::is_litter(e.file_name())) && wanted(e.path()));
+            for entry in walk.flatten().filter(|entry| entry.file_type().is_file()) {
+                // An empty file may be a report that is yet to be written, or one of the kernel's, which need not end.
+                if let Ok(size @ 1..) = entry.metadata().map(|file| file.len()) {
+                    bytes = size.saturating_add(bytes);
+                    stamps.stamp(entry.path());
+                    files.push((root, entry.into_path()));
+                }
+            }
+        }
+        let read = || {
+            let mut key = Key::new("files");
+            for (root, path) in &files {
+                key.path(path.strip_prefix(root).unwrap_or(path)).setting(&Digest::of_file(path).ok());
+            }
+            key.finish().to_string()
+        };
+        let remembered = || {
+            let cached =
+                self.find_or_make("digests", stamps.finish(), |folder| Ok(fs::write(folder.join(SEAL), read())?));
+            fs::read_to_string(cached.ok()?.folder.join(SEAL)).ok()
+        };
+        match bytes {
+            ..=MOST_BYTES_READ_EACH_TIME => Digest::of(read()),
+            _ if bytes <= MOST_BYTES_READ => Digest::of(remembered().unwrap_or_else(read)),
+            _ => stamps.finish(),
+        }
     }
 
     /// Drops the least recently used entries until the rest fit under the cap.
@@ -246,7 +285,7 @@ impl Drop for Cache {
     }
 }
 
-pub struct Draft {
+pub struct Unfinished {
     pub folder: PathBuf,
     place: TemporaryFolder,
 }
@@ -276,7 +315,7 @@ pub fn clean(location: &Path) -> Result<u64> {
 mod tests {
     use super::*;
 
-    fn make(cache: &Cache, name: &str, text: &str) -> Entry {
+    fn make(cache: &Cache, name: &str, text: &str) -> Cached {
         cache.find_or_make("things", Digest::of(name), |folder| Ok(fs::write(folder.join("file"), text)?)).unwrap()
     }
 

@@ -24,6 +24,10 @@ impl Digest {
         Ok(Self::from_hasher(blake3::Hasher::new().update_reader(source)?))
     }
 
+    pub fn of_file(path: &Path) -> io::Result<Self> {
+        Self::of_stream(File::open(path)?)
+    }
+
     /// Of the names, contents and execute bits below `folder`.
     pub fn of_tree(folder: &Path) -> io::Result<Self> {
         let mut key = Key::new("tree");
@@ -31,8 +35,7 @@ impl Digest {
             let entry = entry?;
             key.path(entry.path().strip_prefix(folder).unwrap_or(entry.path()));
             if entry.file_type().is_file() {
-                key.add(Self::of_stream(File::open(entry.path())?)?)
-                    .add([u8::from(entry.metadata()?.mode() & 0o100 > 0)]);
+                key.add(Self::of_file(entry.path())?).add([u8::from(entry.metadata()?.mode() & 0o100 > 0)]);
             }
         }
         Ok(key.finish())
@@ -76,9 +79,12 @@ impl Key {
         self.add(path.as_os_str().as_bytes())
     }
 
-    /// Adds a path with its size and time of change, for things too large to read.
+    /// Adds a path with its size and times of change. Unlike the other, the inode's time cannot be set back.
     pub fn stamp(&mut self, path: &Path) -> &mut Self {
-        let stamp = path.metadata().ok().map(|metadata| (metadata.len(), metadata.mtime(), metadata.mtime_nsec()));
+        let stamp = path
+            .metadata()
+            .ok()
+            .map(|file| (file.len(), file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()));
         self.path(path).setting(&stamp)
     }
 

@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::text;
 
 /// How an input was saved.
@@ -15,9 +17,9 @@ pub enum Saved {
     WithCarriageReturns,
 }
 
-/// Whether these bytes, at the start of an input or further on, can need converting.
+/// Whether these bytes can need converting: they hold a CR, or start the input with the first byte of a BOM.
 pub fn may_need_converting(bytes: &[u8], is_start: bool) -> bool {
-    (is_start && text::encoding_of(bytes).is_some()) || memchr::memchr(b'\r', bytes).is_some()
+    (is_start && bytes.first().is_some_and(|&byte| byte >= 0xEF)) || memchr::memchr(b'\r', bytes).is_some()
 }
 
 /// Escape colours terminals, and old Windows editors end a file with Ctrl-Z.
@@ -27,7 +29,10 @@ pub fn is_binary(byte: u8) -> bool {
 
 /// Reads all of an input.
 pub fn how_saved(source: impl Read) -> io::Result<Saved> {
-    let text::Decoded { mut stream, is_utf16, has_bom } = text::decoded(source)?;
+    let mut source = BufReader::new(source);
+    let bom = Encoding::for_bom(source.fill_buf()?);
+    let (has_bom, is_utf16) = (bom.is_some(), bom.is_some_and(|(encoding, _)| encoding != UTF_8));
+    let mut stream = text::decoded(source, None);
     let (mut has_line_feed, mut has_carriage_return, mut is_ascii) = (false, false, true);
     let (mut buffer, mut last_three) = ([0; 16 << 10], [0; 3]);
     while let length @ 1.. = stream.read(&mut buffer)? {
@@ -42,7 +47,7 @@ pub fn how_saved(source: impl Read) -> io::Result<Saved> {
             is_ascii &= byte.is_ascii();
         }
     }
-    // Without a BOM, only line ends tell UTF-16 from 16-bit numbers, and only ASCII tells CR from chance.
+    // Without a BOM, only ASCII text tells a line end from a byte that happens to be CR.
     Ok(if has_line_feed || (has_bom && !has_carriage_return) {
         Saved::WithLineFeeds
     } else if has_carriage_return && (has_bom || is_ascii) {
@@ -53,12 +58,12 @@ pub fn how_saved(source: impl Read) -> io::Result<Saved> {
 }
 
 /// The bytes that a program gets.
-pub fn converted<'a>(source: impl Read + 'a, saved: Saved) -> io::Result<Box<dyn Read + 'a>> {
-    Ok(match saved {
+pub fn converted<'a>(source: impl Read + 'a, saved: Saved) -> Box<dyn Read + 'a> {
+    match saved {
         Saved::AsItIs => Box::new(source),
-        Saved::WithLineFeeds => Box::new(WithoutCrlf(BufReader::new(text::decoded(source)?.stream))),
-        Saved::WithCarriageReturns => text::plain(source)?,
-    })
+        Saved::WithLineFeeds => Box::new(WithoutCrlf(BufReader::new(text::decoded(source, None)))),
+        Saved::WithCarriageReturns => Box::new(text::plain(source)),
+    }
 }
 
 /// Drops each CR that comes right before an LF.
@@ -87,7 +92,7 @@ mod tests {
 
     fn fed(bytes: &[u8]) -> Vec<u8> {
         // A byte at a time, so that every CRLF straddles two reads.
-        let mut source = converted(bytes, how_saved(bytes).unwrap()).unwrap();
+        let mut source = converted(bytes, how_saved(bytes).unwrap());
         let mut byte = [0];
         std::iter::from_fn(|| (source.read(&mut byte).unwrap() == 1).then_some(byte[0])).collect()
     }
@@ -101,7 +106,6 @@ mod tests {
             (b"\xEF\xBB\xBFa", b"a"),
             (b"\xFF\xFEa\0", b"a"),
             (b"\xFE\xFF\0a\0\r\0\n", b"a\n"),
-            (b"a\0b\0\r\0\n\0", b"ab\n"),
             (b"\xBA\xAE\r\n", b"\xBA\xAE\n"),
         ] {
             assert_eq!(fed(saved), plain, "{saved:?}");

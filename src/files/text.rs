@@ -1,54 +1,26 @@
-//! Text as people save it: a BOM, UTF-16, CP949, CRLF.
+//! Text as people save it: with a BOM, in UTF-16 or a legacy encoding, with CRLF.
 
 use std::borrow::Cow;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::{EUC_KR, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use unicode_normalization::UnicodeNormalization;
 
 /// The largest configuration or source file that is read whole.
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;
 
-/// UTF-16 without a BOM shows as two ASCII characters, each beside a zero byte.
-fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
-    let text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    match *head {
-        [a, 0, b, 0, ..] if text(a) && text(b) => Some(UTF_16LE),
-        [0, a, 0, b, ..] if text(a) && text(b) => Some(UTF_16BE),
-        _ => None,
-    }
+/// Streams a case file as UTF-8, by its BOM or else by `encoding`. With neither, its bytes pass unchanged.
+pub fn decoded(source: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.encoding(encoding).bom_override(true).strip_bom(true).utf8_passthru(encoding.is_none()).build(source)
 }
 
-/// The encoding that the first bytes show, and the length of its BOM.
-pub fn encoding_of(head: &[u8]) -> Option<(&'static Encoding, usize)> {
-    Encoding::for_bom(head).or_else(|| Some((unmarked_utf16(head)?, 0)))
-}
-
-pub struct Decoded<'a> {
-    pub stream: Box<dyn Read + 'a>,
-    pub is_utf16: bool,
-    pub has_bom: bool,
-}
-
-/// Streams `source` without a BOM, and as UTF-8 if it was UTF-16. Other bytes pass unchanged.
-pub fn decoded<'a>(mut source: impl Read + 'a) -> io::Result<Decoded<'a>> {
-    let mut head = Vec::with_capacity(4);
-    source.by_ref().take(4).read_to_end(&mut head)?;
-    let (encoding, bom_length) = encoding_of(&head).unwrap_or((UTF_8, 0));
-    head.drain(..bom_length);
-    let (source, is_utf16) = (Cursor::new(head).chain(source), encoding != UTF_8);
-    let stream: Box<dyn Read> = if is_utf16 {
-        Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(source))
-    } else {
-        Box::new(source)
-    };
-    Ok(Decoded { stream, is_utf16, has_bom: bom_length > 0 })
-}
-
-/// [`decoded`], with LF line ends.
-pub fn plain<'a>(source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
-    Ok(Box::new(LineFeeds::new(decoded(source)?.stream)))
+/// Streams a case file without a BOM, and with LF line ends.
+pub fn plain(source: impl Read) -> impl Read {
+    LineFeeds::new(decoded(source, None))
 }
 
 /// Turns CRLF and a lone CR into LF.
@@ -87,28 +59,26 @@ impl<R: Read> Read for LineFeeds<R> {
     }
 }
 
-/// Decodes by BOM, else as UTF-8, else as CP949, else as Windows-1252, which accepts any bytes.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    if let Some((encoding, length)) = Encoding::for_bom(bytes) {
-        return encoding.decode_without_bom_handling(&bytes[length..]).0;
-    }
-    unmarked_utf16(bytes)
-        .into_iter()
-        .chain([UTF_8, EUC_KR])
-        .find_map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes))
-        .unwrap_or_else(|| decode_mixed(bytes).into())
+fn likeliest_encoding(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Allow)
 }
 
-/// A file that went through two editors has some lines in UTF-8 and the rest in an older encoding.
-fn decode_mixed(bytes: &[u8]) -> String {
-    let lines = || bytes.split_inclusive(|&byte| byte == b'\n');
-    let is_korean = lines()
-        .filter(|line| str::from_utf8(line).is_err())
-        .all(|line| EUC_KR.decode_without_bom_handling_and_without_replacement(line).is_some());
-    let older = if is_korean { EUC_KR } else { WINDOWS_1252 };
-    lines()
-        .map(|line| str::from_utf8(line).map_or_else(|_| older.decode_without_bom_handling(line).0, Cow::from))
-        .collect()
+/// Decodes a source, a settings file or a roster, by its BOM or else in its likeliest encoding.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    likeliest_encoding(bytes).decode(bytes).0
+}
+
+/// File names as composed Unicode. One name is too short to show its encoding, so those that are not UTF-8 share one.
+pub fn decode_names<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Vec<String> {
+    let legacy: Vec<_> = names.clone().filter(|name| str::from_utf8(name).is_err()).collect();
+    let encoding = likeliest_encoding(&legacy.join(&b'\n'));
+    names.map(|name| str::from_utf8(name).map_or_else(|_| encoding.decode(name).0, Cow::from).nfc().collect()).collect()
+}
+
+pub fn decode_name(name: &[u8]) -> String {
+    decode_names([name].into_iter()).concat()
 }
 
 /// [`decode`], with LF line ends.
@@ -183,6 +153,16 @@ pub fn shorten(line: &str, most: usize) -> String {
     }
 }
 
+/// Such as `a, b and 3 more`.
+pub fn listed(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let named = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
+
 /// `1 case`, `2 cases`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -212,10 +192,8 @@ mod tests {
             [b"\xEF\xBB\xBF", windows.as_bytes()].concat(),
             [b"\xFF\xFE", &little[..]].concat(),
             [b"\xFE\xFF", &big[..]].concat(),
-            little,
-            big,
         ] {
-            let streamed = io::read_to_string(plain(Trickle(&saved)).unwrap()).unwrap();
+            let streamed = io::read_to_string(plain(Trickle(&saved))).unwrap();
             assert_eq!(streamed, "1 2\n벽\n\n");
             assert_eq!(decode_lines(&saved), streamed);
         }
@@ -223,9 +201,12 @@ mod tests {
 
     #[test]
     fn legacy_encodings_decode() {
-        assert_eq!(decode(b"// \xBA\xAE"), "// 벽");
-        assert_eq!(decode(b"caf\xE9 "), "café ");
-        assert_eq!(decode(&[b"// \xBA\xAE\n", "길".as_bytes()].concat()), "// 벽\n길");
-        assert_eq!(decode(&[b"caf\xE9\n", "길".as_bytes()].concat()), "café\n길");
+        use encoding_rs::{EUC_KR, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+        let samples =
+            [(EUC_KR, "짝수입니다"), (WINDOWS_1252, "Größe 20°C"), (SHIFT_JIS, "答えは"), (WINDOWS_1251, "Ответ")];
+        for (encoding, text) in samples {
+            let source = format!("puts(\"{text}\");");
+            assert_eq!(decode(&encoding.encode(&source).0), source);
+        }
     }
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
-use super::naming::{Identity, Naming, Scheme};
-use super::node::Node;
+use super::naming::{Identity, NameReader, Scheme};
+use super::upload::Upload;
 use crate::files::{archive, text, tree};
 use crate::model::Label;
 use crate::problem::labelled;
@@ -18,7 +18,7 @@ const MAX_PROGRAM_ENTRIES: usize = 8;
 
 /// A file or folder that one student handed in.
 pub struct Handed {
-    pub node: Node,
+    pub upload: Upload,
     pub identity: Identity,
     /// Plain names mean one student only within one of these.
     pub scope: String,
@@ -28,7 +28,7 @@ pub struct Handed {
 pub fn find(
     paths: &[PathBuf],
     roster: Option<&Path>,
-    naming: &Naming,
+    naming: &NameReader,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Handed>> {
     for path in paths {
@@ -44,14 +44,14 @@ pub fn find(
 }
 
 struct Finder<'a> {
-    naming: &'a Naming<'a>,
+    naming: &'a NameReader<'a>,
     roster: Option<PathBuf>,
     warnings: &'a mut Vec<String>,
     found: Vec<Handed>,
 }
 
-fn label_of(node: &Node) -> Option<Label> {
-    Label::of_folder(&node.name).filter(|_| node.is_folder)
+fn label_of(upload: &Upload) -> Option<Label> {
+    Label::of_folder(&upload.name).filter(|_| upload.is_folder)
 }
 
 fn parent_of(path: &Path) -> &Path {
@@ -60,12 +60,12 @@ fn parent_of(path: &Path) -> &Path {
 
 impl Finder<'_> {
     fn only_argument(&mut self, path: &Path) -> Result<()> {
-        let node = Node::followed(path);
-        let is_one_students = self.is_from_platform(&node) && !node.is_zip();
-        if is_one_students || label_of(&node).is_some() || !(node.is_folder || node.is_zip()) {
-            return self.entry(node, "");
+        let upload = Upload::followed(path);
+        let is_one_students = self.is_from_platform(&upload) && !upload.is_zip();
+        if is_one_students || label_of(&upload).is_some() || !(upload.is_folder || upload.is_zip()) {
+            return self.entry(upload, "");
         }
-        self.class(&node.opened().map_err(|refusal| anyhow!("{}: {refusal}", node.shown))?)
+        self.class(&upload.opened().map_err(|refusal| anyhow!("{}: {refusal}", upload.shown))?)
     }
 
     /// Each is a student's, unless it holds a class.
@@ -75,26 +75,26 @@ impl Finder<'_> {
         let is_glob = is_whole_glob(&given);
         let mut doubtful = Vec::new();
         for &path in &given {
-            let node = Node::on_disk(path);
+            let upload = Upload::on_disk(path);
             if let Some(owner) = owners.get(path) {
-                let folder = Node { name: owner.clone(), is_folder: true, ..node.clone() };
-                let identity = Identity { file: node.name.clone(), ..self.naming.identify(&folder) };
-                self.found.push(Handed { node, identity, scope: String::new(), label: None });
+                let folder = Upload { name: owner.clone(), is_folder: true, ..upload.clone() };
+                let identity = Identity { file: upload.name.clone(), ..self.naming.identify(&folder) };
+                self.found.push(Handed { upload, identity, scope: String::new(), label: None });
                 continue;
             }
-            let is_student = label_of(&node).is_some() || self.is_from_platform(&node);
+            let is_student = label_of(&upload).is_some() || self.is_from_platform(&upload);
             // What cannot be opened gets its row, with the reason, when it is staged.
-            let opened = node.opened().ok().filter(|_| !is_student);
+            let opened = upload.opened().ok().filter(|_| !is_student);
             let inside = opened.as_ref().map(|opened| self.programs_in(&self.unwrapped(opened))).unwrap_or_default();
             let is_surely_class = !inside.is_empty()
                 && inside.iter().all(|inner| label_of(inner).is_some() || self.is_from_platform(inner));
             let may_be_class = inside.len() > 1 && !self.is_one_program(&inside);
             if may_be_class && !is_surely_class {
-                doubtful.push(node.shown.clone());
+                doubtful.push(upload.shown.clone());
             }
             match opened {
                 Some(opened) if is_surely_class || (may_be_class && !is_glob) => self.class(&opened)?,
-                _ => self.entry(node, &parent_of(path).to_string_lossy())?,
+                _ => self.entry(upload, &parent_of(path).to_string_lossy())?,
             }
         }
         if !doubtful.is_empty() {
@@ -110,50 +110,50 @@ impl Finder<'_> {
     /// For arguments such as `*/2206.cpp`, where only the folders tell the authors apart.
     fn owners_by_folder<'p>(&self, given: &BTreeSet<&'p Path>) -> BTreeMap<&'p Path, String> {
         let files: Vec<_> =
-            given.iter().filter(|path| !path.is_dir()).map(|&path| (path, Node::on_disk(path))).collect();
+            given.iter().filter(|path| !path.is_dir()).map(|&path| (path, Upload::on_disk(path))).collect();
         let folders: BTreeSet<_> = files.iter().map(|(path, _)| parent_of(path)).collect();
-        let stems: BTreeSet<_> = files.iter().map(|(_, node)| self.naming.stem(node)).collect();
-        let mains = files.iter().filter(|(_, node)| self.has_program_stem(node));
+        let stems: BTreeSet<_> = files.iter().map(|(_, upload)| self.naming.stem(upload)).collect();
+        let mains = files.iter().filter(|(_, upload)| self.has_program_stem(upload));
         let all_have_main = mains.map(|(path, _)| parent_of(path)).collect::<BTreeSet<_>>() == folders;
         let are_namesakes = stems.len() == 1 || (stems.len() < files.len() && files.len() == folders.len());
         if folders.len() < 2 || !(are_namesakes || all_have_main) {
             return BTreeMap::new();
         }
-        let parts = |folder: &Path| Node::on_disk(folder).shown.split('/').map(str::to_owned).collect::<Vec<_>>();
+        let parts = |folder: &Path| Upload::on_disk(folder).shown.split('/').map(str::to_owned).collect::<Vec<_>>();
         let all: Vec<_> = folders.iter().map(|folder| parts(folder)).collect();
         let shortest = all.iter().map(Vec::len).min().unwrap_or(1);
         let start = (0..shortest - 1).take_while(|&i| all.iter().all(|own| own[i] == all[0][i])).count();
         let is_shared = |&i: &usize| all.iter().all(|own| own[own.len() - i] == all[0][all[0].len() - i]);
         let end = (1..shortest - start).take_while(is_shared).count();
-        let owner = |(path, node): &(&'p Path, Node)| {
+        let owner = |(path, upload): &(&'p Path, Upload)| {
             let own = parts(parent_of(path));
             let name = Some(own[start..own.len() - end].join("/")).filter(|name| !name.is_empty());
-            (*path, name.unwrap_or_else(|| self.naming.stem(node).to_owned()))
+            (*path, name.unwrap_or_else(|| self.naming.stem(upload).to_owned()))
         };
         files.iter().map(owner).collect()
     }
 
-    fn is_from_platform(&self, node: &Node) -> bool {
-        matches!(self.naming.identify(node).scheme, Scheme::Canvas | Scheme::Moodle)
+    fn is_from_platform(&self, upload: &Upload) -> bool {
+        matches!(self.naming.identify(upload).scheme, Scheme::Canvas | Scheme::Moodle)
     }
 
-    fn has_program_stem(&self, node: &Node) -> bool {
-        PROGRAM_STEMS.contains(&&*self.naming.stem(node).to_lowercase())
+    fn has_program_stem(&self, upload: &Upload) -> bool {
+        PROGRAM_STEMS.contains(&&*self.naming.stem(upload).to_lowercase())
     }
 
-    fn programs_in(&self, folder: &Node) -> Vec<Node> {
+    fn programs_in(&self, folder: &Upload) -> Vec<Upload> {
         let children = folder.children().unwrap_or_default().into_iter();
         children.filter(|child| self.naming.may_hold_program(child) || self.has_program_stem(child)).collect()
     }
 
-    fn is_one_program(&self, entries: &[Node]) -> bool {
+    fn is_one_program(&self, entries: &[Upload]) -> bool {
         entries.len() <= MAX_PROGRAM_ENTRIES
             && entries.iter().any(|entry| self.has_program_stem(entry))
             && entries.iter().all(|entry| self.naming.identify(entry).scheme == Scheme::Plain)
     }
 
     /// The one folder in `folder`, if no program is beside it.
-    fn sole_folder(&self, folder: &Node) -> Option<Node> {
+    fn sole_folder(&self, folder: &Upload) -> Option<Upload> {
         let children = folder.children().ok()?.into_iter().filter(|child| !self.is_stray(child));
         let (mut programs, documents): (Vec<_>, Vec<_>) =
             children.partition(|child| self.naming.may_hold_program(child));
@@ -164,12 +164,12 @@ impl Finder<'_> {
             .then_some(only)
     }
 
-    fn unwrapped(&self, folder: &Node) -> Node {
+    fn unwrapped(&self, folder: &Upload) -> Upload {
         self.sole_folder(folder).unwrap_or_else(|| folder.clone())
     }
 
     /// The folder that wraps a class, unless it is the work of a class's only student.
-    fn wrapper(&mut self, folder: &Node) -> Option<Node> {
+    fn wrapper(&mut self, folder: &Upload) -> Option<Upload> {
         let sole = self.sole_folder(folder)?;
         let inside = self.programs_in(&sole);
         let is_lone_file = matches!(&inside[..], [only]
@@ -181,7 +181,7 @@ impl Finder<'_> {
         Some(sole)
     }
 
-    fn class(&mut self, folder: &Node) -> Result<()> {
+    fn class(&mut self, folder: &Upload) -> Result<()> {
         let wrapper = self.wrapper(folder);
         let mut entries = folder.children()?;
         if let Some(wrapper) = wrapper {
@@ -190,29 +190,29 @@ impl Finder<'_> {
             let inner = self.sole_folder(&wrapper).filter(|inner| inner.name == wrapper.name);
             entries
                 .extend(wrapper.children()?.into_iter().filter(|entry| inner.is_none() || entry.name != wrapper.name));
-            entries.extend(inner.as_ref().map(Node::children).transpose()?.unwrap_or_default());
+            entries.extend(inner.as_ref().map(Upload::children).transpose()?.unwrap_or_default());
         }
         entries.into_iter().try_for_each(|entry| self.entry(entry, &folder.shown))
     }
 
-    fn is_stray(&self, node: &Node) -> bool {
-        let is_roster = || node.disk_path().is_some_and(|path| path.canonicalize().ok() == self.roster);
-        archive::leaves(&node.name) || self.naming.is_note(node) || (self.roster.is_some() && is_roster())
+    fn is_stray(&self, upload: &Upload) -> bool {
+        let is_roster = || upload.disk_path().is_some_and(|path| path.canonicalize().ok() == self.roster);
+        archive::leaves(&upload.name) || self.naming.is_note(upload) || (self.roster.is_some() && is_roster())
     }
 
-    fn entry(&mut self, node: Node, scope: &str) -> Result<()> {
-        if archive::leaves(&node.name) {
-            self.warnings.push(format!("{}: entries that lead out of the zip were not unpacked", node.shown));
-        } else if self.is_stray(&node) {
-            self.warnings.push(format!("{}: passed over, as it is no student's work", node.shown));
-        } else if let Some(label) = label_of(&node) {
-            for node in node.children()?.into_iter().filter(|inner| !labelled::is_note(Path::new(&inner.name))) {
-                let identity = Identity::plain(&labelled::name(&label, &node.name), &node.name);
-                self.found.push(Handed { node, identity, scope: scope.to_owned(), label: Some(label.clone()) });
+    fn entry(&mut self, upload: Upload, scope: &str) -> Result<()> {
+        if archive::leaves(&upload.name) {
+            self.warnings.push(format!("{}: entries that lead out of the zip were not unpacked", upload.shown));
+        } else if self.is_stray(&upload) {
+            self.warnings.push(format!("{}: ignored, as it is no student's work", upload.shown));
+        } else if let Some(label) = label_of(&upload) {
+            for upload in upload.children()?.into_iter().filter(|inner| !labelled::is_note(Path::new(&inner.name))) {
+                let identity = Identity::plain(&labelled::name(&label, &upload.name), &upload.name);
+                self.found.push(Handed { upload, identity, scope: scope.to_owned(), label: Some(label.clone()) });
             }
         } else {
-            let identity = self.naming.identify(&node);
-            self.found.push(Handed { node, identity, scope: scope.to_owned(), label: None });
+            let identity = self.naming.identify(&upload);
+            self.found.push(Handed { upload, identity, scope: scope.to_owned(), label: None });
         }
         Ok(())
     }

@@ -5,11 +5,11 @@
 
 mod layout;
 mod naming;
-mod node;
 mod roster;
 mod roster_file;
 mod stage;
 mod students;
+mod upload;
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,7 @@ use anyhow::{Result, ensure};
 
 use crate::files::tree::TemporaryFolder;
 use crate::model::Submission;
-use naming::Naming;
+use naming::NameReader;
 use stage::Stage;
 
 #[derive(Clone, Debug, Default)]
@@ -45,7 +45,7 @@ impl Class {
 
 /// `is_source` tells a file in a known language by its name.
 pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) -> bool) -> Result<Class> {
-    let naming = Naming::new(options.name_pattern.as_deref(), is_source)?;
+    let naming = NameReader::new(options.name_pattern.as_deref(), is_source)?;
     let mut warnings = Vec::new();
     let roster = options.roster.as_deref().map(|path| roster_file::read(path, &mut warnings)).transpose()?;
     let entries = layout::find(paths, options.roster.as_deref(), &naming, &mut warnings)?;

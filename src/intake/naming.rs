@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use regex_lite::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
-use super::node::Node;
+use super::upload::Upload;
 use crate::files::tree;
 
 const MOODLE: &str = r"^(?<name>.+?)_(?<id>\d+)_assignsubmission_[a-z]+_?(?<file>.*)$";
@@ -43,7 +43,7 @@ impl Identity {
     }
 }
 
-pub struct Naming<'a> {
+pub struct NameReader<'a> {
     pattern: Option<Regex>,
     moodle: Regex,
     canvas: Regex,
@@ -61,7 +61,7 @@ fn number(found: &Captures, name: &str) -> u64 {
     digits.fold(0, |number: u64, digit| number.saturating_mul(10).saturating_add(digit.into()))
 }
 
-impl<'a> Naming<'a> {
+impl<'a> NameReader<'a> {
     pub fn new(pattern: Option<&str>, is_source: &'a dyn Fn(&Path) -> bool) -> Result<Self> {
         let compile = |text: &str| {
             let regex = Regex::new(&text.nfc().collect::<String>());
@@ -88,32 +88,32 @@ impl<'a> Naming<'a> {
         (self.is_source)(path) || (tree::has_extension(path, "txt") && (self.is_source)(&path.with_extension("")))
     }
 
-    pub fn may_hold_program(&self, node: &Node) -> bool {
-        node.is_folder || node.is_zip() || self.is_source(&node.name)
+    pub fn may_hold_program(&self, upload: &Upload) -> bool {
+        upload.is_folder || upload.is_zip() || self.is_source(&upload.name)
     }
 
     /// A file about the class, rather than a student's.
-    pub fn is_note(&self, node: &Node) -> bool {
-        let path = Path::new(&node.name);
+    pub fn is_note(&self, upload: &Upload) -> bool {
+        let path = Path::new(&upload.name);
         let is_table = ["csv", "tsv", "xls", "xlsx"].iter().any(|extension| tree::has_extension(path, extension));
-        !self.may_hold_program(node)
-            && !matches!(self.identify(node).scheme, Scheme::Canvas | Scheme::Moodle)
-            && (is_table || NOTES.contains(&&*self.stem(node).to_lowercase()))
+        !self.may_hold_program(upload)
+            && !matches!(self.identify(upload).scheme, Scheme::Canvas | Scheme::Moodle)
+            && (is_table || NOTES.contains(&&*self.stem(upload).to_lowercase()))
     }
 
-    pub fn stem<'n>(&self, node: &'n Node) -> &'n str {
+    pub fn stem<'n>(&self, upload: &'n Upload) -> &'n str {
         let shorter = |name: &'n str| name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        match shorter(&node.name) {
-            _ if node.is_folder => &node.name,
+        match shorter(&upload.name) {
+            _ if upload.is_folder => &upload.name,
             stem if self.is_source(stem) || stem.ends_with(".tar") => shorter(stem),
             stem => stem,
         }
     }
 
-    pub fn identify(&self, node: &Node) -> Identity {
-        (self.by_pattern(&node.name))
-            .or_else(|| self.by_platform(&node.name))
-            .unwrap_or_else(|| Identity::plain(self.stem(node), &node.name))
+    pub fn identify(&self, upload: &Upload) -> Identity {
+        (self.by_pattern(&upload.name))
+            .or_else(|| self.by_platform(&upload.name))
+            .unwrap_or_else(|| Identity::plain(self.stem(upload), &upload.name))
     }
 
     fn by_pattern(&self, entry: &str) -> Option<Identity> {

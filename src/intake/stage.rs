@@ -6,33 +6,33 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::layout::Handed;
-use super::naming::Naming;
-use super::node::{Node, Place};
+use super::naming::NameReader;
 use super::students::Student;
+use super::upload::{Place, Upload};
 use crate::files::archive::{self, Destination, Quota, Refusal};
-use crate::files::tree;
-use crate::model::{Content, MIB, Source, Submission, Tool, Verdict};
+use crate::files::{text, tree};
+use crate::model::{Content, MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES, MIB, Source, Submission, Tool, Verdict};
 
-const STUDENT_QUOTA: Quota = Quota { bytes: 128 * MIB, files: 5000 };
+const STUDENT_QUOTA: Quota = Quota { bytes: MAX_SUBMISSION_BYTES, files: MAX_SUBMISSION_FILES };
 const MAX_CLASS_BYTES: u64 = 8192 * MIB;
 const MAX_ZIP_NESTING: usize = 3;
 const OTHER_ARCHIVES: [&str; 9] = ["7z", "rar", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"];
 
 pub struct Stage<'a> {
     root: &'a Path,
-    naming: &'a Naming<'a>,
+    naming: &'a NameReader<'a>,
     students: usize,
     bytes: u64,
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(root: &'a Path, naming: &'a Naming<'a>) -> Self {
+    pub fn new(root: &'a Path, naming: &'a NameReader<'a>) -> Self {
         Self { root, naming, students: 0, bytes: 0 }
     }
 
     pub fn submission(&mut self, student: Student) -> Submission {
         let work = &student.work;
-        let Some(chief) = work.iter().find(|entry| self.naming.may_hold_program(&entry.node)).or(work.first()) else {
+        let Some(chief) = work.iter().find(|entry| self.naming.may_hold_program(&entry.upload)).or(work.first()) else {
             return Submission::new(student.name, "", Content::Nothing(Verdict::Skip, "no submission".into()));
         };
         self.students += 1;
@@ -49,7 +49,7 @@ impl<'a> Stage<'a> {
         Submission {
             late: work.iter().any(|entry| entry.identity.late),
             label: chief.label.clone(),
-            ..Submission::new(student.name, shown.unwrap_or_else(|| chief.node.shown.clone()), content)
+            ..Submission::new(student.name, shown.unwrap_or_else(|| chief.upload.shown.clone()), content)
         }
     }
 
@@ -60,9 +60,9 @@ impl<'a> Stage<'a> {
             return Err(Refusal::Fault(format!("the class unpacks to more than {most} GiB; grade it in parts")));
         }
         let mut copy = WorkingCopy { destination: Destination::new(folder, STUDENT_QUOTA)?, files: Vec::new() };
-        for Handed { node, identity, .. } in work {
-            let is_whole = node.is_folder && work.len() == 1;
-            copy.add(node, if is_whole { Vec::new() } else { vec![identity.file.clone()] })?;
+        for Handed { upload, identity, .. } in work {
+            let is_whole = upload.is_folder && work.len() == 1;
+            copy.add(upload, if is_whole { Vec::new() } else { vec![identity.file.clone()] })?;
         }
         copy.open_zips(self.naming)?;
         let sources: Vec<_> = copy.files.iter().filter(|file| self.naming.is_source(&file.name())).collect();
@@ -100,8 +100,8 @@ struct WorkingCopy {
 }
 
 impl WorkingCopy {
-    fn add(&mut self, node: &Node, parts: Vec<String>) -> Result<(), Refusal> {
-        match &node.place {
+    fn add(&mut self, upload: &Upload, parts: Vec<String>) -> Result<(), Refusal> {
+        match &upload.place {
             Place::Packed { archive, entries, depth } => {
                 for entry in entries {
                     let below = &entry.parts[*depth..];
@@ -112,20 +112,20 @@ impl WorkingCopy {
                     let parts = [&parts, below].concat();
                     archive.extract(entry, &parts, &mut self.destination)?;
                     if !entry.is_folder {
-                        let shown = [std::slice::from_ref(&node.shown), below].concat().join("/");
+                        let shown = [std::slice::from_ref(&upload.shown), below].concat().join("/");
                         self.files.push(StagedFile { parts, shown });
                     }
                 }
             }
-            Place::Disk(_) if node.is_folder => {
+            Place::Disk(_) if upload.is_folder => {
                 self.destination.add_folder(&parts)?;
-                for child in node.children()?.iter().filter(|child| !tree::is_build_folder(child.name.as_ref())) {
+                for child in upload.children()?.iter().filter(|child| !tree::is_build_folder(child.name.as_ref())) {
                     self.add(child, [&parts, std::slice::from_ref(&child.name)].concat())?;
                 }
             }
             Place::Disk(path) => {
-                self.add_from_disk(path, &parts, &node.shown)?;
-                self.files.push(StagedFile { parts, shown: node.shown.clone() });
+                self.add_from_disk(path, &parts, &upload.shown)?;
+                self.files.push(StagedFile { parts, shown: upload.shown.clone() });
             }
         }
         Ok(())
@@ -136,7 +136,7 @@ impl WorkingCopy {
         let metadata = path.symlink_metadata().map_err(unreadable)?;
         if metadata.is_symlink() {
             let target = fs::read_link(path).map_err(unreadable)?;
-            self.destination.add_link(parts, &archive::decode_name(target.as_os_str().as_bytes()))
+            self.destination.add_link(parts, &text::decode_name(target.as_os_str().as_bytes()))
         } else if metadata.is_file() {
             let is_executable = metadata.permissions().mode() & 0o100 != 0;
             self.destination.add_file(parts, File::open(path).map_err(unreadable)?, metadata.len(), is_executable)
@@ -146,7 +146,7 @@ impl WorkingCopy {
     }
 
     /// Zips beside sources stay shut: they are backups or test data.
-    fn open_zips(&mut self, naming: &Naming) -> Result<(), Refusal> {
+    fn open_zips(&mut self, naming: &NameReader) -> Result<(), Refusal> {
         for nesting in 0.. {
             self.resolve_links()?;
             let has_sources = self.files.iter().any(|file| naming.is_source(&file.name()));
@@ -159,7 +159,7 @@ impl WorkingCopy {
             }
             for StagedFile { parts, shown } in zips {
                 let path = self.destination.path_of(&parts);
-                let opened = Node { shown, ..Node::on_disk(&path) }.opened()?;
+                let opened = Upload { shown, ..Upload::on_disk(&path) }.opened()?;
                 // The open zip stays readable, and its contents take its place.
                 fs::remove_file(&path).map_err(|error| Refusal::Fault(format!("cannot unpack a zip: {error}")))?;
                 self.add(&opened, parts)?;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::layout::Handed;
-use super::naming::{Identity, Naming, Scheme};
+use super::naming::{Identity, NameReader, Scheme};
 use crate::files::text;
 
 pub struct Student {
@@ -13,7 +13,7 @@ pub struct Student {
     pub work: Vec<Handed>,
 }
 
-pub fn group(entries: Vec<Handed>, naming: &Naming, warnings: &mut Vec<String>) -> Vec<Student> {
+pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<String>) -> Vec<Student> {
     let is_unmatched = |entry: &&Handed| entry.identity.scheme == Scheme::Plain && entry.label.is_none();
     if naming.has_pattern() && entries.iter().any(|entry| is_unmatched(&entry)) {
         warnings.push(format!("--name-pattern does not match {}", listed(entries.iter().filter(is_unmatched))));
@@ -26,7 +26,7 @@ pub fn group(entries: Vec<Handed>, naming: &Naming, warnings: &mut Vec<String>) 
     }
     let mut students = Vec::new();
     for ((name, scheme, id, scope), work) in by_owner {
-        let is_rival = |entry: &Handed| naming.may_hold_program(&entry.node) && naming.stem(&entry.node) == name;
+        let is_rival = |entry: &Handed| naming.may_hold_program(&entry.upload) && naming.stem(&entry.upload) == name;
         if scheme == Scheme::Plain && work.iter().filter(|entry| is_rival(entry)).count() > 1 {
             let rivals: Vec<_> = work.into_iter().filter(is_rival).collect();
             warnings.push(format!("{} have one name in {scope:?}, and get a row each", listed(&rivals)));
@@ -47,7 +47,7 @@ pub fn group(entries: Vec<Handed>, naming: &Naming, warnings: &mut Vec<String>) 
 }
 
 fn listed<'a>(entries: impl IntoIterator<Item = &'a Handed>) -> String {
-    text::shorten(&entries.into_iter().map(|entry| &*entry.node.name).collect::<Vec<_>>().join(", "), 200)
+    text::shorten(&entries.into_iter().map(|entry| &*entry.upload.name).collect::<Vec<_>>().join(", "), 200)
 }
 
 /// The entries that count, and those that were replaced. Canvas replaces file by file; a pattern's attempt is whole.
@@ -68,7 +68,7 @@ pub fn name_uniquely(students: &mut [Student]) {
     }
     let mut taken: HashSet<_> = counts.iter().filter(|(_, count)| **count == 1).map(|(name, _)| name.clone()).collect();
     for student in students.iter_mut().filter(|student| counts[&student.name] > 1) {
-        let mark = student.id.as_ref().or(student.work.first().map(|entry| &entry.node.shown));
+        let mark = student.id.as_ref().or(student.work.first().map(|entry| &entry.upload.shown));
         let marked = mark.map_or(student.name.clone(), |mark| format!("{} ({mark})", student.name));
         student.name = marked.clone();
         let mut copies = 1;

@@ -57,8 +57,7 @@ impl Data {
 
     /// One line that stands for it in a message.
     pub fn glimpse(&self) -> String {
-        let start =
-            self.open().and_then(text::plain).and_then(|text| crate::checker::preview(text, 3)).unwrap_or_default();
+        let start = self.open().map(text::plain).and_then(|text| crate::checker::preview(text, 3)).unwrap_or_default();
         Some(text::shorten(start.trim().replace('\n', " / ").as_str(), 40))
             .filter(|s| !s.is_empty())
             .unwrap_or("nothing".into())

@@ -71,7 +71,7 @@ impl Judge<'_> {
             )?,
             _ if execution.cpu > limits.time => {}
             _ => {
-                self.workshop.rule_out_noexec_cache(execution)?;
+                self.builder.runtime.rule_out_noexec_cache(execution)?;
                 self.rule_out_machine(program, execution.shortage.as_ref(), || last_words(execution))?;
             }
         }
@@ -97,7 +97,7 @@ impl Judge<'_> {
 
     fn crash(&self, program: &Program, limits: &Limits, execution: &Execution) -> Result<(Verdict, String)> {
         let stderr = execution.stderr.text();
-        let languages = self.workshop.languages.all().iter();
+        let languages = self.builder.languages.all().iter();
         // A binary or a wrapper may be in any language.
         let possible =
             languages.filter(|language| program.language_id().is_none_or(|id| id == language.id || id == "shell"));
@@ -112,11 +112,11 @@ impl Judge<'_> {
         self.rule_out_full_disk(limits)?;
         // A native program needs nothing of its toolchain to run.
         let runtime = program.language.as_ref().filter(|language| !language.run[0].contains('{'));
-        if let Some(fault) = runtime.and_then(|language| self.workshop.toolchain_fault(language)) {
+        if let Some(fault) = runtime.and_then(|language| self.builder.toolchain_fault(language)) {
             bail!(fault);
         }
         let hint =
-            self.workshop.denial_hint(&program.view, &stderr).map(|hint| format!("; {hint}")).unwrap_or_default();
+            self.builder.access.denial_hint(&program.view, &stderr).map(|hint| format!("; {hint}")).unwrap_or_default();
         Ok((Verdict::Re, format!("{}{hint}", execution.ending)))
     }
 
@@ -137,7 +137,7 @@ impl Judge<'_> {
     /// For one of the problem's own programs that refused something, or failed.
     pub(super) fn rule_out_machine_for_tool(&self, program: &Program, role: &str, execution: &Execution) -> Result<()> {
         let rule_out = || {
-            self.workshop.rule_out_noexec_cache(execution)?;
+            self.builder.runtime.rule_out_noexec_cache(execution)?;
             self.rule_out_machine(program, execution.shortage.as_ref().filter(|shortage| shortage.is_evident), || {
                 last_words(execution)
             })

@@ -40,7 +40,7 @@ impl Judge<'_> {
         }
         match input::how_saved(Spool::new(&copy))? {
             Saved::AsItIs => Ok(copy),
-            saved => sealed_copy(input::converted(Spool::new(&copy), saved)?),
+            saved => sealed_copy(input::converted(Spool::new(&copy), saved)),
         }
     }
 

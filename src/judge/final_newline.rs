@@ -9,7 +9,7 @@ use crate::model::{Case, Checker, Comparison, Verdict};
 
 /// `None` if it is empty.
 fn ends_in_newline(data: &Data) -> io::Result<Option<bool>> {
-    let mut source = text::plain(data.open()?)?;
+    let mut source = text::plain(data.open()?);
     let (mut buffer, mut last) = ([0; 16 << 10], None);
     while let length @ 1.. = source.read(&mut buffer)? {
         last = Some(buffer[length - 1]);

@@ -30,9 +30,9 @@ pub use self::grading::BuiltAs;
 use self::materials::Materials;
 pub use self::plan::Policy;
 pub use self::run::Contestant;
-pub use self::session::{Event, Session, Settings};
+pub use self::session::{Event, Session, SessionOptions};
 use crate::files::memo::Memo;
-use crate::language::{Languages, NotBuilt, Program, Workshop};
+use crate::language::{Builder, Languages, NotBuilt, Program};
 use crate::model::{CaseInfo, Finding, Problem, ProblemReport, Source, SubmissionReport};
 use crate::{checker, files};
 
@@ -41,7 +41,7 @@ const INPUT_LINES_SHOWN: usize = 12;
 pub struct Judge<'a> {
     pub session: &'a Session,
     pub problem: &'a Problem,
-    pub workshop: Workshop<'a>,
+    pub builder: Builder<'a>,
     /// By case, prepared on first use.
     materials: Memo<usize, Result<Arc<Materials>, Defect>>,
     /// The problem's own programs.
@@ -56,11 +56,11 @@ impl<'a> Judge<'a> {
     /// Programs will see nothing of the problem, nor of the `private` paths.
     pub fn new(session: &'a Session, problem: &'a Problem, private: &[PathBuf]) -> Result<Self> {
         let languages = Languages::load(Some(&problem.root), session.settings.languages.as_deref())?;
-        let workshop = Workshop::new(session.machinery(), languages, secrets::access(session, problem, private))?;
+        let builder = Builder::new(session.runtime(), languages, secrets::access(session, problem, private))?;
         Ok(Self {
             session,
             problem,
-            workshop,
+            builder,
             materials: Memo::default(),
             tools: Memo::default(),
             predictions: Memo::default(),
@@ -97,8 +97,7 @@ impl<'a> Judge<'a> {
 
     /// The start of an input, and a drawing of it if the problem is built in and the input small.
     pub fn describe_input(&self, input: &Data) -> (Option<String>, Option<String>) {
-        let start =
-            input.open().and_then(files::text::plain).and_then(|text| checker::preview(text, INPUT_LINES_SHOWN));
+        let start = input.open().map(files::text::plain).and_then(|text| checker::preview(text, INPUT_LINES_SHOWN));
         let drawing = self.problem.builtin().and_then(|builtin| builtin.explain(&input.bytes(16 << 10)?));
         (start.ok(), drawing)
     }

@@ -10,8 +10,8 @@ use super::run::{Contestant, Runnable};
 use super::store::{Log, Record};
 use super::{BuiltAs, Event, Judge};
 use crate::files::digest::Digest;
-use crate::language::{Blueprint, NotBuilt};
-use crate::model::{CaseResult, Content, Provisions, Source, Submission, SubmissionReport, Tool, Verdict};
+use crate::language::{Bundle, NotBuilt};
+use crate::model::{BuildRules, CaseResult, Content, Source, Submission, SubmissionReport, Tool, Verdict};
 
 const MOST_RETRIES_TOLD: usize = 5;
 
@@ -65,8 +65,8 @@ struct Underway {
     last_needed: AtomicUsize,
 }
 
-fn language_of(blueprint: &Blueprint) -> BuiltAs {
-    BuiltAs::of_language(blueprint.language.as_deref())
+fn language_of(blueprint: &Bundle) -> BuiltAs {
+    BuiltAs::of_language(blueprint.kind.language().map(|language| &**language))
 }
 
 impl Judge<'_> {
@@ -129,29 +129,31 @@ impl Judge<'_> {
         self.build(submission, self.blueprint(submission)?)
     }
 
-    fn blueprint(&self, submission: &Submission) -> Result<Option<Blueprint>, NoContestant> {
+    fn blueprint(&self, submission: &Submission) -> Result<Option<Bundle>, NoContestant> {
         match &submission.content {
             _ if self.session.stopped() => Err((BuiltAs::default(), NotBuilt::Stopped)),
             Content::Nothing(_, why) => Err((BuiltAs::default(), NotBuilt::Rejected(why.clone()))),
             Content::Tool(Tool::Program(source)) => {
                 let by_name = || BuiltAs {
-                    language: self.workshop.languages.of_file(&source.path).map(|language| language.id.clone()),
+                    language: self.builder.languages.of_file(&source.path).map(|language| language.id.clone()),
                     standard: None,
                 };
-                let provisions = [&source.provisions, &self.problem.provisions]
-                    .into_iter()
-                    .find(|own| ***own != Provisions::default());
-                let source = Source { provisions: provisions.cloned().unwrap_or_default(), ..source.clone() };
-                self.workshop.blueprint(&source).map(Some).map_err(|why| (by_name(), why))
+                let rules =
+                    [&source.rules, &self.problem.rules].into_iter().find(|own| ***own != BuildRules::default());
+                let source = Source { rules: rules.cloned().unwrap_or_default(), ..source.clone() };
+                self.builder.bundle(&source).map(Some).map_err(|why| (by_name(), why))
             }
             Content::Tool(Tool::Builtin(_)) | Content::Command(_) => Ok(None),
         }
     }
 
-    fn build(&self, submission: &Submission, blueprint: Option<Blueprint>) -> Result<Contestant, NoContestant> {
+    fn build(&self, submission: &Submission, blueprint: Option<Bundle>) -> Result<Contestant, NoContestant> {
         let program = match (&submission.content, blueprint) {
-            (_, Some(blueprint)) => self.workshop.build(&blueprint).map_err(|why| (language_of(&blueprint), why))?,
-            (Content::Command(line), None) => self.workshop.command(line).map_err(|why| (BuiltAs::default(), why))?,
+            (_, Some(blueprint)) => {
+                let built_as = language_of(&blueprint);
+                self.builder.build(blueprint).map_err(|why| (built_as, why))?
+            }
+            (Content::Command(line), None) => self.builder.command(line).map_err(|why| (BuiltAs::default(), why))?,
             (Content::Tool(Tool::Builtin(builtin)), None) => {
                 return Ok(Contestant::new(Runnable::Builtin(*builtin), self.problem.limits));
             }
@@ -199,25 +201,18 @@ impl<'p> Plan<'p> {
         }
         let (mut log, mut last_needed) = (None, usize::MAX);
         if let Some(blueprint) = &blueprint {
-            let likeness = (blueprint.digest, format!("{:?}", submission.label.as_ref().map(|label| &label.rules)));
+            let likeness = (blueprint.likeness(), format!("{:?}", submission.label.as_ref().map(|label| &label.rules)));
             let first = *self.first_with.lock().expect("no panic holds this lock").entry(likeness).or_insert(number);
             if first != number {
                 return Ok(Err(Outcome::SameAs(first)));
             }
-            let mut built_as = language_of(blueprint);
-            log = self
-                .policy
-                .reuse
-                .then(|| judge.log_of(blueprint.digest, &judge.problem.limits_for(built_as.language.as_deref())))
-                .flatten();
-            last_needed = log.as_ref().map_or(last_needed, |log| self.recall(submission, log, &results, &mut built_as));
-            if results.iter().take(last_needed.saturating_add(1)).all(|result| result.get().is_some()) {
-                return Ok(Err(Outcome::Judged(
-                    judge.graded_in(built_as, submission, self.settle(results, last_needed)).into(),
-                )));
-            }
         }
         let contestant = judge.build(submission, blueprint)?;
+        if let (Runnable::Program(program), true) = (&contestant.runnable, self.policy.reuse) {
+            log = judge.log_of(program.fingerprint, &contestant.limits);
+            last_needed =
+                log.as_ref().map_or(last_needed, |log| self.recall(submission, log, &results, &mut BuiltAs::default()));
+        }
         Ok(Ok(Underway { number, contestant, log, results, next: 0.into(), last_needed: last_needed.into() }))
     }
 

@@ -20,7 +20,7 @@ impl Judge<'_> {
         }
         // If this fails, the cases say that their files are missing.
         let _ = problem::restore(self.problem, &self.session.cache);
-        self.workshop.forget_deleted();
+        self.builder.forget_deleted();
         self.tools.forget(|tool| match tool {
             Ok(program) => !program.is_present(),
             Err(why) => matches!(why, NotBuilt::Fault(_)),

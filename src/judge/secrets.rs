@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::{Event, Session};
 use crate::files::archive::Archive;
 use crate::files::tree;
-use crate::language::Access;
+use crate::language::AccessRules;
 use crate::model::{Content, Original, Problem, Tool};
 
 /// How each format of report, and a feedback file, starts. A test holds the writers to this.
@@ -31,7 +31,7 @@ const REPORT_HEAD_BYTES: u64 = 2 << 10;
 const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
 
 /// `private` are the paths of a class, which is as secret as the problem.
-pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) -> Access<'a> {
+pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) -> AccessRules<'a> {
     let case_files = problem.every_case().flat_map(|case| [&case.input, &case.answer]);
     let case_folders: BTreeSet<_> = case_files.filter_map(|path| path.parent()).collect();
     let mut hidden: Vec<PathBuf> = case_folders.into_iter().map(PathBuf::from).collect();
@@ -49,11 +49,11 @@ pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) 
             withheld.extend(found);
         }
     }
-    Access {
+    AccessRules {
         hidden,
         granted: problem.readable.clone(),
         withheld,
-        cases: &problem.cases,
+        cases: problem.every_case().collect(),
         is_for_strangers: !private.is_empty(),
     }
 }

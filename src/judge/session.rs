@@ -12,11 +12,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::exec::Executor;
 use crate::files::cache::Cache;
-use crate::language::Machinery;
+use crate::language::Runtime;
 use crate::model::{Command, Host, ProblemReport, REPORT_VERSION, Report, Sandbox, Tier};
 
 #[derive(Clone, Debug)]
-pub struct Settings {
+pub struct SessionOptions {
     pub jobs: Option<usize>,
     pub sandbox: Sandbox,
     /// A further `languages.toml`.
@@ -39,7 +39,7 @@ pub enum Event {
 }
 
 pub struct Session {
-    pub settings: Settings,
+    pub settings: SessionOptions,
     pub executor: Executor,
     pub cache: Cache,
     pub pool: ThreadPool,
@@ -71,7 +71,7 @@ fn usable_cores() -> usize {
 impl Session {
     /// Work ends early once `stop` is set.
     pub fn start(
-        settings: Settings,
+        settings: SessionOptions,
         stop: Arc<AtomicBool>,
         listener: Box<dyn Fn(Event) + Send + Sync>,
     ) -> Result<Self> {
@@ -125,8 +125,8 @@ impl Session {
         })
     }
 
-    pub fn machinery(&self) -> Machinery<'_> {
-        Machinery {
+    pub fn runtime(&self) -> Runtime<'_> {
+        Runtime {
             executor: &self.executor,
             cache: &self.cache,
             stopped: &*self.stopped,

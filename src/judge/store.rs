@@ -58,7 +58,7 @@ impl Judge<'_> {
         // Two builds of one version may judge differently, and so may two processors that share a cache.
         key.stamp(&std::env::current_exe().ok()?).add(&self.session.host().processor).add(program).setting(limits);
         // Messages for staff may name files that students must not hear of.
-        key.setting(&self.workshop.is_for_strangers);
+        key.setting(&self.builder.access.is_for_strangers);
         let path = self.session.cache.place("results", key.finish()).ok()?;
         if self.session.settings.fresh {
             let _ = std::fs::remove_file(&path);
@@ -80,7 +80,7 @@ impl Judge<'_> {
             problem.tool_limits,
         ));
         for program in checker.programs() {
-            key.add(self.tool(&program.source, "checker")?.digest);
+            key.add(self.tool(&program.source, "checker")?.fingerprint);
         }
         for (name, path) in &case.files {
             key.add(name).add(Data::File(path.clone()).digest()?);
@@ -97,7 +97,7 @@ impl Judge<'_> {
             key.add(materials.input.digest().ok()?).add(materials.answer.digest().ok()?);
             // The reference can turn a WA into a stale answer.
             if let Some(Tool::Program(reference)) = &problem.reference {
-                key.setting(&self.tool(reference, "reference").ok().map(|program| program.digest));
+                key.setting(&self.tool(reference, "reference").ok().map(|program| program.fingerprint));
             }
             Some(key.finish())
         };

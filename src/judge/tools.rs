@@ -1,21 +1,18 @@
 //! Builds the problem's own programs, and runs its generators and validators.
 
-use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::anyhow;
-use regex_lite::Regex;
 
 use super::{Data, Defect, Judge, failure, materials};
 use crate::exec::{Ending, Execution, output_file};
 use crate::files::digest::Digest;
-use crate::files::{text, tree};
+use crate::files::tree;
 use crate::language::{NotBuilt, Program};
 use crate::model::{Case, FindingKind, Limits, MIB, Recipe, Source, Tool};
 
 /// A checker's folder holds an input, an answer and an output.
 const TOOL_SCRATCH_BYTES: u64 = 4096 * MIB;
-const TESTLIB: &str = "testlib.h";
 
 impl Judge<'_> {
     pub(super) fn tool_limits(&self) -> Limits {
@@ -25,61 +22,30 @@ impl Judge<'_> {
     pub(super) fn tool_digest(&self, tool: &Tool) -> Result<Digest, Defect> {
         match tool {
             Tool::Builtin(builtin) => Ok(Digest::of(builtin.name())),
-            Tool::Program(source) => Ok(self.tool(source, "program")?.digest),
+            Tool::Program(source) => Ok(self.tool(source, "program")?.fingerprint),
         }
     }
 
     /// Built once, on first use.
     pub fn tool(&self, source: &Source, role: &str) -> Result<Arc<Program>, Defect> {
         let build = || {
-            let source = self.with_neighbours(source);
-            let program = self.workshop.blueprint(&source).and_then(|blueprint| self.workshop.build(&blueprint));
-            program.map(|program| Arc::new(program.with_scratch(TOOL_SCRATCH_BYTES))).map_err(|why| match why {
-                NotBuilt::Rejected(words)
-                    if words.lines().any(|line| {
-                        line.contains(TESTLIB) && (line.contains("No such") || line.contains("not found"))
-                    }) =>
-                {
-                    NotBuilt::Rejected(format!(
-                        "it needs {TESTLIB}; put that file at {}",
-                        source.path.with_file_name(TESTLIB).display()
-                    ))
+            let source = Source {
+                library: [&source.library[..], std::slice::from_ref(&self.problem.root)].concat(),
+                ..source.clone()
+            };
+            let program = self.builder.bundle(&source).and_then(|bundle| self.builder.build(bundle));
+            program.map(|program| Arc::new(program.with_scratch(TOOL_SCRATCH_BYTES))).map_err(|why| {
+                match crate::language::missing_header(&why.to_string()) {
+                    Some(header) => NotBuilt::Rejected(format!(
+                        "it needs {header}; put that file at {}",
+                        source.path.with_file_name(header).display()
+                    )),
+                    None => why,
                 }
-                other => other,
             })
         };
         let program = self.tools.get(source.clone(), build);
         program.map_err(|why| anyhow!("cannot build the {role} {}: {why}", source.path.display()).into())
-    }
-
-    /// Unlike a contestant's, the problem's own programs get the headers and modules that they name.
-    fn with_neighbours(&self, source: &Source) -> Source {
-        let mention = Regex::new(r#"(?m)^\s*(?:#\s*include\s*["<]([^">\n]+)|(?:from|import)\s+(\w+))"#)
-            .expect("the pattern is valid");
-        let folders = [source.path.parent().unwrap_or(Path::new("")), &self.problem.root];
-        let mut completed = source.clone();
-        let mut pending = vec![source.path.clone()];
-        if source.path.is_dir() {
-            pending = tree::children(&source.path).unwrap_or_default();
-        }
-        while let Some(path) = pending.pop() {
-            for found in mention.captures_iter(&text::read(&path).unwrap_or_default()) {
-                let name = PathBuf::from(
-                    found.get(1).map_or_else(|| format!("{}.py", &found[2]), |header| header.as_str().into()),
-                );
-                let is_known =
-                    source.path.join(&name).exists() || completed.companions.iter().any(|(known, _)| *known == name);
-                let is_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
-                let mut places = folders.iter().map(|folder| folder.join(&name));
-                if let Some(place) =
-                    places.find(|place| is_inside && !is_known && place.is_file() && *place != source.path)
-                {
-                    pending.push(place.clone());
-                    completed.companions.push((name, place));
-                }
-            }
-        }
-        completed
     }
 
     fn run_tool(

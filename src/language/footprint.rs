@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
 use std::io::Read;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use regex_lite::{Captures, Regex};
 
-use super::toolchain::is_executable;
+use crate::files::digest::Digest;
 use crate::files::text;
 
 /// The parts of an installation prefix that belong to its programs. Others may hold credentials, as in `~/.cargo`.
@@ -22,6 +23,12 @@ pub struct Footprint {
     pub environment: BTreeMap<String, OsString>,
     /// For PATH, in order.
     pub program_folders: Vec<PathBuf>,
+    /// One for each tool, which changes when the tool is upgraded or a package is added to it.
+    pub tools: BTreeSet<Digest>,
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
 }
 
 /// The start of a file that begins with `#!`.
@@ -41,6 +48,7 @@ fn is_personal(folder: &Path) -> bool {
 impl Footprint {
     pub fn merge(&mut self, other: &Self) {
         self.paths.extend(other.paths.iter().cloned());
+        self.tools.extend(&other.tools);
         self.environment.extend(other.environment.clone());
         self.program_folders.extend(other.program_folders.iter().cloned());
     }

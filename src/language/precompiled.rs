@@ -2,18 +2,20 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::sync::atomic::Ordering;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
 
-use super::Workshop;
+use super::bundle::Bundle;
 use super::footprint::Footprint;
-use super::sources::SourceFile;
 use super::table::Language;
-use crate::files::cache::Entry;
+use crate::files::cache::{Cache, Cached};
 use crate::files::digest::Digest;
+use crate::files::memo::Memo;
 
-const GNU_HEADER: &str = "bits/stdc++.h";
+pub const GNU_HEADER: &str = "bits/stdc++.h";
 const STAND_IN: &str = include_str!("stdc++.h");
 
 /// Whether the include comes before anything else, so that no macro or pragma can give the header another meaning.
@@ -31,30 +33,41 @@ fn starts_with_include(mut text: &str, header: &str) -> bool {
     }
 }
 
-impl Workshop<'_> {
-    /// A folder to search first for the header, if these files can use a precompiled one and it is ready.
+/// The header that the language precompiles, if this program can use it in that form.
+pub fn usable_header<'a>(language: &'a Language, bundle: &Bundle) -> Option<&'a str> {
+    let header = language.precompiled_header.as_deref()?;
+    let is_overridden = bundle.files.iter().any(|file| file.name.ends_with(header));
+    (!is_overridden && bundle.sources().all(|file| starts_with_include(&file.text(), header))).then_some(header)
+}
+
+#[derive(Default)]
+struct Slot {
+    is_claimed: AtomicBool,
+    folder: OnceLock<Cached>,
+}
+
+/// By toolchain.
+#[derive(Default)]
+pub struct Precompiled(Memo<Digest, Arc<Slot>>);
+
+impl Precompiled {
+    /// A folder to search first for the header, if it is ready. `compile` runs the compiler with options in a folder.
     ///
     /// Precompiling costs as much as three plain builds, so it waits for a second user. Other builds go on
     /// meanwhile, without it.
-    pub(super) fn precompiled(
+    pub fn find(
         &self,
+        header: &str,
         language: &Language,
-        files: &[SourceFile],
-        compiler: &OsString,
         toolchain: Digest,
-        footprint: &Footprint,
-    ) -> Option<Entry> {
-        let header = language.precompiled_header.as_ref()?;
-        let overridden = files.iter().any(|file| file.name.ends_with(header)) || !self.granted.is_empty();
-        if overridden || !files.iter().filter(|file| file.is_code).all(|file| starts_with_include(&file.text, header)) {
-            return None;
-        }
-        let cache = self.machinery.cache;
+        cache: &Cache,
+        compile: impl Fn(Vec<OsString>, &Path) -> Result<bool>,
+    ) -> Option<Cached> {
         let wanted = cache.place("wanted", toolchain).ok()?;
         if fs::File::create_new(wanted).is_ok() {
             return None;
         }
-        let build = |folder: &std::path::Path| -> Result<()> {
+        let build = |folder: &Path| -> Result<()> {
             let stub = folder.join(header);
             fs::create_dir_all(stub.parent().unwrap_or(folder))?;
             // The compiler falls back to this where it cannot use the precompiled form.
@@ -63,46 +76,32 @@ impl Workshop<'_> {
             let is_flag = |word: &&String| word.starts_with('-') && !matches!(word.get(..2), Some("-o" | "-l" | "-I"));
             let flags = language.compile.iter().filter(is_flag).map(OsString::from);
             let rest = ["-x", "c++-header", "all.h", "-o", &format!("{header}.gch")].map(OsString::from);
-            let words = [compiler.clone()].into_iter().chain(flags).chain(rest).collect();
-            ensure!(self.run_compiler(words, language, footprint, folder)?.succeeded());
+            ensure!(compile(flags.chain(rest).collect(), folder)?);
             Ok(())
         };
-        let slot = self.headers.get(toolchain, Default::default);
+        let slot = self.0.get(toolchain, Default::default);
         if slot.is_claimed.swap(true, Ordering::Relaxed) {
-            return slot.entry.get().cloned();
+            return slot.folder.get().cloned();
         }
-        let entry = cache.find_or_make("headers", toolchain, build).ok()?;
-        Some(slot.entry.get_or_init(|| entry).clone())
+        let made = cache.find_or_make("headers", toolchain, build).ok()?;
+        Some(slot.folder.get_or_init(|| made).clone())
     }
 
-    /// Only GCC's library has `bits/stdc++.h`. If a compiler's `words` miss it, this adds ours and returns true.
-    pub(super) fn supply_missing_header(&self, words: &str, footprint: &mut Footprint) -> Result<bool> {
-        let misses_it =
-            |line: &str| line.contains(GNU_HEADER) && (line.contains("not found") || line.contains("No such file"));
-        if !words.lines().any(misses_it) {
-            return Ok(false);
-        }
-        let entry = self.machinery.cache.find_or_make("headers", Digest::of(STAND_IN), |folder| {
-            fs::create_dir(folder.join("bits"))?;
-            Ok(fs::write(folder.join(GNU_HEADER), STAND_IN)?)
-        })?;
-        // A variable works with any compile line, where an option might not.
-        footprint.environment.insert("CPLUS_INCLUDE_PATH".into(), entry.folder.clone().into());
-        footprint.paths.insert(entry.folder);
-        Ok(true)
+    pub fn forget_deleted(&self) {
+        self.0.forget(|slot| slot.folder.get().is_some_and(|folder| !folder.is_present()));
     }
 }
 
-#[derive(Default)]
-pub struct Header {
-    is_claimed: std::sync::atomic::AtomicBool,
-    entry: std::sync::OnceLock<Entry>,
-}
-
-impl Header {
-    pub fn was_deleted(&self) -> bool {
-        self.entry.get().is_some_and(|entry| !entry.is_present())
-    }
+/// Only GCC's library has `bits/stdc++.h`. This gives another compiler one of ours.
+pub fn supply_gnu_header(footprint: &mut Footprint, cache: &Cache) -> Result<()> {
+    let cached = cache.find_or_make("headers", Digest::of(STAND_IN), |folder| {
+        fs::create_dir(folder.join("bits"))?;
+        Ok(fs::write(folder.join(GNU_HEADER), STAND_IN)?)
+    })?;
+    // A variable works with any compile line, where an option might not.
+    footprint.environment.insert("CPLUS_INCLUDE_PATH".into(), cached.folder.clone().into());
+    footprint.paths.insert(cached.folder);
+    Ok(())
 }
 
 #[cfg(test)]

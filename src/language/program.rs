@@ -1,33 +1,53 @@
-//! A program that is ready to run, and the surroundings that it gets.
+//! A program that is ready to run.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::Workshop;
-use super::footprint::Footprint;
+use super::bundle::Bundle;
 use super::table::Language;
-use crate::exec::{Caps, Launch, RunSpec, View, ViewBuilder};
-use crate::files::cache::Entry;
+use crate::exec::{Caps, Execution, Launch, Placed, RunSpec, View, ViewBuilder};
+use crate::files::cache::Cached;
 use crate::files::digest::Digest;
+use crate::files::tree;
 use crate::model::{Limits, MIB};
 
 /// What a program may keep in its scratch folder.
 pub const SCRATCH_BYTES: u64 = 256 * MIB;
 /// The JVM accepts no more.
 const MAX_RUNTIME_STACK: u64 = 1024 * MIB;
-const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 #[derive(Clone)]
 pub struct Program {
-    pub digest: Digest,
+    /// Covers everything that it was made from.
+    pub fingerprint: Digest,
     pub language: Option<Arc<Language>>,
     pub view: Arc<View>,
     launch: Launch,
-    entry: Option<Entry>,
+    cached: Option<Cached>,
+    names: OwnNames,
+}
+
+/// Turns the paths that a toolchain prints into the names that the program's author knows.
+#[derive(Clone, Default)]
+pub struct OwnNames(Vec<(String, String)>);
+
+impl OwnNames {
+    pub fn of(bundle: &Bundle, folder: &Path) -> Self {
+        let mut pairs = vec![(format!("{}/", folder.display()), String::new())];
+        for file in bundle.sources() {
+            pairs.push((format!("./{}", file.name.display()), file.name.display().to_string()));
+            pairs.push((tree::name_of(&file.name), tree::name_of(&file.own_name)));
+        }
+        Self(pairs)
+    }
+
+    pub fn restore(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, (printed, own)| text.replace(printed, own))
+    }
 }
 
 /// Replaces placeholders in one pass, so that a value is never searched again.
@@ -46,13 +66,28 @@ pub fn fill(word: &OsStr, values: &[(&str, &OsStr)]) -> OsString {
 
 impl Program {
     pub(super) fn new(
-        digest: Digest,
+        fingerprint: Digest,
         launch: Launch,
         view: &ViewBuilder,
         language: Option<Arc<Language>>,
-        entry: Option<Entry>,
     ) -> Self {
-        Self { digest, language, view: Arc::new(view.build(SCRATCH_BYTES)), launch, entry }
+        let view = Arc::new(view.build(SCRATCH_BYTES));
+        Self { fingerprint, language, view, launch, cached: None, names: OwnNames::default() }
+    }
+
+    /// For a program that was built from `bundle`. If that has several files, each run starts among copies of them.
+    pub(super) fn built_in(mut self, cached: Cached, bundle: &Bundle) -> Self {
+        if bundle.files.len() > 1 {
+            self.launch.placed = working_files(bundle, &cached.folder);
+            let room: usize = bundle.files.iter().map(|file| file.bytes.len() + (4 << 10)).sum();
+            self = self.with_scratch(SCRATCH_BYTES + room as u64);
+        }
+        Self { names: OwnNames::of(bundle, &cached.folder), cached: Some(cached), ..self }
+    }
+
+    /// What it printed on standard error, with its files under their own names.
+    pub fn stderr_of(&self, execution: &Execution) -> String {
+        self.names.restore(&execution.stderr.text())
     }
 
     pub fn with_scratch(self, bytes: u64) -> Self {
@@ -65,12 +100,12 @@ impl Program {
 
     /// Whether its files in the cache are still what was built.
     pub fn is_intact(&self) -> bool {
-        self.entry.as_ref().is_none_or(Entry::is_intact)
+        self.cached.as_ref().is_none_or(Cached::is_intact)
     }
 
     /// Whether none of its files in the cache was deleted.
     pub fn is_present(&self) -> bool {
-        self.entry.as_ref().is_none_or(Entry::is_present)
+        self.cached.as_ref().is_none_or(Cached::is_present)
     }
 
     /// The same program under the language's options for tight memory, if it has some and `stderr` calls for them.
@@ -105,51 +140,19 @@ impl Program {
     }
 }
 
-impl Workshop<'_> {
-    pub(super) fn view_of(&self, footprint: &Footprint) -> ViewBuilder {
-        let mut view = self.common.clone();
-        for path in &footprint.paths {
-            view.read(path);
-        }
-        view
+fn working_files(bundle: &Bundle, folder: &Path) -> Vec<Placed> {
+    // A build may have put a link in a file's place, and the worker that copies can read more than the program.
+    let is_plain = |path: &Path| path.is_file() && path.canonicalize().is_ok_and(|real| real == path);
+    let names: Vec<_> =
+        bundle.files.iter().map(|file| &file.name).filter(|name| is_plain(&folder.join(name))).collect();
+    let mut taken: HashSet<_> = names.iter().filter_map(|name| name.iter().next()).collect();
+    let mut placed: Vec<_> =
+        names.iter().map(|name| Placed::Copy { name: name.into(), of: folder.join(name).into() }).collect();
+    // By hand, it might be started in any folder above its entry, so what those hold is linked to from the top.
+    for above in bundle.entry().own_name.ancestors().skip(1) {
+        let inside = names.iter().filter_map(|name| name.strip_prefix(above).ok()?.iter().next());
+        let new = inside.filter(|name| taken.insert(name));
+        placed.extend(new.map(|name| Placed::Link { name: name.into(), target: above.join(name).into() }));
     }
-
-    /// Nothing of the judge's own environment gets through but what the toolchain was found to need.
-    pub(super) fn environment(
-        &self,
-        footprint: &Footprint,
-        language: Option<&Language>,
-        shared: Option<&Path>,
-    ) -> Vec<(OsString, OsString)> {
-        let joined = |folders: Vec<PathBuf>| std::env::join_paths(folders).unwrap_or_default();
-        // The system's folders go last, or their `java` would hide the one that was found.
-        let own =
-            footprint.program_folders.iter().filter(|folder| !SYSTEM_PATH.map(Path::new).contains(&folder.as_path()));
-        let locale = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
-        let mut variables = BTreeMap::from([
-            ("PATH".to_owned(), joined(own.cloned().chain(SYSTEM_PATH.map(PathBuf::from)).collect())),
-            ("LANG".into(), locale.into()),
-            // Numeric libraries would start a thread for each core, and all their time counts.
-            ("OMP_NUM_THREADS".into(), "1".into()),
-            ("OPENBLAS_NUM_THREADS".into(), "1".into()),
-        ]);
-        variables.extend(footprint.environment.clone());
-        for (name, value) in language.iter().flat_map(|language| &language.environment) {
-            if shared.is_some() || !value.contains("{shared}") {
-                variables.insert(
-                    name.clone(),
-                    fill(value.as_ref(), &[("{shared}", shared.unwrap_or(Path::new("")).as_os_str())]),
-                );
-            }
-        }
-        if let Some(name) = language.and_then(|language| language.search_path.clone()) {
-            let granted =
-                self.granted.iter().filter_map(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
-            let inherited = std::env::var_os(&name).unwrap_or_default();
-            let inherited = std::env::split_paths(&inherited).filter(|folder| footprint.paths.contains(folder));
-            let folders: Vec<_> = granted.map(Path::to_owned).chain(inherited).collect();
-            variables.extend((!folders.is_empty()).then(|| (name, joined(folders))));
-        }
-        variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
-    }
+    placed
 }

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use etcetera::BaseStrategy;
 use regex_lite::Regex;
 use serde::Deserialize;
 
-use crate::files::text;
+use crate::files::{text, tree};
+use crate::model::Limits;
 
 const BUILT_IN: &str = include_str!("languages.toml");
 const FILE_NAME: &str = "languages.toml";
@@ -22,6 +24,8 @@ pub struct Language {
     pub id: String,
     pub name: String,
     pub extensions: Vec<String>,
+    /// The extensions of its headers, which are code but are not compiled on their own.
+    pub headers: Vec<String>,
     /// Languages whose files this one also compiles, in a folder that has both.
     pub absorbs: Vec<String>,
     pub naming: Naming,
@@ -33,7 +37,13 @@ pub struct Language {
     pub needs: Vec<String>,
     pub environment: BTreeMap<String, String>,
     pub precompiled_header: Option<String>,
-    pub entry_pattern: Option<String>,
+    pub entry_pattern: Option<Pattern>,
+    /// Finds the lines that include a file, whose name is the first group.
+    pub include_pattern: Option<Pattern>,
+    /// Matches a source that tells the toolchain its encoding, and so must not be converted.
+    pub encoding_pattern: Option<Pattern>,
+    /// Matches the names that the only source may keep. Any other is built as `main`.
+    pub name_pattern: Option<Pattern>,
     /// The variable that tells the language about granted folders.
     pub search_path: Option<String>,
     /// MiB that the runtime needs besides the program's own memory.
@@ -45,6 +55,31 @@ pub struct Language {
     pub out_of_memory_retry: Vec<String>,
     /// A program that must build and run, or the toolchain is at fault.
     pub probe: Option<String>,
+}
+
+/// A regular expression. It is compiled on first use, since most commands need none.
+#[derive(Clone, Deserialize)]
+#[serde(from = "String")]
+pub struct Pattern(String, OnceLock<Regex>);
+
+impl From<String> for Pattern {
+    fn from(text: String) -> Self {
+        Self(text, OnceLock::new())
+    }
+}
+
+impl std::ops::Deref for Pattern {
+    type Target = Regex;
+
+    fn deref(&self) -> &Regex {
+        self.1.get_or_init(|| Regex::new(&self.0).expect("it was checked when the table was loaded"))
+    }
+}
+
+impl std::fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -76,6 +111,7 @@ pub struct ToolSpec {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Table {
+    other_extensions: Vec<String>,
     languages: BTreeMap<String, Language>,
     tools: BTreeMap<String, ToolSpec>,
 }
@@ -84,6 +120,8 @@ struct Table {
 pub struct Languages {
     /// A user's own come first, and so win an extension.
     all: Vec<Arc<Language>>,
+    /// Those of languages that are not set up.
+    other_extensions: Vec<String>,
     tools: BTreeMap<String, ToolSpec>,
 }
 
@@ -118,14 +156,23 @@ impl Languages {
             }
             table = Some(so_far);
         }
-        let Table { languages, tools } = table.map_or_else(|| merged.try_into(), Ok)?;
+        Ok(Self::of(table.map_or_else(|| merged.try_into(), Ok)?, &claims))
+    }
+
+    #[cfg(test)]
+    pub fn built_in() -> Self {
+        Self::of(toml::from_str(BUILT_IN).unwrap(), &[])
+    }
+
+    /// `claims` are the languages whose extensions a user has set, the most recent last.
+    fn of(Table { other_extensions, languages, tools }: Table, claims: &[String]) -> Self {
         let named = |(id, language): (String, Language)| {
             let name = if language.name.is_empty() { id.clone() } else { language.name };
             Arc::new(Language { id, name, ..language })
         };
         let mut all: Vec<_> = languages.into_iter().map(named).collect();
         all.sort_by_key(|language| std::cmp::Reverse(claims.iter().rposition(|id| *id == language.id)));
-        Ok(Self { all, tools })
+        Self { all, other_extensions, tools }
     }
 
     pub fn all(&self) -> &[Arc<Language>] {
@@ -144,6 +191,28 @@ impl Languages {
         let extension = path.extension()?.to_str()?;
         let claiming = |wanted: &str| self.all.iter().find(|language| language.extensions.iter().any(|e| e == wanted));
         claiming(extension).or_else(|| claiming(&extension.to_lowercase()))
+    }
+
+    /// Whether the name is that of a source or a header.
+    pub fn is_code(&self, path: &Path) -> bool {
+        let mut headers = self.all.iter().flat_map(|language| &language.headers);
+        self.of_file(path).is_some() || headers.any(|extension| tree::has_extension(path, extension))
+    }
+
+    /// Whether the name is that of a source, even in a language that is not set up.
+    pub fn is_source_of_any(&self, path: &Path) -> bool {
+        self.of_file(path).is_some()
+            || self.other_extensions.iter().any(|extension| tree::has_extension(path, extension))
+    }
+
+    /// The language whose programs a command such as `/usr/bin/python3.12` runs.
+    pub(super) fn run_by(&self, command: &str) -> Option<&Arc<Language>> {
+        let tool = self.tool_called(&tree::name_of(Path::new(command)))?;
+        self.all.iter().find(|language| language.run[0] == tool)
+    }
+
+    pub(super) fn paths_read_by_tools(&self) -> Vec<PathBuf> {
+        self.tools.values().flat_map(|tool| tool.read.clone()).collect()
     }
 
     pub(super) fn tool(&self, name: &str) -> ToolSpec {
@@ -173,7 +242,8 @@ impl Language {
         if let Some(dotted) = self.extensions.iter().find(|extension| extension.starts_with('.')) {
             anyhow::bail!("write the extension {dotted:?} without its dot");
         }
-        self.entry_pattern.as_deref().map(Regex::new).transpose()?;
+        let patterns = [&self.entry_pattern, &self.include_pattern, &self.encoding_pattern, &self.name_pattern];
+        patterns.into_iter().flatten().try_for_each(|pattern| Regex::new(&pattern.0).map(drop))?;
         let placeholder = Regex::new(r"(?:^|[^$])\{([a-z_]+)\}")?;
         ensure!(
             !self.standards.is_empty() || !self.takes_standard(),
@@ -184,6 +254,35 @@ impl Language {
             ensure!(known.contains(&&found[1]), "{{{}}} is not one of {{{}}}", &found[1], known.join("}, {"));
         }
         Ok(())
+    }
+
+    /// Whether it can compile or import the files of `other`.
+    pub fn reads(&self, other: &Self) -> bool {
+        self.id == other.id || self.absorbs.contains(&other.id)
+    }
+
+    pub fn is_shell(&self) -> bool {
+        self.id == "shell"
+    }
+
+    /// Whether all sources go to the compiler, rather than the entry alone.
+    pub(super) fn is_linked(&self) -> bool {
+        self.compile.iter().any(|word| word == "{sources}")
+    }
+
+    pub(super) fn reads_encoding_from(&self, source: &str) -> bool {
+        self.encoding_pattern.as_ref().is_some_and(|pattern| pattern.is_match(source))
+    }
+
+    /// A command line that spells out `main` counts on that name.
+    pub(super) fn accepts_name(&self, name: &str) -> bool {
+        self.name_pattern.as_ref().is_some_and(|pattern| pattern.is_match(name))
+            && !self.compile.iter().chain(&self.run).any(|word| word.contains("main"))
+    }
+
+    pub(super) fn compile_limits(&self) -> Limits {
+        let time = self.compile_time.map_or(Limits::TOOL.time, |seconds| Duration::from_secs(seconds.into()));
+        Limits { time, ..Limits::TOOL }
     }
 
     fn takes_standard(&self) -> bool {

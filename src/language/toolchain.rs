@@ -1,40 +1,48 @@
 //! Finds an installed tool, and sees through its shim, so that the shim's start-up is not the contestant's time.
 
+use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::footprint::{self, Footprint};
-use super::table::{Language, ToolSpec};
-use super::{NotBuilt, Workshop};
-use crate::exec::{Spool, output_file};
+use anyhow::Result;
+
+use super::file::interpreter_line;
+use super::footprint::{self, Footprint, is_executable};
+use super::runtime::{NotBuilt, Runtime};
+use super::table::{Language, Languages, ToolSpec};
+use crate::exec;
 use crate::files::digest::{Digest, Key};
-use crate::files::{text, tree};
+use crate::files::memo::Memo;
+use crate::files::tree;
 
-const QUERY_PATIENCE: Duration = Duration::from_secs(30);
+const QUERY_TIMEOUT: Duration = Duration::from_secs(30);
+pub const SHELL_SYNTAX: &str = "|&;<>()$`*?~\n#";
 
 pub struct Installed {
     pub program: PathBuf,
     pub version: String,
     pub footprint: Footprint,
-    /// Changes when the tool is upgraded, or a package is added to it.
-    pub identity: Digest,
+    /// Where it says that it finds its libraries.
+    module_folders: Vec<PathBuf>,
 }
 
-pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
+impl Installed {
+    pub fn has_module(&self, name: &str) -> bool {
+        let mut modules = self.module_folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+        modules.any(|module| module.file_name().to_string_lossy().split('.').next() == Some(name))
+    }
 }
 
 pub fn find_on_path(command: &str) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let candidates: Vec<PathBuf> = match command.contains('/') {
-        true => vec![command.into()],
-        false => std::env::split_paths(&folders).map(|folder| folder.join(command)).collect(),
-    };
-    std::path::absolute(candidates.into_iter().find(|path| is_executable(path))?).ok()
+    std::path::absolute(which::which(command).ok()?).ok()
+}
+
+pub fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || SHELL_SYNTAX.contains(c) || "'\"".contains(c))
+        .filter(|word| !word.is_empty())
 }
 
 /// Asking a tool where it is takes time, which its spec may say how to save.
@@ -48,26 +56,68 @@ fn may_be_shim(program: &Path, spec: &ToolSpec) -> bool {
     }
 }
 
-impl Workshop<'_> {
+pub struct Toolchains<'a> {
+    runtime: Runtime<'a>,
+    languages: Arc<Languages>,
+    /// By where each tool was found.
+    examined: Memo<PathBuf, Result<Arc<Installed>, NotBuilt>>,
+}
+
+impl<'a> Toolchains<'a> {
+    pub fn new(runtime: Runtime<'a>, languages: Arc<Languages>) -> Self {
+        Self { runtime, languages, examined: Memo::default() }
+    }
+
     /// The version of a language's compiler or, failing that, its path.
-    pub fn toolchain_version(&self, language: &Language) -> Result<String, NotBuilt> {
+    pub fn version_of(&self, language: &Language) -> Result<String, NotBuilt> {
         let describe = |tool: &Arc<Installed>| {
             tool.version.lines().next().map_or(tool.program.display().to_string(), str::to_owned)
         };
-        Ok(self.tools_of(language, "")?.first().map(describe).unwrap_or_default())
+        Ok(self.of(language, "")?.first().map(describe).unwrap_or_default())
     }
 
     /// In the order of [`Language::tools`].
-    pub(super) fn tools_of(&self, language: &Language, for_file: &str) -> Result<Vec<Arc<Installed>>, NotBuilt> {
+    pub fn of(&self, language: &Language, for_file: &str) -> Result<Vec<Arc<Installed>>, NotBuilt> {
         language.tools().into_iter().map(|name| self.tool(name, self.languages.tool(name), for_file)).collect()
     }
 
     /// A command as a user or a script names it.
-    pub(super) fn command_named(&self, command: &str, for_file: &str) -> Result<Arc<Installed>, NotBuilt> {
+    pub fn command(&self, command: &str, for_file: &str) -> Result<Arc<Installed>, NotBuilt> {
         let name = tree::name_of(Path::new(command));
         let kind = self.languages.tool_called(&name).map(|kind| self.languages.tool(kind)).unwrap_or_default();
         let find = [command.to_owned()].into_iter().chain(kind.find.iter().filter(|_| name == command).cloned());
         self.tool(command, ToolSpec { find: find.collect(), ..kind }, for_file)
+    }
+
+    /// Lets a script call the interpreters and compilers that it mentions, as the user's shell would find them.
+    pub fn named_in(&self, script: &str) -> Footprint {
+        let mut footprint = Footprint::default();
+        for word in words_in(script) {
+            let name = tree::name_of(Path::new(word));
+            // A path of the script's own choosing is not ours to run uncontained.
+            if self.languages.tool_called(&name).is_some()
+                && (!word.contains('/') || find_on_path(&name) == Some(word.into()))
+                && let Ok(tool) = self.command(&name, "")
+            {
+                footprint.merge(&tool.footprint);
+            }
+        }
+        footprint
+    }
+
+    /// The words that run a script with a `#!` line, and what they need.
+    pub fn interpreter(&self, script: &str, name: &str) -> Result<(Vec<OsString>, Footprint), NotBuilt> {
+        let [written, options @ ..] = &interpreter_line(script)[..] else {
+            return Err(NotBuilt::Rejected(format!("{name} names no interpreter after #!")));
+        };
+        // Only the name counts: the author's path may not exist here, and is not the author's to have examined.
+        let command = tree::name_of(Path::new(written));
+        let tool = self.command(&command, name)?;
+        let mut footprint = tool.footprint.clone();
+        if command.ends_with("sh") {
+            footprint.merge(&self.named_in(script));
+        }
+        Ok(([tool.program.clone().into()].into_iter().chain(options.iter().map(Into::into)).collect(), footprint))
     }
 
     fn tool(&self, name: &str, spec: ToolSpec, for_file: &str) -> Result<Arc<Installed>, NotBuilt> {
@@ -78,15 +128,15 @@ impl Workshop<'_> {
                 "no {title} found{for_file}; install {name}, or name it in languages.toml"
             )));
         };
-        self.tools.get(found.to_string_lossy().into_owned(), || self.examine(found, &spec).map(Arc::new))
+        self.examined.get(found.clone(), || self.examine(found, &spec).map(Arc::new))
     }
 
     fn examine(&self, mut program: PathBuf, spec: &ToolSpec) -> Result<Installed, NotBuilt> {
-        let mut footprint = Footprint::default();
+        let (mut footprint, mut module_folders) = (Footprint::default(), Vec::new());
         let mut identity = Key::new("tool");
         if !spec.locate.is_empty() && may_be_shim(&program, spec) {
             let words: Vec<_> = spec.locate.iter().map(|w| w.replace("{tool}", &program.to_string_lossy())).collect();
-            let printed = self.ask(Command::new(&words[0]).args(&words[1..]), false).map_err(|why| {
+            let (printed, _) = self.ask(Command::new(&words[0]).args(&words[1..])).map_err(|why| {
                 NotBuilt::NoToolchain(format!("{} is installed but does not work: {why}", program.display()))
             })?;
             let mut lines = printed.lines();
@@ -105,28 +155,34 @@ impl Workshop<'_> {
                     None => {
                         footprint.read(Path::new(line));
                         identity.stamp(Path::new(line));
+                        module_folders.push(line.into());
                     }
                 }
             }
         }
         footprint.paths.extend(spec.read.iter().cloned());
+        identity.add(self.runtime.cache.digest_below(&spec.read, |_| true));
         footprint.add_program(&program);
         identity.stamp(&fs::canonicalize(&program).unwrap_or_else(|_| program.clone())).setting(&footprint);
         if spec.slow {
             footprint.paths.iter().for_each(|path| _ = identity.stamp(path));
         }
         let version = self.version(&program, spec, &footprint, identity.finish());
-        Ok(Installed { identity: identity.add(&version).finish(), program, version, footprint })
+        footprint.tools.insert(identity.add(&version).finish());
+        Ok(Installed { program, version, footprint, module_folders })
     }
 
     /// Empty if the tool will not say; its file's size and date then stand for it.
     fn version(&self, program: &Path, spec: &ToolSpec, footprint: &Footprint, stamp: Digest) -> String {
-        let ask = || self.ask(Command::new(program).args(&spec.version).envs(&footprint.environment), true);
+        let ask = || {
+            self.ask(Command::new(program).args(&spec.version).envs(&footprint.environment))
+                .map(|(out, err)| out + &err)
+        };
         let printed = if spec.version.is_empty() {
             None
         } else if spec.slow {
-            let keep = |folder: &Path| Ok(fs::write(folder.join("version"), ask().map_err(anyhow::Error::msg)?)?);
-            let entry = self.machinery.cache.find_or_make("versions", stamp, keep);
+            let keep = |folder: &Path| Ok(fs::write(folder.join("version"), ask()?)?);
+            let entry = self.runtime.cache.find_or_make("versions", stamp, keep);
             entry.ok().and_then(|entry| fs::read_to_string(entry.folder.join("version")).ok())
         } else {
             ask().ok()
@@ -134,27 +190,8 @@ impl Workshop<'_> {
         printed.unwrap_or_default().trim().to_owned()
     }
 
-    /// Runs one of the user's own tools, uncontained.
-    fn ask(&self, command: &mut Command, with_stderr: bool) -> Result<String, String> {
-        let mut ask = || -> anyhow::Result<String> {
-            let (stdout, stderr) = (output_file(0)?, output_file(0)?);
-            let errors = if with_stderr { &stdout } else { &stderr };
-            let mut child =
-                command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(errors.try_clone()?).spawn()?;
-            let started = Instant::now();
-            let status = loop {
-                if let Some(status) = child.try_wait()? {
-                    break status;
-                }
-                if started.elapsed() > QUERY_PATIENCE || (self.machinery.stopped)() {
-                    child.kill()?;
-                }
-                std::thread::sleep(Duration::from_micros(500));
-            };
-            let read = |file| std::io::read_to_string(std::io::Read::take(Spool::new(file), 1 << 16));
-            anyhow::ensure!(status.success(), "{status}: {}", text::shorten(read(errors)?.trim(), 300));
-            Ok(read(&stdout)?)
-        };
-        ask().map_err(|error| self.machinery.executor.explain(error).to_string())
+    fn ask(&self, command: &mut Command) -> Result<(String, String)> {
+        exec::output_of(command, QUERY_TIMEOUT, self.runtime.stopped)
+            .map_err(|error| self.runtime.executor.explain(error))
     }
 }

@@ -44,7 +44,7 @@ pub enum Scale {
     OutOf(f64),
     /// The number is the points, with no known maximum. With `required`, an accepted output must get one.
     Points { required: bool },
-    /// It is passed over.
+    /// It is ignored.
     Ignored,
     /// Giving one is a fault of the checker.
     Forbidden,

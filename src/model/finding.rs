@@ -62,7 +62,7 @@ pub enum FindingKind {
     MissingToolchain,
     /// An answer file has no input.
     OrphanAnswer,
-    /// Files that look like cases were passed over.
+    /// Files that look like cases were ignored.
     IgnoredFiles,
     /// A file stands where a recipe would write, and was kept.
     HandMade,

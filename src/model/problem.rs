@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
-    Allowance, Builtin, Checker, Content, Finding, Group, Label, Limits, Provisions, Scale, Source, Submission,
+    Allowance, BuildRules, Builtin, Checker, Content, Finding, Group, Label, Limits, Scale, Source, Submission,
     SubmissionReport, Tool,
 };
 
@@ -39,7 +39,7 @@ pub struct Problem {
     /// Programs write this file, rather than standard output.
     pub output_file: Option<String>,
     /// What every submission is built with.
-    pub provisions: Arc<Provisions>,
+    pub rules: Arc<BuildRules>,
     pub missing_answers: MissingAnswers,
     pub reference: Option<Tool>,
     /// Besides that of a built-in reference.

@@ -3,7 +3,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Builtin, CaseResult, Verdict};
+use super::{Builtin, CaseResult, MIB, Verdict};
+
+pub const MAX_SUBMISSION_FILES: usize = 5000;
+pub const MAX_SUBMISSION_BYTES: u64 = 128 * MIB;
 
 /// A program on disk: a source file, a script, a binary, or a folder of sources.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,18 +18,18 @@ pub struct Source {
     pub standard: Option<String>,
     /// The file or class to start, where it cannot be told from the sources.
     pub entry: Option<String>,
-    /// Files that it is built with, such as `testlib.h`: the name to give each, and where it is.
-    pub companions: Vec<(PathBuf, PathBuf)>,
+    /// Folders that it may take headers and modules from, as it then may from its own. A contestant's has none.
+    pub library: Vec<PathBuf>,
     /// A folder's `build` script makes it, and its `run` script starts it, if it has them.
     pub may_have_scripts: bool,
-    pub provisions: Arc<Provisions>,
+    pub rules: Arc<BuildRules>,
 }
 
 /// What a problem adds to the programs that are built for it, and asks of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Provisions {
+pub struct BuildRules {
     /// Folders whose files are laid over a program's own, by language id. The empty id stands for all others.
-    pub includes: BTreeMap<String, PathBuf>,
+    pub overlays: BTreeMap<String, PathBuf>,
     /// What replaces `{{name}}` in the sources.
     pub constants: BTreeMap<String, String>,
     /// Unless empty, the ids of the only languages allowed.

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::naming::{self, Input, Naming, Style};
+use super::naming::{self, Input, InputName, Style};
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
 use crate::model::{Case, Finding, FindingKind, Recipe};
@@ -31,12 +31,12 @@ fn path_in(folder: &Path, spelled: &str) -> PathBuf {
 struct Candidate<'a> {
     path: &'a str,
     name: String,
-    naming: Naming,
+    naming: InputName,
     answers: Vec<(Style, &'a str)>,
     recipe: Option<&'a Recipe>,
 }
 
-/// The cases in natural order, and what was passed over.
+/// The cases in natural order, and what was ignored.
 pub fn find(folder: &Path, skipped: &Path, recipes: &BTreeMap<String, Recipe>) -> Result<(Vec<Case>, Vec<Finding>)> {
     let files = list(folder, skipped)?;
     let all: HashSet<&str> = files.iter().map(String::as_str).collect();
@@ -55,8 +55,8 @@ pub fn find(folder: &Path, skipped: &Path, recipes: &BTreeMap<String, Recipe>) -
     let claimed: HashSet<&str> = candidates.iter().flat_map(|found| &found.answers).map(|(_, path)| *path).collect();
     candidates.retain(|found| match found.naming {
         _ if claimed.contains(found.path) => false,
-        Naming::Faint => !found.answers.is_empty(),
-        Naming::Number => !found.answers.is_empty() || !naming::looks_like_answer(found.path),
+        InputName::Faint => !found.answers.is_empty(),
+        InputName::Number => !found.answers.is_empty() || !naming::looks_like_answer(found.path),
         _ => true,
     });
 
@@ -84,7 +84,8 @@ pub fn find(folder: &Path, skipped: &Path, recipes: &BTreeMap<String, Recipe>) -
         cases.push((found.naming, case));
     }
     // Of two copies of a case, the one that is kept comes first.
-    let rank = |naming: Naming, case: &Case| (case.recipe.is_none(), !case.has_answer, naming != Naming::Extension);
+    let rank =
+        |naming: InputName, case: &Case| (case.recipe.is_none(), !case.has_answer, naming != InputName::Extension);
     cases.sort_by(|(a_naming, a), (b_naming, b)| {
         let by_name = alphanumeric_sort::compare_str(&a.name, &b.name).then_with(|| a.name.cmp(&b.name));
         by_name.then_with(|| rank(*a_naming, a).cmp(&rank(*b_naming, b)))
@@ -105,7 +106,7 @@ fn list(folder: &Path, skipped: &Path) -> Result<Vec<String>> {
 
 fn is_data(folder: &Path, path: &str, all: &HashSet<&str>) -> bool {
     if naming::split(path).1 == "a.out" {
-        return !is_executable_format(&path_in(folder, path));
+        return !tree::is_native_program(&path_in(folder, path));
     }
     // Among `input.a` and `input.b`, `input.c` is no C source.
     let is_lettered = |(stem, letter): (&str, &str)| {
@@ -114,17 +115,10 @@ fn is_data(folder: &Path, path: &str, all: &HashSet<&str>) -> bool {
     !naming::is_stray(path) || path.rsplit_once('.').is_some_and(is_lettered)
 }
 
-fn is_executable_format(path: &Path) -> bool {
-    let mut magic = [0; 4];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
-        && matches!(&magic, b"\x7FELF" | b"\xCF\xFA\xED\xFE" | b"\xCA\xFE\xBA\xBE")
-}
-
 /// Among real cases, an `input.txt` or a `1` without an answer is one only if others like it are.
 fn drop_unlikely(folder: &Path, candidates: &mut Vec<Candidate>, findings: &mut Vec<Finding>) {
     let sure = candidates.iter().filter(|found| found.naming.is_certain() || !found.answers.is_empty());
-    let namings: HashSet<Naming> = sure.map(|found| found.naming).collect();
+    let namings: HashSet<InputName> = sure.map(|found| found.naming).collect();
     candidates.retain(|found| {
         let is_case = namings.is_empty() || namings.contains(&found.naming);
         if !is_case {
@@ -136,7 +130,7 @@ fn drop_unlikely(folder: &Path, candidates: &mut Vec<Candidate>, findings: &mut 
 }
 
 /// How often each style of answer is used, in each folder and (under `None`) in all.
-struct Habits<'a>(HashMap<(Option<&'a str>, Naming, Style), usize>);
+struct Habits<'a>(HashMap<(Option<&'a str>, InputName, Style), usize>);
 
 impl<'a> Habits<'a> {
     fn of(candidates: &[Candidate<'a>]) -> Self {
@@ -175,7 +169,7 @@ fn ensure_regular(path: &Path) -> Result<()> {
 
 fn same_text(first: &Path, second: &Path) -> Result<bool> {
     let digest = |path: &Path| {
-        let read = || -> io::Result<_> { Digest::of_stream(text::plain(File::open(path)?)?) };
+        let read = || -> io::Result<_> { Digest::of_stream(text::plain(File::open(path)?)) };
         read().with_context(|| format!("cannot read {}", path.display()))
     };
     Ok(digest(first)? == digest(second)?)
@@ -217,8 +211,8 @@ fn without_copies(folder: &Path, sorted: impl Iterator<Item = Case>, findings: &
         copies.push(case.input);
     }
     if let Some(first) = copies.first() {
-        let message =
-            format!("cases held twice are judged once; passed over {}, from {} on", copies.len(), first.display());
+        let repeats = text::counted(copies.len(), "case");
+        let message = format!("{repeats} under two names, such as {}, will be judged once", first.display());
         findings.push(Finding::new(FindingKind::IgnoredFiles, folder, message));
     }
     Ok(cases)

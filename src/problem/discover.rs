@@ -14,14 +14,14 @@ pub fn below(folder: &Path) -> Result<Vec<PathBuf>> {
     while let Some(entry) = walk.next() {
         let entry = entry.with_context(|| format!("cannot search {}", folder.display()))?;
         let name = entry.file_name();
-        let is_passed_over = entry.depth() > 0 && (tree::is_litter(name) || tree::is_build_folder(name));
-        let is_problem = !is_passed_over && entry.path().is_dir() && super::is_declared(entry.path());
+        let is_ignored = entry.depth() > 0 && (tree::is_litter(name) || tree::is_build_folder(name));
+        let is_problem = !is_ignored && entry.path().is_dir() && super::is_declared(entry.path());
         if is_problem {
             found.push(
                 entry.path().strip_prefix(".").ok().filter(|_| entry.depth() > 0).unwrap_or(entry.path()).to_owned(),
             );
         }
-        if entry.file_type().is_dir() && (is_problem || is_passed_over) {
+        if entry.file_type().is_dir() && (is_problem || is_ignored) {
             walk.skip_current_dir();
         }
     }

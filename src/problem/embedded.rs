@@ -4,7 +4,7 @@ use anyhow::Result;
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::native;
-use crate::files::cache::{Cache, Entry};
+use crate::files::cache::{Cache, Cached};
 use crate::files::digest::Key;
 use crate::model::{Builtin, Original, Problem};
 
@@ -16,7 +16,7 @@ pub fn load(builtin: Builtin, cache: &Cache) -> Result<Problem> {
     Ok(Problem { name: builtin.name().to_owned(), copy_of, labelled: Vec::new(), ..problem })
 }
 
-pub fn unpack(builtin: Builtin, cache: &Cache) -> Result<Entry> {
+pub fn unpack(builtin: Builtin, cache: &Cache) -> Result<Cached> {
     let files = match builtin {
         Builtin::Boj2206 => &BOJ_2206,
     };

@@ -105,7 +105,7 @@ fn in_dependency_order<'a>(configs: &'a [GroupConfig], document: &Document) -> R
     while let Some(&first) = waiting.first() {
         let awaited = |config| required(config).find_map(|name| waiting.iter().find(|w| w.name == *name).copied());
         let Some(ready) = waiting.iter().position(|&config| awaited(config).is_none()) else {
-            // After as many steps as there are groups, the walk is inside the circle.
+            // After as many steps as there are groups, the walk is inside the cycle.
             let stuck = std::iter::successors(Some(first), |&config| awaited(config)).nth(waiting.len());
             let name = &stuck.unwrap_or(first).name;
             return error(name, format!("the group {:?} requires itself, directly or through others", name.get_ref()));

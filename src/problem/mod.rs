@@ -9,7 +9,7 @@ mod embedded;
 mod groups;
 mod kattis;
 pub mod labelled;
-mod loose;
+mod named_programs;
 mod naming;
 mod native;
 mod overrides;
@@ -55,7 +55,7 @@ pub fn load(argument: &Path, overrides: &Overrides, cache: &Cache) -> Result<Pro
         problem.findings.first().map(|finding| format!(" ({}: {})", finding.path, finding.message)).unwrap_or_default()
     );
     if overrides.checker.is_some() {
-        problem.findings.retain(|finding| !loose::is_about_unused_checker(finding));
+        problem.findings.retain(|finding| !named_programs::is_about_unused_checker(finding));
     }
     overrides.apply(&mut problem)?;
     Ok(problem)
@@ -88,7 +88,7 @@ pub fn is_configured(folder: &Path) -> bool {
 /// Whether the folder says that it is a problem, by its settings or its labelled programs, rather than only holding
 /// cases.
 pub fn is_declared(folder: &Path) -> bool {
-    is_configured(folder) || loose::is_problem(folder)
+    is_configured(folder) || named_programs::is_problem(folder)
 }
 
 /// The program at a path that exists, else the built-in of that name.

@@ -10,7 +10,7 @@ const NOT_DATA: &[&str] = &[
 const BUILD_TEMPLATES: [&str; 6] = ["makefile", "configure", "manifest", "requirements", "doxyfile", "cmakelists.txt"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Naming {
+pub enum InputName {
     /// `1.in`, `t.in.txt`, `t.in.1`
     Extension,
     /// `input1.txt`, `input.1`, `in1`, `I.1`
@@ -25,7 +25,7 @@ pub enum Naming {
     Faint,
 }
 
-impl Naming {
+impl InputName {
     /// Whether a file named so is an input even when nothing else suggests it.
     pub fn is_certain(self) -> bool {
         matches!(self, Self::Extension | Self::Prefix | Self::Folder)
@@ -37,7 +37,7 @@ pub type Style = (bool, &'static str);
 
 pub struct Input {
     pub name: String,
-    pub naming: Naming,
+    pub naming: InputName,
     /// The likeliest first.
     pub answers: Vec<(Style, String)>,
 }
@@ -100,10 +100,10 @@ fn without_text_extension(file: &str) -> &str {
 fn input_by_file_name(file: &str) -> Option<Input> {
     if let Some((letter @ ("I" | "i"), number)) = file.split_once('.').filter(|(_, number)| is_number(number)) {
         let answers = vec![((false, "o"), format!("{}.{number}", in_case_of(letter, "o")))];
-        return Some(Input { name: file.to_owned(), naming: Naming::Prefix, answers });
+        return Some(Input { name: file.to_owned(), naming: InputName::Prefix, answers });
     }
     let Some((before, word, after)) = around_word(file, &["in", "input", "inp"]) else {
-        let naming = if is_number(file) { Naming::Number } else { Naming::Faint };
+        let naming = if is_number(file) { InputName::Number } else { InputName::Faint };
         let answers = vec![((false, "a"), format!("{file}.a"))];
         return (!file.contains('.')).then(|| Input { name: file.to_owned(), naming, answers });
     };
@@ -111,16 +111,16 @@ fn input_by_file_name(file: &str) -> Option<Input> {
     let is_numbered = rest.trim_start_matches(['.', '_', '-']).starts_with(|c: char| c.is_ascii_digit());
     let plain_name = without_text_extension(file).to_owned();
     let (naming, name) = match before.strip_suffix('.') {
-        Some(stem) if rest.is_empty() || is_numbered => (Naming::Extension, format!("{stem}{rest}")),
-        _ if !before.is_empty() => (Naming::Faint, plain_name),
-        _ if rest.is_empty() => (Naming::Lone, plain_name),
-        _ if is_numbered || (word.len() == "input".len() && rest.starts_with('.')) => (Naming::Prefix, plain_name),
-        _ if word.len() == "input".len() => (Naming::Lone, plain_name),
-        _ => (Naming::Faint, plain_name),
+        Some(stem) if rest.is_empty() || is_numbered => (InputName::Extension, format!("{stem}{rest}")),
+        _ if !before.is_empty() => (InputName::Faint, plain_name),
+        _ if rest.is_empty() => (InputName::Lone, plain_name),
+        _ if is_numbered || (word.len() == "input".len() && rest.starts_with('.')) => (InputName::Prefix, plain_name),
+        _ if word.len() == "input".len() => (InputName::Lone, plain_name),
+        _ => (InputName::Faint, plain_name),
     };
     let words: &[&str] = match (word.len() == "input".len(), naming) {
         (true, _) => &["output", "answer", "expected", "out", "ans"],
-        (false, Naming::Extension) => &ANSWER_EXTENSIONS,
+        (false, InputName::Extension) => &ANSWER_EXTENSIONS,
         (false, _) => &["out", "ans"],
     };
     let mut answers = Vec::new();
@@ -155,12 +155,12 @@ pub fn input(path: &str) -> Option<Input> {
     let mut answers = Vec::new();
     if let Some(apart) = answer_folder(folder).filter(|_| extension(file) != "a") {
         let by_folder =
-            || Input { name: without_text_extension(file).to_owned(), naming: Naming::Folder, answers: Vec::new() };
+            || Input { name: without_text_extension(file).to_owned(), naming: InputName::Folder, answers: Vec::new() };
         let input = input.get_or_insert_with(by_folder);
         answers.extend(input.answers.iter().map(|((_, word), name)| ((true, *word), format!("{apart}{name}"))));
-        let is_marked = input.naming.is_certain() || input.naming == Naming::Lone;
+        let is_marked = input.naming.is_certain() || input.naming == InputName::Lone;
         answers.insert(if is_marked { answers.len() } else { 0 }, ((true, ""), format!("{apart}{file}")));
-        input.naming = if input.naming.is_certain() { input.naming } else { Naming::Folder };
+        input.naming = if input.naming.is_certain() { input.naming } else { InputName::Folder };
     }
     let input = input?;
     answers.extend(

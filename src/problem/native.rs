@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::config::{AllowanceConfig, Amount, CONFIG_FILE, Config, Paths};
 use super::document::Document;
-use super::{cases, checking, groups, labelled, loose, tool};
+use super::{cases, checking, groups, labelled, named_programs, tool};
 use crate::files::{text, tree};
 use crate::model::{Allowance, Limits, Problem, Recipe, Source, Tool, Validator, parse_size, parse_time};
 
@@ -35,11 +35,11 @@ pub fn load(root: &Path) -> Result<Problem> {
     groups::apply(&mut problem, &config, &document)?;
     checking::apply(&mut problem, &config, &document)?;
     if config.checker.is_none() && config.interactor.is_none() {
-        loose::adopt_checker(&mut problem);
+        named_programs::adopt_checker(&mut problem);
     }
     problem.labelled = labelled::find(&submissions)?;
     if problem.labelled.is_empty() {
-        problem.labelled = loose::submissions(root);
+        problem.labelled = named_programs::submissions(root);
     }
     Ok(problem)
 }

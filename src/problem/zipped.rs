@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::files::cache::{Cache, Entry};
+use crate::files::cache::{Cache, Cached};
 use crate::files::digest::Digest;
 use crate::files::{archive, tree};
 use crate::model::{Original, Problem};
@@ -14,7 +14,7 @@ pub fn is_zip(path: &Path) -> bool {
     path.is_file() && ["zip", "kpp"].iter().any(|extension| tree::has_extension(path, extension))
 }
 
-pub fn unpack(zip: &Path, cache: &Cache) -> Result<Entry> {
+pub fn unpack(zip: &Path, cache: &Cache) -> Result<Cached> {
     let key = File::open(zip).and_then(Digest::of_stream).with_context(|| format!("cannot read {}", zip.display()))?;
     cache.find_or_make("zips", key, |folder| archive::unpack(zip, folder))
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{cases, class, findings, soundness, style};
+use super::{cases, check, class, findings, style};
 use crate::files::text::{counted, shorten};
 use crate::model::{Command, ProblemReport, Report, SubmissionReport, Verdict};
 
@@ -68,7 +68,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         table(out, &["Severity", "Kind", "Finding"], rows)?;
     }
     if report.command == Command::Check {
-        super::without_colour(out, |out| soundness::write_summary(report, "", out))?;
+        super::without_colour(out, |out| check::write_summary(report, "", out))?;
     }
     let notes =
         report.sandbox_warning.as_deref().into_iter().chain(report.interrupted.then_some("the run was interrupted"));
@@ -109,9 +109,7 @@ fn write_submissions(command: Command, problem: &ProblemReport, out: &mut dyn Wr
     let rows = problem.submissions.iter().map(|submission| {
         let (standing, note) = match submission.as_labelled {
             _ if !is_check => (submission.score.map(style::score), submission.reason()),
-            labelled => {
-                (labelled.map(|fits| if fits { "yes" } else { "**no**" }.into()), soundness::caught_by(submission))
-            }
+            labelled => (labelled.map(|fits| if fits { "yes" } else { "**no**" }.into()), check::caught_by(submission)),
         };
         let time = submission.slowest().map(|case| style::time(case.cpu_ms)).unwrap_or_default();
         vec![name(submission), submission.verdict.to_string(), standing.unwrap_or_default(), time, text(note)]
@@ -119,7 +117,7 @@ fn write_submissions(command: Command, problem: &ProblemReport, out: &mut dyn Wr
     let [standing, note] = if is_check { ["As labelled", "Caught by"] } else { ["Score", "Note"] };
     table(out, &["Submission", "Verdict", standing, "Slowest", note], rows)?;
     let closing = if is_check {
-        soundness::time_range(problem)
+        check::time_range(problem)
     } else {
         (command == Command::Grade).then(|| class::summary(problem))
     };

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 mod cases;
+mod check;
 mod class;
 pub mod feedback;
 mod findings;
@@ -10,7 +11,6 @@ mod html;
 mod junit;
 mod markdown;
 mod progress;
-mod soundness;
 mod stress;
 pub mod style;
 
@@ -91,7 +91,7 @@ fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()>
     for problem in &report.problems {
         match report.command {
             Command::Test => cases::write(problem, caveat, layout, out)?,
-            Command::Check => soundness::write(problem, layout, out)?,
+            Command::Check => check::write(problem, layout, out)?,
             Command::Stress => {
                 problem.stress.iter().try_for_each(|search| stress::write(problem, search, caveat, layout, out))?
             }
@@ -102,7 +102,7 @@ fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()>
         }
     }
     if report.command == Command::Check {
-        soundness::write_summary(report, caveat, out)?;
+        check::write_summary(report, caveat, out)?;
     }
     if let Some(shard) = &report.shard {
         writeln!(

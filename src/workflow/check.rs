@@ -58,7 +58,7 @@ struct Digests {
 fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<(), Defect> {
     let input = judge.input(case)?;
     let answer = case.has_answer.then(|| Data::File(case.answer.clone()));
-    let digest = |data: &Data| Digest::of_stream(text::plain(data.open()?)?);
+    let digest = |data: &Data| Digest::of_stream(text::plain(data.open()?));
     let _ = digests.set(Digests { input: digest(&input)?, answer: answer.as_ref().map(digest).transpose()? });
     judge.validate(case, &input)?;
     if let (Some(recipe), true) = (&case.recipe, case.input.exists())

@@ -77,7 +77,7 @@ impl Writer<'_> {
     fn replace(&self, case: &Case, path: &Path, data: &Data) -> Result<bool, Defect> {
         // Line ends do not count, since git may have converted them.
         let entry = |data: &Data| -> std::io::Result<String> {
-            Ok(format!("{} {}", crate::files::digest::Digest::of_stream(text::plain(data.open()?)?)?, case.name))
+            Ok(format!("{} {}", crate::files::digest::Digest::of_stream(text::plain(data.open()?))?, case.name))
         };
         let ledger = || self.ledger.lock().expect("no panic holds this lock");
         let new = entry(data)?;

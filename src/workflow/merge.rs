@@ -16,7 +16,7 @@ pub type Named = (String, Report);
 pub fn read(path: &Path) -> Result<Named> {
     let name = path.display().to_string();
     ensure!(!path.is_dir(), "{name} is a folder; name the JSON reports in it");
-    let source = File::open(path).and_then(text::plain).with_context(|| format!("cannot read {name}"))?;
+    let source = File::open(path).map(text::plain).with_context(|| format!("cannot read {name}"))?;
     let report: Report = serde_json::from_reader(BufReader::new(source)).map_err(|error| {
         let cause = error.to_string();
         anyhow!(

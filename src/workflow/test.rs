@@ -33,7 +33,7 @@ pub fn run(
     let report = match solution {
         Some(solution) => {
             if let Content::Tool(Tool::Program(Source { language: Some(id), .. })) = &solution.content {
-                judge.workshop.languages.by_id(id)?;
+                judge.builder.languages.by_id(id)?;
             }
             judge.judge_all(std::slice::from_ref(solution), policy)
         }

@@ -113,7 +113,7 @@ fn every_student_of_a_messy_class_gets_one_right_row() {
     book.explains("essay", "not a source file");
     let late = book.rows("late");
     assert_eq!(late.iter().filter(|mark| **mark == late[8]).count(), 1, "only gu (11) is late");
-    ran.says("README.md: passed over").says("index.html: passed over").says("not gu_11_501_a.sh");
+    ran.says("README.md: ignored").says("index.html: ignored").says("not gu_11_501_a.sh");
 }
 
 #[test]

@@ -107,7 +107,7 @@ fn rust_with_spaces_in_its_name_and_in_several_files() {
 }
 
 #[test]
-fn go_under_a_name_that_its_compiler_would_pass_over() {
+fn go_under_a_name_that_its_compiler_would_ignore() {
     if have(&["go"]) {
         accepts("go", &[("sum_test.go", GO.as_bytes())]);
     }
@@ -284,11 +284,11 @@ fn a_program_is_compiled_again_only_when_its_source_flags_or_compiler_change() {
         ran.submission()["message"].to_string()
     };
     let first = build("-O1", "a.x");
-    desk.write("renamed.x", "first");
-    assert_eq!([build("-O1", "a.x --fresh"), build("-O1", "renamed.x")], [&*first; 2]);
+    desk.write("moved/a.x", "first");
+    assert_eq!([build("-O1", "a.x --fresh"), build("-O1", "moved/a.x")], [&*first; 2]);
     assert_ne!(build("-O2", "a.x"), first);
-    desk.write("renamed.x", "second");
-    assert_ne!(build("-O1", "renamed.x"), first);
+    desk.write("moved/a.x", "second");
+    assert_ne!(build("-O1", "moved/a.x"), first);
     desk.write("version", "2");
     assert_ne!(build("-O1", "a.x"), first);
 }

@@ -181,7 +181,7 @@ fn what_cannot_be_judged_faithfully_is_refused_with_its_line() {
         ("gen 100 1", "gen 100 &gt; {3-4}", 13, "writes several tests"),
         (r#"cmd="gen 100 1""#, r#"cmd="gen" from-file="3""#, 13, "writes several tests"),
         ("gen 100 1", "other 1", 13, "no generator \"other\""),
-        (r#"<dependency group="small""#, r#"<dependency group="large""#, 16, "form a circle"),
+        (r#"<dependency group="small""#, r#"<dependency group="large""#, 16, "form a cycle"),
         (r#"<dependency group="small""#, r#"<dependency group="tiny""#, 18, "no group is named \"tiny\""),
         ("each-test", "best-test", 20, "points-policy \"best-test\" is not supported"),
         (r#"<file path="files/olymp.sty"/>"#, grader, 25, "files/grader.cpp, a grader"),

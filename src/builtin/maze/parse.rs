@@ -14,7 +14,7 @@ const MAX_BLANK_LINES: usize = 10_000;
 const MAX_QUOTED_BYTES: usize = 24;
 
 pub fn read_grid(input: &mut dyn Read) -> Result<Grid, SolveError> {
-    let mut lines = Lines::new(text::plain(input)?);
+    let mut lines = Lines::new(text::plain(input));
     let header = lines.next()?.ok_or_else(|| invalid(1, "the input is empty; expected `N M`"))?;
     let (rows, columns) = parse_header(header).map_err(|cause| invalid(1, cause))?;
 

@@ -122,7 +122,7 @@ impl<'a> Worker<'a> {
         let stdout = if request.has_stdout { Some(descriptors.next().context("no output arrived")?) } else { None };
         anyhow::ensure!(descriptors.len() == request.files.len(), "too many open files");
         self.scratch
-            .furnish(&request.launch.placed, request.files.iter().zip(descriptors))
+            .fill(&request.launch, request.files.iter().zip(descriptors))
             .context("cannot fill the scratch folder")?;
         let execution = watch::run(self, &request, &stdin, stdout)?;
         self.containment.end_run();

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use crate::exec::{Placed, Spool, View};
+use crate::exec::{Launch, Placed, Spool, View};
 use crate::files::tree;
 
 /// Where the namespace tier mounts the scratch space, so that programs which insist on `/tmp` work.
@@ -56,19 +56,27 @@ impl Scratch {
         renew(&self.folder, &[])
     }
 
-    pub fn furnish<'a>(&self, placed: &[Placed], files: impl Iterator<Item = (&'a String, File)>) -> io::Result<()> {
-        for item in placed {
+    pub fn fill<'a>(&self, launch: &Launch, files: impl Iterator<Item = (&'a String, File)>) -> io::Result<()> {
+        let create = |name: &Path, mode| {
+            let path = self.folder.join(name);
+            if name.components().count() > 1 {
+                fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
+            }
+            File::options().write(true).create_new(true).mode(mode).open(path)
+        };
+        // What is collected must be the run's own work.
+        let is_collected = |name: &OsString| launch.collect.iter().any(|own| Path::new(name).starts_with(own));
+        for item in &launch.placed {
             match item {
                 Placed::Folder(name) => fs::create_dir_all(self.folder.join(name))?,
+                Placed::Link { name, .. } | Placed::Copy { name, .. } if is_collected(name) => {}
                 Placed::Link { name, target } => symlink(target, self.folder.join(name))?,
+                Placed::Copy { name, of } => _ = io::copy(&mut File::open(of)?, &mut create(name.as_ref(), 0o777)?)?,
             }
         }
         for (name, file) in files {
-            let path = self.folder.join(name);
-            if name.contains('/') {
-                fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
-            }
-            io::copy(&mut Spool::new(&file), &mut File::create_new(path)?)?;
+            tree::remove(&self.folder.join(name))?;
+            io::copy(&mut Spool::new(&file), &mut create(name.as_ref(), 0o666)?)?;
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ use super::platform::Sampler;
 use super::reap::{Reaped, Wait};
 use super::{Worker, spawn};
 use crate::exec::wire::Request;
-use crate::exec::{Caps, Ending, Excerpt, Execution, MAX_TASKS};
+use crate::exec::{Caps, Ending, Execution, MAX_TASKS, Stderr};
 
 const TICK: Duration = Duration::from_millis(10);
 /// A longer gap between samples means that the worker itself did not run, and says nothing about the program.
@@ -80,7 +80,7 @@ struct Watch<'a> {
 #[derive(Default)]
 struct Seen {
     reaped: Reaped,
-    stderr: Excerpt,
+    stderr: Stderr,
     cpu: Duration,
     asleep: Duration,
     peak_memory: u64,

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use super::entries;
 use super::metadata::Metadata;
 use super::validators::{Validators, words};
-use super::yaml::Node;
+use super::yaml::Yaml;
 use crate::files::tree;
 use crate::model::{Case, Finding, FindingKind, Problem, Scale};
 
@@ -25,7 +25,7 @@ pub struct Folder {
     pub name: String,
     pub path: PathBuf,
     pub has_own_settings: bool,
-    pub settings: Settings,
+    pub settings: Inherited,
     /// In case order.
     pub items: Vec<Item>,
 }
@@ -37,19 +37,19 @@ pub enum Item {
 
 /// The files that apply, from the outermost to the innermost.
 #[derive(Clone, Default)]
-pub struct Settings(Vec<Arc<Node>>);
+pub struct Inherited(Vec<Arc<Yaml>>);
 
-impl Settings {
-    fn with(&self, file: Node) -> Self {
+impl Inherited {
+    fn with(&self, file: Yaml) -> Self {
         Self(self.0.iter().cloned().chain([file.into()]).collect())
     }
 
     /// The nearest value under any of a key's names.
-    pub fn inherited(&self, names: &[&str]) -> Option<&Node> {
+    pub fn inherited(&self, names: &[&str]) -> Option<&Yaml> {
         self.0.iter().rev().find_map(|file| names.iter().find_map(|name| file.get(name)))
     }
 
-    pub fn own(&self, key: &str) -> Option<&Node> {
+    pub fn own(&self, key: &str) -> Option<&Yaml> {
         self.0.last()?.get(key)
     }
 }
@@ -69,7 +69,7 @@ impl Folder {
     }
 
     /// The first use of one of the space-separated keys, here or below.
-    pub fn find_key(&self, keys: &str) -> Option<&Node> {
+    pub fn find_key(&self, keys: &str) -> Option<&Yaml> {
         let own = keys.split(' ').find_map(|key| self.settings.own(key));
         own.or_else(|| self.folders().find_map(|folder| folder.find_key(keys)))
     }
@@ -80,7 +80,7 @@ pub fn read(problem: &mut Problem, metadata: &Metadata, validators: &Validators)
     let path = problem.root.join("data");
     problem.checker = validators.checker(None)?;
     problem.validators = validators.for_input(None, &[])?;
-    let data = Reader { problem, metadata, validators }.folder(&path, "", &Settings::default())?;
+    let data = Reader { problem, metadata, validators }.folder(&path, "", &Inherited::default())?;
     // What all cases share is the problem's own, for reports and for inputs that are no case.
     if let Some(shared) = problem.cases.first().and_then(|case| case.checker.clone())
         && problem.cases.iter().all(|case| case.checker.as_ref() == Some(&shared))
@@ -98,18 +98,14 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn folder(&mut self, path: &Path, name: &str, outer: &Settings) -> Result<Folder> {
-        ensure!(
-            outer.0.len() < tree::MAX_DEPTH,
-            "{} is nested too deeply; is a link going in circles?",
-            path.display()
-        );
+    fn folder(&mut self, path: &Path, name: &str, outer: &Inherited) -> Result<Folder> {
+        ensure!(outer.0.len() < tree::MAX_DEPTH, "{} is nested too deeply; do its links form a cycle?", path.display());
         let [new, old] = ["test_group.yaml", "testdata.yaml"].map(|file| path.join(file));
         if new.exists() && old.exists() {
             bail!("{} has both test_group.yaml and testdata.yaml; keep one", path.display());
         }
         let file_path = if old.exists() { old } else { new };
-        let file = Node::read(&file_path, &self.metadata.provisions.constants)?;
+        let file = Yaml::read(&file_path, &self.metadata.rules.constants)?;
         if let Some(node) = file.get("static_validation_score").or(file.get("static_validator_args")) {
             return Err(node.error("static validators are not supported"));
         }
@@ -157,10 +153,10 @@ impl Reader<'_> {
         self.problem.findings.push(Finding::new(kind, path, message));
     }
 
-    fn case(&self, input: &Path, name: &str, outer: &Settings) -> Result<Case> {
+    fn case(&self, input: &Path, name: &str, outer: &Inherited) -> Result<Case> {
         let mut settings = outer.clone();
         if !self.metadata.is_legacy && !matches!(&*tree::name_of(input), "testdata.in" | "test_group.in") {
-            let file = Node::read(&input.with_extension("yaml"), &Default::default())?;
+            let file = Yaml::read(&input.with_extension("yaml"), &Default::default())?;
             file.allow_only(&[CASE_KEYS])?;
             settings = outer.with(file);
         }
@@ -174,7 +170,7 @@ impl Reader<'_> {
         let files = if folder.is_dir() { tree::files_below(&folder, |_| true)? } else { Vec::new() };
         Ok(Case {
             sample,
-            hidden: !settings.inherited(&["full_feedback"]).map_or(Ok(sample), Node::flag)?,
+            hidden: !settings.inherited(&["full_feedback"]).map_or(Ok(sample), Yaml::flag)?,
             checker: (checker != self.problem.checker).then(|| checker.into()),
             scale: Scale::Ignored,
             validators: (validators != self.problem.validators).then(|| validators.into()),

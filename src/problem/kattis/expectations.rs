@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::pattern::Pattern;
 use super::programs;
-use super::yaml::Node;
+use super::yaml::Yaml;
 use crate::files::text;
 use crate::model::Verdict::{self, Ac, Ce, Mle, Ole, Pc, Pe, Re, Tle, Wa};
 use crate::model::{Demand, Expectation, Label, Problem, TimeBound};
@@ -66,7 +66,7 @@ fn implied_bound(rule: &Expectation) -> Option<TimeBound> {
     }
 }
 
-fn verdicts(node: &Node) -> Result<Vec<Verdict>> {
+fn verdicts(node: &Yaml) -> Result<Vec<Verdict>> {
     let verdicts = |word: &String| match &**word {
         "AC" => Ok(ACCEPTED),
         "WA" => Ok(WRONG),
@@ -78,7 +78,7 @@ fn verdicts(node: &Node) -> Result<Vec<Verdict>> {
 }
 
 /// `rule`, with the keys that an entry of `submissions.yaml` gives. `groups` are those that its `score` is about.
-pub fn amended(mut rule: Expectation, entry: &Node, groups: &[Option<String>]) -> Result<Expectation> {
+pub fn amended(mut rule: Expectation, entry: &Yaml, groups: &[Option<String>]) -> Result<Expectation> {
     if let Some(node) = entry.get("permitted") {
         rule.permitted = verdicts(node)?;
         if !rule.permitted.contains(&Ac) {
@@ -116,7 +116,7 @@ pub fn amended(mut rule: Expectation, entry: &Node, groups: &[Option<String>]) -
 }
 
 /// The rule of an entry whose key is a glob for cases and groups.
-pub fn for_cases(entry: &Node, problem: &Problem) -> Result<Expectation> {
+pub fn for_cases(entry: &Yaml, problem: &Problem) -> Result<Expectation> {
     let pattern = Pattern::of_key(entry)?;
     let cases: Vec<usize> =
         (0..problem.cases.len()).filter(|&index| pattern.covers(&problem.cases[index].name)).collect();

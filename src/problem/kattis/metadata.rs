@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::yaml::Node;
+use super::yaml::Yaml;
 use super::{DOMJUDGE_FILE, METADATA_FILE, programs};
 use crate::files::text;
-use crate::model::{Limits, MIB, Provisions, parse_time};
+use crate::model::{BuildRules, Limits, MIB, parse_time};
 
 const DESCRIPTIVE_KEYS: &str =
     "name uuid version author credits source source_url license rights_owner embargo_until embargo-until keywords";
@@ -29,8 +29,8 @@ pub struct Metadata {
     /// The lowest score is the best.
     pub minimises: bool,
     /// What asks for an output validator of the package's own.
-    pub custom_validation: Option<Node>,
-    pub validator_flags: Option<Node>,
+    pub custom_validation: Option<Yaml>,
+    pub validator_flags: Option<Yaml>,
     pub further_passes: u32,
     pub limits: Limits,
     pub tool_limits: Limits,
@@ -38,12 +38,12 @@ pub struct Metadata {
     pub time_factor: f64,
     pub time_resolution: Duration,
     pub time_margin: Option<f64>,
-    pub provisions: Provisions,
+    pub rules: BuildRules,
 }
 
 impl Metadata {
     pub fn read(root: &Path) -> Result<Self> {
-        let file = Node::read(&root.join(METADATA_FILE), &BTreeMap::new())?;
+        let file = Yaml::read(&root.join(METADATA_FILE), &BTreeMap::new())?;
         let versions = ["legacy", "legacy-icpc", "2023-07-draft", "2023-07", "2025-09-draft", "2025-09"]
             .map(|name| (name, name.starts_with("legacy")));
         let is_legacy = file.get("problem_format_version").map_or(Ok(true), |version| version.choice(&versions))?;
@@ -57,10 +57,9 @@ impl Metadata {
             let objective = grading.get("objective");
             metadata.minimises = objective.map_or(Ok(false), |node| node.choice(&[("min", true), ("max", false)]))?;
         }
-        let languages = file.get("languages").map(Node::words).transpose()?.filter(|codes| codes != &["all"]);
-        metadata.provisions.languages =
-            languages.iter().flatten().flat_map(|code| programs::language_ids(code)).collect();
-        metadata.provisions.constants = file.get("constants").map(constants).transpose()?.unwrap_or_default();
+        let languages = file.get("languages").map(Yaml::words).transpose()?.filter(|codes| codes != &["all"]);
+        metadata.rules.languages = languages.iter().flatten().flat_map(|code| programs::language_ids(code)).collect();
+        metadata.rules.constants = file.get("constants").map(constants).transpose()?.unwrap_or_default();
         metadata.read_limits(file.get("limits"))?;
         let domjudge_limit = domjudge_time_limit(&root.join(DOMJUDGE_FILE))?;
         if !metadata.states_time_limit
@@ -71,7 +70,7 @@ impl Metadata {
         Ok(metadata)
     }
 
-    fn read_kind(&mut self, node: &Node) -> Result<()> {
+    fn read_kind(&mut self, node: &Yaml) -> Result<()> {
         for word in node.words()? {
             match (&*node.key, &*word) {
                 ("type", "pass-fail") | ("validation", "default" | "score") => {}
@@ -85,7 +84,7 @@ impl Metadata {
         Ok(())
     }
 
-    fn read_limits(&mut self, limits: Option<&Node>) -> Result<()> {
+    fn read_limits(&mut self, limits: Option<&Yaml>) -> Result<()> {
         let get = |key: &str| limits.and_then(|limits| limits.get(key));
         let multipliers = get("time_multipliers");
         limits.map(|limits| limits.allow_only(&[TIME_KEYS, OTHER_LIMIT_KEYS])).transpose()?;
@@ -116,8 +115,8 @@ impl Metadata {
         self.time_resolution = time("time_resolution")?.unwrap_or(Duration::from_secs(1));
         let margin = multiplier("time_limit_to_tle", "time_safety_margin")?.unwrap_or(1.5);
         self.time_margin = (!self.is_legacy).then_some(margin);
-        self.provisions.code_limit = size("code", 1 << 10)?;
-        self.provisions.compile_time = Some(time("compilation_time")?.unwrap_or(USUAL_TOOL_TIME));
+        self.rules.code_limit = size("code", 1 << 10)?;
+        self.rules.compile_time = Some(time("compilation_time")?.unwrap_or(USUAL_TOOL_TIME));
         if let Some(node) = get("compilation_memory")
             && size("compilation_memory", MIB)? > Some(Limits::TOOL.memory)
         {
@@ -131,7 +130,7 @@ impl Metadata {
 }
 
 /// By what stands between the braces: `name`, or `name.variant`.
-fn constants(node: &Node) -> Result<BTreeMap<String, String>> {
+fn constants(node: &Yaml) -> Result<BTreeMap<String, String>> {
     let mut all = BTreeMap::new();
     for constant in node.entries()? {
         let value = if constant.is_map() { constant.get("value") } else { Some(constant) };

@@ -18,7 +18,7 @@ use anyhow::{Result, ensure};
 use self::metadata::Metadata;
 use self::validators::Validators;
 use crate::files::tree;
-use crate::model::{MissingAnswers, Problem, Provisions, TimeInference};
+use crate::model::{BuildRules, MissingAnswers, Problem, TimeInference};
 
 const METADATA_FILE: &str = "problem.yaml";
 const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
@@ -43,7 +43,7 @@ pub fn load(root: &Path) -> Result<Problem> {
         limits: metadata.limits,
         tool_limits: Some(metadata.tool_limits),
         further_passes: metadata.further_passes,
-        provisions: Arc::new(Provisions { includes: programs::includes(root)?, ..metadata.provisions.clone() }),
+        rules: Arc::new(BuildRules { overlays: programs::includes(root)?, ..metadata.rules.clone() }),
         missing_answers: if metadata.is_interactive { MissingAnswers::AreEmpty } else { MissingAnswers::AreFaults },
         raw_input: true,
         ..Problem::default()

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use regex_lite::Regex;
 
-use super::yaml::Node;
+use super::yaml::Yaml;
 
 pub struct Pattern(Regex);
 
 impl Pattern {
-    pub fn of_key(node: &Node) -> Result<Self> {
+    pub fn of_key(node: &Yaml) -> Result<Self> {
         if node.key.contains("**") || node.key.contains('[') {
             return Err(node.error(format!("{:?}: ** and [...] are not part of the format's globs", node.key)));
         }

@@ -9,7 +9,7 @@ use regex_lite::Regex;
 
 use super::entries;
 use crate::files::{text, tree};
-use crate::model::{Provisions, Source};
+use crate::model::{BuildRules, Source};
 
 /// The endings of the format's language table, and a few that judges add.
 const ENDINGS: &str = "a68 adb apl bash c c++ cc cl cob cpp cr cs cxx d dart erl ex f90 forth fs fth go hs java jl js kt \
@@ -69,9 +69,9 @@ pub fn is_program(path: &Path) -> bool {
     !tree::has_extension(path, "disabled") && files_of(path).iter().any(is_source)
 }
 
-pub fn source(path: &Path, provisions: &Arc<Provisions>) -> Source {
+pub fn source(path: &Path, rules: &Arc<BuildRules>) -> Source {
     let language = files_of(path).iter().any(|file| is_python2(file)).then(|| "python2".to_owned());
-    Source { language, provisions: provisions.clone(), ..Source::at(path) }
+    Source { language, rules: rules.clone(), ..Source::at(path) }
 }
 
 fn is_python2(file: &Path) -> bool {

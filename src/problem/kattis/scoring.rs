@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use super::data::{AGGREGATION_KEYS, Folder, GRADER_KEYS, Item};
 use super::metadata::Metadata;
 use super::validators::words;
-use super::yaml::Node;
+use super::yaml::Yaml;
 use crate::model::{Aggregate, Case, Combine, Grader, Group, Member, NO_MAXIMUM, Passing, Problem, Scale};
 
 const USUAL_MAX_SCORE: f64 = 100.0;
@@ -43,7 +43,7 @@ fn refuse_scoring(folder: &Folder) -> Result<()> {
 }
 
 fn range(folder: &Folder) -> Result<(f64, f64)> {
-    folder.settings.inherited(&["range"]).map_or(Ok((f64::NEG_INFINITY, f64::INFINITY)), Node::interval)
+    folder.settings.inherited(&["range"]).map_or(Ok((f64::NEG_INFINITY, f64::INFINITY)), Yaml::interval)
 }
 
 /// Also tells whether the flags have `ignore_sample`.
@@ -76,14 +76,14 @@ fn grader(folder: &Folder) -> Result<(Grader, bool)> {
         passing: if any_suffices && passing == Passing::All { Passing::Any } else { passing },
         stops_at_failure: get("on_reject")
             .map_or(Ok(true), |node| node.choice(&[("break", true), ("continue", false)]))?,
-        failed_case_score: get("reject_score").map_or(Ok(0.0), Node::number)?,
+        failed_case_score: get("reject_score").map_or(Ok(0.0), Yaml::number)?,
     };
     Ok((grader, ignores_sample))
 }
 
 fn graded(folder: &Folder, cases: &mut [Case], validator_may_score: bool) -> Result<Group> {
     let (grader, ignores_sample) = grader(folder)?;
-    let points = folder.settings.inherited(&["accept_score"]).map_or(Ok(1.0), Node::number)?;
+    let points = folder.settings.inherited(&["accept_score"]).map_or(Ok(1.0), Yaml::number)?;
     let (mut members, mut maxima) = (Vec::new(), Vec::new());
     for item in &folder.items {
         match item {

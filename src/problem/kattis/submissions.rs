@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::expectations::{self, RULE_KEYS};
 use super::metadata::Metadata;
 use super::pattern::Pattern;
-use super::yaml::Node;
+use super::yaml::Yaml;
 use super::{entries, programs};
 use crate::files::tree;
 use crate::model::{Content, Expectation, Finding, FindingKind, Label, Problem, Submission, Tool};
@@ -17,7 +17,7 @@ const PROGRAM_KEYS: [&str; 4] = ["language", "entrypoint", "authors", "model_sol
 
 pub fn add(problem: &mut Problem, metadata: &Metadata, best_score: Option<f64>) -> Result<()> {
     let top = problem.root.join("submissions");
-    let file = Node::read(&top.join("submissions.yaml"), &Default::default())?;
+    let file = Yaml::read(&top.join("submissions.yaml"), &Default::default())?;
     let globs = file.entries()?.into_iter().map(|entry| Ok((Pattern::of_key(entry)?, entry)));
     let globs = globs.collect::<Result<Vec<_>>>()?;
     for folder in entries(&top)? {
@@ -25,12 +25,12 @@ pub fn add(problem: &mut Problem, metadata: &Metadata, best_score: Option<f64>) 
         let usual = expectations::of_folder(&label, metadata.is_legacy, best_score);
         for path in entries(&folder)?.iter().filter(|path| !labelled::is_note(path)) {
             let name = format!("{label}/{}", tree::name_of(path));
-            let matching: Vec<&Node> =
+            let matching: Vec<&Yaml> =
                 globs.iter().filter(|(glob, _)| glob.covers(&name)).map(|(_, entry)| *entry).collect();
-            let last = |key| matching.iter().rev().find_map(|entry| entry.get(key)).map(Node::text).transpose();
+            let last = |key| matching.iter().rev().find_map(|entry| entry.get(key)).map(Yaml::text).transpose();
             let language = last("language")?;
             if language.is_none() && !programs::is_program(path) {
-                pass_over(problem, path, "it is not source code in one of the format's languages");
+                ignore(problem, path, "it is not source code in one of the format's languages");
                 continue;
             }
             // Where the specification defines a folder, a comment cannot overrule it.
@@ -38,10 +38,10 @@ pub fn add(problem: &mut Problem, metadata: &Metadata, best_score: Option<f64>) 
                 if metadata.is_legacy || usual.is_none() { expectations::of_annotation(path)? } else { None };
             let rules = rules(annotation.or(usual.clone()), &label, &matching, problem)?;
             if rules.is_empty() {
-                pass_over(problem, path, "neither its folder nor submissions.yaml says what it should get");
+                ignore(problem, path, "neither its folder nor submissions.yaml says what it should get");
                 continue;
             }
-            let mut source = programs::source(path, &problem.provisions);
+            let mut source = programs::source(path, &problem.rules);
             source.language = language.map_or(source.language, programs::built_in_language);
             source.entry = last("entrypoint")?.map(str::to_owned);
             let submission = Submission::new(name, path.display().to_string(), Content::Tool(Tool::Program(source)));
@@ -51,7 +51,7 @@ pub fn add(problem: &mut Problem, metadata: &Metadata, best_score: Option<f64>) 
     Ok(())
 }
 
-fn pass_over(problem: &mut Problem, path: &Path, why: &str) {
+fn ignore(problem: &mut Problem, path: &Path, why: &str) {
     problem.findings.push(Finding::new(FindingKind::IgnoredFiles, path, format!("not judged: {why}")));
 }
 
@@ -59,7 +59,7 @@ fn pass_over(problem: &mut Problem, path: &Path, why: &str) {
 fn rules(
     mut usual: Option<Expectation>,
     folder: &str,
-    entries: &[&Node],
+    entries: &[&Yaml],
     problem: &Problem,
 ) -> Result<Vec<Expectation>> {
     let whole: &[Option<String>] = if problem.scoring.is_some() { &[None] } else { &[] };

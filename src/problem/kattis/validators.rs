@@ -6,11 +6,11 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::metadata::Metadata;
-use super::yaml::Node;
+use super::yaml::Yaml;
 use super::{entries, programs};
 use crate::files::tree;
 use crate::model::{
-    Checker, CheckerProgram, Comparison, Convention, Finding, FindingKind, Provisions, Source, TokenRules, Validator,
+    BuildRules, Checker, CheckerProgram, Comparison, Convention, Finding, FindingKind, Source, TokenRules, Validator,
 };
 
 const VALID: i32 = 42;
@@ -23,9 +23,9 @@ pub struct Validators<'a> {
 
 impl<'a> Validators<'a> {
     pub fn find(root: &Path, metadata: &'a Metadata, findings: &mut Vec<Finding>) -> Result<Self> {
-        let Provisions { constants, compile_time, .. } = metadata.provisions.clone();
-        let provisions = Arc::new(Provisions { constants, compile_time, ..Provisions::default() });
-        let source = |path: &PathBuf| Source { may_have_scripts: true, ..programs::source(path, &provisions) };
+        let BuildRules { constants, compile_time, .. } = metadata.rules.clone();
+        let rules = Arc::new(BuildRules { constants, compile_time, ..BuildRules::default() });
+        let source = |path: &PathBuf| Source { may_have_scripts: true, ..programs::source(path, &rules) };
         let mut warn = |path: &Path, message| findings.push(Finding::new(FindingKind::IgnoredFiles, path, message));
 
         let mut of_input = Vec::new();
@@ -61,7 +61,7 @@ impl<'a> Validators<'a> {
     }
 
     /// `flags` are for all validators, or are a map that tells whose they are. `case_arguments` follow them.
-    pub fn for_input(&self, flags: Option<&Node>, case_arguments: &[String]) -> Result<Vec<Validator>> {
+    pub fn for_input(&self, flags: Option<&Yaml>, case_arguments: &[String]) -> Result<Vec<Validator>> {
         let validator = |program: &Source| {
             let own = match flags {
                 Some(map) if map.is_map() => match map.get("name") {
@@ -76,7 +76,7 @@ impl<'a> Validators<'a> {
         self.of_input.iter().map(validator).collect()
     }
 
-    pub fn checker(&self, mut flags: Option<&Node>) -> Result<Checker> {
+    pub fn checker(&self, mut flags: Option<&Yaml>) -> Result<Checker> {
         let mut chosen: Vec<&Source> = self.of_output.iter().collect();
         if let Some(map) = flags.filter(|node| node.is_map()) {
             map.allow_only(&["name flags"])?;
@@ -103,7 +103,7 @@ impl<'a> Validators<'a> {
         })
     }
 
-    fn default_rules<'n>(&self, nodes: impl Iterator<Item = &'n Node>) -> Result<TokenRules> {
+    fn default_rules<'n>(&self, nodes: impl Iterator<Item = &'n Yaml>) -> Result<TokenRules> {
         let mut rules = TokenRules { ignore_case: true, ..TokenRules::default() };
         for node in nodes {
             let mut words = node.words()?.into_iter();
@@ -136,8 +136,8 @@ impl<'a> Validators<'a> {
     }
 }
 
-pub fn words(node: Option<&Node>) -> Result<Vec<String>> {
-    node.map_or(Ok(Vec::new()), Node::words)
+pub fn words(node: Option<&Yaml>) -> Result<Vec<String>> {
+    node.map_or(Ok(Vec::new()), Yaml::words)
 }
 
 fn is_called(program: &Source, name: &str) -> bool {

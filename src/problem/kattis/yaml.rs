@@ -12,7 +12,7 @@ use serde_saphyr::Spanned;
 use crate::files::text;
 
 #[derive(Clone, Debug)]
-pub struct Node {
+pub struct Yaml {
     /// The key that this is the value of.
     pub key: String,
     value: Value,
@@ -24,11 +24,11 @@ pub struct Node {
 enum Value {
     Null,
     Scalar(String),
-    List(Vec<Node>),
-    Map(Vec<Node>),
+    List(Vec<Yaml>),
+    Map(Vec<Yaml>),
 }
 
-impl Node {
+impl Yaml {
     /// A missing file is an empty map. `constants` replace their `{{name}}` first.
     pub fn read(path: &Path, constants: &BTreeMap<String, String>) -> Result<Self> {
         let source = if path.symlink_metadata().is_ok() { text::read(path)? } else { String::new() };

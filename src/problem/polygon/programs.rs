@@ -5,45 +5,34 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::xml::Element;
-use crate::files::tree;
 use crate::model::{Checker, CheckerProgram, Convention, Recipe, Source, Tool, Validator};
 
 /// The one stock checker that accepts exactly what a built-in comparison does.
 const STOCK_TOKENS: &str = "std::wcmp.cpp";
-const HEADERS: [&str; 5] = ["h", "hpp", "hh", "hxx", "inc"];
 
 pub struct Programs<'a> {
-    resources: Vec<PathBuf>,
+    /// The folders of the resources.
+    library: Vec<PathBuf>,
     executables: Vec<Element<'a>>,
 }
 
 impl<'a> Programs<'a> {
     pub fn of(package: Element<'a>) -> Result<Self> {
-        let mut resources = Vec::new();
+        let mut library = Vec::new();
         for file in package.all("files/resources/file") {
             if file.all("assets/asset").iter().any(|asset| asset.attribute("name") == Some("solution")) {
                 let path = file.required("path")?;
                 return Err(file.unsupported(format!("{path}, a grader or resource that is attached to solutions,")));
             }
-            // Statements' resources are often left out, and a compiler names a header that it misses.
-            resources.extend(Some(file.path()?).filter(|path| path.is_file()));
+            library.extend(file.path()?.parent().map(PathBuf::from));
         }
-        Ok(Self { resources, executables: package.all("files/executables/executable/source") })
+        library.dedup();
+        Ok(Self { library, executables: package.all("files/executables/executable/source") })
     }
 
     /// A program of the problem's own, with the resources that it may include or import.
     fn tool(&self, element: Element) -> Result<Source> {
-        let source = source(element)?;
-        let extensions: &[&str] = match source.language.as_deref() {
-            Some("python" | "python2" | "pypy") => &["py"],
-            Some("c" | "cpp") | None => &HEADERS,
-            Some(_) => &[],
-        };
-        let is_companion = |path: &&PathBuf| {
-            **path != source.path && extensions.iter().any(|extension| tree::has_extension(path, extension))
-        };
-        let companions = self.resources.iter().filter(is_companion);
-        Ok(Source { companions: companions.map(|path| (tree::name_of(path).into(), path.clone())).collect(), ..source })
+        Ok(Source { library: self.library.clone(), ..source(element)? })
     }
 
     /// `None` if neither its source nor a copy of that is in the package.

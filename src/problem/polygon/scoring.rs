@@ -97,9 +97,7 @@ fn in_dependency_order(mut waiting: Vec<Group>, testset: Element) -> Result<Vec<
         let is_ready = |group: &Group| waiting.iter().all(|other| !group.requires.contains(&other.name));
         let Some(ready) = waiting.iter().position(is_ready) else {
             let names = waiting.iter().map(|group| &*group.name).collect::<Vec<_>>().join(", ");
-            return Err(testset
-                .child("groups")?
-                .error(format!("the dependencies of the groups {names} form a circle")));
+            return Err(testset.child("groups")?.error(format!("the dependencies of the groups {names} form a cycle")));
         };
         ordered.push(waiting.remove(ready));
     }

@@ -38,7 +38,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     out.flush()
 }
 
-/// Only what carries this may run. No text in a report can hold the report's own digest, and equal reports stay equal.
+/// The Content-Security-Policy nonce: only scripts that carry it may run. It is the report's digest, which no text in
+/// the report can hold, and which keeps the pages of equal reports equal.
 fn nonce(report: &Report) -> io::Result<String> {
     let mut hasher = BufWriter::new(blake3::Hasher::new());
     serde_json::to_writer(&mut hasher, report)?;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::files::atomic;
 use crate::files::digest::{Digest, Key};
-use crate::judge::Settings;
+use crate::judge::SessionOptions;
 use crate::model::{Fingerprints, Part, Shard};
 use crate::workflow::merge::{self, Named};
 
@@ -36,7 +36,7 @@ fn abbreviated(key: &Key) -> String {
 
 impl Folder {
     /// Runs that would give the same results share a folder, one at a time.
-    pub fn open(home: &Path, fingerprints: Fingerprints, count: usize, settings: &Settings) -> Result<Self> {
+    pub fn open(home: &Path, fingerprints: Fingerprints, count: usize, settings: &SessionOptions) -> Result<Self> {
         let languages = settings.languages.as_ref().map(|path| fs::read(path).map(Digest::of).ok());
         let rest = (count, settings.sandbox, settings.transcript, languages);
         let path = home.join(abbreviated(Key::new("cluster").setting(&fingerprints).setting(&rest)));

@@ -2,19 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{Read, Seek};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::folder::Folder;
-use crate::files::text;
+use crate::exec;
 
 /// Slurm's default `MaxArraySize` allows no higher index.
 pub const MAX_TASKS: u16 = 1000;
@@ -23,28 +21,14 @@ const COMMAND_TIMEOUT: Duration = Duration::from_secs(120);
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(40);
 
 /// Options that judgekit sets, or with which it could not follow the job.
-const RESERVED_OPTIONS: [&str; 14] = [
-    "-a",
-    "--array",
-    "-J",
-    "--job-name",
-    "-o",
-    "--output",
-    "-e",
-    "--error",
-    "-M",
-    "--clusters",
-    "-W",
-    "--wait",
-    "--wrap",
-    "--test-only",
-];
+const RESERVED_OPTIONS: &str =
+    "-a --array -J --job-name -o --output -e --error -M --clusters -W --wait --wrap --test-only";
 
 pub fn check_options(options: &[OsString]) -> Result<()> {
     for option in options {
         let option = option.to_string_lossy();
         let name = if option.starts_with("--") { option.split('=').next() } else { option.get(..2) };
-        if let Some(name) = name.filter(|name| RESERVED_OPTIONS.contains(name)) {
+        if let Some(name) = name.filter(|name| RESERVED_OPTIONS.split(' ').any(|reserved| reserved == *name)) {
             bail!("sbatch's {name} cannot be used with --slurm, which names, logs and follows the job array itself");
         }
     }
@@ -52,10 +36,9 @@ pub fn check_options(options: &[OsString]) -> Result<()> {
 }
 
 pub fn require_commands() -> Result<()> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
     for name in ["sbatch", "squeue", "scancel"] {
         ensure!(
-            std::env::split_paths(&path).any(|folder| folder.join(name).is_file()),
+            which::which(name).is_ok(),
             "{name} is not on PATH; --slurm must be run on a machine that can submit Slurm jobs"
         );
     }
@@ -144,29 +127,6 @@ fn log_option(folder: &Path) -> OsString {
 }
 
 fn output_of(command: &mut Command, stopped: &dyn Fn() -> bool) -> Result<String> {
-    let name = command.get_program().display().to_string();
-    let (out, err) = (tempfile::tempfile()?, tempfile::tempfile()?);
     // In a group of its own, Ctrl-C cannot cut a submission or a cancellation short.
-    command.process_group(0).stdin(Stdio::null()).stdout(out.try_clone()?).stderr(err.try_clone()?);
-    let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
-    let start = Instant::now();
-    let status = loop {
-        if let Some(status) = child.try_wait()? {
-            break status;
-        }
-        if stopped() || start.elapsed() > COMMAND_TIMEOUT {
-            let _ = child.kill().and_then(|()| child.wait());
-            bail!("{name} did not answer");
-        }
-        sleep(Duration::from_millis(10));
-    };
-    ensure!(status.success(), "{name} failed ({status}): {}", text::shorten(contents(err)?.trim(), 1000));
-    contents(out)
-}
-
-fn contents(mut file: File) -> Result<String> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(exec::output_of(command.process_group(0), COMMAND_TIMEOUT, stopped)?.0)
 }

@@ -2,7 +2,7 @@
 
 mod mounts;
 mod processes;
-mod residence;
+mod resident_code;
 mod ruleset;
 mod syscalls;
 
@@ -16,7 +16,7 @@ use rustix::process::{self, DumpableBehavior, Pid, Resource, Rlimit, Signal};
 use rustix::thread::{self, CapabilitySet, CapabilitySets, UnshareFlags};
 
 pub use self::processes::{Sampler, cpu_times, kill_descendants};
-use self::residence::Residence;
+use self::resident_code::ResidentCode;
 use self::ruleset::Ruleset;
 use self::syscalls::RunFilter;
 use crate::exec::MAX_TASKS;
@@ -81,7 +81,7 @@ impl Containment {
         let landlock = ruleset::kernel_version().min(setup.landlock_ceiling);
         process::set_child_subreaper(Some(process::getpid()))?;
         let mut containment = Self { tier, landlock, ruleset: None, run_ruleset: None, run_filter: None };
-        let residence = Residence::open();
+        let resident_code = ResidentCode::open();
         match tier {
             Tier::Limits => {}
             Tier::Namespaces => {
@@ -104,7 +104,7 @@ impl Containment {
             process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
             syscalls::filter_worker(tier, landlock).context("cannot install the seccomp filter")?;
         }
-        residence.inspect(Residence::shrink);
+        resident_code.inspect(ResidentCode::shrink);
         Ok(containment)
     }
 

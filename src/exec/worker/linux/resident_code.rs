@@ -6,12 +6,12 @@ use std::ops::Range;
 
 const PAGES_PER_STRIPE: usize = 4;
 
-pub struct Residence {
+pub struct ResidentCode {
     code: Vec<Range<usize>>,
     clear_refs: File,
 }
 
-impl Residence {
+impl ResidentCode {
     /// Must come before containment, which makes `/proc` read-only.
     pub fn open() -> Option<Self> {
         let code_in = |line: &str| {

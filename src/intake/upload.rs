@@ -4,11 +4,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::files::archive::{self, Archive, Entry, Refusal};
-use crate::files::tree;
+use crate::files::archive::{Archive, Refusal, ZipEntry};
+use crate::files::{text, tree};
 
 #[derive(Clone)]
-pub struct Node {
+pub struct Upload {
     pub name: String,
     /// Where the user would look for it.
     pub shown: String,
@@ -23,24 +23,20 @@ pub enum Place {
     /// The entries at and below it, whose first `depth` parts are its own path.
     Packed {
         archive: Rc<Archive>,
-        entries: Vec<Entry>,
+        entries: Vec<ZipEntry>,
         depth: usize,
     },
 }
 
-impl Node {
+impl Upload {
     pub fn on_disk(path: &Path) -> Self {
-        let shown = archive::decode_name(path.components().as_path().as_os_str().as_bytes());
-        Self::shown_as(path, shown)
-    }
-
-    fn shown_as(path: &Path, shown: String) -> Self {
         // Without a final slash, which would make a link pass for its target.
         let path = path.components().as_path();
+        let shown = text::decode_name(path.as_os_str().as_bytes());
         let is_folder = path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
         let named = if path.file_name().is_some() { None } else { path.canonicalize().ok() };
         let name = named.as_deref().unwrap_or(path).file_name().unwrap_or(path.as_os_str());
-        Self { name: archive::decode_name(name.as_bytes()), shown, is_folder, place: Place::Disk(path.to_owned()) }
+        Self { name: text::decode_name(name.as_bytes()), shown, is_folder, place: Place::Disk(path.to_owned()) }
     }
 
     /// What `path` leads to, under the name that the user gave.
@@ -80,15 +76,17 @@ impl Node {
             Place::Disk(folder) => {
                 let paths = tree::children(folder)
                     .map_err(|error| Refusal::Fault(format!("cannot read {}: {}", self.shown, error.root_cause())))?;
-                let children = paths.iter().map(|path| Self::shown_as(path, String::new()));
-                Ok(children.map(|child| Self { shown: below(&child.name), ..child }).collect())
+                let names = text::decode_names(paths.iter().filter_map(|path| Some(path.file_name()?.as_bytes())));
+                let child =
+                    |(path, name): (&PathBuf, String)| Self { shown: below(&name), name, ..Self::on_disk(path) };
+                Ok(paths.iter().zip(names).map(child).collect())
             }
             Place::Packed { archive, entries, depth } => {
                 let inner: Vec<_> = entries.iter().filter(|entry| entry.parts.len() > *depth).collect();
-                let is_folder = |entry: &Entry| entry.is_folder || entry.parts.len() > depth + 1;
+                let is_folder = |entry: &ZipEntry| entry.is_folder || entry.parts.len() > depth + 1;
                 let one_folder =
-                    |a: &&Entry, b: &&Entry| a.parts[*depth] == b.parts[*depth] && is_folder(a) && is_folder(b);
-                let child = |run: &[&Entry]| {
+                    |a: &&ZipEntry, b: &&ZipEntry| a.parts[*depth] == b.parts[*depth] && is_folder(a) && is_folder(b);
+                let child = |run: &[&ZipEntry]| {
                     let name = run[0].parts[*depth].clone();
                     let entries = run.iter().copied().cloned().collect();
                     let place = Place::Packed { archive: archive.clone(), entries, depth: depth + 1 };

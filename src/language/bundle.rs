@@ -1,0 +1,187 @@
+//! Everything that a program is built from: its own files, then the problem's overlay, then the entry.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use log::info;
+
+use super::file::BundleFile;
+use super::own_files::{self, Kind};
+use super::runtime::NotBuilt;
+use super::table::{Language, Languages};
+use super::{entry, library};
+use crate::files::digest::{Digest, Key};
+use crate::files::{text, tree};
+use crate::model::{BuildRules, Source, show_size};
+
+#[derive(Clone, Debug)]
+pub struct Bundle {
+    /// For messages.
+    pub name: String,
+    pub kind: Kind,
+    pub files: Vec<BundleFile>,
+    /// The index of the file where the program starts.
+    pub entry: usize,
+    /// The class to start, in a language that has them.
+    pub class: String,
+}
+
+impl Bundle {
+    pub fn read(source: &Source, languages: &Languages, is_secret: &dyn Fn(&Path) -> bool) -> Result<Self, NotBuilt> {
+        let has_script = |script| source.may_have_scripts && source.path.join(script).is_file();
+        let mut bundle = if has_script("build") || has_script("run") {
+            Self::scripted(source, has_script("build"), languages)?
+        } else {
+            Self::assemble(source, languages, is_secret)?
+        };
+        for (name, value) in &source.rules.constants {
+            for file in bundle.files.iter_mut().filter(|file| str::from_utf8(&file.bytes).is_ok()) {
+                file.bytes = file.text().replace(&format!("{{{{{name}}}}}"), value).into();
+            }
+        }
+        Ok(bundle)
+    }
+
+    fn assemble(source: &Source, languages: &Languages, is_secret: &dyn Fn(&Path) -> bool) -> Result<Self, NotBuilt> {
+        let (name, rules) = (tree::name_of(&source.path), &*source.rules);
+        let (mut kind, mut files) = own_files::read(source, languages, is_secret)?;
+        check_rules(rules, &kind, &files)?;
+        let overlay = kind.language().and_then(|language| rules.overlays.get(&language.id)).or(rules.overlays.get(""));
+        // Leaving the extension off a file must not get it past the problem's driver.
+        if let (Some(_), Kind::Script(Some(language))) = (overlay, &kind) {
+            kind = Kind::Code(language.clone());
+        }
+        if let Some(folder) = overlay {
+            lay_over(&mut files, folder, &kind, languages)?;
+        }
+        let mut bundle = match kind {
+            Kind::Code(language) => {
+                Self::of_sources(name, as_stated(language, source), files, source.entry.as_deref())?
+            }
+            kind => Self { name, kind, files, entry: 0, class: String::new() },
+        };
+        if let Some(language) = bundle.kind.language().filter(|_| !source.library.is_empty()) {
+            library::add(source, language, &mut bundle.files, languages)?;
+        }
+        Ok(bundle)
+    }
+
+    pub fn of_sources(
+        name: String,
+        language: Arc<Language>,
+        mut files: Vec<BundleFile>,
+        stated_entry: Option<&str>,
+    ) -> Result<Self, NotBuilt> {
+        let (entry, class) = entry::choose(&name, &language, &mut files, stated_entry)?;
+        Ok(Self { name, kind: Kind::Code(language), files, entry, class })
+    }
+
+    /// A folder with a `build` or a `run` script, as a language of its own.
+    fn scripted(source: &Source, builds: bool, languages: &Languages) -> Result<Self, NotBuilt> {
+        let read = |name: &PathBuf| {
+            let is_script = name == Path::new("build") || name == Path::new("run");
+            BundleFile::read(&source.path.join(name), name, is_script, languages)
+        };
+        let files = tree::files_below(&source.path, |_| true)?.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        let through_shell = |line: &str, last: &str| ["sh", "-c", line, last].map(str::to_owned).to_vec();
+        let language = Language {
+            id: "shell".into(),
+            name: "script".into(),
+            // Through the shell, a script works without a `#!` line too.
+            compile: if builds { through_shell("./build", "build") } else { Vec::new() },
+            run: through_shell("exec \"$0\" \"$@\"", "{dir}/run"),
+            compile_time: Some(120),
+            ..Language::default()
+        };
+        let entry = files.iter().rposition(|file| file.is_source).unwrap_or_default();
+        Ok(Self {
+            name: tree::name_of(&source.path),
+            kind: Kind::Code(language.into()),
+            files,
+            entry,
+            class: "".into(),
+        })
+    }
+
+    pub fn entry(&self) -> &BundleFile {
+        &self.files[self.entry]
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &BundleFile> {
+        self.files.iter().filter(|file| file.is_source)
+    }
+
+    /// Covers all of it, and is the same on every machine.
+    pub fn fingerprint(&self) -> Digest {
+        let mut key = Key::new("bundle");
+        self.files.iter().for_each(|file| _ = key.path(&file.name).path(&file.own_name));
+        key.add(self.likeness()).finish()
+    }
+
+    /// The same for programs that differ only in the name of their one file.
+    pub fn likeness(&self) -> Digest {
+        let Self { name: _, kind, files, entry, class } = self;
+        let mut key = Key::new("likeness");
+        key.setting(&(kind, entry, class));
+        for BundleFile { name, own_name, bytes, is_source, is_provided: _ } in files {
+            key.add(bytes).setting(&(is_source, name.extension()));
+            if files.len() > 1 {
+                key.path(name).path(own_name);
+            }
+        }
+        key.finish()
+    }
+
+    pub fn explain(&self) {
+        let language = self.kind.language().map_or("no known language", |language| &language.name);
+        let listed = |is_source| {
+            let files = self.files.iter().filter(|file| file.is_source == is_source);
+            text::listed(files.map(|file| file.own_name.display()), 10)
+        };
+        info!("{}: {language}, starting in {}", self.name, self.entry().own_name.display());
+        if self.files.len() > 1 {
+            info!("{}: sources [{}], other files [{}]", self.name, listed(true), listed(false));
+        }
+    }
+}
+
+fn check_rules(rules: &BuildRules, kind: &Kind, files: &[BundleFile]) -> Result<(), NotBuilt> {
+    let id = kind.language().map_or("a binary or another script", |language| &language.id);
+    if !rules.languages.is_empty() && !rules.languages.iter().any(|allowed| allowed == id) {
+        return Err(NotBuilt::Rejected(format!("this problem allows {}, not {id}", rules.languages.join(", "))));
+    }
+    let text = files.iter().filter(|file| file.is_source || !file.bytes.contains(&0));
+    match rules.code_limit {
+        Some(limit) if text.map(|file| file.bytes.len() as u64).sum::<u64>() > limit => {
+            Err(NotBuilt::Rejected(format!("the source is larger than this problem's limit of {}", show_size(limit))))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Adds the files of `folder`. Each replaces the submission's file of its name.
+fn lay_over(files: &mut Vec<BundleFile>, folder: &Path, kind: &Kind, languages: &Languages) -> Result<(), NotBuilt> {
+    for name in tree::files_below(folder, |_| true)? {
+        let is_source =
+            matches!(kind, Kind::Code(language) if languages.of_file(&name).is_some_and(|own| language.reads(own)));
+        let file =
+            BundleFile { is_provided: true, ..BundleFile::read(&folder.join(&name), &name, is_source, languages)? };
+        match files.iter_mut().find(|own| own.name == file.name) {
+            Some(own) => *own = file,
+            None => files.push(file),
+        }
+    }
+    Ok(())
+}
+
+/// The language with the standard and the compile time that the problem states.
+fn as_stated(language: Arc<Language>, source: &Source) -> Arc<Language> {
+    let mut language = Arc::unwrap_or_clone(language);
+    if let Some(standard) = &source.standard {
+        language.standards = vec![standard.clone()];
+    }
+    if let Some(time) = source.rules.compile_time {
+        language.compile_time = u16::try_from(time.as_secs()).ok();
+    }
+    language.into()
+}

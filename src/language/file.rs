@@ -1,0 +1,72 @@
+//! One file of a program. Code becomes UTF-8 with LF, however it was saved; data keeps every byte.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use super::runtime::NotBuilt;
+use super::table::Languages;
+use crate::files::{text, tree};
+use crate::model::{MIB, show_size};
+
+const MAX_BYTES: u64 = 512 * MIB;
+
+#[derive(Clone, Debug, Default)]
+pub struct BundleFile {
+    /// Where it lies in the build folder.
+    pub name: PathBuf,
+    /// What its author calls it. The two differ only where a toolchain insists.
+    pub own_name: PathBuf,
+    pub bytes: Vec<u8>,
+    /// It is given to the compiler, unlike a header, a module or data.
+    pub is_source: bool,
+    /// It comes from the problem, and not from the submission.
+    pub is_provided: bool,
+}
+
+impl BundleFile {
+    pub fn source(name: &str, text: &str) -> Self {
+        Self { name: name.into(), own_name: name.into(), bytes: text.into(), is_source: true, is_provided: false }
+    }
+
+    pub fn read(path: &Path, name: &Path, is_source: bool, languages: &Languages) -> Result<Self, NotBuilt> {
+        let unreadable = |error| NotBuilt::Fault(format!("cannot read {}: {error}", path.display()));
+        let metadata = path.metadata().map_err(unreadable)?;
+        let most = if is_source { text::MAX_TEXT_BYTES } else { MAX_BYTES };
+        if !metadata.is_file() {
+            return Err(NotBuilt::Fault(format!("{} is not a regular file", path.display())));
+        } else if metadata.len() > most {
+            return Err(NotBuilt::Rejected(format!("{} is larger than {}", name.display(), show_size(most))));
+        }
+        let mut bytes = std::fs::read(path).map_err(unreadable)?;
+        let new_name = if is_source { without_txt(name) } else { name.to_owned() };
+        let is_code = is_source || languages.is_code(name) || bytes.starts_with(b"#!");
+        if is_code && metadata.len() <= text::MAX_TEXT_BYTES {
+            let decoded = text::decode_lines(&bytes);
+            if !languages.of_file(&new_name).is_some_and(|language| language.reads_encoding_from(&decoded)) {
+                // Old Windows editors end a file with Ctrl-Z.
+                bytes = decoded.trim_end_matches('\x1a').into();
+            }
+        }
+        Ok(Self { name: new_name, own_name: name.to_owned(), bytes, is_source, is_provided: false })
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.bytes)
+    }
+
+    pub fn stem(&self) -> Cow<'_, str> {
+        self.name.file_stem().unwrap_or_default().to_string_lossy()
+    }
+}
+
+/// Without the `.txt` that Windows editors add to a name.
+pub fn without_txt(path: &Path) -> PathBuf {
+    let inner = path.with_extension("");
+    if tree::has_extension(path, "txt") && inner.extension().is_some() { inner } else { path.to_owned() }
+}
+
+/// The interpreter that a `#!` line names, and its options.
+pub fn interpreter_line(script: &str) -> Vec<&str> {
+    let line = script.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
+    line.split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S").collect()
+}

@@ -1,0 +1,61 @@
+//! The headers that a compiler read from outside the bundle. A program is built again when one of them changes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex_lite::Regex;
+
+use crate::exec::View;
+use crate::files::cache::Cache;
+use crate::files::digest::{Digest, Key};
+use crate::files::memo::Memo;
+use crate::files::{atomic, text, tree};
+
+const LIST: &str = ".headers";
+/// These have GCC and Clang write the list. Unlike options, they work with any compile line.
+pub const VARIABLES: [(&str, &str); 3] =
+    [("SUNPRO_DEPENDENCIES", LIST), ("CC_PRINT_HEADERS", "1"), ("CC_PRINT_HEADERS_FILE", LIST)];
+
+/// The header that a compiler could not find, if its `words` tell of one.
+pub fn missing_header(words: &str) -> Option<&str> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"fatal error: '?([^\n']+?)'?(?:: No such file| file not found)").expect("the pattern is valid")
+    });
+    Some(PATTERN.captures(words)?.get(1)?.as_str())
+}
+
+/// Removes the list that a compiler left in `folder`, and returns the headers in it that lie outside the cache.
+pub fn take_list(folder: &Path, view: &View, cache: &Cache) -> Result<Vec<PathBuf>> {
+    let list = text::read_small(&folder.join(LIST)).unwrap_or_default();
+    tree::remove(&folder.join(LIST))?;
+    // GCC writes a rule for make, where a backslash protects a space.
+    let list = String::from_utf8_lossy(&list).replace("\\ ", "\0");
+    let paths = list.split_whitespace().map(|word| PathBuf::from(word.replace('\0', " ")));
+    Ok(paths.filter(|path| path.is_absolute() && !path.starts_with(cache.root()) && view.shows(path)).collect())
+}
+
+/// Remembers in the cache which headers each build read.
+#[derive(Default)]
+pub struct Headers {
+    digests: Memo<PathBuf, Option<Digest>>,
+}
+
+impl Headers {
+    /// Extends the digest of a build's `inputs` by what the headers that it last read hold now.
+    pub fn fingerprint(&self, inputs: Digest, cache: &Cache) -> Result<Digest> {
+        let mut key = Key::new("build");
+        for path in fs::read_to_string(cache.place("includes", inputs)?).unwrap_or_default().lines().map(Path::new) {
+            key.path(path).setting(&self.digests.get(path.into(), || text::read_small(path).map(Digest::of).ok()));
+        }
+        Ok(key.add(inputs).finish())
+    }
+
+    /// Returns the build's fingerprint from now on.
+    pub fn record(&self, inputs: Digest, headers: &[PathBuf], cache: &Cache) -> Result<Digest> {
+        let lines: Vec<_> = headers.iter().map(|path| path.to_string_lossy()).collect();
+        atomic::write(&cache.place("includes", inputs)?, lines.join("\n"))?;
+        self.fingerprint(inputs, cache)
+    }
+}

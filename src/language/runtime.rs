@@ -1,0 +1,61 @@
+//! What building needs from the rest of the judge, and how it can fail.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use crate::exec::{Ending, Execution, Executor, RunSpec, View};
+use crate::files::cache::Cache;
+
+/// Why there is no program.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NotBuilt {
+    /// The submission is at fault.
+    #[error("{0}")]
+    Rejected(String),
+    /// A compiler or interpreter is not installed.
+    #[error("{0}")]
+    NoToolchain(String),
+    /// The judge or the machine is at fault, or it cannot tell what was meant.
+    #[error("{0}")]
+    Fault(String),
+    #[error("interrupted")]
+    Stopped,
+}
+
+impl From<anyhow::Error> for NotBuilt {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Fault(format!("{error:#}"))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Runtime<'a> {
+    pub executor: &'a Executor,
+    pub cache: &'a Cache,
+    pub stopped: &'a (dyn Fn() -> bool + Sync),
+    /// How many jobs share each core.
+    pub crowding: u32,
+    /// Use no stored compile error.
+    pub fresh: bool,
+}
+
+impl Runtime<'_> {
+    /// Runs a program whose time decides no verdict, beside whatever else runs.
+    pub fn run(&self, view: &Arc<View>, spec: RunSpec) -> Result<Execution> {
+        self.executor.shared(|| self.executor.run(view, spec, self.stopped))
+    }
+
+    /// Fails if the run may have ended as it did because nothing in the cache can be started.
+    pub fn rule_out_noexec_cache(&self, execution: &Execution) -> Result<()> {
+        // A shell exits with 126 when it cannot start a program.
+        let was_refused = matches!(execution.ending, Ending::NotStarted(libc::EACCES) | Ending::Exited(126));
+        ensure!(
+            !was_refused || self.cache.allows_execution(),
+            "the cache in {} is on a file system that is mounted noexec, so no program in it can start; \
+             set JUDGEKIT_CACHE_DIR to another folder",
+            self.cache.location().display()
+        );
+        Ok(())
+    }
+}
