@@ -6,7 +6,7 @@ use std::io::{self, Read};
 
 pub use maze::Mistake;
 
-use crate::model::Builtin;
+use crate::model::{Builtin, Picture};
 
 /// Where and why an input breaks the problem's format.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -53,8 +53,8 @@ impl Builtin {
         }
     }
 
-    /// An ASCII drawing of a valid input with its answer, if it fits on a screen.
-    pub fn explain(self, input: &[u8]) -> Option<String> {
+    /// A drawing of a valid input with its answer, as text and as data, if it fits on a screen.
+    pub fn explain(self, input: &[u8]) -> Option<(String, Picture)> {
         match self {
             Self::Boj2206 => maze::explain(input),
         }

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::Ruling;
 use crate::exec::{Ending, Execution, Spool};
 use crate::files::text;
 use crate::model::{Convention, Scale, Verdict};
@@ -11,33 +12,35 @@ use crate::model::{Convention, Scale, Verdict};
 pub const INPUT: &str = "input";
 pub const OUTPUT: &str = "output";
 pub const ANSWER: &str = "answer";
-pub const FEEDBACK: &str = "feedback/";
-pub const NEXT_PASS: &str = "feedback/nextpass.in";
+const FEEDBACK: &str = "feedback/";
+const NEXT_PASS: &str = "feedback/nextpass.in";
 
 /// An uncaught exception exits with a code that testlib uses for a wrong answer.
 const CRASH_REPORTS: [&str; 4] =
     ["Traceback (most recent call last)", "Exception in thread ", "goroutine ", "Node.js v"];
-
-/// A checker's decision.
-#[derive(Debug, PartialEq)]
-pub struct Decision {
-    pub verdict: Verdict,
-    pub message: String,
-    pub share: Option<f64>,
-    pub points: Option<f64>,
-}
 
 enum Number {
     Score(f64),
     Share(f64),
 }
 
-/// A testlib interactor writes its log where a checker reads the output.
-pub fn arguments(convention: Convention) -> [&'static str; 3] {
+/// How a convention hands a checker its files.
+pub struct Call {
+    /// A testlib interactor writes its log where a checker reads the output.
+    pub arguments: [&'static str; 3],
+    /// The output arrives on standard input, rather than as a file.
+    pub pipes_output: bool,
+    /// The folder that the checker writes its messages and scores in.
+    pub feedback: Option<&'static str>,
+}
+
+pub fn call(convention: Convention) -> Call {
     match convention {
-        Convention::Testlib => [INPUT, OUTPUT, ANSWER],
-        Convention::Kattis => [INPUT, ANSWER, FEEDBACK],
-        Convention::Cms => [INPUT, ANSWER, OUTPUT],
+        Convention::Testlib => Call { arguments: [INPUT, OUTPUT, ANSWER], pipes_output: false, feedback: None },
+        Convention::Kattis => {
+            Call { arguments: [INPUT, ANSWER, FEEDBACK], pipes_output: true, feedback: Some(FEEDBACK) }
+        }
+        Convention::Cms => Call { arguments: [INPUT, ANSWER, OUTPUT], pipes_output: false, feedback: None },
     }
 }
 
@@ -56,8 +59,13 @@ fn number(text: &str) -> Result<f64> {
 }
 
 /// An error means that the checker is at fault.
-pub fn decide(convention: Convention, execution: &Execution, stdout: &str, scale: Scale) -> Result<Decision> {
-    let stderr = execution.stderr.text();
+pub fn decide(
+    convention: Convention,
+    execution: &mut Execution,
+    stdout: &str,
+    stderr: &str,
+    scale: Scale,
+) -> Result<Ruling> {
     let Ending::Exited(code) = execution.ending else { bail!("it gave no verdict") };
     let (verdict, message, given) = match convention {
         Convention::Testlib => testlib(code, Some(stderr.trim()).filter(|words| !words.is_empty()).unwrap_or(stdout))?,
@@ -68,20 +76,27 @@ pub fn decide(convention: Convention, execution: &Execution, stdout: &str, scale
             (Verdict::Ac, message, Some(Number::Share(number(stdout)?)))
         }
     };
+    let next_pass = execution
+        .take_file(NEXT_PASS)
+        .map(|input| (input.into(), execution.collected.drain(..).map(|(name, file)| (name, file.into())).collect()));
+    // The score comes with the last pass.
+    let scale = if next_pass.is_some() { Scale::Ignored } else { scale };
     let lines: Vec<_> = message.lines().take(6).map(|line| text::shorten(&text::printable(line), 200)).collect();
-    let decision = scored(Decision { verdict, message: lines.join("\n"), share: None, points: None }, given, scale)?;
+    let ruling = scored(Ruling { next_pass, ..Ruling::new(verdict, lines.join("\n")) }, given, scale)?;
     // Only Kattis has another way to reject, and so can accept an output that earns nothing.
-    let rejects = decision.share == Some(0.0) && convention != Convention::Kattis;
-    Ok(if rejects { Decision { verdict: Verdict::Wa, share: None, ..decision } } else { decision })
+    let rejects = ruling.share == Some(0.0) && convention != Convention::Kattis;
+    Ok(if rejects { Ruling { verdict: Verdict::Wa, share: None, ..ruling } } else { ruling })
 }
 
 fn testlib(code: i32, words: &str) -> Result<(Verdict, String, Option<Number>)> {
     let is_crash =
         |line: &str| CRASH_REPORTS.iter().any(|sign| line.starts_with(sign)) || line.contains(": syntax error");
     ensure!(code == 0 || !words.lines().any(is_crash), "it crashed");
-    // `_pc(n)` exits with n, so only its words tell it from the other results.
-    if let Some((percent, _)) = words.strip_prefix("partially correct (").and_then(|rest| rest.split_once(')')) {
-        return Ok((Verdict::Ac, words.into(), Some(Number::Share(number(percent)? / 100.0))));
+    // `_pc(n)` exits with n, or in some builds with 50 more, and only its words tell it from the other results.
+    if let Some(percent) =
+        [code, code - 50].into_iter().find(|n| words.starts_with(&format!("partially correct ({n})")))
+    {
+        return Ok((Verdict::Ac, words.into(), Some(Number::Share(f64::from(percent) / 100.0))));
     }
     let (verdict, given) = match code {
         0 => (Verdict::Ac, None),
@@ -117,15 +132,15 @@ fn kattis(code: i32, execution: &Execution, stderr: &str) -> Result<(Verdict, St
     Ok((verdict, if messages.is_empty() { stderr.into() } else { messages.join("\n") }, given))
 }
 
-fn scored(decision: Decision, given: Option<Number>, scale: Scale) -> Result<Decision> {
+fn scored(ruling: Ruling, given: Option<Number>, scale: Scale) -> Result<Ruling> {
     let share = match (given, scale) {
         (Some(_), Scale::Forbidden) => bail!("it gave a score for a case that has none"),
-        (Some(_), Scale::OutOf(_)) if decision.verdict != Verdict::Ac => bail!("it gave a score for a rejected output"),
-        _ if decision.verdict != Verdict::Ac => return Ok(decision),
+        (Some(_), Scale::OutOf(_)) if ruling.verdict != Verdict::Ac => bail!("it gave a score for a rejected output"),
+        _ if ruling.verdict != Verdict::Ac => return Ok(ruling),
         (None | Some(Number::Share(_)), Scale::Points { required: true }) => bail!("it gave no points"),
-        (None, _) | (Some(Number::Score(_)), Scale::Ignored) => return Ok(decision),
+        (None, _) | (Some(Number::Score(_)), Scale::Ignored) => return Ok(ruling),
         (Some(Number::Score(points)), Scale::Points { .. }) => {
-            return Ok(Decision { points: Some(points), ..decision });
+            return Ok(Ruling { points: Some(points), ..ruling });
         }
         (Some(Number::Score(score)), Scale::OutOf(most)) => {
             ensure!((0.0..=most + 1e-9).contains(&score), "its score {score} is not from 0 to {most}");
@@ -134,5 +149,5 @@ fn scored(decision: Decision, given: Option<Number>, scale: Scale) -> Result<Dec
         (Some(Number::Share(share)), _) => share,
     };
     ensure!((0.0..=1.0).contains(&share), "its score {share} is not from 0 to 1");
-    Ok(if share == 1.0 { decision } else { Decision { verdict: Verdict::Pc, share: Some(share), ..decision } })
+    Ok(if share == 1.0 { ruling } else { Ruling { verdict: Verdict::Pc, share: Some(share), ..ruling } })
 }

@@ -3,9 +3,9 @@
 use std::io;
 
 use super::cursor::{Cursor, Pair, is_space};
-use super::excerpt::around;
-use super::{Difference, Fault, Outcome};
-use crate::model::Verdict;
+use super::excerpt::{around, glyphs};
+use super::{Difference, Fault, Ruling};
+use crate::model::{Excerpt, Extent, Verdict};
 
 /// Wider than any excerpt, so that a line which the window cuts is always marked as cut.
 const WINDOW_BYTES: usize = 512;
@@ -84,26 +84,34 @@ impl Spot {
     }
 
     /// This line, the one before and the one after.
-    fn excerpt(&self) -> Option<String> {
+    fn excerpt(&self) -> Option<Excerpt> {
         let line_at = |index| self.run_around(index, |byte| byte == b'\n');
         let (start, end) = line_at(self.focus);
+        // Each line's place in the window, and the offset in it to keep in sight.
         let mut lines = Vec::new();
         if start > 0 {
-            let above = &self.window[line_at(start - 1).0..start - 1];
-            let may_lack_start = self.focus == WINDOW_BYTES && above.len() == start - 1;
-            lines.push(around(above, if may_lack_start { above.len() } else { 0 }, LINE_BYTES));
+            let above = line_at(start - 1).0..start - 1;
+            let may_lack_start = self.focus == WINDOW_BYTES && above.start == 0;
+            lines.push((above, if may_lack_start { start - 1 } else { 0 }));
         }
         if start < self.window.len() {
-            lines.push(around(&self.window[start..end], self.focus - start, LINE_BYTES));
+            lines.push((start..end, self.focus - start));
         }
         if end + 1 < self.window.len() {
-            lines.push(around(&self.window[end + 1..line_at(end + 1).1], 0, LINE_BYTES));
+            lines.push((end + 1..line_at(end + 1).1, 0));
         }
-        (!lines.is_empty()).then(|| lines.join("\n"))
+        let extent = Extent {
+            first_line: self.line - u64::from(start > 0),
+            has_more: lines.last()?.0.end + 1 < self.window.len() || self.window.len() == self.focus + WINDOW_BYTES,
+            has_cut_line: lines.iter().any(|(line, _)| glyphs(&self.window[line.clone()]).concat().len() > LINE_BYTES),
+        };
+        let shown: Vec<_> =
+            lines.into_iter().map(|(line, focus)| around(&self.window[line], focus, LINE_BYTES)).collect();
+        Some(Excerpt { text: shown.join("\n"), extent })
     }
 }
 
-pub fn outcome(verdict: Verdict, difference: Difference, (output, answer): Pair) -> io::Result<Outcome> {
+pub fn ruling(verdict: Verdict, difference: Difference, (output, answer): Pair) -> io::Result<Ruling> {
     let (found, wanted) = (Spot::find(output, difference.output)?, Spot::find(answer, difference.answer)?);
     let message = match difference.fault {
         Fault::WrongToken => {
@@ -124,5 +132,5 @@ pub fn outcome(verdict: Verdict, difference: Difference, (output, answer): Pair)
             format!("line {}: the spacing differs; expected {expected}, found {}", found.line, found.spacing(end))
         }
     };
-    Ok(Outcome { verdict, message, expected: wanted.excerpt(), actual: found.excerpt() })
+    Ok(Ruling { expected: wanted.excerpt(), actual: found.excerpt(), ..Ruling::new(verdict, message) })
 }

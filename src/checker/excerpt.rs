@@ -4,6 +4,7 @@ use std::io::{self, Read};
 
 use super::cursor::Cursor;
 use crate::files::text;
+use crate::model::{Excerpt, Extent};
 
 const PREVIEW_WIDTH: usize = 70;
 pub const CUT: &str = "...";
@@ -55,9 +56,9 @@ pub fn around(bytes: &[u8], mut focus: usize, room: usize) -> String {
 }
 
 /// The start of a stream for display: at most `lines` lines of at most 70 characters, with "..." where cut.
-pub fn preview(source: impl Read, lines: usize) -> io::Result<String> {
+pub fn preview(source: impl Read, lines: usize) -> io::Result<Excerpt> {
     let mut stream = Cursor::new(text::plain(source));
-    let mut shown: Vec<String> = Vec::new();
+    let (mut shown, mut has_cut_line) = (Vec::<String>::new(), false);
     while shown.len() < lines && stream.peek()?.is_some() {
         let mut line = Vec::new();
         stream.skip_while(|byte| {
@@ -72,6 +73,7 @@ pub fn preview(source: impl Read, lines: usize) -> io::Result<String> {
         let glyphs = glyphs(&line);
         let fitting = |room| count_fitting(glyphs.iter(), room, |glyph| glyph.chars().count());
         let is_last_of_more = shown.len() + 1 == lines && stream.peek()?.is_some();
+        has_cut_line |= fitting(PREVIEW_WIDTH) < glyphs.len();
         shown.push(if fitting(PREVIEW_WIDTH) < glyphs.len() || is_last_of_more {
             let kept = fitting(PREVIEW_WIDTH - CUT.len() - 1);
             let gap = if kept == glyphs.len() && kept > 0 { " " } else { "" };
@@ -80,5 +82,6 @@ pub fn preview(source: impl Read, lines: usize) -> io::Result<String> {
             glyphs.concat()
         });
     }
-    Ok(shown.join("\n"))
+    let extent = Extent { first_line: 1, has_more: stream.peek()?.is_some(), has_cut_line };
+    Ok(Excerpt { text: shown.join("\n"), extent })
 }

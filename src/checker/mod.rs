@@ -9,35 +9,23 @@ mod describe;
 mod exact;
 mod excerpt;
 mod number;
+mod ruling;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
 use std::io::{self, Read};
 
+use crate::files::digest::Digest;
 use crate::files::text::{self, LineFeeds};
 use crate::model::{Comparison, TokenRules, Verdict};
-use cursor::Cursor;
+use cursor::{Cursor, is_space};
 pub use excerpt::preview;
+pub use ruling::{Feedback, Ruling};
 use tokens::Spacing;
 
 /// Opens the raw bytes from their start, as often as it is called.
 pub type Open<'a> = &'a dyn Fn() -> io::Result<Box<dyn Read + 'a>>;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
-    /// AC, WA or PE.
-    pub verdict: Verdict,
-    pub message: String,
-    /// The answer, around the first difference.
-    pub expected: Option<String>,
-    /// The output, around the first difference.
-    pub actual: Option<String>,
-}
-
-impl Outcome {
-    const ACCEPTED: Self = Self { verdict: Verdict::Ac, message: String::new(), expected: None, actual: None };
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Fault {
@@ -61,10 +49,10 @@ impl Difference {
     }
 }
 
-pub fn compare<'a>(comparison: Comparison, output: Open<'a>, answer: Open<'a>) -> io::Result<Outcome> {
+pub fn compare<'a>(comparison: Comparison, output: Open<'a>, answer: Open<'a>) -> io::Result<Ruling> {
     let raw = || io::Result::Ok((Cursor::new(output()?), Cursor::new(answer()?)));
     if exact::identical(raw()?)? {
-        return Ok(Outcome::ACCEPTED);
+        return Ok(Ruling::accepted());
     }
     let keeps_raw = matches!(comparison, Comparison::Tokens(TokenRules { exact_spacing: true, .. }));
     let open = || {
@@ -84,7 +72,14 @@ pub fn compare<'a>(comparison: Comparison, output: Open<'a>, answer: Open<'a>) -
             None => None,
         },
     };
-    let Some(difference) = difference else { return Ok(Outcome::ACCEPTED) };
+    let Some(difference) = difference else { return Ok(Ruling::accepted()) };
     let verdict = if difference.fault == Fault::Spacing && !keeps_raw { Verdict::Pe } else { Verdict::Wa };
-    describe::outcome(verdict, difference, open()?)
+    describe::ruling(verdict, difference, open()?)
+}
+
+/// The same for texts with the same tokens.
+pub fn token_digest(mut text: Vec<u8>) -> String {
+    text.iter_mut().filter(|byte| is_space(**byte)).for_each(|byte| *byte = b' ');
+    text.dedup_by(|byte, before| (*byte, *before) == (b' ', b' '));
+    Digest::of(text.trim_ascii()).to_string()
 }

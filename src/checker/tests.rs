@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::model::Extent;
 use crate::model::Verdict::{Ac, Pe, Wa};
 
 /// Yields at most this many bytes a read, so that tokens straddle buffers.
@@ -13,11 +14,11 @@ impl Read for Trickle<'_> {
     }
 }
 
-fn run(comparison: Comparison, output: &[u8], answer: &[u8]) -> Outcome {
+fn run(comparison: Comparison, output: &[u8], answer: &[u8]) -> Ruling {
     compare(comparison, &|| Ok(Box::new(Trickle(output, 3))), &|| Ok(Box::new(Trickle(answer, 2)))).unwrap()
 }
 
-fn check(checker: &str, output: impl AsRef<[u8]>, answer: impl AsRef<[u8]>) -> Outcome {
+fn check(checker: &str, output: impl AsRef<[u8]>, answer: impl AsRef<[u8]>) -> Ruling {
     run(Comparison::parse(checker).unwrap().unwrap(), output.as_ref(), answer.as_ref())
 }
 
@@ -52,8 +53,13 @@ fn long_tokens_are_cut_around_the_difference() {
     let side = "7".repeat(50_000);
     let outcome = check("tokens", format!("a\n{side}1{side}\nb\nc"), format!("a\n{side}2{side}\nb\nc"));
     assert!(outcome.message.len() < 130 && outcome.message.contains("7717") && outcome.message.contains("77..."));
-    assert!(outcome.expected.unwrap().contains("7727"));
-    assert_eq!(check("tokens", "a\nb\nX\nd\ne", "a\nb\nc\nd\ne").actual.unwrap(), "b\nX\nd");
+    assert!(outcome.expected.is_some_and(|own| own.text.contains("7727") && own.extent.has_cut_line));
+    let actual = check("tokens", "a\nb\nX\nd\ne", "a\nb\nc\nd\ne").actual.unwrap();
+    assert_eq!(
+        (&*actual.text, actual.extent),
+        ("b\nX\nd", Extent { first_line: 2, has_more: true, has_cut_line: false })
+    );
+    assert!(check("tokens", "#...#\n", "1").actual.unwrap().extent.is_whole());
 }
 
 #[test]
@@ -67,9 +73,9 @@ fn numbers_may_have_any_length() {
 
 #[test]
 fn previews_are_bounded_and_printable() {
-    assert_eq!(preview(&b"a\xFF\r\nb\n"[..], 2).unwrap(), "a\\xFF\nb");
-    assert_eq!(preview(&b"a\nb\nc"[..], 2).unwrap(), "a\nb ...");
-    assert_eq!(preview("벽".repeat(99).as_bytes(), 2).unwrap(), "벽".repeat(66) + "...");
+    assert_eq!(preview(&b"a\xFF\r\nb\n"[..], 2).unwrap().text, "a\\xFF\nb");
+    assert_eq!(preview(&b"a\nb\nc"[..], 2).unwrap().text, "a\nb ...");
+    assert_eq!(preview("벽".repeat(99).as_bytes(), 2).unwrap().text, "벽".repeat(66) + "...");
 }
 
 fn model(comparison: Comparison, output: &str, answer: &str) -> Verdict {

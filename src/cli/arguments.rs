@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
-use super::cluster::SlurmFlags;
-use super::flags::{CommonFlags, MachineFlags, OutputFlags, ProblemFlags, SolutionFlags, one_of};
+use super::flags::{CommonFlags, MachineFlags, OutputFlags, ProblemFlags, SlurmFlags, SolutionFlags, one_of};
 use crate::model::{Builtin, Part, parse_time};
 use crate::report::Format;
 
@@ -29,6 +28,9 @@ pub struct Arguments {
     /// When to use colours
     #[arg(long, global = true, value_name = "WHEN", default_value_t, display_order = 90)]
     pub color: ColorChoice,
+    /// Say on standard error what was guessed and why, and which stored results were used
+    #[arg(long, global = true, display_order = 91)]
+    pub explain: bool,
 }
 
 #[derive(Subcommand)]
@@ -196,18 +198,12 @@ pub struct Stress {
     /// Write the failing input here, and its answer beside it
     #[arg(long, value_name = "FILE.in")]
     pub save: Option<PathBuf>,
-    /// Prints an input: a program, or a built-in name
-    #[arg(long, value_name = "PROGRAM")]
-    pub generator: Option<String>,
     /// What a generator program is called with
     #[arg(long, value_name = "LINE", default_value = "{seed} {size}", allow_hyphen_values = true)]
     pub generator_args: String,
     /// The largest size that a generator program is asked for
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     pub max_size: u64,
-    /// Reads an input and exits with 0 if it is valid; lets inputs be shrunk further (repeatable)
-    #[arg(long, value_name = "PROGRAM")]
-    pub validator: Vec<PathBuf>,
     #[command(flatten)]
     pub common: CommonFlags,
 }

@@ -13,7 +13,7 @@ fn print(text: &[u8]) -> Result<Exit, Failure> {
 
 pub fn schema(of: Schema) -> Result<Exit, Failure> {
     let schema = match of {
-        Schema::Problem => schemars::schema_for!(crate::problem::Config),
+        Schema::Problem => schemars::schema_for!(crate::problem::Settings),
         Schema::Report => schemars::schema_for!(crate::model::Report),
     };
     print((serde_json::to_string_pretty(&schema).our_fault()? + "\n").as_bytes())

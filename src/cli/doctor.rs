@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::arguments::Doctor;
 use super::exit::{Exit, Failure, OurFault};
-use super::{judging, output};
+use super::{job, output};
 use crate::files::cache;
 use crate::language::{AccessRules, Builder, Languages};
 use crate::model::{Tier, show_size};
@@ -37,8 +37,8 @@ struct LanguageHealth {
 }
 
 pub fn run(arguments: &Doctor) -> Result<Exit, Failure> {
-    let session = judging::start_session(&arguments.machine, &Progress::new(true))?;
-    let languages = Languages::load(None, session.settings.languages.as_deref())?;
+    let session = job::start_session(&arguments.machine, &Progress::new(true))?;
+    let languages = Languages::load(None, session.options.languages.as_deref())?;
     let builder = Builder::new(session.runtime(), languages, AccessRules::default())?;
     let examined = builder.languages.all().par_iter().map(|language| {
         let (status, message) = match builder.toolchains.version_of(language) {

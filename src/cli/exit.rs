@@ -1,8 +1,11 @@
 //! Exit codes. Scripts depend on them.
 
+use std::io::Write;
 use std::process::ExitCode;
 
+use crate::files::text;
 use crate::model::{Command, FindingKind, Report, Verdict};
+use crate::report::style::{ERROR, paint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -45,6 +48,15 @@ impl From<Exit> for ExitCode {
 pub struct Failure {
     pub exit: Exit,
     pub error: anyhow::Error,
+}
+
+impl Failure {
+    /// Prints it on standard error.
+    pub fn complain(&self) -> Exit {
+        let message = text::printable(&format!("{:#}", self.error));
+        let _ = writeln!(anstream::stderr(), "{} {message}", paint(ERROR, "error:"));
+        self.exit
+    }
 }
 
 impl From<anyhow::Error> for Failure {

@@ -1,20 +1,19 @@
 //! Flags that mean the same in every command. The doc comments are the `--help` text.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{anyhow, bail, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::files::cache;
 use crate::judge::SessionOptions;
-use crate::model::{
-    Checker, CheckerProgram, Comparison, Convention, MissingAnswers, Problem, Sandbox, Source, Tier, parse_size,
-    parse_time,
-};
-use crate::problem::{self, Overrides};
+use crate::model::{Sandbox, Submission, Tier, parse_size, parse_time};
+use crate::problem::Settings;
 use crate::report::Format;
+use crate::workflow::cluster::MAX_TASKS;
+use crate::workflow::test;
 
 #[derive(Args)]
 pub struct SolutionFlags {
@@ -28,6 +27,12 @@ pub struct SolutionFlags {
     pub language: Option<String>,
 }
 
+impl SolutionFlags {
+    pub fn submission(&self) -> anyhow::Result<Option<Submission>> {
+        test::solution(self.solution.as_deref(), self.cmd.as_deref(), self.language.as_deref())
+    }
+}
+
 #[derive(Args)]
 pub struct CommonFlags {
     #[command(flatten)]
@@ -38,98 +43,13 @@ pub struct CommonFlags {
     pub output: OutputFlags,
 }
 
-#[derive(Args, Clone)]
-#[command(next_help_heading = "Problem (these win over problem.toml)")]
+#[derive(Args)]
 pub struct ProblemFlags {
-    /// CPU time for each case: 2, 1.5s or 500ms
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    time_limit: Option<Duration>,
-    /// Memory for each case: 192 (MiB), 192MB or 1GiB
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-    memory_limit: Option<u64>,
-    /// Output for each case: 64 (MiB) or 512KiB
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-    output_limit: Option<u64>,
-    /// tokens, lines, exact, float:1e-6, or the path of a checker program
-    #[arg(long)]
-    checker: Option<String>,
-    /// A program that talks with the solution
-    #[arg(long, value_name = "PROGRAM")]
-    interactor: Option<PathBuf>,
-    /// How the checker program and the interactor are called
-    #[arg(long, value_name = "NAME", default_value = "testlib", value_parser = one_of([
-        ("testlib", Convention::Testlib),
-        ("kattis", Convention::Kattis),
-        ("cms", Convention::Cms),
-    ]))]
-    convention: Convention,
-    /// Programs read this file instead of standard input
-    #[arg(long, value_name = "NAME", value_parser = plain_file_name)]
-    input_file: Option<String>,
-    /// Programs write this file instead of standard output
-    #[arg(long, value_name = "NAME", value_parser = plain_file_name)]
-    output_file: Option<String>,
-    /// A solution that is right: a program, or a built-in name
-    #[arg(long, value_name = "PROGRAM")]
-    reference: Option<String>,
     /// Only the cases whose names match (repeatable)
     #[arg(long, value_name = "GLOB")]
-    case: Vec<String>,
-    /// Let programs read this file or folder too (repeatable)
-    #[arg(long, value_name = "PATH")]
-    allow_read: Vec<PathBuf>,
-}
-
-impl ProblemFlags {
-    fn checker(&self) -> anyhow::Result<Option<Checker>> {
-        let program = |path: &Path| CheckerProgram {
-            source: Source::at(path),
-            convention: self.convention,
-            arguments: Vec::new(),
-        };
-        let checker = self.checker.as_ref().map(|text| match Comparison::parse(text) {
-            Some(parsed) => parsed.map(Checker::Compare).map_err(|why| anyhow!("--checker: {why}")),
-            None if Path::new(text).exists() => Ok(Checker::Programs(vec![program(Path::new(text))])),
-            None => {
-                Err(anyhow!("--checker: {text:?} is not tokens, lines, exact, float:TOLERANCE or an existing program"))
-            }
-        });
-        let checker = checker.transpose()?;
-        let Some(path) = &self.interactor else { return Ok(checker) };
-        ensure!(path.exists(), "--interactor: {} does not exist", path.display());
-        ensure!(
-            self.convention != Convention::Cms,
-            "--interactor: only the testlib and kattis conventions are supported"
-        );
-        let then = match checker {
-            Some(Checker::Programs(mut programs)) => programs.pop(),
-            Some(_) => bail!("with --interactor, --checker must be a program that reads the interactor's log"),
-            None => None,
-        };
-        Ok(Some(Checker::Interactive { interactor: program(path), then }))
-    }
-
-    /// The flags that no loader needs to know of.
-    pub fn complete(&self, problem: &mut Problem) {
-        problem.input_file = self.input_file.clone().or(problem.input_file.take());
-        problem.output_file = self.output_file.clone().or(problem.output_file.take());
-        if self.interactor.is_some() && problem.reference.is_none() {
-            problem.missing_answers = MissingAnswers::AreEmpty;
-        }
-    }
-
-    pub fn overrides(&self) -> anyhow::Result<Overrides> {
-        Ok(Overrides {
-            time: self.time_limit,
-            memory: self.memory_limit,
-            output: self.output_limit,
-            checker: self.checker()?,
-            reference: self.reference.as_ref().map(|text| problem::tool(text, Path::new(""))).transpose()?,
-            cases: self.case.clone(),
-            readable: self.allow_read.clone(),
-            may_lack_cases: false,
-        })
-    }
+    pub case: Vec<String>,
+    #[command(flatten)]
+    pub settings: Settings,
 }
 
 #[derive(Args)]
@@ -162,7 +82,7 @@ pub struct MachineFlags {
 }
 
 impl MachineFlags {
-    pub fn settings(&self) -> SessionOptions {
+    pub fn options(&self) -> SessionOptions {
         SessionOptions {
             jobs: self.jobs.map(usize::from),
             sandbox: self.sandbox,
@@ -191,6 +111,27 @@ pub struct OutputFlags {
     pub verbose: bool,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Slurm")]
+pub struct SlurmFlags {
+    /// Grade as a job array of up to N tasks, over a shared file system
+    #[arg(long, value_name = "N", conflicts_with = "shard")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=i64::from(MAX_TASKS)))]
+    pub slurm: Option<u16>,
+    /// Pass an option to sbatch, such as --time=30 (repeatable)
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true, requires = "slurm")]
+    pub sbatch: Vec<OsString>,
+    /// Where the shards' reports and logs are kept
+    #[arg(long, value_name = "FOLDER", default_value = ".judgekit-slurm", requires = "slurm")]
+    pub slurm_dir: PathBuf,
+    /// How long a report may take to appear after its task has ended
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = parse_time, requires = "slurm")]
+    pub slurm_grace: Duration,
+    /// More options for sbatch
+    #[arg(last = true, value_name = "SBATCH_OPTIONS", requires = "slurm")]
+    pub more_sbatch: Vec<OsString>,
+}
+
 /// Parses names into values, which keeps clap's types out of the rest of the program.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
     choices: impl IntoIterator<Item = (&'static str, T)>,
@@ -198,12 +139,4 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     let choices: Vec<_> = choices.into_iter().collect();
     PossibleValuesParser::new(choices.iter().map(|(name, _)| *name))
         .map(move |chosen| choices.iter().find(|(name, _)| *name == chosen).expect("clap checked the name").1)
-}
-
-fn plain_file_name(name: &str) -> Result<String, &'static str> {
-    if Path::new(name).file_name().is_some_and(|plain| plain == name) {
-        Ok(name.into())
-    } else {
-        Err("give a file name without a folder")
-    }
 }

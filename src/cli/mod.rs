@@ -2,17 +2,16 @@
 
 mod arguments;
 mod cluster;
+mod commands;
 mod describe;
 mod doctor;
 mod exit;
 mod flags;
-mod judging;
+mod job;
 mod output;
-mod setting;
 mod solve;
 mod watch;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -21,9 +20,9 @@ use clap::Parser;
 use self::arguments::{Arguments, Verb};
 use self::exit::{Exit, Failure, OurFault};
 use crate::exec::{WORKER_ARGUMENT, worker_main};
-use crate::files::{cache, text};
+use crate::files::cache;
 use crate::model::{Builtin, show_size};
-use crate::report::style::{ERROR, paint};
+use crate::report::explain;
 
 /// Runs the `judgekit` command line. Programs are started through copies of the current executable, so this must
 /// be the first thing that its `main` does.
@@ -38,26 +37,23 @@ pub fn main() -> ExitCode {
         },
         _ => run(Arguments::parse()),
     };
-    outcome.unwrap_or_else(|failure| complain(&failure)).into()
-}
-
-fn complain(failure: &Failure) -> Exit {
-    let _ =
-        writeln!(anstream::stderr(), "{} {}", paint(ERROR, "error:"), text::printable(&format!("{:#}", failure.error)));
-    failure.exit
+    outcome.unwrap_or_else(|failure| failure.complain()).into()
 }
 
 fn run(arguments: Arguments) -> Result<Exit, Failure> {
     output::choose_colours(arguments.color);
+    if arguments.explain {
+        explain::start();
+    }
     match arguments.verb {
-        Verb::Test(test) => judging::test(&test),
-        Verb::Grade(grade) => judging::grade(&grade),
-        Verb::Regen(regen) => setting::regen(&regen),
-        Verb::Gen(generate) => setting::generate(&generate),
-        Verb::Check(check) => setting::check(&check),
-        Verb::Stress(stress) => setting::stress(&stress),
-        Verb::Init(init) => setting::init(&init),
-        Verb::Merge(merge) => judging::merge(&merge),
+        Verb::Test(test) => commands::test(&test),
+        Verb::Grade(grade) => commands::grade(&grade),
+        Verb::Regen(regen) => commands::regen(&regen),
+        Verb::Gen(generate) => commands::generate(&generate),
+        Verb::Check(check) => commands::check(&check),
+        Verb::Stress(stress) => commands::stress(&stress),
+        Verb::Init(init) => commands::init(&init),
+        Verb::Merge(merge) => commands::merge(&merge),
         Verb::Schema { of } => describe::schema(of),
         Verb::Completions { shell } => describe::completions(shell),
         Verb::Man => describe::manual(),

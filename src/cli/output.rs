@@ -111,7 +111,7 @@ impl Output {
         outcomes
             .iter()
             .filter_map(|outcome| outcome.as_ref().err())
-            .map(super::complain)
+            .map(Failure::complain)
             .fold(Exit::of(report), Exit::max)
     }
 

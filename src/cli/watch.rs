@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::arguments::Test;
 use super::exit::{Exit, Failure};
-use super::judging::Job;
+use super::job::Job;
 use crate::files::digest::{Digest, Key};
 use crate::files::tree;
 use crate::judge::{Event, Policy};
@@ -61,7 +61,7 @@ pub fn run(job: &Job, arguments: &Test) -> Result<Exit, Failure> {
                 job.deliver(Command::Test, vec![report]);
             }
             Err(error) if round == 0 => return Err(error.into()),
-            Err(error) => drop(super::complain(&error.into())),
+            Err(error) => _ = Failure::from(error).complain(),
         }
         job.session.tell(Event::Note("watching for changes; Ctrl-C ends it".into()));
         // Two looks in a row must agree, so that a file is not read while it is being saved.

@@ -140,6 +140,11 @@ impl Execution {
         self.ending == Ending::Exited(0)
     }
 
+    /// A limit of the machine that the run shows signs of having met.
+    pub fn evident_shortage(&self) -> Option<&Shortage> {
+        self.shortage.as_ref().filter(|shortage| shortage.is_evident)
+    }
+
     pub fn take_file(&mut self, name: &str) -> Option<File> {
         let index = self.collected.iter().position(|(found, _)| found == name)?;
         Some(self.collected.swap_remove(index).1)

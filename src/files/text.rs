@@ -59,7 +59,7 @@ impl<R: Read> Read for LineFeeds<R> {
     }
 }
 
-fn likeliest_encoding(bytes: &[u8]) -> &'static Encoding {
+pub fn likeliest_encoding(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Allow)
@@ -113,7 +113,7 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, source: &str) -> 
 }
 
 /// What is wrong, on one line. Text pasted from a web page has characters that only look like TOML's own.
-pub fn toml_complaint(source: &str, error: &toml::de::Error) -> String {
+fn toml_complaint(source: &str, error: &toml::de::Error) -> String {
     let message = error.message().trim().replace('\n', "; ").replace("unknown field", "unknown key");
     let line = error.span().and_then(|span| source.lines().nth(line_at(source, span.start) - 1)).unwrap_or_default();
     let is_lookalike = |c: &char| (c.is_whitespace() && !c.is_ascii()) || "\u{200b}‘’“”".contains(*c);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use log::info;
 
 use super::naming::{Identity, NameReader, Scheme};
 use super::upload::Upload;
@@ -39,6 +40,9 @@ pub fn find(
     match paths {
         [only] => finder.only_argument(only)?,
         _ => finder.arguments(paths)?,
+    }
+    for Handed { upload, identity, .. } in &finder.found {
+        info!("{}: the work of {}, going by {}", upload.shown, identity.name, identity.scheme.source());
     }
     Ok(finder.found)
 }
@@ -182,9 +186,11 @@ impl Finder<'_> {
     }
 
     fn class(&mut self, folder: &Upload) -> Result<()> {
+        info!("{}: read as a class, with a file, a folder or a zip for each student", folder.shown);
         let wrapper = self.wrapper(folder);
         let mut entries = folder.children()?;
         if let Some(wrapper) = wrapper {
+            info!("{}: opened too, as it is the only folder and holds several programs", wrapper.shown);
             entries.retain(|entry| entry.name != wrapper.name);
             // Windows unpacks `hw.zip` to `hw/hw`, and that may be zipped again.
             let inner = self.sole_folder(&wrapper).filter(|inner| inner.name == wrapper.name);
@@ -207,7 +213,7 @@ impl Finder<'_> {
             self.warnings.push(format!("{}: ignored, as it is no student's work", upload.shown));
         } else if let Some(label) = label_of(&upload) {
             for upload in upload.children()?.into_iter().filter(|inner| !labelled::is_note(Path::new(&inner.name))) {
-                let identity = Identity::plain(&labelled::name(&label, &upload.name), &upload.name);
+                let identity = Identity::plain(&format!("{}/{}", label.name, upload.name), &upload.name);
                 self.found.push(Handed { upload, identity, scope: scope.to_owned(), label: Some(label.clone()) });
             }
         } else {

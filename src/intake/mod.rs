@@ -9,6 +9,8 @@ mod roster;
 mod roster_file;
 mod stage;
 mod students;
+#[cfg(test)]
+mod tests;
 mod upload;
 
 use std::path::{Path, PathBuf};

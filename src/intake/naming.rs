@@ -25,6 +25,18 @@ pub enum Scheme {
     Plain,
 }
 
+impl Scheme {
+    /// What told the student's name.
+    pub fn source(self) -> &'static str {
+        match self {
+            Self::Pattern => "--name-pattern",
+            Self::Moodle => "Moodle's way of naming files",
+            Self::Canvas => "Canvas's way of naming files",
+            Self::Plain => "the name of the file or its folder",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Identity {
     pub scheme: Scheme,

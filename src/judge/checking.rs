@@ -1,163 +1,142 @@
 //! Whether an output is right: by comparison, or by asking the problem's checker programs.
 
 use std::fs::File;
+use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
 
 use anyhow::anyhow;
 
-use super::{Data, Defect, Judge, failure};
-use crate::checker::convention::{self, ANSWER, Decision, FEEDBACK, INPUT, NEXT_PASS, OUTPUT};
-use crate::checker::{self, Outcome};
+use super::data::{Data, Defect};
+use super::feed::feed;
+use super::tools::Tools;
+use super::{encoding, failure};
+use crate::checker::convention::{self, ANSWER, INPUT, OUTPUT};
+use crate::checker::{self, Feedback, Ruling};
 use crate::exec::{Execution, Placed, RunSpec, Spool, output_file, sealed_copy};
-use crate::files::tree;
+use crate::files::{text, tree};
 use crate::language::Program;
-use crate::model::{Case, Checker, CheckerProgram, Convention, Scale, Verdict};
+use crate::model::{Case, Checker, CheckerProgram, Verdict};
 
 const OUTPUT_LINES_SHOWN: usize = 4;
 
 /// What an output is held against.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Question<'a> {
     pub case: &'a Case,
-    pub input: &'a Data,
-    pub answer: &'a Data,
-    /// What the checker left in its feedback folder in earlier passes.
-    pub feedback: &'a [(String, Data)],
+    pub input: Data,
+    pub answer: Data,
+    /// The answer lacks its final newline by design, so an output must too.
+    pub forbids_final_newline: bool,
+    pub feedback: Feedback,
 }
 
-pub struct Ruling {
-    pub verdict: Verdict,
-    pub message: String,
-    pub expected: Option<String>,
-    pub actual: Option<String>,
-    pub share: Option<f64>,
-    pub points: Option<f64>,
-    /// The input of another pass, with the feedback so far.
-    pub next_pass: Option<(Data, Vec<(String, Data)>)>,
-}
-
-impl Ruling {
-    pub fn plain(verdict: Verdict, message: String) -> Self {
-        Self { verdict, message, expected: None, actual: None, share: None, points: None, next_pass: None }
-    }
-
-    pub fn rejects(&self) -> bool {
-        matches!(self.verdict, Verdict::Wa | Verdict::Pe)
+impl<'a> Question<'a> {
+    pub fn new(case: &'a Case, input: Data, answer: Data) -> Self {
+        Self { case, input, answer, forbids_final_newline: false, feedback: Vec::new() }
     }
 }
 
-impl Judge<'_> {
-    pub fn check(&self, case: &Case, input: &Data, output: &Data, answer: &Data) -> Result<Ruling, Defect> {
-        self.rule(Question { case, input, answer, feedback: &[] }, output)
+pub fn check(tools: &Tools, question: &Question, output: &Data) -> Result<Ruling, Defect> {
+    let mut ruling = match tools.problem.checker_of(question.case) {
+        Checker::Compare(comparison) => checker::compare(*comparison, &|| output.open(), &|| question.answer.open())?,
+        Checker::Programs(programs) => ask_all(tools, programs, question, output)?,
+        Checker::Interactive { then, .. } => ask_all(tools, then.as_slice(), question, output)?,
+    };
+    if ruling.verdict == Verdict::Ac && question.forbids_final_newline && ends_in_newline(output)? == Some(true) {
+        return Ok(Ruling::new(Verdict::Pe, "the output ends in a newline, but no answer of this problem does"));
     }
+    if ruling.rejects()
+        && let Some(bytes) = output.bytes(text::MAX_TEXT_BYTES)
+    {
+        encoding::rule_out_legacy_answer(tools.problem, &bytes, &question.answer)?;
+        ruling.output_digest = Some(checker::token_digest(bytes));
+    }
+    Ok(ruling)
+}
 
-    pub(super) fn rule(&self, question: Question, output: &Data) -> Result<Ruling, Defect> {
-        let programs = match self.problem.checker_of(question.case) {
-            Checker::Compare(comparison) => {
-                let Outcome { verdict, message, expected, actual } =
-                    checker::compare(*comparison, &|| output.open(), &|| question.answer.open())?;
-                if verdict == Verdict::Ac
-                    && let Some(refusal) = self.refuse_final_newline(question, output)?
-                {
-                    return Ok(refusal);
-                }
-                return Ok(Ruling { expected, actual, ..Ruling::plain(verdict, message) });
-            }
-            Checker::Programs(programs) => &programs[..],
-            Checker::Interactive { then, .. } => then.as_slice(),
-        };
-        let mut ruling = Ruling::plain(Verdict::Ac, String::new());
-        for checker in programs {
-            let next = self.ask_checker(checker, question, output)?;
-            // A plain acceptance takes nothing away from an earlier score.
-            if next.verdict != Verdict::Ac || (ruling.verdict == Verdict::Ac && ruling.points.is_none()) {
-                ruling = next;
-            }
-            if ruling.rejects() {
-                ruling.actual = checker::preview(output.open()?, OUTPUT_LINES_SHOWN).ok();
-                break;
-            }
+/// `None` if it is empty.
+pub fn ends_in_newline(data: &Data) -> io::Result<Option<bool>> {
+    let mut source = text::plain(data.open()?);
+    let (mut buffer, mut last) = ([0; 16 << 10], None);
+    while let length @ 1.. = source.read(&mut buffer)? {
+        last = Some(buffer[length - 1]);
+    }
+    Ok(last.map(|byte| byte == b'\n'))
+}
+
+fn ask_all(tools: &Tools, checkers: &[CheckerProgram], question: &Question, output: &Data) -> Result<Ruling, Defect> {
+    let mut ruling = Ruling::accepted();
+    for checker in checkers {
+        let next = Referee::new(tools, checker, "checker")?.ask(question, output)?;
+        // A plain acceptance takes nothing away from an earlier score.
+        if next.verdict != Verdict::Ac || (ruling.verdict == Verdict::Ac && ruling.points.is_none()) {
+            ruling = next;
         }
-        Ok(ruling)
+        if ruling.rejects() {
+            ruling.actual = checker::preview(output.open()?, OUTPUT_LINES_SHOWN).ok();
+            break;
+        }
+    }
+    Ok(ruling)
+}
+
+/// A checker program or an interactor, built and ready to be asked.
+pub struct Referee<'a> {
+    tools: &'a Tools<'a>,
+    checker: &'a CheckerProgram,
+    role: &'static str,
+    pub program: Arc<Program>,
+}
+
+impl<'a> Referee<'a> {
+    pub fn new(tools: &'a Tools<'a>, checker: &'a CheckerProgram, role: &'static str) -> Result<Self, Defect> {
+        Ok(Self { tools, checker, role, program: tools.program(&checker.source, role)? })
     }
 
-    fn ask_checker(&self, checker: &CheckerProgram, question: Question, output: &Data) -> Result<Ruling, Defect> {
-        let program = self.tool(&checker.source, "checker")?;
+    fn ask(&self, question: &Question, output: &Data) -> Result<Ruling, Defect> {
         let (stdout, output) = (output_file(0)?, sealed_copy(output.open()?)?);
-        let (stdin, output) = match checker.convention {
-            Convention::Kattis => (output, None),
-            _ => (File::open("/dev/null")?, Some((OUTPUT.to_owned(), output))),
+        let (stdin, output) = match convention::call(self.checker.convention).pipes_output {
+            true => (output, None),
+            false => (File::open("/dev/null")?, Some((OUTPUT.to_owned(), output))),
         };
-        let mut spec = self.checker_spec(checker, &program, question, stdin.into(), stdout.try_clone()?.into())?;
+        let mut spec = self.spec(question, stdin.into(), stdout.try_clone()?.into())?;
         spec.files.extend(output);
-        let executor = &self.session.executor;
-        let execution = executor.shared(|| executor.run(&program.view, spec, &|| self.session.stopped()))?;
-        self.interpret(
-            checker,
-            &program,
-            "checker",
-            question.case,
-            execution,
-            &convention::read_start(Spool::new(&stdout)),
-        )
+        let mut execution = self.tools.builder.runtime.run(&self.program.view, spec)?;
+        self.ruling(question.case, &mut execution, &convention::read_start(Spool::new(&stdout)))
     }
 
-    pub(super) fn checker_spec(
-        &self,
-        checker: &CheckerProgram,
-        program: &Program,
-        question: Question,
-        stdin: OwnedFd,
-        stdout: OwnedFd,
-    ) -> Result<RunSpec, Defect> {
-        let mut spec = program.spec(&self.tool_limits(), self.session.crowding, stdin, Some(stdout));
-        spec.launch.words.extend(convention::arguments(checker.convention).map(Into::into));
-        spec.launch.words.extend(checker.arguments.iter().map(Into::into));
-        spec.files = vec![(INPUT.into(), self.feed(question.input)?), (ANSWER.into(), self.feed(question.answer)?)];
-        if checker.convention == Convention::Kattis {
-            spec.launch.placed.push(Placed::Folder(FEEDBACK.into()));
-            spec.launch.collect.push(FEEDBACK.into());
-            for (name, data) in question.feedback {
-                spec.files.push((name.clone(), sealed_copy(data.open()?)?));
+    pub fn spec(&self, question: &Question, stdin: OwnedFd, stdout: OwnedFd) -> Result<RunSpec, Defect> {
+        let (problem, call) = (self.tools.problem, convention::call(self.checker.convention));
+        let mut spec = self.program.spec(&self.tools.limits(), self.tools.session.crowding, stdin, Some(stdout));
+        spec.launch.words.extend(call.arguments.map(Into::into));
+        spec.launch.words.extend(self.checker.arguments.iter().map(Into::into));
+        spec.files =
+            vec![(INPUT.into(), feed(problem, &question.input)?), (ANSWER.into(), feed(problem, &question.answer)?)];
+        if let Some(folder) = call.feedback {
+            spec.launch.placed.push(Placed::Folder(folder.into()));
+            spec.launch.collect.push(folder.into());
+            for (name, file) in &question.feedback {
+                spec.files.push((name.clone(), sealed_copy(Spool::new(file))?));
             }
         }
         Ok(spec)
     }
 
-    pub(super) fn interpret(
-        &self,
-        checker: &CheckerProgram,
-        program: &Program,
-        role: &str,
-        case: &Case,
-        mut execution: Execution,
-        stdout: &str,
-    ) -> Result<Ruling, Defect> {
-        let next_input = execution.collected.iter().any(|(name, _)| name == NEXT_PASS);
-        // The score comes with the last pass.
-        let scale = if next_input { Scale::Ignored } else { case.scale };
-        let decision = convention::decide(checker.convention, &execution, stdout, scale);
+    /// What one of its runs decided.
+    pub fn ruling(&self, case: &Case, execution: &mut Execution, stdout: &str) -> Result<Ruling, Defect> {
+        let Self { tools, checker, role, program } = self;
+        let (stderr, scale) = (program.stderr_of(execution), case.scale.unwrap_or(tools.problem.scale));
+        let ruling = convention::decide(checker.convention, execution, stdout, &stderr, scale);
         // A runtime that cannot start exits with a code that also means a wrong answer.
-        if !decision.as_ref().is_ok_and(|decision| decision.verdict == Verdict::Ac) {
-            self.rule_out_machine_for_tool(program, role, &execution)?;
+        if !ruling.as_ref().is_ok_and(|ruling| ruling.verdict == Verdict::Ac) {
+            failure::rule_out_machine_for_tool(&tools.builder, program, role, execution)?;
         }
-        let Decision { verdict, message, share, points } = decision.map_err(|why| {
-            anyhow!(
-                "the {role} {} failed, as {why}: {}",
-                tree::name_of(&checker.source.path),
-                failure::last_words(&execution)
-            )
-        })?;
-        let anonymous = |file| Data::Anonymous(Arc::new(file));
-        let next_pass = execution.take_file(NEXT_PASS).map(|input| {
-            (anonymous(input), execution.collected.into_iter().map(|(name, file)| (name, anonymous(file))).collect())
-        });
-        let message = if message.is_empty() && verdict != Verdict::Ac {
-            format!("the {role} does not accept it in full")
-        } else {
-            message
-        };
-        Ok(Ruling { share, points, next_pass, ..Ruling::plain(verdict, message) })
+        let (name, last_words) = (tree::name_of(&checker.source.path), || failure::last_words(program, execution));
+        let mut ruling = ruling.map_err(|why| anyhow!("the {role} {name} failed, as {why}: {}", last_words()))?;
+        if ruling.message.is_empty() && ruling.verdict != Verdict::Ac {
+            ruling.message = format!("the {role} does not accept it in full");
+        }
+        Ok(ruling)
     }
 }

@@ -2,18 +2,21 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::exec::Spool;
 use crate::files::digest::Digest;
-use crate::files::text;
-use crate::model::{Case, Finding, FindingKind};
+use crate::files::{atomic, text};
+use crate::model::{Case, Draft, Finding, FindingKind};
 
 /// An input, an output or an answer, wherever it is.
 #[derive(Clone, Debug)]
 pub enum Data {
-    File(PathBuf),
+    /// It is read as UTF-8, from this encoding if there is one.
+    File(PathBuf, Option<&'static Encoding>),
     Bytes(Arc<[u8]>),
     Anonymous(Arc<File>),
 }
@@ -23,12 +26,18 @@ impl Data {
         Self::Bytes([].into())
     }
 
+    /// An input or an answer of the problem.
+    pub fn case_file(path: &Path, problem: &Draft) -> Self {
+        Self::File(path.to_owned(), problem.encoding.filter(|&encoding| encoding != UTF_8))
+    }
+
     pub fn open(&self) -> io::Result<Box<dyn Read + '_>> {
         Ok(match self {
-            Self::File(path) => {
-                Box::new(File::open(path).map_err(|error| {
-                    io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()))
-                })?)
+            Self::File(path, encoding) => {
+                let named =
+                    |error: io::Error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()));
+                let file = File::open(path).map_err(named)?;
+                if encoding.is_some() { Box::new(text::decoded(file, *encoding)) } else { Box::new(file) }
             }
             Self::Bytes(bytes) => Box::new(&bytes[..]),
             Self::Anonymous(file) => Box::new(Spool::new(file)),
@@ -45,7 +54,7 @@ impl Data {
     /// 0 if it cannot be read.
     pub fn len(&self) -> u64 {
         match self {
-            Self::File(path) => path.metadata().map_or(0, |metadata| metadata.len()),
+            Self::File(path, _) => path.metadata().map_or(0, |metadata| metadata.len()),
             Self::Bytes(bytes) => bytes.len() as u64,
             Self::Anonymous(file) => file.metadata().map_or(0, |metadata| metadata.len()),
         }
@@ -57,10 +66,23 @@ impl Data {
 
     /// One line that stands for it in a message.
     pub fn glimpse(&self) -> String {
-        let start = self.open().map(text::plain).and_then(|text| crate::checker::preview(text, 3)).unwrap_or_default();
-        Some(text::shorten(start.trim().replace('\n', " / ").as_str(), 40))
-            .filter(|s| !s.is_empty())
-            .unwrap_or("nothing".into())
+        let start =
+            self.open().and_then(|text| crate::checker::preview(text, 3)).map(|start| start.text).unwrap_or_default();
+        if start.trim().is_empty() { "nothing".into() } else { text::shorten(&start.trim().replace('\n', " / "), 40) }
+    }
+
+    /// The same for texts that differ only in a BOM or their line ends.
+    pub fn text_digest(&self) -> io::Result<Digest> {
+        Digest::of_stream(text::plain(self.open()?))
+    }
+
+    /// Writes it as a case file. Where the problem states an encoding, a BOM says that this file is UTF-8.
+    pub fn save(&self, path: &Path, problem: &Draft) -> Result<(), Defect> {
+        let is_ascii = || self.bytes(text::MAX_TEXT_BYTES).is_some_and(|bytes| bytes.is_ascii());
+        let reads_alike =
+            |encoding: &'static Encoding| encoding == UTF_8 || (encoding.is_ascii_compatible() && is_ascii());
+        let bom = if problem.encoding.is_none_or(reads_alike) { "" } else { "\u{feff}" };
+        Ok(atomic::copy_into_place(path, bom.as_bytes().chain(self.open()?))?)
     }
 }
 
@@ -69,18 +91,26 @@ impl Data {
 pub struct Defect {
     pub kind: FindingKind,
     pub message: String,
+    /// The line of the input that it is about.
+    pub line: Option<usize>,
 }
 
 impl Defect {
+    pub fn new(kind: FindingKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), line: None }
+    }
+
     pub fn finding(&self, case: &Case) -> Finding {
-        let about_answer = matches!(self.kind, FindingKind::StaleAnswer | FindingKind::MissingAnswer);
-        Finding::new(self.kind, if about_answer { &case.answer } else { &case.input }, &self.message)
+        let about_answer =
+            matches!(self.kind, FindingKind::StaleAnswer | FindingKind::MissingAnswer | FindingKind::UnknownEncoding);
+        let path = if about_answer { &case.answer } else { &case.input };
+        Finding { line: self.line, ..Finding::new(self.kind, path, &self.message) }
     }
 }
 
 impl From<anyhow::Error> for Defect {
     fn from(error: anyhow::Error) -> Self {
-        Self { kind: FindingKind::JudgeError, message: format!("{error:#}") }
+        Self::new(FindingKind::JudgeError, format!("{error:#}"))
     }
 }
 

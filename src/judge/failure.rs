@@ -6,17 +6,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Judge;
 use crate::exec::{Ending, Execution, MAX_IN_MEMORY, Shortage};
 use crate::files::{text, tree};
-use crate::language::{Program, SCRATCH_BYTES};
+use crate::language::{Builder, Program, SCRATCH_BYTES};
 use crate::model::{Limits, Tier, Verdict, show_size, show_time};
 
 const STDERR_LINES: usize = 8;
 
 /// The last few lines of standard error, safe to print.
-pub fn stderr_end(execution: &Execution) -> Option<String> {
-    let stderr = execution.stderr.text();
+pub fn stderr_end(program: &Program, execution: &Execution) -> Option<String> {
+    let stderr = program.stderr_of(execution);
     let lines: Vec<_> = stderr.trim_end().lines().collect();
     // A JVM names the exception first and then lists frames, which would push the name out of sight.
     let is_frame = |line: &&str| line.starts_with("\tat ") || line.starts_with("    at ");
@@ -26,14 +25,10 @@ pub fn stderr_end(execution: &Execution) -> Option<String> {
     Some(end.join("\n")).filter(|end| !end.is_empty())
 }
 
-fn last_line(execution: &Execution) -> Option<String> {
-    stderr_end(execution)?.lines().last().map(|line| line.trim().to_owned())
-}
-
 /// How one of the problem's own programs ended, with the last thing it said.
-pub fn last_words(execution: &Execution) -> String {
-    match last_line(execution) {
-        Some(line) => format!("{line} ({})", execution.ending),
+pub fn last_words(program: &Program, execution: &Execution) -> String {
+    match stderr_end(program, execution).as_ref().and_then(|end| end.lines().last()) {
+        Some(line) => format!("{} ({})", line.trim(), execution.ending),
         None => execution.ending.to_string(),
     }
 }
@@ -51,105 +46,101 @@ fn static_size(executable: &Path) -> Option<u64> {
     segments.filter(|&segment| number(segment, 4) == Some(1)).filter_map(|segment| number(segment + 40, 8)).max()
 }
 
-impl Judge<'_> {
-    /// `None` if the output decides. An error if the contestant cannot be blamed.
-    pub(super) fn failure(
-        &self,
-        program: &Program,
-        limits: &Limits,
-        execution: &Execution,
-    ) -> Result<Option<(Verdict, String)>> {
-        let (time, memory) = (show_time(limits.time), show_size(limits.memory));
-        let (cpu, wall) = (execution.cpu.as_secs_f64(), execution.wall.as_secs_f64());
-        match execution.ending {
-            Ending::Exited(0) | Ending::Cancelled => {}
-            // A low limit can make a program fail without a trace, but leaves signs where it makes one slow.
-            Ending::CpuLimit | Ending::IdleLimit => self.rule_out_machine(
-                program,
-                execution.shortage.as_ref().filter(|shortage| shortage.is_evident),
-                || last_words(execution),
-            )?,
-            _ if execution.cpu > limits.time => {}
-            _ => {
-                self.builder.runtime.rule_out_noexec_cache(execution)?;
-                self.rule_out_machine(program, execution.shortage.as_ref(), || last_words(execution))?;
-            }
+/// `None` if the output decides. An error if the contestant cannot be blamed.
+pub fn verdict(
+    builder: &Builder,
+    program: &Program,
+    limits: &Limits,
+    execution: &Execution,
+) -> Result<Option<(Verdict, String)>> {
+    let (time, memory) = (show_time(limits.time), show_size(limits.memory));
+    let (cpu, wall) = (execution.cpu.as_secs_f64(), execution.wall.as_secs_f64());
+    let rule_out = |shortage| rule_out_machine(program, shortage, || last_words(program, execution));
+    match execution.ending {
+        Ending::Exited(0) | Ending::Cancelled => {}
+        // A low limit can make a program fail without a trace, but leaves signs where it makes one slow.
+        Ending::CpuLimit | Ending::IdleLimit => rule_out(execution.evident_shortage())?,
+        _ if execution.cpu > limits.time => {}
+        _ => {
+            builder.runtime.rule_out_noexec_cache(execution)?;
+            rule_out(execution.shortage.as_ref())?;
         }
-        Ok(Some(match &execution.ending {
-            Ending::Cancelled => bail!("the run was stopped"),
-            Ending::Starved => bail!("the machine is too busy to time this run: {cpu:.2} s of CPU in {wall:.1} s"),
-            Ending::NotStarted(libc::ENOMEM) => (Verdict::Mle, format!("too large to load; the limit is {memory}")),
-            ending @ Ending::NotStarted(_) => bail!("{} {ending}", tree::name_of(program.executable())),
-            Ending::MemoryLimit => (Verdict::Mle, format!("used more than the limit of {memory}")),
-            Ending::OutputLimit => {
-                (Verdict::Ole, format!("printed more than the limit of {}", show_size(limits.output)))
-            }
-            Ending::ScratchLimit => (Verdict::Ole, format!("wrote more than {} of files", show_size(SCRATCH_BYTES))),
-            ending @ Ending::TaskLimit => (Verdict::Re, ending.to_string()),
-            Ending::CpuLimit => (Verdict::Tle, format!("stopped after {cpu:.2} s; the limit is {time}")),
-            _ if execution.cpu > limits.time => (Verdict::Tle, format!("took {cpu:.3} s; the limit is {time}")),
-            Ending::IdleLimit => (Verdict::Tle, format!("idle (asleep or blocked): {cpu:.2} s of CPU in {wall:.1} s")),
-            Ending::Exited(0) => return Ok(None),
-            Ending::Signalled(libc::SIGXFSZ) => (Verdict::Ole, "wrote a file past the size limit".into()),
-            Ending::Exited(_) | Ending::Signalled(_) => self.crash(program, limits, execution)?,
-        }))
     }
+    Ok(Some(match &execution.ending {
+        Ending::Cancelled => bail!("the run was stopped"),
+        Ending::Starved => bail!("the machine is too busy to time this run: {cpu:.2} s of CPU in {wall:.1} s"),
+        Ending::NotStarted(libc::ENOMEM) => (Verdict::Mle, format!("too large to load; the limit is {memory}")),
+        ending @ Ending::NotStarted(_) => bail!("{} {ending}", tree::name_of(program.executable())),
+        Ending::MemoryLimit => (Verdict::Mle, format!("used more than the limit of {memory}")),
+        Ending::OutputLimit => (Verdict::Ole, format!("printed more than the limit of {}", show_size(limits.output))),
+        Ending::ScratchLimit => (Verdict::Ole, format!("wrote more than {} of files", show_size(SCRATCH_BYTES))),
+        ending @ Ending::TaskLimit => (Verdict::Re, ending.to_string()),
+        Ending::CpuLimit => (Verdict::Tle, format!("stopped after {cpu:.2} s; the limit is {time}")),
+        _ if execution.cpu > limits.time => (Verdict::Tle, format!("took {cpu:.3} s; the limit is {time}")),
+        Ending::IdleLimit => (Verdict::Tle, format!("idle (asleep or blocked): {cpu:.2} s of CPU in {wall:.1} s")),
+        Ending::Exited(0) => return Ok(None),
+        Ending::Signalled(libc::SIGXFSZ) => (Verdict::Ole, "wrote a file past the size limit".into()),
+        Ending::Exited(_) | Ending::Signalled(_) => crash(builder, program, limits, execution)?,
+    }))
+}
 
-    fn crash(&self, program: &Program, limits: &Limits, execution: &Execution) -> Result<(Verdict, String)> {
-        let stderr = execution.stderr.text();
-        let languages = self.builder.languages.all().iter();
-        // A binary or a wrapper may be in any language.
-        let possible =
-            languages.filter(|language| program.language_id().is_none_or(|id| id == language.id || id == "shell"));
-        let refused = possible.flat_map(|language| &language.out_of_memory).any(|sign| stderr.contains(sign));
-        let never_ran = execution.ending == Ending::Signalled(libc::SIGSEGV) && execution.peak_memory < 8 << 20;
-        if refused
-            || (never_ran && static_size(program.executable()).is_some_and(|size| size > limits.memory.max(4 << 30)))
-        {
-            return Ok((Verdict::Mle, format!("asked for more memory than the limit of {}", show_size(limits.memory))));
-        }
-        ensure!(program.is_intact(), "the program's files in the cache changed during the run; run again");
-        self.rule_out_full_disk(limits)?;
-        // A native program needs nothing of its toolchain to run.
-        let runtime = program.language.as_ref().filter(|language| !language.run[0].contains('{'));
-        if let Some(fault) = runtime.and_then(|language| self.builder.toolchain_fault(language)) {
-            bail!(fault);
-        }
-        let hint =
-            self.builder.access.denial_hint(&program.view, &stderr).map(|hint| format!("; {hint}")).unwrap_or_default();
-        Ok((Verdict::Re, format!("{}{hint}", execution.ending)))
+fn crash(builder: &Builder, program: &Program, limits: &Limits, execution: &Execution) -> Result<(Verdict, String)> {
+    let stderr = execution.stderr.text();
+    let languages = builder.languages.all().iter();
+    // A binary or a wrapper may be in any language.
+    let possible = languages.filter(|language| {
+        program
+            .language_id()
+            .is_none_or(|id| id == language.id || program.language.as_ref().is_some_and(|own| own.is_shell()))
+    });
+    let refused = possible.flat_map(|language| &language.out_of_memory).any(|sign| stderr.contains(sign));
+    let never_ran = execution.ending == Ending::Signalled(libc::SIGSEGV) && execution.peak_memory < 8 << 20;
+    if refused || (never_ran && static_size(program.executable()).is_some_and(|size| size > limits.memory.max(4 << 30)))
+    {
+        return Ok((Verdict::Mle, format!("asked for more memory than the limit of {}", show_size(limits.memory))));
     }
+    ensure!(program.is_intact(), "the program's files in the cache changed during the run; run again");
+    rule_out_full_disk(builder, limits)?;
+    // A native program needs nothing of its toolchain to run.
+    let runtime = program.language.as_ref().filter(|language| !language.run[0].contains('{'));
+    if let Some(fault) = runtime.and_then(|language| builder.toolchain_fault(language)) {
+        bail!(fault);
+    }
+    let hint = builder.access.denial_hint(&program.view, &stderr).map(|hint| format!("; {hint}")).unwrap_or_default();
+    Ok((Verdict::Re, format!("{}{hint}", execution.ending)))
+}
 
-    /// Fails if a limit of the machine, or damage to the cache, may be why `program` failed as `failure` says.
-    pub(super) fn rule_out_machine(
-        &self,
-        program: &Program,
-        shortage: Option<&Shortage>,
-        failure: impl FnOnce() -> String,
-    ) -> Result<()> {
-        if let Some(shortage) = shortage {
-            bail!("{shortage}; the failure was: {}", failure());
-        }
-        ensure!(program.is_present(), "the program was deleted from the cache during the run; run again");
-        Ok(())
+/// Fails if a limit of the machine, or damage to the cache, may be why `program` failed as `failure` says.
+pub fn rule_out_machine(
+    program: &Program,
+    shortage: Option<&Shortage>,
+    failure: impl FnOnce() -> String,
+) -> Result<()> {
+    if let Some(shortage) = shortage {
+        bail!("{shortage}; the failure was: {}", failure());
     }
+    ensure!(program.is_present(), "the program was deleted from the cache during the run; run again");
+    Ok(())
+}
 
-    /// For one of the problem's own programs that refused something, or failed.
-    pub(super) fn rule_out_machine_for_tool(&self, program: &Program, role: &str, execution: &Execution) -> Result<()> {
-        let rule_out = || {
-            self.builder.runtime.rule_out_noexec_cache(execution)?;
-            self.rule_out_machine(program, execution.shortage.as_ref().filter(|shortage| shortage.is_evident), || {
-                last_words(execution)
-            })
-        };
-        rule_out().with_context(|| format!("the {role} failed"))
-    }
+/// For one of the problem's own programs that refused something, or failed.
+pub fn rule_out_machine_for_tool(
+    builder: &Builder,
+    program: &Program,
+    role: &str,
+    execution: &Execution,
+) -> Result<()> {
+    let rule_out = || {
+        builder.runtime.rule_out_noexec_cache(execution)?;
+        rule_out_machine(program, execution.evident_shortage(), || last_words(program, execution))
+    };
+    rule_out().with_context(|| format!("the {role} failed"))
+}
 
-    /// Where scratch files or output go to the disk, a full one makes any failure doubtful.
-    pub(super) fn rule_out_full_disk(&self, limits: &Limits) -> Result<()> {
-        let uses_disk = self.session.executor.tier() != Tier::Namespaces || limits.output > MAX_IN_MEMORY;
-        let folder = std::env::temp_dir();
-        ensure!(!(uses_disk && tree::disk_is_full(&folder)), "the disk that holds {} is full", folder.display());
-        Ok(())
-    }
+/// Where scratch files or output go to the disk, a full one makes any failure doubtful.
+pub fn rule_out_full_disk(builder: &Builder, limits: &Limits) -> Result<()> {
+    let uses_disk = builder.runtime.executor.tier() != Tier::Namespaces || limits.output > MAX_IN_MEMORY;
+    let folder = std::env::temp_dir();
+    ensure!(!(uses_disk && tree::disk_is_full(&folder)), "the disk that holds {} is full", folder.display());
+    Ok(())
 }

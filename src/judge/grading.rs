@@ -1,9 +1,28 @@
-//! A submission's verdict, score and message, from its cases or from why it has none.
+//! The judge of one problem: builds submissions, and turns their results into reports.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Result, anyhow};
+
+use super::case_data::CaseData;
+use super::data::{Data, Defect};
+use super::hint::Tutor;
 use super::run::{Contestant, Runnable};
-use super::{Judge, score};
+use super::score;
+use super::session::Session;
+use super::store::Store;
+use super::tools::Tools;
+use crate::checker;
 use crate::language::{Language, NotBuilt};
-use crate::model::{CaseResult, Content, Submission, SubmissionReport, Verdict};
+use crate::model::{
+    Case, CaseInfo, CaseResult, Content, Excerpt, Finding, FindingKind, ProblemReport, SkipReason, Submission,
+    SubmissionReport, Tool, Verdict,
+};
+use crate::problem::Problem;
+
+const INPUT_LINES_SHOWN: usize = 12;
 
 /// What is known of how a submission was built.
 #[derive(Clone, Default)]
@@ -23,7 +42,7 @@ impl BuiltAs {
 }
 
 impl Contestant {
-    pub(super) fn built_as(&self) -> BuiltAs {
+    pub fn built_as(&self) -> BuiltAs {
         match &self.runnable {
             Runnable::Builtin(_) => BuiltAs { language: Some("builtin".into()), standard: None },
             Runnable::Program(program) => BuiltAs::of_language(program.language.as_deref()),
@@ -31,7 +50,53 @@ impl Contestant {
     }
 }
 
-impl Judge<'_> {
+pub struct Judge<'a> {
+    pub session: &'a Session,
+    pub problem: &'a Problem,
+    pub tools: Arc<Tools<'a>>,
+    pub data: CaseData<'a>,
+    pub store: Store<'a>,
+    tutor: Option<Tutor>,
+    findings: Mutex<HashSet<Finding>>,
+}
+
+impl<'a> Judge<'a> {
+    /// Programs will see nothing of the problem, nor of the `private` paths.
+    pub fn new(session: &'a Session, problem: &'a Problem, private: &[PathBuf]) -> Result<Self> {
+        let tools = Arc::new(Tools::new(session, problem, private)?);
+        let (data, store) = (CaseData::new(tools.clone()), Store::new(tools.clone()));
+        let findings = Mutex::new(problem.findings.iter().cloned().collect());
+        Ok(Self { session, problem, tools, data, store, tutor: problem.tutor.map(Tutor::new), findings })
+    }
+
+    pub fn note(&self, finding: Finding) {
+        self.findings.lock().expect("no panic holds this lock").insert(finding);
+    }
+
+    /// Builds what a submission holds. The error is its report.
+    pub fn contestant(&self, submission: &Submission) -> Result<Contestant, Box<SubmissionReport>> {
+        let builder = &self.tools.builder;
+        let unbuilt = |language: Option<&Arc<Language>>, why| {
+            self.unbuilt(submission, BuiltAs::of_language(language.map(|own| &**own)), why)
+        };
+        let program = match &submission.content {
+            _ if self.session.stopped() => return Err(unbuilt(None, NotBuilt::Stopped)),
+            Content::Nothing(_, why) => return Err(unbuilt(None, NotBuilt::Rejected(why.clone()))),
+            Content::Tool(Tool::Builtin(builtin)) => {
+                return Ok(Contestant::new(Runnable::Builtin(*builtin), self.problem.limits));
+            }
+            Content::Command(line) => builder.command(line).map_err(|why| unbuilt(None, why))?,
+            Content::Tool(Tool::Program(source)) => {
+                let bundle = builder.bundle(&self.problem.with_rules(source));
+                let bundle = bundle.map_err(|why| unbuilt(builder.languages.of_file(&source.path), why))?;
+                let language = bundle.kind.language().cloned();
+                builder.build(&submission.name, bundle).map_err(|why| unbuilt(language.as_ref(), why))?
+            }
+        };
+        let limits = self.problem.limits_for(program.language_id());
+        Ok(Contestant::new(Runnable::Program(Arc::new(program)), limits))
+    }
+
     fn blank(&self, submission: &Submission, BuiltAs { language, standard }: BuiltAs) -> SubmissionReport {
         SubmissionReport {
             name: submission.name.clone(),
@@ -39,42 +104,42 @@ impl Judge<'_> {
             limits: self.problem.limits_for(language.as_deref()).into(),
             language,
             standard,
-            verdict: Verdict::Skip,
-            score: None,
-            max_score: score::maximum(self.problem),
-            message: String::new(),
+            max_score: score::maximum(self.problem.scoring.as_ref()),
             late: submission.late,
             label: submission.label.as_ref().map(|label| label.name.clone()),
-            as_labelled: None,
-            limit_needed: None,
-            hint: None,
-            host: None,
-            groups: Vec::new(),
-            cases: Vec::new(),
+            ..SubmissionReport::default()
         }
     }
 
-    pub fn unbuilt(&self, submission: &Submission, built_as: BuiltAs, why: &NotBuilt) -> SubmissionReport {
-        let verdict = match (why, &submission.content) {
-            (NotBuilt::Stopped, _) => Verdict::Skip,
-            (_, Content::Nothing(verdict, _)) => *verdict,
-            (NotBuilt::Rejected(_), _) => Verdict::Ce,
-            _ if self.session.stopped() => Verdict::Skip,
-            (NotBuilt::NoToolchain(_) | NotBuilt::Fault(_), _) => Verdict::Je,
+    fn unbuilt(&self, submission: &Submission, built_as: BuiltAs, why: NotBuilt) -> Box<SubmissionReport> {
+        let (verdict, skip_reason) = match (&why, &submission.content) {
+            (NotBuilt::Stopped, _) => (Verdict::Skip, Some(SkipReason::Interrupted)),
+            (_, Content::Nothing(Verdict::Skip, _)) => (Verdict::Skip, Some(SkipReason::NoSubmission)),
+            (_, Content::Nothing(verdict, _)) => (*verdict, None),
+            (NotBuilt::Rejected(_), _) => (Verdict::Ce, None),
+            _ if self.session.stopped() => (Verdict::Skip, Some(SkipReason::Interrupted)),
+            (NotBuilt::NoToolchain(_), _) => (Verdict::Je, Some(SkipReason::NoToolchain)),
+            (NotBuilt::Fault(_), _) => (Verdict::Je, None),
         };
         let score = (verdict != Verdict::Je && matches!(why, NotBuilt::Rejected(_))).then_some(0.0);
-        SubmissionReport { verdict, score, message: why.to_string(), ..self.blank(submission, built_as) }
+        SubmissionReport { verdict, skip_reason, score, message: why.to_string(), ..self.blank(submission, built_as) }
+            .into()
     }
 
-    pub fn graded(&self, submission: &Submission, contestant: &Contestant, cases: Vec<CaseResult>) -> SubmissionReport {
-        self.graded_in(contestant.built_as(), submission, cases)
+    /// The result of a case that could not be judged.
+    pub fn defective(&self, case: &Case, defect: Defect) -> CaseResult {
+        if defect.kind != FindingKind::JudgeError {
+            self.note(defect.finding(case));
+        }
+        let message = self.session.executor.explain(anyhow!(defect.message)).to_string();
+        CaseResult { name: case.name.clone(), verdict: Verdict::Je, message, ..CaseResult::default() }
     }
 
-    pub fn graded_in(&self, built_as: BuiltAs, submission: &Submission, cases: Vec<CaseResult>) -> SubmissionReport {
+    pub fn graded(&self, submission: &Submission, built_as: BuiltAs, cases: Vec<CaseResult>) -> SubmissionReport {
         let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
-        let cut_short = self.session.stopped() && cases.iter().any(|case| case.verdict == Verdict::Skip);
-        let (score, groups) = if cases.is_empty() { (0.0, Vec::new()) } else { score::of(self.problem, &cases) };
-        let score = (verdict != Verdict::Je && !cut_short).then_some(score);
+        let cut_short = cases.iter().any(|case| case.skip_reason == Some(SkipReason::Interrupted));
+        let score::Score { total, groups, .. } = score::of(self.problem.scoring.as_ref(), &cases);
+        let score = (verdict != Verdict::Je && !cut_short).then_some(total);
         let hint = self.hint(&cases);
         let mut report = SubmissionReport { verdict, score, hint, groups, cases, ..self.blank(submission, built_as) };
         if let Some(case) = report.deciding_case().map(|index| &report.cases[index]) {
@@ -84,5 +149,40 @@ impl Judge<'_> {
             };
         }
         report
+    }
+
+    fn hint(&self, results: &[CaseResult]) -> Option<String> {
+        if !results.iter().any(|result| result.verdict == Verdict::Wa) {
+            return None;
+        }
+        let trials = results.iter().enumerate().map(|(index, result)| Some((self.data.question(index).ok()?, result)));
+        self.tutor.as_ref()?.hint(trials.collect::<Option<_>>()?)
+    }
+
+    pub fn report(&self, submissions: Vec<SubmissionReport>) -> ProblemReport {
+        let describe = |(index, case): (usize, &Case)| {
+            let failed = submissions.iter().any(|own| own.cases.get(index).is_some_and(|run| run.verdict.is_failure()));
+            self.describe(case, if failed { self.data.input(case).ok() } else { None })
+        };
+        let cases = self.problem.cases.iter().enumerate().map(describe).collect();
+        let mut findings = self.findings.lock().expect("no panic holds this lock").iter().cloned().collect();
+        Finding::put_in_order(&mut findings);
+        ProblemReport {
+            name: self.problem.name.clone(),
+            limits: self.problem.limits.into(),
+            checker: self.problem.checker.to_string(),
+            cases,
+            findings,
+            submissions,
+            stress: None,
+        }
+    }
+
+    /// With an input: its start, and a drawing if the problem is built in and the input is small.
+    pub fn describe(&self, case: &Case, input: Option<Data>) -> CaseInfo {
+        let start = input.as_ref().and_then(|input| checker::preview(input.open().ok()?, INPUT_LINES_SHOWN).ok());
+        let drawing = self.problem.tutor.and_then(|builtin| builtin.explain(&input?.bytes(16 << 10)?));
+        let ((input, input_extent), (explanation, picture)) = (Excerpt::into_fields(start), drawing.unzip());
+        CaseInfo { name: case.name.clone(), hidden: case.hidden, input, input_extent, explanation, picture }
     }
 }

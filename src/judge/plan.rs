@@ -2,41 +2,51 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
+use log::info;
 use rayon::Scope;
+use rayon::prelude::*;
 
+use super::attempt::attempt;
+use super::data::Defect;
+use super::grading::{BuiltAs, Judge};
 use super::run::{Contestant, Runnable};
-use super::store::{Log, Record};
-use super::{BuiltAs, Event, Judge};
-use crate::files::digest::Digest;
-use crate::language::{Bundle, NotBuilt};
-use crate::model::{BuildRules, CaseResult, Content, Source, Submission, SubmissionReport, Tool, Verdict};
+use super::session::{Event, Stop};
+use super::store::Log;
+use crate::files::{text, tree};
+use crate::model::{CaseResult, FindingKind, MissingAnswers, SkipReason, Submission, SubmissionReport, Tool, Verdict};
 
 const MOST_RETRIES_TOLD: usize = 5;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Purpose {
+    #[default]
+    Verdicts,
+    /// Stop a submission once its label is proven, and skip what a bad case or a missing toolchain keeps from running.
+    Labels,
+    /// Hold the reference against the answer files. Where they differ, it is the file that is called stale.
+    Reference,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Policy<'a> {
+    pub purpose: Purpose,
     /// Skip a submission's cases after its first failure.
     pub fail_fast: bool,
     /// Use and keep stored results.
     pub reuse: bool,
-    /// Stop a submission once its label is proven, and skip what a bad case or a missing toolchain keeps from running.
-    pub proving_labels: bool,
     /// Cases to run before the others, each told of as it ends.
     pub first: &'a [Arc<str>],
 }
 
 impl Policy<'_> {
     fn stops_after(self, submission: &Submission, verdict: Verdict) -> bool {
-        let is_proof =
-            submission.label.as_ref().is_some_and(|label| self.proving_labels && label.is_proven_by(verdict));
-        is_proof || (self.fail_fast && (verdict.is_failure() || verdict == Verdict::Je))
+        let is_proof = submission.label.as_ref().is_some_and(|label| label.is_proven_by(verdict));
+        (is_proof && self.purpose == Purpose::Labels)
+            || (self.fail_fast && (verdict.is_failure() || verdict == Verdict::Je))
     }
 }
-
-/// Why there is no contestant, with its language if that was known by then.
-pub type NoContestant = (BuiltAs, NotBuilt);
 
 struct Plan<'p> {
     judge: &'p Judge<'p>,
@@ -44,199 +54,151 @@ struct Plan<'p> {
     policy: Policy<'p>,
     /// The cases, in the order in which they start.
     order: Vec<usize>,
-    outcomes: Vec<OnceLock<Outcome>>,
-    /// The submission that runs for all with the same program and label.
-    first_with: Mutex<HashMap<(Digest, String), usize>>,
-}
-
-enum Outcome {
-    Judged(Box<SubmissionReport>),
-    SameAs(usize),
+    reports: Vec<OnceLock<SubmissionReport>>,
 }
 
 /// A submission whose cases are being judged.
-struct Underway {
+struct Underway<'p> {
     number: usize,
     contestant: Contestant,
-    log: Option<Log>,
+    log: Option<Log<'p>>,
     results: Vec<OnceLock<CaseResult>>,
     next: AtomicUsize,
     /// No case after this one needs to run.
     last_needed: AtomicUsize,
 }
 
-fn language_of(blueprint: &Bundle) -> BuiltAs {
-    BuiltAs::of_language(blueprint.kind.language().map(|language| &**language))
-}
+pub fn judge_all(judge: &Judge, submissions: &[Submission], policy: Policy) -> Vec<SubmissionReport> {
+    let first: HashSet<_> = policy.first.iter().collect();
+    let mut order: Vec<_> = (0..judge.problem.cases.len()).collect();
+    order.sort_by_key(|&index| !first.contains(&judge.problem.cases[index].name));
+    let mut plan =
+        Plan { judge, submissions, policy, order, reports: submissions.iter().map(|_| OnceLock::new()).collect() };
 
-impl Judge<'_> {
-    pub fn judge_all(&self, submissions: &[Submission], policy: Policy) -> Vec<SubmissionReport> {
-        let mut reports = self.judge_once(submissions, policy);
-        let spoiled: Vec<_> = (0..reports.len()).filter(|&number| reports[number].verdict == Verdict::Je).collect();
-        // Those that were running when the cache was deleted get another turn.
-        if !spoiled.is_empty() && !self.session.stopped() && self.recover() {
-            let again: Vec<_> = spoiled.iter().map(|&number| submissions[number].clone()).collect();
-            for (number, report) in spoiled.into_iter().zip(self.judge_once(&again, policy)) {
-                reports[number] = report;
-            }
-        }
-        reports
+    let twins = plan.twins();
+    plan.run(|number| !twins.contains_key(&number));
+    twins.iter().for_each(|(&number, &first)| plan.copy_results(number, first));
+    plan.run(|_| true);
+    // Those that were running when the cache was deleted get another turn.
+    let is_spoiled = |report: &OnceLock<SubmissionReport>| report.get().is_some_and(|own| own.verdict == Verdict::Je);
+    if plan.reports.iter().any(is_spoiled) && !judge.session.stopped() && judge.data.recover() {
+        plan.reports.iter_mut().filter(|report| is_spoiled(report)).for_each(|report| _ = report.take());
+        plan.run(|_| true);
     }
-
-    fn judge_once(&self, submissions: &[Submission], policy: Policy) -> Vec<SubmissionReport> {
-        self.session.tell(Event::Planned(submissions.len() * self.problem.cases.len()));
-        let outcomes = submissions.iter().map(|_| OnceLock::new()).collect();
-        let first: HashSet<_> = policy.first.iter().collect();
-        let mut order: Vec<_> = (0..self.problem.cases.len()).collect();
-        order.sort_by_key(|&index| !first.contains(&self.problem.cases[index].name));
-        let plan = Plan { judge: self, submissions, policy, order, outcomes, first_with: Mutex::default() };
-        // A thread turns to the next submission only when it finds no case to help with, so compiling and judging
-        // overlap. Tasks only spawn, and never wait for each other.
-        self.session.pool.in_place_scope(|scope| {
-            for number in 0..submissions.len() {
-                let plan = &plan;
-                scope.spawn(move |scope| plan.start(scope, number));
-            }
-        });
-        let mut twins = Vec::new();
-        let outcomes = plan.outcomes.into_iter().map(|outcome| outcome.into_inner().expect("every task leaves one"));
-        let mut reports: Vec<_> = (outcomes.zip(submissions).enumerate())
-            .map(|(number, (outcome, submission))| match outcome {
-                Outcome::Judged(report) => *report,
-                Outcome::SameAs(first) => {
-                    twins.push((number, first));
-                    self.unbuilt(submission, BuiltAs::default(), &NotBuilt::Stopped)
-                }
-            })
-            .collect();
-        for (number, first) in twins {
-            reports[number] = self.as_twin(&submissions[number], &reports[first], policy);
-        }
-        reports
-    }
-
-    fn as_twin(&self, submission: &Submission, first: &SubmissionReport, policy: Policy) -> SubmissionReport {
-        if first.cases.is_empty() {
-            // The compiler's words name the other student's file. The failure is cached, so asking again is quick.
-            return self.judge_once(std::slice::from_ref(submission), policy).remove(0);
-        }
-        let reused = |case: &CaseResult| CaseResult { reused: case.ran(), ..case.clone() };
-        self.graded_in(BuiltAs::of_report(first), submission, first.cases.iter().map(reused).collect())
-    }
-
-    /// Builds what a submission holds.
-    pub fn contestant(&self, submission: &Submission) -> Result<Contestant, NoContestant> {
-        self.build(submission, self.blueprint(submission)?)
-    }
-
-    fn blueprint(&self, submission: &Submission) -> Result<Option<Bundle>, NoContestant> {
-        match &submission.content {
-            _ if self.session.stopped() => Err((BuiltAs::default(), NotBuilt::Stopped)),
-            Content::Nothing(_, why) => Err((BuiltAs::default(), NotBuilt::Rejected(why.clone()))),
-            Content::Tool(Tool::Program(source)) => {
-                let by_name = || BuiltAs {
-                    language: self.builder.languages.of_file(&source.path).map(|language| language.id.clone()),
-                    standard: None,
-                };
-                let rules =
-                    [&source.rules, &self.problem.rules].into_iter().find(|own| ***own != BuildRules::default());
-                let source = Source { rules: rules.cloned().unwrap_or_default(), ..source.clone() };
-                self.builder.bundle(&source).map(Some).map_err(|why| (by_name(), why))
-            }
-            Content::Tool(Tool::Builtin(_)) | Content::Command(_) => Ok(None),
-        }
-    }
-
-    fn build(&self, submission: &Submission, blueprint: Option<Bundle>) -> Result<Contestant, NoContestant> {
-        let program = match (&submission.content, blueprint) {
-            (_, Some(blueprint)) => {
-                let built_as = language_of(&blueprint);
-                self.builder.build(blueprint).map_err(|why| (built_as, why))?
-            }
-            (Content::Command(line), None) => self.builder.command(line).map_err(|why| (BuiltAs::default(), why))?,
-            (Content::Tool(Tool::Builtin(builtin)), None) => {
-                return Ok(Contestant::new(Runnable::Builtin(*builtin), self.problem.limits));
-            }
-            (_, None) => unreachable!("everything else has a blueprint or no program"),
-        };
-        let limits = self.problem.limits_for(program.language_id());
-        Ok(Contestant::new(Runnable::Program(Arc::new(program)), limits))
-    }
+    plan.reports.into_iter().map(|report| report.into_inner().expect("every task leaves one")).collect()
 }
 
 impl<'p> Plan<'p> {
+    /// For each submission that repeats the program and the label of an earlier one, the first of those.
+    fn twins(&self) -> HashMap<usize, usize> {
+        let Judge { session, problem, tools, .. } = self.judge;
+        let likeness = |submission: &Submission| {
+            if self.submissions.len() == 1 || session.stopped() {
+                return None;
+            }
+            let bundle = tools.builder.bundle(&problem.with_rules(submission.tool()?.source()?)).ok()?;
+            Some((bundle.likeness(), format!("{:?}", submission.label.as_ref().map(|label| &label.rules))))
+        };
+        let all: Vec<_> = session.pool.install(|| self.submissions.par_iter().map(likeness).collect());
+        let mut firsts = HashMap::new();
+        let pairs = all
+            .into_iter()
+            .enumerate()
+            .filter_map(|(number, own)| Some((number, *firsts.entry(own?).or_insert(number))));
+        pairs.filter(|(number, first)| number != first).collect()
+    }
+
+    /// Gives a twin the results of the first, unless those name a file that only the first has.
+    fn copy_results(&self, number: usize, first: usize) {
+        let file_of =
+            |number: usize| self.submissions[number].tool().and_then(Tool::source).map(|own| tree::name_of(&own.path));
+        let (Some(report), Some(file)) = (self.reports[first].get(), file_of(first)) else { return };
+        let names_file = |case: &CaseResult| serde_json::to_string(case).is_ok_and(|json| json.contains(&file));
+        if !report.cases.is_empty() && (file_of(number).as_ref() == Some(&file) || !report.cases.iter().any(names_file))
+        {
+            let submission = &self.submissions[number];
+            info!("{}: taking the results of {}, whose program is the same", submission.name, report.name);
+            let cases = report.cases.iter().map(|case| CaseResult { reused: case.ran(), ..case.clone() }).collect();
+            self.reports[number].get_or_init(|| self.judge.graded(submission, BuiltAs::of_report(report), cases));
+        }
+    }
+
+    /// Judges the wanted submissions that have no report yet.
+    fn run(&self, is_wanted: impl Fn(usize) -> bool) {
+        let numbers: Vec<_> =
+            (0..self.reports.len()).filter(|&own| self.reports[own].get().is_none() && is_wanted(own)).collect();
+        self.judge.session.tell(Event::Planned(numbers.len() * self.order.len()));
+        // A thread turns to the next submission only when it finds no case to help with, so compiling and judging
+        // overlap. Tasks only spawn, and never wait for each other.
+        self.judge.session.pool.in_place_scope(|scope| {
+            numbers.into_iter().for_each(|number| scope.spawn(move |scope| self.start(scope, number)));
+        });
+    }
+
     fn start<'s>(&'s self, scope: &Scope<'s>, number: usize) {
         let (judge, submission) = (self.judge, &self.submissions[number]);
         judge.session.tell(Event::Doing(submission.name.clone()));
-        judge.recover();
-        let outcome = match self.prepare(number) {
-            Ok(Ok(underway)) => {
-                for underway in
-                    std::iter::repeat_n(Arc::new(underway), judge.session.jobs.min(judge.problem.cases.len()).max(1))
-                {
+        judge.data.recover();
+        match judge.contestant(submission) {
+            Ok(contestant) => {
+                let helpers = judge.session.jobs.min(self.order.len()).max(1);
+                for underway in std::iter::repeat_n(Arc::new(self.prepare(number, contestant)), helpers) {
                     scope.spawn(move |_| self.work_on(underway));
                 }
-                return;
             }
-            Ok(Err(outcome)) => outcome,
-            Err((built_as, why @ NotBuilt::NoToolchain(_))) if self.policy.proving_labels => Outcome::Judged(
-                SubmissionReport { verdict: Verdict::Skip, ..judge.unbuilt(submission, built_as, &why) }.into(),
-            ),
-            Err((built_as, why)) => Outcome::Judged(judge.unbuilt(submission, built_as, &why).into()),
-        };
-        judge.session.tell(Event::Advanced(judge.problem.cases.len()));
-        self.outcomes[number].get_or_init(|| outcome);
+            Err(mut report) => {
+                if self.policy.purpose == Purpose::Labels && report.skip_reason == Some(SkipReason::NoToolchain) {
+                    report.verdict = Verdict::Skip;
+                }
+                judge.session.tell(Event::Advanced(self.order.len()));
+                self.reports[number].get_or_init(|| *report);
+            }
+        }
     }
 
-    /// The work that is left, or the outcome if none is.
-    fn prepare(&self, number: usize) -> Result<Result<Underway, Outcome>, NoContestant> {
+    /// Fills in the results that need no run.
+    fn prepare(&self, number: usize, contestant: Contestant) -> Underway<'p> {
         let (judge, submission) = (self.judge, &self.submissions[number]);
-        let blueprint = judge.blueprint(submission)?;
-        let results: Vec<_> = judge.problem.cases.iter().map(|_| OnceLock::new()).collect();
-        for (index, case) in judge.problem.cases.iter().enumerate().filter(|_| self.policy.proving_labels) {
-            if let Err(defect) = judge.despite_deletion(|| judge.materials(index)) {
+        let log = match &contestant.runnable {
+            Runnable::Program(program) if self.policy.reuse => judge.store.log_of(&submission.name, program),
+            _ => None,
+        };
+        let results: Vec<_> = self.order.iter().map(|_| OnceLock::new()).collect();
+        let (mut last_needed, mut reused) = (usize::MAX, 0);
+        for (index, case) in judge.problem.cases.iter().enumerate() {
+            if let Some(defect) = self.reason_to_skip(index) {
                 judge.note(defect.finding(case));
-                results[index].get_or_init(|| CaseResult::unmeasured(case.name.clone(), Verdict::Skip, defect.message));
-            }
-        }
-        let (mut log, mut last_needed) = (None, usize::MAX);
-        if let Some(blueprint) = &blueprint {
-            let likeness = (blueprint.likeness(), format!("{:?}", submission.label.as_ref().map(|label| &label.rules)));
-            let first = *self.first_with.lock().expect("no panic holds this lock").entry(likeness).or_insert(number);
-            if first != number {
-                return Ok(Err(Outcome::SameAs(first)));
-            }
-        }
-        let contestant = judge.build(submission, blueprint)?;
-        if let (Runnable::Program(program), true) = (&contestant.runnable, self.policy.reuse) {
-            log = judge.log_of(program.fingerprint, &contestant.limits);
-            last_needed =
-                log.as_ref().map_or(last_needed, |log| self.recall(submission, log, &results, &mut BuiltAs::default()));
-        }
-        Ok(Ok(Underway { number, contestant, log, results, next: 0.into(), last_needed: last_needed.into() }))
-    }
-
-    /// Fills in stored results and the standard, and returns the last case that is needed.
-    fn recall(
-        &self,
-        submission: &Submission,
-        log: &Log,
-        results: &[OnceLock<CaseResult>],
-        built_as: &mut BuiltAs,
-    ) -> usize {
-        let stored = log.read();
-        for (index, case) in self.judge.problem.cases.iter().enumerate().take_while(|_| !stored.is_empty()) {
-            if let Some(Record { standard, result }) =
-                self.judge.case_digest(index).and_then(|digest| stored.get(&digest.to_string()))
-            {
-                built_as.standard.clone_from(standard);
-                results[index].get_or_init(|| CaseResult { name: case.name.clone(), reused: true, ..result.clone() });
-                if self.policy.stops_after(submission, result.verdict) {
-                    return index;
+                results[index].get_or_init(|| CaseResult::skipped(case, SkipReason::BadCase, defect.message));
+            } else if let Some(log) = log.as_ref().filter(|log| !log.is_empty() && index < last_needed) {
+                let Some(result) = judge.data.question(index).ok().and_then(|question| log.find(&question)) else {
+                    info!("{}: case {} is new or has changed, or its result was in doubt", submission.name, case.name);
+                    continue;
+                };
+                reused += 1;
+                if self.policy.stops_after(submission, results[index].get_or_init(|| result).verdict) {
+                    last_needed = index;
                 }
             }
         }
-        usize::MAX
+        match &log {
+            Some(_) if reused > 0 => info!("{}: using {}", submission.name, text::counted(reused, "stored result")),
+            None => info!("{}: this command runs every case, and stores no result", submission.name),
+            _ => {}
+        }
+        Underway { number, contestant, log, results, next: 0.into(), last_needed: last_needed.into() }
+    }
+
+    fn reason_to_skip(&self, index: usize) -> Option<Defect> {
+        let Judge { problem, data, .. } = self.judge;
+        match self.policy.purpose {
+            Purpose::Labels => data.despite_deletion(|| data.question(index)).err(),
+            Purpose::Reference
+                if !problem.cases[index].has_answer && problem.missing_answers == MissingAnswers::AreFaults =>
+            {
+                Some(Defect::new(FindingKind::MissingAnswer, "there is no answer file; `regen` writes it"))
+            }
+            _ => None,
+        }
     }
 
     fn work_on(&self, underway: Arc<Underway>) {
@@ -247,15 +209,17 @@ impl<'p> Plan<'p> {
             let slot = &underway.results[index];
             let stop = || judge.session.stopped() || index > underway.last_needed.load(Ordering::Relaxed);
             if slot.get().is_none() && !stop() {
-                let place = underway.log.as_ref().and_then(|log| Some((log, judge.case_digest(index)?)));
-                let result = slot.get_or_init(|| judge.judge_case(&underway.contestant, index, &stop));
-                // A run that was stopped may have missed the rerun it deserved.
-                if let Some((log, digest)) = place.filter(|_| !stop()) {
-                    log.append(
-                        digest,
-                        &Record { standard: underway.contestant.built_as().standard, result: result.clone() },
-                    );
-                }
+                let run = || match judge.data.despite_deletion(|| self.judge_case(&underway.contestant, index, &stop)) {
+                    Ok(result) => result,
+                    Err(_) if stop() => {
+                        CaseResult::skipped(&judge.problem.cases[index], SkipReason::Interrupted, String::new())
+                    }
+                    Err(defect) => judge.defective(&judge.problem.cases[index], defect),
+                };
+                let result = slot.get_or_init(|| match (&underway.log, judge.data.question(index)) {
+                    (Some(log), Ok(question)) => log.keep(&question, run, stop),
+                    _ => run(),
+                });
                 if turn < self.policy.first.len().min(MOST_RETRIES_TOLD) {
                     judge
                         .session
@@ -268,17 +232,38 @@ impl<'p> Plan<'p> {
             judge.session.tell(Event::Advanced(1));
         }
         if let Some(Underway { number, contestant, results, last_needed, .. }) = Arc::into_inner(underway) {
-            let report = judge.graded(submission, &contestant, self.settle(results, last_needed.into_inner()));
-            self.outcomes[number].get_or_init(|| Outcome::Judged(report.into()));
+            let cases = self.settle(results, last_needed.into_inner());
+            self.reports[number].get_or_init(|| judge.graded(submission, contestant.built_as(), cases));
+        }
+    }
+
+    /// An error is a fault of the case or of the judge.
+    fn judge_case(&self, contestant: &Contestant, index: usize, stop: Stop) -> Result<CaseResult, Defect> {
+        let Judge { problem, tools, data, .. } = self.judge;
+        let (question, is_reference) = (data.question(index)?, self.policy.purpose == Purpose::Reference);
+        // A built-in reference is quick enough to verify every answer. Another is asked only if that could matter.
+        if matches!(problem.reference, Some(Tool::Builtin(_))) && !is_reference {
+            data.verify(index)?;
+        }
+        let result = attempt(tools, contestant, &question, stop)?;
+        match if result.verdict.is_rejection() { data.verify(index) } else { Ok(()) } {
+            Err(defect) if is_reference => {
+                self.judge.note(defect.finding(question.case));
+                Ok(CaseResult { message: defect.message, ..result })
+            }
+            Err(defect) if defect.kind == FindingKind::StaleAnswer => Err(defect),
+            _ => Ok(result),
         }
     }
 
     /// Later cases that happened to finish are dropped, so that the report does not depend on the number of jobs.
     fn settle(&self, results: Vec<OnceLock<CaseResult>>, last_needed: usize) -> Vec<CaseResult> {
         let settle = |(index, result): (usize, OnceLock<CaseResult>)| {
-            let skipped =
-                || CaseResult::unmeasured(self.judge.problem.cases[index].name.clone(), Verdict::Skip, String::new());
-            result.into_inner().filter(|_| index <= last_needed).unwrap_or_else(skipped)
+            let skipped = |reason| CaseResult::skipped(&self.judge.problem.cases[index], reason, String::new());
+            match result.into_inner() {
+                _ if index > last_needed => skipped(SkipReason::NotNeeded),
+                result => result.unwrap_or_else(|| skipped(SkipReason::Interrupted)),
+            }
         };
         results.into_iter().enumerate().map(settle).collect()
     }

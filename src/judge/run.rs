@@ -8,9 +8,12 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 
-use super::checking::Question;
-use super::dialogue::{Dialogue, Interactor};
-use super::{Data, Defect, Judge};
+use super::checking::{Question, Referee};
+use super::data::{Data, Defect};
+use super::dialogue::{Conversation, Dialogue};
+use super::feed::feed;
+use super::session::Stop;
+use super::tools::Tools;
 use crate::exec::{Ending, Execution, RunSpec, View, output_file, sealed_copy};
 use crate::language::{Program, SCRATCH_BYTES};
 use crate::model::{Builtin, Case, Checker, Limits, show_size};
@@ -20,9 +23,6 @@ const OVERTIME: f64 = 1.3;
 const MOST_OVERTIME: Duration = Duration::from_secs(3);
 /// After this many near misses in a row were no faster alone, further ones stand.
 const NEAR_MISSES_RERUN: u32 = 3;
-
-/// True once a run's result is no longer wanted.
-pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 
 #[derive(Clone)]
 pub enum Runnable {
@@ -38,7 +38,7 @@ pub struct Contestant {
     futile_reruns: AtomicU32,
 }
 
-pub(super) struct Run {
+pub struct Run {
     pub execution: Execution,
     /// `None` if the output file was not written.
     pub output: Option<Data>,
@@ -59,7 +59,7 @@ impl Contestant {
     }
 
     /// For a run that decides no verdict.
-    pub(super) fn without_reruns(runnable: Runnable, limits: Limits) -> Self {
+    pub fn without_reruns(runnable: Runnable, limits: Limits) -> Self {
         Self { may_rerun: false, ..Self::new(runnable, limits) }
     }
 
@@ -82,99 +82,118 @@ impl Contestant {
     }
 }
 
-impl Judge<'_> {
-    /// Verdict and time come from the same run.
-    pub(super) fn run_fairly(
-        &self,
-        contestant: &Contestant,
-        program: &Program,
-        question: Question,
-        stop: Stop,
-    ) -> Result<Run, Defect> {
-        let (executor, limits) = (&self.session.executor, &contestant.limits);
-        let interactor = match self.problem.checker_of(question.case) {
-            Checker::Interactive { interactor, .. } => Some((interactor, self.tool(&interactor.source, "interactor")?)),
-            _ => None,
-        };
-        let run_program = |program: &Program, is_slow| match interactor.clone() {
-            Some((checker, theirs)) => {
-                self.converse(program, limits, &Interactor { checker, program: theirs, is_slow }, question, stop)
-            }
-            None => self.run_once(program, limits, question, stop),
-        };
-        let run = |is_slow| -> Result<Run, Defect> {
-            let usual = run_program(program, is_slow)?;
-            // A runtime that divides its heap can refuse a large array while the program is well within its limit.
-            let Some(tuned) = program.for_retry_after(&usual.execution.stderr.text()) else { return Ok(usual) };
-            let retry = run_program(&tuned, is_slow)?;
-            // Any failure may come from the options, which a user's own run line might not take.
-            let has_fitted = retry.execution.succeeded()
-                && retry.execution.cpu <= limits.time
-                && program.for_retry_after(&retry.execution.stderr.text()).is_none();
-            Ok(if has_fitted { retry } else { usual })
-        };
-        let first = executor.shared(|| run(false))?;
-        let in_doubt = |run: &Run| contestant.deserves_rerun(run, self.session.jobs) && !stop();
+/// Verdict and time come from the same run.
+pub fn run_fairly(
+    tools: &Tools,
+    contestant: &Contestant,
+    program: &Program,
+    question: &Question,
+    stop: Stop,
+) -> Result<Run, Defect> {
+    let (session, limits) = (tools.session, &contestant.limits);
+    let interactor = match tools.problem.checker_of(question.case) {
+        Checker::Interactive { interactor, .. } => Some(Referee::new(tools, interactor, "interactor")?),
+        _ => None,
+    };
+    let run_program = |program: &Program, is_slow| match &interactor {
+        Some(interactor) => {
+            run_interactive(Conversation { session, interactor, question, is_slow, stop }, program, limits)
+        }
+        None => run_batch(tools, program, limits, question, stop),
+    };
+    let run = |is_slow| -> Result<Run, Defect> {
+        let usual = run_program(program, is_slow)?;
+        // A runtime that divides its heap can refuse a large array while the program is well within its limit.
+        let Some(tuned) = program.for_retry_after(&usual.execution.stderr.text()) else { return Ok(usual) };
+        let retry = run_program(&tuned, is_slow)?;
+        // Any failure may come from the options, which a user's own run line might not take.
+        let has_fitted = retry.execution.succeeded()
+            && retry.execution.cpu <= limits.time
+            && program.for_retry_after(&retry.execution.stderr.text()).is_none();
+        Ok(if has_fitted { retry } else { usual })
+    };
+    let first = session.executor.shared(|| run(false))?;
+    let in_doubt = |run: &Run| contestant.deserves_rerun(run, session.jobs) && !stop();
+    if !in_doubt(&first) {
+        return Ok(first);
+    }
+    session.executor.alone(|| {
+        // While this waited for its turn, another case may have shown the program to be hopeless.
         if !in_doubt(&first) {
             return Ok(first);
         }
-        executor.alone(|| {
-            // While this waited for its turn, another case may have shown the program to be hopeless.
-            if !in_doubt(&first) {
-                return Ok(first);
-            }
-            let second = run(first.waited_for_interactor())?;
-            if second.execution.succeeded() && second.execution.cpu <= limits.time {
-                contestant.futile_reruns.store(0, Ordering::Relaxed);
-            } else {
-                contestant.futile_reruns.fetch_add(1, Ordering::Relaxed);
-            }
-            Ok(Run { rerun: true, ..second })
-        })
-    }
-
-    pub(super) fn submission_spec(
-        &self,
-        program: &Program,
-        limits: &Limits,
-        case: &Case,
-        stdin: OwnedFd,
-        stdout: OwnedFd,
-    ) -> Result<RunSpec, Defect> {
-        let mut spec = program.spec(limits, self.session.crowding, stdin, Some(stdout));
-        spec.caps.cpu = limits.time.mul_f64(OVERTIME).min(limits.time + MOST_OVERTIME);
-        spec.launch.words.extend(case.arguments.iter().map(Into::into));
-        for (name, path) in &case.files {
-            spec.files.push((name.clone(), sealed_copy(Data::File(path.clone()).open()?)?));
+        let second = run(first.waited_for_interactor())?;
+        if second.execution.succeeded() && second.execution.cpu <= limits.time {
+            contestant.futile_reruns.store(0, Ordering::Relaxed);
+        } else {
+            contestant.futile_reruns.fetch_add(1, Ordering::Relaxed);
         }
-        Ok(spec)
-    }
+        Ok(Run { rerun: true, ..second })
+    })
+}
 
-    fn run_once(&self, program: &Program, limits: &Limits, question: Question, stop: Stop) -> Result<Run, Defect> {
-        let (input, stdout) = (self.feed(question.input)?, output_file(limits.output)?);
-        let (stdin, input_file) = match &self.problem.input_file {
-            Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
-            None => (input, None),
-        };
-        let mut spec =
-            self.submission_spec(program, limits, question.case, stdin.into(), stdout.try_clone()?.into())?;
-        spec.files.extend(input_file);
-        spec.launch.collect.extend(self.problem.output_file.clone());
-        let mut execution = self.session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
-        let output = self.problem.output_file.as_ref().map_or(Some(stdout), |name| execution.take_file(name));
-        let output = output.map(|file| Data::Anonymous(file.into()));
-        if execution.succeeded()
-            && self.problem.output_file.is_some()
-            && output.as_ref().is_some_and(|file| file.len() > limits.output)
-        {
-            execution.ending = Ending::OutputLimit;
-        }
-        Ok(Run { execution, output, rerun: false, dialogue: None })
+fn submission_spec(
+    program: &Program,
+    limits: &Limits,
+    crowding: u32,
+    case: &Case,
+    streams: [OwnedFd; 2],
+) -> Result<RunSpec, Defect> {
+    let [stdin, stdout] = streams;
+    let mut spec = program.spec(limits, crowding, stdin, Some(stdout));
+    spec.caps.cpu = limits.time.mul_f64(OVERTIME).min(limits.time + MOST_OVERTIME);
+    spec.launch.words.extend(case.arguments.iter().map(Into::into));
+    for (name, path) in &case.files {
+        spec.files.push((name.clone(), sealed_copy(Data::File(path.clone(), None).open()?)?));
     }
+    Ok(spec)
+}
+
+fn run_interactive(conversation: Conversation, program: &Program, limits: &Limits) -> Result<Run, Defect> {
+    let (execution, dialogue) = conversation.run(|stdin, stdout| {
+        let spec = submission_spec(
+            program,
+            limits,
+            conversation.session.crowding,
+            conversation.question.case,
+            [stdin, stdout],
+        )?;
+        Ok((view_with_room(program, &spec)?, spec))
+    })?;
+    Ok(Run { execution, output: Some(dialogue.log.clone()), rerun: false, dialogue: Some(dialogue) })
+}
+
+fn run_batch(
+    tools: &Tools,
+    program: &Program,
+    limits: &Limits,
+    question: &Question,
+    stop: Stop,
+) -> Result<Run, Defect> {
+    let Tools { session, problem, .. } = *tools;
+    let (input, stdout) = (feed(problem, &question.input)?, output_file(limits.output)?);
+    let (stdin, input_file) = match &problem.input_file {
+        Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
+        None => (input, None),
+    };
+    let mut spec =
+        submission_spec(program, limits, session.crowding, question.case, [stdin.into(), stdout.try_clone()?.into()])?;
+    spec.files.extend(input_file);
+    spec.launch.collect.extend(problem.output_file.clone());
+    let mut execution = session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
+    let output = problem.output_file.as_ref().map_or(Some(stdout), |name| execution.take_file(name));
+    let output = output.map(|file| Data::Anonymous(file.into()));
+    if execution.succeeded()
+        && problem.output_file.is_some()
+        && output.as_ref().is_some_and(|file| file.len() > limits.output)
+    {
+        execution.ending = Ending::OutputLimit;
+    }
+    Ok(Run { execution, output, rerun: false, dialogue: None })
 }
 
 /// The program's view, with more scratch space where the case's files would take much of it.
-pub(super) fn view_with_room(program: &Program, spec: &RunSpec) -> Result<Arc<View>, Defect> {
+fn view_with_room(program: &Program, spec: &RunSpec) -> Result<Arc<View>, Defect> {
     let mut total = 0;
     for (name, file) in &spec.files {
         let size = file.metadata()?.len();

@@ -2,46 +2,37 @@
 
 use std::collections::HashMap;
 
-use super::Judge;
-use crate::model::{CaseResult, Group, GroupScore, Member, Passing, Problem, Verdict};
+use crate::model::{CaseResult, Group, GroupScore, Member, NO_MAXIMUM, Passing, Verdict, round_score};
 
 const WITHOUT_GROUPS: f64 = 100.0;
 
-pub fn maximum(problem: &Problem) -> f64 {
-    problem.scoring.as_ref().map_or(WITHOUT_GROUPS, |all| all.max_score)
+pub struct Score {
+    pub total: f64,
+    pub groups: Vec<GroupScore>,
+    /// Whether the results pass as a whole, which the scoring may allow in spite of failed cases.
+    pub passes: bool,
+}
+
+pub fn maximum(scoring: Option<&Group>) -> f64 {
+    scoring.map_or(WITHOUT_GROUPS, |all| all.max_score.unwrap_or(NO_MAXIMUM))
 }
 
 fn share(result: &CaseResult) -> f64 {
     result.share.unwrap_or(f64::from(result.verdict == Verdict::Ac))
 }
 
-/// Removes the dust that adding thirds leaves.
-fn rounded(score: f64) -> f64 {
-    (score * 1e6).round() / 1e6 + 0.0
-}
-
-/// The total, and the score of each group.
-pub fn of(problem: &Problem, results: &[CaseResult]) -> (f64, Vec<GroupScore>) {
-    let Some(all) = &problem.scoring else {
-        return (
-            rounded(results.iter().map(share).sum::<f64>() * WITHOUT_GROUPS / results.len().max(1) as f64),
-            Vec::new(),
-        );
-    };
+pub fn of(scoring: Option<&Group>, results: &[CaseResult]) -> Score {
     let mut tally = Tally { results, passed: HashMap::new(), groups: Vec::new() };
-    let (total, _) = tally.group(all, true);
+    let (total, passes) = match scoring {
+        Some(all) if !results.is_empty() => tally.group(all, true),
+        _ => (
+            results.iter().map(share).sum::<f64>() * WITHOUT_GROUPS / results.len().max(1) as f64,
+            results.iter().all(|result| result.verdict == Verdict::Ac),
+        ),
+    };
+    // The last group to end is the whole.
     tally.groups.pop();
-    (rounded(total), tally.groups)
-}
-
-impl Judge<'_> {
-    /// Whether results pass as a whole, which the problem's scoring may allow in spite of failed cases.
-    pub fn passes(&self, results: &[CaseResult]) -> bool {
-        match &self.problem.scoring {
-            Some(all) => Tally { results, passed: HashMap::new(), groups: Vec::new() }.group(all, true).1,
-            None => results.iter().all(|result| result.verdict == Verdict::Ac),
-        }
-    }
+    Score { total: round_score(total), groups: tally.groups, passes }
 }
 
 struct Tally<'a> {
@@ -85,7 +76,59 @@ impl<'a> Tally<'a> {
                 Passing::All | Passing::Any => !passes.contains(&false),
             };
         self.passed.insert(&group.name, passed);
-        self.groups.push(GroupScore { name: group.name.clone(), score: rounded(score), max_score: group.max_score });
+        self.groups.push(GroupScore {
+            name: group.name.clone(),
+            score: round_score(score),
+            max_score: maximum(Some(group)),
+        });
         (score, passed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Aggregate, Combine, Grader};
+
+    /// A character for each case: `.` is AC, `%` earns half, and any other is WA.
+    fn score(scoring: Option<&Group>, marks: &str) -> (f64, bool) {
+        let result = |mark| match mark {
+            '.' => CaseResult { verdict: Verdict::Ac, ..CaseResult::default() },
+            '%' => CaseResult { verdict: Verdict::Pc, share: Some(0.5), ..CaseResult::default() },
+            _ => CaseResult { verdict: Verdict::Wa, ..CaseResult::default() },
+        };
+        let score = of(scoring, &marks.chars().map(result).collect::<Vec<_>>());
+        (score.total, score.passes)
+    }
+
+    #[test]
+    fn without_groups_cases_share_100() {
+        assert_eq!(
+            ["...", ".x.", "%x"].map(|marks| score(None, marks)),
+            [(100.0, true), (66.666667, false), (25.0, false)]
+        );
+    }
+
+    #[test]
+    fn a_group_scores_only_if_those_it_requires_pass() {
+        let small = Group::of_cases("small", &[0, 1], 30.0, Combine::Sum);
+        let large = Group { requires: vec!["small".into()], ..Group::of_cases("large", &[2, 3], 70.0, Combine::Min) };
+        let all = Group {
+            members: [small, large].map(Member::Group).into(),
+            ..Group::of_cases("", &[], 100.0, Combine::Sum)
+        };
+        assert_eq!(["....", "...x", "...%", "x..."].map(|marks| score(Some(&all), marks).0), [100.0, 30.0, 65.0, 15.0]);
+    }
+
+    #[test]
+    fn a_grader_may_stop_at_a_failure_and_pass_in_spite_of_it() {
+        let grader = Grader {
+            aggregate: Aggregate::Mean,
+            passing: Passing::Any,
+            stops_at_failure: true,
+            failed_case_score: 2.0,
+        };
+        let all = Group::of_cases("", &[0, 1, 2], 10.0, Combine::Graded(grader));
+        assert_eq!([".x.", "x.."].map(|marks| score(Some(&all), marks)), [(6.0, true), (2.0, false)]);
     }
 }

@@ -10,11 +10,11 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Event, Session};
+use super::session::{Event, Session};
 use crate::files::archive::Archive;
-use crate::files::tree;
-use crate::language::AccessRules;
-use crate::model::{Content, Original, Problem, Tool};
+use crate::files::{text, tree};
+use crate::language::{AccessRules, Languages};
+use crate::model::{Draft, Original, Submission, Tool};
 
 /// How each format of report, and a feedback file, starts. A test holds the writers to this.
 const REPORT_STARTS: [&str; 8] = [
@@ -31,8 +31,13 @@ const REPORT_HEAD_BYTES: u64 = 2 << 10;
 const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
 
 /// `private` are the paths of a class, which is as secret as the problem.
-pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) -> AccessRules<'a> {
-    let case_files = problem.every_case().flat_map(|case| [&case.input, &case.answer]);
+pub fn access<'a>(
+    session: &Session,
+    problem: &'a Draft,
+    private: &[PathBuf],
+    languages: &Languages,
+) -> AccessRules<'a> {
+    let case_files = problem.cases.iter().flat_map(|case| [&case.input, &case.answer]);
     let case_folders: BTreeSet<_> = case_files.filter_map(|path| path.parent()).collect();
     let mut hidden: Vec<PathBuf> = case_folders.into_iter().map(PathBuf::from).collect();
     hidden.push(problem.root.clone());
@@ -40,11 +45,14 @@ pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) 
     let mut withheld = Vec::new();
     if !problem.readable.is_empty() {
         hidden.extend(own_files(problem));
-        let secrets = Secrets::new(problem, &hidden, session.cache.root());
+        let secrets = Secrets::new(problem, &hidden, session.cache.root(), languages);
         for grant in &problem.readable {
             let found = secrets.find_in(grant);
             if !found.is_empty() {
-                session.tell(Event::Note(format!("not granted, as it could reveal answers: {}", listed(&found))));
+                session.tell(Event::Note(format!(
+                    "not granted, as it could reveal answers: {}",
+                    text::listed(found.iter().map(|path| path.display()), 8)
+                )));
             }
             withheld.extend(found);
         }
@@ -53,35 +61,20 @@ pub fn access<'a>(session: &Session, problem: &'a Problem, private: &[PathBuf]) 
         hidden,
         granted: problem.readable.clone(),
         withheld,
-        cases: problem.every_case().collect(),
+        cases: problem.cases.iter().collect(),
         is_for_strangers: !private.is_empty(),
     }
 }
 
-fn listed(paths: &[PathBuf]) -> String {
-    const MOST_NAMED: usize = 8;
-    let mut names: Vec<_> = paths.iter().take(MOST_NAMED).map(|path| path.display().to_string()).collect();
-    if paths.len() > MOST_NAMED {
-        names.push(format!("and {} more", paths.len() - MOST_NAMED));
-    }
-    names.join(", ")
-}
-
 /// The problem's zip and its programs, wherever they lie.
-fn own_files(problem: &Problem) -> BTreeSet<PathBuf> {
-    let labelled = problem.labelled.iter().filter_map(|submission| match &submission.content {
-        Content::Tool(tool) => Some(tool),
-        _ => None,
-    });
-    let generators = problem.every_case().filter_map(|case| Some(&case.recipe.as_ref()?.generator));
-    let tools = problem.reference.iter().chain(&problem.generator).chain(labelled).chain(generators);
-    let sources = tools.filter_map(|tool| match tool {
-        Tool::Program(source) => Some(source),
-        Tool::Builtin(_) => None,
-    });
-    let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source);
+fn own_files(problem: &Draft) -> BTreeSet<PathBuf> {
+    let labelled = problem.labelled.iter().filter_map(Submission::tool);
+    let generators = problem.cases.iter().filter_map(|case| Some(&case.recipe.as_ref()?.generator));
     let validators = problem.validators.iter().map(|validator| &validator.program);
-    let mut paths: BTreeSet<_> = sources.chain(checkers).chain(validators).map(|source| source.path.clone()).collect();
+    let tools = problem.reference.iter().chain(&problem.generator).chain(labelled).chain(generators).chain(validators);
+    let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source);
+    let mut paths: BTreeSet<_> =
+        tools.filter_map(Tool::source).chain(checkers).map(|source| source.path.clone()).collect();
     if let Some(Original::Zip(zip)) = &problem.copy_of {
         paths.insert(zip.clone());
     }
@@ -89,7 +82,8 @@ fn own_files(problem: &Problem) -> BTreeSet<PathBuf> {
 }
 
 /// Tells the files that give the problem away, under whatever name.
-struct Secrets {
+struct Secrets<'a> {
+    languages: &'a Languages,
     /// Canonical. They are kept from programs anyway.
     hidden: Vec<PathBuf>,
     /// Canonical. What is granted by its own name is not guessed about.
@@ -108,25 +102,27 @@ fn identity(path: &Path) -> Option<Identity> {
     path.metadata().ok().map(|file| (file.dev(), file.ino()))
 }
 
-impl Secrets {
-    fn new(problem: &Problem, hidden: &[PathBuf], cache: &Path) -> Self {
+impl<'a> Secrets<'a> {
+    fn new(problem: &Draft, hidden: &[PathBuf], cache: &Path, languages: &'a Languages) -> Self {
         let canonical =
             |paths: &[PathBuf]| paths.iter().filter_map(|path| path.canonicalize().ok()).collect::<Vec<_>>();
         let name_and_size = |path: &PathBuf| {
             let size = path.metadata().ok().filter(|file| file.is_file() && file.len() > 0)?.len();
             Some((tree::name_of(path), size))
         };
-        let case_files = problem.every_case().flat_map(|case| [&case.input, &case.answer]);
+        let case_files = problem.cases.iter().flat_map(|case| [&case.input, &case.answer]);
         Self {
+            languages,
             hidden: [canonical(hidden), vec![cache.to_owned()]].concat(),
             named: canonical(&problem.readable),
             certain: problem
-                .every_case()
+                .cases
+                .iter()
                 .map(|case| &case.answer)
                 .chain(hidden)
                 .filter_map(|path| identity(path))
                 .collect(),
-            inputs: problem.every_case().filter_map(|case| identity(&case.input)).collect(),
+            inputs: problem.cases.iter().filter_map(|case| identity(&case.input)).collect(),
             copies: case_files.chain(hidden).filter_map(name_and_size).collect(),
         }
     }
@@ -165,14 +161,13 @@ impl Secrets {
     /// Whether the file is a copy of one of the problem's, a report, or a zip that may hold such a copy.
     fn looks_secret(&self, path: &Path, size: u64) -> bool {
         // A library has thousands of these, and nobody calls a report or a zip by such a name.
-        const CODE: [&str; 11] = ["h", "hpp", "c", "cpp", "py", "pyc", "so", "js", "class", "jar", "rs"];
+        let is_code = self.languages.is_code(path)
+            || ["pyc", "so", "class", "jar"].iter().any(|own| tree::has_extension(path, own));
         if self.copies.contains(&(tree::name_of(path), size)) || self.is_compiled_secret(path) {
             return true;
         }
         let mut head = Vec::new();
-        if CODE.iter().any(|extension| tree::has_extension(path, extension))
-            || File::open(path).and_then(|file| file.take(REPORT_HEAD_BYTES).read_to_end(&mut head)).is_err()
-        {
+        if is_code || File::open(path).and_then(|file| file.take(REPORT_HEAD_BYTES).read_to_end(&mut head)).is_err() {
             return false;
         }
         if !head.starts_with(b"PK") {

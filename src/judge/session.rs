@@ -28,6 +28,9 @@ pub struct SessionOptions {
     pub transcript: bool,
 }
 
+/// True once a run's result is no longer wanted.
+pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
 pub enum Event {
     /// This many more steps are to come.
     Planned(usize),
@@ -39,7 +42,7 @@ pub enum Event {
 }
 
 pub struct Session {
-    pub settings: SessionOptions,
+    pub options: SessionOptions,
     pub executor: Executor,
     pub cache: Cache,
     pub pool: ThreadPool,
@@ -71,14 +74,14 @@ fn usable_cores() -> usize {
 impl Session {
     /// Work ends early once `stop` is set.
     pub fn start(
-        settings: SessionOptions,
+        options: SessionOptions,
         stop: Arc<AtomicBool>,
         listener: Box<dyn Fn(Event) + Send + Sync>,
     ) -> Result<Self> {
         let cores = usable_cores();
-        let jobs = settings.jobs.unwrap_or(cores);
-        let (cache, trouble) = Cache::open(settings.cache_cap)?;
-        let executor = Executor::start(settings.sandbox, jobs)?;
+        let jobs = options.jobs.unwrap_or(cores);
+        let (cache, trouble) = Cache::open(options.cache_cap)?;
+        let executor = Executor::start(options.sandbox, jobs)?;
         let faults = executor.rejected().iter().filter(|tried| tried.is_fault).map(ToString::to_string);
         for warning in trouble.into_iter().chain(faults).chain(executor.tier().weakness().map(str::to_owned)) {
             listener(Event::Warning(warning));
@@ -89,7 +92,7 @@ impl Session {
         let pool = ThreadPoolBuilder::new().num_threads(jobs).build().context("cannot start threads");
         let pool = pool.map_err(|error| executor.explain(error))?;
         Ok(Self {
-            settings,
+            options,
             executor,
             cache,
             pool,
@@ -131,7 +134,7 @@ impl Session {
             cache: &self.cache,
             stopped: &*self.stopped,
             crowding: self.crowding,
-            fresh: self.settings.fresh,
+            fresh: self.options.fresh,
         }
     }
 

@@ -1,106 +1,122 @@
-//! Results kept between runs, under a digest of everything that can change them.
+//! Results kept between runs, under the fingerprint of everything that can change them.
 //!
 //! Each program has a log with a line for each case. Lines are appended as cases finish, so a killed run loses
 //! nothing, and each carries a checksum, so a torn or damaged one is only a miss.
 
 use std::collections::HashMap;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use log::info;
 
-use super::{Data, Defect, Judge};
+use super::checking::Question;
+use super::data::Data;
+use super::fingerprint::{Aspect, Fingerprint};
+use super::tools::Tools;
 use crate::files::digest::{Digest, Key};
-use crate::model::{Case, CaseResult, Limits, Tool, Verdict};
+use crate::files::memo::Memo;
+use crate::language::Program;
+use crate::model::{CaseResult, Verdict};
 
-pub struct Log {
+const ASPECTS: [Aspect; 3] = [Aspect::Limits, Aspect::Running, Aspect::Checking];
+
+pub struct Store<'a> {
+    tools: Arc<Tools<'a>>,
+    /// By case name: its fingerprint, and the stamps that its files had just before that was taken.
+    cases: Memo<Arc<str>, Option<(Digest, Digest)>>,
+}
+
+/// The results of one program.
+pub struct Log<'a> {
+    store: &'a Store<'a>,
     path: PathBuf,
+    /// By the case's fingerprint.
+    stored: HashMap<String, CaseResult>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Record {
-    /// Kept here, so that a program whose results are all stored need not be built to learn it.
-    pub standard: Option<String>,
-    pub result: CaseResult,
-}
+impl<'a> Store<'a> {
+    pub fn new(tools: Arc<Tools<'a>>) -> Self {
+        Self { tools, cases: Memo::default() }
+    }
 
-impl Log {
-    /// By case digest.
-    pub fn read(&self) -> HashMap<String, Record> {
+    pub fn log_of(&'a self, name: &str, program: &Program) -> Option<Log<'a>> {
+        let session = self.tools.session;
+        let mut fingerprint = Fingerprint::local("results", &self.tools);
+        // Messages for staff may name files that students must not hear of.
+        let audience = (self.tools.builder.access.is_for_strangers, session.options.transcript);
+        let key = &mut fingerprint.problem(&ASPECTS).value(&audience).key;
+        // Two builds of one version may judge differently, and so may two processors that share a cache.
+        key.stamp(&std::env::current_exe().ok()?).add(&session.host().processor).add(program.fingerprint);
+        let path = session.cache.place("results", key.finish()).ok()?;
+        if session.options.fresh {
+            info!("{name}: using no stored result, because of --fresh");
+            let _ = fs::remove_file(&path);
+        } else if !path.exists() {
+            info!("{name}: no result is stored for this build under these limits, this checker and this reference");
+        }
         let record = |line: &[u8]| {
             let (checksum, rest) = str::from_utf8(line).ok()?.split_once(' ')?;
             let (case, json) = rest.split_once(' ').filter(|_| Digest::of(rest).to_string() == checksum)?;
             Some((case.to_owned(), serde_json::from_str(json).ok()?))
         };
-        std::fs::read(&self.path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record).collect()
+        let stored = fs::read(&path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record).collect();
+        Some(Log { store: self, path, stored })
     }
 
-    /// Leaves out what the machine may have caused. A result that cannot be stored is only judged again next time.
-    pub fn append(&self, case: Digest, record: &Record) {
-        if matches!(record.result.verdict, Verdict::Je | Verdict::Skip) || record.result.busy_machine {
-            return;
-        }
-        let Ok(json) = serde_json::to_string(record) else { return };
-        let rest = format!("{case} {json}");
-        let line = format!("\n{} {rest}", Digest::of(&rest));
-        let _ = File::options()
-            .append(true)
-            .create(true)
-            .open(&self.path)
-            .and_then(|mut log| log.write_all(line.as_bytes()));
+    fn fingerprint(&self, question: &Question) -> Option<(Digest, Digest)> {
+        self.cases.get(question.case.name.clone(), || {
+            let stamps = stamps(question);
+            let data = (question.input.digest().ok()?, question.answer.digest().ok()?, question.forbids_final_newline);
+            Some((
+                Fingerprint::local("case", &self.tools).case(question.case, &ASPECTS).value(&data).key.finish(),
+                stamps,
+            ))
+        })
     }
 }
 
-impl Judge<'_> {
-    pub(super) fn log_of(&self, program: Digest, limits: &Limits) -> Option<Log> {
-        let mut key = Key::new("results");
-        // Two builds of one version may judge differently, and so may two processors that share a cache.
-        key.stamp(&std::env::current_exe().ok()?).add(&self.session.host().processor).add(program).setting(limits);
-        // Messages for staff may name files that students must not hear of.
-        key.setting(&self.builder.access.is_for_strangers);
-        let path = self.session.cache.place("results", key.finish()).ok()?;
-        if self.session.settings.fresh {
-            let _ = std::fs::remove_file(&path);
+fn stamps(question: &Question) -> Digest {
+    let mut key = Key::new("stamps");
+    for data in [&question.input, &question.answer] {
+        if let Data::File(path, _) = data {
+            key.stamp(path);
         }
-        Some(Log { path })
+    }
+    question.case.files.iter().for_each(|(_, path)| _ = key.stamp(path));
+    key.finish()
+}
+
+impl Log<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.stored.is_empty()
     }
 
-    /// Everything about how a case is run and checked, apart from its input and answer.
-    pub(super) fn conditions(&self, case: &Case) -> Result<Key, Defect> {
-        let (problem, checker) = (self.problem, self.problem.checker_of(case));
-        let mut key = Key::new("case");
-        key.setting(&(checker, case.scale, &case.arguments, self.session.settings.transcript));
-        key.setting(&(
-            problem.raw_input,
-            self.omits_final_newline(case),
-            &problem.input_file,
-            &problem.output_file,
-            problem.further_passes,
-            problem.tool_limits,
-        ));
-        for program in checker.programs() {
-            key.add(self.tool(&program.source, "checker")?.fingerprint);
-        }
-        for (name, path) in &case.files {
-            key.add(name).add(Data::File(path.clone()).digest()?);
-        }
-        Ok(key)
+    pub fn find(&self, question: &Question) -> Option<CaseResult> {
+        let result = self.stored.get(&self.store.fingerprint(question)?.0.to_string())?;
+        Some(CaseResult { name: question.case.name.clone(), reused: true, ..result.clone() })
     }
 
-    /// `None` for a case that cannot be judged.
-    pub(super) fn case_digest(&self, index: usize) -> Option<Digest> {
-        let (problem, materials) = (self.problem, self.materials(index).ok()?);
-        let digest = || {
-            let case = &problem.cases[index];
-            let mut key = self.conditions(case).ok()?;
-            key.add(materials.input.digest().ok()?).add(materials.answer.digest().ok()?);
-            // The reference can turn a WA into a stale answer.
-            if let Some(Tool::Program(reference)) = &problem.reference {
-                key.setting(&self.tool(reference, "reference").ok().map(|program| program.fingerprint));
+    /// Judges a case, and keeps its result if that can be trusted later. One that cannot be kept is only judged again.
+    pub fn keep(
+        &self,
+        question: &Question,
+        judge: impl FnOnce() -> CaseResult,
+        was_stopped: impl Fn() -> bool,
+    ) -> CaseResult {
+        let before = self.store.fingerprint(question);
+        let result = judge();
+        // A run that was stopped may have missed the rerun it deserved.
+        let is_sure = !matches!(result.verdict, Verdict::Je | Verdict::Skip) && !result.busy_machine && !was_stopped();
+        match (before, serde_json::to_string(&result)) {
+            (Some((case, stamps_before)), Ok(json)) if is_sure && stamps_before == stamps(question) => {
+                let rest = format!("{case} {json}");
+                let log = File::options().append(true).create(true).open(&self.path);
+                let _ = log.and_then(|mut log| log.write_all(format!("\n{} {rest}", Digest::of(&rest)).as_bytes()));
             }
-            Some(key.finish())
-        };
-        *materials.digest.get_or_init(digest)
+            _ => info!("case {}: the result is not stored, as it is in doubt or the case's files changed", result.name),
+        }
+        result
     }
 }

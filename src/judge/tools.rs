@@ -1,70 +1,100 @@
 //! Builds the problem's own programs, and runs its generators and validators.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 
-use super::{Data, Defect, Judge, failure, materials};
+use super::data::{Data, Defect};
+use super::feed::feed;
+use super::session::Session;
+use super::{failure, secrets};
+use crate::builtin::SolveError;
 use crate::exec::{Ending, Execution, output_file};
 use crate::files::digest::Digest;
+use crate::files::memo::Memo;
 use crate::files::tree;
-use crate::language::{NotBuilt, Program};
-use crate::model::{Case, FindingKind, Limits, MIB, Recipe, Source, Tool};
+use crate::language::{Builder, Languages, NotBuilt, Program, missing_header};
+use crate::model::{Builtin, Case, FindingKind, Limits, MIB, Recipe, Source, Tool, Validator};
+use crate::problem::Problem;
 
 /// A checker's folder holds an input, an answer and an output.
 const TOOL_SCRATCH_BYTES: u64 = 4096 * MIB;
 
-impl Judge<'_> {
-    pub(super) fn tool_limits(&self) -> Limits {
+pub struct Tools<'a> {
+    pub session: &'a Session,
+    pub problem: &'a Problem,
+    pub builder: Builder<'a>,
+    built: Memo<Source, Result<Arc<Program>, NotBuilt>>,
+    bundles: Memo<Source, Option<Digest>>,
+}
+
+impl<'a> Tools<'a> {
+    /// Programs will see nothing of the problem, nor of the `private` paths.
+    pub fn new(session: &'a Session, problem: &'a Problem, private: &[PathBuf]) -> Result<Self> {
+        let languages = Languages::load(Some(&problem.root), session.options.languages.as_deref())?;
+        let rules = secrets::access(session, problem.whole(), private, &languages);
+        Ok(Self {
+            session,
+            problem,
+            builder: Builder::new(session.runtime(), languages, rules)?,
+            built: Memo::default(),
+            bundles: Memo::default(),
+        })
+    }
+
+    /// For checkers, interactors and validators.
+    pub fn limits(&self) -> Limits {
         self.problem.tool_limits.unwrap_or(Limits::TOOL)
     }
 
-    pub(super) fn tool_digest(&self, tool: &Tool) -> Result<Digest, Defect> {
-        match tool {
-            Tool::Builtin(builtin) => Ok(Digest::of(builtin.name())),
-            Tool::Program(source) => Ok(self.tool(source, "program")?.fingerprint),
-        }
-    }
-
     /// Built once, on first use.
-    pub fn tool(&self, source: &Source, role: &str) -> Result<Arc<Program>, Defect> {
+    pub fn program(&self, source: &Source, role: &str) -> Result<Arc<Program>, Defect> {
         let build = || {
-            let source = Source {
-                library: [&source.library[..], std::slice::from_ref(&self.problem.root)].concat(),
-                ..source.clone()
-            };
-            let program = self.builder.bundle(&source).and_then(|bundle| self.builder.build(bundle));
-            program.map(|program| Arc::new(program.with_scratch(TOOL_SCRATCH_BYTES))).map_err(|why| {
-                match crate::language::missing_header(&why.to_string()) {
-                    Some(header) => NotBuilt::Rejected(format!(
-                        "it needs {header}; put that file at {}",
-                        source.path.with_file_name(header).display()
-                    )),
-                    None => why,
-                }
-            })
+            let program = self
+                .builder
+                .build(&source.path.to_string_lossy(), self.builder.bundle(&self.problem.with_library(source))?)?;
+            Ok(Arc::new(program.with_scratch(TOOL_SCRATCH_BYTES)))
         };
-        let program = self.tools.get(source.clone(), build);
-        program.map_err(|why| anyhow!("cannot build the {role} {}: {why}", source.path.display()).into())
+        self.built.get(source.clone(), build).map_err(|why| {
+            let why = why.to_string();
+            let place = |header| {
+                format!("it needs {header}; put that file at {}", source.path.with_file_name(header).display())
+            };
+            let why = missing_header(&why).map_or(why.clone(), place);
+            anyhow!("cannot build the {role} {}: {why}", source.path.display()).into()
+        })
     }
 
-    fn run_tool(
+    /// Of a program's files, without building it.
+    pub fn bundle_fingerprint(&self, source: &Source) -> Option<Digest> {
+        self.bundles
+            .get(source.clone(), || Some(self.builder.bundle(&self.problem.with_library(source)).ok()?.fingerprint()))
+    }
+
+    /// Forgets what went with the cache, or failed for want of it.
+    pub fn forget_deleted(&self) {
+        self.builder.forget_deleted();
+        self.built.forget(|built| match built {
+            Ok(program) => !program.is_present(),
+            Err(why) => matches!(why, NotBuilt::Fault(_)),
+        });
+    }
+
+    fn run(
         &self,
-        source: &Source,
+        program: &Program,
         role: &str,
         limits: &Limits,
         arguments: &[String],
         input: &Data,
     ) -> Result<(Execution, Data), Defect> {
-        let program = self.tool(source, role)?;
-        let output = output_file(0)?;
-        let mut spec =
-            program.spec(limits, self.session.crowding, self.feed(input)?.into(), Some(output.try_clone()?.into()));
+        let (stdin, output) = (feed(self.problem, input)?, output_file(0)?);
+        let mut spec = program.spec(limits, self.session.crowding, stdin.into(), Some(output.try_clone()?.into()));
         spec.launch.words.extend(arguments.iter().map(Into::into));
-        let executor = &self.session.executor;
-        let execution = executor.shared(|| executor.run(&program.view, spec, &|| self.session.stopped()))?;
+        let execution = self.builder.runtime.run(&program.view, spec)?;
         if !matches!(execution.ending, Ending::Exited(0 | 42)) {
-            self.rule_out_machine_for_tool(&program, role, &execution)?;
+            failure::rule_out_machine_for_tool(&self.builder, program, role, &execution)?;
         }
         Ok((execution, Data::Anonymous(output.into())))
     }
@@ -72,42 +102,50 @@ impl Judge<'_> {
     /// Runs a generator now.
     pub fn generate(&self, recipe: &Recipe) -> Result<Data, Defect> {
         let failed = |why: String| anyhow!("the generator failed on {:?}: {why}", recipe.arguments.join(" "));
-        match &recipe.generator {
-            Tool::Builtin(builtin) => Ok(Data::Bytes(builtin.generate(&recipe.arguments).map_err(failed)?.into())),
-            Tool::Program(source) => {
-                match self.run_tool(source, "generator", &Limits::TOOL, &recipe.arguments, &Data::empty())? {
-                    (execution, output) if execution.succeeded() => Ok(output),
-                    (execution, _) => Err(failed(failure::last_words(&execution)).into()),
-                }
+        let program = match &recipe.generator {
+            Tool::Builtin(builtin) => {
+                return Ok(Data::Bytes(builtin.generate(&recipe.arguments).map_err(failed)?.into()));
             }
+            Tool::Program(source) => self.program(source, "generator")?,
+        };
+        match self.run(&program, "generator", &Limits::TOOL, &recipe.arguments, &Data::empty())? {
+            (execution, output) if execution.succeeded() => Ok(output),
+            (execution, _) => Err(failed(failure::last_words(&program, &execution)).into()),
         }
     }
 
-    /// Asks every validator, the built-in one included.
     pub fn validate(&self, case: &Case, input: &Data) -> Result<(), Defect> {
-        if let Some(builtin) = self.problem.builtin() {
-            materials::solve(builtin, input)?;
-        }
-        for validator in case.validators.as_deref().unwrap_or(&self.problem.validators) {
-            let (execution, output) =
-                self.run_tool(&validator.program, "validator", &self.tool_limits(), &validator.arguments, input)?;
-            let name = tree::name_of(&validator.program.path);
-            let words = match failure::stderr_end(&execution) {
-                None if output.len() > 0 => format!("{} ({})", output.glimpse(), execution.ending),
-                _ => failure::last_words(&execution),
-            };
-            match execution.ending {
-                Ending::Exited(code) if validator.valid_codes.contains(&code) => {}
-                // A failed assertion is how many validators refuse.
-                Ending::Exited(_) | Ending::Signalled(libc::SIGABRT) => {
-                    return Err(Defect {
-                        kind: FindingKind::InvalidInput,
-                        message: format!("{name} refuses it: {words}"),
-                    });
-                }
-                _ => return Err(anyhow!("the validator {name} failed: {words}").into()),
+        let validators = case.validators.as_deref().unwrap_or(&self.problem.validators);
+        validators.iter().try_for_each(|validator| self.ask(validator, input))
+    }
+
+    fn ask(&self, validator: &Validator, input: &Data) -> Result<(), Defect> {
+        let (program, name) = match &validator.program {
+            Tool::Builtin(builtin) => return solve(*builtin, input).map(drop),
+            Tool::Program(source) => (self.program(source, "validator")?, tree::name_of(&source.path)),
+        };
+        let (execution, output) = self.run(&program, "validator", &self.limits(), &validator.arguments, input)?;
+        let words = match failure::stderr_end(&program, &execution) {
+            None if output.len() > 0 => format!("{} ({})", output.glimpse(), execution.ending),
+            _ => failure::last_words(&program, &execution),
+        };
+        match execution.ending {
+            Ending::Exited(code) if validator.valid_codes.contains(&code) => Ok(()),
+            // A failed assertion is how many validators refuse.
+            Ending::Exited(_) | Ending::Signalled(libc::SIGABRT) => {
+                Err(Defect::new(FindingKind::InvalidInput, format!("{name} refuses it: {words}")))
             }
+            _ => Err(anyhow!("the validator {name} failed: {words}").into()),
         }
-        Ok(())
+    }
+}
+
+pub fn solve(builtin: Builtin, input: &Data) -> Result<Data, Defect> {
+    match builtin.solve(&mut input.open()?) {
+        Ok(answer) => Ok(Data::Bytes(answer.as_bytes().into())),
+        Err(SolveError::Invalid(why)) => {
+            Err(Defect { line: Some(why.line), ..Defect::new(FindingKind::InvalidInput, why.to_string()) })
+        }
+        Err(SolveError::Io(error)) => Err(error.into()),
     }
 }

@@ -86,8 +86,9 @@ impl<'a> Builder<'a> {
         command::program(line, &self.languages, &self.toolchains, &self.access)
     }
 
-    pub fn build(&self, bundle: Bundle) -> Result<Program, NotBuilt> {
-        bundle.explain();
+    /// `owner` is whose program it is, for the log.
+    pub fn build(&self, owner: &str, bundle: Bundle) -> Result<Program, NotBuilt> {
+        bundle.explain(owner);
         self.build_from(self.blueprint(bundle)?)
     }
 

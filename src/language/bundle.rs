@@ -132,15 +132,15 @@ impl Bundle {
         key.finish()
     }
 
-    pub fn explain(&self) {
+    pub fn explain(&self, owner: &str) {
         let language = self.kind.language().map_or("no known language", |language| &language.name);
         let listed = |is_source| {
             let files = self.files.iter().filter(|file| file.is_source == is_source);
             text::listed(files.map(|file| file.own_name.display()), 10)
         };
-        info!("{}: {language}, starting in {}", self.name, self.entry().own_name.display());
+        info!("{owner}: {language}, starting in {}", self.entry().own_name.display());
         if self.files.len() > 1 {
-            info!("{}: sources [{}], other files [{}]", self.name, listed(true), listed(false));
+            info!("{owner}: sources [{}], other files [{}]", listed(true), listed(false));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Turns sources, scripts, binaries and command lines into programs that can be run.
 //!
-//! A [`Bundle`] holds a program's files, its language and its entry. The [`Builder`] makes a [`Program`] of it.
+//! A `Bundle` holds a program's files, its language and its entry. The [`Builder`] makes a [`Program`] of it.
 
 mod access;
 mod blame;
@@ -25,7 +25,6 @@ mod toolchain;
 
 pub use self::access::AccessRules;
 pub use self::builder::Builder;
-pub use self::bundle::Bundle;
 pub use self::headers::missing_header;
 pub use self::program::{Program, SCRATCH_BYTES};
 pub use self::runtime::{NotBuilt, Runtime};

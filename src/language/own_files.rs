@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use log::info;
+
 use super::entry;
 use super::file::{BundleFile, interpreter_line, without_txt};
 use super::footprint::script_text;
@@ -116,6 +118,14 @@ fn read_alone(
     let by_line = interpreter_line(&text).first().and_then(|command| languages.run_by(command));
     // The first line can choose among a language's dialects, as `#!/usr/bin/pypy3` does.
     let by_name = languages.of_file(&file.name).map(|own| by_line.filter(|dialect| dialect.reads(own)).unwrap_or(own));
+    let why = if stated.is_some() {
+        "what is stated"
+    } else if by_name.is_some() {
+        "its extension"
+    } else {
+        "its first line"
+    };
+    info!("{}: taking the language from {why}", name.display());
     let kind = match stated.or(by_name) {
         Some(language) => Kind::Code(language.clone()),
         None if text.starts_with("#!") => Kind::Script(by_line.cloned()),

@@ -56,7 +56,9 @@ fn the_problems_driver_wins_and_its_library_does_not() {
 
 #[test]
 fn a_lone_file_keeps_its_name_unless_the_toolchain_refuses_it() {
-    for (language, name, built_as) in [("cpp", "내 풀이 (1).cc", "내 풀이 (1).cc"), ("cpp", "a.c", "a.cpp"), ("go", "a_test.go", "main.go")] {
+    for (language, name, built_as) in
+        [("cpp", "내 풀이 (1).cc", "내 풀이 (1).cc"), ("cpp", "a.c", "a.cpp"), ("go", "a_test.go", "main.go")]
+    {
         assert_eq!(chosen(language, &[(name, "")], None).unwrap(), format!("{built_as}: {built_as}"));
     }
 }

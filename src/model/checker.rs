@@ -1,5 +1,5 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Source;
 
@@ -25,15 +25,15 @@ pub struct CheckerProgram {
 }
 
 /// How a checker or an interactor is called, and how it answers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Convention {
-    /// `input output answer`; the exit code is the verdict.
+    /// Called with input, output and answer; the exit code is the verdict
     #[default]
     Testlib,
-    /// `input answer feedback/`, with the output on standard input; exit code 42 or 43.
+    /// Called with input, answer and a feedback folder; reads the output, and exits with 42 or 43
     Kattis,
-    /// `input answer output`; prints a score from 0 to 1.
+    /// Called with input, answer and output; prints a score from 0 to 1
     Cms,
 }
 
@@ -48,6 +48,12 @@ pub enum Scale {
     Ignored,
     /// Giving one is a fault of the checker.
     Forbidden,
+}
+
+impl Default for Scale {
+    fn default() -> Self {
+        Self::OutOf(1.0)
+    }
 }
 
 impl Checker {

@@ -10,6 +10,9 @@ pub struct Finding {
     pub kind: FindingKind,
     pub path: String,
     pub message: String,
+    /// The line of the file that it is about, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
 }
 
 impl Finding {
@@ -23,7 +26,12 @@ impl Finding {
     }
 
     pub fn new(kind: FindingKind, path: &Path, message: impl Into<String>) -> Self {
-        Self { severity: kind.severity(), kind, path: path.display().to_string(), message: message.into() }
+        Self { severity: kind.severity(), kind, path: path.display().to_string(), message: message.into(), line: None }
+    }
+
+    /// The message names the line too, for readers of the JSON report who know only that field.
+    pub fn at_line(self, line: usize) -> Self {
+        Self { line: Some(line), message: format!("line {line}: {}", self.message), ..self }
     }
 }
 
@@ -64,6 +72,10 @@ pub enum FindingKind {
     OrphanAnswer,
     /// Files that look like cases were ignored.
     IgnoredFiles,
+    /// A setting has no effect.
+    IgnoredSetting,
+    /// A case file is not UTF-8, and the problem does not say what it is.
+    UnknownEncoding,
     /// A file stands where a recipe would write, and was kept.
     HandMade,
     /// A file was written.
@@ -79,9 +91,11 @@ impl FindingKind {
             | Self::ReferenceFailed
             | Self::JudgeError
             | Self::UnexpectedVerdict
+            | Self::UnknownEncoding
             | Self::BadProblem => Severity::Error,
             Self::OrphanAnswer
             | Self::IgnoredFiles
+            | Self::IgnoredSetting
             | Self::HandMade
             | Self::DuplicateInput
             | Self::SameAnswers

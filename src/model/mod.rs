@@ -2,6 +2,7 @@
 
 mod builtin;
 mod checker;
+mod excerpt;
 mod finding;
 mod limits;
 mod problem;
@@ -14,6 +15,7 @@ mod verdict;
 
 pub use builtin::*;
 pub use checker::*;
+pub use excerpt::*;
 pub use finding::*;
 pub use limits::*;
 pub use problem::*;

@@ -3,14 +3,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{
-    Allowance, BuildRules, Builtin, Checker, Content, Finding, Group, Label, Limits, Scale, Source, Submission,
-    SubmissionReport, Tool,
-};
+use encoding_rs::Encoding;
 
-/// Everything needed to judge, whichever format it was loaded from.
+use super::{Allowance, BuildRules, Builtin, Checker, Finding, Group, Limits, Scale, Source, Submission, Tool};
+
+/// What is known of a problem, whichever format it came from. A loader fills one in, and `resolve` completes it.
 #[derive(Clone, Debug, Default)]
-pub struct Problem {
+pub struct Draft {
     pub name: String,
     /// Paths in the problem start with this, as the user gave it.
     pub root: PathBuf,
@@ -18,18 +17,15 @@ pub struct Problem {
     pub copy_of: Option<Original>,
     /// In case order.
     pub cases: Vec<Case>,
-    /// Those that `--case` leaves out, which are no less secret.
-    pub unselected: Vec<Case>,
     /// Without it, each case is an equal share of 100.
     pub scoring: Option<Group>,
     pub limits: Limits,
     /// Set if the time limit follows from run times. Until it is inferred, the one in `limits` is a stand-in.
     pub time_inference: Option<TimeInference>,
-    /// The runs that the time limit was inferred from.
-    pub timed: Vec<SubmissionReport>,
     /// By language id.
     pub allowances: BTreeMap<String, Allowance>,
     pub checker: Checker,
+    pub scale: Scale,
     /// For checkers, interactors and validators, where the problem states them.
     pub tool_limits: Option<Limits>,
     /// How often a Kattis checker may ask for the submission to be run again on a new input.
@@ -42,10 +38,13 @@ pub struct Problem {
     pub rules: Arc<BuildRules>,
     pub missing_answers: MissingAnswers,
     pub reference: Option<Tool>,
-    /// Besides that of a built-in reference.
     pub validators: Vec<Validator>,
     /// For `stress`.
     pub generator: Option<Tool>,
+    /// The built-in problem that can draw the inputs and name known mistakes.
+    pub tutor: Option<Builtin>,
+    /// That of the case files which have no BOM. Without it, they are taken as they are.
+    pub encoding: Option<&'static Encoding>,
     /// Feed inputs byte for byte, rather than as UTF-8 with LF.
     pub raw_input: bool,
     /// Further paths that programs may read.
@@ -71,10 +70,6 @@ pub struct TimeInference {
     pub resolution: Duration,
     /// A submission that must be too slow should take this many times the limit.
     pub margin: Option<f64>,
-    /// All of them, so that choosing some to judge does not change the limit.
-    pub cases: Vec<Case>,
-    /// The labelled ones, with rules that refer to these cases.
-    pub submissions: Vec<Submission>,
 }
 
 impl TimeInference {
@@ -96,21 +91,15 @@ pub enum MissingAnswers {
     AreEmpty,
 }
 
-impl Problem {
-    /// Where no reference is named, the first accepted submission is as good as one.
-    pub fn adopt_accepted_as_reference(&mut self) {
-        let accepted =
-            self.labelled.iter().filter(|submission| submission.label.as_ref().is_some_and(Label::is_accepted));
-        let mut programs = accepted.filter_map(|submission| match &submission.content {
-            Content::Tool(tool) => Some(tool.clone()),
-            _ => None,
-        });
-        self.reference = self.reference.take().or_else(|| programs.next());
+impl Draft {
+    /// One of its own programs, which unlike a contestant's may use the headers and modules around it.
+    pub fn with_library(&self, source: &Source) -> Source {
+        Source { library: source.library.iter().chain([&self.root]).cloned().collect(), ..source.clone() }
     }
 
-    /// Also those that were not selected.
-    pub fn every_case(&self) -> impl Iterator<Item = &Case> {
-        self.cases.iter().chain(&self.unselected)
+    /// A contestant's program, which is built by the problem's rules.
+    pub fn with_rules(&self, source: &Source) -> Source {
+        Source { rules: self.rules.clone(), ..source.clone() }
     }
 
     pub fn checker_of<'a>(&'a self, case: &'a Case) -> &'a Checker {
@@ -120,13 +109,6 @@ impl Problem {
     /// Whether a submission's output depends on replies, so that no one file is the right output.
     pub fn is_dialogue(&self) -> bool {
         self.further_passes > 0 || matches!(self.checker, Checker::Interactive { .. })
-    }
-
-    pub fn builtin(&self) -> Option<Builtin> {
-        match self.reference {
-            Some(Tool::Builtin(builtin)) => Some(builtin),
-            _ => None,
-        }
     }
 
     pub fn limits_for(&self, language: Option<&str>) -> Limits {
@@ -149,7 +131,8 @@ pub struct Case {
     pub hidden: bool,
     /// Replaces the problem's checker.
     pub checker: Option<Arc<Checker>>,
-    pub scale: Scale,
+    /// Replaces the problem's scale.
+    pub scale: Option<Scale>,
     /// Replace the problem's validators.
     pub validators: Option<Arc<[Validator]>>,
     /// For the submission's command line.
@@ -169,7 +152,7 @@ impl Case {
             sample: false,
             hidden: false,
             checker: None,
-            scale: Scale::OutOf(1.0),
+            scale: None,
             validators: None,
             arguments: Vec::new(),
             files: Vec::new(),
@@ -186,7 +169,7 @@ pub struct Recipe {
 /// Reads an input on standard input.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Validator {
-    pub program: Source,
+    pub program: Tool,
     pub arguments: Vec<String>,
     /// The exit codes that mean valid.
     pub valid_codes: Vec<i32>,
@@ -194,7 +177,7 @@ pub struct Validator {
 
 impl Validator {
     /// Accepts both testlib's code for a valid input and that of Kattis.
-    pub fn accepting_0_or_42(program: Source) -> Self {
+    pub fn accepting_0_or_42(program: Tool) -> Self {
         Self { program, arguments: Vec::new(), valid_codes: vec![0, 42] }
     }
 }

@@ -53,6 +53,18 @@ pub enum Tool {
 }
 
 impl Tool {
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self::Program(Source::at(path))
+    }
+
+    pub fn source(&self) -> Option<&Source> {
+        if let Self::Program(source) = self { Some(source) } else { None }
+    }
+
+    pub fn builtin(&self) -> Option<Builtin> {
+        if let Self::Builtin(builtin) = self { Some(*builtin) } else { None }
+    }
+
     pub fn name(&self) -> String {
         match self {
             Self::Builtin(builtin) => format!("built-in {}", builtin.name()),
@@ -83,6 +95,21 @@ pub struct Submission {
 impl Submission {
     pub fn new(name: impl Into<String>, path: impl Into<String>, content: Content) -> Self {
         Self { name: name.into(), path: path.into(), content, late: false, label: None }
+    }
+
+    /// One of a problem's own, named after its label and its file.
+    pub fn labelled(label: Label, source: Source) -> Self {
+        let name = format!("{}/{}", label.name, source.path.file_name().unwrap_or_default().display());
+        let path = source.path.display().to_string();
+        Self { label: Some(label), ..Self::new(name, path, Content::Tool(Tool::Program(source))) }
+    }
+
+    pub fn tool(&self) -> Option<&Tool> {
+        if let Content::Tool(tool) = &self.content { Some(tool) } else { None }
+    }
+
+    pub fn is_labelled_accepted(&self) -> bool {
+        self.label.as_ref().is_some_and(Label::is_accepted)
     }
 }
 

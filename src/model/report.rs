@@ -6,11 +6,13 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, FindingKind, Limits, Severity, Shard, Tier, Verdict};
+use super::{Case, Detail, Extent, Finding, FindingKind, Limits, Picture, Severity, Shard, SkipReason, Tier, Verdict};
 
 pub const REPORT_VERSION: u32 = 1;
+/// How a report writes the maximum of a score that has none.
+pub const NO_MAXIMUM: f64 = 0.0;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -127,7 +129,7 @@ pub fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CaseInfo {
     pub name: Arc<str>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -135,12 +137,17 @@ pub struct CaseInfo {
     /// The start of the input, for a case that somebody failed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub input: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub input_extent: Option<Extent>,
     /// A drawing of the solution, for a small case of a built-in problem that somebody failed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub explanation: Option<String>,
+    /// What that drawing shows.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub picture: Option<Picture>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SubmissionReport {
     pub name: String,
     pub path: String,
@@ -150,6 +157,9 @@ pub struct SubmissionReport {
     pub standard: Option<String>,
     /// That of the first failing case; any JE wins.
     pub verdict: Verdict,
+    /// Why no case was run, unless it failed to build.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub skip_reason: Option<SkipReason>,
     /// Null when no fair score can be given: after a JE or an interruption.
     pub score: Option<f64>,
     /// 0 if the problem has no maximum.
@@ -228,10 +238,12 @@ pub struct GroupScore {
     pub max_score: f64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CaseResult {
     pub name: Arc<str>,
     pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub skip_reason: Option<SkipReason>,
     pub cpu_ms: f64,
     pub wall_ms: f64,
     pub memory_kib: u64,
@@ -259,43 +271,11 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
-    /// A result without a run behind it.
-    pub fn unmeasured(name: Arc<str>, verdict: Verdict, message: String) -> Self {
-        Self {
-            name,
-            verdict,
-            cpu_ms: 0.0,
-            wall_ms: 0.0,
-            memory_kib: 0,
-            message,
-            share: None,
-            points: None,
-            rerun: false,
-            near_limit: false,
-            busy_machine: false,
-            reused: false,
-            detail: None,
-        }
+    pub fn skipped(case: &Case, reason: SkipReason, message: String) -> Self {
+        Self { name: case.name.clone(), verdict: Verdict::Skip, skip_reason: Some(reason), message, ..Self::default() }
     }
 
     pub fn ran(&self) -> bool {
         self.wall_ms > 0.0
     }
-}
-
-/// Short excerpts that show a failure.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Detail {
-    /// The answer, around the first difference.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub expected: Option<String>,
-    /// The output, around the first difference.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub actual: Option<String>,
-    /// The end of standard error.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub stderr: Option<String>,
-    /// On request, for an interactive problem: lines from the submission after `>`, and to it after `<`.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub transcript: Option<String>,
 }

@@ -1,5 +1,7 @@
-/// The maximum of a group whose score is unbounded.
-pub const NO_MAXIMUM: f64 = 0.0;
+/// Removes the rounding error that adding thirds or tenths leaves, and the sign of a zero.
+pub fn round_score(score: f64) -> f64 {
+    (score * 1e6).round() / 1e6 + 0.0
+}
 
 /// Cases and smaller groups, and how their scores combine.
 #[derive(Clone, Debug, PartialEq)]
@@ -7,7 +9,8 @@ pub struct Group {
     pub name: String,
     pub members: Vec<Member>,
     pub combine: Combine,
-    pub max_score: f64,
+    /// `None` if the score is unbounded.
+    pub max_score: Option<f64>,
     /// Groups, by name and earlier in the tree, whose cases must all be AC for this one to score.
     pub requires: Vec<String>,
 }
@@ -92,6 +95,6 @@ impl Group {
     pub fn of_cases(name: &str, cases: &[usize], points: f64, combine: Combine) -> Self {
         let each = if combine == Combine::Sum { points / cases.len() as f64 } else { points };
         let members = cases.iter().map(|&index| Member::Case { index, points: each }).collect();
-        Self { name: name.to_owned(), members, combine, max_score: points, requires: Vec::new() }
+        Self { name: name.to_owned(), members, combine, max_score: Some(points), requires: Vec::new() }
     }
 }

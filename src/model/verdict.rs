@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Verdict {
     /// Accepted.
@@ -25,7 +25,21 @@ pub enum Verdict {
     /// The judge, the problem or the machine is at fault; never the contestant.
     Je,
     /// Not run.
+    #[default]
     Skip,
+}
+
+/// Why something was not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum SkipReason {
+    Interrupted,
+    /// An earlier case settled what was to be found out.
+    NotNeeded,
+    /// Something is wrong with the case, as a finding tells.
+    BadCase,
+    NoToolchain,
+    NoSubmission,
 }
 
 impl Verdict {
@@ -48,6 +62,11 @@ impl Verdict {
     /// Whether the program itself fell short.
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Ac | Self::Je | Self::Skip)
+    }
+
+    /// Whether a checker refused the output.
+    pub fn is_rejection(self) -> bool {
+        matches!(self, Self::Wa | Self::Pe)
     }
 
     /// The verdict of cases in case order: any JE, else the first failure, else SKIP if some were not run.

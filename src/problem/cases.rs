@@ -12,6 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::naming::{self, Input, InputName, Style};
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
+use crate::language::Languages;
 use crate::model::{Case, Finding, FindingKind, Recipe};
 
 /// One character for each byte, so that names in any encoding can be taken apart as text and put together again.
@@ -37,10 +38,16 @@ struct Candidate<'a> {
 }
 
 /// The cases in natural order, and what was ignored.
-pub fn find(folder: &Path, skipped: &Path, recipes: &BTreeMap<String, Recipe>) -> Result<(Vec<Case>, Vec<Finding>)> {
+pub fn find(
+    folder: &Path,
+    skipped: &Path,
+    recipes: &BTreeMap<String, Recipe>,
+    languages: &Languages,
+) -> Result<(Vec<Case>, Vec<Finding>)> {
     let files = list(folder, skipped)?;
     let all: HashSet<&str> = files.iter().map(String::as_str).collect();
-    let data: Vec<&str> = files.iter().map(String::as_str).filter(|path| is_data(folder, path, &all)).collect();
+    let data: Vec<&str> =
+        files.iter().map(String::as_str).filter(|path| is_data(folder, path, &all, languages)).collect();
     let present: HashSet<&str> = data.iter().copied().collect();
     let recipes: BTreeMap<_, _> =
         recipes.iter().map(|(name, recipe)| (spell(name.as_bytes()) + ".in", recipe)).collect();
@@ -94,6 +101,13 @@ pub fn find(folder: &Path, skipped: &Path, recipes: &BTreeMap<String, Recipe>) -
     Ok((cases, findings))
 }
 
+/// The folder's name or, if that only says that it holds cases, its parent's.
+pub fn problem_name(root: &Path) -> String {
+    let folder = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let is_generic = naming::GENERIC_FOLDERS.contains(&&*tree::name_of(&folder));
+    tree::name_of(folder.parent().filter(|parent| is_generic && parent.file_name().is_some()).unwrap_or(&folder))
+}
+
 fn list(folder: &Path, skipped: &Path) -> Result<Vec<String>> {
     if !folder.exists() {
         return Ok(Vec::new());
@@ -104,7 +118,7 @@ fn list(folder: &Path, skipped: &Path) -> Result<Vec<String>> {
     Ok(tree::files_below(folder, enter)?.iter().map(|path| spell(path.as_os_str().as_bytes())).collect())
 }
 
-fn is_data(folder: &Path, path: &str, all: &HashSet<&str>) -> bool {
+fn is_data(folder: &Path, path: &str, all: &HashSet<&str>, languages: &Languages) -> bool {
     if naming::split(path).1 == "a.out" {
         return !tree::is_native_program(&path_in(folder, path));
     }
@@ -112,7 +126,11 @@ fn is_data(folder: &Path, path: &str, all: &HashSet<&str>) -> bool {
     let is_lettered = |(stem, letter): (&str, &str)| {
         letter.len() == 1 && stem.ends_with("put") && all.contains(&*format!("{stem}.b"))
     };
-    !naming::is_stray(path) || path.rsplit_once('.').is_some_and(is_lettered)
+    // Nor is `input.m` a source, unless a language that is set up says so.
+    let is_foreign_source =
+        languages.is_source_of_any(path.as_ref()) && path.rsplit('.').next().is_some_and(|end| end.len() > 1);
+    let is_stray = languages.is_code(path.as_ref()) || is_foreign_source || naming::is_stray(path);
+    !is_stray || path.rsplit_once('.').is_some_and(is_lettered)
 }
 
 /// Among real cases, an `input.txt` or a `1` without an answer is one only if others like it are.

@@ -1,77 +1,99 @@
-//! How `problem.toml` says that outputs are judged: checker, interactor and the files that programs use.
+//! The settings that say how outputs are judged: checker, interactor and the files that programs use.
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
-use super::config::Config;
-use super::document::Document;
-use crate::model::{
-    Checker, CheckerProgram, Comparison, Convention, Limits, MissingAnswers, Problem, Scale, Source, parse_time,
-};
+use super::layers::{Layers, Origin, field};
+use super::programs;
+use crate::model::{Checker, CheckerProgram, Comparison, Convention, Draft, Scale, Source};
 
-pub fn apply(problem: &mut Problem, config: &Config, document: &Document) -> Result<()> {
-    let convention = config.convention.as_ref().map(|convention| *convention.get_ref()).unwrap_or_default();
-    let root = &problem.root;
-    let checker = document.convert(&config.checker, |text| checker(text, root, convention))?;
-    let interactive = document.convert(&config.interactor, |text| interactive(text, root, convention, &checker))?;
-    problem.checker = interactive.or(checker).unwrap_or_default();
-    problem.missing_answers = missing_answers_in_dialogue(problem).unwrap_or_default();
-
-    let needs_program = |key: &str| {
-        ensure!(!problem.checker.programs().is_empty(), "{key} needs a checker program or an interactor");
+pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
+    let convention = layers.plain(field!(convention)).copied().unwrap_or_default();
+    let mut checkers = layers.all(field!(checker), |name, origin| checker(name, origin, convention))?;
+    let interactor = layers.last(field!(interactor), |name, origin| {
+        ensure!(convention != Convention::Cms, "an interactor in the cms convention is not supported");
+        Ok(program(programs::existing(name, origin, "interactor")?, convention))
+    })?;
+    let has_program =
+        interactor.is_some() || checkers.iter().chain([&draft.checker]).any(|own| !own.programs().is_empty());
+    // A flag may be meant for only some of the problems that a command is given.
+    let needs_program = |key: &str, origin: Origin| {
+        ensure!(has_program || origin.is_flag, "{key} needs a checker program or an interactor");
         Ok(())
     };
-    document.convert(&config.convention, |_| needs_program("convention"))?;
-    let scale = document.convert(&config.checker_scale, |&scale| {
+    layers.last(field!(convention), |_, origin| needs_program("convention", origin))?;
+    let scale = layers.last(field!(checker_scale), |&scale, origin| {
         ensure!(scale > 0.0 && scale.is_finite(), "{scale} is out of range; checker_scale is a number above 0");
-        needs_program("checker_scale").map(|()| Scale::OutOf(scale))
+        needs_program("checker_scale", origin).map(|()| Scale::OutOf(scale))
     })?;
     if let Some(scale) = scale {
-        problem.cases.iter_mut().for_each(|case| case.scale = scale);
+        draft.scale = scale;
+        draft.cases.iter_mut().for_each(|case| case.scale = None);
     }
-    let time = document.convert(&config.checker_time_limit, |amount| parse_time(&amount.text()))?;
-    problem.tool_limits = time.map(|time| Limits { time, ..Limits::TOOL });
-    problem.input_file = document.convert(&config.input_file, |name| plain_file_name(name))?;
-    problem.output_file = document.convert(&config.output_file, |name| plain_file_name(name))?;
+
+    if interactor.is_some() || !checkers.is_empty() {
+        // An interactor from a flag replaces a checker that cannot follow it. Any other clash is an error.
+        let may_drop = layers.is_flag(field!(interactor)) && !layers.is_flag(field!(checker));
+        let culprit =
+            if interactor.is_none() || layers.is_flag(field!(checker)) { field!(checker) } else { field!(interactor) };
+        draft.checker =
+            combine(draft, interactor, checkers.pop(), may_drop).map_err(|why| layers.error_in(culprit, why))?;
+        draft.cases.iter_mut().for_each(|case| case.checker = None);
+    }
+    draft.input_file = layers.last(field!(input_file), |name, _| plain_file_name(name))?.or(draft.input_file.take());
+    draft.output_file = layers.last(field!(output_file), |name, _| plain_file_name(name))?.or(draft.output_file.take());
     Ok(())
 }
 
-/// An interactive problem needs no answer files. A checker of the log may compare it with the reference's.
-pub fn missing_answers_in_dialogue(problem: &Problem) -> Option<MissingAnswers> {
-    let Checker::Interactive { then, .. } = &problem.checker else { return None };
-    let is_compared = then.is_some() && problem.reference.is_some();
-    Some(if is_compared { MissingAnswers::ComeFromReference } else { MissingAnswers::AreEmpty })
+/// Lays an interactor and a checker over those of the draft.
+fn combine(
+    draft: &Draft,
+    interactor: Option<CheckerProgram>,
+    checker: Option<Checker>,
+    may_drop: bool,
+) -> Result<Checker> {
+    let (own_interactor, own_checker) = match draft.checker.clone() {
+        Checker::Interactive { interactor, then } => (Some(interactor), then.map(|then| Checker::Programs(vec![then]))),
+        other => (None, Some(other).filter(|own| !own.programs().is_empty())),
+    };
+    let is_testlib = |program: &CheckerProgram| program.convention == Convention::Testlib;
+    let asks_for_passes = |checker: &Checker| checker.programs().iter().any(|own| own.convention == Convention::Kattis);
+    let checker = match (interactor.or(own_interactor), checker.or(own_checker)) {
+        (None, checker) => checker.unwrap_or_default(),
+        (Some(interactor), Some(Checker::Programs(mut then)))
+            if is_testlib(&interactor) && then.iter().all(is_testlib) =>
+        {
+            Checker::Interactive { interactor, then: then.pop() }
+        }
+        (Some(interactor), checker) if checker.is_none() || may_drop => Checker::Interactive { interactor, then: None },
+        (Some(_), _) => {
+            bail!("this problem is interactive, and only a testlib checker program can follow a testlib interactor")
+        }
+    };
+    ensure!(
+        draft.further_passes == 0 || asks_for_passes(&checker),
+        "this problem has several passes, which only a program in the kattis convention can ask for"
+    );
+    Ok(checker)
 }
 
 pub fn plain_file_name(name: &str) -> Result<String> {
     let is_plain = !matches!(name, "" | "." | "..") && !name.contains(['/', '\\', '\0']);
-    ensure!(is_plain, "{name:?} must be a plain file name, such as \"input.txt\"");
+    ensure!(is_plain, "{name:?} must be a plain file name without a folder, such as \"input.txt\"");
     Ok(name.to_owned())
 }
 
-fn program(text: &str, root: &Path, convention: Convention) -> Option<CheckerProgram> {
-    let path = Some(root.join(text)).filter(|path| !text.is_empty() && path.exists())?;
-    Some(CheckerProgram { source: Source::at(path), convention, arguments: Vec::new() })
+pub fn program(source: Source, convention: Convention) -> CheckerProgram {
+    CheckerProgram { source, convention, arguments: Vec::new() }
 }
 
-fn checker(text: &str, root: &Path, convention: Convention) -> Result<Checker, String> {
-    if let Some(comparison) = Comparison::parse(text) {
-        return comparison.map(Checker::Compare);
+fn checker(name: &Path, origin: Origin, convention: Convention) -> Result<Checker> {
+    if let Some(comparison) = name.to_str().and_then(Comparison::parse) {
+        return comparison.map(Checker::Compare).map_err(anyhow::Error::msg);
     }
-    program(text, root, convention).map(|program| Checker::Programs(vec![program])).ok_or_else(|| {
-        format!("{text:?} is not a checker; choose tokens, lines, exact, float, float:1e-6 or a program that exists")
-    })
-}
-
-fn interactive(text: &str, root: &Path, convention: Convention, checker: &Option<Checker>) -> Result<Checker, String> {
-    let interactor = program(text, root, convention)
-        .ok_or_else(|| format!("the interactor {text:?} does not exist in {}", root.display()))?;
-    let then = match (convention, checker) {
-        (Convention::Cms, _) => return Err("an interactor in the cms convention is not supported".into()),
-        (_, None) => None,
-        (Convention::Testlib, Some(Checker::Programs(programs))) => programs.first().cloned(),
-        _ => return Err("only a testlib checker program can follow an interactor; remove the key checker".into()),
-    };
-    Ok(Checker::Interactive { interactor, then })
+    let source = programs::existing(name, origin, "checker").map_err(|_| {
+        anyhow!("{name:?} is not a checker; choose tokens, lines, exact, float, float:1e-6 or a program that exists")
+    })?;
+    Ok(Checker::Programs(vec![program(source, convention)]))
 }

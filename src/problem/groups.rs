@@ -1,124 +1,106 @@
-//! Scores and hidden cases from `problem.toml`.
+//! The `[[groups]]` of `problem.toml`, and the order in which any format's groups are scored.
 
-use std::collections::BTreeSet;
-
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use toml::Spanned;
 
-use super::config::{Config, GroupConfig, Paths, Scoring};
-use super::document::Document;
+use super::layers::Layers;
 use super::selection;
+use super::settings::{GroupConfig, Scoring};
 use crate::files::text;
-use crate::model::{Case, Combine, Finding, FindingKind, Group, Member, Problem};
+use crate::model::{Case, Combine, Draft, Finding, FindingKind, Group, Member, round_score};
 
 pub const MAX_POINTS: f64 = 1e6;
 
-pub fn apply(problem: &mut Problem, config: &Config, document: &Document) -> Result<()> {
-    let hidden = document.convert(&config.hidden, |globs| chosen(&problem.cases, globs.list(), "hidden ="))?;
-    hide(&mut problem.cases, &hidden.unwrap_or_default());
-    let configs = config.groups.as_deref().unwrap_or_default();
-    if configs.is_empty() {
-        return Ok(());
-    }
-    let mut members = Vec::new();
-    let mut grouped = BTreeSet::new();
-    let mut max_score = 0.0;
-    for config in in_dependency_order(configs, document)? {
-        let cases = cases_of(config, &problem.cases, document)?;
-        if config.hidden == Some(true) {
-            hide(&mut problem.cases, &cases);
+pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
+    let Some(configs @ [first, ..]) = layers.file.groups.as_deref() else { return Ok(()) };
+    check_names(configs, layers)?;
+    let mut groups = Vec::new();
+    let mut is_grouped: Vec<_> = draft.cases.iter().map(|case| case.sample).collect();
+    for config in configs {
+        let cases = cases_of(config, &draft.cases, layers)?;
+        for &index in &cases {
+            is_grouped[index] = true;
+            draft.cases[index].hidden |= config.hidden == Some(true);
         }
-        let group = group(config, &cases, document)?;
-        max_score += group.max_score;
-        members.push(Member::Group(group));
-        grouped.extend(cases);
+        groups.push(group(config, &cases, layers)?);
     }
-    if max_score == 0.0 {
-        return Err(document.error(configs[0].points.span().start, "the groups are worth 0 points in all"));
+    let all = with_groups(Group::of_cases("", &[], 0.0, Combine::Sum), groups).map_err(|name| {
+        let config = configs.iter().find(|config| *config.name.get_ref() == name).unwrap_or(first);
+        layers
+            .error(config.name.span().start, format!("the group {name:?} requires itself, directly or through others"))
+    })?;
+    ensure!(
+        all.max_score != Some(0.0),
+        layers.error(first.points.span().start, "the groups are worth 0 points in all")
+    );
+    draft.scoring = Some(all);
+    let left_out: Vec<_> =
+        draft.cases.iter().zip(is_grouped).filter(|(_, is_in)| !is_in).map(|(case, _)| &case.name).collect();
+    if !left_out.is_empty() {
+        let message = format!(
+            "no points for {} in no group: {}",
+            text::counted(left_out.len(), "case"),
+            text::listed(left_out, 8)
+        );
+        draft.findings.push(Finding::new(FindingKind::IgnoredFiles, &layers.path, message));
     }
-    problem.findings.extend(ungrouped(&problem.cases, &grouped, document));
-    // Adding tenths leaves dust, which a full score would then fall short of.
-    let max_score = (max_score * 1e6).round() / 1e6;
-    problem.scoring =
-        Some(Group { name: String::new(), members, combine: Combine::Sum, max_score, requires: Vec::new() });
     Ok(())
 }
 
-fn hide(cases: &mut [Case], indices: &[usize]) {
-    indices.iter().for_each(|&index| cases[index].hidden = true);
-}
-
-fn chosen(cases: &[Case], globs: &[String], setting: &str) -> Result<Vec<usize>> {
-    let mut indices = BTreeSet::new();
-    for glob in globs {
-        indices.extend(selection::matching(cases, glob, setting)?);
+/// Adds groups to `all`, each after those that it requires. The error is the name of one that is part of a cycle.
+pub fn with_groups(mut all: Group, mut waiting: Vec<Group>) -> Result<Group, String> {
+    while let Some(first) = waiting.first() {
+        let awaited = |group: &Group| waiting.iter().find(|other| group.requires.contains(&other.name));
+        let Some(ready) = waiting.iter().position(|group| awaited(group).is_none()) else {
+            // After as many steps as there are groups, the walk is inside the cycle.
+            let stuck = std::iter::successors(Some(first), |group| awaited(group)).nth(waiting.len());
+            return Err(stuck.unwrap_or(first).name.clone());
+        };
+        let group = waiting.remove(ready);
+        all.max_score = all.max_score.zip(group.max_score).map(|(so_far, own)| round_score(so_far + own));
+        all.members.push(Member::Group(group));
     }
-    Ok(indices.into_iter().collect())
+    Ok(all)
 }
 
-fn cases_of(config: &GroupConfig, cases: &[Case], document: &Document) -> Result<Vec<usize>> {
+fn check_names(configs: &[GroupConfig], layers: &Layers) -> Result<()> {
+    let error = |name: &Spanned<String>, message: String| layers.error(name.span().start, message);
+    let mut names = Vec::new();
+    for GroupConfig { name, .. } in configs {
+        ensure!(!name.get_ref().trim().is_empty(), error(name, "a group's name is empty".into()));
+        ensure!(!names.contains(&name), error(name, format!("there is already a group named {:?}", name.get_ref())));
+        names.push(name);
+    }
+    for name in configs.iter().flat_map(|config| config.requires.iter().flatten()) {
+        let known = || text::listed(names.iter().map(|name| name.get_ref()), 20);
+        ensure!(
+            names.contains(&name),
+            error(name, format!("no group is named {:?}; there are {}", name.get_ref(), known()))
+        );
+    }
+    Ok(())
+}
+
+fn cases_of(config: &GroupConfig, cases: &[Case], layers: &Layers) -> Result<Vec<usize>> {
     let name = config.name.get_ref();
-    let given = document.convert(&config.cases, |globs: &Paths| {
-        anyhow::ensure!(!globs.list().is_empty(), "the group {name:?} has no cases");
-        chosen(cases, globs.list(), "cases =")
+    let given = layers.convert(&config.cases, |globs| {
+        ensure!(!globs.list().is_empty(), "the group {name:?} has no cases");
+        selection::matching_any(cases, globs.list(), "cases =")
     })?;
     let by_name = || {
         selection::matching(cases, name, "the group's name")
-            .map_err(|error| document.error(config.name.span().start, format!("{error}; set cases = [...]")))
+            .map_err(|error| layers.error(config.name.span().start, format!("{error}; set cases = [...]")))
     };
     given.map_or_else(by_name, Ok)
 }
 
-fn group(config: &GroupConfig, cases: &[usize], document: &Document) -> Result<Group> {
+fn group(config: &GroupConfig, cases: &[usize], layers: &Layers) -> Result<Group> {
     let points = *config.points.get_ref();
     if !(0.0..=MAX_POINTS).contains(&points) {
         let message = format!("{points} is out of range; points are from 0 to {MAX_POINTS}");
-        return Err(document.error(config.points.span().start, message));
+        return Err(layers.error(config.points.span().start, message));
     }
     let combine = if config.scoring == Some(Scoring::PerCase) { Combine::Sum } else { Combine::Min };
-    let requires = required(config).map(|name| name.get_ref().clone()).collect();
+    let requires = config.requires.iter().flatten().map(|name| name.get_ref().clone()).collect();
     Ok(Group { requires, ..Group::of_cases(config.name.get_ref(), cases, points, combine) })
-}
-
-fn required(config: &GroupConfig) -> impl Iterator<Item = &Spanned<String>> {
-    config.requires.iter().flatten()
-}
-
-/// As written, except that a group comes after those it requires.
-fn in_dependency_order<'a>(configs: &'a [GroupConfig], document: &Document) -> Result<Vec<&'a GroupConfig>> {
-    let error = |name: &Spanned<String>, message: String| Err(document.error(name.span().start, message));
-    let mut names = BTreeSet::new();
-    for GroupConfig { name, .. } in configs {
-        if name.get_ref().trim().is_empty() {
-            return error(name, "a group's name is empty".into());
-        }
-        if !names.insert(name.get_ref()) {
-            return error(name, format!("there is already a group named {:?}", name.get_ref()));
-        }
-    }
-    if let Some(unknown) = configs.iter().flat_map(required).find(|name| !names.contains(name.get_ref())) {
-        let known = names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(", ");
-        return error(unknown, format!("no group is named {:?}; there are {known}", unknown.get_ref()));
-    }
-    let mut waiting: Vec<_> = configs.iter().collect();
-    let mut ordered = Vec::new();
-    while let Some(&first) = waiting.first() {
-        let awaited = |config| required(config).find_map(|name| waiting.iter().find(|w| w.name == *name).copied());
-        let Some(ready) = waiting.iter().position(|&config| awaited(config).is_none()) else {
-            // After as many steps as there are groups, the walk is inside the cycle.
-            let stuck = std::iter::successors(Some(first), |&config| awaited(config)).nth(waiting.len());
-            let name = &stuck.unwrap_or(first).name;
-            return error(name, format!("the group {:?} requires itself, directly or through others", name.get_ref()));
-        };
-        ordered.push(waiting.remove(ready));
-    }
-    Ok(ordered)
-}
-
-fn ungrouped(cases: &[Case], grouped: &BTreeSet<usize>, document: &Document) -> Option<Finding> {
-    let left_out = cases.iter().enumerate().filter(|(index, case)| !case.sample && !grouped.contains(index));
-    let names: Vec<_> = left_out.map(|(_, case)| &*case.name).collect();
-    let listed = text::shorten(&names.join(", "), 100);
-    let message = format!("no points for {} in no group: {listed}", text::counted(names.len(), "case"));
-    (!names.is_empty()).then(|| Finding::new(FindingKind::IgnoredFiles, &document.path, message))
 }

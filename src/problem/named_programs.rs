@@ -2,30 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use super::native::GENERIC_FOLDERS;
-use super::{labelled, naming};
+use log::info;
+
+use super::checking;
+use super::naming::{self, GENERIC_FOLDERS};
 use crate::files::{text, tree};
-use crate::model::{
-    Checker, CheckerProgram, Content, Convention, Finding, FindingKind, Label, Problem, Source, Submission, Tool,
-};
+use crate::language::Languages;
+use crate::model::{Checker, Convention, Draft, Finding, FindingKind, Label, Source, Submission};
 
 const SOURCE_FOLDERS: [&str; 7] = ["source", "sources", "src", "sol", "sols", "solution", "solutions"];
-const EXTENSIONS: [&str; 14] =
-    ["c", "cc", "cpp", "cxx", "c++", "py", "py3", "pypy", "java", "kt", "rs", "go", "js", "sh"];
 const CHECKERS: [&str; 4] = ["chk", "check", "checker", "spj"];
 const INTERACTORS: [&str; 1] = ["interactor"];
 const OTHER_TOOLS: [&str; 4] = ["gen", "generator", "val", "validator"];
-const UNUSED: &str = "this program is not used";
 
 fn is_among(path: &Path, names: &[&str]) -> bool {
     names.iter().any(|name| tree::name_of(path).eq_ignore_ascii_case(name))
 }
 
 /// Those in the folder and in its source folders. What cannot be read is reported when the cases are listed.
-fn programs(root: &Path) -> Vec<PathBuf> {
+fn programs(root: &Path, languages: &Languages) -> Vec<PathBuf> {
     let children = |folder: &Path| tree::children(folder).unwrap_or_default();
     let inner = |path: PathBuf| if is_among(&path, &SOURCE_FOLDERS) { children(&path) } else { vec![path] };
-    let is_source = |path: &PathBuf| EXTENSIONS.iter().any(|kind| tree::has_extension(path, kind)) && path.is_file();
+    let is_source = |path: &PathBuf| languages.of_file(path).is_some() && path.is_file();
     children(root).into_iter().flat_map(inner).filter(is_source).collect()
 }
 
@@ -59,48 +57,42 @@ fn label(path: &Path) -> Option<Label> {
     Label::of_folder(last.or_else(first).or_else(|| folder(&words.join("_")))?)
 }
 
-pub fn submissions(root: &Path) -> Vec<Submission> {
-    let submission = |path: PathBuf| {
-        let label = label(&path)?;
-        let (name, shown) = (labelled::name(&label, &tree::name_of(&path)), path.display().to_string());
-        let content = Content::Tool(Tool::Program(Source::at(path)));
-        Some(Submission { label: Some(label), ..Submission::new(name, shown, content) })
-    };
-    programs(root).into_iter().filter_map(submission).collect()
+pub fn submissions(root: &Path, languages: &Languages) -> Vec<Submission> {
+    let submission = |path: PathBuf| Some(Submission::labelled(label(&path)?, Source::at(path)));
+    programs(root, languages).into_iter().filter_map(submission).collect()
 }
 
 /// Whether the folder has labelled programs, and cases of its own rather than only problems further down.
-pub fn is_problem(folder: &Path) -> bool {
+pub fn is_problem(folder: &Path, languages: &Languages) -> bool {
     let is_input = |path: &PathBuf| {
         path.is_file() && naming::input(&tree::name_of(path)).is_some_and(|input| input.naming.is_certain())
     };
     let is_case_folder =
         |path: &PathBuf| path.is_dir() && (is_among(path, &GENERIC_FOLDERS) || is_among(path, &["in", "input"]));
     tree::children(folder).is_ok_and(|children| children.iter().any(|path| is_case_folder(path) || is_input(path)))
-        && programs(folder).iter().any(|path| label(path).is_some())
+        && programs(folder, languages).iter().any(|path| label(path).is_some())
 }
 
 /// For a problem that names no checker. One is used only if it is alone and its convention can be told.
-pub fn adopt_checker(problem: &mut Problem) {
-    let mut found = programs(&problem.root);
+pub fn adopt_checker(problem: &mut Draft, languages: &Languages) {
+    let mut found = programs(&problem.root, languages);
     if let Some(parent) = problem.root.parent().filter(|_| is_among(&problem.root, &GENERIC_FOLDERS)) {
-        let beside = programs(if parent.as_os_str().is_empty() { Path::new(".") } else { parent });
+        let beside = programs(if parent.as_os_str().is_empty() { Path::new(".") } else { parent }, languages);
         found.extend(beside.into_iter().filter(|path| uses_testlib(path)));
     }
     found.retain(|path| ends_in(path, &CHECKERS) || ends_in(path, &INTERACTORS));
     if let [only] = &found[..]
         && text::read(only).is_ok_and(|code| code.contains("registerTestlibCmd"))
     {
-        let program =
-            CheckerProgram { source: Source::at(only), convention: Convention::Testlib, arguments: Vec::new() };
-        problem.checker = Checker::Programs(vec![program]);
+        info!("the checker is {}, as it is named like one and uses testlib", only.display());
+        problem.checker = Checker::Programs(vec![checking::program(Source::at(only), Convention::Testlib)]);
         return;
     }
     for path in found {
         let key = if ends_in(&path, &INTERACTORS) { "interactor" } else { "checker" };
         let message = format!(
-            "{UNUSED}; if it is the {key}, name it with --{key} or with {key} = \"...\" in problem.toml, and set the \
-             convention unless that is testlib"
+            "this program is not used; if it is the {key}, name it with --{key} or with {key} = \"...\" in \
+             problem.toml, and set the convention unless that is testlib"
         );
         problem.findings.push(Finding::new(FindingKind::IgnoredFiles, &path, message));
     }
@@ -108,8 +100,4 @@ pub fn adopt_checker(problem: &mut Problem) {
 
 fn uses_testlib(path: &Path) -> bool {
     text::read(path).is_ok_and(|code| code.contains("testlib.h"))
-}
-
-pub fn is_about_unused_checker(finding: &Finding) -> bool {
-    finding.kind == FindingKind::IgnoredFiles && finding.message.starts_with(UNUSED)
 }

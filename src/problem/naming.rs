@@ -2,10 +2,11 @@
 
 const ANSWER_EXTENSIONS: [&str; 5] = ["out", "ans", "sol", "a", "output"];
 const FOLDERS: [(&str, &str); 3] = [("in", "out"), ("input", "output"), ("inputs", "outputs")];
+/// Folders whose names say that they hold cases, but not whose.
+pub const GENERIC_FOLDERS: [&str; 5] = ["cases", "tests", "test", "testcases", "data"];
 const NOT_DATA: &[&str] = &[
-    "c", "cc", "cpp", "cxx", "h", "hpp", "rs", "go", "py", "pyc", "java", "class", "jar", "kt", "js", "ts", "cs", "rb",
-    "hs", "pas", "sh", "bat", "exe", "o", "so", "md", "rst", "tex", "pdf", "html", "css", "toml", "yaml", "yml", "zip",
-    "gz", "png", "jpg", "svg", "log", "bak", "orig", "cmake", "pc",
+    "pyc", "class", "jar", "bat", "exe", "o", "so", "md", "rst", "tex", "pdf", "html", "css", "toml", "yaml", "yml",
+    "zip", "gz", "png", "jpg", "svg", "log", "bak", "orig", "cmake", "pc",
 ];
 const BUILD_TEMPLATES: [&str; 6] = ["makefile", "configure", "manifest", "requirements", "doxyfile", "cmakelists.txt"];
 
@@ -59,7 +60,7 @@ fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Sources, documents and the templates of build systems.
+/// Build products, documents and the templates of build systems.
 pub fn is_stray(path: &str) -> bool {
     let file = split(path).1;
     let is_template =

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, bail};
 use glob::{MatchOptions, Pattern};
 
-use crate::model::Case;
+use crate::model::{Case, Demand, Draft};
 
 /// The cases whose name or folder matches; there must be one. `setting` says where the glob was given.
 pub fn matching(cases: &[Case], glob: &str, setting: &str) -> Result<Vec<usize>> {
@@ -20,4 +20,27 @@ pub fn matching(cases: &[Case], glob: &str, setting: &str) -> Result<Vec<usize>>
         bail!("no case matches {setting} {glob:?}; cases have names such as {}", examples.join(", "));
     }
     Ok(chosen)
+}
+
+/// In case order, and each once.
+pub fn matching_any(cases: &[Case], globs: &[String], setting: &str) -> Result<Vec<usize>> {
+    let mut indices = globs.iter().map(|glob| matching(cases, glob, setting)).collect::<Result<Vec<_>>>()?.concat();
+    indices.sort_unstable();
+    indices.dedup();
+    Ok(indices)
+}
+
+/// The draft with only the cases at these ascending indices.
+pub fn keep(whole: &Draft, kept: &[usize]) -> Draft {
+    let cases = kept.iter().map(|&index| whole.cases[index].clone()).collect();
+    // Scores mean nothing on a part of the cases.
+    let mut draft = Draft { cases, scoring: None, ..whole.clone() };
+    let labels = draft.labelled.iter_mut().filter_map(|submission| submission.label.as_mut());
+    for rule in labels.flat_map(|label| &mut label.rules) {
+        rule.demands.retain(|demand| matches!(demand, Demand::EveryCase | Demand::NoneAccepted | Demand::Message(_)));
+        if let Some(cases) = &mut rule.cases {
+            *cases = cases.iter().filter_map(|old| kept.binary_search(old).ok()).collect();
+        }
+    }
+    draft
 }

@@ -1,10 +1,14 @@
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
+use anyhow::Result;
+use clap::{Args, FromArgMatches};
 use tempfile::TempDir;
 
+use super::settings::Amount;
 use super::*;
-use crate::model::{Expectation, FindingKind, MIB};
+use crate::model::{Builtin, FindingKind, MIB, MissingAnswers};
 
 /// Each of the space-separated files holds `1`, or what follows its `=`.
 fn folder(files: &str) -> TempDir {
@@ -18,14 +22,22 @@ fn folder(files: &str) -> TempDir {
     folder
 }
 
+fn open_with(root: &Path, request: Request) -> Result<Problem> {
+    load::load_folder(root, formats::of_folder(root), None, &Request { may_lack_cases: true, ..request })
+}
+
+fn open(root: &Path) -> Result<Problem> {
+    open_with(root, Request::default())
+}
+
 fn loaded(files: &str) -> Result<Problem> {
-    native::load(folder(files).path())
+    open(folder(files).path())
 }
 
 fn configured(files: &str, config: &str) -> Result<Problem> {
     let folder = folder(files);
     fs::write(folder.path().join(CONFIG_FILE), config).unwrap();
-    native::load(folder.path())
+    open(folder.path())
 }
 
 fn names(problem: &Problem) -> Vec<&str> {
@@ -101,8 +113,8 @@ fn dangling_links_and_pipes_are_refused() {
     let (linked, piped) = (folder("1.out"), folder("a.in a.ans"));
     std::os::unix::fs::symlink("gone", linked.path().join("1.in")).unwrap();
     assert!(std::process::Command::new("mkfifo").arg(piped.path().join("a.out")).status().unwrap().success());
-    assert!(native::load(linked.path()).unwrap_err().to_string().contains("leads nowhere"));
-    assert!(native::load(piped.path()).unwrap_err().to_string().contains("not a regular file"));
+    assert!(open(linked.path()).unwrap_err().to_string().contains("leads nowhere"));
+    assert!(open(piped.path()).unwrap_err().to_string().contains("not a regular file"));
 }
 
 #[test]
@@ -120,6 +132,9 @@ fn bad_settings_name_their_line() {
         ("allowances.java.factor = 2", "unknown key"),
         ("recipes.big = '1'", "needs a generator"),
         ("recipes.'../big' = '1'", "inside the case folder"),
+        ("encoding = 'klingon'", "not a known encoding"),
+        ("hidden = 'none'", "no case matches"),
+        ("convention = 'kattis'", "needs a checker program"),
         ("name = ", ""),
     ] {
         let error = configured("1.in", &format!("\u{FEFF}# note\r\n{setting}\r\n")).unwrap_err().to_string();
@@ -129,37 +144,89 @@ fn bad_settings_name_their_line() {
 
 #[test]
 fn settings_load_and_flags_win() {
-    let mut problem = configured(
-        "cases/1.in cases/big/1.in cases/big/2.out submissions/accepted/a.py submissions/accepted/README.md",
+    let folder =
+        folder("cases/1.in cases/big/1.in cases/big/2.out submissions/accepted/a.py submissions/accepted/README.md");
+    fs::write(
+        folder.path().join(CONFIG_FILE),
         "time_limit = '500ms'\nreference = 'boj-2206'\n\
          allowances.java = { time_factor = 2, extra_time = 0, extra_memory = 16 }\n\
          recipes = { 'big/1' = 'a', 'big/2' = 'b \"c d\"' }",
     )
     .unwrap();
+    let problem = open(folder.path()).unwrap();
     assert_eq!((names(&problem), kinds(&problem)), (vec!["1", "big/1", "big/2"], vec![]));
     assert!(problem.cases[1].recipe.is_some() && problem.cases[2].has_answer);
     assert_eq!(problem.cases[2].recipe.as_ref().unwrap().arguments, ["b", "c d"]);
     assert_eq!(problem.limits_for(Some("java")).time, Duration::from_secs(1));
     assert_eq!(problem.labelled.iter().map(|submission| &submission.name).collect::<Vec<_>>(), ["accepted/a.py"]);
 
-    problem.labelled[0].label.as_mut().unwrap().rules[0] =
-        Expectation { cases: Some(vec![0, 2]), ..Expectation::default() };
-    let time = Duration::from_secs(3);
-    Overrides { time: Some(time), cases: vec!["b?g".into()], ..Overrides::default() }.apply(&mut problem).unwrap();
+    let flags = Settings { time_limit: Some(Amount::Number(3.0)), ..Settings::default() };
+    let select = |glob: &str| {
+        open_with(folder.path(), Request { flags: flags.clone(), selection: vec![glob.into()], ..Request::default() })
+    };
+    let problem = select("b?g").unwrap();
     let java = problem.limits_for(Some("java"));
-    assert_eq!((names(&problem), java.time, java.memory), (vec!["big/1", "big/2"], time, 272 * MIB));
-    assert_eq!(problem.labelled[0].label.as_ref().unwrap().rules[0].cases, Some(vec![1]));
-    assert!(Overrides { cases: vec!["none".into()], ..Overrides::default() }.apply(&mut problem).is_err());
+    assert_eq!((names(&problem), java.time.as_secs(), java.memory), (vec!["big/1", "big/2"], 3, 272 * MIB));
+    assert_eq!(problem.whole().cases.len(), 3);
+    assert!(select("none").is_err());
+}
+
+#[test]
+fn every_flag_gives_the_same_problem_as_its_key() {
+    let folder = folder("1.in 1.out 2.in k.sh i.sh p.sh");
+    let program = format!("'{}'", folder.path().join("p.sh").display());
+    let values = [
+        ("name", "'other'"),
+        ("time_limit", "'500ms'"),
+        ("memory_limit", "32"),
+        ("output_limit", "1"),
+        ("checker", &program),
+        ("interactor", &program),
+        ("convention", "'kattis'"),
+        ("checker_scale", "100"),
+        ("checker_time_limit", "5"),
+        ("input_file", "'in.txt'"),
+        ("output_file", "'out.txt'"),
+        ("reference", "'boj-2206'"),
+        ("generator", &program),
+        ("validator", &program),
+        ("encoding", "'cp949'"),
+        ("normalize_input", "false"),
+        ("allow_read", &program),
+        ("hidden", "'2'"),
+    ];
+    let command = Settings::augment_args(clap::Command::new("flags"));
+    assert!(
+        command.get_arguments().map(|flag| flag.get_id()).eq(values.map(|(key, _)| key).iter()),
+        "add the new flag"
+    );
+    let resolved = |keys: &[String], flags: &[String]| {
+        fs::write(folder.path().join(CONFIG_FILE), keys.join("\n")).unwrap();
+        let matches = command.clone().no_binary_name(true).get_matches_from(flags);
+        open_with(folder.path(), Request { flags: Settings::from_arg_matches(&matches).unwrap(), ..Request::default() })
+    };
+    for base in [&["checker = 'k.sh'"][..], &["interactor = 'i.sh'"], &["checker = 'k.sh'", "interactor = 'i.sh'"]] {
+        let base: Vec<_> = base.iter().map(|line| line.to_string()).collect();
+        for (key, value) in values {
+            let others = base.iter().filter(|line| !line.starts_with(&format!("{key} "))).cloned();
+            let by_key = resolved(&others.chain([format!("{key} = {value}")]).collect::<Vec<_>>(), &[]).ok();
+            let by_flag = resolved(&base, &[format!("--{}={}", key.replace('_', "-"), value.trim_matches('\''))]).ok();
+            assert_eq!(format!("{by_flag:#?}"), format!("{by_key:#?}"), "{key} over {base:?}");
+            assert_ne!(format!("{by_flag:?}"), format!("{:?}", resolved(&base, &[]).ok()), "{key} changes nothing");
+        }
+    }
+    let logged = resolved(&["checker = 'k.sh'".into(), "interactor = 'i.sh'".into()], &["--reference=boj-2206".into()]);
+    assert_eq!(logged.unwrap().missing_answers, MissingAnswers::ComeFromReference);
 }
 
 #[test]
 fn a_generic_folder_takes_its_parents_name() {
-    assert_eq!(native::load(&folder("maze/tests/1.in").path().join("maze/tests")).unwrap().name, "maze");
+    assert_eq!(open(&folder("maze/tests/1.in").path().join("maze/tests")).unwrap().name, "maze");
 }
 
 #[test]
 fn the_bundled_problem_is_complete() {
-    let problem = native::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("problems/boj-2206")).unwrap();
-    assert_eq!((problem.builtin(), kinds(&problem)), (Some(Builtin::Boj2206), vec![]));
+    let problem = open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("problems/boj-2206")).unwrap();
+    assert_eq!((problem.tutor, kinds(&problem)), (Some(Builtin::Boj2206), vec![]));
     assert!(problem.cases.iter().all(|case| case.has_answer) && !problem.labelled.is_empty());
 }

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
 use super::{Layout, Verbosity, findings};
 use crate::files::text::{counted, printable};
-use crate::model::{CaseInfo, CaseResult, ProblemReport, SubmissionReport, Verdict};
+use crate::model::{CaseInfo, CaseResult, Extent, ProblemReport, SubmissionReport, Verdict};
 
 /// With more cases than this, only rows worth a look are shown.
 const MOST_CASES_LISTED: usize = 100;
@@ -129,9 +129,9 @@ pub fn worth_explaining(mut failures: Vec<Failure>, most: usize) -> Vec<Failure>
 /// Everything known about one failed case.
 pub fn write_failure(case: &CaseInfo, result: &CaseResult, columns: usize, out: &mut dyn Write) -> io::Result<()> {
     // The first lines of a large input tell little.
-    let is_telling =
-        |input: &String| result.verdict != Verdict::Je && (case.explanation.is_some() || !input.contains("..."));
-    write_failure_with(case, case.input.clone().filter(is_telling), result, columns, out)
+    let is_telling = case.explanation.is_some() || case.input_extent.is_none_or(Extent::is_whole);
+    let input = if is_telling && result.verdict != Verdict::Je { case.input.clone() } else { None };
+    write_failure_with(case, input, result, columns, out)
 }
 
 pub fn write_failure_with(

@@ -11,7 +11,7 @@ const MOST_OF_A_KIND: usize = 20;
 
 /// `cases/7.in, line 3: ...` where the message names a line, else `cases/7.in: ...`.
 pub fn sentence(finding: &Finding) -> String {
-    let joint = if finding.message.starts_with("line ") { ", " } else { ": " };
+    let joint = if finding.line.is_some() { ", " } else { ": " };
     format!("{}{joint}{}", style::one_line(&finding.path), finding.message)
 }
 

@@ -4,6 +4,7 @@ pub mod annotations;
 mod cases;
 mod check;
 mod class;
+pub mod explain;
 pub mod feedback;
 mod findings;
 mod gradebook;

@@ -12,9 +12,10 @@ use crate::judge::Event;
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    /// The bar is drawn only on a terminal.
+    /// The bar is drawn only on a terminal, and not among the lines of `--explain`.
     pub fn new(quiet: bool) -> Self {
-        Self::drawn_on(if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() })
+        let is_hidden = quiet || log::log_enabled!(log::Level::Info);
+        Self::drawn_on(if is_hidden { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() })
     }
 
     fn drawn_on(target: ProgressDrawTarget) -> Self {

@@ -8,7 +8,8 @@ use anyhow::{Result, ensure};
 
 use crate::files::{atomic, text};
 use crate::judge::{Data, Defect, Judge, Session};
-use crate::model::{Case, Finding, FindingKind, MissingAnswers, Problem, ProblemReport};
+use crate::model::{Case, Finding, FindingKind, MissingAnswers, ProblemReport};
+use crate::problem::Problem;
 
 /// Lists the digests of the inputs that were written, which tells them from hand-made ones later.
 const LEDGER: &str = ".judgekit-generated";
@@ -32,7 +33,11 @@ pub fn run(session: &Session, problem: &Problem, export: Option<&Path>) -> Resul
     let before: BTreeSet<_> = text::read(&ledger_path).unwrap_or_default().lines().map(str::to_owned).collect();
     let writer = Writer { judge: &judge, export, ledger: Mutex::new(before.clone()) };
     super::for_each_case(&judge, |_, case| {
-        if export.is_some() || case.recipe.is_some() { judge.despite_deletion(|| writer.write(case)) } else { Ok(()) }
+        if export.is_some() || case.recipe.is_some() {
+            judge.data.despite_deletion(|| writer.write(case))
+        } else {
+            Ok(())
+        }
     });
     let after = writer.ledger.into_inner().expect("no panic holds this lock");
     if after != before {
@@ -51,10 +56,10 @@ impl Writer<'_> {
     fn write(&self, case: &Case) -> Result<(), Defect> {
         let judge = self.judge;
         let input = match &case.recipe {
-            Some(recipe) if self.export.is_none() => judge.generated(recipe)?,
-            _ => judge.input(case)?,
+            Some(recipe) if self.export.is_none() => judge.data.generated(recipe)?,
+            _ => judge.data.input(case)?,
         };
-        judge.validate(case, &input)?;
+        judge.tools.validate(case, &input)?;
         let [input_path, answer_path] = match self.export {
             Some(folder) => ["in", "out"].map(|extension| folder.join(format!("{}.{extension}", case.name))),
             None => [case.input.clone(), case.answer.clone()],
@@ -63,11 +68,13 @@ impl Writer<'_> {
             return Ok(());
         }
         match (case.has_answer, self.export) {
-            (true, Some(_)) => self.replace(case, &answer_path, &Data::File(case.answer.clone())).map(drop),
+            (true, Some(_)) => {
+                self.replace(case, &answer_path, &Data::case_file(&case.answer, judge.problem)).map(drop)
+            }
             (false, _)
                 if judge.problem.reference.is_some() && judge.problem.missing_answers != MissingAnswers::AreEmpty =>
             {
-                self.replace(case, &answer_path, &judge.reference_answer(case, &input)?).map(drop)
+                self.replace(case, &answer_path, &judge.data.reference_answer(case, &input)?).map(drop)
             }
             _ => Ok(()),
         }
@@ -76,13 +83,11 @@ impl Writer<'_> {
     /// Returns false, and leaves the file alone, if somebody else made it.
     fn replace(&self, case: &Case, path: &Path, data: &Data) -> Result<bool, Defect> {
         // Line ends do not count, since git may have converted them.
-        let entry = |data: &Data| -> std::io::Result<String> {
-            Ok(format!("{} {}", crate::files::digest::Digest::of_stream(text::plain(data.open()?))?, case.name))
-        };
+        let entry = |data: &Data| data.text_digest().map(|digest| format!("{digest} {}", case.name));
         let ledger = || self.ledger.lock().expect("no panic holds this lock");
         let new = entry(data)?;
         if path.exists() {
-            let old = entry(&Data::File(path.to_owned()))?;
+            let old = entry(&Data::case_file(path, self.judge.problem))?;
             if old == new {
                 ledger().insert(new);
                 return Ok(true);
@@ -93,7 +98,7 @@ impl Writer<'_> {
                 return Ok(false);
             }
         }
-        atomic::copy_into_place(path, data.open()?)?;
+        data.save(path, self.judge.problem)?;
         ledger().insert(new);
         self.judge.note(Finding::new(FindingKind::Written, path, data.glimpse()));
         Ok(true)

@@ -3,11 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use clap::{Args, ValueHint};
 use include_dir::{Dir, DirEntry, include_dir};
 
 use crate::files::{atomic, tree};
-use crate::model::{Limits, MIB, Problem, Tool};
-use crate::problem::CONFIG_FILE;
+use crate::problem::{self, CONFIG_FILE, Settings};
+
+/// What a new `problem.toml` holds, as a comment, of each key that no flag gave.
+const SUGGESTIONS: [(&str, &str); 6] = [
+    ("time_limit", "2 # seconds"),
+    ("memory_limit", "256 # MiB"),
+    ("checker", r#""tokens" # or "lines", "exact", "float:1e-6" or a program"#),
+    ("reference", r#""solution.cpp" # `check` holds the answers to it, and `regen` rewrites them"#),
+    ("validator", r#""validator.py" # reads an input, and exits with 0 if it is valid"#),
+    ("generator", r#""generator.py" # `stress` calls it with a seed and a size"#),
+];
 
 static EXAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems/sum");
 
@@ -34,46 +44,39 @@ pub fn start(folder: &Path) -> Result<Vec<PathBuf>> {
     files.into_iter().map(|(path, contents)| atomic::copy_into_place(&path, contents).map(|()| path)).collect()
 }
 
-/// Writes the settings of `problem`, a bare folder of cases with the user's flags applied.
-pub fn adopt(problem: &Problem) -> Result<PathBuf> {
-    let Limits { time, memory, .. } = problem.limits;
-    let quoted = |text: &str| toml::Value::from(text).to_string();
-    let reference = match &problem.reference {
-        None => "# reference = \"solution.cpp\"".to_owned(),
-        Some(Tool::Builtin(builtin)) => format!("reference = {}", quoted(builtin.name())),
-        Some(Tool::Program(source)) => {
-            format!("reference = {}", quoted(&relative(&source.path, &problem.root)?.to_string_lossy()))
+/// The keys that the flags stand for.
+pub fn keys_of(flags: &Settings) -> Result<toml::Table> {
+    let mut keys = toml::Table::try_from(flags)?;
+    keys.retain(|_, value| !value.as_array().is_some_and(Vec::is_empty));
+    Ok(keys)
+}
+
+/// Gives a bare folder of cases a `problem.toml` with these keys, whose paths start in the current folder.
+pub fn adopt(folder: &Path, mut keys: toml::Table) -> Result<PathBuf> {
+    let flags = Settings::augment_args(clap::Command::new("flags"));
+    for flag in flags.get_arguments().filter(|flag| flag.get_value_hint() == ValueHint::AnyPath) {
+        let values = match keys.get_mut(flag.get_id().as_str()) {
+            Some(toml::Value::Array(values)) => values,
+            value => value.map(std::slice::from_mut).unwrap_or_default(),
+        };
+        for value in values {
+            if let Some(path) = value.as_str().filter(|text| problem::names_a_file(text)) {
+                *value = toml::Value::try_from(relative(path.as_ref(), folder)?)?;
+            }
         }
-    };
-    let programs = problem.checker.programs();
-    let keys: &[&str] = if problem.is_dialogue() { &["interactor", "checker"] } else { &["checker"] };
-    let mut lines = Vec::new();
-    for (key, program) in keys.iter().zip(&programs) {
-        lines.push(format!("{key} = {}", quoted(&relative(&program.source.path, &problem.root)?.to_string_lossy())));
     }
-    lines.push(match programs.first() {
-        Some(program) => format!("convention = {}", quoted(&format!("{:?}", program.convention).to_lowercase())),
-        None => format!("checker = {}", quoted(&problem.checker.to_string())),
-    });
-    for (key, name) in [("input_file", &problem.input_file), ("output_file", &problem.output_file)] {
-        lines.extend(name.as_ref().map(|name| format!("{key} = {}", quoted(name))));
-    }
-    let checker = lines.join("\n");
-    let settings = format!(
-        "time_limit = {} # seconds\nmemory_limit = {} # MiB\n{checker}\ncases = \".\"\n\n\
-         # A solution that is right: `check` holds the answers to it, and `regen` rewrites them.\n{reference}\n\n\
-         # Reads an input, and exits with 0 if it is valid.\n# validator = \"validator.py\"\n\n\
-         # `stress` calls it with a seed and a size.\n# generator = \"generator.py\"\n",
-        time.as_secs_f64(),
-        memory as f64 / MIB as f64,
-    );
-    let path = problem.root.join(CONFIG_FILE);
-    atomic::write(&path, settings)?;
+    keys.insert("cases".into(), ".".into());
+    let unset = SUGGESTIONS.iter().filter(|(key, _)| !keys.contains_key(*key));
+    let suggestions: String = unset.map(|(key, example)| format!("# {key} = {example}\n")).collect();
+    let path = folder.join(CONFIG_FILE);
+    atomic::write(&path, format!("{keys}\n{suggestions}"))?;
     Ok(path)
 }
 
 fn relative(path: &Path, folder: &Path) -> Result<PathBuf> {
     let (path, folder) = (path.canonicalize()?, folder.canonicalize()?);
     let shared = path.iter().zip(&folder).take_while(|(a, b)| a == b).count();
-    Ok(folder.iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect())
+    let steps: PathBuf = folder.iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect();
+    // A bare name might be taken for something built in.
+    Ok(if steps.extension().is_none() && !steps.starts_with("..") { Path::new(".").join(steps) } else { steps })
 }

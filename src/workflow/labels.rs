@@ -3,26 +3,27 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::judge::{BuiltAs, Data, Judge};
+use crate::judge::{BuiltAs, Data, Judge, score};
 use crate::model::{
-    CaseResult, Demand, Expectation, Finding, FindingKind, Label, LimitNeeded, NO_MAXIMUM, Problem, ProblemReport,
-    Submission, SubmissionReport, Verdict,
+    CaseResult, Demand, Detail, Expectation, Finding, FindingKind, Label, LimitNeeded, NO_MAXIMUM, ProblemReport,
+    SkipReason, Submission, SubmissionReport, Verdict,
 };
+use crate::problem::Problem;
 
 /// An accepted solution should leave this much of its time to spare, for slower machines and solutions.
 const SAFE_SHARE_OF_LIMIT: f64 = 0.5;
 const SCORE_PRECISION: f64 = 1e-6;
 
-/// `submissions` are the results of the problem's labelled ones, in their order.
-pub fn review(judge: &Judge, mut submissions: Vec<SubmissionReport>) -> ProblemReport {
+/// `submissions` are the results of the `labelled` ones, in their order.
+pub fn review(judge: &Judge, labelled: &[Submission], mut submissions: Vec<SubmissionReport>) -> ProblemReport {
     let problem = judge.problem;
-    excuse_stale_answers(judge, &mut submissions);
-    for (submission, report) in problem.labelled.iter().zip(&mut submissions) {
+    excuse_stale_answers(judge, labelled, &mut submissions);
+    for (submission, report) in labelled.iter().zip(&mut submissions) {
         let (Some(label), path) = (&submission.label, Path::new(&submission.path)) else { continue };
         if judge.session.stopped() || report.verdict == Verdict::Je {
             continue;
         }
-        if report.verdict == Verdict::Skip && report.cases.is_empty() {
+        if report.skip_reason == Some(SkipReason::NoToolchain) {
             judge.note(Finding::new(FindingKind::MissingToolchain, path, format!("not judged: {}", report.message)));
             continue;
         }
@@ -97,9 +98,8 @@ fn unmet(judge: &Judge, demand: &Demand, cases: &[&CaseResult], report: &Submiss
         Demand::ScoreOtherThan(best) => {
             ((report.score? - best).abs() < SCORE_PRECISION).then(|| format!("gets the best score, {best}"))
         }
-        Demand::Passes => {
-            (!judge.passes(&report.cases)).then(|| format!("is rejected as a whole: {}", report.reason()))
-        }
+        Demand::Passes => (!score::of(judge.problem.scoring.as_ref(), &report.cases).passes)
+            .then(|| format!("is rejected as a whole: {}", report.reason())),
     }
 }
 
@@ -131,27 +131,29 @@ fn limit_needed(problem: &Problem, label: &Label, report: &SubmissionReport) -> 
 }
 
 /// Without a reference, accepted solutions that agree with each other against an answer file outvote it.
-fn excuse_stale_answers(judge: &Judge, reports: &mut [SubmissionReport]) {
-    let problem = judge.problem;
-    let is_accepted = |submission: &Submission| submission.label.as_ref().is_some_and(Label::is_accepted);
-    for (index, case) in problem.cases.iter().enumerate().filter(|_| problem.reference.is_none()) {
-        let voters = problem.labelled.iter().zip(&*reports).filter(|(submission, _)| is_accepted(submission));
-        let votes: Vec<_> = voters.filter_map(|(_, report)| report.cases.get(index)).collect();
-        let output =
-            |result: &CaseResult| result.detail.as_ref()?.actual.clone().filter(|_| result.verdict == Verdict::Wa);
-        let Some(agreed) = votes.first().and_then(|first| output(first)).filter(|_| votes.len() > 1) else { continue };
-        if votes.iter().all(|vote| output(vote).as_ref() == Some(&agreed)) {
-            let (old, new) =
-                (Data::File(case.answer.clone()).glimpse(), Data::Bytes(agreed.as_bytes().into()).glimpse());
-            let message = format!("stale answer: the file says {old}, but every accepted solution gives {new}");
-            judge.note(Finding::new(FindingKind::StaleAnswer, &case.answer, &message));
-            for (submission, report) in
-                problem.labelled.iter().zip(&mut *reports).filter(|(_, report)| !report.cases.is_empty())
-            {
-                let mut cases = std::mem::take(&mut report.cases);
-                cases[index] = CaseResult::unmeasured(case.name.clone(), Verdict::Skip, message.clone());
-                *report = judge.graded_in(BuiltAs::of_report(report), submission, cases);
-            }
+fn excuse_stale_answers(judge: &Judge, labelled: &[Submission], reports: &mut [SubmissionReport]) {
+    if judge.problem.reference.is_some() {
+        return;
+    }
+    for (index, case) in judge.problem.cases.iter().enumerate() {
+        let voters = labelled.iter().zip(&*reports).filter(|(submission, _)| submission.is_labelled_accepted());
+        let wrong_output =
+            |result: &CaseResult| if result.verdict == Verdict::Wa { result.detail.clone() } else { None };
+        let votes: Vec<_> = voters.filter_map(|(_, report)| report.cases.get(index)).map(wrong_output).collect();
+        let [Some(first), others @ ..] = &votes[..] else { continue };
+        let agrees =
+            |vote: &Option<Box<Detail>>| vote.as_ref().is_some_and(|own| own.output_digest == first.output_digest);
+        if others.is_empty() || first.output_digest.is_none() || !others.iter().all(agrees) {
+            continue;
+        }
+        let old = Data::case_file(&case.answer, judge.problem).glimpse();
+        let new = Data::Bytes(first.actual.as_deref().unwrap_or_default().as_bytes().into()).glimpse();
+        let message = format!("stale answer: the file says {old}, but every accepted solution gives {new}");
+        judge.note(Finding::new(FindingKind::StaleAnswer, &case.answer, &message));
+        for (submission, report) in labelled.iter().zip(&mut *reports).filter(|(_, report)| !report.cases.is_empty()) {
+            let mut cases = std::mem::take(&mut report.cases);
+            cases[index] = CaseResult::skipped(case, SkipReason::BadCase, message.clone());
+            *report = judge.graded(submission, BuiltAs::of_report(report), cases);
         }
     }
 }

@@ -18,7 +18,8 @@ use rayon::prelude::*;
 
 use crate::files::text::counted;
 use crate::judge::{Defect, Event, Judge};
-use crate::model::{Case, MissingAnswers, Problem};
+use crate::model::{Case, MissingAnswers};
+use crate::problem::Problem;
 
 /// Does `work` for every case on all cores, and turns what goes wrong into findings.
 fn for_each_case(judge: &Judge, work: impl Fn(usize, &Case) -> Result<(), Defect> + Sync) {

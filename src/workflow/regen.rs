@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use crate::files::atomic;
-use crate::judge::{Data, Defect, Judge, Session};
-use crate::model::{Case, Finding, FindingKind, Problem, ProblemReport, Tool, Verdict};
+use crate::judge::{Data, Defect, Judge, Question, Session, check, stale_answer};
+use crate::model::{Case, Finding, FindingKind, ProblemReport, Tool, Verdict};
+use crate::problem::Problem;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -28,26 +28,26 @@ pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<Pro
     );
     let judge = Judge::new(session, problem, &[])?;
     if let Some(Tool::Program(source)) = &problem.reference
-        && let Err(defect) = judge.tool(source, "reference")
+        && let Err(defect) = judge.tools.program(source, "reference")
     {
         judge.note(Finding::new(defect.kind, &source.path, defect.message));
         return Ok(judge.report(Vec::new()));
     }
-    super::for_each_case(&judge, |_, case| judge.despite_deletion(|| renew(&judge, case, options)));
+    super::for_each_case(&judge, |_, case| judge.data.despite_deletion(|| renew(&judge, case, options)));
     Ok(judge.report(Vec::new()))
 }
 
 fn renew(judge: &Judge, case: &Case, options: Options) -> Result<(), Defect> {
-    let input = judge.input(case)?;
-    judge.validate(case, &input)?;
-    let new = judge.reference_answer(case, &input)?;
+    let input = judge.data.input(case)?;
+    judge.tools.validate(case, &input)?;
+    let new = judge.data.reference_answer(case, &input)?;
     let change = if case.has_answer {
-        let old = Data::File(case.answer.clone());
-        let outcome = judge.check(case, &input, &new, &old)?;
-        if outcome.verdict == Verdict::Ac {
+        let old = Data::case_file(&case.answer, judge.problem);
+        let ruling = check(&judge.tools, &Question::new(case, input, old.clone()), &new)?;
+        if ruling.verdict == Verdict::Ac {
             return Ok(());
         }
-        let mut stale = Judge::stale(&old, &new, &outcome.message);
+        let mut stale = stale_answer(&old, &new, &ruling.message);
         if options.check_only {
             return Err(stale);
         }
@@ -56,14 +56,14 @@ fn renew(judge: &Judge, case: &Case, options: Options) -> Result<(), Defect> {
             return Err(stale);
         }
         let (old, new) = (old.glimpse(), new.glimpse());
-        if old == new { outcome.message } else { format!("{old} -> {new}") }
+        if old == new { ruling.message } else { format!("{old} -> {new}") }
     } else if options.check_only {
         let message = format!("there is no answer file; the reference gives {}", new.glimpse());
-        return Err(Defect { kind: FindingKind::MissingAnswer, message });
+        return Err(Defect::new(FindingKind::MissingAnswer, message));
     } else {
         format!("(none) -> {}", new.glimpse())
     };
-    atomic::copy_into_place(&case.answer, new.open()?)?;
+    new.save(&case.answer, judge.problem)?;
     judge.note(Finding::new(FindingKind::Written, &case.answer, change));
     Ok(())
 }

@@ -1,19 +1,16 @@
 //! Splits a run into parts that any machine works out alike, and fingerprints what the run was given.
 
-use std::fs::File;
 use std::path::Path;
 
-use crate::files::digest::{Digest, Key};
-use crate::files::tree;
-use crate::judge::Policy;
-use crate::model::{Checker, Content, Fingerprints, Label, Part, Place, Problem, Submission, Tool};
+use crate::judge::{Aspect, Fingerprint, Judge, Policy, Purpose};
+use crate::model::{Content, Draft, Fingerprints, Part, Place, Submission};
 
 /// A problem, with the submissions to judge on it.
-pub type Work<'a> = (&'a Problem, &'a [Submission]);
+pub type Work<'a> = (&'a Draft, &'a [Submission]);
 
 /// Whether results of one submission can change those of another.
-fn is_indivisible(problem: &Problem, submissions: &[Submission]) -> bool {
-    let accepted = submissions.iter().filter(|submission| submission.label.as_ref().is_some_and(Label::is_accepted));
+fn is_indivisible(problem: &Draft, submissions: &[Submission]) -> bool {
+    let accepted = submissions.iter().filter(|submission| submission.is_labelled_accepted());
     problem.time_inference.is_some() || (problem.reference.is_none() && accepted.count() > 1)
 }
 
@@ -55,68 +52,29 @@ impl Place {
     }
 }
 
-/// Adds contents but not the path, which differs between machines.
-fn add_contents(key: &mut Key, path: &Path) {
-    if path.is_dir() {
-        for name in tree::files_below(path, |_| true).unwrap_or_default() {
-            add_contents(key.path(&name), &path.join(&name));
-        }
-    } else {
-        key.setting(&path.is_file().then(|| File::open(path).and_then(Digest::of_stream).ok()));
-    }
-}
+/// What `merge` calls each fingerprint when it differs, and what that covers.
+const PARTS: [(&str, &[Aspect]); 4] = [
+    ("cases", &[Aspect::Data]),
+    ("limits", &[Aspect::Limits]),
+    ("checkers or scoring rules", &[Aspect::Running, Aspect::Checking, Aspect::Reporting]),
+    ("validators, or ways to infer the time limit", &[Aspect::Validating]),
+];
 
-fn add_tool(key: &mut Key, tool: &Tool) {
-    match tool {
-        Tool::Builtin(builtin) => drop(key.add(builtin.name())),
-        Tool::Program(source) => {
-            source.standard.iter().for_each(|standard| _ = key.add(standard));
-            add_contents(key.setting(&(source.path.extension(), &source.language)), &source.path)
-        }
+/// Adds a problem and the submissions to judge on it.
+pub fn add_fingerprints(all: &mut Fingerprints, judge: &Judge, submissions: &[Submission], policy: Policy) {
+    let mut add = |name: &str, fill: &dyn Fn(&mut Fingerprint)| {
+        let mut fingerprint = Fingerprint::portable(&judge.tools);
+        fill(fingerprint.value(&all.get(name)));
+        all.insert(name.into(), fingerprint.key.finish().to_string());
+    };
+    for (name, aspects) in
+        PARTS.into_iter().filter(|(_, own)| policy.purpose == Purpose::Labels || *own != [Aspect::Validating])
+    {
+        add(name, &|own| {
+            _ = judge.problem.cases.iter().fold(own.problem(aspects), |own, case| own.case(case, aspects))
+        });
     }
-}
-
-fn add_checker(key: &mut Key, checker: &Checker) {
-    if let Checker::Compare(comparison) = checker {
-        key.setting(comparison);
-    }
-    for program in checker.programs() {
-        add_contents(
-            key.add(checker.to_string()).setting(&(program.convention, &program.arguments)),
-            &program.source.path,
-        );
-    }
-}
-
-pub fn fingerprints(work: &[Work], policy: Policy) -> Fingerprints {
-    let [mut cases, mut limits, mut rules, mut programs] = std::array::from_fn(|_| Key::new("shard"));
-    rules.setting(&policy.fail_fast);
-    for &(problem, submissions) in work {
-        limits.setting(&(problem.limits, &problem.allowances));
-        rules.setting(&(
-            &problem.scoring,
-            problem.raw_input,
-            &problem.input_file,
-            &problem.output_file,
-            problem.further_passes,
-        ));
-        add_checker(&mut rules, &problem.checker);
-        problem.reference.iter().for_each(|reference| add_tool(&mut rules, reference));
-        for case in &problem.cases {
-            cases.add(&*case.name).setting(&(case.hidden, case.scale, &case.arguments));
-            for path in [&case.input, &case.answer].into_iter().chain(case.files.iter().map(|(_, path)| path)) {
-                add_contents(&mut cases, path);
-            }
-            case.recipe.iter().for_each(|recipe| add_tool(cases.setting(&recipe.arguments), &recipe.generator));
-            case.checker.iter().for_each(|checker| add_checker(&mut rules, checker));
-        }
-        for submission in submissions {
-            programs.add(&submission.name).setting(&(submission.late, &submission.label));
-            if let Content::Tool(tool) = &submission.content {
-                add_tool(&mut programs, tool);
-            }
-        }
-    }
-    let all = [("cases", cases), ("limits", limits), ("checkers or scoring rules", rules), ("submissions", programs)];
-    all.into_iter().map(|(name, key)| (name.to_owned(), key.finish().to_string())).collect()
+    add("submissions", &|own| _ = submissions.iter().fold(own, Fingerprint::submission));
+    add("files for programs to read", &|own| _ = own.value(&judge.tools.builder.shared_files()));
+    add("settings of --fail-fast", &|own| _ = own.value(&policy.fail_fast));
 }

@@ -5,21 +5,23 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::judge::{BuiltAs, Event, Judge, Policy, Session};
+use crate::judge::{BuiltAs, Event, Judge, Policy, Purpose, Session, judge_all};
 use crate::model::{
-    CaseResult, Expectation, Finding, FindingKind, Label, Limits, Problem, Submission, SubmissionReport, TimeBound,
-    TimeInference, Verdict, show_time,
+    CaseResult, Expectation, Finding, FindingKind, Label, SkipReason, Submission, SubmissionReport, TimeBound, Verdict,
+    show_time,
 };
+use crate::problem::Problem;
 
 /// The limit while measuring. A submission that exceeds it is taken to be mislabelled.
-const TRIAL_TIME: Duration = Duration::from_secs(30);
+pub const TRIAL_TIME: Duration = Duration::from_secs(30);
 
-/// Sets the time limit, unless the problem or the user has. The runs are stored, so only the first call is slow.
-pub fn infer(session: &Session, problem: &mut Problem) -> Result<()> {
-    let Some(inference) = &problem.time_inference else { return Ok(()) };
-    let trials = run_witnesses(session, problem, inference, TimeBound::Lower, TRIAL_TIME)?;
+/// The problem with its time limit, and the runs that it was inferred from, if it was. Those are stored, so only the
+/// first call is slow.
+pub fn infer(session: &Session, problem: &Problem) -> Result<(Problem, Vec<SubmissionReport>)> {
+    let Some(inference) = &problem.time_inference else { return Ok((problem.clone(), Vec::new())) };
+    let trials = run_witnesses(session, problem, TimeBound::Lower, TRIAL_TIME)?;
     if session.stopped() {
-        return Ok(());
+        return Ok((problem.clone(), Vec::new()));
     }
     let mut timed: Vec<(&str, &CaseResult)> = Vec::new();
     for (submission, report) in &trials {
@@ -48,9 +50,7 @@ pub fn infer(session: &Session, problem: &mut Problem) -> Result<()> {
         slowest.cpu_ms,
         slowest.name
     )));
-    problem.timed = trials.into_iter().map(|(_, report)| report).collect();
-    problem.limits.time = limit;
-    Ok(())
+    Ok((problem.with_time_limit(limit), trials.into_iter().map(|(_, report)| report).collect()))
 }
 
 fn bounding(submission: &Submission, bound: TimeBound) -> impl Iterator<Item = &Expectation> {
@@ -60,38 +60,34 @@ fn bounding(submission: &Submission, bound: TimeBound) -> impl Iterator<Item = &
 /// Runs the submissions that set a bound, each on the cases that its rules are about, until one is too slow.
 fn run_witnesses<'a>(
     session: &Session,
-    problem: &Problem,
-    inference: &'a TimeInference,
+    problem: &'a Problem,
     bound: TimeBound,
     time: Duration,
 ) -> Result<Vec<(&'a Submission, SubmissionReport)>> {
+    let whole = problem.whole();
     let until_too_slow = Expectation { required: vec![Verdict::Tle], ..Expectation::default() };
     let label = Some(Label { name: String::new(), rules: vec![until_too_slow] });
-    let policy = Policy { reuse: true, proving_labels: true, ..Policy::default() };
+    let policy = Policy { reuse: true, purpose: Purpose::Labels, ..Policy::default() };
     let cases_of = |submission| {
         let rules: Vec<_> = bounding(submission, bound).collect();
         let is_wanted =
             |index: &usize| rules.iter().any(|rule| rule.cases.as_ref().is_none_or(|own| own.contains(index)));
-        (0..inference.cases.len()).filter(is_wanted).collect::<Vec<_>>()
+        (0..whole.cases.len()).filter(is_wanted).collect::<Vec<_>>()
     };
-    let mut witnesses: Vec<_> =
-        inference.submissions.iter().map(|submission| (cases_of(submission), submission)).collect();
+    let mut witnesses: Vec<_> = whole.labelled.iter().map(|submission| (cases_of(submission), submission)).collect();
     witnesses.retain(|(cases, _)| !cases.is_empty());
     witnesses.sort_by(|a, b| a.0.cmp(&b.0));
 
     let mut trials = Vec::new();
     for alike in witnesses.chunk_by(|a, b| a.0 == b.0) {
         let indices = &alike[0].0;
-        let cases = indices.iter().map(|&index| inference.cases[index].clone()).collect();
-        let trial = Problem { cases, scoring: None, limits: Limits { time, ..problem.limits }, ..problem.clone() };
+        let trial = problem.with_cases(indices).with_time_limit(time);
         let relabelled: Vec<_> =
             alike.iter().map(|&(_, own)| Submission { label: label.clone(), ..own.clone() }).collect();
-        let reports = Judge::new(session, &trial, &[])?.judge_all(&relabelled, policy);
+        let reports = judge_all(&Judge::new(session, &trial, &[])?, &relabelled, policy);
         for (&(_, submission), mut report) in alike.iter().zip(reports) {
-            let skipped = inference
-                .cases
-                .iter()
-                .map(|case| CaseResult::unmeasured(case.name.clone(), Verdict::Skip, String::new()));
+            let skipped =
+                whole.cases.iter().map(|case| CaseResult::skipped(case, SkipReason::NotNeeded, String::new()));
             let results = std::mem::replace(&mut report.cases, skipped.collect());
             indices.iter().zip(results).for_each(|(&index, result)| report.cases[index] = result);
             trials.push((submission, report));
@@ -101,8 +97,12 @@ fn run_witnesses<'a>(
 }
 
 /// The language and results of a submission from when it was timed, if all of them hold under the final limit.
-pub(super) fn results_of(problem: &Problem, submission: &Submission) -> Option<(BuiltAs, Vec<CaseResult>)> {
-    let report = problem.timed.iter().find(|report| report.name == submission.name)?;
+pub(super) fn results_of(
+    problem: &Problem,
+    trials: &[SubmissionReport],
+    submission: &Submission,
+) -> Option<(BuiltAs, Vec<CaseResult>)> {
+    let report = trials.iter().find(|report| report.name == submission.name)?;
     let limits = problem.limits_for(report.language.as_deref());
     let holds = |result: &CaseResult| {
         result.ran()
@@ -116,11 +116,11 @@ pub(super) fn results_of(problem: &Problem, submission: &Submission) -> Option<(
 /// Notes the submissions that should be too slow by a margin above an inferred limit, and are not.
 pub(super) fn note_narrow_margins(judge: &Judge) -> Result<()> {
     let problem = judge.problem;
-    let Some((inference, margin)) = problem.time_inference.as_ref().and_then(|own| Some((own, own.margin?))) else {
+    let Some(margin) = problem.time_inference.as_ref().and_then(|own| own.margin) else {
         return Ok(());
     };
     let time = problem.limits.time.mul_f64(margin);
-    for (submission, report) in run_witnesses(judge.session, problem, inference, TimeBound::Upper, time)? {
+    for (submission, report) in run_witnesses(judge.session, problem, TimeBound::Upper, time)? {
         let was_cut_short = report.count(Verdict::Tle) + report.count(Verdict::Ole) > 0 || judge.session.stopped();
         if let Some(slowest) = report.slowest().filter(|_| !was_cut_short) {
             let (taken, time) = (slowest.cpu_ms, show_time(time));

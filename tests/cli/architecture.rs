@@ -1,6 +1,8 @@
 //! The code keeps to what `docs/architecture.md` says of it.
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 
 use regex_lite::Regex;
 
@@ -52,5 +54,40 @@ fn only_the_outermost_modules_print() {
     let printing = Regex::new(r"\b(e?print(ln)?!|dbg!|io::stdout\(|io::stderr\(|anstream::)").unwrap();
     for module in layers().iter().filter(|module| !["report", "cli"].contains(&module.as_str())) {
         sources(module).for_each(|(file, code)| assert!(!printing.is_match(&code), "{file} prints"));
+    }
+}
+
+/// The files and folders in `folder`, each with those of its siblings that it imports. `mod` is the folder's own.
+fn imports_within(folder: &Path) -> BTreeMap<String, Vec<String>> {
+    let stem = |path: &Path| path.file_stem().unwrap().to_str().unwrap().to_owned();
+    let mut parts: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    parts.retain(|path| stem(path) != "tests");
+    let siblings: Vec<_> = parts.iter().map(|path| stem(path)).collect();
+    let path = Regex::new(&format!(r"\b(super|crate::(?:\w+::)*{})::(\{{[^;]*|\w+)", stem(folder))).unwrap();
+    let imports = |part: &Path| {
+        let mut names = if stem(part) == "mod" { siblings.clone() } else { Vec::new() };
+        for (file, code) in sources(part.to_str().unwrap()) {
+            let file = Path::new(&file);
+            let super_is_folder = stem(part) != "mod" && (file == part || file == part.join("mod.rs"));
+            for import in path.captures_iter(code.split("#[cfg(test)]").next().unwrap()) {
+                let listed = import[2].split([',', '{', '}']).map(str::trim).filter(|name| !name.is_empty());
+                let targets = listed.map(|name| if siblings.iter().any(|own| own == name) { name } else { "mod" });
+                names.extend(targets.filter(|_| super_is_folder || &import[1] != "super").map(str::to_owned));
+            }
+        }
+        names.retain(|name| *name != stem(part));
+        (stem(part), names)
+    };
+    parts.iter().map(|part| imports(part)).collect()
+}
+
+#[test]
+fn the_core_has_no_import_cycles() {
+    for folder in ["cli", "judge", "language", "problem", "problem/kattis", "problem/polygon"] {
+        let mut left = imports_within(&repository("src").join(folder));
+        while let Some(leaf) = left.keys().find(|name| left[*name].iter().all(|other| !left.contains_key(other))) {
+            left.remove(&leaf.clone());
+        }
+        assert!(left.is_empty(), "there is a cycle in {folder}/ among {left:?}");
     }
 }

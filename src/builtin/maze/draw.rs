@@ -2,11 +2,12 @@
 
 use super::grid::Grid;
 use super::route::shortest_route;
+use crate::model::Picture;
 
 const MAX_ROWS: usize = 24;
 const MAX_WIDTH: usize = 72;
 
-pub fn draw(grid: &Grid) -> Option<String> {
+pub fn draw(grid: &Grid) -> Option<(String, Picture)> {
     if grid.rows() > MAX_ROWS || grid.columns() > MAX_WIDTH {
         return None;
     }
@@ -19,16 +20,19 @@ pub fn draw(grid: &Grid) -> Option<String> {
     };
     // Spaced cells look square, where there is room for them.
     let gap = if grid.columns() * 2 <= MAX_WIDTH { " " } else { "" };
-    let mut drawing = String::new();
-    for row in 0..grid.rows() {
-        drawing += &(0..grid.columns()).map(|column| symbol((row, column))).collect::<Vec<_>>().join(gap);
-        drawing.push('\n');
-    }
-    let length = route.len();
-    let legend = match route.iter().find(|&&cell| grid.is_wall(cell)) {
-        Some((row, column)) => format!("* best route, length {length}   X broken wall ({},{})", row + 1, column + 1),
-        None if length > 0 => format!("* best route, length {length}, breaks no wall"),
-        None => "no route, even with one wall broken".to_owned(),
+    let rows = |gap| -> Vec<_> {
+        let cells = |row| (0..grid.columns()).map(|column| symbol((row, column))).collect::<Vec<_>>();
+        (0..grid.rows()).map(|row| cells(row).join(gap)).collect()
     };
-    Some(format!("{drawing}{legend}   # wall   . open\n"))
+    let length = route.len();
+    let caption = match route.iter().find(|&&cell| grid.is_wall(cell)) {
+        Some((row, column)) => {
+            vec![format!("best route, length {length}"), format!("broken wall ({},{})", row + 1, column + 1)]
+        }
+        None if length > 0 => vec![format!("best route, length {length}, breaks no wall")],
+        None => vec!["no route, even with one wall broken".to_owned()],
+    };
+    let (drawing, mark) = (rows(gap).join("\n"), if length > 0 { "* " } else { "" });
+    let text = format!("{drawing}\n{mark}{}   # wall   . open\n", caption.join("   X "));
+    Some((text, Picture { rows: rows(""), caption }))
 }

@@ -22,6 +22,7 @@ pub use mistakes::{MISTAKES, Mistake};
 pub use stress::stress_input;
 
 use super::SolveError;
+use crate::model::Picture;
 use grid::Grid;
 use squeeze::Squeezed;
 
@@ -37,7 +38,7 @@ pub fn smaller(input: &[u8]) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
     Box::new(valid_grid(input).into_iter().flat_map(shrink::smaller).map(|grid| grid.to_input()))
 }
 
-pub fn explain(input: &[u8]) -> Option<String> {
+pub fn explain(input: &[u8]) -> Option<(String, Picture)> {
     draw::draw(&valid_grid(input)?)
 }
 

@@ -272,12 +272,12 @@ fn mistakes_print_what_their_bugs_would() {
 #[test]
 fn small_maps_are_drawn_with_their_route() {
     assert_eq!(
-        explain(FIRST_SAMPLE.as_bytes()).unwrap(),
+        explain(FIRST_SAMPLE.as_bytes()).unwrap().0,
         "* X * *\n# # # *\n# . . *\n* * * *\n* # # #\n* * * *\n\
          * best route, length 15   X broken wall (1,2)   # wall   . open\n"
     );
-    assert!(explain(SECOND_SAMPLE.as_bytes()).unwrap().contains("# # # .\nno route"));
-    let widest = explain(&generated("snake-columns 24 72").unwrap()).unwrap();
+    assert!(explain(SECOND_SAMPLE.as_bytes()).unwrap().0.contains("# # # .\nno route"));
+    let widest = explain(&generated("snake-columns 24 72").unwrap()).unwrap().0;
     assert!(widest.lines().all(|line| line.len() <= 72));
     assert_eq!(explain(&generated("open 25 5").unwrap()), None);
     assert_eq!(explain(&generated("open 5 73").unwrap()), None);

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use super::entries;
 use super::metadata::Metadata;
+use super::programs::entries;
 use super::validators::{Validators, words};
 use super::yaml::Yaml;
 use crate::files::tree;
-use crate::model::{Case, Finding, FindingKind, Problem, Scale};
+use crate::model::{Case, Draft, Finding, FindingKind};
 
 pub const GRADER_KEYS: &str = "on_reject grading grader_flags accept_score reject_score range";
 pub const AGGREGATION_KEYS: &str = "max_score score_aggregation require_pass scoring";
@@ -76,7 +76,7 @@ impl Folder {
 }
 
 /// Gives the problem its cases, its checker and its validators.
-pub fn read(problem: &mut Problem, metadata: &Metadata, validators: &Validators) -> Result<Folder> {
+pub fn read(problem: &mut Draft, metadata: &Metadata, validators: &Validators) -> Result<Folder> {
     let path = problem.root.join("data");
     problem.checker = validators.checker(None)?;
     problem.validators = validators.for_input(None, &[])?;
@@ -92,7 +92,7 @@ pub fn read(problem: &mut Problem, metadata: &Metadata, validators: &Validators)
 }
 
 struct Reader<'a> {
-    problem: &'a mut Problem,
+    problem: &'a mut Draft,
     metadata: &'a Metadata,
     validators: &'a Validators<'a>,
 }
@@ -172,7 +172,6 @@ impl Reader<'_> {
             sample,
             hidden: !settings.inherited(&["full_feedback"]).map_or(Ok(sample), Yaml::flag)?,
             checker: (checker != self.problem.checker).then(|| checker.into()),
-            scale: Scale::Ignored,
             validators: (validators != self.problem.validators).then(|| validators.into()),
             arguments,
             files: files.iter().map(|file| (file.to_string_lossy().into_owned(), folder.join(file))).collect(),

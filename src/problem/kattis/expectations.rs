@@ -9,7 +9,7 @@ use super::programs;
 use super::yaml::Yaml;
 use crate::files::text;
 use crate::model::Verdict::{self, Ac, Ce, Mle, Ole, Pc, Pe, Re, Tle, Wa};
-use crate::model::{Demand, Expectation, Label, Problem, TimeBound};
+use crate::model::{Demand, Draft, Expectation, Label, TimeBound};
 
 pub const RULE_KEYS: [&str; 5] = ["permitted", "required", "score", "message", "use_for_time_limit"];
 const ANNOTATION: &str = "@EXPECTED_RESULTS@:";
@@ -116,7 +116,7 @@ pub fn amended(mut rule: Expectation, entry: &Yaml, groups: &[Option<String>]) -
 }
 
 /// The rule of an entry whose key is a glob for cases and groups.
-pub fn for_cases(entry: &Yaml, problem: &Problem) -> Result<Expectation> {
+pub fn for_cases(entry: &Yaml, problem: &Draft) -> Result<Expectation> {
     let pattern = Pattern::of_key(entry)?;
     let cases: Vec<usize> =
         (0..problem.cases.len()).filter(|&index| pattern.covers(&problem.cases[index].name)).collect();

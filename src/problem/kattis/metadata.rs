@@ -6,11 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 
+use super::programs;
 use super::yaml::Yaml;
-use super::{DOMJUDGE_FILE, METADATA_FILE, programs};
 use crate::files::text;
 use crate::model::{BuildRules, Limits, MIB, parse_time};
 
+const METADATA_FILE: &str = "problem.yaml";
+const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
+pub const MARKERS: [&str; 2] = [METADATA_FILE, DOMJUDGE_FILE];
 const DESCRIPTIVE_KEYS: &str =
     "name uuid version author credits source source_url license rights_owner embargo_until embargo-until keywords";
 const JUDGING_KEYS: &str = "problem_format_version type limits validation validator_flags grading scoring languages allow_file_writing constants";

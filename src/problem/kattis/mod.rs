@@ -10,26 +10,26 @@ mod submissions;
 mod validators;
 mod yaml;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+pub use self::metadata::MARKERS;
 use self::metadata::Metadata;
+use self::programs::entries;
 use self::validators::Validators;
+use super::layers::Layers;
 use crate::files::tree;
-use crate::model::{BuildRules, MissingAnswers, Problem, TimeInference};
-
-const METADATA_FILE: &str = "problem.yaml";
-const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
+use crate::language::Languages;
+use crate::model::{BuildRules, Draft, Scale, TimeInference};
 
 /// Other judges have a `problem.yaml` too, so that alone does not tell.
-pub fn is_package(folder: &Path) -> bool {
-    [METADATA_FILE, DOMJUDGE_FILE].iter().any(|name| folder.join(name).symlink_metadata().is_ok())
-        && ["data", "submissions", "problem_statement", "statement"].iter().any(|name| folder.join(name).is_dir())
+pub fn fits(folder: &Path) -> bool {
+    ["data", "submissions", "problem_statement", "statement"].iter().any(|name| folder.join(name).is_dir())
 }
 
-pub fn load(root: &Path) -> Result<Problem> {
+pub fn load(root: &Path, _: &Layers, languages: &Languages) -> Result<Draft> {
     let metadata = Metadata::read(root)?;
     let static_validator = root.join("static_validator");
     ensure!(
@@ -37,35 +37,25 @@ pub fn load(root: &Path) -> Result<Problem> {
         "{}: static validators are not supported",
         static_validator.display()
     );
-    let mut problem = Problem {
+    let mut problem = Draft {
         name: tree::name_of(&root.canonicalize().unwrap_or_else(|_| root.to_owned())),
         root: root.to_owned(),
         limits: metadata.limits,
         tool_limits: Some(metadata.tool_limits),
         further_passes: metadata.further_passes,
         rules: Arc::new(BuildRules { overlays: programs::includes(root)?, ..metadata.rules.clone() }),
-        missing_answers: if metadata.is_interactive { MissingAnswers::AreEmpty } else { MissingAnswers::AreFaults },
+        scale: Scale::Ignored,
         raw_input: true,
-        ..Problem::default()
+        ..Draft::default()
     };
-    let validators = Validators::find(root, &metadata, &mut problem.findings)?;
+    let validators = Validators::find(root, &metadata, languages, &mut problem.findings)?;
     let data = data::read(&mut problem, &metadata, &validators)?;
     let best_score = scoring::apply(&mut problem, &metadata, &data)?;
-    submissions::add(&mut problem, &metadata, best_score)?;
-    problem.time_inference = (!metadata.states_time_limit).then(|| TimeInference {
+    submissions::add(&mut problem, &metadata, best_score, languages)?;
+    problem.time_inference = (!metadata.states_time_limit).then_some(TimeInference {
         factor: metadata.time_factor,
         resolution: metadata.time_resolution,
         margin: metadata.time_margin,
-        cases: problem.cases.clone(),
-        submissions: problem.labelled.clone(),
     });
     Ok(problem)
-}
-
-/// What a folder holds for the format's purposes, in text order. A missing folder holds nothing.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = if folder.is_dir() { tree::children(folder)? } else { Vec::new() };
-    paths.retain(|path| !tree::name_of(path).starts_with('-'));
-    paths.sort();
-    Ok(paths)
 }

@@ -7,13 +7,17 @@ use std::sync::{Arc, LazyLock};
 use anyhow::Result;
 use regex_lite::Regex;
 
-use super::entries;
 use crate::files::{text, tree};
+use crate::language::Languages;
 use crate::model::{BuildRules, Source};
 
-/// The endings of the format's language table, and a few that judges add.
-const ENDINGS: &str = "a68 adb apl bash c c++ cc cl cob cpp cr cs cxx d dart erl ex f90 forth fs fth go hs java jl js kt \
-    lisp lua m ml mod nim odin pas php pl pm py py2 py3 pypy rb rkt rs scala sh sim sno ss st swift ts vb zig";
+/// What a folder holds for the format's purposes, in text order. A missing folder holds nothing.
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = if folder.is_dir() { tree::children(folder)? } else { Vec::new() };
+    paths.retain(|path| !tree::name_of(path).starts_with('-'));
+    paths.sort();
+    Ok(paths)
+}
 
 /// Our ids for one of the format's language codes, the usual one first.
 pub fn language_ids(code: &str) -> Vec<String> {
@@ -26,12 +30,6 @@ pub fn language_ids(code: &str) -> Vec<String> {
         _ => &[code],
     };
     ids.iter().map(|&id| id.to_owned()).collect()
-}
-
-/// Any other language is left to its file ending, which is how a missing one comes to be reported as missing.
-pub fn built_in_language(code: &str) -> Option<String> {
-    let built_in = ["c", "cpp", "rust", "go", "python", "python2", "java", "kotlin", "javascript", "shell"];
-    language_ids(code).into_iter().find(|id| built_in.contains(&&**id))
 }
 
 pub fn includes(root: &Path) -> Result<BTreeMap<String, PathBuf>> {
@@ -61,9 +59,9 @@ pub fn text_of(file: &Path) -> String {
 }
 
 /// False for what is often committed beside programs: executables, class files, notes, `x.c.disabled`.
-pub fn is_program(path: &Path) -> bool {
+pub fn is_program(path: &Path, languages: &Languages) -> bool {
     let is_source = |file: &PathBuf| match file.extension() {
-        Some(_) => ENDINGS.split(' ').any(|ending| tree::has_extension(file, ending)),
+        Some(_) => languages.is_source_of_any(file),
         None => text_of(file).starts_with("#!"),
     };
     !tree::has_extension(path, "disabled") && files_of(path).iter().any(is_source)

@@ -6,12 +6,12 @@ use super::data::{AGGREGATION_KEYS, Folder, GRADER_KEYS, Item};
 use super::metadata::Metadata;
 use super::validators::words;
 use super::yaml::Yaml;
-use crate::model::{Aggregate, Case, Combine, Grader, Group, Member, NO_MAXIMUM, Passing, Problem, Scale};
+use crate::model::{Aggregate, Case, Combine, Draft, Grader, Group, Member, Passing, Scale, round_score};
 
 const USUAL_MAX_SCORE: f64 = 100.0;
 
 /// Returns the best possible score, if there is one.
-pub fn apply(problem: &mut Problem, metadata: &Metadata, data: &Folder) -> Result<Option<f64>> {
+pub fn apply(problem: &mut Draft, metadata: &Metadata, data: &Folder) -> Result<Option<f64>> {
     if !metadata.is_scoring {
         return refuse_scoring(data).map(|()| None);
     }
@@ -26,7 +26,7 @@ pub fn apply(problem: &mut Problem, metadata: &Metadata, data: &Folder) -> Resul
     };
     let best = match metadata.minimises {
         true => Some(range(data)?.0).filter(|least| least.is_finite()),
-        false => Some(all.max_score).filter(|&most| most != NO_MAXIMUM),
+        false => all.max_score.filter(|&most| most != 0.0),
     };
     problem.scoring = Some(all);
     Ok(best)
@@ -88,21 +88,21 @@ fn graded(folder: &Folder, cases: &mut [Case], validator_may_score: bool) -> Res
     for item in &folder.items {
         match item {
             Item::Case(index) => {
-                cases[*index].scale = Scale::Points { required: false };
+                cases[*index].scale = Some(Scale::Points { required: false });
                 members.push(Member::Case { index: *index, points });
                 maxima.push(points);
             }
             Item::Folder(inner) if inner.cases().is_empty() || (ignores_sample && inner.name == "sample") => {}
             Item::Folder(inner) => {
                 let group = graded(inner, cases, validator_may_score)?;
-                maxima.push(group.max_score);
+                maxima.extend(group.max_score);
                 members.push(Member::Group(group));
             }
         }
     }
     let max_score = match (range(folder)?.1, validator_may_score) {
-        (most, true) => Some(most).filter(|most| most.is_finite()).unwrap_or(NO_MAXIMUM),
-        (most, false) => most.min((grader.aggregate.of(&maxima) * 1e6).round() / 1e6),
+        (most, true) => Some(most).filter(|most| most.is_finite()),
+        (most, false) => Some(most.min(round_score(grader.aggregate.of(&maxima)))),
     };
     Ok(Group { name: folder.name.clone(), members, combine: Combine::Graded(grader), max_score, requires: Vec::new() })
 }
@@ -115,7 +115,7 @@ enum Aggregation {
 }
 
 fn aggregated(data: &Folder, cases: &mut [Case]) -> Result<Group> {
-    let (mut members, mut max_score, mut earlier) = (Vec::new(), NO_MAXIMUM, vec!["sample".to_owned()]);
+    let (mut members, mut max_score, mut earlier) = (Vec::new(), None, vec!["sample".to_owned()]);
     let samples = data.folders().find(|folder| folder.name == "sample").map(Folder::cases).unwrap_or_default();
     members.push(Member::Group(Group::of_cases("sample", &samples, 0.0, Combine::Min)));
     if let Some(secret) = data.folders().find(|folder| folder.name == "secret") {
@@ -149,7 +149,7 @@ fn aggregated_group(folder: &Folder, cases: &mut [Case], earlier: &mut Vec<Strin
     }
 
     let combine = if aggregation == Aggregation::Sum { Combine::Sum } else { Combine::Min };
-    let mut group = Group::of_cases(&folder.name, &folder.cases(), most.unwrap_or(NO_MAXIMUM), combine);
+    let mut group = Group::of_cases(&folder.name, &folder.cases(), most.unwrap_or_default(), combine);
     let is_divided = is_secret && folder.folders().any(|inner| inner.has_own_settings);
     if let Some(node) = folder.folders().find_map(|inner| inner.find_key(AGGREGATION_KEYS)).filter(|_| !is_divided) {
         return Err(node.error("only the folders directly in data/secret can be groups"));
@@ -171,13 +171,13 @@ fn aggregated_group(folder: &Folder, cases: &mut [Case], earlier: &mut Vec<Strin
     }
     for member in &group.members {
         if let Member::Case { index, points } = *member {
-            cases[index].scale = match (aggregation, most) {
+            cases[index].scale = Some(match (aggregation, most) {
                 (Aggregation::PassFail, _) => Scale::Forbidden,
                 (_, None) => Scale::Points { required: true },
                 (_, Some(_)) => Scale::OutOf(points),
-            };
+            });
         }
     }
     earlier.push(folder.name.clone());
-    Ok(Group { requires, ..group })
+    Ok(Group { requires, max_score: most, ..group })
 }

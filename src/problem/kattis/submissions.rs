@@ -7,15 +7,16 @@ use anyhow::Result;
 use super::expectations::{self, RULE_KEYS};
 use super::metadata::Metadata;
 use super::pattern::Pattern;
+use super::programs::{self, entries};
 use super::yaml::Yaml;
-use super::{entries, programs};
 use crate::files::tree;
-use crate::model::{Content, Expectation, Finding, FindingKind, Label, Problem, Submission, Tool};
+use crate::language::Languages;
+use crate::model::{Draft, Expectation, Finding, FindingKind, Label, Submission};
 use crate::problem::labelled;
 
 const PROGRAM_KEYS: [&str; 4] = ["language", "entrypoint", "authors", "model_solution"];
 
-pub fn add(problem: &mut Problem, metadata: &Metadata, best_score: Option<f64>) -> Result<()> {
+pub fn add(problem: &mut Draft, metadata: &Metadata, best_score: Option<f64>, languages: &Languages) -> Result<()> {
     let top = problem.root.join("submissions");
     let file = Yaml::read(&top.join("submissions.yaml"), &Default::default())?;
     let globs = file.entries()?.into_iter().map(|entry| Ok((Pattern::of_key(entry)?, entry)));
@@ -29,7 +30,7 @@ pub fn add(problem: &mut Problem, metadata: &Metadata, best_score: Option<f64>) 
                 globs.iter().filter(|(glob, _)| glob.covers(&name)).map(|(_, entry)| *entry).collect();
             let last = |key| matching.iter().rev().find_map(|entry| entry.get(key)).map(Yaml::text).transpose();
             let language = last("language")?;
-            if language.is_none() && !programs::is_program(path) {
+            if language.is_none() && !programs::is_program(path, languages) {
                 ignore(problem, path, "it is not source code in one of the format's languages");
                 continue;
             }
@@ -42,26 +43,23 @@ pub fn add(problem: &mut Problem, metadata: &Metadata, best_score: Option<f64>) 
                 continue;
             }
             let mut source = programs::source(path, &problem.rules);
-            source.language = language.map_or(source.language, programs::built_in_language);
+            if let Some(code) = language {
+                // One that is not set up is left to its file ending, and so comes to be reported as missing.
+                source.language = programs::language_ids(code).into_iter().find(|id| languages.by_id(id).is_ok());
+            }
             source.entry = last("entrypoint")?.map(str::to_owned);
-            let submission = Submission::new(name, path.display().to_string(), Content::Tool(Tool::Program(source)));
-            problem.labelled.push(Submission { label: Some(Label { name: label.clone(), rules }), ..submission });
+            problem.labelled.push(Submission::labelled(Label { name: label.clone(), rules }, source));
         }
     }
     Ok(())
 }
 
-fn ignore(problem: &mut Problem, path: &Path, why: &str) {
+fn ignore(problem: &mut Draft, path: &Path, why: &str) {
     problem.findings.push(Finding::new(FindingKind::IgnoredFiles, path, format!("not judged: {why}")));
 }
 
 /// The entry that is just the folder's name amends the usual rule. Every other adds its own.
-fn rules(
-    mut usual: Option<Expectation>,
-    folder: &str,
-    entries: &[&Yaml],
-    problem: &Problem,
-) -> Result<Vec<Expectation>> {
+fn rules(mut usual: Option<Expectation>, folder: &str, entries: &[&Yaml], problem: &Draft) -> Result<Vec<Expectation>> {
     let whole: &[Option<String>] = if problem.scoring.is_some() { &[None] } else { &[] };
     let mut added = Vec::new();
     for entry in entries {

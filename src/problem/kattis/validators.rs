@@ -6,11 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::metadata::Metadata;
+use super::programs::{self, entries};
 use super::yaml::Yaml;
-use super::{entries, programs};
 use crate::files::tree;
+use crate::language::Languages;
 use crate::model::{
-    BuildRules, Checker, CheckerProgram, Comparison, Convention, Finding, FindingKind, Source, TokenRules, Validator,
+    BuildRules, Checker, CheckerProgram, Comparison, Convention, Finding, FindingKind, Source, TokenRules, Tool,
+    Validator,
 };
 
 const VALID: i32 = 42;
@@ -22,7 +24,12 @@ pub struct Validators<'a> {
 }
 
 impl<'a> Validators<'a> {
-    pub fn find(root: &Path, metadata: &'a Metadata, findings: &mut Vec<Finding>) -> Result<Self> {
+    pub fn find(
+        root: &Path,
+        metadata: &'a Metadata,
+        languages: &Languages,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Self> {
         let BuildRules { constants, compile_time, .. } = metadata.rules.clone();
         let rules = Arc::new(BuildRules { constants, compile_time, ..BuildRules::default() });
         let source = |path: &PathBuf| Source { may_have_scripts: true, ..programs::source(path, &rules) };
@@ -32,16 +39,16 @@ impl<'a> Validators<'a> {
         for path in [entries(&root.join("input_validators"))?, entries(&root.join("input_format_validators"))?].concat()
         {
             let is_grammar = |file: &PathBuf| ["ctd", "viva"].iter().any(|ending| tree::has_extension(file, ending));
-            if is_validator(&path) {
+            if is_validator(&path, languages) {
                 of_input.push(source(&path));
             } else if programs::files_of(&path).iter().any(is_grammar) {
                 warn(&path, "not run: Checktestdata and VIVA input validators are not supported");
-            } else if !crate::problem::labelled::is_note(&path) && !tree::has_extension(&path, "h") {
+            } else if !crate::problem::labelled::is_note(&path) && !languages.is_code(&path) {
                 warn(&path, "not run: it is not a program in a known language");
             }
         }
 
-        let mut of_output = output_validators(root)?;
+        let mut of_output = output_validators(root, languages)?;
         match &metadata.custom_validation {
             Some(node) if of_output.is_empty() => {
                 let folder = if metadata.is_legacy { "output_validators" } else { "output_validator" };
@@ -71,7 +78,7 @@ impl<'a> Validators<'a> {
                 shared => shared,
             };
             let arguments = [&words(own)?, case_arguments].concat();
-            Ok(Validator { program: program.clone(), arguments, valid_codes: vec![VALID] })
+            Ok(Validator { program: Tool::Program(program.clone()), arguments, valid_codes: vec![VALID] })
         };
         self.of_input.iter().map(validator).collect()
     }
@@ -144,11 +151,11 @@ fn is_called(program: &Source, name: &str) -> bool {
     [program.path.file_name(), program.path.file_stem()].contains(&Some(name.as_ref()))
 }
 
-fn is_validator(path: &Path) -> bool {
-    programs::is_program(path) || ["build", "run"].iter().any(|script| path.join(script).is_file())
+fn is_validator(path: &Path, languages: &Languages) -> bool {
+    programs::is_program(path, languages) || ["build", "run"].iter().any(|script| path.join(script).is_file())
 }
 
-fn output_validators(root: &Path) -> Result<Vec<PathBuf>> {
+fn output_validators(root: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
     let single = root.join("output_validator");
     match &entries(&single)?[..] {
         [] => {}
@@ -157,8 +164,8 @@ fn output_validators(root: &Path) -> Result<Vec<PathBuf>> {
         _ => return Ok(vec![single]),
     }
     let mut several = entries(&root.join("output_validators"))?;
-    if several.iter().any(|path| is_validator(path)) {
-        several.retain(|path| path.is_dir() || is_validator(path));
+    if several.iter().any(|path| is_validator(path, languages)) {
+        several.retain(|path| path.is_dir() || is_validator(path, languages));
     }
     Ok(several)
 }

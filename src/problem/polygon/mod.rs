@@ -10,17 +10,17 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
-use super::checking::{missing_answers_in_dialogue, plain_file_name};
+use super::checking::plain_file_name;
+use super::layers::Layers;
 use crate::files::text;
-use crate::model::{Finding, FindingKind, Limits, MissingAnswers, Problem, parse_size, parse_time};
-use programs::Programs;
+use crate::language::Languages;
+use crate::model::{Draft, Finding, FindingKind, Limits, MissingAnswers, parse_size, parse_time};
+use programs::{Programs, TESTSET};
 use xml::Element;
 
 pub const DESCRIPTOR: &str = "problem.xml";
-/// The testset that decides a verdict.
-const TESTSET: &str = "tests";
 
-pub fn load(root: &Path) -> Result<Problem> {
+pub fn load(root: &Path, _: &Layers, _: &Languages) -> Result<Draft> {
     let file = root.join(DESCRIPTOR);
     let source = text::read(&file)?;
     let document = roxmltree::Document::parse(&source)
@@ -33,13 +33,13 @@ pub fn load(root: &Path) -> Result<Problem> {
     if let Some(count) = judging.attribute("run-count").filter(|&count| count != "1") {
         return Err(judging.unsupported(format!("run-count={count:?}, which runs a solution more than once,")));
     }
-    judging.allow_only(&["testset"])?;
-    assets.allow_only(&["checker", "interactor", "validator", "validators", "solutions"])?;
+    judging.allow_only("testset")?;
+    assets.allow_only("checker interactor validator validators solutions")?;
 
     let (testset, findings) = judged_testset(judging)?;
     let programs = Programs::of(package)?;
-    let mut problem = Problem {
-        name: package.attribute("short-name").map_or_else(|| super::native::folder_name(root), str::to_owned),
+    let mut problem = Draft {
+        name: package.attribute("short-name").map_or_else(|| super::cases::problem_name(root), str::to_owned),
         root: root.to_owned(),
         limits: limits(testset)?,
         checker: programs.checker(assets)?,
@@ -47,14 +47,13 @@ pub fn load(root: &Path) -> Result<Problem> {
         input_file: stream_file(judging, "input-file", "stdin")?,
         output_file: stream_file(judging, "output-file", "stdout")?,
         findings,
-        ..Problem::default()
+        missing_answers: MissingAnswers::ComeFromReference,
+        ..Draft::default()
     };
     let tests = testset::tests(testset)?;
     problem.cases = testset::cases(testset, &tests, &programs, &problem)?;
-    problem.scoring = scoring::apply(judging, testset, &tests, &mut problem.cases)?;
+    scoring::apply(judging, testset, &tests, &mut problem)?;
     (problem.labelled, problem.reference) = solutions::read(assets, &tests)?;
-    let usual = if problem.reference.is_some() { MissingAnswers::ComeFromReference } else { MissingAnswers::AreFaults };
-    problem.missing_answers = missing_answers_in_dialogue(&problem).unwrap_or(usual);
     Ok(problem)
 }
 

@@ -6,7 +6,10 @@ use anyhow::Result;
 
 use super::xml::Element;
 use crate::model::{Checker, CheckerProgram, Convention, Recipe, Source, Tool, Validator};
+use crate::problem::checking;
 
+/// The testset that decides a verdict.
+pub const TESTSET: &str = "tests";
 /// The one stock checker that accepts exactly what a built-in comparison does.
 const STOCK_TOKENS: &str = "std::wcmp.cpp";
 
@@ -44,11 +47,7 @@ impl<'a> Programs<'a> {
         let source = self.tool(element)?;
         let copy = asset.optional("copy")?.map(Element::path).transpose()?;
         let path = [source.path.clone()].into_iter().chain(copy).find(|path| path.is_file());
-        Ok(path.map(|path| CheckerProgram {
-            source: Source { path, ..source },
-            convention: Convention::Testlib,
-            arguments: Vec::new(),
-        }))
+        Ok(path.map(|path| checking::program(Source { path, ..source }, Convention::Testlib)))
     }
 
     pub fn checker(&self, assets: Element) -> Result<Checker> {
@@ -70,8 +69,12 @@ impl<'a> Programs<'a> {
 
     pub fn validators(&self, assets: Element) -> Result<Vec<Validator>> {
         let validator = |asset: Element| {
-            let arguments = vec!["--testset".to_owned(), super::TESTSET.to_owned()];
-            Ok(Validator { program: self.tool(asset.child("source")?)?, arguments, valid_codes: vec![0] })
+            let arguments = vec!["--testset".to_owned(), TESTSET.to_owned()];
+            Ok(Validator {
+                program: Tool::Program(self.tool(asset.child("source")?)?),
+                arguments,
+                valid_codes: vec![0],
+            })
         };
         assets.all("validators/validator").into_iter().chain(assets.all("validator")).map(validator).collect()
     }

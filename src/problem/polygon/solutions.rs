@@ -2,12 +2,10 @@
 
 use anyhow::Result;
 
-use super::programs::source;
+use super::programs::{TESTSET, source};
 use super::testset::{Test, in_group};
 use super::xml::Element;
-use crate::files::tree;
-use crate::model::{Content, Expectation, Label, Submission, Tool, Verdict};
-use crate::problem::labelled;
+use crate::model::{Expectation, Label, Submission, Tool, Verdict};
 
 /// The labelled submissions, and the main one as the reference.
 pub fn read(assets: Element, tests: &[Test]) -> Result<(Vec<Submission>, Option<Tool>)> {
@@ -19,17 +17,15 @@ pub fn read(assets: Element, tests: &[Test]) -> Result<(Vec<Submission>, Option<
         }
         let mut label = Label { name: tag.to_owned(), rules: vec![expectation(solution)?] };
         for extra in solution.all("extra-tags/extra-tag") {
-            if extra.attribute("testset").is_none_or(|name| name == super::TESTSET) {
+            if extra.attribute("testset").is_none_or(|name| name == TESTSET) {
                 label.rules.push(Expectation { cases: tagged_cases(extra, tests)?, ..expectation(extra)? });
             }
         }
         let source = source(solution.child("source")?)?;
-        let (name, path) = (labelled::name(&label, &tree::name_of(&source.path)), source.path.display().to_string());
-        let program = Tool::Program(source);
-        if tag == "main" && reference.replace(program.clone()).is_some() {
+        if tag == "main" && reference.replace(Tool::Program(source.clone())).is_some() {
             return Err(solution.error("there is already a main solution"));
         }
-        submissions.push(Submission { label: Some(label), ..Submission::new(name, path, Content::Tool(program)) });
+        submissions.push(Submission::labelled(label, source));
     }
     Ok((submissions, reference))
 }

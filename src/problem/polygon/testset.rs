@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::programs::Programs;
+use super::programs::{Programs, TESTSET};
 use super::xml::Element;
 use crate::files::text;
-use crate::model::{Case, Checker, CheckerProgram, Problem, Validator};
+use crate::model::{Case, Checker, CheckerProgram, Draft, Validator};
 
 const WIDEST_NUMBER: usize = 20;
 
@@ -19,18 +19,12 @@ pub struct Test<'a> {
 }
 
 pub fn tests(testset: Element<'_>) -> Result<Vec<Test<'_>>> {
-    testset.allow_only(&[
-        "time-limit",
-        "memory-limit",
-        "test-count",
-        "input-path-pattern",
-        "output-path-pattern",
-        "answer-path-pattern",
-        "tests",
-        "groups",
-    ])?;
+    testset.allow_only(
+        "time-limit memory-limit test-count input-path-pattern output-path-pattern \
+         answer-path-pattern tests groups",
+    )?;
     let listed = testset.child("tests")?;
-    listed.allow_only(&["test"])?;
+    listed.allow_only("test")?;
     let tests: Vec<_> = listed.children().map(|element| Test { element, group: element.attribute("group") }).collect();
     if let Some(count) = testset.optional("test-count")?
         && count.whole_number()? != tests.len() as u64
@@ -44,7 +38,7 @@ pub fn in_group(tests: &[Test], group: Option<&str>) -> Vec<usize> {
     (0..tests.len()).filter(|&index| tests[index].group == group).collect()
 }
 
-pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Problem) -> Result<Vec<Case>> {
+pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Draft) -> Result<Vec<Case>> {
     let (inputs, answers) = (testset.child("input-path-pattern")?, testset.child("answer-path-pattern")?);
     let askers: HashSet<_> =
         problem.checker.programs().into_iter().filter(|p| asks_for_group(p)).map(|p| &p.source).collect();
@@ -64,7 +58,7 @@ pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Pr
         let checker = (!askers.is_empty()).then(|| {
             let mut checker = problem.checker.clone();
             for program in programs_of(&mut checker).into_iter().filter(|program| askers.contains(&program.source)) {
-                program.arguments = [&["--testset".into(), super::TESTSET.into()], &group[..]].concat();
+                program.arguments = [&["--testset".into(), TESTSET.into()], &group[..]].concat();
             }
             Arc::new(checker)
         });

@@ -59,9 +59,9 @@ impl<'a> Element<'a> {
         self.optional(name)?.ok_or_else(|| self.error(format!("<{}> has no <{name}>", self.name())))
     }
 
-    /// Refuses what might affect judging in a way that is not known here.
-    pub fn allow_only(self, names: &[&str]) -> Result<()> {
-        match self.children().find(|child| !names.contains(&child.name())) {
+    /// Refuses any child but those of the space-separated `names`, since it might affect judging.
+    pub fn allow_only(self, names: &str) -> Result<()> {
+        match self.children().find(|child| !names.split(' ').any(|name| name == child.name())) {
             Some(other) => Err(other.unsupported(format!("<{}> in <{}>", other.name(), self.name()))),
             None => Ok(()),
         }

@@ -36,9 +36,9 @@ fn abbreviated(key: &Key) -> String {
 
 impl Folder {
     /// Runs that would give the same results share a folder, one at a time.
-    pub fn open(home: &Path, fingerprints: Fingerprints, count: usize, settings: &SessionOptions) -> Result<Self> {
-        let languages = settings.languages.as_ref().map(|path| fs::read(path).map(Digest::of).ok());
-        let rest = (count, settings.sandbox, settings.transcript, languages);
+    pub fn open(home: &Path, fingerprints: Fingerprints, count: usize, options: &SessionOptions) -> Result<Self> {
+        let languages = options.languages.as_ref().map(|path| fs::read(path).map(Digest::of).ok());
+        let rest = (count, options.sandbox, options.transcript, languages);
         let path = home.join(abbreviated(Key::new("cluster").setting(&fingerprints).setting(&rest)));
         let path = fs::create_dir_all(&path)
             .and_then(|()| path.canonicalize())

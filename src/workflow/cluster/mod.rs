@@ -14,11 +14,11 @@ use anyhow::{Result, ensure};
 use self::folder::Folder;
 use self::slurm::Slurm;
 pub use self::slurm::{MAX_TASKS, check_options};
-use super::{merge, shard};
-use crate::judge::{Event, Policy, Session};
-use crate::model::{Problem, Report, Submission};
+use super::merge;
+use crate::judge::{Event, Session};
+use crate::model::{Fingerprints, Report};
 
-pub struct Request {
+pub struct JobArray {
     /// The most shards to make.
     pub tasks: usize,
     /// Holds a work folder for each distinct run.
@@ -33,17 +33,15 @@ pub struct Request {
 /// The report of the whole class, or `None` if the run was stopped.
 pub fn run(
     session: &Session,
-    problem: &Problem,
-    submissions: &[Submission],
-    policy: Policy,
-    request: &Request,
+    fingerprints: Fingerprints,
+    submissions: usize,
+    request: &JobArray,
 ) -> Result<Option<Report>> {
     slurm::require_commands()?;
-    let count = request.tasks.min(submissions.len()).max(1);
-    let fingerprints = shard::fingerprints(&[(problem, submissions)], policy);
-    let folder = Folder::open(&request.home, fingerprints, count, &session.settings)?;
+    let count = request.tasks.min(submissions).max(1);
+    let folder = Folder::open(&request.home, fingerprints, count, &session.options)?;
     let slurm = Slurm { folder: &folder, options: &request.sbatch_options };
-    if session.settings.fresh {
+    if session.options.fresh {
         // An earlier run's task would otherwise hand in a report that is not fresh.
         ensure!(slurm.cancel()?, "the tasks of an earlier run are still ending; try again shortly");
         folder.shards().try_for_each(|number| folder.forget(number))?;

@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use crate::files::{atomic, text};
-use crate::judge::{Contestant, Data, Defect, Event, Judge, Session};
+use crate::files::text;
+use crate::judge::{Contestant, Data, Defect, Event, Judge, Question, Session, Tutor, attempt};
 use crate::model::{
-    Case, CaseInfo, CaseResult, Finding, FindingKind, MissingAnswers, Problem, ProblemReport, Recipe, Stress,
-    Submission, Tool, Verdict,
+    Case, CaseResult, Finding, FindingKind, MissingAnswers, ProblemReport, Recipe, Stress, Submission, Tool, Verdict,
 };
+use crate::problem::Problem;
 
 /// How many inputs a generator makes at each size before the next.
 const INPUTS_PER_SIZE: u64 = 8;
@@ -75,11 +75,11 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
     let judge = Judge::new(session, problem, &[])?;
     let (mut stress, mut cases) = (Stress { seed: options.seed, ..Stress::default() }, Vec::new());
     let submission = match judge.contestant(solution) {
-        Err((built_as, why)) => judge.unbuilt(solution, built_as, &why),
+        Err(report) => *report,
         Ok(contestant) => {
             let case = Case::new("generated", PathBuf::new(), PathBuf::new(), false);
             let search = Search { judge: &judge, generator, contestant, case, options };
-            let mut report = judge.graded(solution, &search.contestant, Vec::new());
+            let mut report = judge.graded(solution, search.contestant.built_as(), Vec::new());
             report.score = None;
             match search.find(&mut stress) {
                 Err(_) | Ok(None) if session.stopped() => report.verdict = Verdict::Skip,
@@ -89,8 +89,7 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
                     if let Some(Err(defect)) = options.save.as_deref().map(|path| search.save(&trial, path)) {
                         judge.note(Finding::new(defect.kind, &problem.root, defect.message));
                     }
-                    let (input, explanation) = judge.describe_input(&trial.input);
-                    cases.push(CaseInfo { name: search.case.name.clone(), hidden: false, input, explanation });
+                    cases.push(judge.describe(&search.case, Some(trial.input.clone())));
                     stress.input = trial.input.bytes(LARGEST_INPUT_REPORTED).map(|bytes| text::decode_lines(&bytes));
                     (report.verdict, report.message) = (trial.result.verdict, trial.result.message.clone());
                     report.hint = search.hint(&trial);
@@ -117,7 +116,7 @@ impl Search<'_> {
         let fill = |word: &String| word.replace("{seed}", &seed.to_string()).replace("{size}", &size.to_string());
         let recipe =
             Recipe { generator: self.generator.clone(), arguments: self.options.arguments.iter().map(fill).collect() };
-        let input = self.judge.generate(&recipe)?;
+        let input = self.judge.tools.generate(&recipe)?;
         let blame = |defect: Defect| Defect {
             message: format!(
                 "the generator's input for {:?} is invalid: {}",
@@ -126,20 +125,22 @@ impl Search<'_> {
             ),
             ..defect
         };
-        self.judge.validate(&self.case, &input).map_err(blame)?;
+        self.judge.tools.validate(&self.case, &input).map_err(blame)?;
         Ok(input)
     }
 
     fn answer(&self, input: &Data) -> Result<Data, Defect> {
         match self.judge.problem.missing_answers {
             MissingAnswers::AreEmpty => Ok(Data::empty()),
-            _ => self.judge.reference_answer(&self.case, input),
+            _ => self.judge.data.reference_answer(&self.case, input),
         }
     }
 
     fn attempt(&self, input: Data, stop: &(dyn Fn() -> bool + Sync)) -> Result<Trial, Defect> {
         let answer = self.answer(&input)?;
-        let result = self.judge.attempt(&self.contestant, &self.case, &input, &answer, stop)?;
+        let forbids_final_newline = self.judge.data.forbids_final_newline(&self.case, &input, &answer)?;
+        let question = Question { forbids_final_newline, ..Question::new(&self.case, input.clone(), answer.clone()) };
+        let result = attempt(&self.judge.tools, &self.contestant, &question, stop)?;
         Ok(Trial { input, answer, result })
     }
 
@@ -205,17 +206,19 @@ impl Search<'_> {
             }
         }
         while let Some(input) = best.input.bytes(text::MAX_TEXT_BYTES) {
-            let mut candidates = match self.judge.problem.builtin() {
-                Some(builtin) => builtin.smaller(&input),
+            let mut candidates = match self.judge.problem.validators.first().map(|validator| &validator.program) {
+                Some(Tool::Builtin(builtin)) => builtin.smaller(&input),
+                Some(Tool::Program(_)) => cuts::of(&text::decode_lines(&input)),
                 // Only a validator can tell whether a cut input is still an input.
-                None if self.judge.problem.validators.is_empty() => break,
-                None => cuts::of(&text::decode_lines(&input)),
+                None => break,
             };
             let batches = std::iter::repeat_with(|| candidates.by_ref().take(2 * session.jobs).collect::<Vec<_>>());
             let smaller = batches.take_while(|batch| !batch.is_empty() && !stop()).find_map(|batch| {
                 let inputs = batch.into_par_iter().map(|bytes| Data::Bytes(bytes.into()));
                 session.pool.install(|| {
-                    inputs.filter(|input| self.judge.validate(&self.case, input).is_ok()).find_map_first(fails_alike)
+                    inputs
+                        .filter(|input| self.judge.tools.validate(&self.case, input).is_ok())
+                        .find_map_first(fails_alike)
                 })
             });
             match smaller {
@@ -228,23 +231,29 @@ impl Search<'_> {
 
     fn hint(&self, failure: &Trial) -> Option<String> {
         let judge = self.judge;
-        let builtin = judge.problem.builtin().filter(|_| failure.result.verdict == Verdict::Wa)?;
-        let written =
-            judge.problem.cases.iter().filter_map(|case| Data::File(case.input.clone()).bytes(LARGEST_WITNESS));
+        let builtin = if failure.result.verdict == Verdict::Wa { judge.problem.tutor? } else { return None };
+        let written = judge
+            .problem
+            .cases
+            .iter()
+            .filter_map(|case| Data::case_file(&case.input, judge.problem).bytes(LARGEST_WITNESS));
         let generated = (0..GENERATED_WITNESSES).map(|index| builtin.stress_input(self.options.seed, index));
         let inputs: Vec<_> =
             failure.input.bytes(text::MAX_TEXT_BYTES).into_iter().chain(written).chain(generated).collect();
-        let witness = |input: Vec<u8>| {
-            let trial = self.attempt(Data::Bytes(input.clone().into()), &|| judge.session.stopped()).ok()?;
-            matches!(trial.result.verdict, Verdict::Ac | Verdict::Wa).then_some((input, trial.answer, trial.result))
+        let witness = |(number, input): (usize, Vec<u8>)| {
+            let trial = self.attempt(Data::Bytes(input.into()), &|| judge.session.stopped()).ok()?;
+            Some((Case { name: number.to_string().into(), ..self.case.clone() }, trial))
         };
-        judge
-            .hint_from(&judge.session.pool.install(|| inputs.into_par_iter().map(witness).collect::<Option<Vec<_>>>())?)
+        let trials: Vec<_> =
+            judge.session.pool.install(|| inputs.into_par_iter().enumerate().map(witness).collect::<Option<_>>())?;
+        let trials =
+            trials.iter().map(|(case, own)| (Question::new(case, own.input.clone(), own.answer.clone()), &own.result));
+        Tutor::new(builtin).hint(trials.collect())
     }
 
     fn save(&self, trial: &Trial, path: &Path) -> Result<(), Defect> {
         for (path, data) in [(path, &trial.input), (&path.with_extension("out"), &trial.answer)] {
-            atomic::copy_into_place(path, data.open()?)?;
+            data.save(path, self.judge.problem)?;
             self.judge.note(Finding::new(FindingKind::Written, path, data.glimpse()));
         }
         Ok(())

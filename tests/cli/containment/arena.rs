@@ -246,7 +246,8 @@ impl Arena {
 
     /// The fixture's processes.
     pub fn contestants(&self) -> Vec<u32> {
-        let is_fixture = |pid: &u32| fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|w| w.ends_with(b"/misbehave\0"));
+        let is_fixture =
+            |pid: &u32| fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|w| w.ends_with(b"/misbehave\0"));
         self.processes().into_iter().filter(is_fixture).collect()
     }
 

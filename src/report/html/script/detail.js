@@ -31,7 +31,8 @@ function caseView(info, result, limits) {
     element("p", "faint", joined(result.wall_ms > 0 && usage, remarks)),
     element("p", `notice ${result.verdict}`, result.message || VERDICT_NAMES[result.verdict]),
     differenceView(expected, actual),
-    info.explanation && element("div", "", element("h3", "", "Solution"), explanationView(info.explanation)),
+    info.explanation &&
+      element("div", "", element("h3", "", "Solution"), explanationView(info.explanation, info.picture)),
     excerptView("Standard error", stderr),
     excerptView("Input", info.input),
   ];

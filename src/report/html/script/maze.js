@@ -1,4 +1,4 @@
-// A picture of the maze's text drawing: rows of `#`, `.`, `*` and `X`, then a legend.
+// Draws a case's picture: a map with a route on it.
 
 /**
  * @param {string} tag
@@ -9,17 +9,14 @@ function shape(tag, attributes) {
 }
 
 /**
- * Any other kind of explanation is shown as the text that it is.
+ * Without a picture, the explanation is shown as the text that it is.
  * @param {string} explanation
+ * @param {Picture | undefined} picture
  */
-function explanationView(explanation) {
-  const lines = explanation.trimEnd().split("\n");
-  const legend = lines.pop() ?? "";
-  const map = lines.map((line) => line.replaceAll(" ", ""));
-  const isMaze = legend.includes("# wall") && map.every((row) => /^[#.*X]+$/.test(row) && row.length === map[0].length);
-  if (!isMaze || !map.length) return element("pre", "", explanation);
-  const caption = joined(...legend.replace(/# wall.*/, "").split(/ {3}/).map((part) => part.replace(/^[*X] /, "")));
-  return element("div", "", mazePicture(map, caption), element("p", "faint", caption));
+function explanationView(explanation, picture) {
+  if (!picture?.rows.length) return element("pre", "", explanation);
+  const caption = joined(...picture.caption);
+  return element("div", "", mazePicture(picture.rows, caption), element("p", "faint", caption));
 }
 
 /** @param {string[]} map @param {string} caption */

@@ -30,6 +30,12 @@ interface CaseInfo {
   hidden?: boolean;
   input?: string;
   explanation?: string;
+  picture?: Picture;
+}
+
+interface Picture {
+  rows: string[];
+  caption: string[];
 }
 
 interface Finding {

@@ -1,0 +1,40 @@
+//! What a comparison, a checker program or an interactor says of one output.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use crate::model::{Excerpt, Verdict};
+
+/// What a checker left for its next pass, by name.
+pub type Feedback = Vec<(String, Arc<File>)>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub message: String,
+    /// The answer, around the first difference.
+    pub expected: Option<Excerpt>,
+    /// The output, around the first difference.
+    pub actual: Option<Excerpt>,
+    pub output_digest: Option<String>,
+    /// The part of the case's points, where that is neither all nor nothing.
+    pub share: Option<f64>,
+    /// In a problem that states no maximum for the case.
+    pub points: Option<f64>,
+    /// The input of another pass, if one is to follow.
+    pub next_pass: Option<(Arc<File>, Feedback)>,
+}
+
+impl Ruling {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self { verdict, message: message.into(), ..Self::default() }
+    }
+
+    pub fn accepted() -> Self {
+        Self::new(Verdict::Ac, "")
+    }
+
+    pub fn rejects(&self) -> bool {
+        self.verdict.is_rejection()
+    }
+}

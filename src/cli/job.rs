@@ -1,0 +1,85 @@
+//! What every judging command sets up first.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+
+use super::exit::{Exit, Failure, OurFault};
+use super::flags::{CommonFlags, MachineFlags};
+use super::output::Output;
+use crate::judge::Session;
+use crate::model::{Command, ProblemReport, Report, Shard};
+use crate::problem::{self, Problem, Request};
+use crate::report::Progress;
+use crate::workflow::time_limit;
+
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: zero is a valid `sigaction`, and without a new action the call only fills in the old one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+pub fn start_session(flags: &MachineFlags, progress: &Progress) -> Result<Session, Failure> {
+    let stop = Arc::new(AtomicBool::new(false));
+    // Under `nohup`, a run is meant to outlive its terminal.
+    for signal in [SIGINT, SIGTERM].into_iter().chain((!is_ignored(SIGHUP)).then_some(SIGHUP)) {
+        signal_hook::flag::register(signal, stop.clone()).our_fault()?;
+    }
+    // A write past `ulimit -f` then fails with an error, rather than killing the judge.
+    signal_hook::flag::register(SIGXFSZ, Arc::default()).our_fault()?;
+    let progress = progress.clone();
+    Session::start(flags.options(), stop, Box::new(move |event| progress.show(event))).our_fault()
+}
+
+pub struct Job {
+    pub session: Session,
+    pub output: Output,
+    pub request: Request,
+    pub progress: Progress,
+    pub strict: bool,
+    pub shard: Option<Shard>,
+}
+
+impl Job {
+    pub fn start(flags: &CommonFlags) -> Result<Self, Failure> {
+        let (output, progress) = (Output::open(&flags.output)?, Progress::new(flags.output.quiet));
+        let session = start_session(&flags.machine, &progress)?;
+        let request = Request {
+            flags: flags.problem.settings.clone(),
+            selection: flags.problem.case.clone(),
+            languages: session.options.languages.clone(),
+            ..Request::default()
+        };
+        Ok(Self { session, output, request, progress, strict: false, shard: None })
+    }
+
+    /// For judging. A time limit that is not stated is inferred.
+    pub fn load(&self, path: &Path) -> anyhow::Result<Problem> {
+        Ok(time_limit::infer(&self.session, &problem::load(path, &self.request, &self.session.cache)?)?.0)
+    }
+
+    /// For writing cases, which must come before a time limit can be inferred from them.
+    pub fn load_for_writing(&self, path: &Path) -> anyhow::Result<Problem> {
+        let problem = problem::load(path, &self.request, &self.session.cache)?;
+        Ok(if problem.time_inference.is_some() { problem.with_time_limit(time_limit::TRIAL_TIME) } else { problem })
+    }
+
+    pub fn deliver(&self, command: Command, problems: Vec<ProblemReport>) -> Exit {
+        self.progress.clear();
+        self.output.deliver(&Report {
+            strict: self.strict,
+            shard: self.shard.clone(),
+            ..self.session.report(command, problems)
+        })
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.progress.clear();
+    }
+}

@@ -1,0 +1,235 @@
+//! One program on one input, through all of its passes.
+
+use std::time::{Duration, Instant};
+
+use anyhow::anyhow;
+use rustix::time::{ClockId, clock_gettime};
+
+use super::checking::{Question, check};
+use super::data::{Data, Defect};
+use super::run::{Contestant, Run, Runnable, run_fairly};
+use super::session::Stop;
+use super::tools::{Tools, solve};
+use super::{encoding, failure, feed};
+use crate::checker::Ruling;
+use crate::exec::{Ending, Shortage};
+use crate::model::{Builtin, CaseResult, Detail, Excerpt, FindingKind, Verdict, milliseconds};
+
+/// An AC that used this much of its time is flagged.
+const NEAR_LIMIT: f64 = 0.8;
+/// A program that waits for a newline for ever is quick once it gets one, and a slow one should not cost twice.
+const SHARE_OF_TIME_AFTER_TLE: u32 = 4;
+
+/// How a pass ended.
+enum Ended {
+    /// Settled before any output is checked.
+    Ruled(Ruling),
+    /// With an interactor: its log, and its own ruling.
+    WithOutput(Data, Option<Ruling>),
+}
+
+/// What runs showed besides their output.
+#[derive(Default)]
+struct Observed {
+    cpu: Duration,
+    wall: Duration,
+    memory: u64,
+    rerun: bool,
+    busy_machine: bool,
+    stderr: Option<String>,
+    transcripts: Vec<String>,
+    shortage: Option<Shortage>,
+}
+
+impl Observed {
+    /// Of the measurements of two passes, the higher stand.
+    fn then(self, later: Self) -> Self {
+        Self {
+            cpu: self.cpu.max(later.cpu),
+            wall: self.wall.max(later.wall),
+            memory: self.memory.max(later.memory),
+            rerun: self.rerun || later.rerun,
+            transcripts: [self.transcripts, later.transcripts].concat(),
+            shortage: later.shortage.or(self.shortage),
+            ..later
+        }
+    }
+}
+
+pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop: Stop) -> Result<CaseResult, Defect> {
+    let (mut ruling, seen) = all_passes(tools, contestant, question.clone(), stop)?;
+    let is_failure = ruling.verdict.is_failure();
+    if is_failure {
+        failure::rule_out_full_disk(&tools.builder, &contestant.limits)?;
+        if let (Runnable::Program(program), Verdict::Wa | Verdict::Pe | Verdict::Pc) =
+            (&contestant.runnable, ruling.verdict)
+        {
+            failure::rule_out_machine(program, seen.shortage.as_ref(), || ruling.message.clone())?;
+        }
+        encoding::rule_out_utf16(tools.problem, "input", &question.input)?;
+        let passes = |contestant: &Contestant, question| {
+            all_passes(tools, contestant, question, stop).is_ok_and(|(ruling, _)| ruling.verdict == Verdict::Ac)
+        };
+        ruling.message += &untidy_input(tools, contestant, question, ruling.verdict, passes);
+    }
+    let ((expected, expected_extent), (actual, actual_extent)) =
+        (Excerpt::into_fields(ruling.expected), Excerpt::into_fields(ruling.actual));
+    let stderr = if is_failure { seen.stderr } else { None };
+    let transcript = (!seen.transcripts.is_empty()).then(|| seen.transcripts.join("\n---\n"));
+    let detail = Detail {
+        expected,
+        expected_extent,
+        actual,
+        actual_extent,
+        output_digest: ruling.output_digest,
+        stderr,
+        transcript,
+    };
+    Ok(CaseResult {
+        name: question.case.name.clone(),
+        verdict: ruling.verdict,
+        cpu_ms: milliseconds(seen.cpu),
+        wall_ms: milliseconds(seen.wall),
+        memory_kib: seen.memory >> 10,
+        message: ruling.message,
+        share: ruling.share,
+        points: ruling.points,
+        rerun: seen.rerun,
+        near_limit: !is_failure && seen.cpu >= contestant.limits.time.mul_f64(NEAR_LIMIT),
+        busy_machine: seen.busy_machine,
+        detail: (detail != Detail::default()).then(|| detail.into()),
+        ..CaseResult::default()
+    })
+}
+
+/// What the reference prints. Nothing checks that, so it must be above suspicion.
+pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Question) -> Result<Data, Defect> {
+    let stop = || tools.session.stopped();
+    match one_pass(tools, reference, question, &stop)? {
+        (Ended::WithOutput(..), Observed { shortage: Some(shortage), .. }) if shortage.is_evident => {
+            Err(anyhow!("the reference's output is in doubt, as {shortage}").into())
+        }
+        (Ended::WithOutput(output, _), _) => Ok(output),
+        (Ended::Ruled(Ruling { verdict, message, .. }), seen) => {
+            let last_line = seen.stderr.as_ref().and_then(|stderr| stderr.lines().last());
+            let stderr = last_line.map(|line| format!("; {}", line.trim())).unwrap_or_default();
+            let passes = |reference: &Contestant, question| {
+                matches!(one_pass(tools, reference, &question, &stop), Ok((Ended::WithOutput(..), _)))
+            };
+            let cause = untidy_input(tools, reference, question, verdict, passes);
+            Err(Defect::new(
+                FindingKind::ReferenceFailed,
+                format!("the reference got {verdict}: {message}{stderr}{cause}"),
+            ))
+        }
+    }
+}
+
+fn all_passes(
+    tools: &Tools,
+    contestant: &Contestant,
+    mut question: Question,
+    stop: Stop,
+) -> Result<(Ruling, Observed), Defect> {
+    let (allowed, mut seen) = (tools.problem.further_passes + 1, Observed::default());
+    for pass in 1..=allowed {
+        let (ended, observed) = one_pass(tools, contestant, &question, stop)?;
+        seen = seen.then(observed);
+        let mut ruling = match ended {
+            Ended::Ruled(ruling) => ruling,
+            Ended::WithOutput(output, interactors) => match (check(tools, &question, &output)?, interactors) {
+                (Ruling { verdict: Verdict::Ac, points: None, .. }, Some(interactors)) => interactors,
+                (checked, _) => checked,
+            },
+        };
+        let Some((input, feedback)) = ruling.next_pass.take() else {
+            if allowed > 1 && ruling.verdict != Verdict::Ac {
+                ruling.message = format!("pass {pass}: {}", ruling.message);
+            }
+            return Ok((ruling, seen));
+        };
+        (question.input, question.feedback) = (Data::Anonymous(input), feedback);
+    }
+    Err(anyhow!("the checker asks for pass {}, but the problem allows {allowed}", allowed + 1).into())
+}
+
+fn one_pass(
+    tools: &Tools,
+    contestant: &Contestant,
+    question: &Question,
+    stop: Stop,
+) -> Result<(Ended, Observed), Defect> {
+    let program = match &contestant.runnable {
+        Runnable::Program(program) => program,
+        Runnable::Builtin(builtin) => return builtin_pass(*builtin, &question.input),
+    };
+    let Run { execution, output, rerun, dialogue } = run_fairly(tools, contestant, program, question, stop)?;
+    let mut seen = Observed {
+        cpu: execution.cpu,
+        wall: execution.wall,
+        memory: execution.peak_memory,
+        rerun,
+        busy_machine: false,
+        stderr: failure::stderr_end(program, &execution),
+        transcripts: dialogue.iter().filter_map(|dialogue| dialogue.transcript.clone()).collect(),
+        shortage: execution.shortage.clone(),
+    };
+    let interactors = match dialogue {
+        Some(dialogue) if dialogue.is_decisive => return Ok((Ended::Ruled(dialogue.ruling?), seen)),
+        dialogue => dialogue.map(|dialogue| dialogue.ruling),
+    };
+    if let Some((verdict, mut message)) = failure::verdict(&tools.builder, program, &contestant.limits, &execution)? {
+        if interactors.is_some() && execution.ending == Ending::IdleLimit {
+            message += "; a deadlock, in which each side waits for the other: flush the output after every line";
+        }
+        if verdict == Verdict::Tle && execution.on_busy_machine {
+            seen.busy_machine = true;
+            message += "; other work kept the machine busy, so this may not hold on a quiet one";
+        }
+        return Ok((Ended::Ruled(Ruling::new(verdict, message)), seen));
+    }
+    let ended = match (output, interactors.transpose()?) {
+        (_, Some(ruling)) if ruling.rejects() => Ended::Ruled(ruling),
+        (Some(output), interactors) => Ended::WithOutput(output, interactors),
+        (None, _) => {
+            let name = tools.problem.output_file.as_deref().unwrap_or_default();
+            Ended::Ruled(Ruling::new(Verdict::Wa, format!("it did not write the file {name}")))
+        }
+    };
+    Ok((ended, seen))
+}
+
+fn builtin_pass(builtin: Builtin, input: &Data) -> Result<(Ended, Observed), Defect> {
+    let cpu_clock = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+    let (started, cpu_before) = (Instant::now(), cpu_clock());
+    let output = solve(builtin, input)?;
+    Ok((
+        Ended::WithOutput(output, None),
+        Observed { cpu: cpu_clock() - cpu_before, wall: started.elapsed(), ..Observed::default() },
+    ))
+}
+
+/// What to add to the message of a failure that goes away when the input is tidied. `passes` tries that.
+fn untidy_input<'a>(
+    tools: &Tools,
+    contestant: &Contestant,
+    question: &Question<'a>,
+    verdict: Verdict,
+    passes: impl FnOnce(&Contestant, Question<'a>) -> bool,
+) -> String {
+    let mut limits = contestant.limits;
+    if verdict == Verdict::Tle {
+        limits.time /= SHARE_OF_TIME_AFTER_TLE;
+    }
+    if !tools.problem.is_dialogue()
+        && matches!(contestant.runnable, Runnable::Program(_))
+        && let Some((input, sentence)) = feed::tidied(tools.problem, &question.input)
+        && passes(
+            &Contestant::without_reruns(contestant.runnable.clone(), limits),
+            Question { input, ..question.clone() },
+        )
+    {
+        return format!("; {sentence}");
+    }
+    String::new()
+}

@@ -1,0 +1,183 @@
+//! What results depend on, by content. Stored results, stored answers and shards are all keyed from here.
+//!
+//! Every struct is taken apart without `..`, so a new field does not compile until it has been given an [`Aspect`].
+
+use super::tools::Tools;
+use crate::files::digest::{Digest, Key};
+use crate::language::NotBuilt;
+use crate::model::{Case, Checker, CheckerProgram, Content, Draft, Recipe, Source, Submission, Tool, Validator};
+
+/// Each kind of stored thing depends on some of these.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aspect {
+    /// Where inputs and answers come from.
+    Data,
+    Limits,
+    /// How a program is started, and which program gives the answers.
+    Running,
+    /// How an output is judged.
+    Checking,
+    /// What changes a report, but no result of a case.
+    Reporting,
+    /// What only `check` asks of a problem.
+    Validating,
+}
+
+pub struct Fingerprint<'a> {
+    pub key: Key,
+    tools: &'a Tools<'a>,
+    is_portable: bool,
+}
+
+impl<'a> Fingerprint<'a> {
+    /// For the cache: programs count as they are built here, with their toolchains and headers.
+    pub fn local(purpose: &str, tools: &'a Tools<'a>) -> Self {
+        Self { key: Key::new(purpose), tools, is_portable: false }
+    }
+
+    /// For shards: programs count by their files, and it is the same on every machine.
+    pub fn portable(tools: &'a Tools<'a>) -> Self {
+        Self { key: Key::new("shard"), tools, is_portable: true }
+    }
+
+    pub fn problem(&mut self, aspects: &[Aspect]) -> &mut Self {
+        let Draft {
+            // These say what the problem is called, where it lies and what loading it found.
+            name: _,
+            root: _,
+            copy_of: _,
+            findings: _,
+            // These are added one by one.
+            cases: _,
+            labelled: _,
+            // These are part of each program's fingerprint.
+            rules: _,
+            readable: _,
+            // Only `stress` uses this, and it stores nothing.
+            generator: _,
+            scoring,
+            limits,
+            time_inference,
+            allowances,
+            checker,
+            scale,
+            tool_limits,
+            further_passes,
+            input_file,
+            output_file,
+            missing_answers,
+            reference,
+            validators,
+            tutor,
+            encoding,
+            raw_input,
+        } = &**self.tools.problem;
+        for aspect in aspects {
+            match aspect {
+                Aspect::Data => self.value(&missing_answers),
+                Aspect::Limits => self.value(&(limits, allowances, tool_limits)),
+                Aspect::Running => self.value(&(input_file, output_file, encoding, raw_input)).tools(reference),
+                Aspect::Checking => self.value(&(scale, further_passes, tutor)).checker(checker),
+                Aspect::Reporting => self.value(scoring),
+                Aspect::Validating => self.value(time_inference).validators(validators),
+            };
+        }
+        self
+    }
+
+    pub fn case(&mut self, case: &Case, aspects: &[Aspect]) -> &mut Self {
+        let Case {
+            name,
+            input,
+            recipe,
+            answer,
+            has_answer,
+            sample,
+            hidden,
+            checker,
+            scale,
+            validators,
+            arguments,
+            files,
+        } = case;
+        let contents = |path| Digest::of_file(path).ok();
+        for aspect in aspects {
+            match aspect {
+                Aspect::Data => {
+                    recipe.iter().for_each(|recipe| _ = self.recipe(recipe));
+                    self.value(&(contents(input), contents(answer)))
+                }
+                Aspect::Limits => self,
+                Aspect::Running => {
+                    files.iter().for_each(|(name, path)| _ = self.value(&(name, contents(path))));
+                    self.value(arguments)
+                }
+                Aspect::Checking => {
+                    checker.iter().for_each(|checker| _ = self.checker(checker));
+                    self.value(&(scale, has_answer))
+                }
+                Aspect::Reporting => self.value(&(name, sample, hidden)),
+                Aspect::Validating => self.validators(validators.as_deref().unwrap_or_default()),
+            };
+        }
+        self
+    }
+
+    pub fn recipe(&mut self, Recipe { generator, arguments }: &Recipe) -> &mut Self {
+        self.value(arguments).tools([generator])
+    }
+
+    pub fn submission(&mut self, Submission { name, path: _, content, late, label }: &Submission) -> &mut Self {
+        match content {
+            Content::Tool(Tool::Program(source)) => self.bundle(&self.tools.problem.with_rules(source)),
+            Content::Nothing(verdict, _) => self.value(verdict),
+            other => self.value(other),
+        };
+        self.value(&(name, late, label))
+    }
+
+    pub fn value(&mut self, value: &impl std::fmt::Debug) -> &mut Self {
+        self.key.setting(value);
+        self
+    }
+
+    fn checker(&mut self, checker: &Checker) -> &mut Self {
+        for CheckerProgram { source, convention, arguments } in checker.programs() {
+            self.value(&(convention, arguments)).own_program(source);
+        }
+        match checker {
+            Checker::Compare(comparison) => self.value(comparison),
+            Checker::Programs(_) | Checker::Interactive { .. } => self.value(&checker.to_string()),
+        }
+    }
+
+    fn validators(&mut self, validators: &[Validator]) -> &mut Self {
+        for Validator { program, arguments, valid_codes } in validators {
+            self.value(&(arguments, valid_codes)).tools([program]);
+        }
+        self
+    }
+
+    fn tools<'t>(&mut self, tools: impl IntoIterator<Item = &'t Tool>) -> &mut Self {
+        for tool in tools {
+            match tool {
+                Tool::Builtin(builtin) => self.value(builtin),
+                Tool::Program(source) => self.own_program(source),
+            };
+        }
+        self
+    }
+
+    fn own_program(&mut self, source: &Source) -> &mut Self {
+        match self.is_portable {
+            true => self.value(&self.tools.bundle_fingerprint(source)),
+            false => self.value(&self.tools.program(source, "program").ok().map(|program| program.fingerprint)),
+        }
+    }
+
+    fn bundle(&mut self, source: &Source) -> &mut Self {
+        // The reason for a failure may name a path, which differs between machines.
+        let bundle = self.tools.builder.bundle(source);
+        self.value(&bundle.map(|bundle| bundle.fingerprint()).map_err(|why| matches!(why, NotBuilt::Rejected(_))))
+    }
+}

@@ -1,0 +1,70 @@
+//! The parts of a report that show a failure. Their text is for people; what a program needs to know is beside it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::report::is_default;
+
+/// A few lines of a file, safe to print.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Excerpt {
+    pub text: String,
+    pub extent: Extent,
+}
+
+/// Which part of its file an excerpt shows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Extent {
+    /// From 1.
+    pub first_line: u64,
+    /// The file has more lines after it.
+    pub has_more: bool,
+    /// Some line of it was too long to be shown whole.
+    pub has_cut_line: bool,
+}
+
+impl Extent {
+    pub fn is_whole(self) -> bool {
+        self.first_line == 1 && !self.has_more && !self.has_cut_line
+    }
+}
+
+impl Excerpt {
+    /// As the two fields of a report.
+    pub fn into_fields(excerpt: Option<Self>) -> (Option<String>, Option<Extent>) {
+        excerpt.map(|excerpt| (excerpt.text, excerpt.extent)).unzip()
+    }
+}
+
+/// A map with a route on it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Picture {
+    /// A character for each cell: "#" is a wall, "." is open, "*" is on the route, and "X" is a wall on the route.
+    pub rows: Vec<String>,
+    /// What there is to say about the route.
+    pub caption: Vec<String>,
+}
+
+/// Short excerpts that show a failure.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Detail {
+    /// The answer, around the first difference.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expected: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expected_extent: Option<Extent>,
+    /// The output, around the first difference.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub actual: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub actual_extent: Option<Extent>,
+    /// Of a rejected output of up to 16 MiB. Outputs with the same tokens have the same digest.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub output_digest: Option<String>,
+    /// The end of standard error.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stderr: Option<String>,
+    /// On request, for an interactive problem: lines from the submission after `>`, and to it after `<`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub transcript: Option<String>,
+}

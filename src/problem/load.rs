@@ -1,0 +1,66 @@
+//! From what the user named to a problem.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+use log::info;
+
+use super::formats::{self, Format};
+use super::layers::Layers;
+use super::resolve::{Problem, Request, resolve};
+use super::settings::CONFIG_FILE;
+use super::{packed, programs};
+use crate::files::cache::Cache;
+use crate::files::tree;
+use crate::language::Languages;
+use crate::model::Original;
+
+/// Loads a problem's folder, its zip, the file that describes it, or a built-in name. An existing path wins.
+pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem> {
+    if argument.is_dir() {
+        return load_folder(argument, formats::of_folder(argument), None, request);
+    }
+    if let Some(format) = formats::of_file(argument) {
+        let folder = argument.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        return load_folder(folder, Some(format), None, request);
+    }
+    let original = match packed::is_zip(argument) {
+        true => Original::Zip(argument.to_owned()),
+        false if !argument.exists() => Original::Builtin(programs::builtin_named(argument, argument)?),
+        false => bail!(
+            "{} is not a problem; give a folder of cases, a package, a zip or a {CONFIG_FILE}",
+            argument.display()
+        ),
+    };
+    let top = packed::restore(&original, cache)?;
+    let root = packed::unwrapped(&top)?;
+    // The user knows the zip, not its place in the cache.
+    load_folder(&root, formats::of_folder(&root), Some((original, &top)), request)
+        .map_err(|error| anyhow!(format!("{error:#}").replace(&*top.to_string_lossy(), &argument.to_string_lossy())))
+}
+
+/// `unpacked` is what the folder is a copy of, and the top of that copy.
+pub fn load_folder(
+    root: &Path,
+    format: Option<&Format>,
+    unpacked: Option<(Original, &Path)>,
+    request: &Request,
+) -> Result<Problem> {
+    let format = format.unwrap_or(&formats::BARE);
+    match format.markers.iter().find(|name| root.join(name).exists()) {
+        Some(marker) => info!("{}: read as {}, as it has {marker}", root.display(), format.name),
+        None => info!("{}: read as {}, as no file in it describes a problem", root.display(), format.name),
+    }
+    let layers = Layers::new(root, format.markers.contains(&CONFIG_FILE), &request.flags)?;
+    let languages = Languages::load(Some(root), request.languages.as_deref())?;
+    let mut draft = (format.load)(root, &layers, &languages)?;
+    match &unpacked {
+        Some((Original::Builtin(builtin), _)) => (draft.name, draft.labelled) = (builtin.name().into(), Vec::new()),
+        Some((Original::Zip(zip), top)) if draft.name == tree::name_of(top) => {
+            draft.name = tree::name_of(&zip.with_extension(""))
+        }
+        _ => {}
+    }
+    draft.copy_of = unpacked.map(|(original, _)| original);
+    resolve(draft, &layers, &languages, request)
+}

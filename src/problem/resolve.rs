@@ -1,0 +1,142 @@
+//! The one place where a draft becomes a problem: settings are checked and applied, and the rest is derived.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs::Encoding;
+use log::info;
+
+use super::layers::{Layers, Origin, field};
+use super::settings::Settings;
+use super::{checking, limits, programs, selection};
+use crate::files::text;
+use crate::language::Languages;
+use crate::model::{Checker, Draft, Limits, MissingAnswers, show_size, show_time};
+
+/// What a command asks for, besides the problem's own files.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub flags: Settings,
+    /// Globs for the cases to keep; all are kept if there are none.
+    pub selection: Vec<String>,
+    /// A further `languages.toml`.
+    pub languages: Option<PathBuf>,
+    pub may_lack_cases: bool,
+    pub needs_reference: bool,
+}
+
+/// Everything needed to judge. It can be read like its draft, but not changed.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    selected: Arc<Draft>,
+    /// With the cases that `--case` leaves out, which are no less secret.
+    whole: Arc<Draft>,
+}
+
+impl std::ops::Deref for Problem {
+    type Target = Draft;
+
+    fn deref(&self) -> &Draft {
+        &self.selected
+    }
+}
+
+impl Problem {
+    /// As it is without `--case`.
+    pub fn whole(&self) -> &Draft {
+        &self.whole
+    }
+
+    pub fn with_time_limit(&self, time: Duration) -> Self {
+        Self { selected: Draft { limits: Limits { time, ..self.limits }, ..Draft::clone(self) }.into(), ..self.clone() }
+    }
+
+    /// The same problem with only these of all its cases.
+    pub fn with_cases(&self, indices: &[usize]) -> Self {
+        Self { selected: selection::keep(&self.whole, indices).into(), ..self.clone() }
+    }
+}
+
+pub fn resolve(mut draft: Draft, layers: &Layers, languages: &Languages, request: &Request) -> Result<Problem> {
+    ensure!(
+        request.may_lack_cases || !draft.cases.is_empty(),
+        "no cases in {}; a case is a pair of files such as 1.in and 1.out{}",
+        draft.root.display(),
+        draft.findings.first().map(|finding| format!(" ({}: {})", finding.path, finding.message)).unwrap_or_default()
+    );
+    limits::apply(&mut draft, layers, languages)?;
+    programs::apply(&mut draft, layers, request.needs_reference)?;
+    checking::apply(&mut draft, layers)?;
+    draft.name = layers.plain(field!(name)).cloned().unwrap_or(draft.name);
+    draft.raw_input = layers.plain(field!(normalize_input)).map_or(draft.raw_input, |normalize| !normalize);
+    draft.encoding = layers.last(field!(encoding), |name, _| encoding(name))?;
+    draft.readable = layers.all(field!(allow_read), |path, origin| with_home(path, origin))?;
+    for index in layers.all(field!(hidden), |glob, _| selection::matching(&draft.cases, glob, "the glob"))?.concat() {
+        draft.cases[index].hidden = true;
+    }
+    draft.missing_answers = missing_answers(&draft);
+
+    let kept = selection::matching_any(&draft.cases, &request.selection, "--case")?;
+    let whole = Arc::new(draft);
+    let mut problem = Problem { selected: whole.clone(), whole };
+    if !kept.is_empty() && kept.len() < problem.cases.len() {
+        problem = problem.with_cases(&kept);
+    }
+    explain(&problem);
+    Ok(problem)
+}
+
+fn missing_answers(draft: &Draft) -> MissingAnswers {
+    match (&draft.checker, &draft.reference) {
+        // A checker of the interactor's log may compare it with the reference's.
+        (Checker::Interactive { then: Some(_), .. }, Some(_)) => MissingAnswers::ComeFromReference,
+        (Checker::Interactive { .. }, _) => MissingAnswers::AreEmpty,
+        (_, Some(_)) => draft.missing_answers,
+        (_, None) => MissingAnswers::AreFaults,
+    }
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding> {
+    let label = name.to_lowercase().replace('_', "-");
+    // The web's list of labels lacks these names, which Windows and Python use.
+    let label = match &*label {
+        "cp949" | "ms949" | "uhc" => "windows-949",
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp950" => "big5",
+        "cp874" => "windows-874",
+        "latin-1" => "latin1",
+        "utf-16-le" | "utf16" => "utf-16le",
+        "utf-16-be" => "utf-16be",
+        other => other,
+    };
+    Encoding::for_label_no_replacement(label.as_bytes()).with_context(|| {
+        format!("{name:?} is not a known encoding; try cp949, windows-1252, shift_jis, gbk or utf-16le")
+    })
+}
+
+fn with_home(path: &Path, origin: Origin) -> Result<PathBuf> {
+    match path.strip_prefix("~") {
+        Ok(rest) => Ok(std::env::home_dir().context("there is no home folder")?.join(rest)),
+        Err(_) => Ok(origin.folder.join(path)),
+    }
+}
+
+fn explain(problem: &Problem) {
+    let Draft { name, cases, limits, checker, .. } = &**problem;
+    info!("{name}: {} of {} selected", cases.len(), text::counted(problem.whole.cases.len(), "case"));
+    for case in cases {
+        let input = if case.recipe.is_some() && !case.input.exists() {
+            "a recipe".into()
+        } else {
+            case.input.to_string_lossy()
+        };
+        let answer = if case.has_answer { case.answer.to_string_lossy() } else { "no file".into() };
+        info!("case {}: input from {input}, answer from {answer}", case.name);
+    }
+    let time =
+        if problem.time_inference.is_some() { "a time limit to be inferred".into() } else { show_time(limits.time) };
+    info!("{name}: {time}, {}, {checker} checker", show_size(limits.memory));
+}

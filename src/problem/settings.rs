@@ -1,0 +1,192 @@
+//! Every setting, declared once. A field is a key of `problem.toml`, a flag of the same name, an entry in the schema,
+//! and something that `init` writes. Its doc comment is both the `--help` text and the schema's description.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use toml::Spanned;
+
+use crate::model::Convention;
+
+pub const CONFIG_FILE: &str = "problem.toml";
+
+/// The settings of a problem. Every key is optional, and paths are relative to this file.
+#[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[command(about = None, next_help_heading = "Problem (these win over problem.toml)")]
+pub struct Settings {
+    /// The name in reports [default: that of the folder]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// CPU time for each case: 2 (seconds), 1.5s or 500ms [default: 2]
+    #[arg(long, value_name = "TIME")]
+    pub time_limit: Option<Amount>,
+    /// Memory for each case: 192 (MiB), 192MB or 1GiB [default: 256]
+    #[arg(long, value_name = "SIZE")]
+    pub memory_limit: Option<Amount>,
+    /// Output for each case: 64 (MiB) or 512KiB [default: 64]
+    #[arg(long, value_name = "SIZE")]
+    pub output_limit: Option<Amount>,
+    /// tokens, lines, exact, float, float:1e-6, or the path of a checker program [default: tokens]
+    #[arg(long)]
+    pub checker: Option<PathBuf>,
+    /// A program that talks with the solution
+    #[arg(long, value_name = "PROGRAM")]
+    pub interactor: Option<PathBuf>,
+    /// How the checker program and the interactor are called [default: testlib]
+    #[arg(long, value_name = "NAME")]
+    pub convention: Option<Convention>,
+    /// The number from a checker that earns all of a case's points [default: 1]
+    #[arg(long, value_name = "NUMBER")]
+    pub checker_scale: Option<f64>,
+    /// CPU time for one run of a checker, an interactor or a validator [default: 30]
+    #[arg(long, value_name = "TIME")]
+    pub checker_time_limit: Option<Amount>,
+    /// Programs read this file instead of standard input
+    #[arg(long, value_name = "NAME")]
+    pub input_file: Option<String>,
+    /// Programs write this file instead of standard output
+    #[arg(long, value_name = "NAME")]
+    pub output_file: Option<String>,
+    /// A solution that is right: a program, or a built-in name
+    #[arg(long, value_name = "PROGRAM")]
+    pub reference: Option<PathBuf>,
+    /// Prints an input: a program, or a built-in name [default: the reference, if built in]
+    #[arg(long, value_name = "PROGRAM")]
+    pub generator: Option<PathBuf>,
+    /// Programs that read an input, and exit with 0 or 42 if it is valid
+    #[arg(long, value_name = "PROGRAM")]
+    #[serde(default, deserialize_with = "one_or_many")]
+    #[schemars(with = "Option<OneOrMany<PathBuf>>")]
+    pub validator: Vec<PathBuf>,
+    /// The encoding of case files that have no BOM, such as cp949 or windows-1252
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// Whether programs get inputs without a BOM and with LF, however they were saved [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub normalize_input: Option<bool>,
+    /// Further files and folders that programs may read
+    #[arg(long, value_name = "PATH")]
+    #[serde(default, deserialize_with = "one_or_many")]
+    #[schemars(with = "Option<OneOrMany<PathBuf>>")]
+    pub allow_read: Vec<PathBuf>,
+    /// Globs for the cases that feedback shows nothing of
+    #[arg(long, value_name = "GLOB")]
+    #[serde(default, deserialize_with = "one_or_many")]
+    #[schemars(with = "Option<OneOrMany<String>>")]
+    pub hidden: Vec<String>,
+    /// The folder of cases [default: "cases" if that exists, else this folder]
+    #[arg(skip)]
+    pub cases: Option<PathBuf>,
+    /// The folder of label folders such as "accepted" [default: "submissions"]
+    #[arg(skip)]
+    pub submissions: Option<PathBuf>,
+    /// What is added to the limits, by language
+    #[arg(skip)]
+    #[schemars(with = "Option<BTreeMap<String, AllowanceConfig>>")]
+    pub allowances: Option<BTreeMap<Spanned<String>, AllowanceConfig>>,
+    /// Generated cases: the arguments for the generator, by case name
+    #[arg(skip)]
+    #[schemars(with = "Option<BTreeMap<String, String>>")]
+    pub recipes: Option<BTreeMap<String, Spanned<String>>>,
+    /// Cases that are scored together. Without groups, each case is an equal share of 100.
+    #[arg(skip)]
+    pub groups: Option<Vec<GroupConfig>>,
+}
+
+/// Cases that are scored together.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GroupConfig {
+    /// Its name in reports and in "requires".
+    #[schemars(with = "String")]
+    pub name: Spanned<String>,
+    /// Globs for its cases or their folders. By default, the group's name.
+    #[schemars(with = "Option<OneOrMany<String>>")]
+    pub cases: Option<Spanned<OneOrMany<String>>>,
+    /// What the whole group is worth.
+    #[schemars(with = "f64")]
+    pub points: Spanned<f64>,
+    /// By default, "all-or-nothing".
+    pub scoring: Option<Scoring>,
+    /// Groups whose cases must all pass for this one to score.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub requires: Option<Vec<Spanned<String>>>,
+    /// Whether feedback shows nothing of its cases. By default, false.
+    pub hidden: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scoring {
+    /// The points are earned only if every case passes.
+    AllOrNothing,
+    /// Each case earns an equal share of the points.
+    PerCase,
+}
+
+/// A language's limit is the problem's limit times the factor, plus the extra.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AllowanceConfig {
+    /// From 0.01 to 100. By default, 1.
+    #[schemars(with = "Option<f64>")]
+    pub time_factor: Option<Spanned<f64>>,
+    /// Seconds, or text such as "500ms".
+    #[schemars(with = "Option<Amount>")]
+    pub extra_time: Option<Spanned<Amount>>,
+    /// From 0.01 to 100. By default, 1.
+    #[schemars(with = "Option<f64>")]
+    pub memory_factor: Option<Spanned<f64>>,
+    /// MiB, or text such as "1GiB".
+    #[schemars(with = "Option<Amount>")]
+    pub extra_memory: Option<Spanned<Amount>>,
+}
+
+/// A number, or a number with a unit.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a number, or a number with a unit in quotes")]
+pub enum Amount {
+    Number(f64),
+    Text(String),
+}
+
+impl Amount {
+    pub fn text(&self) -> String {
+        match self {
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text.clone(),
+        }
+    }
+}
+
+impl From<String> for Amount {
+    fn from(text: String) -> Self {
+        text.parse().map_or(Self::Text(text), Self::Number)
+    }
+}
+
+/// One value, or a list of them.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a path in quotes, or a list of them")]
+#[schemars(inline)]
+pub enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+impl<T> OneOrMany<T> {
+    pub fn list(&self) -> &[T] {
+        match self {
+            Self::One(value) => std::slice::from_ref(value),
+            Self::Many(values) => values,
+        }
+    }
+}
+
+fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de> + Clone>(source: D) -> Result<Vec<T>, D::Error> {
+    Ok(OneOrMany::deserialize(source)?.list().to_vec())
+}
