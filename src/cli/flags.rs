@@ -44,6 +44,7 @@ pub struct CommonFlags {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Problem (these win over problem.toml)")]
 pub struct ProblemFlags {
     /// Only the cases whose names match (repeatable)
     #[arg(long, value_name = "GLOB")]

@@ -1,5 +1,6 @@
 //! Builds a bundle into a program, and keeps it in the cache under the fingerprint of all that it was made from.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -167,7 +168,7 @@ impl<'a> Builder<'a> {
     fn compile(&self, blueprint: &Blueprint, language: &Arc<Language>) -> Result<(Digest, Cached), NotBuilt> {
         let Blueprint { bundle, footprint, inputs, is_probe, .. } = blueprint;
         let (runtime, cache) = (self.runtime, self.runtime.cache);
-        let (mut complaints, mut headers) = (Vec::new(), Vec::new());
+        let (mut complaints, mut headers) = (Vec::new(), BTreeSet::new());
         for (number, language) in language.in_each_standard().into_iter().enumerate() {
             let build = cache.draft()?;
             write_files(bundle, &build.folder)?;

@@ -1,5 +1,6 @@
 //! Runs a compiler once, in containment.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -36,7 +37,7 @@ impl Compiler<'_> {
         bundle: &Bundle,
         folder: &Path,
         precompiled: &Precompiled,
-    ) -> Result<(Execution, Vec<PathBuf>)> {
+    ) -> Result<(Execution, BTreeSet<PathBuf>)> {
         let cache = self.runtime.cache;
         // A granted folder may hold another header of the same name.
         let header = precompiled::usable_header(self.language, bundle).filter(|_| self.access.granted.is_empty());

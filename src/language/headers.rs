@@ -1,5 +1,6 @@
 //! The headers that a compiler read from outside the bundle. A program is built again when one of them changes.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -27,13 +28,14 @@ pub fn missing_header(words: &str) -> Option<&str> {
 }
 
 /// Removes the list that a compiler left in `folder`, and returns the headers in it that lie outside the cache.
-pub fn take_list(folder: &Path, view: &View, cache: &Cache) -> Result<Vec<PathBuf>> {
+pub fn take_list(folder: &Path, view: &View, cache: &Cache) -> Result<BTreeSet<PathBuf>> {
     let list = text::read_small(&folder.join(LIST)).unwrap_or_default();
     tree::remove(&folder.join(LIST))?;
-    // GCC writes a rule for make, where a backslash protects a space.
+    // Clang writes a path on each line. GCC writes a rule for make, where a backslash protects a space.
     let list = String::from_utf8_lossy(&list).replace("\\ ", "\0");
-    let paths = list.split_whitespace().map(|word| PathBuf::from(word.replace('\0', " ")));
-    Ok(paths.filter(|path| path.is_absolute() && !path.starts_with(cache.root()) && view.shows(path)).collect())
+    let paths = list.lines().chain(list.split_whitespace()).map(|word| PathBuf::from(word.replace('\0', " ")));
+    let is_outside = |path: &PathBuf| path.is_absolute() && !path.starts_with(cache.root()) && view.shows(path);
+    Ok(paths.filter(|path| path.is_file() && is_outside(path)).collect())
 }
 
 /// Remembers in the cache which headers each build read.
@@ -53,7 +55,7 @@ impl Headers {
     }
 
     /// Returns the build's fingerprint from now on.
-    pub fn record(&self, inputs: Digest, headers: &[PathBuf], cache: &Cache) -> Result<Digest> {
+    pub fn record(&self, inputs: Digest, headers: &BTreeSet<PathBuf>, cache: &Cache) -> Result<Digest> {
         let lines: Vec<_> = headers.iter().map(|path| path.to_string_lossy()).collect();
         atomic::write(&cache.place("includes", inputs)?, lines.join("\n"))?;
         self.fingerprint(inputs, cache)

@@ -16,7 +16,7 @@ pub const CONFIG_FILE: &str = "problem.toml";
 /// The settings of a problem. Every key is optional, and paths are relative to this file.
 #[derive(Clone, Debug, Default, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[command(about = None, next_help_heading = "Problem (these win over problem.toml)")]
+#[command(about = None)]
 pub struct Settings {
     /// The name in reports [default: that of the folder]
     #[arg(long)]
@@ -36,8 +36,8 @@ pub struct Settings {
     /// A program that talks with the solution
     #[arg(long, value_name = "PROGRAM")]
     pub interactor: Option<PathBuf>,
-    /// How the checker program and the interactor are called [default: testlib]
-    #[arg(long, value_name = "NAME")]
+    /// How the checker program and the interactor are called: testlib, kattis or cms [default: testlib]
+    #[arg(long, value_name = "NAME", hide_possible_values = true)]
     pub convention: Option<Convention>,
     /// The number from a checker that earns all of a case's points [default: 1]
     #[arg(long, value_name = "NUMBER")]
@@ -57,7 +57,7 @@ pub struct Settings {
     /// Prints an input: a program, or a built-in name [default: the reference, if built in]
     #[arg(long, value_name = "PROGRAM")]
     pub generator: Option<PathBuf>,
-    /// Programs that read an input, and exit with 0 or 42 if it is valid
+    /// Programs that read an input, and exit with 0 or 42 if it is valid (one or several)
     #[arg(long, value_name = "PROGRAM")]
     #[serde(default, deserialize_with = "one_or_many")]
     #[schemars(with = "Option<OneOrMany<PathBuf>>")]
@@ -66,14 +66,14 @@ pub struct Settings {
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<String>,
     /// Whether programs get inputs without a BOM and with LF, however they were saved [default: true]
-    #[arg(long, value_name = "BOOL")]
+    #[arg(long, value_name = "true|false", hide_possible_values = true)]
     pub normalize_input: Option<bool>,
-    /// Further files and folders that programs may read
+    /// Further files and folders that programs may read; "~/" is the home folder (one or several)
     #[arg(long, value_name = "PATH")]
     #[serde(default, deserialize_with = "one_or_many")]
     #[schemars(with = "Option<OneOrMany<PathBuf>>")]
     pub allow_read: Vec<PathBuf>,
-    /// Globs for the cases that feedback shows nothing of
+    /// Globs for the cases that feedback shows nothing of (one or several)
     #[arg(long, value_name = "GLOB")]
     #[serde(default, deserialize_with = "one_or_many")]
     #[schemars(with = "Option<OneOrMany<String>>")]

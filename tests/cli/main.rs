@@ -3,12 +3,15 @@
 mod support;
 
 mod architecture;
+mod bundles;
 mod check;
 mod checkers;
 mod ci_output;
 mod containment;
 mod docs;
+mod encodings;
 mod faults;
+mod fingerprint;
 mod grade;
 mod html;
 mod inputs;
@@ -19,6 +22,7 @@ mod limits;
 mod machine;
 mod polygon;
 mod regen;
+mod settings;
 mod shards;
 mod slurm;
 mod snapshots;
