@@ -19,7 +19,8 @@ const NEXT_PASS: &str = "feedback/nextpass.in";
 const CRASH_REPORTS: [&str; 4] =
     ["Traceback (most recent call last)", "Exception in thread ", "goroutine ", "Node.js v"];
 
-enum Number {
+/// A number from a checker.
+enum Given {
     Score(f64),
     Share(f64),
 }
@@ -73,7 +74,7 @@ pub fn decide(
         Convention::Cms => {
             ensure!(code == 0, "a CMS checker exits with 0");
             let message = stderr.trim().trim_start_matches("translate:").to_owned();
-            (Verdict::Ac, message, Some(Number::Share(number(stdout)?)))
+            (Verdict::Ac, message, Some(Given::Share(number(stdout)?)))
         }
     };
     let next_pass = execution
@@ -88,7 +89,7 @@ pub fn decide(
     Ok(if rejects { Ruling { verdict: Verdict::Wa, share: None, ..ruling } } else { ruling })
 }
 
-fn testlib(code: i32, words: &str) -> Result<(Verdict, String, Option<Number>)> {
+fn testlib(code: i32, words: &str) -> Result<(Verdict, String, Option<Given>)> {
     let is_crash =
         |line: &str| CRASH_REPORTS.iter().any(|sign| line.starts_with(sign)) || line.contains(": syntax error");
     ensure!(code == 0 || !words.lines().any(is_crash), "it crashed");
@@ -96,13 +97,13 @@ fn testlib(code: i32, words: &str) -> Result<(Verdict, String, Option<Number>)> 
     if let Some(percent) =
         [code, code - 50].into_iter().find(|n| words.starts_with(&format!("partially correct ({n})")))
     {
-        return Ok((Verdict::Ac, words.into(), Some(Number::Share(f64::from(percent) / 100.0))));
+        return Ok((Verdict::Ac, words.into(), Some(Given::Share(f64::from(percent) / 100.0))));
     }
     let (verdict, given) = match code {
         0 => (Verdict::Ac, None),
         1 => (Verdict::Wa, None),
         2 | 4 | 8 => (Verdict::Pe, None),
-        7 => (Verdict::Ac, Some(Number::Score(number(words.trim_start_matches("points"))?))),
+        7 => (Verdict::Ac, Some(Given::Score(number(words.trim_start_matches("points"))?))),
         3 => bail!("it reports a fault of the problem"),
         42 | 43 => bail!("that is no testlib code; for a Kattis validator, say --convention kattis"),
         _ => bail!("that is no testlib code"),
@@ -110,7 +111,7 @@ fn testlib(code: i32, words: &str) -> Result<(Verdict, String, Option<Number>)> 
     Ok((verdict, words.into(), given))
 }
 
-fn kattis(code: i32, execution: &Execution, stderr: &str) -> Result<(Verdict, String, Option<Number>)> {
+fn kattis(code: i32, execution: &Execution, stderr: &str) -> Result<(Verdict, String, Option<Given>)> {
     let file = |name: &str| {
         let found = execution.collected.iter().find(|(path, _)| path.strip_prefix(FEEDBACK) == Some(name));
         found.map(|(_, file)| read_start(Spool::new(file)))
@@ -124,29 +125,29 @@ fn kattis(code: i32, execution: &Execution, stderr: &str) -> Result<(Verdict, St
     let written = |name| file(name).filter(|text| !text.is_empty());
     let given = match (written("score.txt"), written("score_multiplier.txt")) {
         (Some(_), Some(_)) => bail!("it wrote both score.txt and score_multiplier.txt"),
-        (Some(score), None) => Some(Number::Score(number(&score)?)),
-        (None, Some(share)) => Some(Number::Share(number(&share)?)),
+        (Some(score), None) => Some(Given::Score(number(&score)?)),
+        (None, Some(share)) => Some(Given::Share(number(&share)?)),
         (None, None) => None,
     };
     let messages: Vec<_> = ["teammessage.txt", "judgemessage.txt"].into_iter().filter_map(written).collect();
     Ok((verdict, if messages.is_empty() { stderr.into() } else { messages.join("\n") }, given))
 }
 
-fn scored(ruling: Ruling, given: Option<Number>, scale: Scale) -> Result<Ruling> {
+fn scored(ruling: Ruling, given: Option<Given>, scale: Scale) -> Result<Ruling> {
     let share = match (given, scale) {
         (Some(_), Scale::Forbidden) => bail!("it gave a score for a case that has none"),
         (Some(_), Scale::OutOf(_)) if ruling.verdict != Verdict::Ac => bail!("it gave a score for a rejected output"),
         _ if ruling.verdict != Verdict::Ac => return Ok(ruling),
-        (None | Some(Number::Share(_)), Scale::Points { required: true }) => bail!("it gave no points"),
-        (None, _) | (Some(Number::Score(_)), Scale::Ignored) => return Ok(ruling),
-        (Some(Number::Score(points)), Scale::Points { .. }) => {
+        (None | Some(Given::Share(_)), Scale::Points { required: true }) => bail!("it gave no points"),
+        (None, _) | (Some(Given::Score(_)), Scale::Ignored) => return Ok(ruling),
+        (Some(Given::Score(points)), Scale::Points { .. }) => {
             return Ok(Ruling { points: Some(points), ..ruling });
         }
-        (Some(Number::Score(score)), Scale::OutOf(most)) => {
+        (Some(Given::Score(score)), Scale::OutOf(most)) => {
             ensure!((0.0..=most + 1e-9).contains(&score), "its score {score} is not from 0 to {most}");
             if most > 0.0 { (score / most).min(1.0) } else { 1.0 }
         }
-        (Some(Number::Share(share)), _) => share,
+        (Some(Given::Share(share)), _) => share,
     };
     ensure!((0.0..=1.0).contains(&share), "its score {share} is not from 0 to 1");
     Ok(if share == 1.0 { ruling } else { Ruling { verdict: Verdict::Pc, share: Some(share), ..ruling } })

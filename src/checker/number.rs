@@ -6,7 +6,7 @@ use std::fmt::Write;
 const KEPT_DIGITS: usize = 800;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Part {
+enum State {
     #[default]
     Start,
     Whole,
@@ -19,7 +19,7 @@ enum Part {
 
 #[derive(Default)]
 pub struct Number {
-    part: Part,
+    state: State,
     is_negative: bool,
     has_digit: bool,
     /// Without leading zeros.
@@ -40,8 +40,8 @@ impl Number {
 
     /// Returns whether this can still become a number.
     pub fn push(&mut self, byte: u8) -> bool {
-        use Part::*;
-        self.part = match (self.part, byte) {
+        use State::*;
+        self.state = match (self.state, byte) {
             (Start, b'+' | b'-') => {
                 self.is_negative = byte == b'-';
                 Whole
@@ -67,7 +67,7 @@ impl Number {
             }
             _ => Invalid,
         };
-        self.part != Invalid
+        self.state != Invalid
     }
 
     fn push_digit(&mut self, digit: u8) {
@@ -82,7 +82,7 @@ impl Number {
 
     /// `None` for text, and for a number too large for a double. Clear it before the next use.
     pub fn value(&mut self) -> Option<f64> {
-        if !self.has_digit || !matches!(self.part, Part::Whole | Part::Fraction | Part::Exponent) {
+        if !self.has_digit || !matches!(self.state, State::Whole | State::Fraction | State::Exponent) {
             return None;
         }
         let power = self.scale.saturating_add(if self.exponent_is_negative { -self.exponent } else { self.exponent });

@@ -95,7 +95,7 @@ fn compare_number(
     let error = (found - wanted).abs();
     let is_close = rules.absolute_tolerance.is_some_and(|tolerance| error <= tolerance)
         || rules.relative_tolerance.is_some_and(|tolerance| error <= tolerance * wanted.abs());
-    Ok(difference.filter(|_| !is_close))
+    Ok(if is_close { None } else { difference })
 }
 
 fn finish(stream: &mut Cursor, number: &mut Number) -> io::Result<Option<f64>> {

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-use super::wire::{self, Refusal, Reply, Request, Setup};
+use super::wire::{self, Refusal, Reply, RunRequest, Setup};
 use super::{Ending, Execution, RunSpec, View, WORKER_ARGUMENT};
 use crate::files::text;
 use crate::files::tree::TemporaryFolder;
@@ -71,7 +71,7 @@ impl Worker {
     pub fn run(&mut self, spec: RunSpec, stop: &dyn Fn() -> bool) -> Result<(Execution, bool)> {
         let RunSpec { launch, caps, stdin, stdout, files } = spec;
         let (names, files): (_, Vec<File>) = files.into_iter().unzip();
-        let request = Request { launch, caps, has_stdout: stdout.is_some(), files: names };
+        let request = RunRequest { launch, caps, has_stdout: stdout.is_some(), files: names };
         let owned: Vec<OwnedFd> = [stdin].into_iter().chain(stdout).chain(files.into_iter().map(Into::into)).collect();
         let descriptors: Vec<_> = owned.iter().map(AsFd::as_fd).collect();
         wire::send(&self.socket, &request, &descriptors).map_err(|error| self.death(error))?;

@@ -62,7 +62,7 @@ impl Machine {
         };
         Self {
             // On macOS no process can have more, so a program has no more by hand either.
-            stack: getrlimit(Resource::Stack).maximum.filter(|_| !cfg!(target_os = "macos")),
+            stack: if cfg!(target_os = "macos") { None } else { getrlimit(Resource::Stack).maximum },
             address_space: lifted(Resource::As),
             data: lifted(Resource::Data),
             cpu: lifted(Resource::Cpu).map(Duration::from_secs),

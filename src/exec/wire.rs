@@ -39,7 +39,7 @@ pub struct Setup {
 
 /// Comes with standard input, standard output if `has_stdout`, and a descriptor for each of `files`.
 #[derive(Serialize, Deserialize)]
-pub struct Request {
+pub struct RunRequest {
     pub launch: Launch,
     pub caps: Caps,
     pub has_stdout: bool,

@@ -59,10 +59,15 @@ impl<R: Read> Read for LineFeeds<R> {
     }
 }
 
-pub fn likeliest_encoding(bytes: &[u8]) -> &'static Encoding {
+fn likeliest_encoding(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Allow)
+}
+
+/// The name of the encoding that [`decode`] takes these bytes to be in, if it has to guess.
+pub fn guessed_encoding(bytes: &[u8]) -> Option<&'static str> {
+    (str::from_utf8(bytes).is_err() && Encoding::for_bom(bytes).is_none()).then(|| likeliest_encoding(bytes).name())
 }
 
 /// Decodes a source, a settings file or a roster, by its BOM or else in its likeliest encoding.

@@ -55,7 +55,7 @@ struct Finder<'a> {
 }
 
 fn label_of(upload: &Upload) -> Option<Label> {
-    Label::of_folder(&upload.name).filter(|_| upload.is_folder)
+    if upload.is_folder { Label::of_folder(&upload.name) } else { None }
 }
 
 fn parent_of(path: &Path) -> &Path {
@@ -88,7 +88,7 @@ impl Finder<'_> {
             }
             let is_student = label_of(&upload).is_some() || self.is_from_platform(&upload);
             // What cannot be opened gets its row, with the reason, when it is staged.
-            let opened = upload.opened().ok().filter(|_| !is_student);
+            let opened = if is_student { None } else { upload.opened().ok() };
             let inside = opened.as_ref().map(|opened| self.programs_in(&self.unwrapped(opened))).unwrap_or_default();
             let is_surely_class = !inside.is_empty()
                 && inside.iter().all(|inner| label_of(inner).is_some() || self.is_from_platform(inner));
@@ -161,7 +161,7 @@ impl Finder<'_> {
         let children = folder.children().ok()?.into_iter().filter(|child| !self.is_stray(child));
         let (mut programs, documents): (Vec<_>, Vec<_>) =
             children.partition(|child| self.naming.may_hold_program(child));
-        let only = programs.pop().filter(|_| programs.is_empty())?;
+        let only = if programs.len() == 1 { programs.remove(0) } else { return None };
         // Beside a whole class, a PDF is the assignment; beside a few files, it is a classmate's.
         let has_no_classmates = documents.is_empty() || self.programs_in(&only).len() > 2;
         (only.is_folder && has_no_classmates && label_of(&only).is_none() && !self.is_from_platform(&only))

@@ -143,7 +143,7 @@ impl<'a> NameReader<'a> {
         let moodle = self.moodle.captures(entry).map(|found| (Scheme::Moodle, found));
         let (scheme, found) = moodle.or_else(|| self.canvas.captures(entry).map(|found| (Scheme::Canvas, found)))?;
         let file = group(&found, "file").unwrap_or(entry);
-        let copy = self.resubmitted.captures(file).filter(|_| scheme == Scheme::Canvas);
+        let copy = if scheme == Scheme::Canvas { self.resubmitted.captures(file) } else { None };
         Some(Identity {
             scheme,
             name: group(&found, "name")?.to_owned(),

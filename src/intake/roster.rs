@@ -112,7 +112,7 @@ pub fn absentees(roster: &[Person], students: &[Student], warnings: &mut Vec<Str
     }
     let absent = roster.iter().enumerate().filter(|(index, _)| !is_present[*index]);
     let student = |(index, person): (usize, &Person)| {
-        let id = person.ids.first().filter(|_| !is_doubtful[index]).cloned();
+        let id = if is_doubtful[index] { None } else { person.ids.first().cloned() };
         Student { name: person.name.clone(), id, work: Vec::new() }
     };
     absent.map(student).collect()

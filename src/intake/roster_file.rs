@@ -125,7 +125,9 @@ pub fn read(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<Person>> {
             warnings.push(format!("{shown}: {:?} is read as a title", title.concat()));
         }
         let columns = Columns::guess(&rows);
-        if let Some(column) = columns.name.first().or(columns.ids.first()).filter(|_| usual_width > 1) {
+        if usual_width > 1
+            && let Some(column) = columns.name.first().or(columns.ids.first())
+        {
             warnings
                 .push(format!("{shown} has no heading such as Name or ID; names are read from column {}", column + 1));
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::layout::Handed;
 use super::naming::NameReader;
 use super::students::Student;
-use super::upload::{Place, Upload};
+use super::upload::{Location, Upload};
 use crate::files::archive::{self, Destination, Quota, Refusal};
 use crate::files::{text, tree};
 use crate::model::{Content, MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES, MIB, Source, Submission, Tool, Verdict};
@@ -102,7 +102,7 @@ struct WorkingCopy {
 impl WorkingCopy {
     fn add(&mut self, upload: &Upload, parts: Vec<String>) -> Result<(), Refusal> {
         match &upload.place {
-            Place::Packed { archive, entries, depth } => {
+            Location::Packed { archive, entries, depth } => {
                 for entry in entries {
                     let below = &entry.parts[*depth..];
                     let folders = &below[..below.len().saturating_sub(usize::from(!entry.is_folder))];
@@ -117,13 +117,13 @@ impl WorkingCopy {
                     }
                 }
             }
-            Place::Disk(_) if upload.is_folder => {
+            Location::Disk(_) if upload.is_folder => {
                 self.destination.add_folder(&parts)?;
                 for child in upload.children()?.iter().filter(|child| !tree::is_build_folder(child.name.as_ref())) {
                     self.add(child, [&parts, std::slice::from_ref(&child.name)].concat())?;
                 }
             }
-            Place::Disk(path) => {
+            Location::Disk(path) => {
                 self.add_from_disk(path, &parts, &upload.shown)?;
                 self.files.push(StagedFile { parts, shown: upload.shown.clone() });
             }

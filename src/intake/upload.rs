@@ -14,11 +14,11 @@ pub struct Upload {
     pub shown: String,
     /// A link to a folder is not one.
     pub is_folder: bool,
-    pub place: Place,
+    pub place: Location,
 }
 
 #[derive(Clone)]
-pub enum Place {
+pub enum Location {
     Disk(PathBuf),
     /// The entries at and below it, whose first `depth` parts are its own path.
     Packed {
@@ -36,19 +36,19 @@ impl Upload {
         let is_folder = path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
         let named = if path.file_name().is_some() { None } else { path.canonicalize().ok() };
         let name = named.as_deref().unwrap_or(path).file_name().unwrap_or(path.as_os_str());
-        Self { name: text::decode_name(name.as_bytes()), shown, is_folder, place: Place::Disk(path.to_owned()) }
+        Self { name: text::decode_name(name.as_bytes()), shown, is_folder, place: Location::Disk(path.to_owned()) }
     }
 
     /// What `path` leads to, under the name that the user gave.
     pub fn followed(path: &Path) -> Self {
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        Self { is_folder: target.is_dir(), place: Place::Disk(target), ..Self::on_disk(path) }
+        Self { is_folder: target.is_dir(), place: Location::Disk(target), ..Self::on_disk(path) }
     }
 
     pub fn disk_path(&self) -> Option<&Path> {
         match &self.place {
-            Place::Disk(path) => Some(path),
-            Place::Packed { .. } => None,
+            Location::Disk(path) => Some(path),
+            Location::Packed { .. } => None,
         }
     }
 
@@ -61,7 +61,7 @@ impl Upload {
         match self.disk_path() {
             Some(path) if self.is_zip() && path.is_file() && !path.is_symlink() => {
                 let archive = Rc::new(Archive::open(path)?);
-                let place = Place::Packed { entries: archive.entries()?, archive, depth: 0 };
+                let place = Location::Packed { entries: archive.entries()?, archive, depth: 0 };
                 Ok(Self { name: self.name.clone(), shown: self.shown.clone(), is_folder: true, place })
             }
             _ => Ok(self.clone()),
@@ -73,7 +73,7 @@ impl Upload {
         let below = |name: &str| format!("{}/{}", self.shown, name.trim_matches('/'));
         match &self.place {
             _ if !self.is_folder => Ok(Vec::new()),
-            Place::Disk(folder) => {
+            Location::Disk(folder) => {
                 let paths = tree::children(folder)
                     .map_err(|error| Refusal::Fault(format!("cannot read {}: {}", self.shown, error.root_cause())))?;
                 let names = text::decode_names(paths.iter().filter_map(|path| Some(path.file_name()?.as_bytes())));
@@ -81,7 +81,7 @@ impl Upload {
                     |(path, name): (&PathBuf, String)| Self { shown: below(&name), name, ..Self::on_disk(path) };
                 Ok(paths.iter().zip(names).map(child).collect())
             }
-            Place::Packed { archive, entries, depth } => {
+            Location::Packed { archive, entries, depth } => {
                 let inner: Vec<_> = entries.iter().filter(|entry| entry.parts.len() > *depth).collect();
                 let is_folder = |entry: &ZipEntry| entry.is_folder || entry.parts.len() > depth + 1;
                 let one_folder =
@@ -89,7 +89,7 @@ impl Upload {
                 let child = |run: &[&ZipEntry]| {
                     let name = run[0].parts[*depth].clone();
                     let entries = run.iter().copied().cloned().collect();
-                    let place = Place::Packed { archive: archive.clone(), entries, depth: depth + 1 };
+                    let place = Location::Packed { archive: archive.clone(), entries, depth: depth + 1 };
                     Self { shown: below(&name), name, is_folder: is_folder(run[0]), place }
                 };
                 Ok(inner.chunk_by(one_folder).map(child).collect())

@@ -65,6 +65,12 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
             (&contestant.runnable, ruling.verdict)
         {
             failure::rule_out_machine(program, seen.shortage.as_ref(), || ruling.message.clone())?;
+            // A wrong guess garbles what the program prints beyond ASCII.
+            if let Some(guess) = &program.encoding_guess
+                && ruling.actual.as_ref().is_some_and(|shown| !shown.text.is_ascii())
+            {
+                ruling.message += &format!("; {guess}: if that is wrong, save it as UTF-8");
+            }
         }
         encoding::rule_out_utf16(tools.problem, "input", &question.input)?;
         let passes = |contestant: &Contestant, question| {

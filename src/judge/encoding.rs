@@ -43,5 +43,5 @@ pub fn rule_out_legacy_answer(problem: &Draft, output: &[u8], answer: &Data) -> 
     if is_utf8 || answer.iter().any(|&byte| input::is_binary(byte)) {
         return Ok(());
     }
-    Err(unknown("answer is not UTF-8", &text::likeliest_encoding(&answer).name().to_lowercase()))
+    Err(unknown("answer is not UTF-8", &text::guessed_encoding(&answer).unwrap_or("cp949").to_lowercase()))
 }

@@ -58,7 +58,7 @@ impl<'a> Tally<'a> {
                     } else {
                         grader.failed_case_score
                     };
-                    (result.points.filter(|_| passed).unwrap_or(usual), passed)
+                    (if passed { result.points.unwrap_or(usual) } else { usual }, passed)
                 }
                 Member::Group(inner) => self.group(inner, counts),
             };

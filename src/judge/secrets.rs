@@ -89,16 +89,16 @@ struct Secrets<'a> {
     /// Canonical. What is granted by its own name is not guessed about.
     named: Vec<PathBuf>,
     /// Of the answers and the problem's programs.
-    certain: HashSet<Identity>,
-    inputs: HashSet<Identity>,
+    certain: HashSet<Inode>,
+    inputs: HashSet<Inode>,
     /// The names and sizes of all of those.
     copies: HashSet<(String, u64)>,
 }
 
 /// Device and inode, which a link shares with its target.
-type Identity = (u64, u64);
+type Inode = (u64, u64);
 
-fn identity(path: &Path) -> Option<Identity> {
+fn inode(path: &Path) -> Option<Inode> {
     path.metadata().ok().map(|file| (file.dev(), file.ino()))
 }
 
@@ -120,9 +120,9 @@ impl<'a> Secrets<'a> {
                 .iter()
                 .map(|case| &case.answer)
                 .chain(hidden)
-                .filter_map(|path| identity(path))
+                .filter_map(|path| inode(path))
                 .collect(),
-            inputs: problem.cases.iter().filter_map(|case| identity(&case.input)).collect(),
+            inputs: problem.cases.iter().filter_map(|case| inode(&case.input)).collect(),
             copies: case_files.chain(hidden).filter_map(name_and_size).collect(),
         }
     }
@@ -153,9 +153,9 @@ impl<'a> Secrets<'a> {
             return kind.is_dir() && may_guess && self.has_history_in(path);
         }
         let Ok(file) = entry.metadata() else { return false };
-        let identity = (file.dev(), file.ino());
-        self.certain.contains(&identity)
-            || (may_guess && (self.inputs.contains(&identity) || self.looks_secret(path, file.len())))
+        let own = (file.dev(), file.ino());
+        self.certain.contains(&own)
+            || (may_guess && (self.inputs.contains(&own) || self.looks_secret(path, file.len())))
     }
 
     /// Whether the file is a copy of one of the problem's, a report, or a zip that may hold such a copy.
@@ -184,7 +184,7 @@ impl<'a> Secrets<'a> {
     fn is_compiled_secret(&self, path: &Path) -> bool {
         let Some(cache) = path.parent().filter(|folder| folder.ends_with("__pycache__")) else { return false };
         let module = tree::name_of(path).split('.').next().unwrap_or_default().to_owned();
-        identity(&cache.with_file_name(module + ".py")).is_some_and(|source| self.certain.contains(&source))
+        inode(&cache.with_file_name(module + ".py")).is_some_and(|source| self.certain.contains(&source))
     }
 
     /// Whether `folder` belongs to a repository that holds the problem or the class.

@@ -58,8 +58,8 @@ impl<'a> Store<'a> {
         }
         let record = |line: &[u8]| {
             let (checksum, rest) = str::from_utf8(line).ok()?.split_once(' ')?;
-            let (case, json) = rest.split_once(' ').filter(|_| Digest::of(rest).to_string() == checksum)?;
-            Some((case.to_owned(), serde_json::from_str(json).ok()?))
+            let (case, json) = rest.split_once(' ')?;
+            (Digest::of(rest).to_string() == checksum).then_some((case.to_owned(), serde_json::from_str(json).ok()?))
         };
         let stored = fs::read(&path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record).collect();
         Some(Log { store: self, path, stored })

@@ -60,7 +60,9 @@ impl Bundle {
             }
             kind => Self { name, kind, files, entry: 0, class: String::new() },
         };
-        if let Some(language) = bundle.kind.language().filter(|_| !source.library.is_empty()) {
+        if !source.library.is_empty()
+            && let Some(language) = bundle.kind.language()
+        {
             library::add(source, language, &mut bundle.files, languages)?;
         }
         Ok(bundle)
@@ -123,13 +125,19 @@ impl Bundle {
         let Self { name: _, kind, files, entry, class } = self;
         let mut key = Key::new("likeness");
         key.setting(&(kind, entry, class));
-        for BundleFile { name, own_name, bytes, is_source, is_provided: _ } in files {
-            key.add(bytes).setting(&(is_source, name.extension()));
+        for BundleFile { name, own_name, bytes, is_source, is_provided: _, guessed_encoding } in files {
+            key.add(bytes).setting(&(is_source, guessed_encoding, name.extension()));
             if files.len() > 1 {
                 key.path(name).path(own_name);
             }
         }
         key.finish()
+    }
+
+    /// Says so if the encoding of a source had to be guessed.
+    pub fn encoding_guess(&self) -> Option<String> {
+        let encoding = self.files.iter().find_map(|file| file.guessed_encoding)?;
+        Some(format!("the source is not UTF-8, and was read as {encoding}"))
     }
 
     pub fn explain(&self, owner: &str) {
@@ -139,6 +147,7 @@ impl Bundle {
             text::listed(files.map(|file| file.own_name.display()), 10)
         };
         info!("{owner}: {language}, starting in {}", self.entry().own_name.display());
+        self.encoding_guess().iter().for_each(|guess| info!("{owner}: {guess}"));
         if self.files.len() > 1 {
             info!("{owner}: sources [{}], other files [{}]", listed(true), listed(false));
         }

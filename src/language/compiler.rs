@@ -40,7 +40,8 @@ impl Compiler<'_> {
     ) -> Result<(Execution, BTreeSet<PathBuf>)> {
         let cache = self.runtime.cache;
         // A granted folder may hold another header of the same name.
-        let header = precompiled::usable_header(self.language, bundle).filter(|_| self.access.granted.is_empty());
+        let header =
+            if self.access.granted.is_empty() { precompiled::usable_header(self.language, bundle) } else { None };
         let ready = header.and_then(|header| {
             let toolchain = Key::new("header").setting(&(self.language, &self.footprint.tools)).finish();
             let compile =

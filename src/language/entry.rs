@@ -188,7 +188,7 @@ fn choose_class(
     let outlines: Vec<_> = files.iter().map(outline).collect();
     let mut candidates = Candidates::new(program, files);
     let is_alone = candidates.left.len() == 1;
-    let stated = stated.filter(|_| !is_alone);
+    let stated = if is_alone { None } else { stated };
     candidates.prefer("has a main method", |index| !outlines[index].mains.is_empty());
     // With no `main` in sight, the compiler or the runtime says what is wrong.
     if stated.is_some() || outlines.iter().all(|outline| outline.mains.is_empty()) {

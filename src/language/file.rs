@@ -21,11 +21,13 @@ pub struct BundleFile {
     pub is_source: bool,
     /// It comes from the problem, and not from the submission.
     pub is_provided: bool,
+    /// The legacy encoding that it was converted from, on a guess.
+    pub guessed_encoding: Option<&'static str>,
 }
 
 impl BundleFile {
     pub fn source(name: &str, text: &str) -> Self {
-        Self { name: name.into(), own_name: name.into(), bytes: text.into(), is_source: true, is_provided: false }
+        Self { name: name.into(), own_name: name.into(), bytes: text.into(), is_source: true, ..Self::default() }
     }
 
     pub fn read(path: &Path, name: &Path, is_source: bool, languages: &Languages) -> Result<Self, NotBuilt> {
@@ -40,14 +42,16 @@ impl BundleFile {
         let mut bytes = std::fs::read(path).map_err(unreadable)?;
         let new_name = if is_source { without_txt(name) } else { name.to_owned() };
         let is_code = is_source || languages.is_code(name) || bytes.starts_with(b"#!");
+        let mut guessed_encoding = None;
         if is_code && metadata.len() <= text::MAX_TEXT_BYTES {
             let decoded = text::decode_lines(&bytes);
             if !languages.of_file(&new_name).is_some_and(|language| language.reads_encoding_from(&decoded)) {
+                guessed_encoding = text::guessed_encoding(&bytes);
                 // Old Windows editors end a file with Ctrl-Z.
                 bytes = decoded.trim_end_matches('\x1a').into();
             }
         }
-        Ok(Self { name: new_name, own_name: name.to_owned(), bytes, is_source, is_provided: false })
+        Ok(Self { name: new_name, own_name: name.to_owned(), bytes, is_source, is_provided: false, guessed_encoding })
     }
 
     pub fn text(&self) -> Cow<'_, str> {

@@ -80,7 +80,9 @@ impl Footprint {
                 self.add_prefix(prefix);
             }
         }
-        if let Some(script) = script_text(program).filter(|_| depth < MAX_WRAPPER_DEPTH) {
+        if depth < MAX_WRAPPER_DEPTH
+            && let Some(script) = script_text(program)
+        {
             self.follow_wrapper(&script, depth);
         }
     }

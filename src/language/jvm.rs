@@ -43,7 +43,7 @@ fn opaque_length(rest: &str, kotlin: bool, depth: usize) -> Option<usize> {
     while index < bytes.len() {
         if braces > 0 {
             braces += i32::from(at(index, "{")) - i32::from(at(index, "}"));
-            let inner = rest.get(index..).filter(|_| depth < MAX_TEMPLATE_DEPTH);
+            let inner = if depth < MAX_TEMPLATE_DEPTH { rest.get(index..) } else { None };
             index += inner.and_then(|inner| opaque_length(inner, kotlin, depth + 1)).unwrap_or(1);
         } else if kotlin && quote != "'" && at(index, "${") {
             (index, braces) = (index + 2, 1);
@@ -119,7 +119,9 @@ pub fn outline(source: &str, naming: Naming) -> Outline {
                 let starts = is_bare || parameters.any(|token| *token == Word("String"));
                 let owners: Option<Vec<&str>> = open.iter().copied().filter(|name| *name != Some("")).collect();
                 let mains = if is_bare && !kotlin { &mut bare_mains } else { &mut outline.mains };
-                mains.extend(owners.filter(|_| starts).map(|owners| owners.join("$")));
+                if starts {
+                    mains.extend(owners.map(|owners| owners.join("$")));
+                }
                 declared = None;
             }
             [Word("fun"), ..] if kotlin => declared = None,

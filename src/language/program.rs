@@ -26,6 +26,7 @@ pub struct Program {
     pub fingerprint: Digest,
     pub language: Option<Arc<Language>>,
     pub view: Arc<View>,
+    pub encoding_guess: Option<String>,
     launch: Launch,
     cached: Option<Cached>,
     names: OwnNames,
@@ -72,7 +73,7 @@ impl Program {
         language: Option<Arc<Language>>,
     ) -> Self {
         let view = Arc::new(view.build(SCRATCH_BYTES));
-        Self { fingerprint, language, view, launch, cached: None, names: OwnNames::default() }
+        Self { fingerprint, language, view, encoding_guess: None, launch, cached: None, names: OwnNames::default() }
     }
 
     /// For a program that was built from `bundle`. If that has several files, each run starts among copies of them.
@@ -82,7 +83,12 @@ impl Program {
             let room: usize = bundle.files.iter().map(|file| file.bytes.len() + (4 << 10)).sum();
             self = self.with_scratch(SCRATCH_BYTES + room as u64);
         }
-        Self { names: OwnNames::of(bundle, &cached.folder), cached: Some(cached), ..self }
+        Self {
+            encoding_guess: bundle.encoding_guess(),
+            names: OwnNames::of(bundle, &cached.folder),
+            cached: Some(cached),
+            ..self
+        }
     }
 
     /// What it printed on standard error, with its files under their own names.

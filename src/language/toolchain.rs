@@ -85,8 +85,8 @@ impl<'a> Toolchains<'a> {
     pub fn command(&self, command: &str, for_file: &str) -> Result<Arc<Installed>, NotBuilt> {
         let name = tree::name_of(Path::new(command));
         let kind = self.languages.tool_called(&name).map(|kind| self.languages.tool(kind)).unwrap_or_default();
-        let find = [command.to_owned()].into_iter().chain(kind.find.iter().filter(|_| name == command).cloned());
-        self.tool(command, ToolSpec { find: find.collect(), ..kind }, for_file)
+        let other_names = if name == command { &kind.find[..] } else { &[] };
+        self.tool(command, ToolSpec { find: [&[command.to_owned()], other_names].concat(), ..kind }, for_file)
     }
 
     /// Lets a script call the interpreters and compilers that it mentions, as the user's shell would find them.
@@ -150,9 +150,11 @@ impl<'a> Toolchains<'a> {
                 program = real;
             }
             for line in lines {
-                match line.split_once('=').filter(|_| !line.starts_with('/')) {
-                    Some((name, value)) => drop(footprint.environment.insert(name.into(), value.into())),
-                    None => {
+                match line.split_once('=') {
+                    Some((name, value)) if !line.starts_with('/') => {
+                        drop(footprint.environment.insert(name.into(), value.into()))
+                    }
+                    _ => {
                         footprint.read(Path::new(line));
                         identity.stamp(Path::new(line));
                         module_folders.push(line.into());

@@ -12,7 +12,7 @@ use crate::files::tree;
 use crate::language::Languages;
 use crate::model::Draft;
 
-pub struct Format {
+pub struct ProblemFormat {
     pub name: &'static str,
     /// The files that describe a problem. A folder needs one of them.
     pub markers: &'static [&'static str],
@@ -22,20 +22,22 @@ pub struct Format {
 }
 
 /// Where a folder fits several, the first decides.
-static FORMATS: [Format; 3] = [
-    Format { name: "a judgekit problem", markers: &[CONFIG_FILE], fits: |_| true, load: native::load },
-    Format { name: "a Polygon package", markers: &[polygon::DESCRIPTOR], fits: |_| true, load: polygon::load },
-    Format { name: "a Kattis package", markers: &kattis::MARKERS, fits: kattis::fits, load: kattis::load },
+static FORMATS: [ProblemFormat; 3] = [
+    ProblemFormat { name: "a judgekit problem", markers: &[CONFIG_FILE], fits: |_| true, load: native::load },
+    ProblemFormat { name: "a Polygon package", markers: &[polygon::DESCRIPTOR], fits: |_| true, load: polygon::load },
+    ProblemFormat { name: "a Kattis package", markers: &kattis::MARKERS, fits: kattis::fits, load: kattis::load },
 ];
 
-pub static BARE: Format = Format { name: "a bare folder of cases", markers: &[], fits: |_| true, load: native::load };
+pub static BARE: ProblemFormat =
+    ProblemFormat { name: "a bare folder of cases", markers: &[], fits: |_| true, load: native::load };
 
-pub fn of_folder(folder: &Path) -> Option<&'static Format> {
-    let is_marked = |format: &Format| format.markers.iter().any(|name| folder.join(name).symlink_metadata().is_ok());
+pub fn of_folder(folder: &Path) -> Option<&'static ProblemFormat> {
+    let is_marked =
+        |format: &ProblemFormat| format.markers.iter().any(|name| folder.join(name).symlink_metadata().is_ok());
     FORMATS.iter().find(|format| is_marked(format) && (format.fits)(folder))
 }
 
-pub fn of_file(file: &Path) -> Option<&'static Format> {
+pub fn of_file(file: &Path) -> Option<&'static ProblemFormat> {
     FORMATS.iter().find(|format| file.is_file() && format.markers.iter().any(|name| file.ends_with(name)))
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 use log::info;
 
-use super::formats::{self, Format};
+use super::formats::{self, ProblemFormat};
 use super::layers::Layers;
 use super::resolve::{Problem, Request, resolve};
 use super::settings::CONFIG_FILE;
@@ -42,7 +42,7 @@ pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem
 /// `unpacked` is what the folder is a copy of, and the top of that copy.
 pub fn load_folder(
     root: &Path,
-    format: Option<&Format>,
+    format: Option<&ProblemFormat>,
     unpacked: Option<(Original, &Path)>,
     request: &Request,
 ) -> Result<Problem> {

@@ -76,7 +76,9 @@ pub fn is_problem(folder: &Path, languages: &Languages) -> bool {
 /// For a problem that names no checker. One is used only if it is alone and its convention can be told.
 pub fn adopt_checker(problem: &mut Draft, languages: &Languages) {
     let mut found = programs(&problem.root, languages);
-    if let Some(parent) = problem.root.parent().filter(|_| is_among(&problem.root, &GENERIC_FOLDERS)) {
+    if is_among(&problem.root, &GENERIC_FOLDERS)
+        && let Some(parent) = problem.root.parent()
+    {
         let beside = programs(if parent.as_os_str().is_empty() { Path::new(".") } else { parent }, languages);
         found.extend(beside.into_iter().filter(|path| uses_testlib(path)));
     }

@@ -154,7 +154,9 @@ pub fn input(path: &str) -> Option<Input> {
     }
     let mut input = input_by_file_name(file);
     let mut answers = Vec::new();
-    if let Some(apart) = answer_folder(folder).filter(|_| extension(file) != "a") {
+    if extension(file) != "a"
+        && let Some(apart) = answer_folder(folder)
+    {
         let by_folder =
             || Input { name: without_text_extension(file).to_owned(), naming: InputName::Folder, answers: Vec::new() };
         let input = input.get_or_insert_with(by_folder);

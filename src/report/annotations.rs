@@ -16,7 +16,9 @@ fn property(text: &str) -> String {
 
 /// Paths are written relative to `workspace`, the top of the checkout.
 pub fn write(report: &Report, workspace: Option<&Path>, out: &mut dyn Write) -> io::Result<()> {
-    if let Some(warning) = report.sandbox_warning.as_ref().filter(|_| report.is_uncontained()) {
+    if report.is_uncontained()
+        && let Some(warning) = report.sandbox_warning.as_ref()
+    {
         writeln!(out, "::warning title=sandbox::{}", data(warning))?;
     }
     let mut annotate = |level: &str, path: &str, line: Option<usize>, title: &str, message: &str| {

@@ -110,10 +110,10 @@ fn has_transcript(result: &CaseResult) -> bool {
     result.detail.as_ref().is_some_and(|detail| detail.transcript.is_some())
 }
 
-type Failure<'a> = (&'a CaseInfo, &'a CaseResult);
+type FailedCase<'a> = (&'a CaseInfo, &'a CaseResult);
 
 /// The first failure of each of `most` verdicts, and the smallest that can be drawn, which says more than a large one.
-pub fn worth_explaining(mut failures: Vec<Failure>, most: usize) -> Vec<Failure> {
+pub fn worth_explaining(mut failures: Vec<FailedCase>, most: usize) -> Vec<FailedCase> {
     let drawn = failures.iter().filter(|(case, result)| case.explanation.is_some() && result.verdict == Verdict::Wa);
     let smallest =
         drawn.min_by_key(|(case, _)| case.explanation.as_ref().map(String::len)).map(|(case, _)| case.name.clone());
@@ -146,7 +146,7 @@ pub fn write_failure_with(
     writeln!(out, "{verdict} on {}{rerun}", paint(HEADING, &style::one_line(&case.name)))?;
     writeln!(out, "  {}", style::wrap(&result.message, columns, "  "))?;
     let detail = result.detail.as_deref().cloned().unwrap_or_default();
-    let drawing = case.explanation.clone().filter(|_| result.verdict == Verdict::Wa);
+    let drawing = if result.verdict == Verdict::Wa { case.explanation.clone() } else { None };
     let sections = [
         ("input", input),
         ("expected", detail.expected),
@@ -192,13 +192,11 @@ fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, ou
     } else {
         parts.push(format!("{}/{} passed", submission.count(Verdict::Ac), submission.cases.len()));
     }
-    let is_scored = !submission.groups.is_empty() || submission.verdict != Verdict::Ac;
-    parts.extend(
-        submission
-            .score
-            .filter(|_| is_scored)
-            .map(|score| format!("score {}", style::out_of(score, submission.max_score))),
-    );
+    if let Some(score) = submission.score
+        && (!submission.groups.is_empty() || submission.verdict != Verdict::Ac)
+    {
+        parts.push(format!("score {}", style::out_of(score, submission.max_score)));
+    }
     parts.extend(submission.slowest().map(|case| format!("slowest {}", style::time(case.cpu_ms))));
     parts.extend(submission.peak_memory_kib().map(|kib| format!("peak {}", style::memory(kib))));
     let near_limit = submission.cases.iter().filter(|case| case.near_limit).count();

@@ -90,7 +90,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         if !is_by_case || problem.findings.iter().any(|finding| report.fails_on(finding)) {
             junit.add_test_suite(about_problem(report, problem));
         }
-        for submission in problem.submissions.iter().filter(|_| is_by_case) {
+        for submission in if is_by_case { &problem.submissions[..] } else { &[] } {
             junit.add_test_suite(by_case(problem, submission)?);
         }
     }

@@ -146,7 +146,7 @@ fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
     let mut first_with: HashMap<(Digest, Option<&Path>), &Case> = HashMap::new();
     for (case, digests) in known() {
         // Groups share cases through links, so a link repeats only another link in its folder.
-        let scope = case.input.parent().filter(|_| case.input.is_symlink());
+        let scope = if case.input.is_symlink() { case.input.parent() } else { None };
         let first = *first_with.entry((digests.input, scope)).or_insert(case);
         if first.name != case.name {
             judge.note(Finding::new(

@@ -36,7 +36,8 @@ pub fn review(judge: &Judge, labelled: &[Submission], mut submissions: Vec<Submi
                 path,
                 format!("labelled {}, but {breach}", label.name),
             ));
-        } else if let Some(slowest) = report.slowest().filter(|_| label.is_accepted())
+        } else if label.is_accepted()
+            && let Some(slowest) = report.slowest()
             && slowest.cpu_ms > report.limits.time_ms * SAFE_SHARE_OF_LIMIT
         {
             let (taken, limit) = (slowest.cpu_ms, report.limits.time_ms);
@@ -59,7 +60,9 @@ fn breach(judge: &Judge, rule: &Expectation, report: &SubmissionReport) -> Optio
     if cases.is_empty() {
         return None;
     }
-    if let Some(first) = cases.iter().position(|case| case.verdict.is_failure()).filter(|_| rule.until_first_failure) {
+    if rule.until_first_failure
+        && let Some(first) = cases.iter().position(|case| case.verdict.is_failure())
+    {
         cases.truncate(first + 1);
     }
     if let Some(case) = cases.iter().find(|case| case.verdict.is_failure() && !rule.permitted.contains(&case.verdict)) {
@@ -122,7 +125,7 @@ fn note_excess(judge: &Judge, path: &Path, report: &SubmissionReport) {
 fn limit_needed(problem: &Problem, label: &Label, report: &SubmissionReport) -> Option<LimitNeeded> {
     let wants_timeout = |rule: &Expectation| matches!(rule.required[..], [Verdict::Tle] | [Verdict::Tle, Verdict::Ole]);
     let too_slow = label.rules.iter().any(wants_timeout) && report.count(Verdict::Ole) == 0;
-    let slowest = report.slowest().filter(|_| too_slow || label.is_accepted())?;
+    let slowest = if too_slow || label.is_accepted() { report.slowest()? } else { return None };
     let allowance = report.language.as_ref().and_then(|id| problem.allowances.get(id)).copied().unwrap_or_default();
     let time_ms = ((slowest.cpu_ms - allowance.extra_time.as_secs_f64() * 1000.0) / allowance.time_factor).max(0.0);
     // One that slept until it was stopped is too slow at this limit, whatever CPU time it used.

@@ -28,7 +28,9 @@ fn for_each_case(judge: &Judge, work: impl Fn(usize, &Case) -> Result<(), Defect
     let cases = judge.problem.cases.par_iter().enumerate().with_max_len(1).filter(|_| !session.stopped());
     session.pool.install(|| {
         cases.for_each(|(index, case)| {
-            if let Some(defect) = work(index, case).err().filter(|_| !session.stopped()) {
+            if let Some(defect) = work(index, case).err()
+                && !session.stopped()
+            {
                 judge.note(defect.finding(case));
             }
             session.tell(Event::Advanced(1));

@@ -122,7 +122,7 @@ pub(super) fn note_narrow_margins(judge: &Judge) -> Result<()> {
     let time = problem.limits.time.mul_f64(margin);
     for (submission, report) in run_witnesses(judge.session, problem, TimeBound::Upper, time)? {
         let was_cut_short = report.count(Verdict::Tle) + report.count(Verdict::Ole) > 0 || judge.session.stopped();
-        if let Some(slowest) = report.slowest().filter(|_| !was_cut_short) {
+        if !was_cut_short && let Some(slowest) = report.slowest() {
             let (taken, time) = (slowest.cpu_ms, show_time(time));
             let message =
                 format!("takes at most {taken:.0} ms, but must take over {time}, {margin} times the time limit");

@@ -60,3 +60,9 @@ fn what_regen_gen_and_stress_write_is_read_back_alike() {
     assert_eq!(desk.json("test . r.sh").verdicts(), "AC AC AC");
     desk.run("gen .").exits(0).says("every file is current");
 }
+
+#[test]
+fn a_guess_that_may_have_garbled_an_output_is_shown() {
+    let desk = Desk::with_sums(1);
+    desk.write("a.sh", WINDOWS_1252.encode("echo Größe 20°C").0).run("test cases a.sh").says("read as windows-1252");
+}

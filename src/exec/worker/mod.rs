@@ -25,7 +25,7 @@ pub use self::platform::cpu_times;
 use self::scratch::Scratch;
 use self::spawn::Spawner;
 use super::Ending;
-use super::wire::{self, Refusal, Reply, Request, Setup};
+use super::wire::{self, Refusal, Reply, RunRequest, Setup};
 use crate::files::tree;
 
 /// The sole argument that makes the binary a worker.
@@ -116,7 +116,7 @@ impl<'a> Worker<'a> {
         Ok(Self { judge, setup, child_ended, containment, scratch, spawner: Spawner::new()? })
     }
 
-    fn run(&mut self, request: Request, descriptors: Vec<OwnedFd>) -> Result<(Reply, Vec<File>)> {
+    fn run(&mut self, request: RunRequest, descriptors: Vec<OwnedFd>) -> Result<(Reply, Vec<File>)> {
         let mut descriptors = descriptors.into_iter().map(File::from);
         let stdin = descriptors.next().context("no standard input arrived")?;
         let stdout = if request.has_stdout { Some(descriptors.next().context("no output arrived")?) } else { None };

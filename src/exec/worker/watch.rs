@@ -14,7 +14,7 @@ use rustix::time::{ClockId, clock_gettime};
 use super::platform::Sampler;
 use super::reap::{Reaped, Wait};
 use super::{Worker, spawn};
-use crate::exec::wire::Request;
+use crate::exec::wire::RunRequest;
 use crate::exec::{Caps, Ending, Execution, MAX_TASKS, Stderr};
 
 const TICK: Duration = Duration::from_millis(10);
@@ -22,7 +22,7 @@ const TICK: Duration = Duration::from_millis(10);
 const LONGEST_TRUSTED_GAP: Duration = Duration::from_millis(100);
 const TICKS_PER_SCRATCH_CHECK: u32 = 5;
 
-pub fn run(worker: &mut Worker, request: &Request, stdin: &File, output: Option<File>) -> Result<Execution> {
+pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, output: Option<File>) -> Result<Execution> {
     let stdout = output.as_ref();
     let (stderr, stderr_writer) = io::pipe()?;
     rustix::io::ioctl_fionbio(&stderr, true)?;
@@ -34,7 +34,7 @@ pub fn run(worker: &mut Worker, request: &Request, stdin: &File, output: Option<
     let started = Instant::now();
     let pid = worker.spawner.spawn(&request.launch, &limits, stdio, &worker.scratch.folder, &mut worker.containment)?;
 
-    let output = output.filter(|_| !request.launch.may_close_stdout);
+    let output = if request.launch.may_close_stdout { None } else { output };
     let stdout = output.as_ref();
     let mut watch = Watch { worker, caps: request.caps, pid, stdout, stderr, started, seen: Seen::default() };
     let ending = watch.until_end();

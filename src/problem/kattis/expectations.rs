@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::pattern::Pattern;
+use super::pattern::Glob;
 use super::programs;
 use super::yaml::Yaml;
 use crate::files::text;
@@ -117,7 +117,7 @@ pub fn amended(mut rule: Expectation, entry: &Yaml, groups: &[Option<String>]) -
 
 /// The rule of an entry whose key is a glob for cases and groups.
 pub fn for_cases(entry: &Yaml, problem: &Draft) -> Result<Expectation> {
-    let pattern = Pattern::of_key(entry)?;
+    let pattern = Glob::of_key(entry)?;
     let cases: Vec<usize> =
         (0..problem.cases.len()).filter(|&index| pattern.covers(&problem.cases[index].name)).collect();
     let is_about_data = entry.key.starts_with("sample") || entry.key.starts_with("secret");

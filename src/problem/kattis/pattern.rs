@@ -5,9 +5,9 @@ use regex_lite::Regex;
 
 use super::yaml::Yaml;
 
-pub struct Pattern(Regex);
+pub struct Glob(Regex);
 
-impl Pattern {
+impl Glob {
     pub fn of_key(node: &Yaml) -> Result<Self> {
         if node.key.contains("**") || node.key.contains('[') {
             return Err(node.error(format!("{:?}: ** and [...] are not part of the format's globs", node.key)));

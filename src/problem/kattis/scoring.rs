@@ -17,7 +17,7 @@ pub fn apply(problem: &mut Draft, metadata: &Metadata, data: &Folder) -> Result<
     }
     // Packages of the draft come in both styles.
     let has_graders = metadata.is_legacy || data.find_key(GRADER_KEYS).is_some();
-    if let Some(node) = data.find_key(AGGREGATION_KEYS).filter(|_| has_graders) {
+    if has_graders && let Some(node) = data.find_key(AGGREGATION_KEYS) {
         return Err(node.error(format!("{} cannot be mixed with legacy grading", node.key)));
     }
     let all = match has_graders {
@@ -35,7 +35,8 @@ pub fn apply(problem: &mut Draft, metadata: &Metadata, data: &Folder) -> Result<
 /// In a pass-fail problem scores mean nothing, but these settings would change verdicts.
 fn refuse_scoring(folder: &Folder) -> Result<()> {
     let (grader, ignores_sample) = grader(folder)?;
-    if let Some(node) = folder.settings.own("grader_flags").filter(|_| ignores_sample || grader.passing != Passing::All)
+    if let Some(node) = folder.settings.own("grader_flags")
+        && (ignores_sample || grader.passing != Passing::All)
     {
         return Err(node.error("grader_flags that excuse a failed case need `type: scoring`"));
     }
@@ -151,7 +152,7 @@ fn aggregated_group(folder: &Folder, cases: &mut [Case], earlier: &mut Vec<Strin
     let combine = if aggregation == Aggregation::Sum { Combine::Sum } else { Combine::Min };
     let mut group = Group::of_cases(&folder.name, &folder.cases(), most.unwrap_or_default(), combine);
     let is_divided = is_secret && folder.folders().any(|inner| inner.has_own_settings);
-    if let Some(node) = folder.folders().find_map(|inner| inner.find_key(AGGREGATION_KEYS)).filter(|_| !is_divided) {
+    if !is_divided && let Some(node) = folder.folders().find_map(|inner| inner.find_key(AGGREGATION_KEYS)) {
         return Err(node.error("only the folders directly in data/secret can be groups"));
     }
     if is_divided {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::expectations::{self, RULE_KEYS};
 use super::metadata::Metadata;
-use super::pattern::Pattern;
+use super::pattern::Glob;
 use super::programs::{self, entries};
 use super::yaml::Yaml;
 use crate::files::tree;
@@ -19,7 +19,7 @@ const PROGRAM_KEYS: [&str; 4] = ["language", "entrypoint", "authors", "model_sol
 pub fn add(problem: &mut Draft, metadata: &Metadata, best_score: Option<f64>, languages: &Languages) -> Result<()> {
     let top = problem.root.join("submissions");
     let file = Yaml::read(&top.join("submissions.yaml"), &Default::default())?;
-    let globs = file.entries()?.into_iter().map(|entry| Ok((Pattern::of_key(entry)?, entry)));
+    let globs = file.entries()?.into_iter().map(|entry| Ok((Glob::of_key(entry)?, entry)));
     let globs = globs.collect::<Result<Vec<_>>>()?;
     for folder in entries(&top)? {
         let label = tree::name_of(&folder);

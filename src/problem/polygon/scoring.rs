@@ -35,11 +35,11 @@ pub fn apply(judging: Element, testset: Element, tests: &[Test], draft: &mut Dra
 
     let is_percent = judging.flag(AS_PERCENT)?;
     draft.scale = if is_percent { Scale::OutOf(100.0) } else { Scale::Points { required: false } };
-    for ((case, test), &points) in draft.cases.iter_mut().zip(tests).zip(&points).filter(|_| !is_percent) {
+    for ((case, test), &points) in draft.cases.iter_mut().zip(tests).zip(&points) {
         // A complete group's points are usually all put on one of its tests.
         let whole = groups.iter().find(|group| Some(&*group.name) == test.group && group.combine == Combine::Min);
         let mut full_marks = [points].into_iter().chain(whole.and_then(|group| group.max_score));
-        case.scale = full_marks.find(|&marks| marks > 0.0).map(Scale::OutOf);
+        case.scale = if is_percent { None } else { full_marks.find(|&marks| marks > 0.0).map(Scale::OutOf) };
     }
 
     let all = with_groups(each_test("", &in_group(tests, None), &points), groups).map_err(|name| {

@@ -13,7 +13,7 @@ use crate::judge::SessionOptions;
 use crate::model::{Fingerprints, Part, Shard};
 use crate::workflow::merge::{self, Named};
 
-pub struct Folder {
+pub struct WorkFolder {
     /// Absolute.
     pub path: PathBuf,
     pub count: usize,
@@ -34,7 +34,7 @@ fn abbreviated(key: &Key) -> String {
     key.finish().to_string().chars().take(16).collect()
 }
 
-impl Folder {
+impl WorkFolder {
     /// Runs that would give the same results share a folder, one at a time.
     pub fn open(home: &Path, fingerprints: Fingerprints, count: usize, options: &SessionOptions) -> Result<Self> {
         let languages = options.languages.as_ref().map(|path| fs::read(path).map(Digest::of).ok());

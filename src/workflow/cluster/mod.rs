@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use self::folder::Folder;
+use self::folder::WorkFolder;
 use self::slurm::Slurm;
 pub use self::slurm::{MAX_TASKS, check_options};
 use super::merge;
@@ -39,7 +39,7 @@ pub fn run(
 ) -> Result<Option<Report>> {
     slurm::require_commands()?;
     let count = request.tasks.min(submissions).max(1);
-    let folder = Folder::open(&request.home, fingerprints, count, &session.options)?;
+    let folder = WorkFolder::open(&request.home, fingerprints, count, &session.options)?;
     let slurm = Slurm { folder: &folder, options: &request.sbatch_options };
     if session.options.fresh {
         // An earlier run's task would otherwise hand in a report that is not fresh.

@@ -5,9 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Context, Result};
 
-use super::folder::Folder;
+use super::folder::WorkFolder;
 
-pub fn of(folder: &Folder, arguments: &[OsString]) -> Result<Vec<u8>> {
+pub fn of(folder: &WorkFolder, arguments: &[OsString]) -> Result<Vec<u8>> {
     let here = std::env::current_dir().context("cannot tell the current folder")?;
     let binary = std::env::current_exe().context("cannot tell where judgekit is")?;
     let mut script = b"#!/bin/sh\nshard=".to_vec();

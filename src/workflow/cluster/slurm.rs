@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
-use super::folder::Folder;
+use super::folder::WorkFolder;
 use crate::exec;
 
 /// Slurm's default `MaxArraySize` allows no higher index.
@@ -49,7 +49,7 @@ pub fn require_commands() -> Result<()> {
 pub type Queue = BTreeMap<usize, bool>;
 
 pub struct Slurm<'a> {
-    pub folder: &'a Folder,
+    pub folder: &'a WorkFolder,
     pub options: &'a [OsString],
 }
 

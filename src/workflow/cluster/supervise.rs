@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::folder::{Folder, Found};
+use super::folder::{Found, WorkFolder};
 use super::slurm::{Queue, Slurm};
 use crate::files::text::counted;
 use crate::judge::{Event, Session};
@@ -30,7 +30,7 @@ struct Task {
 struct Supervisor<'a> {
     session: &'a Session,
     slurm: &'a Slurm<'a>,
-    folder: &'a Folder,
+    folder: &'a WorkFolder,
     grace: Duration,
     open: BTreeMap<usize, Task>,
     reports: Vec<Named>,
