@@ -1,6 +1,7 @@
 //! The cache: compiled programs, generated cases and stored results. It may be deleted or damaged at any time, so
 //! every entry carries a digest of its contents, and one that does not match is made again.
 
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -225,7 +226,7 @@ impl Cache {
         let (mut files, mut stamps, mut bytes) = (Vec::new(), Key::new("stamps"), 0);
         for root in roots {
             let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-            let walk = walk.filter_entry(|e| (e.depth() == 0 || !tree::is_litter(e.file_name())) && wanted(e.path()));
+            let walk = walk.filter_entry(|e| (e.depth() == 0 || !changes_by_itself(e.file_name())) && wanted(e.path()));
             for entry in walk.flatten().filter(|entry| entry.file_type().is_file()) {
                 // An empty file may be a report that is yet to be written, or one of the kernel's, which need not end.
                 if let Ok(size @ 1..) = entry.metadata().map(|file| file.len()) {
@@ -288,6 +289,12 @@ impl Drop for Cache {
 pub struct Unfinished {
     pub folder: PathBuf,
     place: TemporaryFolder,
+}
+
+/// Whether this is the name of something that tools keep rewriting, and that no program's result depends on.
+fn changes_by_itself(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    tree::VERSION_CONTROL.contains(&&*name) || name == "__pycache__" || name.starts_with(".judgekit")
 }
 
 fn size_of_tree(path: &Path) -> u64 {

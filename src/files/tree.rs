@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 pub const MAX_DEPTH: usize = 32;
 pub const MAX_FILES: usize = 500_000;
+pub const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
 
 /// Hidden files, editors' backups, and what archivers and file managers leave behind.
 pub fn is_litter(name: &OsStr) -> bool {

@@ -72,6 +72,12 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
                 ruling.message += &format!("; {guess}: if that is wrong, save it as UTF-8");
             }
         }
+        if let Runnable::Program(program) = &contestant.runnable
+            && let Some(name) = &program.own_input
+            && tools.problem.input_file.as_ref() != Some(name)
+        {
+            ruling.message += &format!("; it may have read its own {name} instead of its input");
+        }
         encoding::rule_out_utf16(tools.problem, "input", &question.input)?;
         let passes = |contestant: &Contestant, question| {
             all_passes(tools, contestant, question, stop).is_ok_and(|(ruling, _)| ruling.verdict == Verdict::Ac)

@@ -35,12 +35,21 @@ pub fn rule_out_utf16(problem: &Draft, role: &str, file: &Data) -> Result<(), De
 /// For a rejected output: fails if it may be the answer in another encoding. One in ASCII alone is wrong in any.
 pub fn rule_out_legacy_answer(problem: &Draft, output: &[u8], answer: &Data) -> Result<(), Defect> {
     rule_out_utf16(problem, "answer", answer)?;
-    if problem.encoding.is_some() || output.is_ascii() {
+    if output.is_ascii() {
         return Ok(());
+    }
+    if let Data::File(path, Some(stated)) = answer
+        && let Ok(saved) = std::fs::read_to_string(path)
+        && !saved.is_ascii()
+        && !saved.starts_with('\u{feff}')
+    {
+        let message =
+            format!("the answer looks like UTF-8, but the encoding is set to {}; save it with a BOM", stated.name());
+        return Err(Defect::new(FindingKind::UnknownEncoding, message));
     }
     let answer = start_of(answer, text::MAX_TEXT_BYTES);
     let is_utf8 = str::from_utf8(&answer).err().is_none_or(|error| error.error_len().is_none());
-    if is_utf8 || answer.iter().any(|&byte| input::is_binary(byte)) {
+    if is_utf8 || problem.encoding.is_some() || answer.iter().any(|&byte| input::is_binary(byte)) {
         return Ok(());
     }
     Err(unknown("answer is not UTF-8", &text::guessed_encoding(&answer).unwrap_or("cp949").to_lowercase()))

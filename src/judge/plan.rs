@@ -57,6 +57,13 @@ struct Plan<'p> {
     reports: Vec<OnceLock<SubmissionReport>>,
 }
 
+struct Twin {
+    /// The earliest submission with the same program.
+    first: usize,
+    /// What that one calls its file, if this one calls it otherwise.
+    other_name: Option<String>,
+}
+
 /// A submission whose cases are being judged.
 struct Underway<'p> {
     number: usize,
@@ -77,7 +84,7 @@ pub fn judge_all(judge: &Judge, submissions: &[Submission], policy: Policy) -> V
 
     let twins = plan.twins();
     plan.run(|number| !twins.contains_key(&number));
-    twins.iter().for_each(|(&number, &first)| plan.copy_results(number, first));
+    twins.iter().for_each(|(&number, twin)| plan.copy_results(number, twin));
     plan.run(|_| true);
     // Those that were running when the cache was deleted get another turn.
     let is_spoiled = |report: &OnceLock<SubmissionReport>| report.get().is_some_and(|own| own.verdict == Verdict::Je);
@@ -89,32 +96,38 @@ pub fn judge_all(judge: &Judge, submissions: &[Submission], policy: Policy) -> V
 }
 
 impl<'p> Plan<'p> {
-    /// For each submission that repeats the program and the label of an earlier one, the first of those.
-    fn twins(&self) -> HashMap<usize, usize> {
+    /// The submissions that repeat the program and the label of an earlier one.
+    fn twins(&self) -> HashMap<usize, Twin> {
         let Judge { session, problem, tools, .. } = self.judge;
-        let likeness = |submission: &Submission| {
+        let examine = |submission: &Submission| {
             if self.submissions.len() == 1 || session.stopped() {
                 return None;
             }
             let bundle = tools.builder.bundle(&problem.with_rules(submission.tool()?.source()?)).ok()?;
-            Some((bundle.likeness(), format!("{:?}", submission.label.as_ref().map(|label| &label.rules))))
+            let rules = format!("{:?}", submission.label.as_ref().map(|label| &label.rules));
+            Some(((bundle.likeness(), rules), tree::name_of(&bundle.entry().own_name.with_extension(""))))
         };
-        let all: Vec<_> = session.pool.install(|| self.submissions.par_iter().map(likeness).collect());
-        let mut firsts = HashMap::new();
-        let pairs = all
-            .into_iter()
-            .enumerate()
-            .filter_map(|(number, own)| Some((number, *firsts.entry(own?).or_insert(number))));
-        pairs.filter(|(number, first)| number != first).collect()
+        let all: Vec<_> = session.pool.install(|| self.submissions.par_iter().map(examine).collect());
+        let (mut firsts, mut twins) = (HashMap::new(), HashMap::new());
+        for (number, (likeness, name)) in
+            all.iter().enumerate().filter_map(|(number, own)| Some((number, own.as_ref()?)))
+        {
+            let (first, first_name) = *firsts.entry(likeness).or_insert((number, name));
+            if first != number {
+                twins.insert(number, Twin { first, other_name: (name != first_name).then(|| first_name.clone()) });
+            }
+        }
+        twins
     }
 
     /// Gives a twin the results of the first, unless those name a file that only the first has.
-    fn copy_results(&self, number: usize, first: usize) {
-        let file_of =
-            |number: usize| self.submissions[number].tool().and_then(Tool::source).map(|own| tree::name_of(&own.path));
-        let (Some(report), Some(file)) = (self.reports[first].get(), file_of(first)) else { return };
-        let names_file = |case: &CaseResult| serde_json::to_string(case).is_ok_and(|json| json.contains(&file));
-        if !report.cases.is_empty() && (file_of(number).as_ref() == Some(&file) || !report.cases.iter().any(names_file))
+    fn copy_results(&self, number: usize, twin: &Twin) {
+        let Some(report) = self.reports[twin.first].get() else { return };
+        let details = report.cases.iter().filter_map(|case| case.detail.as_deref());
+        let shown = details.flat_map(|detail| [&detail.actual, &detail.stderr, &detail.transcript]).flatten();
+        let mut shown = shown.chain(report.cases.iter().map(|case| &case.message));
+        if !report.cases.is_empty()
+            && !twin.other_name.as_ref().is_some_and(|name| shown.any(|text| text.contains(name)))
         {
             let submission = &self.submissions[number];
             info!("{}: taking the results of {}, whose program is the same", submission.name, report.name);
@@ -171,7 +184,10 @@ impl<'p> Plan<'p> {
                 results[index].get_or_init(|| CaseResult::skipped(case, SkipReason::BadCase, defect.message));
             } else if let Some(log) = log.as_ref().filter(|log| !log.is_empty() && index < last_needed) {
                 let Some(result) = judge.data.question(index).ok().and_then(|question| log.find(&question)) else {
-                    info!("{}: case {} is new or has changed, or its result was in doubt", submission.name, case.name);
+                    info!(
+                        "{}: case {} is new, its input or answer has changed, or its result was in doubt",
+                        submission.name, case.name
+                    );
                     continue;
                 };
                 reused += 1;

@@ -28,7 +28,6 @@ const REPORT_STARTS: [&str; 8] = [
     r"(?m)^(wrote .*: .* -> |(error|warning)\[[a-z-]+\] |[A-Z]{2,3} on generated)",
 ];
 const REPORT_HEAD_BYTES: u64 = 2 << 10;
-const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
 
 /// `private` are the paths of a class, which is as secret as the problem.
 pub fn access<'a>(
@@ -38,7 +37,7 @@ pub fn access<'a>(
     languages: &Languages,
 ) -> AccessRules<'a> {
     let case_files = problem.cases.iter().flat_map(|case| [&case.input, &case.answer]);
-    let case_folders: BTreeSet<_> = case_files.filter_map(|path| path.parent()).collect();
+    let case_folders: BTreeSet<_> = case_files.clone().filter_map(|path| path.parent()).collect();
     let mut hidden: Vec<PathBuf> = case_folders.into_iter().map(PathBuf::from).collect();
     hidden.push(problem.root.clone());
     hidden.extend_from_slice(private);
@@ -61,9 +60,13 @@ pub fn access<'a>(
         hidden,
         granted: problem.readable.clone(),
         withheld,
-        cases: problem.cases.iter().collect(),
+        secret_files: case_files.chain(zip_of(problem)).collect(),
         is_for_strangers: !private.is_empty(),
     }
+}
+
+fn zip_of(problem: &Draft) -> Option<&PathBuf> {
+    if let Some(Original::Zip(zip)) = &problem.copy_of { Some(zip) } else { None }
 }
 
 /// The problem's zip and its programs, wherever they lie.
@@ -73,12 +76,7 @@ fn own_files(problem: &Draft) -> BTreeSet<PathBuf> {
     let validators = problem.validators.iter().map(|validator| &validator.program);
     let tools = problem.reference.iter().chain(&problem.generator).chain(labelled).chain(generators).chain(validators);
     let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source);
-    let mut paths: BTreeSet<_> =
-        tools.filter_map(Tool::source).chain(checkers).map(|source| source.path.clone()).collect();
-    if let Some(Original::Zip(zip)) = &problem.copy_of {
-        paths.insert(zip.clone());
-    }
-    paths
+    tools.filter_map(Tool::source).chain(checkers).map(|source| &source.path).chain(zip_of(problem)).cloned().collect()
 }
 
 /// Tells the files that give the problem away, under whatever name.
@@ -189,7 +187,7 @@ impl<'a> Secrets<'a> {
 
     /// Whether `folder` belongs to a repository that holds the problem or the class.
     fn has_history_in(&self, folder: &Path) -> bool {
-        VERSION_CONTROL.iter().any(|name| folder.ends_with(name))
+        tree::VERSION_CONTROL.iter().any(|name| folder.ends_with(name))
             && folder.parent().is_some_and(|checkout| self.hidden.iter().any(|hidden| hidden.starts_with(checkout)))
     }
 }

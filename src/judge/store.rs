@@ -43,18 +43,28 @@ impl<'a> Store<'a> {
 
     pub fn log_of(&'a self, name: &str, program: &Program) -> Option<Log<'a>> {
         let session = self.tools.session;
-        let mut fingerprint = Fingerprint::local("results", &self.tools);
+        let aspect = |aspect| Fingerprint::local("results", &self.tools).problem(&[aspect]).key.finish();
         // Messages for staff may name files that students must not hear of.
         let audience = (self.tools.builder.access.is_for_strangers, session.options.transcript);
-        let key = &mut fingerprint.problem(&ASPECTS).value(&audience).key;
         // Two builds of one version may judge differently, and so may two processors that share a cache.
-        key.stamp(&std::env::current_exe().ok()?).add(&session.host().processor).add(program.fingerprint);
-        let path = session.cache.place("results", key.finish()).ok()?;
+        let judge = Key::new("judge")
+            .stamp(&std::env::current_exe().ok()?)
+            .add(&session.host().processor)
+            .setting(&audience)
+            .finish();
+        let parts = [
+            ("the program, its headers, its toolchain or a granted file", program.fingerprint),
+            ("the limits", aspect(Aspect::Limits)),
+            ("the reference, or how programs get their input", aspect(Aspect::Running)),
+            ("the checker", aspect(Aspect::Checking)),
+            ("judgekit, its command or the processor", judge),
+        ];
+        let path = session.cache.place("results", Key::new("results").setting(&parts).finish()).ok()?;
         if session.options.fresh {
             info!("{name}: using no stored result, because of --fresh");
             let _ = fs::remove_file(&path);
         } else if !path.exists() {
-            info!("{name}: no result is stored for this build under these limits, this checker and this reference");
+            self.explain_miss(name, &parts);
         }
         let record = |line: &[u8]| {
             let (checksum, rest) = str::from_utf8(line).ok()?.split_once(' ')?;
@@ -63,6 +73,20 @@ impl<'a> Store<'a> {
         };
         let stored = fs::read(&path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record).collect();
         Some(Log { store: self, path, stored })
+    }
+
+    /// Names the parts that differ from the last time that this submission had no stored results.
+    fn explain_miss(&self, name: &str, parts: &[(&str, Digest)]) -> Option<()> {
+        let whose = Key::new("history").path(&self.tools.problem.root.canonicalize().ok()?).add(name).finish();
+        let path = self.tools.session.cache.place("history", whose).ok()?;
+        let before = fs::read_to_string(&path).unwrap_or_default();
+        let changed: Vec<_> =
+            parts.iter().filter(|(_, now)| !before.contains(&now.to_string())).map(|part| part.0).collect();
+        match before.is_empty() || changed.is_empty() {
+            true => info!("{name}: no result is stored"),
+            false => info!("{name}: no stored result is used, as this has changed: {}", changed.join("; ")),
+        }
+        fs::write(path, parts.iter().map(|(_, now)| now.to_string()).collect::<String>()).ok()
     }
 
     fn fingerprint(&self, question: &Question) -> Option<(Digest, Digest)> {

@@ -13,7 +13,7 @@ use super::runtime::Runtime;
 use super::table::Language;
 use crate::exec::{View, ViewBuilder};
 use crate::files::digest::{Digest, Key};
-use crate::model::{Case, Tier};
+use crate::model::Tier;
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 const REFUSALS: [&str; 6] =
@@ -29,8 +29,8 @@ pub struct AccessRules<'a> {
     pub granted: Vec<PathBuf>,
     /// Files and folders inside grants. Unlike hidden ones, they may be listed by name.
     pub withheld: Vec<PathBuf>,
-    /// No hint tells of their files, and no bundle holds them.
-    pub cases: Vec<&'a Case>,
+    /// No hint tells of these files, and no bundle holds them.
+    pub secret_files: Vec<&'a PathBuf>,
     /// The programs' authors will read the messages, and must learn nothing about this machine's files.
     pub is_for_strangers: bool,
 }
@@ -39,9 +39,9 @@ pub struct Access<'a> {
     /// What every program may read.
     common: ViewBuilder,
     tier: Tier,
-    cases: Vec<&'a Case>,
-    /// Canonical, and listed on first use.
-    case_files: OnceLock<HashSet<PathBuf>>,
+    secret_files: Vec<&'a PathBuf>,
+    /// Those as canonical paths, listed on first use.
+    real_secret_files: OnceLock<HashSet<PathBuf>>,
     pub granted: Vec<PathBuf>,
     pub is_for_strangers: bool,
     /// Of the granted files. It is the same on every machine.
@@ -52,7 +52,7 @@ pub struct Access<'a> {
 
 impl<'a> Access<'a> {
     pub fn new(runtime: Runtime, rules: AccessRules<'a>) -> Result<Self> {
-        let AccessRules { hidden, granted, withheld, cases, is_for_strangers } = rules;
+        let AccessRules { hidden, granted, withheld, secret_files, is_for_strangers } = rules;
         let mut common = ViewBuilder::system(hidden.into_iter().chain([runtime.cache.root().to_owned()]));
         common.withhold(withheld);
         let granted: Vec<_> = granted.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
@@ -71,14 +71,25 @@ impl<'a> Access<'a> {
             .digest_below(&granted, |path| if path.is_dir() { !common.hides(path) } else { view.shows(path) });
         let machine = (&granted, runtime.executor.inherited_limits());
         let fingerprint = Key::new(tier.name()).add(grants).setting(&machine).finish();
-        Ok(Self { common, tier, cases, case_files: OnceLock::new(), granted, is_for_strangers, grants, fingerprint })
+        Ok(Self {
+            common,
+            tier,
+            secret_files,
+            real_secret_files: OnceLock::new(),
+            granted,
+            is_for_strangers,
+            grants,
+            fingerprint,
+        })
     }
 
-    /// Whether this is a case's file, or a folder that no program may see.
+    /// Whether this is a secret file, or a folder that no program may see.
     pub fn is_secret(&self, path: &Path) -> bool {
-        let files = self.cases.iter().flat_map(|case| [&case.input, &case.answer]);
-        let files = self.case_files.get_or_init(|| files.filter_map(|file| file.canonicalize().ok()).collect());
-        self.common.hides(path) || path.canonicalize().is_ok_and(|real| files.contains(&real))
+        let real = || self.secret_files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        match path.is_dir() {
+            true => self.common.hides(path),
+            false => path.canonicalize().is_ok_and(|own| self.real_secret_files.get_or_init(real).contains(&own)),
+        }
     }
 
     pub fn view_of(&self, footprint: &Footprint) -> ViewBuilder {
@@ -146,7 +157,7 @@ impl<'a> Access<'a> {
         } else {
             names
                 .flat_map(|name| ["", ".py", ".js"].map(|extension| PathBuf::from(format!("{name}{extension}"))))
-                .find(|path| path.exists() && !self.is_secret(path) && !view.shows(path))
+                .find(|path| path.exists() && !self.common.hides(path) && !self.is_secret(path) && !view.shows(path))
                 .map(|path| {
                     format!(
                         "the sandbox denies access to {}; if the program needs to read it, grant it with --allow-read",

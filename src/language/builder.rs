@@ -50,6 +50,7 @@ pub struct Builder<'a> {
 
 /// A bundle with the tools that it needs on this machine.
 struct Blueprint {
+    owner: String,
     bundle: Bundle,
     tools: Vec<Arc<Installed>>,
     footprint: Footprint,
@@ -90,7 +91,7 @@ impl<'a> Builder<'a> {
     /// `owner` is whose program it is, for the log.
     pub fn build(&self, owner: &str, bundle: Bundle) -> Result<Program, NotBuilt> {
         bundle.explain(owner);
-        self.build_from(self.blueprint(bundle)?)
+        self.build_from(Blueprint { owner: owner.into(), ..self.blueprint(bundle)? })
     }
 
     fn blueprint(&self, mut bundle: Bundle) -> Result<Blueprint, NotBuilt> {
@@ -106,11 +107,11 @@ impl<'a> Builder<'a> {
         }
         // Files are often named after their problem or their author, and `queue.py` would hide a library.
         if bundle.sources().count() == 1 && tools.iter().any(|tool| tool.has_module(&bundle.entry().stem())) {
-            entry::rename_to_main(&mut bundle.files, bundle.entry);
+            entry::rename_to_main(&mut bundle.files, bundle.start.entry);
         }
         let inputs =
             Key::new("program").add(bundle.fingerprint()).add(self.access.fingerprint).setting(&footprint).finish();
-        Ok(Blueprint { bundle, tools, footprint, inputs, is_probe: false })
+        Ok(Blueprint { owner: bundle.name.clone(), bundle, tools, footprint, inputs, is_probe: false })
     }
 
     fn build_from(&self, blueprint: Blueprint) -> Result<Program, NotBuilt> {
@@ -148,19 +149,13 @@ impl<'a> Builder<'a> {
         let fingerprint = self.headers.fingerprint(blueprint.inputs, cache)?;
         match cache.find("programs", fingerprint) {
             Some(cached) if !(self.runtime.fresh && cached.folder.join(FAILURE_FILE).exists()) => {
-                info!(
-                    "{}: using the stored build, as its files, headers and toolchain are unchanged",
-                    blueprint.bundle.name
-                );
+                info!("{}: using the stored build, as its files, headers and toolchain are unchanged", blueprint.owner);
                 return Ok((fingerprint, cached));
             }
             Some(_) => cache.remove("programs", fingerprint)?,
             None => {}
         }
-        info!(
-            "{}: compiling, as no usable build of these files, headers and toolchain is stored",
-            blueprint.bundle.name
-        );
+        info!("{}: compiling, as no usable build of these files, headers and toolchain is stored", blueprint.owner);
         self.compile(blueprint, language)
     }
 
@@ -253,7 +248,7 @@ impl Blueprint {
     fn words(&self, line: &[String], language: &Language, folder: &Path) -> Vec<OsString> {
         // The leading `./` keeps a name such as `-o.cpp` from being an option.
         let relative = |file: &BundleFile| Path::new(".").join(&file.name).into_os_string();
-        let (entry, class) = (self.bundle.entry(), &self.bundle.class);
+        let (entry, class) = (self.bundle.entry(), &self.bundle.start.class);
         let values = [("{dir}", folder.as_os_str()), ("{entry}", entry.name.as_os_str()), ("{class}", class.as_ref())];
         let mut words = Vec::new();
         for (index, word) in line.iter().enumerate() {

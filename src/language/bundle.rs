@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use log::info;
 
+use super::entry::{self, Start};
 use super::file::BundleFile;
+use super::library::Library;
 use super::own_files::{self, Kind};
 use super::runtime::NotBuilt;
 use super::table::{Language, Languages};
-use super::{entry, library};
 use crate::files::digest::{Digest, Key};
 use crate::files::{text, tree};
 use crate::model::{BuildRules, Source, show_size};
@@ -20,10 +21,7 @@ pub struct Bundle {
     pub name: String,
     pub kind: Kind,
     pub files: Vec<BundleFile>,
-    /// The index of the file where the program starts.
-    pub entry: usize,
-    /// The class to start, in a language that has them.
-    pub class: String,
+    pub start: Start,
 }
 
 impl Bundle {
@@ -58,12 +56,19 @@ impl Bundle {
             Kind::Code(language) => {
                 Self::of_sources(name, as_stated(language, source), files, source.entry.as_deref())?
             }
-            kind => Self { name, kind, files, entry: 0, class: String::new() },
+            kind => Self { name, kind, files, start: Start::default() },
         };
+        bundle.start.reasons.insert(
+            0,
+            format!(
+                "taking the language from {}",
+                if source.language.is_some() { "what is stated" } else { "the files' extensions or `#!` line" }
+            ),
+        );
         if !source.library.is_empty()
             && let Some(language) = bundle.kind.language()
         {
-            library::add(source, language, &mut bundle.files, languages)?;
+            Library { language, languages, is_secret }.add(source, &mut bundle.files)?;
         }
         Ok(bundle)
     }
@@ -74,8 +79,8 @@ impl Bundle {
         mut files: Vec<BundleFile>,
         stated_entry: Option<&str>,
     ) -> Result<Self, NotBuilt> {
-        let (entry, class) = entry::choose(&name, &language, &mut files, stated_entry)?;
-        Ok(Self { name, kind: Kind::Code(language), files, entry, class })
+        let start = entry::choose(&language, &mut files, stated_entry)?;
+        Ok(Self { name, kind: Kind::Code(language), files, start })
     }
 
     /// A folder with a `build` or a `run` script, as a language of its own.
@@ -100,13 +105,12 @@ impl Bundle {
             name: tree::name_of(&source.path),
             kind: Kind::Code(language.into()),
             files,
-            entry,
-            class: "".into(),
+            start: Start { entry, ..Start::default() },
         })
     }
 
     pub fn entry(&self) -> &BundleFile {
-        &self.files[self.entry]
+        &self.files[self.start.entry]
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &BundleFile> {
@@ -122,7 +126,7 @@ impl Bundle {
 
     /// The same for programs that differ only in the name of their one file.
     pub fn likeness(&self) -> Digest {
-        let Self { name: _, kind, files, entry, class } = self;
+        let Self { name: _, kind, files, start: Start { entry, class, reasons: _ } } = self;
         let mut key = Key::new("likeness");
         key.setting(&(kind, entry, class));
         for BundleFile { name, own_name, bytes, is_source, is_provided: _, guessed_encoding } in files {
@@ -132,6 +136,17 @@ impl Bundle {
             }
         }
         key.finish()
+    }
+
+    /// A data file that the code names, and that is named as its author's copy of a sample input would be.
+    pub fn own_input(&self) -> Option<String> {
+        let data = self.files.iter().filter(|file| !file.is_source && !file.is_provided);
+        let inputs = data
+            .filter(|file| tree::has_extension(&file.name, "in") || matches!(&*file.stem(), "in" | "inp" | "input"));
+        inputs
+            .map(|file| tree::name_of(&file.name))
+            .take(20)
+            .find(|name| self.sources().any(|own| own.text().contains(name)))
     }
 
     /// Says so if the encoding of a source had to be guessed.
@@ -146,6 +161,7 @@ impl Bundle {
             let files = self.files.iter().filter(|file| file.is_source == is_source);
             text::listed(files.map(|file| file.own_name.display()), 10)
         };
+        self.start.reasons.iter().for_each(|reason| info!("{owner}: {reason}"));
         info!("{owner}: {language}, starting in {}", self.entry().own_name.display());
         self.encoding_guess().iter().for_each(|guess| info!("{owner}: {guess}"));
         if self.files.len() > 1 {

@@ -1,8 +1,9 @@
 //! Picks the file where a program starts, and renames the files whose names a toolchain would refuse.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use log::info;
 use regex_lite::Regex;
 
 use super::file::BundleFile;
@@ -20,16 +21,31 @@ fn has_test_name(file: &BundleFile) -> bool {
     file.stem().to_lowercase().split(['_', '-', '.']).any(|part| matches!(part, "test" | "tests"))
 }
 
-fn imports(file: &BundleFile, module: &BundleFile) -> bool {
-    let (text, module) = (file.text(), module.stem());
-    let mut lines = text.lines().filter(|line| ["import ", "require(", "mod "].iter().any(|k| line.contains(k)));
-    lines.any(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == module))
+fn has_driver_name(file: &BundleFile) -> bool {
+    matches!(
+        &*file.stem().to_lowercase(),
+        "main" | "__main__" | "index" | "grader" | "driver" | "runner" | "run" | "stub"
+    )
+}
+
+/// For each word in an import, the sources that have it there.
+fn importers_by_word(files: &[BundleFile]) -> HashMap<String, Vec<usize>> {
+    let mut importers: HashMap<_, Vec<_>> = HashMap::new();
+    for (index, file) in files.iter().enumerate().filter(|(_, file)| file.is_source) {
+        let text = file.text();
+        let lines = text.lines().filter(|line| ["import ", "require(", "mod "].iter().any(|sign| line.contains(sign)));
+        let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        words.for_each(|word| importers.entry(word.to_owned()).or_default().push(index));
+    }
+    importers
 }
 
 /// Whether a line has a match that starts outside C-style comments and strings.
 fn matches_code(pattern: &Regex, source: &str) -> bool {
-    let opaque = Regex::new(r#"/\*(?s:.*?)\*/|//.*|'\\?"'|"(?:\\.|[^"\\\n])*""#).expect("the pattern is valid");
-    let mut opaque = opaque.find_iter(source).peekable();
+    static OPAQUE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"/\*(?s:.*?)\*/|//.*|'\\?"'|"(?:\\.|[^"\\\n])*""#).expect("the pattern is valid")
+    });
+    let mut opaque = OPAQUE.find_iter(source).peekable();
     let mut line_start = 0;
     for line in source.split('\n') {
         for start in pattern.find_iter(line).map(|found| line_start + found.start()) {
@@ -48,16 +64,27 @@ pub fn ambiguous<'a>(candidates: impl Iterator<Item = &'a Path>) -> NotBuilt {
     NotBuilt::Fault(format!("cannot tell which of {names} is the program; name it main, or remove the others"))
 }
 
+/// Where a program starts.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    /// An index into its files.
+    pub entry: usize,
+    /// In a language that has classes.
+    pub class: String,
+    /// How the entry was chosen.
+    pub reasons: Vec<String>,
+}
+
 /// The sources that may still be the entry, by index.
 struct Candidates<'a> {
-    program: &'a str,
     files: &'a [BundleFile],
     left: Vec<usize>,
+    reasons: Vec<String>,
 }
 
 impl<'a> Candidates<'a> {
-    fn new(program: &'a str, files: &'a [BundleFile]) -> Self {
-        Self { program, files, left: (0..files.len()).filter(|&index| files[index].is_source).collect() }
+    fn new(files: &'a [BundleFile]) -> Self {
+        Self { files, left: (0..files.len()).filter(|&index| files[index].is_source).collect(), reasons: Vec::new() }
     }
 
     /// Keeps those that pass a test, unless none does.
@@ -65,63 +92,63 @@ impl<'a> Candidates<'a> {
         let kept: Vec<_> = self.left.iter().copied().filter(|&index| test(index)).collect();
         if !kept.is_empty() && kept.len() < self.left.len() {
             let names = text::listed(kept.iter().map(|&index| self.files[index].own_name.display()), 5);
-            info!("{}: for the entry, preferring what {why}: {names}", self.program);
+            self.reasons.push(format!("for the entry, preferring what {why}: {names}"));
             self.left = kept;
         }
     }
 
-    fn only(&self) -> Result<usize, NotBuilt> {
+    fn only(self) -> Result<Start, NotBuilt> {
         match &self.left[..] {
             [] => Err(NotBuilt::Rejected("it has no source file".into())),
             // Copies of one file are one program.
             [first, rest @ ..] if rest.iter().all(|&other| self.files[other].bytes == self.files[*first].bytes) => {
-                Ok(*first)
+                Ok(Start { entry: *first, class: String::new(), reasons: self.reasons })
             }
             several => Err(ambiguous(several.iter().map(|&index| self.files[index].own_name.as_path()))),
         }
     }
 }
 
-/// The entry's index and, in a language that has them, its class. Rival programs cease to be sources.
-pub fn choose(
-    program: &str,
-    language: &Language,
-    files: &mut Vec<BundleFile>,
-    stated: Option<&str>,
-) -> Result<(usize, String), NotBuilt> {
-    match language.naming {
-        Naming::Plain => Ok((choose_file(program, language, files, stated)?, String::new())),
-        naming => choose_class(program, naming, files, stated),
-    }
+/// Rival programs cease to be sources, and of files that would be built under one name only one stays.
+pub fn choose(language: &Language, files: &mut Vec<BundleFile>, stated: Option<&str>) -> Result<Start, NotBuilt> {
+    let start = match language.naming {
+        Naming::Plain => choose_file(language, files, stated)?,
+        naming => choose_class(naming, files, stated)?,
+    };
+    let entry = files[start.entry].clone();
+    let rank = |file: &BundleFile| {
+        let is_far = file.own_name.parent() != entry.own_name.parent();
+        (file.own_name != entry.own_name, !file.is_provided, !file.is_source, is_far, file.name != file.own_name)
+    };
+    files.sort_by(|a, b| a.name.cmp(&b.name).then_with(|| rank(a).cmp(&rank(b))));
+    files.dedup_by(|later, kept| later.name == kept.name);
+    Ok(Start { entry: files.partition_point(|file| file.name < entry.name), ..start })
 }
 
-fn choose_file(
-    program: &str,
-    language: &Language,
-    files: &mut [BundleFile],
-    stated: Option<&str>,
-) -> Result<usize, NotBuilt> {
-    let mut candidates = Candidates::new(program, files);
+fn choose_file(language: &Language, files: &mut [BundleFile], stated: Option<&str>) -> Result<Start, NotBuilt> {
+    let mut candidates = Candidates::new(files);
     let sources = candidates.left.clone();
-    if let [only] = sources[..] {
-        rename_if_refused(language, files, only);
-        return Ok(only);
+    if let [entry] = sources[..] {
+        rename_if_refused(language, files, entry);
+        return Ok(Start { entry, ..Start::default() });
     }
     let has_main =
         |file: &BundleFile| language.entry_pattern.as_ref().is_some_and(|own| matches_code(own, &file.text()));
     let starts: Vec<_> = files.iter().map(|file| file.is_source && has_main(file)).collect();
-    let is_imported =
-        |index: usize, by: &[usize]| by.iter().any(|&by| by != index && imports(&files[by], &files[index]));
-    let (provided, own): (Vec<usize>, Vec<usize>) = sources.iter().partition(|&&index| files[index].is_provided);
-    // A script starts at its top with or without a `main`, and a module may have one only to test itself.
+    let importers = importers_by_word(files);
+    let is_imported = |index: usize, by: &dyn Fn(usize) -> bool| {
+        importers.get(&*files[index].stem()).is_some_and(|all| all.iter().any(|&other| other != index && by(other)))
+    };
+    let own: Vec<_> = sources.iter().copied().filter(|&index| !files[index].is_provided).collect();
+    // A script starts at its top with or without a `main`, and a library may have one only to test itself.
     let is_driver = |index: usize| {
-        let calls_submission = own.iter().any(|&module| imports(&files[index], &files[module]));
-        let is_scripted_driver = has_entry_name(&files[index].name) || calls_submission;
+        let calls_submission = own.iter().any(|&module| is_imported(module, &|by| by == index));
+        let is_only_start =
+            starts[index] && !is_imported(index, &|_| true) && !own.iter().any(|&own| has_driver_name(&files[own]));
         match language.is_linked() {
             true => starts[index],
-            false => {
-                !is_imported(index, &provided) && (is_scripted_driver || (starts[index] && !is_imported(index, &own)))
-            }
+            false if is_imported(index, &|by| files[by].is_provided) => false,
+            false => has_driver_name(&files[index]) || calls_submission || is_only_start,
         }
     };
     candidates.prefer("is stated", |index| stated.is_some_and(|stated| files[index].own_name == Path::new(stated)));
@@ -129,24 +156,24 @@ fn choose_file(
     candidates.prefer("is the submission's own", |index| !files[index].is_provided);
     candidates.prefer("has a main function", |index| language.is_linked() && starts[index]);
     candidates.prefer("is not named like a test", |index| !has_test_name(&files[index]));
-    let importers = candidates.left.clone();
-    candidates.prefer("no other file imports", |index| !is_imported(index, &importers));
+    let left = candidates.left.clone();
+    candidates.prefer("no other file imports", |index| !is_imported(index, &|by| left.binary_search(&by).is_ok()));
     candidates.prefer("is named like an entry", |index| has_entry_name(&files[index].name));
     candidates.prefer("has a main function", |index| starts[index]);
-    let entry = candidates.only()?;
+    let start = candidates.only()?;
 
     // Rival programs, and files that another includes, would define things twice.
     let included = included_names(language, files);
-    for &index in sources.iter().filter(|&&index| index != entry) {
+    for &index in sources.iter().filter(|&&index| index != start.entry) {
         // Leaving out the whole submission would judge the driver alone.
         let is_rival = starts[index] && own != [index];
         files[index].is_source = !is_rival && !included.contains(&tree::name_of(&files[index].name));
     }
-    Ok(entry)
+    Ok(start)
 }
 
-fn included_names(language: &Language, files: &[BundleFile]) -> Vec<String> {
-    let Some(pattern) = &language.include_pattern else { return Vec::new() };
+fn included_names(language: &Language, files: &[BundleFile]) -> HashSet<String> {
+    let Some(pattern) = &language.include_pattern else { return HashSet::new() };
     let in_file = |file: &BundleFile| -> Vec<_> {
         pattern
             .captures_iter(&file.text())
@@ -176,17 +203,12 @@ pub fn rename_to_main(files: &mut [BundleFile], index: usize) {
     files[index].name = named(&stem);
 }
 
-fn choose_class(
-    program: &str,
-    naming: Naming,
-    files: &mut Vec<BundleFile>,
-    stated: Option<&str>,
-) -> Result<(usize, String), NotBuilt> {
+fn choose_class(naming: Naming, files: &mut Vec<BundleFile>, stated: Option<&str>) -> Result<Start, NotBuilt> {
     files.retain(|file| file.stem() != "module-info");
     let outline =
         |file: &BundleFile| if file.is_source { jvm::outline(&file.text(), naming) } else { Outline::default() };
     let outlines: Vec<_> = files.iter().map(outline).collect();
-    let mut candidates = Candidates::new(program, files);
+    let mut candidates = Candidates::new(files);
     let is_alone = candidates.left.len() == 1;
     let stated = if is_alone { None } else { stated };
     candidates.prefer("has a main method", |index| !outlines[index].mains.is_empty());
@@ -194,10 +216,16 @@ fn choose_class(
     if stated.is_some() || outlines.iter().all(|outline| outline.mains.is_empty()) {
         candidates.left.truncate(1);
     }
-    candidates.prefer("is the problem's driver", |index| files[index].is_provided);
+    // A library may have a `main` too, to test itself.
+    let own =
+        || files.iter().zip(&outlines).filter(|(file, _)| !file.is_provided).flat_map(|(_, outline)| &outline.declared);
+    let is_driver =
+        |index: usize| has_driver_name(&files[index]) || own().any(|name| outlines[index].words.contains(name));
+    candidates.prefer("is the problem's driver", |index| files[index].is_provided && is_driver(index));
+    candidates.prefer("is the submission's own", |index| !files[index].is_provided);
     candidates.prefer("has the class Main", |index| outlines[index].mains.iter().any(|class| class == "Main"));
     candidates.prefer("is named like an entry", |index| has_entry_name(&files[index].name));
-    let entry = candidates.only()?;
+    let Start { entry, reasons, .. } = candidates.only()?;
 
     for (index, (file, outline)) in files.iter_mut().zip(&outlines).enumerate().filter(|(_, (file, _))| file.is_source)
     {
@@ -220,9 +248,17 @@ fn choose_class(
         None => files[entry].stem().into(),
     };
     let found = outline.package.iter().cloned().chain([class]).collect::<Vec<_>>().join(".");
-    // Another copy of the entry would take its place.
-    let chosen = files.remove(entry);
-    files.retain(|file| file.name != chosen.name);
-    files.insert(0, chosen);
-    Ok((0, stated.map_or(found, str::to_owned)))
+    files.extend(resources(files, entry));
+    Ok(Start { entry, class: stated.map_or(found, str::to_owned), reasons })
+}
+
+/// Copies of data files, where `getResource` looks for those of Maven and those beside the entry.
+fn resources(files: &[BundleFile], entry: usize) -> Vec<BundleFile> {
+    let (home, package) = (files[entry].own_name.with_file_name(""), files[entry].name.with_file_name(""));
+    let place = |name: &Path| match name.ancestors().find(|folder| folder.ends_with("main/resources")) {
+        Some(folder) => name.strip_prefix(folder).ok().map(PathBuf::from),
+        None => (name.parent() == Some(&home) && home != package).then(|| package.join(tree::name_of(name))),
+    };
+    let data = files.iter().filter(|file| !file.is_source && !tree::has_extension(&file.name, "class"));
+    data.filter_map(|file| Some(BundleFile { name: place(&file.name)?, ..file.clone() })).collect()
 }

@@ -47,9 +47,10 @@ impl BundleFile {
             let decoded = text::decode_lines(&bytes);
             if !languages.of_file(&new_name).is_some_and(|language| language.reads_encoding_from(&decoded)) {
                 guessed_encoding = text::guessed_encoding(&bytes);
-                // Old Windows editors end a file with Ctrl-Z.
-                bytes = decoded.trim_end_matches('\x1a').into();
+                bytes = decoded.into();
             }
+            // Old Windows editors end a file with Ctrl-Z.
+            while bytes.pop_if(|byte| *byte == 0x1a).is_some() {}
         }
         Ok(Self { name: new_name, own_name: name.to_owned(), bytes, is_source, is_provided: false, guessed_encoding })
     }

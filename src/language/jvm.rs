@@ -1,5 +1,7 @@
 //! Finds the class to start in Java and Kotlin, whatever it and its package are called.
 
+use std::collections::HashSet;
+
 use super::table::Naming;
 
 #[derive(Debug, Default, PartialEq)]
@@ -11,6 +13,10 @@ pub struct Outline {
     pub mains: Vec<String>,
     /// From Kotlin's `@file:JvmName`.
     pub file_class: Option<String>,
+    /// The top-level types and functions that it declares, apart from `main`.
+    pub declared: Vec<String>,
+    /// All that it says outside comments and strings.
+    pub words: HashSet<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -91,6 +97,13 @@ pub fn outline(source: &str, naming: Naming) -> Outline {
     let mut bare_mains = Vec::new();
     for index in 0..tokens.len() {
         let after_dot = index > 0 && matches!(tokens[index - 1], Mark('.' | ':'));
+        if let Word(word) = tokens[index] {
+            outline.words.insert(word.into());
+            let is_declared = index > 0 && matches!(tokens[index - 1], Word("class" | "interface" | "object" | "fun"));
+            if is_declared && open.is_empty() && word != "main" {
+                outline.declared.push(word.into());
+            }
+        }
         match tokens[index..] {
             [Word("package"), Word(first), ref rest @ ..] if open.is_empty() && outline.package.is_empty() => {
                 let more = rest

@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use log::info;
-
 use super::entry;
 use super::file::{BundleFile, interpreter_line, without_txt};
 use super::footprint::script_text;
@@ -74,12 +72,8 @@ pub fn read(
     Ok((kind, [Ok(first)].into_iter().chain(data).collect::<Result<_, _>>()?))
 }
 
-pub fn list(folder: &Path, is_secret: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, NotBuilt> {
-    // Maven's and Gradle's unit tests need libraries that are not here.
-    let holds_unit_tests = |inner: &Path| inner.ends_with("src/test") && inner.with_file_name("main").is_dir();
-    let enter = |inner: &Path| {
-        !inner.file_name().is_some_and(tree::is_build_folder) && !holds_unit_tests(inner) && !is_secret(inner)
-    };
+fn list(folder: &Path, is_secret: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, NotBuilt> {
+    let enter = |inner: &Path| !is_tooling(inner) && !is_secret(inner);
     let mut names = tree::files_below(folder, enter)?;
     names.retain(|name| folder.join(name).is_file() && !is_secret(&folder.join(name)));
     let bytes: u64 = names.iter().filter_map(|name| Some(folder.join(name).metadata().ok()?.len())).sum();
@@ -90,6 +84,15 @@ pub fn list(folder: &Path, is_secret: &dyn Fn(&Path) -> bool) -> Result<Vec<Path
     } else {
         Ok(names)
     }
+}
+
+/// Whether a folder serves the author's tools rather than the program. Unit tests need libraries that are not here.
+fn is_tooling(folder: &Path) -> bool {
+    let is_beside = |name| folder.with_file_name(name).exists();
+    folder.file_name().is_some_and(tree::is_build_folder)
+        || folder.join("pyvenv.cfg").exists()
+        || (folder.ends_with("src/test") && is_beside("main"))
+        || (folder.ends_with("build") && (is_beside("build.gradle") || is_beside("build.gradle.kts")))
 }
 
 /// The language that reads all of the code, else that of the files which are named like an entry.
@@ -118,14 +121,6 @@ fn read_alone(
     let by_line = interpreter_line(&text).first().and_then(|command| languages.run_by(command));
     // The first line can choose among a language's dialects, as `#!/usr/bin/pypy3` does.
     let by_name = languages.of_file(&file.name).map(|own| by_line.filter(|dialect| dialect.reads(own)).unwrap_or(own));
-    let why = if stated.is_some() {
-        "what is stated"
-    } else if by_name.is_some() {
-        "its extension"
-    } else {
-        "its first line"
-    };
-    info!("{}: taking the language from {why}", name.display());
     let kind = match stated.or(by_name) {
         Some(language) => Kind::Code(language.clone()),
         None if text.starts_with("#!") => Kind::Script(by_line.cloned()),

@@ -26,7 +26,9 @@ pub struct Program {
     pub fingerprint: Digest,
     pub language: Option<Arc<Language>>,
     pub view: Arc<View>,
+    /// What may explain a failure: see the methods of [`Bundle`] with these names.
     pub encoding_guess: Option<String>,
+    pub own_input: Option<String>,
     launch: Launch,
     cached: Option<Cached>,
     names: OwnNames,
@@ -73,7 +75,16 @@ impl Program {
         language: Option<Arc<Language>>,
     ) -> Self {
         let view = Arc::new(view.build(SCRATCH_BYTES));
-        Self { fingerprint, language, view, encoding_guess: None, launch, cached: None, names: OwnNames::default() }
+        Self {
+            fingerprint,
+            language,
+            view,
+            encoding_guess: None,
+            own_input: None,
+            launch,
+            cached: None,
+            names: OwnNames::default(),
+        }
     }
 
     /// For a program that was built from `bundle`. If that has several files, each run starts among copies of them.
@@ -85,6 +96,7 @@ impl Program {
         }
         Self {
             encoding_guess: bundle.encoding_guess(),
+            own_input: bundle.own_input(),
             names: OwnNames::of(bundle, &cached.folder),
             cached: Some(cached),
             ..self

@@ -14,7 +14,11 @@ fn chosen(language: &str, files: &[(&str, &str)], stated: Option<&str>) -> Resul
     let language = Languages::built_in().by_id(language).unwrap().clone();
     let bundle = Bundle::of_sources("test".into(), language, files.iter().map(file).collect(), stated)?;
     let sources: Vec<_> = bundle.sources().map(|file| file.name.display().to_string()).collect();
-    let start = if bundle.class.is_empty() { bundle.entry().name.display().to_string() } else { bundle.class };
+    let start = if bundle.start.class.is_empty() {
+        bundle.entry().name.display().to_string()
+    } else {
+        bundle.start.class.clone()
+    };
     Ok(format!("{start}: {}", sources.join(" ")))
 }
 
@@ -28,6 +32,15 @@ fn the_entry_is_guessed_from_mains_imports_and_names() {
         ("python", &[("gen.py", "__name__ == ''"), ("main.py", "")], "main.py: main.py"),
         ("python", &[("a.py", "1"), ("copy.py", "1")], "a.py: a.py copy.py"),
         ("java", &[("x.java", &format!("package p; public class B {{ {JAVA_MAIN} }}"))], "p.B: B.java"),
+        (
+            "java",
+            &[
+                ("B.java", "public class B {}"),
+                ("M.java", &format!("class M {{ {JAVA_MAIN} }}")),
+                ("old/B.java", "public class B { }"),
+            ],
+            "M: B.java Main.java",
+        ),
     ] {
         assert_eq!(chosen(language, files, None).unwrap(), expected);
     }
@@ -42,13 +55,18 @@ fn rivals_are_named_unless_the_entry_is_stated() {
 
 #[test]
 fn the_problems_driver_wins_and_its_library_does_not() {
-    let [own, driver] = ["Main", "Grader"].map(|name| format!("public class {name} {{ {JAVA_MAIN} }}"));
+    let [own, driver, library] = ["Main", "Grader", "In"].map(|name| format!("public class {name} {{ {JAVA_MAIN} }}"));
+    let caller = format!("public class Caller {{ Main main; {JAVA_MAIN} }}");
     for (language, files, expected) in [
-        ("cpp", &[("main.cpp", MAIN), ("+grader.cpp", MAIN)][..], "grader.cpp: main.cpp grader.cpp"),
+        ("cpp", &[("main.cpp", MAIN), ("+grader.cpp", MAIN)][..], "grader.cpp: grader.cpp main.cpp"),
         ("cpp", &[("f.cpp", ""), ("main.cpp", MAIN), ("+grader.cpp", MAIN)], "grader.cpp: f.cpp grader.cpp"),
-        ("python", &[("sol.py", "import run"), ("+run.py", "import sol")], "run.py: sol.py run.py"),
+        ("python", &[("sol.py", "import run"), ("+run.py", "import sol")], "run.py: run.py sol.py"),
         ("python", &[("a.py", "import lib"), ("+lib.py", "__name__ == ''")], "a.py: a.py"),
         ("java", &[("Main.java", &own), ("+Grader.java", &driver)], "Grader: Grader.java Main.java"),
+        ("java", &[("Main.java", &own), ("+In.java", &library)], "Main: In.java Main.java"),
+        ("java", &[("Main.java", &own), ("+Caller.java", &caller)], "Caller: Caller.java Main.java"),
+        ("python", &[("cheat.py", "print(3)"), ("+grader.py", "import sol")], "grader.py: cheat.py grader.py"),
+        ("python", &[("main.py", ""), ("+lib.py", "__name__ == ''")], "main.py: main.py"),
     ] {
         assert_eq!(chosen(language, files, None).unwrap(), expected);
     }

@@ -163,7 +163,12 @@ impl<'a> Toolchains<'a> {
             }
         }
         footprint.paths.extend(spec.read.iter().cloned());
-        identity.add(self.runtime.cache.digest_below(&spec.read, |_| true));
+        // Installed packages count by their dates. What a user points it to is edited in place, and counts by content.
+        let variables =
+            self.languages.all().iter().filter_map(|language| std::env::var_os(language.search_path.as_ref()?));
+        let mut own: Vec<_> = variables.flat_map(|list| std::env::split_paths(&list).collect::<Vec<_>>()).collect();
+        own.retain(|folder| module_folders.contains(folder) && footprint.paths.contains(folder));
+        identity.add(self.runtime.cache.digest_below(&[&spec.read[..], &own].concat(), |_| true));
         footprint.add_program(&program);
         identity.stamp(&fs::canonicalize(&program).unwrap_or_else(|_| program.clone())).setting(&footprint);
         if spec.slow {

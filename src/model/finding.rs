@@ -74,7 +74,7 @@ pub enum FindingKind {
     IgnoredFiles,
     /// A setting has no effect.
     IgnoredSetting,
-    /// A case file is not UTF-8, and the problem does not say what it is.
+    /// A failure may be due to a case file's encoding.
     UnknownEncoding,
     /// A file stands where a recipe would write, and was kept.
     HandMade,

@@ -9,11 +9,15 @@ use super::programs;
 use crate::model::{Checker, CheckerProgram, Comparison, Convention, Draft, Scale, Source};
 
 pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
-    let convention = layers.plain(field!(convention)).copied().unwrap_or_default();
-    let mut checkers = layers.all(field!(checker), |name, origin| checker(name, origin, convention))?;
+    // The file's convention describes the file's programs, and not one that a flag puts in their place.
+    let is_for_file =
+        !layers.is_flag(field!(convention)) && (layers.file.checker.is_some() || layers.file.interactor.is_some());
+    let stated = layers.plain(field!(convention)).copied().unwrap_or_default();
+    let convention = |origin: Origin| if origin.is_flag && is_for_file { Convention::default() } else { stated };
+    let mut checkers = layers.all(field!(checker), |name, origin| checker(name, origin, convention(origin)))?;
     let interactor = layers.last(field!(interactor), |name, origin| {
-        ensure!(convention != Convention::Cms, "an interactor in the cms convention is not supported");
-        Ok(program(programs::existing(name, origin, "interactor")?, convention))
+        ensure!(convention(origin) != Convention::Cms, "an interactor in the cms convention is not supported");
+        Ok(program(programs::existing(name, origin, "interactor")?, convention(origin)))
     })?;
     let has_program =
         interactor.is_some() || checkers.iter().chain([&draft.checker]).any(|own| !own.programs().is_empty());

@@ -75,13 +75,15 @@ fn a_language_of_the_users_own_still_gets_a_file_called_main() {
 }
 
 #[test]
-fn mavens_unit_tests_are_not_compiled() {
+fn a_maven_folder_has_its_resources_but_not_its_unit_tests() {
     if have(&["javac", "java"]) {
         let desk = Desk::with_sums(1);
+        let print = "System.out.print(new java.util.Scanner(A.class.getResourceAsStream(\"/n\")).next());";
         desk.write(
             "a/src/main/java/A.java",
-            "class A { public static void main(String[] a) { System.out.print(11); } }",
+            format!("class A {{ public static void main(String[] a) {{ {print} }} }}"),
         );
+        desk.write("a/src/main/resources/n", "11").write("a/build.gradle", "").write("a/build/report.js", "1");
         desk.write("a/src/test/java/ATest.java", "import org.junit.Test;\npublic class ATest { @Test void t() {} }");
         desk.run("test cases a --time-limit 20").exits(0);
     }
@@ -131,6 +133,9 @@ fn a_checker_gets_its_modules_however_it_imports_them() {
         ("tools/k.py", "import rule", "rule.py", ""),
         ("tools/k.py", above, "lib/deep.py", ""),
         ("k.js", "require('./lib/rule')", "lib/rule.js", ""),
+        ("k.js", "const x = require('./lib/limit.json')", "lib/limit.json", "1"),
+        ("k.js", "require('left-pad')", "node_modules/left-pad/index.js", ""),
+        ("k.sh", "awk -f $(dirname $0)/rule.awk", "rule.awk", "BEGIN {}"),
         ("k.rs", "mod rule;\nfn main() {}", "rule/mod.rs", ""),
         ("K.java", "class K { public static void main(String[] a) { new Rule(); } }", "Rule.java", "class Rule {}"),
         ("tools/k.c", "#include \"../common/rule.h\"", "common/rule.h", "int main() {}"),
@@ -152,4 +157,27 @@ fn a_reference_gets_no_data_file_that_it_might_take_for_its_input() {
     let desk = Desk::with_sums(1);
     desk.write("ref.sh", format!("[ -e input.txt ] && exec <input.txt\n{SUM_SH}")).write("input.txt", "0 0\n");
     desk.run("check cases --reference ref.sh").exits(0);
+}
+
+#[test]
+fn a_program_that_may_have_read_its_own_sample_is_told_so() {
+    let desk = Desk::with_sums(1);
+    desk.write("ann/main.sh", format!("[ -e input.txt ] && exec <input.txt\n{SUM_SH}")).write("ann/input.txt", "0 0\n");
+    desk.run("test cases ann -v").exits(1).says("its own input.txt");
+}
+
+#[test]
+fn the_problems_zip_is_no_file_of_a_solution_beside_it() {
+    let desk = Desk::new();
+    desk.write("w/p.zip", crate::support::zip(&[("1.in", b""), ("1.out", b"data main.sh")]));
+    desk.write("w/main.sh", "ls").write("w/data", "").run("test w/p.zip w").exits(0);
+}
+
+#[test]
+fn a_twin_never_shows_another_students_name() {
+    let desk = Desk::with_sums(1);
+    desk.write("class/kim.sh", "basename $0 .sh")
+        .write("class/lee.sh", "basename $0 .sh")
+        .run("grade cases class --feedback out");
+    assert!(desk.read("out/lee.txt").contains("found \"lee\"") && !desk.read("out/lee.txt").contains("kim"));
 }

@@ -34,6 +34,8 @@ fn an_answer_that_is_not_utf8_costs_nobody_a_verdict() {
     assert_eq!(verdicts("--encoding utf-8"), ["WA", "WA"]);
     desk.run("test cases class/wrong.sh --encoding cp949").exits(1).says("expected \"김민수\"");
     desk.run("regen cases --reference class/right.sh").exits(1).says("unknown-encoding");
+    desk.write("cases/1.out", "김민수 님은 짝수입니다\n");
+    desk.run("test cases class/right.sh --encoding cp949").exits(3).says("looks like UTF-8");
 }
 
 #[test]

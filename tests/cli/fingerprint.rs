@@ -1,6 +1,6 @@
 //! Whatever can change a verdict misses the store and splits the shards, and nothing else does.
 
-use crate::support::{Desk, SUM_SH, have};
+use crate::support::{Desk, Ran, SUM_SH, have};
 
 const SETTINGS: &str = "checker = 'check.sh'\nreference = 'reference.sh'\nallow_read = '../granted'\n";
 
@@ -53,7 +53,16 @@ fn each_thing_that_can_change_a_verdict_misses_the_store_and_splits_the_shards()
         "normalize_input = false",
         "allowances.shell.extra_time = 1",
     ];
-    let files = ["p/1.in", "p/1.out", "p/check.sh", "p/rule.sh", "p/reference.sh", "granted/table", "for-bash/table"];
+    let files = [
+        "p/1.in",
+        "p/1.out",
+        "p/check.sh",
+        "p/rule.sh",
+        "p/reference.sh",
+        "granted/table",
+        "granted/.hidden/table",
+        "for-bash/table",
+    ];
     let edits =
         files.into_iter().chain(["class/ann/main.sh", "class/ann/data", "class/ann/new"]).map(|file| (file, " "));
     let language = ("p/languages.toml", "languages.shell.environment.X = '1'");
@@ -146,6 +155,35 @@ fn explain_tells_what_was_chosen_and_why_a_result_was_or_was_not_reused() {
     ]);
     explains(&["ann: using 1 stored result"]);
     desk.write("p/1.in", "2 1\n");
-    explains(&["ann: case 1 is new or has changed"]);
+    explains(&["ann: case 1 is new, its input or answer has changed"]);
+    desk.write("p/rule.sh", "true");
+    explains(&["ann: no stored result is used, as this has changed: the checker\n"]);
     assert!(!desk.run("grade p class").stderr.contains("explain"));
+}
+
+#[test]
+fn a_module_on_the_users_search_path_is_followed() {
+    if have(&["python3"]) {
+        let desk = Desk::with_sums(1);
+        desk.write("a.py", "import k\nprint(k.K)");
+        for (value, verdict) in [(11, "AC"), (12, "WA")] {
+            let mut grade = desk.write("lib/k.py", format!("K = {value}")).command("grade cases a.py --format json");
+            assert_eq!(Ran::from(grade.env("PYTHONPATH", desk.path("lib")).output().unwrap()).verdicts(), verdict);
+        }
+    }
+}
+
+#[test]
+fn a_checker_takes_nothing_for_a_word_that_it_does_not_import() {
+    if have(&["python3"]) {
+        let desk = Desk::with_sums(1);
+        desk.write("problem.toml", "checker = 'k.py'")
+            .write("k.py", "import random # no bisect\nclass R: name = 'class'");
+        desk.write("bisect.py", "exit(1)")
+            .write("class/ann.py", "print(11)")
+            .run("grade . class")
+            .exits(0)
+            .says("1 AC");
+        desk.write("class/late.py", "print(11 )").run("grade . class").says("1 of 2 results reused");
+    }
 }

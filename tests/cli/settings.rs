@@ -17,6 +17,7 @@ fn a_flag_replaces_a_checker_whose_other_settings_then_mean_nothing() {
     let desk = Desk::with_sums(1);
     desk.write("problem.toml", "checker = 'k.sh'\nconvention = 'kattis'\nchecker_scale = 5").write("k.sh", "exit 43");
     desk.write("a.sh", SUM_SH).run("test . a.sh --checker tokens").exits(0);
+    desk.write("testlib.sh", "exit 0").run("test . a.sh --checker testlib.sh").exits(0);
     desk.write("problem.toml", "checker = 'lines'")
         .write("i.sh", "true")
         .run("test . --cmd true --interactor i.sh")

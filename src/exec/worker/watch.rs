@@ -22,7 +22,7 @@ const TICK: Duration = Duration::from_millis(10);
 const LONGEST_TRUSTED_GAP: Duration = Duration::from_millis(100);
 const TICKS_PER_SCRATCH_CHECK: u32 = 5;
 
-pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, output: Option<File>) -> Result<Execution> {
+pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: Option<File>) -> Result<Execution> {
     let stdout = output.as_ref();
     let (stderr, stderr_writer) = io::pipe()?;
     rustix::io::ioctl_fionbio(&stderr, true)?;
@@ -34,7 +34,10 @@ pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, output: Opti
     let started = Instant::now();
     let pid = worker.spawner.spawn(&request.launch, &limits, stdio, &worker.scratch.folder, &mut worker.containment)?;
 
-    let output = if request.launch.may_close_stdout { None } else { output };
+    if request.launch.may_close_stdout {
+        // Its reader sees it close only once the worker has let go of it too.
+        output = None;
+    }
     let stdout = output.as_ref();
     let mut watch = Watch { worker, caps: request.caps, pid, stdout, stderr, started, seen: Seen::default() };
     let ending = watch.until_end();
