@@ -142,17 +142,27 @@ fn choose_file(language: &Language, files: &mut [BundleFile], stated: Option<&st
     let own: Vec<_> = sources.iter().copied().filter(|&index| !files[index].is_provided).collect();
     // A script starts at its top with or without a `main`, and a library may have one only to test itself.
     let is_driver = |index: usize| {
-        let calls_submission = own.iter().any(|&module| is_imported(module, &|by| by == index));
-        let is_only_start =
-            starts[index] && !is_imported(index, &|_| true) && !own.iter().any(|&own| has_driver_name(&files[own]));
+        let calls_submission = own.iter().any(|&module| {
+            let is_quoted = |quote| files[index].text().contains(&format!("{quote}{}{quote}", files[module].stem()));
+            is_imported(module, &|by| by == index) || is_quoted('"') || is_quoted('\'')
+        });
         match language.is_linked() {
             true => starts[index],
             false if is_imported(index, &|by| files[by].is_provided) => false,
-            false => has_driver_name(&files[index]) || calls_submission || is_only_start,
+            false => has_driver_name(&files[index]) || calls_submission,
         }
     };
     candidates.prefer("is stated", |index| stated.is_some_and(|stated| files[index].own_name == Path::new(stated)));
     candidates.prefer("is the problem's driver", |index| files[index].is_provided && is_driver(index));
+    // One that starts, and that nothing imports, could be a driver as well as a library.
+    let is_doubtful = |index: usize| files[index].is_provided && starts[index] && !is_imported(index, &|_| true);
+    if candidates.left.iter().any(|&index| is_doubtful(index) && !is_driver(index))
+        && candidates.left.len() > 1
+        && !own.iter().any(|&own| has_driver_name(&files[own]))
+    {
+        let rivals = candidates.left.iter().filter(|&&index| is_doubtful(index) || !files[index].is_provided);
+        return Err(ambiguous(rivals.map(|&index| files[index].own_name.as_path())));
+    }
     candidates.prefer("is the submission's own", |index| !files[index].is_provided);
     candidates.prefer("has a main function", |index| language.is_linked() && starts[index]);
     candidates.prefer("is not named like a test", |index| !has_test_name(&files[index]));
@@ -209,8 +219,8 @@ fn choose_class(naming: Naming, files: &mut Vec<BundleFile>, stated: Option<&str
         |file: &BundleFile| if file.is_source { jvm::outline(&file.text(), naming) } else { Outline::default() };
     let outlines: Vec<_> = files.iter().map(outline).collect();
     let mut candidates = Candidates::new(files);
-    let is_alone = candidates.left.len() == 1;
-    let stated = if is_alone { None } else { stated };
+    let is_alone = files.len() == 1;
+    let stated = if candidates.left.len() == 1 { None } else { stated };
     candidates.prefer("has a main method", |index| !outlines[index].mains.is_empty());
     // With no `main` in sight, the compiler or the runtime says what is wrong.
     if stated.is_some() || outlines.iter().all(|outline| outline.mains.is_empty()) {

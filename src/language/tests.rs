@@ -50,6 +50,8 @@ fn the_entry_is_guessed_from_mains_imports_and_names() {
 fn rivals_are_named_unless_the_entry_is_stated() {
     let rivals = [("a.py", "1"), ("b.py", "2")];
     assert!(matches!(chosen("python", &rivals, None), Err(NotBuilt::Fault(why)) if why.contains("a.py, b.py")));
+    let doubtful = [("a.py", "1"), ("+lib.py", "__name__ == ''")];
+    assert!(matches!(chosen("python", &doubtful, None), Err(NotBuilt::Fault(why)) if why.contains("a.py, lib.py")));
     assert_eq!(chosen("python", &rivals, Some("b.py")).unwrap(), "b.py: a.py b.py");
 }
 
@@ -66,6 +68,7 @@ fn the_problems_driver_wins_and_its_library_does_not() {
         ("java", &[("Main.java", &own), ("+In.java", &library)], "Main: In.java Main.java"),
         ("java", &[("Main.java", &own), ("+Caller.java", &caller)], "Caller: Caller.java Main.java"),
         ("python", &[("cheat.py", "print(3)"), ("+grader.py", "import sol")], "grader.py: cheat.py grader.py"),
+        ("python", &[("a.py", ""), ("+t.py", "__name__ == __import__('a')")], "t.py: a.py t.py"),
         ("python", &[("main.py", ""), ("+lib.py", "__name__ == ''")], "main.py: main.py"),
     ] {
         assert_eq!(chosen(language, files, None).unwrap(), expected);
