@@ -1,7 +1,6 @@
 //! The cache: compiled programs, generated cases and stored results. It may be deleted or damaged at any time, so
 //! every entry carries a digest of its contents, and one that does not match is made again.
 
-use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -13,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
 use walkdir::WalkDir;
 
-use super::digest::{Digest, Key};
+use super::digest::Digest;
 use super::tree::{self, TemporaryFolder};
 
 /// The cache folder may be one that the user also keeps other things in; only this part of it is ours.
@@ -22,11 +21,6 @@ const LOCK: &str = "lock";
 const DRAFTS: &str = "drafts";
 const CONTENT: &str = "content";
 const SEAL: &str = "digest";
-
-/// The digest of more than this is remembered until a file's stamp changes.
-const MOST_BYTES_READ_EACH_TIME: u64 = 16 << 20;
-/// More than this is known by its stamps alone.
-const MOST_BYTES_READ: u64 = 4 << 30;
 
 pub const DEFAULT_CAP: u64 = 2 << 30;
 
@@ -171,11 +165,17 @@ impl Cache {
 
     /// The place of a file or folder that its user keeps sound by other means.
     pub fn place(&self, kind: &str, key: Digest) -> Result<PathBuf> {
-        let place = self.shelf(kind)?.join(key.to_string());
-        if File::open(&place).and_then(|used| used.set_modified(SystemTime::now())).is_err() {
-            self.grown.store(true, Ordering::Relaxed);
-        }
+        self.shelf(kind)?;
+        let place = self.existing(kind, key);
+        self.grown.fetch_or(!place.exists(), Ordering::Relaxed);
         Ok(place)
+    }
+
+    /// [`Self::place`] for reading only. What lies there counts as just used.
+    pub fn existing(&self, kind: &str, key: Digest) -> PathBuf {
+        let place = self.root.join(kind).join(key.to_string());
+        let _ = File::open(&place).and_then(|used| used.set_modified(SystemTime::now()));
+        place
     }
 
     pub fn find(&self, kind: &str, key: Digest) -> Option<Cached> {
@@ -221,40 +221,6 @@ impl Cache {
         self.keep(kind, key, draft)
     }
 
-    /// Of the names and contents of the `wanted` files at or below `roots`, wherever the roots themselves lie.
-    pub fn digest_below(&self, roots: &[PathBuf], wanted: impl Fn(&Path) -> bool) -> Digest {
-        let (mut files, mut stamps, mut bytes) = (Vec::new(), Key::new("stamps"), 0);
-        for root in roots {
-            let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-            let walk = walk.filter_entry(|e| (e.depth() == 0 || !changes_by_itself(e.file_name())) && wanted(e.path()));
-            for entry in walk.flatten().filter(|entry| entry.file_type().is_file()) {
-                // An empty file may be a report that is yet to be written, or one of the kernel's, which need not end.
-                if let Ok(size @ 1..) = entry.metadata().map(|file| file.len()) {
-                    bytes = size.saturating_add(bytes);
-                    stamps.stamp(entry.path());
-                    files.push((root, entry.into_path()));
-                }
-            }
-        }
-        let read = || {
-            let mut key = Key::new("files");
-            for (root, path) in &files {
-                key.path(path.strip_prefix(root).unwrap_or(path)).setting(&Digest::of_file(path).ok());
-            }
-            key.finish().to_string()
-        };
-        let remembered = || {
-            let cached =
-                self.find_or_make("digests", stamps.finish(), |folder| Ok(fs::write(folder.join(SEAL), read())?));
-            fs::read_to_string(cached.ok()?.folder.join(SEAL)).ok()
-        };
-        match bytes {
-            ..=MOST_BYTES_READ_EACH_TIME => Digest::of(read()),
-            _ if bytes <= MOST_BYTES_READ => Digest::of(remembered().unwrap_or_else(read)),
-            _ => stamps.finish(),
-        }
-    }
-
     /// Drops the least recently used entries until the rest fit under the cap.
     fn trim(&self) -> Result<()> {
         tree::remove(&self.root.join(DRAFTS))?;
@@ -289,12 +255,6 @@ impl Drop for Cache {
 pub struct Unfinished {
     pub folder: PathBuf,
     place: TemporaryFolder,
-}
-
-/// Whether this is the name of something that tools keep rewriting, and that no program's result depends on.
-fn changes_by_itself(name: &OsStr) -> bool {
-    let name = name.to_string_lossy();
-    tree::VERSION_CONTROL.contains(&&*name) || name == "__pycache__" || name.starts_with(".judgekit")
 }
 
 fn size_of_tree(path: &Path) -> u64 {

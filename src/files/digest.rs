@@ -79,13 +79,14 @@ impl Key {
         self.add(path.as_os_str().as_bytes())
     }
 
-    /// Adds a path with its size and times of change. Unlike the other, the inode's time cannot be set back.
+    /// Adds a path with its size and date, which a copy on another machine may have too.
     pub fn stamp(&mut self, path: &Path) -> &mut Self {
-        let stamp = path
-            .metadata()
-            .ok()
-            .map(|file| (file.len(), file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()));
-        self.path(path).setting(&stamp)
+        self.path(path).setting(&path.metadata().ok().map(|file| (file.len(), file.mtime(), file.mtime_nsec())))
+    }
+
+    /// Adds a path with the time of its inode's last change, which no edit can keep.
+    pub fn inode_stamp(&mut self, path: &Path) -> &mut Self {
+        self.path(path).setting(&path.metadata().ok().map(|file| (file.len(), file.ctime(), file.ctime_nsec())))
     }
 
     pub fn finish(&self) -> Digest {

@@ -3,6 +3,7 @@
 pub mod archive;
 pub mod atomic;
 pub mod cache;
+pub mod contents;
 pub mod digest;
 pub mod input;
 pub mod memo;

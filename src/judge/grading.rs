@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, anyhow};
+use log::info;
 
 use super::case_data::CaseData;
 use super::data::{Data, Defect};
@@ -15,6 +16,8 @@ use super::session::Session;
 use super::store::Store;
 use super::tools::Tools;
 use crate::checker;
+use crate::files::digest::Digest;
+use crate::files::text;
 use crate::language::{Language, NotBuilt};
 use crate::model::{
     Case, CaseInfo, CaseResult, Content, Excerpt, Finding, FindingKind, ProblemReport, SkipReason, Submission,
@@ -73,8 +76,8 @@ impl<'a> Judge<'a> {
         self.findings.lock().expect("no panic holds this lock").insert(finding);
     }
 
-    /// Builds what a submission holds. The error is its report.
-    pub fn contestant(&self, submission: &Submission) -> Result<Contestant, Box<SubmissionReport>> {
+    /// Builds what a submission holds. The error is its report: it cannot be built or, with `reuse`, need not be.
+    pub fn contestant(&self, submission: &Submission, reuse: bool) -> Result<Contestant, Box<SubmissionReport>> {
         let builder = &self.tools.builder;
         let unbuilt = |language: Option<&Arc<Language>>, why| {
             self.unbuilt(submission, BuiltAs::of_language(language.map(|own| &**own)), why)
@@ -90,11 +93,32 @@ impl<'a> Judge<'a> {
                 let bundle = builder.bundle(&self.problem.with_rules(source));
                 let bundle = bundle.map_err(|why| unbuilt(builder.languages.of_file(&source.path), why))?;
                 let language = bundle.kind.language().cloned();
-                builder.build(&submission.name, bundle).map_err(|why| unbuilt(language.as_ref(), why))?
+                let blueprint =
+                    builder.blueprint(&submission.name, bundle).map_err(|why| unbuilt(language.as_ref(), why))?;
+                if reuse
+                    && let Some(report) = self.recall(submission, builder.fingerprint(&blueprint), language.as_deref())
+                {
+                    return Err(report.into());
+                }
+                builder.build(blueprint).map_err(|why| unbuilt(language.as_ref(), why))?
             }
         };
         let limits = self.problem.limits_for(program.language_id());
         Ok(Contestant::new(Runnable::Program(Arc::new(program)), limits))
+    }
+
+    /// The report of a program whose results are all stored.
+    fn recall(
+        &self,
+        submission: &Submission,
+        program: Digest,
+        language: Option<&Language>,
+    ) -> Option<SubmissionReport> {
+        let log = self.store.existing_log(program)?;
+        let cases = (0..self.problem.cases.len()).map(|index| log.find(&self.data.question(index).ok()?));
+        let cases: Vec<_> = cases.collect::<Option<_>>()?;
+        info!("{}: using {}", submission.name, text::counted(cases.len(), "stored result"));
+        Some(self.graded(submission, BuiltAs { standard: log.standard, ..BuiltAs::of_language(language) }, cases))
     }
 
     fn blank(&self, submission: &Submission, BuiltAs { language, standard }: BuiltAs) -> SubmissionReport {

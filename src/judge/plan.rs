@@ -152,7 +152,8 @@ impl<'p> Plan<'p> {
         let (judge, submission) = (self.judge, &self.submissions[number]);
         judge.session.tell(Event::Doing(submission.name.clone()));
         judge.data.recover();
-        match judge.contestant(submission) {
+        let needs_every_result = self.policy.purpose == Purpose::Verdicts && !self.policy.fail_fast;
+        match judge.contestant(submission, self.policy.reuse && needs_every_result) {
             Ok(contestant) => {
                 let helpers = judge.session.jobs.min(self.order.len()).max(1);
                 for underway in std::iter::repeat_n(Arc::new(self.prepare(number, contestant)), helpers) {

@@ -28,12 +28,17 @@ pub struct Store<'a> {
     cases: Memo<Arc<str>, Option<(Digest, Digest)>>,
 }
 
+/// A case's fingerprint, the program's standard, and the result.
+type Record = (String, Option<String>, CaseResult);
+
 /// The results of one program.
 pub struct Log<'a> {
     store: &'a Store<'a>,
     path: PathBuf,
     /// By the case's fingerprint.
     stored: HashMap<String, CaseResult>,
+    /// That of the build, kept here so that the build need not be opened to learn it.
+    pub standard: Option<String>,
 }
 
 impl<'a> Store<'a> {
@@ -41,38 +46,57 @@ impl<'a> Store<'a> {
         Self { tools, cases: Memo::default() }
     }
 
+    /// To read and add to.
     pub fn log_of(&'a self, name: &str, program: &Program) -> Option<Log<'a>> {
-        let session = self.tools.session;
-        let aspect = |aspect| Fingerprint::local("results", &self.tools).problem(&[aspect]).key.finish();
-        // Messages for staff may name files that students must not hear of.
-        let audience = (self.tools.builder.access.is_for_strangers, session.options.transcript);
-        // Two builds of one version may judge differently, and so may two processors that share a cache.
-        let judge = Key::new("judge")
-            .stamp(&std::env::current_exe().ok()?)
-            .add(&session.host().processor)
-            .setting(&audience)
-            .finish();
-        let parts = [
-            ("the program, its headers, its toolchain or a granted file", program.fingerprint),
-            ("the limits", aspect(Aspect::Limits)),
-            ("the reference, or how programs get their input", aspect(Aspect::Running)),
-            ("the checker", aspect(Aspect::Checking)),
-            ("judgekit, its command or the processor", judge),
-        ];
-        let path = session.cache.place("results", Key::new("results").setting(&parts).finish()).ok()?;
+        let (session, parts) = (self.tools.session, self.parts(program.fingerprint));
+        let path = session.cache.place("results", key_of(&parts)).ok()?;
         if session.options.fresh {
             info!("{name}: using no stored result, because of --fresh");
             let _ = fs::remove_file(&path);
         } else if !path.exists() {
             self.explain_miss(name, &parts);
         }
+        Some(Log { standard: program.language.as_ref().and_then(|language| language.standard()), ..self.read(path) })
+    }
+
+    /// To read, for a program that has not been opened.
+    pub fn existing_log(&'a self, program: Digest) -> Option<Log<'a>> {
+        let session = self.tools.session;
+        let log = self.read(session.cache.existing("results", key_of(&self.parts(program))));
+        (!session.options.fresh && !log.is_empty()).then_some(log)
+    }
+
+    fn read(&'a self, path: PathBuf) -> Log<'a> {
         let record = |line: &[u8]| {
-            let (checksum, rest) = str::from_utf8(line).ok()?.split_once(' ')?;
-            let (case, json) = rest.split_once(' ')?;
-            (Digest::of(rest).to_string() == checksum).then_some((case.to_owned(), serde_json::from_str(json).ok()?))
+            let (checksum, json) = str::from_utf8(line).ok()?.split_once(' ')?;
+            if Digest::of(json).to_string() == checksum { serde_json::from_str::<Record>(json).ok() } else { None }
         };
-        let stored = fs::read(&path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record).collect();
-        Some(Log { store: self, path, stored })
+        let mut log = Log { store: self, stored: HashMap::new(), standard: None, path };
+        for (case, standard, result) in
+            fs::read(&log.path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record)
+        {
+            log.standard = standard;
+            log.stored.insert(case, result);
+        }
+        log
+    }
+
+    /// What a program's results depend on besides the cases, as `--explain` calls it.
+    fn parts(&self, program: Digest) -> [(&'static str, Digest); 5] {
+        let session = self.tools.session;
+        let aspect = |aspect| Fingerprint::local("results", &self.tools).problem(&[aspect]).key.finish();
+        // Messages for staff may name files that students must not hear of.
+        let audience = (self.tools.builder.access.is_for_strangers, session.options.transcript);
+        // Two builds of one version may judge differently, and so may two processors that share a cache.
+        let mut judge = Key::new("judge");
+        judge.stamp(&std::env::current_exe().unwrap_or_default()).add(&session.host().processor).setting(&audience);
+        [
+            ("the program, its headers, its toolchain or a granted file", program),
+            ("the limits", aspect(Aspect::Limits)),
+            ("the reference, or how programs get their input", aspect(Aspect::Running)),
+            ("the checker", aspect(Aspect::Checking)),
+            ("judgekit, its command or the processor", judge.finish()),
+        ]
     }
 
     /// Names the parts that differ from the last time that this submission had no stored results.
@@ -101,14 +125,18 @@ impl<'a> Store<'a> {
     }
 }
 
+fn key_of(parts: &[(&str, Digest)]) -> Digest {
+    parts.iter().fold(&mut Key::new("results"), |key, (_, part)| key.add(part)).finish()
+}
+
 fn stamps(question: &Question) -> Digest {
     let mut key = Key::new("stamps");
     for data in [&question.input, &question.answer] {
         if let Data::File(path, _) = data {
-            key.stamp(path);
+            key.inode_stamp(path);
         }
     }
-    question.case.files.iter().for_each(|(_, path)| _ = key.stamp(path));
+    question.case.files.iter().for_each(|(_, path)| _ = key.inode_stamp(path));
     key.finish()
 }
 
@@ -133,13 +161,15 @@ impl Log<'_> {
         let result = judge();
         // A run that was stopped may have missed the rerun it deserved.
         let is_sure = !matches!(result.verdict, Verdict::Je | Verdict::Skip) && !result.busy_machine && !was_stopped();
-        match (before, serde_json::to_string(&result)) {
-            (Some((case, stamps_before)), Ok(json)) if is_sure && stamps_before == stamps(question) => {
-                let rest = format!("{case} {json}");
-                let log = File::options().append(true).create(true).open(&self.path);
-                let _ = log.and_then(|mut log| log.write_all(format!("\n{} {rest}", Digest::of(&rest)).as_bytes()));
-            }
-            _ => info!("case {}: the result is not stored, as it is in doubt or the case's files changed", result.name),
+        if let Some((case, stamps_before)) = before
+            && is_sure
+            && stamps_before == stamps(question)
+            && let Ok(json) = serde_json::to_string(&(case.to_string(), &self.standard, &result))
+        {
+            let log = File::options().append(true).create(true).open(&self.path);
+            let _ = log.and_then(|mut log| log.write_all(format!("\n{} {json}", Digest::of(&json)).as_bytes()));
+        } else {
+            info!("case {}: the result is not stored, as it is in doubt or the case's files changed", result.name);
         }
         result
     }

@@ -51,9 +51,8 @@ impl<'a> Tools<'a> {
     /// Built once, on first use.
     pub fn program(&self, source: &Source, role: &str) -> Result<Arc<Program>, Defect> {
         let build = || {
-            let program = self
-                .builder
-                .build(&source.path.to_string_lossy(), self.builder.bundle(&self.problem.with_library(source))?)?;
+            let bundle = self.builder.bundle(&self.problem.with_library(source))?;
+            let program = self.builder.build(self.builder.blueprint(&source.path.to_string_lossy(), bundle)?)?;
             Ok(Arc::new(program.with_scratch(TOOL_SCRATCH_BYTES)))
         };
         self.built.get(source.clone(), build).map_err(|why| {

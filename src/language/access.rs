@@ -12,6 +12,7 @@ use super::program::fill;
 use super::runtime::Runtime;
 use super::table::Language;
 use crate::exec::{View, ViewBuilder};
+use crate::files::contents;
 use crate::files::digest::{Digest, Key};
 use crate::model::Tier;
 
@@ -66,9 +67,9 @@ impl<'a> Access<'a> {
             common.read(path);
         }
         let (tier, view) = (runtime.executor.tier(), common.build(0));
-        let grants = runtime
-            .cache
-            .digest_below(&granted, |path| if path.is_dir() { !common.hides(path) } else { view.shows(path) });
+        let grants = contents::digest(&granted, runtime.cache, |path| {
+            if path.is_dir() { !common.hides(path) } else { view.shows(path) }
+        });
         let machine = (&granted, runtime.executor.inherited_limits());
         let fingerprint = Key::new(tier.name()).add(grants).setting(&machine).finish();
         Ok(Self {

@@ -25,6 +25,7 @@ use super::toolchain::{Installed, Toolchains};
 use super::{blame, command, entry};
 use crate::exec::Launch;
 use crate::files::cache::Cached;
+use crate::files::contents;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
 use crate::files::{text, tree};
@@ -49,7 +50,7 @@ pub struct Builder<'a> {
 }
 
 /// A bundle with the tools that it needs on this machine.
-struct Blueprint {
+pub struct Blueprint {
     owner: String,
     bundle: Bundle,
     tools: Vec<Arc<Installed>>,
@@ -76,7 +77,7 @@ impl<'a> Builder<'a> {
 
     /// Of what programs may read besides their own files and the system's. It is the same on every machine.
     pub fn shared_files(&self) -> Digest {
-        let for_tools = self.runtime.cache.digest_below(&self.languages.paths_read_by_tools(), |_| true);
+        let for_tools = contents::digest(&self.languages.paths_read_by_tools(), self.runtime.cache, |_| true);
         Key::new("shared files").add(self.access.grants).add(for_tools).finish()
     }
 
@@ -88,13 +89,9 @@ impl<'a> Builder<'a> {
         command::program(line, &self.languages, &self.toolchains, &self.access)
     }
 
-    /// `owner` is whose program it is, for the log.
-    pub fn build(&self, owner: &str, bundle: Bundle) -> Result<Program, NotBuilt> {
+    /// Finds the tools that a bundle needs. `owner` is whose program it is, for the log.
+    pub fn blueprint(&self, owner: &str, mut bundle: Bundle) -> Result<Blueprint, NotBuilt> {
         bundle.explain(owner);
-        self.build_from(Blueprint { owner: owner.into(), ..self.blueprint(bundle)? })
-    }
-
-    fn blueprint(&self, mut bundle: Bundle) -> Result<Blueprint, NotBuilt> {
         let (mut tools, mut footprint) = (Vec::new(), Footprint::default());
         if let Kind::Code(language) = &bundle.kind {
             tools = self.toolchains.of(language, &bundle.name)?;
@@ -111,15 +108,23 @@ impl<'a> Builder<'a> {
         }
         let inputs =
             Key::new("program").add(bundle.fingerprint()).add(self.access.fingerprint).setting(&footprint).finish();
-        Ok(Blueprint { owner: bundle.name.clone(), bundle, tools, footprint, inputs, is_probe: false })
+        Ok(Blueprint { owner: owner.into(), bundle, tools, footprint, inputs, is_probe: false })
     }
 
-    fn build_from(&self, blueprint: Blueprint) -> Result<Program, NotBuilt> {
+    /// The fingerprint that the program has if it was built before, without opening that build.
+    pub fn fingerprint(&self, blueprint: &Blueprint) -> Digest {
+        self.headers.fingerprint(blueprint.inputs, self.runtime.cache)
+    }
+
+    pub fn build(&self, blueprint: Blueprint) -> Result<Program, NotBuilt> {
         let Blueprint { bundle, footprint, inputs, .. } = &blueprint;
         let cache = self.runtime.cache;
         let (fingerprint, cached) = match &bundle.kind {
             Kind::Code(language) if !language.compile.is_empty() => self.compiled(&blueprint, language)?,
-            _ => (*inputs, cache.find_or_make("programs", *inputs, |folder| write_files(bundle, folder))?),
+            _ => (
+                self.fingerprint(&blueprint),
+                cache.find_or_make("programs", *inputs, |folder| write_files(bundle, folder))?,
+            ),
         };
         if let Ok(words) = fs::read_to_string(cached.folder.join(FAILURE_FILE)) {
             return Err(self.rejection(&blueprint, words));
@@ -146,7 +151,7 @@ impl<'a> Builder<'a> {
     /// The fingerprint, and a folder with the program or the compiler's words.
     fn compiled(&self, blueprint: &Blueprint, language: &Arc<Language>) -> Result<(Digest, Cached), NotBuilt> {
         let cache = self.runtime.cache;
-        let fingerprint = self.headers.fingerprint(blueprint.inputs, cache)?;
+        let fingerprint = self.fingerprint(blueprint);
         match cache.find("programs", fingerprint) {
             Some(cached) if !(self.runtime.fresh && cached.folder.join(FAILURE_FILE).exists()) => {
                 info!("{}: using the stored build, as its files, headers and toolchain are unchanged", blueprint.owner);
@@ -225,9 +230,9 @@ impl<'a> Builder<'a> {
             NotBuilt::Fault(format!("if it needs files outside its own folders, grant them with --allow-read\n{words}"))
         };
         let name = format!("the {} probe", language.name);
-        let bundle = Bundle::of_sources(name, language.clone(), vec![BundleFile::source("main", text)], None)?;
+        let bundle = Bundle::of_sources(name.clone(), language.clone(), vec![BundleFile::source("main", text)], None)?;
         let program =
-            self.build_from(Blueprint { is_probe: true, ..self.blueprint(bundle)? }).map_err(|why| match why {
+            self.build(Blueprint { is_probe: true, ..self.blueprint(&name, bundle)? }).map_err(|why| match why {
                 NotBuilt::Rejected(words) => advised(&words),
                 other => other,
             })?;

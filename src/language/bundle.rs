@@ -200,13 +200,12 @@ fn lay_over(files: &mut Vec<BundleFile>, folder: &Path, kind: &Kind, languages: 
 }
 
 /// The language with the standard and the compile time that the problem states.
-fn as_stated(language: Arc<Language>, source: &Source) -> Arc<Language> {
-    let mut language = Arc::unwrap_or_clone(language);
+fn as_stated(mut language: Arc<Language>, source: &Source) -> Arc<Language> {
     if let Some(standard) = &source.standard {
-        language.standards = vec![standard.clone()];
+        Arc::make_mut(&mut language).standards = vec![standard.clone()];
     }
     if let Some(time) = source.rules.compile_time {
-        language.compile_time = u16::try_from(time.as_secs()).ok();
+        Arc::make_mut(&mut language).compile_time = u16::try_from(time.as_secs()).ok();
     }
-    language.into()
+    language
 }

@@ -12,7 +12,7 @@ use crate::exec::View;
 use crate::files::cache::Cache;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
-use crate::files::{atomic, text, tree};
+use crate::files::{atomic, contents, text, tree};
 
 const LIST: &str = ".headers";
 /// These have GCC and Clang write the list. Unlike options, they work with any compile line.
@@ -41,23 +41,22 @@ pub fn take_list(folder: &Path, view: &View, cache: &Cache) -> Result<BTreeSet<P
 /// Remembers in the cache which headers each build read.
 #[derive(Default)]
 pub struct Headers {
-    digests: Memo<PathBuf, Option<Digest>>,
+    /// Of the headers' contents, by the list of them.
+    digests: Memo<Digest, Digest>,
 }
 
 impl Headers {
     /// Extends the digest of a build's `inputs` by what the headers that it last read hold now.
-    pub fn fingerprint(&self, inputs: Digest, cache: &Cache) -> Result<Digest> {
-        let mut key = Key::new("build");
-        for path in fs::read_to_string(cache.place("includes", inputs)?).unwrap_or_default().lines().map(Path::new) {
-            key.path(path).setting(&self.digests.get(path.into(), || text::read_small(path).map(Digest::of).ok()));
-        }
-        Ok(key.add(inputs).finish())
+    pub fn fingerprint(&self, inputs: Digest, cache: &Cache) -> Digest {
+        let list = fs::read_to_string(cache.existing("includes", inputs)).unwrap_or_default();
+        let read = || contents::digest(&list.lines().map(PathBuf::from).collect::<Vec<_>>(), cache, |_| true);
+        Key::new("build").add(inputs).add(self.digests.get(Digest::of(&list), read)).finish()
     }
 
     /// Returns the build's fingerprint from now on.
     pub fn record(&self, inputs: Digest, headers: &BTreeSet<PathBuf>, cache: &Cache) -> Result<Digest> {
         let lines: Vec<_> = headers.iter().map(|path| path.to_string_lossy()).collect();
         atomic::write(&cache.place("includes", inputs)?, lines.join("\n"))?;
-        self.fingerprint(inputs, cache)
+        Ok(self.fingerprint(inputs, cache))
     }
 }

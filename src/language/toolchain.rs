@@ -14,6 +14,7 @@ use super::footprint::{self, Footprint, is_executable};
 use super::runtime::{NotBuilt, Runtime};
 use super::table::{Language, Languages, ToolSpec};
 use crate::exec;
+use crate::files::contents;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
 use crate::files::tree;
@@ -168,7 +169,7 @@ impl<'a> Toolchains<'a> {
             self.languages.all().iter().filter_map(|language| std::env::var_os(language.search_path.as_ref()?));
         let mut own: Vec<_> = variables.flat_map(|list| std::env::split_paths(&list).collect::<Vec<_>>()).collect();
         own.retain(|folder| module_folders.contains(folder) && footprint.paths.contains(folder));
-        identity.add(self.runtime.cache.digest_below(&[&spec.read[..], &own].concat(), |_| true));
+        identity.add(contents::digest(&[&spec.read[..], &own].concat(), self.runtime.cache, |_| true));
         footprint.add_program(&program);
         identity.stamp(&fs::canonicalize(&program).unwrap_or_else(|_| program.clone())).setting(&footprint);
         if spec.slow {

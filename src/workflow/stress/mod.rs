@@ -74,7 +74,7 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
     }
     let judge = Judge::new(session, problem, &[])?;
     let (mut stress, mut cases) = (Stress { seed: options.seed, ..Stress::default() }, Vec::new());
-    let submission = match judge.contestant(solution) {
+    let submission = match judge.contestant(solution, false) {
         Err(report) => *report,
         Ok(contestant) => {
             let case = Case::new("generated", PathBuf::new(), PathBuf::new(), false);
