@@ -21,11 +21,12 @@ const CLOCK_STEP: i64 = 2;
 pub fn digest(roots: &[PathBuf], cache: &Cache, wanted: impl Fn(&Path) -> bool) -> Digest {
     let (mut files, mut stamps, mut bytes, mut newest) = (Vec::new(), Key::new("stamps"), 0u64, 0);
     for root in roots {
-        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+        // Following links makes the walk resolve its root, which is slow for hundreds of single files.
+        let walk = WalkDir::new(root).follow_links(root.is_dir()).sort_by_file_name().into_iter();
         let walk = walk.filter_entry(|e| (e.depth() == 0 || !changes_by_itself(e.file_name())) && wanted(e.path()));
-        for entry in walk.flatten().filter(|entry| entry.file_type().is_file()) {
+        for entry in walk.flatten() {
             // An empty file may be a report that is yet to be written, or one of the kernel's, which need not end.
-            if let Some(file) = entry.metadata().ok().filter(|file| file.len() > 0) {
+            if let Some(file) = entry.path().metadata().ok().filter(|file| file.is_file() && file.len() > 0) {
                 (bytes, newest) = (bytes.saturating_add(file.len()), newest.max(file.ctime()));
                 stamps.path(entry.path()).setting(&(file.len(), file.ctime(), file.ctime_nsec()));
                 files.push((root, entry.into_path()));

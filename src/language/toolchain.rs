@@ -60,13 +60,14 @@ fn may_be_shim(program: &Path, spec: &ToolSpec) -> bool {
 pub struct Toolchains<'a> {
     runtime: Runtime<'a>,
     languages: Arc<Languages>,
+    found: Memo<String, Option<PathBuf>>,
     /// By where each tool was found.
     examined: Memo<PathBuf, Result<Arc<Installed>, NotBuilt>>,
 }
 
 impl<'a> Toolchains<'a> {
     pub fn new(runtime: Runtime<'a>, languages: Arc<Languages>) -> Self {
-        Self { runtime, languages, examined: Memo::default() }
+        Self { runtime, languages, found: Memo::default(), examined: Memo::default() }
     }
 
     /// The version of a language's compiler or, failing that, its path.
@@ -122,7 +123,7 @@ impl<'a> Toolchains<'a> {
     }
 
     fn tool(&self, name: &str, spec: ToolSpec, for_file: &str) -> Result<Arc<Installed>, NotBuilt> {
-        let Some(found) = spec.find.iter().find_map(|candidate| find_on_path(candidate)) else {
+        let Some(found) = spec.find.iter().find_map(|name| self.found.get(name.clone(), || find_on_path(name))) else {
             let title = spec.title.unwrap_or_else(|| format!("command {name:?}"));
             let for_file = if for_file.is_empty() { String::new() } else { format!(" for {for_file}") };
             return Err(NotBuilt::NoToolchain(format!(
