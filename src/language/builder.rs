@@ -96,7 +96,7 @@ impl<'a> Builder<'a> {
         if let Kind::Code(language) = &bundle.kind {
             tools = self.toolchains.of(language, &bundle.name)?;
             tools.iter().for_each(|tool| footprint.merge(&tool.footprint));
-            for script in bundle.files.iter().filter(|file| language.is_shell() && !file.bytes.contains(&0)) {
+            for script in bundle.files.iter().filter(|file| language.is_shell() && file.may_be_code()) {
                 footprint.merge(&self.toolchains.named_in(&script.text()));
             }
         } else if let Kind::Script(_) = bundle.kind {

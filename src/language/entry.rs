@@ -190,7 +190,7 @@ fn included_names(language: &Language, files: &[BundleFile]) -> HashSet<String> 
             .filter_map(|found| Some(tree::name_of(found.get(1)?.as_str().as_ref())))
             .collect()
     };
-    files.iter().filter(|file| !file.bytes.contains(&0)).flat_map(in_file).collect()
+    files.iter().filter(|file| file.may_be_code()).flat_map(in_file).collect()
 }
 
 fn rename_if_refused(language: &Language, files: &mut [BundleFile], only: usize) {

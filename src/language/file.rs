@@ -55,6 +55,11 @@ impl BundleFile {
         Ok(Self { name: new_name, own_name: name.to_owned(), bytes, is_source, is_provided: false, guessed_encoding })
     }
 
+    /// Whether it is worth searching for code, which a large data file is not.
+    pub fn may_be_code(&self) -> bool {
+        self.is_source || (self.bytes.len() as u64 <= MIB && !self.bytes.contains(&0))
+    }
+
     pub fn text(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.bytes)
     }

@@ -75,10 +75,13 @@ impl Library<'_> {
             ]
             .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
         });
-        let ([import, quoted_word], text) = (&*PATTERNS, file.text());
-        if !file.is_source && self.language.include_pattern.is_none() && !self.languages.is_code(&file.name) {
+        if !file.is_source
+            && !self.languages.is_code(&file.name)
+            && (self.language.include_pattern.is_none() || !file.may_be_code())
+        {
             return BTreeSet::new();
         }
+        let ([import, quoted_word], text) = (&*PATTERNS, file.text());
         if let Some(pattern) = &self.language.include_pattern {
             return pattern
                 .captures_iter(&text)
