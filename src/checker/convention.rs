@@ -1,5 +1,6 @@
 //! How checker programs and interactors are called, and what their answers mean.
 
+use std::fs::File;
 use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,15 +15,57 @@ pub const OUTPUT: &str = "output";
 pub const ANSWER: &str = "answer";
 const FEEDBACK: &str = "feedback/";
 const NEXT_PASS: &str = "feedback/nextpass.in";
+const JUDGE_MESSAGE: &str = "judgemessage.txt";
+const MOST_BYTES_SEARCHED: u64 = 256 << 20;
+/// A CMS checker starts a line with this to keep it from the contestant.
+const FOR_ADMIN: &str = "ADMIN_MESSAGE:";
 
-/// An uncaught exception exits with a code that testlib uses for a wrong answer.
+/// An uncaught exception exits with a code that also means a wrong answer.
 const CRASH_REPORTS: [&str; 4] =
     ["Traceback (most recent call last)", "Exception in thread ", "goroutine ", "Node.js v"];
+const SYNTAX_ERROR: &str = "syntax error";
+const PARTLY_RIGHT: &str = "partially correct (";
 
 /// A number from a checker.
 enum Given {
     Score(f64),
     Share(f64),
+}
+
+/// What a checker said, in any convention.
+struct Said {
+    verdict: Verdict,
+    message: String,
+    /// The part of the message that students may see, if that is not all of it.
+    public: Option<String>,
+    given: Option<Given>,
+}
+
+impl Said {
+    fn new(verdict: Verdict, message: &str, given: Option<Given>) -> Self {
+        Self { verdict, message: message.into(), public: None, given }
+    }
+}
+
+/// What a checker printed.
+pub struct Printed<'a> {
+    pub stdout: &'a str,
+    pub stderr: &'a str,
+    /// Whether these words are in one of the files that it was given, so that it may only have repeated them.
+    pub may_quote: &'a dyn Fn(&str) -> bool,
+}
+
+impl Printed<'_> {
+    fn words(&self) -> &str {
+        Some(self.stderr.trim()).filter(|words| !words.is_empty()).unwrap_or(self.stdout)
+    }
+
+    fn shows_crash(&self) -> bool {
+        let has = |sign: &str, is_in: &dyn Fn(&str) -> bool| self.words().lines().any(is_in) && !(self.may_quote)(sign);
+        !self.words().starts_with("wrong answer")
+            && (CRASH_REPORTS.iter().any(|sign| has(sign, &|line| line.starts_with(sign)))
+                || has(SYNTAX_ERROR, &|line| line.contains(&format!(": {SYNTAX_ERROR}"))))
+    }
 }
 
 /// How a convention hands a checker its files.
@@ -37,11 +80,15 @@ pub struct Call {
 
 pub fn call(convention: Convention) -> Call {
     match convention {
-        Convention::Testlib => Call { arguments: [INPUT, OUTPUT, ANSWER], pipes_output: false, feedback: None },
+        Convention::Testlib | Convention::Sinol => {
+            Call { arguments: [INPUT, OUTPUT, ANSWER], pipes_output: false, feedback: None }
+        }
         Convention::Kattis => {
             Call { arguments: [INPUT, ANSWER, FEEDBACK], pipes_output: true, feedback: Some(FEEDBACK) }
         }
-        Convention::Cms => Call { arguments: [INPUT, ANSWER, OUTPUT], pipes_output: false, feedback: None },
+        Convention::Cms | Convention::Hustoj => {
+            Call { arguments: [INPUT, ANSWER, OUTPUT], pipes_output: false, feedback: None }
+        }
     }
 }
 
@@ -60,44 +107,38 @@ fn number(text: &str) -> Result<f64> {
 }
 
 /// An error means that the checker is at fault.
-pub fn decide(
-    convention: Convention,
-    execution: &mut Execution,
-    stdout: &str,
-    stderr: &str,
-    scale: Scale,
-) -> Result<Ruling> {
+pub fn decide(convention: Convention, execution: &mut Execution, printed: &Printed, scale: Scale) -> Result<Ruling> {
     let Ending::Exited(code) = execution.ending else { bail!("it gave no verdict") };
-    let (verdict, message, given) = match convention {
-        Convention::Testlib => testlib(code, Some(stderr.trim()).filter(|words| !words.is_empty()).unwrap_or(stdout))?,
-        Convention::Kattis => kattis(code, execution, stderr.trim())?,
-        Convention::Cms => {
-            ensure!(code == 0, "a CMS checker exits with 0");
-            let message = stderr.trim().trim_start_matches("translate:").to_owned();
-            (Verdict::Ac, message, Some(Given::Share(number(stdout)?)))
-        }
+    let Said { verdict, message, public, given } = match convention {
+        Convention::Testlib => testlib(code, printed)?,
+        Convention::Kattis => kattis(code, execution, printed.stderr.trim())?,
+        Convention::Cms => cms(code, printed)?,
+        Convention::Hustoj => hustoj(code, printed)?,
+        Convention::Sinol => sinol(code, printed.stdout)?,
     };
     let next_pass = execution
         .take_file(NEXT_PASS)
         .map(|input| (input.into(), execution.collected.drain(..).map(|(name, file)| (name, file.into())).collect()));
     // The score comes with the last pass.
     let scale = if next_pass.is_some() { Scale::Ignored } else { scale };
-    let lines: Vec<_> = message.lines().take(6).map(|line| text::shorten(&text::printable(line), 200)).collect();
-    let ruling = scored(Ruling { next_pass, ..Ruling::new(verdict, lines.join("\n")) }, given, scale)?;
+    let tidy = |message: String| {
+        let message = execution.without_scratch_folder(&message);
+        message.lines().take(6).map(|line| text::shorten(&text::printable(line), 200)).collect::<Vec<_>>().join("\n")
+    };
+    let ruling = Ruling { next_pass, student_message: public.map(tidy), ..Ruling::new(verdict, tidy(message)) };
+    let ruling = scored(convention, ruling, given, scale)?;
     // Only Kattis has another way to reject, and so can accept an output that earns nothing.
     let rejects = ruling.share == Some(0.0) && convention != Convention::Kattis;
     Ok(if rejects { Ruling { verdict: Verdict::Wa, share: None, ..ruling } } else { ruling })
 }
 
-fn testlib(code: i32, words: &str) -> Result<(Verdict, String, Option<Given>)> {
-    let is_crash =
-        |line: &str| CRASH_REPORTS.iter().any(|sign| line.starts_with(sign)) || line.contains(": syntax error");
-    ensure!(code == 0 || !words.lines().any(is_crash), "it crashed");
+fn testlib(code: i32, printed: &Printed) -> Result<Said> {
+    ensure!(code == 0 || !printed.shows_crash(), "it crashed");
+    let words = printed.words();
     // `_pc(n)` exits with n, or in some builds with 50 more, and only its words tell it from the other results.
-    if let Some(percent) =
-        [code, code - 50].into_iter().find(|n| words.starts_with(&format!("partially correct ({n})")))
-    {
-        return Ok((Verdict::Ac, words.into(), Some(Given::Share(f64::from(percent) / 100.0))));
+    let percent = [code, code - 50].into_iter().find(|n| words.starts_with(&format!("{PARTLY_RIGHT}{n})")));
+    if let Some(percent) = percent.filter(|_| !(printed.may_quote)(PARTLY_RIGHT)) {
+        return Ok(Said::new(Verdict::Ac, words, Some(Given::Share(f64::from(percent) / 100.0))));
     }
     let (verdict, given) = match code {
         0 => (Verdict::Ac, None),
@@ -108,14 +149,55 @@ fn testlib(code: i32, words: &str) -> Result<(Verdict, String, Option<Given>)> {
         42 | 43 => bail!("that is no testlib code; for a Kattis validator, say --convention kattis"),
         _ => bail!("that is no testlib code"),
     };
-    Ok((verdict, words.into(), given))
+    Ok(Said::new(verdict, words, given))
 }
 
-fn kattis(code: i32, execution: &Execution, stderr: &str) -> Result<(Verdict, String, Option<Given>)> {
-    let file = |name: &str| {
-        let found = execution.collected.iter().find(|(path, _)| path.strip_prefix(FEEDBACK) == Some(name));
-        found.map(|(_, file)| read_start(Spool::new(file)))
+fn cms(code: i32, printed: &Printed) -> Result<Said> {
+    ensure!(code == 0, "a CMS checker exits with 0");
+    let message = printed.stderr.trim().trim_start_matches("translate:");
+    // CMS shows a contestant the first line alone.
+    let public = message.lines().next().filter(|line| !line.starts_with(FOR_ADMIN)).unwrap_or_default();
+    let said = Said::new(Verdict::Ac, message, Some(Given::Share(number(printed.stdout)?)));
+    Ok(Said { public: (public != message).then(|| public.into()), ..said })
+}
+
+fn hustoj(code: i32, printed: &Printed) -> Result<Said> {
+    // A shell exits with these if it cannot run a command.
+    ensure!(code == 0 || !(matches!(code, 126 | 127) || printed.shows_crash()), "it crashed");
+    Ok(Said::new(if code == 0 { Verdict::Ac } else { Verdict::Wa }, printed.words(), None))
+}
+
+fn sinol(code: i32, stdout: &str) -> Result<Said> {
+    ensure!(code <= 2, "a sinol checker exits with 0, 1 or 2");
+    let mut lines = stdout.lines().map(str::trim);
+    let (result, comment) =
+        (lines.next().context("it printed neither OK nor WRONG")?, lines.next().unwrap_or_default());
+    if result != "OK" {
+        return Ok(Said::new(Verdict::Wa, comment, None));
+    }
+    let percent = match lines.next().filter(|line| !line.is_empty()).map(|line| (line, line.split_once('/'))) {
+        None => 100.0,
+        Some((_, Some((above, below)))) => number(above)? / number(below)?,
+        Some((whole, None)) => number(&whole.replace(',', "."))?,
     };
+    Ok(Said::new(Verdict::Ac, comment, Some(Given::Share(percent / 100.0))))
+}
+
+fn feedback_file<'a>(execution: &'a Execution, name: &str) -> Option<&'a File> {
+    execution.collected.iter().find(|(path, _)| path.strip_prefix(FEEDBACK) == Some(name)).map(|(_, file)| file)
+}
+
+/// Those of the texts that a Kattis validator has anywhere in its message to the judges.
+pub fn found_in_judge_message(execution: &Execution, sought: &[String]) -> Vec<String> {
+    let mut message = Vec::new();
+    if let Some(file) = feedback_file(execution, JUDGE_MESSAGE).filter(|_| !sought.is_empty()) {
+        let _ = Spool::new(file).take(MOST_BYTES_SEARCHED).read_to_end(&mut message);
+    }
+    sought.iter().filter(|words| memchr::memmem::find(&message, words.as_bytes()).is_some()).cloned().collect()
+}
+
+fn kattis(code: i32, execution: &Execution, stderr: &str) -> Result<Said> {
+    let file = |name: &str| feedback_file(execution, name).map(|file| read_start(Spool::new(file)));
     let verdict = match code {
         42 => Verdict::Ac,
         43 => Verdict::Wa,
@@ -129,20 +211,24 @@ fn kattis(code: i32, execution: &Execution, stderr: &str) -> Result<(Verdict, St
         (None, Some(share)) => Some(Given::Share(number(&share)?)),
         (None, None) => None,
     };
-    let messages: Vec<_> = ["teammessage.txt", "judgemessage.txt"].into_iter().filter_map(written).collect();
-    Ok((verdict, if messages.is_empty() { stderr.into() } else { messages.join("\n") }, given))
+    let public = written("teammessage.txt");
+    let messages: Vec<_> = public.clone().into_iter().chain(written(JUDGE_MESSAGE)).collect();
+    let message = if messages.is_empty() { stderr.into() } else { messages.join("\n") };
+    Ok(Said { public: Some(public.unwrap_or_default()).filter(|public| *public != message), verdict, message, given })
 }
 
-fn scored(ruling: Ruling, given: Option<Given>, scale: Scale) -> Result<Ruling> {
+fn scored(convention: Convention, ruling: Ruling, given: Option<Given>, scale: Scale) -> Result<Ruling> {
     let share = match (given, scale) {
         (Some(_), Scale::Forbidden) => bail!("it gave a score for a case that has none"),
         (Some(_), Scale::OutOf(_)) if ruling.verdict != Verdict::Ac => bail!("it gave a score for a rejected output"),
         _ if ruling.verdict != Verdict::Ac => return Ok(ruling),
-        (None | Some(Given::Share(_)), Scale::Points { required: true }) => bail!("it gave no points"),
+        (None | Some(Given::Share(_)), Scale::Points { required: true }) => bail!("it gave no points in score.txt"),
         (None, _) | (Some(Given::Score(_)), Scale::Ignored) => return Ok(ruling),
-        (Some(Given::Score(points)), Scale::Points { .. }) => {
+        (Some(Given::Share(_)), Scale::Ignored) if convention == Convention::Kattis => return Ok(ruling),
+        (Some(Given::Score(points)), Scale::Points { .. }) if points > 0.0 || convention == Convention::Kattis => {
             return Ok(Ruling { points: Some(points), ..ruling });
         }
+        (Some(Given::Score(_)), Scale::Points { .. }) => 0.0,
         (Some(Given::Score(score)), Scale::OutOf(most)) => {
             ensure!((0.0..=most + 1e-9).contains(&score), "its score {score} is not from 0 to {most}");
             if most > 0.0 { (score / most).min(1.0) } else { 1.0 }

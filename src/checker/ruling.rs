@@ -12,6 +12,10 @@ pub type Feedback = Vec<(String, Arc<File>)>;
 pub struct Ruling {
     pub verdict: Verdict,
     pub message: String,
+    /// Set if the message has words for staff alone.
+    pub student_message: Option<String>,
+    /// Those of the problem's sought messages that the checker wrote.
+    pub found_messages: Vec<String>,
     /// The answer, around the first difference.
     pub expected: Option<Excerpt>,
     /// The output, around the first difference.
@@ -32,6 +36,12 @@ impl Ruling {
 
     pub fn accepted() -> Self {
         Self::new(Verdict::Ac, "")
+    }
+
+    /// Changes the message, for staff and students alike.
+    pub fn reword(&mut self, change: impl Fn(&str) -> String) {
+        self.message = change(&self.message);
+        self.student_message = self.student_message.as_deref().map(change);
     }
 
     pub fn rejects(&self) -> bool {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use super::flags::{CommonFlags, MachineFlags, OutputFlags, ProblemFlags, SlurmFlags, SolutionFlags, one_of};
-use crate::model::{Builtin, Part, parse_time};
+use crate::model::{Builtin, ClassLayout, Part, parse_time};
 use crate::report::Format;
 
 const EXAMPLES: &str = "\
@@ -100,6 +100,7 @@ pub struct Test {
 #[derive(Args)]
 #[command(after_help = "Examples:
   judgekit grade cases/ class.zip --report grades.csv --report report.html --feedback out/
+  judgekit grade cases/ class.zip --layout canvas --list
   judgekit grade cases/ class.zip --shard 1/3 --report 1.json")]
 pub struct Grade {
     /// A folder of cases, a folder with problem.toml, or a built-in name such as boj-2206
@@ -113,6 +114,12 @@ pub struct Grade {
     /// A CSV file of the class; those who handed in nothing get a row too
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
+    /// How the files tell whose they are [default: a guess, which is printed]
+    #[arg(long, value_name = "NAME")]
+    pub layout: Option<ClassLayout>,
+    /// Only show who handed in what, and which file would run
+    #[arg(long)]
+    pub list: bool,
     /// Finds the student in a file name, as in 'hw1_(?<name>[a-z]+)_(?<attempt>\d+)'
     #[arg(long, value_name = "REGEX")]
     pub name_pattern: Option<String>,
@@ -138,7 +145,7 @@ pub struct Regen {
     /// Only report what would change
     #[arg(long)]
     pub check: bool,
-    /// Also rewrite samples that disagree with the reference
+    /// Go on though a sample disagrees with the reference, and rewrite it too
     #[arg(long, alias = "force")]
     pub samples: bool,
     #[command(flatten)]
@@ -173,7 +180,7 @@ pub struct Check {
     /// Fail on warnings too
     #[arg(long)]
     pub strict: bool,
-    /// Skip a submission's cases after its first failure of any kind
+    /// Skip a submission's cases after the first that goes against its label
     #[arg(long)]
     pub fail_fast: bool,
     #[command(flatten)]

@@ -1,11 +1,11 @@
 //! Exit codes. Scripts depend on them.
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use crate::files::text;
 use crate::model::{Command, FindingKind, Report, Verdict};
 use crate::report::style::{ERROR, paint};
+use crate::report::workflow_commands::tell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -54,7 +54,7 @@ impl Failure {
     /// Prints it on standard error.
     pub fn complain(&self) -> Exit {
         let message = text::printable(&format!("{:#}", self.error));
-        let _ = writeln!(anstream::stderr(), "{} {message}", paint(ERROR, "error:"));
+        tell(&format!("{} {message}", paint(ERROR, "error:")));
         self.exit
     }
 }

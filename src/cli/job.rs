@@ -8,9 +8,10 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
 use super::exit::{Exit, Failure, OurFault};
 use super::flags::{CommonFlags, MachineFlags};
+use super::inputs::Inputs;
 use super::output::Output;
 use crate::judge::Session;
-use crate::model::{Command, ProblemReport, Report, Shard};
+use crate::model::{Command, ProblemReport, Report, Shard, Submission};
 use crate::problem::{self, Problem, Request};
 use crate::report::Progress;
 use crate::workflow::time_limit;
@@ -57,14 +58,27 @@ impl Job {
         Ok(Self { session, output, request, progress, strict: false, shard: None })
     }
 
+    /// As it is stated. No report may take the place of its files, nor of the `solution`'s.
+    pub fn load_as_stated(&self, path: &Path, solution: Option<&Submission>) -> anyhow::Result<Problem> {
+        let mut request = self.request.clone();
+        request.excluded.extend(solution.and_then(|own| own.tool()?.source()).map(|source| source.path.clone()));
+        let problem = problem::load(path, &request, &self.session.cache)?;
+        self.output.spare(|| self.inputs().and_problem(&problem).and_solution(solution))?;
+        Ok(problem)
+    }
+
+    pub fn inputs(&self) -> Inputs<'static> {
+        Inputs::default().and("--languages", &self.request.languages)
+    }
+
     /// For judging. A time limit that is not stated is inferred.
-    pub fn load(&self, path: &Path) -> anyhow::Result<Problem> {
-        Ok(time_limit::infer(&self.session, &problem::load(path, &self.request, &self.session.cache)?)?.0)
+    pub fn load(&self, path: &Path, solution: Option<&Submission>) -> anyhow::Result<Problem> {
+        Ok(time_limit::infer(&self.session, &self.load_as_stated(path, solution)?)?.0)
     }
 
     /// For writing cases, which must come before a time limit can be inferred from them.
     pub fn load_for_writing(&self, path: &Path) -> anyhow::Result<Problem> {
-        let problem = problem::load(path, &self.request, &self.session.cache)?;
+        let problem = self.load_as_stated(path, None)?;
         Ok(if problem.time_inference.is_some() { problem.with_time_limit(time_limit::TRIAL_TIME) } else { problem })
     }
 

@@ -1,5 +1,6 @@
 //! The command line: arguments in, an exit code out.
 
+mod actions;
 mod arguments;
 mod cluster;
 mod commands;
@@ -7,6 +8,7 @@ mod describe;
 mod doctor;
 mod exit;
 mod flags;
+mod inputs;
 mod job;
 mod output;
 mod solve;

@@ -1,18 +1,20 @@
 //! Where results go: standard output and report files.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 
+use super::actions;
 use super::exit::{Exit, Failure, OurFault};
 use super::flags::OutputFlags;
-use crate::files::{atomic, text};
-use crate::model::Report;
-use crate::report::{self, Format, Layout, Verbosity, annotations, feedback};
+use super::inputs::Inputs;
+use crate::files::{atomic, own_output, text};
+use crate::model::{Command, ProblemReport, Report};
+use crate::report::{self, Format, Layout, Verbosity, feedback, findings, workflow_commands};
 
 const COLUMNS_WITHOUT_TERMINAL: usize = 80;
 const FEWEST_COLUMNS: usize = 60;
@@ -52,7 +54,8 @@ pub fn say(line: &str) -> Result<(), Failure> {
 pub struct Output {
     format: Format,
     files: Vec<(PathBuf, Format)>,
-    feedback: Option<PathBuf>,
+    /// A folder to write a file for each submission into.
+    pub feedback: Option<PathBuf>,
     pub layout: Layout,
 }
 
@@ -78,41 +81,58 @@ impl Output {
         Ok(Self { format: flags.format, files, feedback: None, layout: Layout { columns, verbosity } })
     }
 
-    /// Also writes a file for each submission into `folder`.
-    pub fn add_feedback(&mut self, folder: &Path) -> Result<(), Failure> {
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display())).our_fault()?;
-        atomic::check_writable(&folder.join("feedback.txt")).our_fault()?;
-        self.feedback = Some(folder.to_owned());
-        Ok(())
+    /// The report files and the folder for feedback.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files.iter().map(|(path, _)| path).chain(&self.feedback).cloned().collect()
+    }
+
+    /// Fails if a report would take the place of an input.
+    pub fn spare(&self, inputs: impl FnOnce() -> Inputs<'static>) -> anyhow::Result<()> {
+        let inputs = if self.files.is_empty() { return Ok(()) } else { inputs() };
+        self.files.iter().try_for_each(|(path, _)| inputs.spare("--report", path))
+    }
+
+    /// Fails if feedback for these names could not be written, or only over somebody's file.
+    pub fn prepare_feedback<'a>(&self, names: impl Iterator<Item = &'a String>) -> Result<(), Failure> {
+        let Some(folder) = &self.feedback else { return Ok(()) };
+        for path in feedback::file_names(names).into_iter().map(|name| folder.join(name)) {
+            let head = own_output::head_of(&path);
+            if !(head.is_empty() || own_output::is_feedback(&head)) {
+                let advice = "which is not feedback from judgekit; choose another folder";
+                return Err(anyhow!("--feedback would overwrite {}, {advice}", path.display()).into());
+            }
+        }
+        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display())).our_fault()?;
+        atomic::check_writable(&folder.join("feedback.txt")).our_fault()
     }
 
     /// Writes the report everywhere it can, even if some place fails.
     pub fn deliver(&self, report: &Report) -> Exit {
         let mut outcomes = Vec::new();
-        for (path, format) in &self.files {
-            let layout = Layout { columns: COLUMNS_WITHOUT_TERMINAL, verbosity: Verbosity::Verbose };
-            let written = atomic::write_with(path, |out| match format {
-                Format::Table => report::without_colour(out, |out| report::write(report, *format, layout, out)),
-                _ => report::write(report, *format, layout, out),
-            });
-            outcomes.push(written.our_fault());
-        }
-        for (folder, problem) in self.feedback.iter().zip(&report.problems) {
-            for (name, submission) in feedback::file_names(problem).into_iter().zip(&problem.submissions) {
-                outcomes.push(
-                    atomic::write_with(&folder.join(name), |out| feedback::write(problem, submission, out)).our_fault(),
-                );
+        if !report.listing {
+            outcomes.extend(self.files.iter().map(|(path, format)| write_file(report, path, *format).our_fault()));
+            for (folder, problem) in self.feedback.iter().zip(&report.problems) {
+                outcomes.extend(write_feedback(problem, folder, report.interrupted).map(OurFault::our_fault));
             }
         }
-        outcomes.push(match std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-            true => self.print_for_actions(report),
-            false => self.print(report),
-        });
-        outcomes
-            .iter()
-            .filter_map(|outcome| outcome.as_ref().err())
-            .map(Failure::complain)
-            .fold(Exit::of(report), Exit::max)
+        self.tell_unshown_warnings(report);
+        if workflow_commands::are_obeyed() {
+            outcomes.push(self.print_for_actions(report));
+            outcomes.push(actions::add_to_summary(report, self.layout).our_fault());
+        } else {
+            outcomes.push(self.print(report));
+        }
+        let failures = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
+        failures.map(Failure::complain).fold(Exit::of(report), Exit::max)
+    }
+
+    /// These formats have no place for a finding about a run that went on.
+    fn tell_unshown_warnings(&self, report: &Report) {
+        if matches!(self.format, Format::Csv | Format::Junit) {
+            let mut lines = Vec::new();
+            report.problems.iter().for_each(|problem| _ = findings::write(&problem.findings, self.layout, &mut lines));
+            String::from_utf8_lossy(&lines).lines().for_each(workflow_commands::tell);
+        }
     }
 
     fn print(&self, report: &Report) -> Result<(), Failure> {
@@ -123,28 +143,59 @@ impl Output {
         settle(report::write(report, self.format, self.layout, &mut out).and_then(|()| out.flush()))
     }
 
-    /// Also annotates the files and adds to the step summary.
+    /// Also annotates the files.
     fn print_for_actions(&self, report: &Report) -> Result<(), Failure> {
-        let workspace =
-            std::env::var_os("GITHUB_WORKSPACE").and_then(|folder| PathBuf::from(folder).canonicalize().ok());
-        let annotate = |out: &mut dyn Write| annotations::write(report, workspace.as_deref(), out);
         if self.format == Format::Table {
-            // The runner would obey a line of a program's output that looks like a command.
+            // This leaves the table as it is, colours and all.
             let token = RandomState::new().hash_one("judgekit");
             say(&format!("::stop-commands::{token:x}"))?;
             self.print(report)?;
             say(&format!("::{token:x}::"))?;
-            print_styled(annotate)?;
-        } else {
-            self.print(report)?;
-            // The runner reads both streams, and this one is not somebody's JSON or XML.
-            let _ = annotate(&mut io::stderr());
+            return print_styled(|out| actions::annotate(report, out));
         }
-        let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return Ok(()) };
-        let mut summary = Vec::new();
-        report::write(report, Format::Markdown, self.layout, &mut summary)
-            .and_then(|()| File::options().append(true).create(true).open(&path)?.write_all(&summary))
-            .with_context(|| format!("cannot write the step summary {}", path.display()))
-            .our_fault()
+        let mut text = Vec::new();
+        report::write(report, self.format, self.layout, &mut text).our_fault()?;
+        print_bytes(workflow_commands::defused(&String::from_utf8_lossy(&text), self.format).as_bytes())?;
+        // The runner reads both streams, and this one is not somebody's JSON or XML.
+        let _ = actions::annotate(report, &mut io::stderr());
+        Ok(())
     }
+}
+
+fn write_file(report: &Report, path: &Path, format: Format) -> anyhow::Result<()> {
+    if report.interrupted && report.command == Command::Grade && !own_output::head_of(path).is_empty() {
+        let copy = keep_copy(path)?;
+        workflow_commands::tell(&text::printable(&format!(
+            "the earlier {} is kept as {}",
+            path.display(),
+            copy.display()
+        )));
+    }
+    let layout = Layout { columns: COLUMNS_WITHOUT_TERMINAL, verbosity: Verbosity::Verbose };
+    atomic::write_with(path, |out| match format {
+        Format::Table => report::without_colour(out, |out| report::write(report, format, layout, out)),
+        _ => report::write(report, format, layout, out),
+    })
+}
+
+/// As `grades.previous.csv` or, if that is taken, with a number.
+fn keep_copy(path: &Path) -> anyhow::Result<PathBuf> {
+    let named = |mark: String| path.with_extension(mark).with_added_extension(path.extension().unwrap_or_default());
+    let mut names = ["previous".into()].into_iter().chain((2..).map(|number| format!("previous-{number}"))).map(named);
+    let copy = names.find(|name| name.symlink_metadata().is_err()).expect("the numbers do not end");
+    atomic::copy_into_place(&copy, File::open(path).with_context(|| format!("cannot read {}", path.display()))?)?;
+    Ok(copy)
+}
+
+/// An interrupted run leaves the feedback of those whom it did not finish.
+fn write_feedback(
+    problem: &ProblemReport,
+    folder: &Path,
+    interrupted: bool,
+) -> impl Iterator<Item = anyhow::Result<()>> {
+    let names = feedback::file_names(problem.submissions.iter().map(|submission| &submission.name));
+    let files = names.into_iter().map(|name| folder.join(name)).zip(&problem.submissions);
+    files
+        .filter(move |(path, submission)| !(interrupted && submission.score.is_none() && path.exists()))
+        .map(|(path, submission)| atomic::write_with(&path, |out| feedback::write(problem, submission, out)))
 }

@@ -43,12 +43,9 @@ pub fn run(job: &Job, arguments: &Test) -> Result<Exit, Failure> {
         let judged = look();
         let policy = Policy { fail_fast: arguments.fail_fast, first: &failed, ..Policy::default() };
         let judge = || {
-            workflow::test::run(
-                &job.session,
-                &job.load(&arguments.problem)?,
-                arguments.solution.submission()?.as_ref(),
-                policy,
-            )
+            let solution = arguments.solution.submission()?;
+            let problem = job.load(&arguments.problem, solution.as_ref())?;
+            workflow::test::run(&job.session, &problem, solution.as_ref(), policy)
         };
         match judge() {
             Ok(report) => {

@@ -12,7 +12,7 @@ use super::load::LoadMeter;
 use super::machine::Machine;
 use super::wire::Refusal;
 use super::{Caps, Ending, Execution, Launch, RunSpec, View, ViewBuilder};
-use crate::model::{Sandbox, Tier};
+use crate::model::{Limits, Sandbox, Tier};
 
 /// A tier that was tried, and did not work.
 #[derive(Clone)]
@@ -76,7 +76,7 @@ impl Executor {
         let minute = Duration::from_secs(60);
         let spec = RunSpec {
             launch: Launch { words: ["/bin/sh", "-c", ":"].map(Into::into).into(), ..Launch::default() },
-            caps: Caps { cpu: minute, active: minute, clock: minute, memory: 1 << 30, stack: 8 << 20, output: 1 << 20 },
+            caps: Caps { cpu: minute, active: minute, clock: minute, stack: 8 << 20, ..Caps::new(&Limits::TOOL, 1) },
             stdin: File::open("/dev/null")?.into(),
             stdout: None,
             files: Vec::new(),

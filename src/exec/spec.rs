@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
+use std::ops::Range;
 use std::os::fd::OwnedFd;
 use std::time::Duration;
 
@@ -23,6 +24,8 @@ pub struct Caps {
     pub memory: u64,
     pub stack: u64,
     pub output: u64,
+    /// Standard error counts towards `output`.
+    pub counts_stderr: bool,
 }
 
 impl Caps {
@@ -36,6 +39,7 @@ impl Caps {
             // A little more than the memory limit, so that deep recursion runs out of memory before it crashes.
             stack: limits.memory + (8 << 20),
             output: limits.output,
+            counts_stderr: limits.counts_stderr,
         }
     }
 }
@@ -52,6 +56,8 @@ pub enum Placed {
 pub struct Launch {
     /// The first word is an absolute path.
     pub words: Vec<OsString>,
+    /// The words that name something in the scratch folder, and are to be made absolute.
+    pub scratch_words: Range<usize>,
     pub environment: Vec<(OsString, OsString)>,
     /// The working folder, if not the scratch folder.
     pub folder: Option<OsString>,
@@ -125,6 +131,8 @@ pub struct Execution {
     pub stderr: Stderr,
     /// On the monotonic clock, and taken before the program's pipes close, so it orders two runs that talk.
     pub ended_at: Duration,
+    /// As the program saw it.
+    pub scratch_folder: String,
     /// Those of [`Launch::collect`] that were regular files.
     #[serde(skip)]
     pub collected: Vec<(String, File)>,
@@ -143,6 +151,11 @@ impl Execution {
     /// A limit of the machine that the run shows signs of having met.
     pub fn evident_shortage(&self) -> Option<&Shortage> {
         self.shortage.as_ref().filter(|shortage| shortage.is_evident)
+    }
+
+    /// What it printed, with its files under their plain names, which are the same in every run.
+    pub fn without_scratch_folder(&self, text: &str) -> String {
+        text.replace(&format!("{}/", self.scratch_folder), "")
     }
 
     pub fn take_file(&mut self, name: &str) -> Option<File> {

@@ -140,6 +140,15 @@ impl Archive {
         Ok(entries)
     }
 
+    /// Up to `most` bytes from the start of `entry`, as far as they can be read.
+    pub fn start_of(&self, entry: &ZipEntry, most: u64) -> Vec<u8> {
+        let mut start = Vec::new();
+        if let Ok(content) = self.zip.borrow_mut().by_index(entry.index) {
+            let _ = content.take(most).read_to_end(&mut start);
+        }
+        start
+    }
+
     /// Puts `entry` at the path `parts` of the destination.
     pub fn extract(&self, entry: &ZipEntry, parts: &[String], destination: &mut Destination) -> Result<(), Refusal> {
         if entry.is_folder {

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
+use super::tree;
+
 /// A link is written through, not replaced.
 fn destination(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
@@ -17,7 +19,7 @@ fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     if path.is_dir() {
         return Err(io::ErrorKind::IsADirectory.into());
     }
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = tree::folder_of(path);
     let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
     // The crate's message would name the draft, which the user never asked for.
     let draft = tempfile::Builder::new().prefix(".judgekit-").permissions(permissions).tempfile_in(folder);
@@ -64,4 +66,14 @@ pub fn copy_into_place(path: &Path, mut source: impl io::Read) -> Result<()> {
         fs::create_dir_all(parent).with_context(|| format!("cannot create {}", parent.display()))?;
     }
     write_with(path, |writer| io::copy(&mut source, writer).map(drop))
+}
+
+/// Puts a file in the place of the link at `path`, whose target stays as it is.
+pub fn replace_link(path: &Path, mut source: impl io::Read) -> Result<()> {
+    let mut replace = || -> io::Result<()> {
+        let mut draft = draft_beside(path)?;
+        io::copy(&mut source, &mut draft)?;
+        Ok(draft.persist(path).map(drop)?)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
 }

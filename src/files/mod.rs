@@ -7,5 +7,6 @@ pub mod contents;
 pub mod digest;
 pub mod input;
 pub mod memo;
+pub mod own_output;
 pub mod text;
 pub mod tree;

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -32,6 +32,24 @@ pub fn is_build_folder(name: &OsStr) -> bool {
 
 pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// The folder that holds `path`, which for a bare name is the working folder.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Device and inode, which a link shares with its target.
+pub type Inode = (u64, u64);
+
+pub fn inode(path: &Path) -> Option<Inode> {
+    path.metadata().ok().map(|file| (file.dev(), file.ino()))
+}
+
+/// The absolute path without links, also of what does not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let below_real_parent = || path.file_name().map(|name| real_path(folder_of(path)).join(name));
+    path.canonicalize().ok().or_else(below_real_parent).unwrap_or_else(|| path.to_owned())
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

@@ -1,10 +1,15 @@
 //! Turns files, folders and zips into one [`Submission`] for each student.
 //!
-//! `layout` finds the entries that students handed in, `naming` reads whose each is, `students` groups them, and
+//! `arguments` finds the entries that students handed in, `layout` reads whose each is, `students` groups them, and
 //! `stage` copies each student's work to a folder of its own, which is all that the rest of the judge sees.
 
+mod arguments;
+mod identity;
 mod layout;
+mod listing;
 mod naming;
+mod platform;
+mod resubmission;
 mod roster;
 mod roster_file;
 mod stage;
@@ -12,27 +17,41 @@ mod students;
 #[cfg(test)]
 mod tests;
 mod upload;
+mod wrapper;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use crate::files::text;
 use crate::files::tree::TemporaryFolder;
-use crate::model::Submission;
+use crate::model::{ClassLayout, Submission};
+use listing::Lister;
 use naming::NameReader;
 use stage::Stage;
+use students::Student;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    pub layout: Option<ClassLayout>,
     /// A regex for entries' names, with the group `name` (or else its first), and optionally `attempt`, `late`, `file`.
     pub name_pattern: Option<String>,
     pub roster: Option<PathBuf>,
+    /// Where this run will write.
+    pub outputs: Vec<PathBuf>,
+    /// Files and folders of the problem, which may lie among the students'.
+    pub problem_paths: Vec<PathBuf>,
 }
 
 #[derive(Debug)]
 pub struct Class {
+    pub layout: ClassLayout,
     /// With unique names, in natural order. Their programs last as long as the class.
     pub submissions: Vec<Submission>,
+    /// For each submission: what was handed in, as the user would look for it.
+    pub files: Vec<Vec<String>>,
+    /// Those of the files and folders that lie in no zip.
+    pub on_disk: Vec<PathBuf>,
     pub warnings: Vec<String>,
     arguments: Vec<PathBuf>,
     staged: TemporaryFolder,
@@ -50,18 +69,28 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
     let naming = NameReader::new(options.name_pattern.as_deref(), is_source)?;
     let mut warnings = Vec::new();
     let roster = options.roster.as_deref().map(|path| roster_file::read(path, &mut warnings)).transpose()?;
-    let entries = layout::find(paths, options.roster.as_deref(), &naming, &mut warnings)?;
+    let entries = arguments::entries(paths, &Lister::new(&naming, options), &mut warnings)?;
+    let layout = layout::choose(&entries, options.layout, &naming)?;
+    let on_disk = entries.iter().filter_map(|entry| entry.upload.disk_path()).map(PathBuf::from).collect();
+    let entries = layout::read(entries, layout, &naming, &mut warnings);
     let mut students = students::group(entries, &naming, &mut warnings);
     if let Some(roster) = &roster {
         let absent = roster::absentees(roster, &students, &mut warnings);
         students.extend(absent);
     }
-    let places: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-    ensure!(!students.is_empty(), "no submissions in {}; give a file or a folder for each student", places.join(", "));
+    ensure!(
+        !students.is_empty(),
+        "no submissions in {}; give a file or a folder for each student{}",
+        text::listed(paths.iter().map(|path| path.display()), 8),
+        warnings.last().map(|warning| format!(" ({warning})")).unwrap_or_default()
+    );
     students::name_uniquely(&mut students);
 
+    let shown = |student: &Student| student.work.iter().map(|entry| entry.upload.shown.clone()).collect();
+    let files = students.iter().map(shown).collect();
     let staged = TemporaryFolder::new()?;
     let mut stage = Stage::new(staged.path(), &naming);
     let submissions = students.into_iter().map(|student| stage.submission(student)).collect();
-    Ok(Class { submissions, warnings, arguments: paths.iter().chain(&options.roster).cloned().collect(), staged })
+    let arguments = paths.iter().chain(&options.roster).cloned().collect();
+    Ok(Class { layout, submissions, files, on_disk, warnings, arguments, staged })
 }

@@ -7,6 +7,11 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::students::Student;
 
+/// A longer name is not tried with its words in another order.
+const MAX_WORDS_TURNED: usize = 8;
+/// Of the people whom one name or id fits, so many are told apart.
+const MAX_NAMESAKES: usize = 100;
+
 pub struct Person {
     pub name: String,
     /// Student numbers, logins and the like.
@@ -35,8 +40,11 @@ struct Index(HashMap<String, Vec<usize>>);
 
 impl Index {
     fn add(&mut self, key: String, person: usize) {
-        if !key.is_empty() {
-            self.0.entry(key).or_default().push(person);
+        if !key.is_empty()
+            && let people = self.0.entry(key).or_default()
+            && people.len() < MAX_NAMESAKES
+        {
+            people.push(person);
         }
     }
 
@@ -62,7 +70,7 @@ impl Directory {
         for (index, person) in roster.iter().enumerate() {
             directory.names.add(key(&person.name), index);
             let mut words = words(&person.name);
-            for _ in 1..words.len() {
+            for _ in 1..if words.len() > MAX_WORDS_TURNED { 0 } else { words.len() } {
                 words.rotate_left(1);
                 directory.turned_names.add(key(&words.concat()), index);
             }
@@ -79,7 +87,7 @@ impl Directory {
         if by_name.is_empty() {
             by_name = self.turned_names.find([key(&student.name)]);
         }
-        let by_both: Vec<_> = by_name.iter().copied().filter(|person| by_id.contains(person)).collect();
+        let by_both: Vec<_> = by_name.iter().copied().filter(|person| by_id.binary_search(person).is_ok()).collect();
         // As in `20240123_kim`; a short number is more likely that of the assignment.
         let by_word = self.ids.find(words(&student.name).into_iter().filter(|word| word.len() >= 4).map(id_key));
         [by_both, by_name, by_id].into_iter().find(|people| !people.is_empty()).unwrap_or(by_word)

@@ -12,6 +12,11 @@ use crate::files::text;
 /// The last of those that fit equally well is chosen.
 const DELIMITERS: [u8; 4] = *b"|,;\t";
 const MAX_TITLE_ROWS: usize = 20;
+const MAX_LINES: usize = 50_000;
+/// Names and ids come first; a gradebook goes on with a column for each assignment.
+const MAX_COLUMNS_READ: usize = 100;
+/// No heading, name or id is longer.
+const MAX_CELL_CHARACTERS: usize = 200;
 const NAME_HEADINGS: &str = "name names student students studentname fullname 이름 성명 학생 학생명";
 const GIVEN_HEADINGS: &str = "first firstname givenname";
 const FAMILY_HEADINGS: &str = "last lastname surname familyname 성";
@@ -24,7 +29,7 @@ type Row = Vec<String>;
 
 fn is_among(cell: &str, words: &str) -> bool {
     let cell = key(cell);
-    words.split(' ').any(|word| key(word) == cell)
+    words.split(' ').any(|word| if word.is_ascii() { word == cell } else { key(word) == cell })
 }
 
 fn cell(row: &Row, column: usize) -> &str {
@@ -80,12 +85,12 @@ fn rows(source: &str, delimiter: u8) -> Vec<Row> {
     let mut builder = csv::ReaderBuilder::new();
     let reader = builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(source.as_bytes());
     let tidy = |cell: &str| {
-        let cell = cell.split_whitespace().collect::<Vec<_>>().join(" ");
+        let cell = text::shorten(cell.trim(), MAX_CELL_CHARACTERS).split_whitespace().collect::<Vec<_>>().join(" ");
         // `="007"` and `'007` are how a spreadsheet is told to keep zeros.
         cell.trim_start_matches(['=', '\'']).trim_matches('"').nfc().collect()
     };
     // Text that is in memory and may have rows of any length cannot fail to parse.
-    let rows = reader.into_records().flatten().map(|record| record.iter().map(tidy).collect());
+    let rows = reader.into_records().flatten().map(|record| record.iter().take(MAX_COLUMNS_READ).map(tidy).collect());
     rows.filter(|row| width(row) > 0).collect()
 }
 
@@ -115,6 +120,10 @@ pub fn read(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<Person>> {
     let bytes = text::read_small(path).map_err(|error| anyhow!("cannot read {shown}: {error}"))?;
     let source = text::decode_lines(&bytes);
     ensure!(!source.contains('\0'), "{shown} is not text; save the roster as CSV");
+    ensure!(
+        source.lines().filter(|line| line.contains(char::is_alphanumeric)).nth(MAX_LINES).is_none(),
+        "{shown} has more than {MAX_LINES} rows, which is the limit for a roster"
+    );
     let mut rows = table(&source);
     let headings = header(&rows).and_then(|(index, _)| rows.drain(..=index).next_back());
     rows.retain(|row| Some(row) != headings.as_ref() && !row[0].starts_with('#'));

@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::layout::Handed;
+use super::identity::Handed;
 use super::naming::NameReader;
 use super::students::Student;
 use super::upload::{Location, Upload};

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::layout::Handed;
-use super::naming::{Identity, NameReader, Scheme};
+use super::identity::{Handed, Identity, Scheme};
+use super::naming::NameReader;
+use super::resubmission;
 use crate::files::text;
+use crate::model::ClassLayout;
 
 pub struct Student {
     pub name: String,
@@ -14,18 +16,18 @@ pub struct Student {
 }
 
 pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<String>) -> Vec<Student> {
-    let is_unmatched = |entry: &&Handed| entry.identity.scheme == Scheme::Plain && entry.label.is_none();
+    let is_unmatched = |entry: &&Handed| entry.scheme == Scheme::Plain && entry.label.is_none();
     if naming.has_pattern() && entries.iter().any(|entry| is_unmatched(&entry)) {
         warnings.push(format!("--name-pattern does not match {}", listed(entries.iter().filter(is_unmatched))));
     }
     let mut by_owner: BTreeMap<_, Vec<Handed>> = BTreeMap::new();
     for entry in entries {
-        let Identity { scheme, name, id, .. } = &entry.identity;
-        let scope = if *scheme == Scheme::Plain { entry.scope.clone() } else { String::new() };
-        by_owner.entry((name.clone(), *scheme, id.clone(), scope)).or_default().push(entry);
+        let Identity { name, id, .. } = &entry.identity;
+        let scope = if entry.scheme == Scheme::Plain { entry.scope.clone() } else { String::new() };
+        by_owner.entry((name.clone(), entry.scheme, id.clone(), scope)).or_default().push(entry);
     }
     let mut students = Vec::new();
-    for ((name, scheme, id, scope), work) in by_owner {
+    for ((name, scheme, id, scope), mut work) in by_owner {
         let is_rival = |entry: &Handed| naming.may_hold_program(&entry.upload) && naming.stem(&entry.upload) == name;
         if scheme == Scheme::Plain && work.iter().filter(|entry| is_rival(entry)).count() > 1 {
             let rivals: Vec<_> = work.into_iter().filter(is_rival).collect();
@@ -36,6 +38,11 @@ pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<Strin
                 work: vec![entry],
             }));
             continue;
+        }
+        match scheme {
+            Scheme::Platform(ClassLayout::Canvas) => resubmission::restore_names(&mut work),
+            Scheme::Platform(ClassLayout::Blackboard) => drop_receipts(&mut work),
+            _ => {}
         }
         let (work, older) = newest(work);
         if !older.is_empty() {
@@ -50,13 +57,22 @@ fn listed<'a>(entries: impl IntoIterator<Item = &'a Handed>) -> String {
     text::shorten(&entries.into_iter().map(|entry| &*entry.upload.name).collect::<Vec<_>>().join(", "), 200)
 }
 
-/// The entries that count, and those that were replaced. Canvas replaces file by file; a pattern's attempt is whole.
+/// A student who only typed an answer has nothing else, and still gets a row.
+fn drop_receipts(work: &mut Vec<Handed>) {
+    let is_receipt = |entry: &Handed| entry.identity.file == entry.upload.name;
+    if !work.iter().all(is_receipt) {
+        work.retain(|entry| !is_receipt(entry));
+    }
+}
+
+/// The entries that count, and those that were replaced. Canvas replaces file by file; other attempts are whole.
 fn newest(mut work: Vec<Handed>) -> (Vec<Handed>, Vec<Handed>) {
     work.sort_by_key(|entry| std::cmp::Reverse(entry.identity.attempt));
     let last = work.first().map(|entry| entry.identity.attempt);
     let mut files = HashSet::new();
-    work.into_iter().partition(|Handed { identity, .. }| {
-        (identity.scheme == Scheme::Canvas || Some(identity.attempt) == last) && files.insert(identity.file.clone())
+    work.into_iter().partition(|Handed { scheme, identity, .. }| {
+        let is_current = *scheme == Scheme::Platform(ClassLayout::Canvas) || Some(identity.attempt) == last;
+        is_current && files.insert(identity.file.clone())
     })
 }
 
@@ -67,13 +83,14 @@ pub fn name_uniquely(students: &mut [Student]) {
         *counts.entry(student.name.clone()).or_insert(0) += 1;
     }
     let mut taken: HashSet<_> = counts.iter().filter(|(_, count)| **count == 1).map(|(name, _)| name.clone()).collect();
+    let mut copies = HashMap::new();
     for student in students.iter_mut().filter(|student| counts[&student.name] > 1) {
         let mark = student.id.as_ref().or(student.work.first().map(|entry| &entry.upload.shown));
         let marked = mark.map_or(student.name.clone(), |mark| format!("{} ({mark})", student.name));
         student.name = marked.clone();
-        let mut copies = 1;
+        let copies = copies.entry(marked.clone()).or_insert(1);
         while !taken.insert(student.name.clone()) {
-            copies += 1;
+            *copies += 1;
             student.name = format!("{marked} ({copies})");
         }
     }

@@ -1,5 +1,7 @@
 //! A file or a folder, on disk or in a zip, so that both are read by the same rules.
 
+use std::fs::File;
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -54,6 +56,19 @@ impl Upload {
 
     pub fn is_zip(&self) -> bool {
         !self.is_folder && tree::has_extension(Path::new(&self.name), "zip")
+    }
+
+    /// Up to `most` bytes from the start of a plain file. What cannot be read is reported when it is staged.
+    pub fn start(&self, most: u64) -> Vec<u8> {
+        let mut start = Vec::new();
+        match &self.place {
+            Location::Disk(path) if path.is_file() && !path.is_symlink() => {
+                let _ = File::open(path).and_then(|file| file.take(most).read_to_end(&mut start));
+            }
+            Location::Packed { archive, entries, .. } if !self.is_folder => start = archive.start_of(&entries[0], most),
+            _ => {}
+        }
+        start
     }
 
     /// A zip on disk as a folder; anything else as it is.

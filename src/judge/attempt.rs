@@ -69,20 +69,21 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
             if let Some(guess) = &program.encoding_guess
                 && ruling.actual.as_ref().is_some_and(|shown| !shown.text.is_ascii())
             {
-                ruling.message += &format!("; {guess}: if that is wrong, save it as UTF-8");
+                ruling.reword(|message| format!("{message}; {guess}: if that is wrong, save it as UTF-8"));
             }
         }
         if let Runnable::Program(program) = &contestant.runnable
             && let Some(name) = &program.own_input
             && tools.problem.input_file.as_ref() != Some(name)
         {
-            ruling.message += &format!("; it may have read its own {name} instead of its input");
+            ruling.reword(|message| format!("{message}; it may have read its own {name} instead of its input"));
         }
         encoding::rule_out_utf16(tools.problem, "input", &question.input)?;
         let passes = |contestant: &Contestant, question| {
             all_passes(tools, contestant, question, stop).is_ok_and(|(ruling, _)| ruling.verdict == Verdict::Ac)
         };
-        ruling.message += &untidy_input(tools, contestant, question, ruling.verdict, passes);
+        let cause = untidy_input(tools, contestant, question, ruling.verdict, passes);
+        ruling.reword(|message| format!("{message}{cause}"));
     }
     let ((expected, expected_extent), (actual, actual_extent)) =
         (Excerpt::into_fields(ruling.expected), Excerpt::into_fields(ruling.actual));
@@ -94,6 +95,7 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
         actual,
         actual_extent,
         output_digest: ruling.output_digest,
+        student_message: ruling.student_message.filter(|_| is_failure),
         stderr,
         transcript,
     };
@@ -104,6 +106,7 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
         wall_ms: milliseconds(seen.wall),
         memory_kib: seen.memory >> 10,
         message: ruling.message,
+        found_messages: ruling.found_messages,
         share: ruling.share,
         points: ruling.points,
         rerun: seen.rerun,
@@ -129,10 +132,8 @@ pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Questi
                 matches!(one_pass(tools, reference, &question, &stop), Ok((Ended::WithOutput(..), _)))
             };
             let cause = untidy_input(tools, reference, question, verdict, passes);
-            Err(Defect::new(
-                FindingKind::ReferenceFailed,
-                format!("the reference got {verdict}: {message}{stderr}{cause}"),
-            ))
+            let message = format!("the reference got {verdict}: {message}{stderr}{cause}");
+            Err(Defect { verdict: Some(verdict), ..Defect::new(FindingKind::ReferenceFailed, message) })
         }
     }
 }
@@ -156,7 +157,7 @@ fn all_passes(
         };
         let Some((input, feedback)) = ruling.next_pass.take() else {
             if allowed > 1 && ruling.verdict != Verdict::Ac {
-                ruling.message = format!("pass {pass}: {}", ruling.message);
+                ruling.reword(|message| format!("pass {pass}: {message}"));
             }
             return Ok((ruling, seen));
         };

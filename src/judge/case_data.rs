@@ -88,6 +88,21 @@ impl<'a> CaseData<'a> {
         }
     }
 
+    /// Fails if a checker program rejects the reference's output even with that as the answer.
+    pub fn verify_new_answer(&self, case: &Case, input: &Data, answer: &Data) -> Result<(), Defect> {
+        if self.problem.is_dialogue() || self.problem.checker_of(case).programs().is_empty() {
+            return Ok(());
+        }
+        let ruling = check(&self.tools, &Question::new(case, input.clone(), answer.clone()), answer)?;
+        if ruling.rejects() {
+            let (answer, why) = (answer.glimpse(), ruling.message);
+            let message =
+                format!("the reference gives {answer}, which the checker rejects, so it is not written: {why}");
+            return Err(Defect::new(FindingKind::ReferenceFailed, message));
+        }
+        Ok(())
+    }
+
     /// The case's input file or, for a recipe, what that makes.
     pub fn input(&self, case: &Case) -> Result<Data, Defect> {
         match &case.recipe {

@@ -11,12 +11,12 @@ use super::data::{Data, Defect};
 use super::feed::feed;
 use super::tools::Tools;
 use super::{encoding, failure};
-use crate::checker::convention::{self, ANSWER, INPUT, OUTPUT};
+use crate::checker::convention::{self, ANSWER, INPUT, OUTPUT, Printed};
 use crate::checker::{self, Feedback, Ruling};
 use crate::exec::{Execution, Placed, RunSpec, Spool, output_file, sealed_copy};
 use crate::files::{text, tree};
 use crate::language::Program;
-use crate::model::{Case, Checker, CheckerProgram, Verdict};
+use crate::model::{Case, Checker, CheckerProgram, Limits, Verdict};
 
 const OUTPUT_LINES_SHOWN: usize = 4;
 
@@ -87,28 +87,31 @@ pub struct Referee<'a> {
     checker: &'a CheckerProgram,
     role: &'static str,
     pub program: Arc<Program>,
+    pub limits: Limits,
 }
 
 impl<'a> Referee<'a> {
     pub fn new(tools: &'a Tools<'a>, checker: &'a CheckerProgram, role: &'static str) -> Result<Self, Defect> {
-        Ok(Self { tools, checker, role, program: tools.program(&checker.source, role)? })
+        Ok(Self { tools, checker, role, program: tools.program(&checker.source, role)?, limits: tools.limits() })
     }
 
-    fn ask(&self, question: &Question, output: &Data) -> Result<Ruling, Defect> {
-        let (stdout, output) = (output_file(0)?, sealed_copy(output.open()?)?);
-        let (stdin, output) = match convention::call(self.checker.convention).pipes_output {
-            true => (output, None),
-            false => (File::open("/dev/null")?, Some((OUTPUT.to_owned(), output))),
+    pub fn ask(&self, question: &Question, output: &Data) -> Result<Ruling, Defect> {
+        let (stdout, copy) = (output_file(0)?, sealed_copy(output.open()?)?);
+        let (stdin, file) = match convention::call(self.checker.convention).pipes_output {
+            true => (copy, None),
+            false => (File::open("/dev/null")?, Some((OUTPUT.to_owned(), copy))),
         };
         let mut spec = self.spec(question, stdin.into(), stdout.try_clone()?.into())?;
-        spec.files.extend(output);
+        spec.files.extend(file);
         let mut execution = self.tools.builder.runtime.run(&self.program.view, spec)?;
-        self.ruling(question.case, &mut execution, &convention::read_start(Spool::new(&stdout)))
+        self.ruling(question, output, &mut execution, &convention::read_start(Spool::new(&stdout)))
     }
 
     pub fn spec(&self, question: &Question, stdin: OwnedFd, stdout: OwnedFd) -> Result<RunSpec, Defect> {
         let (problem, call) = (self.tools.problem, convention::call(self.checker.convention));
-        let mut spec = self.program.spec(&self.tools.limits(), self.tools.session.crowding, stdin, Some(stdout));
+        let mut spec = self.program.spec(&self.limits, self.tools.session.crowding, stdin, Some(stdout));
+        // It may change its folder before it opens them.
+        spec.launch.scratch_words = spec.launch.words.len()..spec.launch.words.len() + call.arguments.len();
         spec.launch.words.extend(call.arguments.map(Into::into));
         spec.launch.words.extend(self.checker.arguments.iter().map(Into::into));
         spec.files =
@@ -124,19 +127,31 @@ impl<'a> Referee<'a> {
     }
 
     /// What one of its runs decided.
-    pub fn ruling(&self, case: &Case, execution: &mut Execution, stdout: &str) -> Result<Ruling, Defect> {
-        let Self { tools, checker, role, program } = self;
-        let (stderr, scale) = (program.stderr_of(execution), case.scale.unwrap_or(tools.problem.scale));
-        let ruling = convention::decide(checker.convention, execution, stdout, &stderr, scale);
+    pub fn ruling(
+        &self,
+        question: &Question,
+        output: &Data,
+        execution: &mut Execution,
+        stdout: &str,
+    ) -> Result<Ruling, Defect> {
+        let Self { tools, checker, role, program, .. } = self;
+        let (stderr, scale) = (program.stderr_of(execution), question.case.scale.unwrap_or(tools.problem.scale));
+        let may_quote = |words: &str| [output, &question.answer, &question.input].iter().any(|data| data.holds(words));
+        let found_messages = convention::found_in_judge_message(execution, &tools.problem.sought_messages);
+        let printed = Printed { stdout, stderr: &stderr, may_quote: &may_quote };
+        let ruling = convention::decide(checker.convention, execution, &printed, scale);
         // A runtime that cannot start exits with a code that also means a wrong answer.
         if !ruling.as_ref().is_ok_and(|ruling| ruling.verdict == Verdict::Ac) {
             failure::rule_out_machine_for_tool(&tools.builder, program, role, execution)?;
         }
-        let (name, last_words) = (tree::name_of(&checker.source.path), || failure::last_words(program, execution));
+        let (name, last_words) = (tree::name_of(&checker.source.path), || {
+            execution.without_scratch_folder(&failure::last_words(program, execution))
+        });
         let mut ruling = ruling.map_err(|why| anyhow!("the {role} {name} failed, as {why}: {}", last_words()))?;
-        if ruling.message.is_empty() && ruling.verdict != Verdict::Ac {
-            ruling.message = format!("the {role} does not accept it in full");
+        if ruling.verdict != Verdict::Ac {
+            let usual = format!("the {role} does not accept it in full");
+            ruling.reword(|message| if message.is_empty() { &usual } else { message }.to_owned());
         }
-        Ok(ruling)
+        Ok(Ruling { found_messages, ..ruling })
     }
 }

@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 use crate::exec::Spool;
 use crate::files::digest::Digest;
 use crate::files::{atomic, text};
-use crate::model::{Case, Draft, Finding, FindingKind};
+use crate::model::{Case, Draft, Finding, FindingKind, Verdict};
 
 /// An input, an output or an answer, wherever it is.
 #[derive(Clone, Debug)]
@@ -49,6 +49,13 @@ impl Data {
         let mut bytes = Vec::new();
         self.open().ok()?.take(most + 1).read_to_end(&mut bytes).ok()?;
         Some(bytes).filter(|bytes| bytes.len() as u64 <= most)
+    }
+
+    /// Whether these words are in as much of it as is read whole.
+    pub fn holds(&self, words: &str) -> bool {
+        let mut start = Vec::new();
+        let _ = self.open().and_then(|source| source.take(text::MAX_TEXT_BYTES).read_to_end(&mut start));
+        memchr::memmem::find(&start, words.as_bytes()).is_some()
     }
 
     /// 0 if it cannot be read.
@@ -93,11 +100,13 @@ pub struct Defect {
     pub message: String,
     /// The line of the input that it is about.
     pub line: Option<usize>,
+    /// What the reference got, if it failed.
+    pub verdict: Option<Verdict>,
 }
 
 impl Defect {
     pub fn new(kind: FindingKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), line: None }
+        Self { kind, message: message.into(), line: None, verdict: None }
     }
 
     pub fn finding(&self, case: &Case) -> Finding {

@@ -98,7 +98,7 @@ impl Conversation<'_> {
         spec.launch.may_close_stdout = true;
         let stop = || (self.stop)() || signals.submission_failed.load(Ordering::Relaxed);
         let outcome = self.session.executor.run(&self.interactor.program.view, spec, &stop).map(|mut execution| {
-            let ruling = self.interactor.ruling(self.question.case, &mut execution, "");
+            let ruling = self.interactor.ruling(self.question, &Data::empty(), &mut execution, "");
             (execution, ruling)
         });
         let accepts = matches!(&outcome, Ok((_, Ok(ruling))) if !ruling.rejects());

@@ -72,7 +72,10 @@ pub fn verdict(
         Ending::NotStarted(libc::ENOMEM) => (Verdict::Mle, format!("too large to load; the limit is {memory}")),
         ending @ Ending::NotStarted(_) => bail!("{} {ending}", tree::name_of(program.executable())),
         Ending::MemoryLimit => (Verdict::Mle, format!("used more than the limit of {memory}")),
-        Ending::OutputLimit => (Verdict::Ole, format!("printed more than the limit of {}", show_size(limits.output))),
+        Ending::OutputLimit => {
+            let counted = if limits.counts_stderr { ", standard error included" } else { "" };
+            (Verdict::Ole, format!("printed more than the limit of {}{counted}", show_size(limits.output)))
+        }
         Ending::ScratchLimit => (Verdict::Ole, format!("wrote more than {} of files", show_size(SCRATCH_BYTES))),
         ending @ Ending::TaskLimit => (Verdict::Re, ending.to_string()),
         Ending::CpuLimit => (Verdict::Tle, format!("stopped after {cpu:.2} s; the limit is {time}")),

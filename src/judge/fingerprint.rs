@@ -47,6 +47,7 @@ impl<'a> Fingerprint<'a> {
             root: _,
             copy_of: _,
             findings: _,
+            is_timed_with_pypy: _,
             // These are added one by one.
             cases: _,
             labelled: _,
@@ -71,13 +72,14 @@ impl<'a> Fingerprint<'a> {
             tutor,
             encoding,
             raw_input,
+            sought_messages,
         } = &**self.tools.problem;
         for aspect in aspects {
             match aspect {
                 Aspect::Data => self.value(&missing_answers),
                 Aspect::Limits => self.value(&(limits, allowances, tool_limits)),
                 Aspect::Running => self.value(&(input_file, output_file, encoding, raw_input)).tools(reference),
-                Aspect::Checking => self.value(&(scale, further_passes, tutor)).checker(checker),
+                Aspect::Checking => self.value(&(scale, further_passes, tutor, sought_messages)).checker(checker),
                 Aspect::Reporting => self.value(scoring),
                 Aspect::Validating => self.value(time_inference).validators(validators),
             };

@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use log::info;
 
 use super::case_data::CaseData;
+use super::choices;
 use super::data::{Data, Defect};
 use super::hint::Tutor;
 use super::run::{Contestant, Runnable};
@@ -17,10 +18,11 @@ use super::store::Store;
 use super::tools::Tools;
 use crate::checker;
 use crate::files::digest::Digest;
+use crate::files::memo::Memo;
 use crate::files::text;
-use crate::language::{Language, NotBuilt};
+use crate::language::{Bundle, Language, NotBuilt};
 use crate::model::{
-    Case, CaseInfo, CaseResult, Content, Excerpt, Finding, FindingKind, ProblemReport, SkipReason, Submission,
+    Case, CaseInfo, CaseResult, Content, Excerpt, Finding, FindingKind, ProblemReport, SkipReason, Source, Submission,
     SubmissionReport, Tool, Verdict,
 };
 use crate::problem::Problem;
@@ -61,6 +63,8 @@ pub struct Judge<'a> {
     pub store: Store<'a>,
     tutor: Option<Tutor>,
     findings: Mutex<HashSet<Finding>>,
+    /// By the path of a submission's program.
+    entries: Memo<PathBuf, Option<String>>,
 }
 
 impl<'a> Judge<'a> {
@@ -69,11 +73,47 @@ impl<'a> Judge<'a> {
         let tools = Arc::new(Tools::new(session, problem, private)?);
         let (data, store) = (CaseData::new(tools.clone()), Store::new(tools.clone()));
         let findings = Mutex::new(problem.findings.iter().cloned().collect());
-        Ok(Self { session, problem, tools, data, store, tutor: problem.tutor.map(Tutor::new), findings })
+        let tutor = problem.tutor.map(Tutor::new);
+        Ok(Self { session, problem, tools, data, store, tutor, findings, entries: Memo::default() })
     }
 
     pub fn note(&self, finding: Finding) {
         self.findings.lock().expect("no panic holds this lock").insert(finding);
+    }
+
+    /// Reads the program of a submission.
+    pub(super) fn bundle(&self, submission: &Submission, source: &Source) -> Result<Bundle, NotBuilt> {
+        let bundle = self.tools.builder.bundle(&self.problem.with_rules(source));
+        self.entries.get(source.path.clone(), || Some(self.note_choices(submission, bundle.as_ref().ok()?)));
+        bundle
+    }
+
+    /// The file that a submission starts in.
+    fn entry(&self, submission: &Submission) -> Option<String> {
+        let source = submission.tool()?.source()?;
+        self.entries.get(source.path.clone(), || {
+            let read = || self.tools.builder.bundle(&self.problem.with_rules(source)).ok();
+            Some(self.note_choices(submission, &(!self.session.stopped()).then(read)??))
+        })
+    }
+
+    /// Returns the entry.
+    fn note_choices(&self, submission: &Submission, bundle: &Bundle) -> String {
+        choices::findings(submission, bundle).into_iter().for_each(|finding| self.note(finding));
+        bundle.entry().own_name.display().to_string()
+    }
+
+    /// The row of a submission that is neither built nor run.
+    pub fn listed(&self, submission: &Submission) -> SubmissionReport {
+        let (language, message) = match (&submission.content, submission.tool().and_then(Tool::source)) {
+            (Content::Nothing(_, why), _) => (None, why.clone()),
+            (_, Some(source)) => match self.bundle(submission, source) {
+                Ok(bundle) => (bundle.kind.language().map(|language| language.id.clone()), String::new()),
+                Err(why) => (None, why.to_string()),
+            },
+            _ => (None, String::new()),
+        };
+        SubmissionReport { message, ..self.blank(submission, BuiltAs { language, standard: None }) }
     }
 
     /// Builds what a submission holds. The error is its report: it cannot be built or, with `reuse`, need not be.
@@ -90,7 +130,7 @@ impl<'a> Judge<'a> {
             }
             Content::Command(line) => builder.command(line).map_err(|why| unbuilt(None, why))?,
             Content::Tool(Tool::Program(source)) => {
-                let bundle = builder.bundle(&self.problem.with_rules(source));
+                let bundle = self.bundle(submission, source);
                 let bundle = bundle.map_err(|why| unbuilt(builder.languages.of_file(&source.path), why))?;
                 let language = bundle.kind.language().cloned();
                 let blueprint =
@@ -125,6 +165,7 @@ impl<'a> Judge<'a> {
         SubmissionReport {
             name: submission.name.clone(),
             path: submission.path.clone(),
+            entry: self.entry(submission),
             limits: self.problem.limits_for(language.as_deref()).into(),
             language,
             standard,
@@ -172,7 +213,17 @@ impl<'a> Judge<'a> {
                 _ => format!("case {}: {}", case.name, case.message),
             };
         }
-        report
+        if report.cases.iter().any(|case| case.points.is_some()) && self.problem.whole().scoring.is_none() {
+            let message = "its checker gives points, but its cases are worth none, so each that is accepted earns its \
+                           whole share; --checker-scale states how many points a case can earn";
+            self.note(Finding::new(FindingKind::IgnoredSetting, &self.problem.root, message));
+        }
+        match score::excess(&report) {
+            Some(message) => {
+                SubmissionReport { verdict: Verdict::Je, score: None, groups: Vec::new(), message, ..report }
+            }
+            None => report,
+        }
     }
 
     fn hint(&self, results: &[CaseResult]) -> Option<String> {
@@ -195,6 +246,7 @@ impl<'a> Judge<'a> {
             name: self.problem.name.clone(),
             limits: self.problem.limits.into(),
             checker: self.problem.checker.to_string(),
+            layout: None,
             cases,
             findings,
             submissions,

@@ -6,6 +6,7 @@
 mod attempt;
 mod case_data;
 mod checking;
+mod choices;
 mod data;
 mod dialogue;
 mod encoding;
@@ -22,6 +23,7 @@ mod session;
 mod store;
 mod tools;
 mod transcript;
+mod trial;
 
 pub use self::attempt::attempt;
 pub use self::case_data::stale_answer;
@@ -33,3 +35,4 @@ pub use self::hint::Tutor;
 pub use self::plan::{Policy, Purpose, judge_all};
 pub use self::run::Contestant;
 pub use self::session::{Event, Session, SessionOptions};
+pub use self::trial::{try_checker, try_checker_on};

@@ -32,7 +32,7 @@ pub enum Purpose {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Policy<'a> {
     pub purpose: Purpose,
-    /// Skip a submission's cases after its first failure.
+    /// Skip a submission's cases after its first failure or, for labels, the first that its label does not permit.
     pub fail_fast: bool,
     /// Use and keep stored results.
     pub reuse: bool,
@@ -42,9 +42,10 @@ pub struct Policy<'a> {
 
 impl Policy<'_> {
     fn stops_after(self, submission: &Submission, verdict: Verdict) -> bool {
-        let is_proof = submission.label.as_ref().is_some_and(|label| label.is_proven_by(verdict));
-        (is_proof && self.purpose == Purpose::Labels)
-            || (self.fail_fast && (verdict.is_failure() || verdict == Verdict::Je))
+        let label = submission.label.as_ref().filter(|_| self.purpose == Purpose::Labels);
+        let has_failed = label.map_or(verdict.is_failure(), |label| label.is_refuted_by(verdict));
+        label.is_some_and(|label| label.is_proven_by(verdict))
+            || (self.fail_fast && (has_failed || verdict == Verdict::Je))
     }
 }
 
@@ -98,12 +99,12 @@ pub fn judge_all(judge: &Judge, submissions: &[Submission], policy: Policy) -> V
 impl<'p> Plan<'p> {
     /// The submissions that repeat the program and the label of an earlier one.
     fn twins(&self) -> HashMap<usize, Twin> {
-        let Judge { session, problem, tools, .. } = self.judge;
+        let session = self.judge.session;
         let examine = |submission: &Submission| {
             if self.submissions.len() == 1 || session.stopped() {
                 return None;
             }
-            let bundle = tools.builder.bundle(&problem.with_rules(submission.tool()?.source()?)).ok()?;
+            let bundle = self.judge.bundle(submission, submission.tool()?.source()?).ok()?;
             let rules = format!("{:?}", submission.label.as_ref().map(|label| &label.rules));
             Some(((bundle.likeness(), rules), tree::name_of(&bundle.entry().own_name.with_extension(""))))
         };

@@ -226,6 +226,7 @@ mod tests {
                 peak_memory: 0,
                 stderr: Default::default(),
                 ended_at: time,
+                scratch_folder: String::new(),
                 collected: Vec::new(),
                 shortage: None,
                 on_busy_machine: false,

@@ -2,9 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::model::{CaseResult, Group, GroupScore, Member, NO_MAXIMUM, Passing, Verdict, round_score};
+use crate::model::{
+    CaseResult, Group, GroupScore, Member, NO_MAXIMUM, Passing, SubmissionReport, Verdict, round_score,
+};
 
 const WITHOUT_GROUPS: f64 = 100.0;
+/// Scores that are closer than this are equal.
+pub const PRECISION: f64 = 1e-6;
 
 pub struct Score {
     pub total: f64,
@@ -15,6 +19,14 @@ pub struct Score {
 
 pub fn maximum(scoring: Option<&Group>) -> f64 {
     scoring.map_or(WITHOUT_GROUPS, |all| all.max_score.unwrap_or(NO_MAXIMUM))
+}
+
+/// A score above the stated maximum is the problem's fault.
+pub fn excess(report: &SubmissionReport) -> Option<String> {
+    let groups = report.groups.iter().map(|group| (&*group.name, group.score, group.max_score));
+    let mut all = groups.chain([("all", report.score?, report.max_score)]);
+    let (name, score, most) = all.find(|&(_, score, most)| most != NO_MAXIMUM && score > most + PRECISION)?;
+    Some(format!("the problem gives it {score} in {name}, above its own maximum of {most}"))
 }
 
 fn share(result: &CaseResult) -> f64 {

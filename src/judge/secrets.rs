@@ -1,8 +1,6 @@
 //! What programs may read, given that no grant must reveal anything of the problem.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs::File;
-use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -12,22 +10,17 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::session::{Event, Session};
 use crate::files::archive::Archive;
-use crate::files::{text, tree};
+use crate::files::tree::{Inode, inode};
+use crate::files::{own_output, text, tree};
 use crate::language::{AccessRules, Languages};
-use crate::model::{Draft, Original, Submission, Tool};
+use crate::model::Draft;
 
-/// How each format of report, and a feedback file, starts. A test holds the writers to this.
-const REPORT_STARTS: [&str; 8] = [
+/// Reports that were edited, or that start with findings, give answers away no less than those that start as usual.
+const REPORT_SIGNS: [&str; 3] = [
     r#""judgekit": ?""#,
-    r"<title>judgekit",
-    r#"<testsuites name="judgekit""#,
-    r"\A\x{feff}?(name,verdict,score,max_score|kind,path,message)",
-    r"(?m)^\d+ cases?, [\d.]+ s, ",
-    r": \d+ cases?, [\d.]+ s, ",
-    r"\A.*\n\nVerdict: [A-Z]+",
-    r"(?m)^(wrote .*: .* -> |(error|warning)\[[a-z-]+\] |[A-Z]{2,3} on generated)",
+    r"(?m)(^|: )\d+ cases?, [\d.]+ s, ",
+    r"(?m)^(wrote .*: .* -> |(error|warning|note)\[[a-z-]+\] |[A-Z]{2,3} on generated)",
 ];
-const REPORT_HEAD_BYTES: u64 = 2 << 10;
 
 /// `private` are the paths of a class, which is as secret as the problem.
 pub fn access<'a>(
@@ -60,23 +53,14 @@ pub fn access<'a>(
         hidden,
         granted: problem.readable.clone(),
         withheld,
-        secret_files: case_files.chain(zip_of(problem)).collect(),
+        secret_files: case_files.chain(problem.zip()).collect(),
         is_for_strangers: !private.is_empty(),
     }
 }
 
-fn zip_of(problem: &Draft) -> Option<&PathBuf> {
-    if let Some(Original::Zip(zip)) = &problem.copy_of { Some(zip) } else { None }
-}
-
 /// The problem's zip and its programs, wherever they lie.
 fn own_files(problem: &Draft) -> BTreeSet<PathBuf> {
-    let labelled = problem.labelled.iter().filter_map(Submission::tool);
-    let generators = problem.cases.iter().filter_map(|case| Some(&case.recipe.as_ref()?.generator));
-    let validators = problem.validators.iter().map(|validator| &validator.program);
-    let tools = problem.reference.iter().chain(&problem.generator).chain(labelled).chain(generators).chain(validators);
-    let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source);
-    tools.filter_map(Tool::source).chain(checkers).map(|source| &source.path).chain(zip_of(problem)).cloned().collect()
+    problem.programs().map(|source| &source.path).chain(problem.zip()).cloned().collect()
 }
 
 /// Tells the files that give the problem away, under whatever name.
@@ -91,13 +75,6 @@ struct Secrets<'a> {
     inputs: HashSet<Inode>,
     /// The names and sizes of all of those.
     copies: HashSet<(String, u64)>,
-}
-
-/// Device and inode, which a link shares with its target.
-type Inode = (u64, u64);
-
-fn inode(path: &Path) -> Option<Inode> {
-    path.metadata().ok().map(|file| (file.dev(), file.ino()))
 }
 
 impl<'a> Secrets<'a> {
@@ -164,10 +141,10 @@ impl<'a> Secrets<'a> {
         if self.copies.contains(&(tree::name_of(path), size)) || self.is_compiled_secret(path) {
             return true;
         }
-        let mut head = Vec::new();
-        if is_code || File::open(path).and_then(|file| file.take(REPORT_HEAD_BYTES).read_to_end(&mut head)).is_err() {
+        if is_code {
             return false;
         }
+        let head = own_output::head_of(path);
         if !head.starts_with(b"PK") {
             return is_report(&head);
         }
@@ -193,8 +170,8 @@ impl<'a> Secrets<'a> {
 }
 
 fn is_report(head: &[u8]) -> bool {
-    static START: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&REPORT_STARTS.map(|start| format!("(?:{start})")).join("|")).expect("the pattern is valid")
+    static SIGN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&REPORT_SIGNS.map(|sign| format!("(?:{sign})")).join("|")).expect("the pattern is valid")
     });
-    START.is_match(&String::from_utf8_lossy(head))
+    own_output::is_report_or_feedback(head) || SIGN.is_match(&String::from_utf8_lossy(head))
 }

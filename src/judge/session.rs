@@ -148,6 +148,7 @@ impl Session {
             sandbox,
             sandbox_warning: sandbox.weakness().map(str::to_owned),
             interrupted: self.stopped(),
+            listing: false,
             strict: false,
             shard: None,
             problems,

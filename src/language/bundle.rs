@@ -15,6 +15,17 @@ use crate::files::digest::{Digest, Key};
 use crate::files::{text, tree};
 use crate::model::{BuildRules, Source, show_size};
 
+const BUILD_FILES: [&str; 8] = [
+    "Makefile",
+    "GNUmakefile",
+    "CMakeLists.txt",
+    "meson.build",
+    "Cargo.toml",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+];
+
 #[derive(Clone, Debug)]
 pub struct Bundle {
     /// For messages.
@@ -58,6 +69,9 @@ impl Bundle {
             }
             kind => Self { name, kind, files, start: Start::default() },
         };
+        if source.language.is_none() {
+            bundle.start.rivals.extend(bundle.in_other_languages(languages));
+        }
         bundle.start.reasons.insert(
             0,
             format!(
@@ -109,6 +123,22 @@ impl Bundle {
         })
     }
 
+    /// The submission's sources that were passed over with their language. A shell script builds or tests the rest.
+    fn in_other_languages(&self, languages: &Languages) -> Vec<PathBuf> {
+        let Some(chosen) = self.kind.language() else { return Vec::new() };
+        let is_other = |file: &&BundleFile| {
+            !file.is_provided && languages.of_file(&file.name).is_some_and(|own| !own.is_shell() && !chosen.reads(own))
+        };
+        self.files.iter().filter(|file| !file.is_source).filter(is_other).map(|file| file.own_name.clone()).collect()
+    }
+
+    /// Its files that say how to build it, which no language's command reads. A script may call on them.
+    pub fn unused_build_files(&self) -> Vec<&Path> {
+        let is_script = self.kind.language().is_none_or(|language| language.is_shell() || language.id == "shell");
+        let own = self.files.iter().filter(|file| !file.is_provided && !is_script).map(|file| &*file.own_name);
+        own.filter(|name| BUILD_FILES.iter().any(|known| tree::name_of(name).eq_ignore_ascii_case(known))).collect()
+    }
+
     pub fn entry(&self) -> &BundleFile {
         &self.files[self.start.entry]
     }
@@ -126,7 +156,7 @@ impl Bundle {
 
     /// The same for programs that differ only in the name of their one file.
     pub fn likeness(&self) -> Digest {
-        let Self { name: _, kind, files, start: Start { entry, class, reasons: _ } } = self;
+        let Self { name: _, kind, files, start: Start { entry, class, reasons: _, rivals: _ } } = self;
         let mut key = Key::new("likeness");
         key.setting(&(kind, entry, class));
         for BundleFile { name, own_name, bytes, is_source, is_provided: _, guessed_encoding } in files {

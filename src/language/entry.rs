@@ -73,6 +73,8 @@ pub struct Start {
     pub class: String,
     /// How the entry was chosen.
     pub reasons: Vec<String>,
+    /// Other files that could be the program, by their own names.
+    pub rivals: Vec<PathBuf>,
 }
 
 /// The sources that may still be the entry, by index.
@@ -102,7 +104,7 @@ impl<'a> Candidates<'a> {
             [] => Err(NotBuilt::Rejected("it has no source file".into())),
             // Copies of one file are one program.
             [first, rest @ ..] if rest.iter().all(|&other| self.files[other].bytes == self.files[*first].bytes) => {
-                Ok(Start { entry: *first, class: String::new(), reasons: self.reasons })
+                Ok(Start { entry: *first, reasons: self.reasons, ..Start::default() })
             }
             several => Err(ambiguous(several.iter().map(|&index| self.files[index].own_name.as_path()))),
         }
@@ -170,7 +172,21 @@ fn choose_file(language: &Language, files: &mut [BundleFile], stated: Option<&st
     candidates.prefer("no other file imports", |index| !is_imported(index, &|by| left.binary_search(&by).is_ok()));
     candidates.prefer("is named like an entry", |index| has_entry_name(&files[index].name));
     candidates.prefer("has a main function", |index| starts[index]);
-    let start = candidates.only()?;
+    let mut start = candidates.only()?;
+
+    let entry = &files[start.entry];
+    let stands_alone = |index: usize| {
+        let file = &files[index];
+        let tests_others = || has_test_name(file) && own.iter().any(|&module| is_imported(module, &|by| by == index));
+        let is_named_in_entry = || entry.text().contains(&tree::name_of(&file.name));
+        match language.is_linked() {
+            true => starts[index],
+            false => {
+                !(is_imported(index, &|_| true) || file.stem() == "__init__" || tests_others() || is_named_in_entry())
+            }
+        }
+    };
+    start.rivals = rivals(files, start.entry, stated, stands_alone);
 
     // Rival programs, and files that another includes, would define things twice.
     let included = included_names(language, files);
@@ -180,6 +196,21 @@ fn choose_file(language: &Language, files: &mut [BundleFile], stated: Option<&st
         files[index].is_source = !is_rival && !included.contains(&tree::name_of(&files[index].name));
     }
     Ok(start)
+}
+
+/// The submission's other programs, unless the entry was no choice of the judge's.
+fn rivals(
+    files: &[BundleFile],
+    entry: usize,
+    stated: Option<&str>,
+    is_program: impl Fn(usize) -> bool,
+) -> Vec<PathBuf> {
+    if stated.is_some() || files[entry].is_provided {
+        return Vec::new();
+    }
+    let is_other = |file: &BundleFile| !file.bytes.trim_ascii().is_empty() && file.bytes != files[entry].bytes;
+    let own = files.iter().enumerate().filter(|(_, file)| file.is_source && !file.is_provided && is_other(file));
+    own.filter(|(index, _)| is_program(*index)).map(|(_, file)| file.own_name.clone()).collect()
 }
 
 fn included_names(language: &Language, files: &[BundleFile]) -> HashSet<String> {
@@ -236,6 +267,9 @@ fn choose_class(naming: Naming, files: &mut Vec<BundleFile>, stated: Option<&str
     candidates.prefer("has the class Main", |index| outlines[index].mains.iter().any(|class| class == "Main"));
     candidates.prefer("is named like an entry", |index| has_entry_name(&files[index].name));
     let Start { entry, reasons, .. } = candidates.only()?;
+    // A class that the entry uses is a library, with a `main` to test itself.
+    let is_used = |index: usize| outlines[index].declared.iter().any(|name| outlines[entry].words.contains(name));
+    let rivals = rivals(files, entry, stated, |index| !outlines[index].mains.is_empty() && !is_used(index));
 
     for (index, (file, outline)) in files.iter_mut().zip(&outlines).enumerate().filter(|(_, (file, _))| file.is_source)
     {
@@ -259,7 +293,7 @@ fn choose_class(naming: Naming, files: &mut Vec<BundleFile>, stated: Option<&str
     };
     let found = outline.package.iter().cloned().chain([class]).collect::<Vec<_>>().join(".");
     files.extend(resources(files, entry));
-    Ok(Start { entry, class: stated.map_or(found, str::to_owned), reasons })
+    Ok(Start { entry, class: stated.map_or(found, str::to_owned), reasons, rivals })
 }
 
 /// Copies of data files, where `getResource` looks for those of Maven and those beside the entry.

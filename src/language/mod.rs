@@ -25,6 +25,7 @@ mod toolchain;
 
 pub use self::access::AccessRules;
 pub use self::builder::Builder;
+pub use self::bundle::Bundle;
 pub use self::headers::missing_header;
 pub use self::program::{Program, SCRATCH_BYTES};
 pub use self::runtime::{NotBuilt, Runtime};

@@ -35,6 +35,24 @@ pub enum Convention {
     Kattis,
     /// Called with input, answer and output; prints a score from 0 to 1
     Cms,
+    /// Called with input, answer and output; exits with 0 to accept, and with another code to reject
+    Hustoj,
+    /// Called with input, output and answer; prints OK or WRONG, a comment and a percentage, a line each
+    Sinol,
+}
+
+impl Convention {
+    pub const ALL: [Self; 5] = [Self::Testlib, Self::Kattis, Self::Cms, Self::Hustoj, Self::Sinol];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Testlib => "testlib",
+            Self::Kattis => "kattis",
+            Self::Cms => "cms",
+            Self::Hustoj => "hustoj",
+            Self::Sinol => "sinol",
+        }
+    }
 }
 
 /// What a number from a checker means for a case.

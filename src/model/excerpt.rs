@@ -61,6 +61,9 @@ pub struct Detail {
     /// Of a rejected output of up to 16 MiB. Outputs with the same tokens have the same digest.
     #[serde(default, skip_serializing_if = "is_default")]
     pub output_digest: Option<String>,
+    /// What feedback says in place of the message, if that has words for staff alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub student_message: Option<String>,
     /// The end of standard error.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stderr: Option<String>,

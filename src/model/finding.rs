@@ -3,7 +3,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Something wrong with the problem rather than with a submission.
+/// Something that staff should know besides the verdicts: a fault of the problem, a guess, or a file that was not read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub severity: Severity,
@@ -27,6 +27,11 @@ impl Finding {
 
     pub fn new(kind: FindingKind, path: &Path, message: impl Into<String>) -> Self {
         Self { severity: kind.severity(), kind, path: path.display().to_string(), message: message.into(), line: None }
+    }
+
+    /// For what is worth knowing, but should not fail a strict check.
+    pub fn into_note(self) -> Self {
+        Self { severity: Severity::Note, ..self }
     }
 
     /// The message names the line too, for readers of the JSON report who know only that field.
@@ -78,6 +83,16 @@ pub enum FindingKind {
     UnknownEncoding,
     /// A file stands where a recipe would write, and was kept.
     HandMade,
+    /// A file looks like settings, a checker, cases or build rules, and was not read.
+    UnreadFile,
+    /// The judge chose among several programs, or took a file for the checker.
+    Guess,
+    /// A checker accepts an output that is nonsense.
+    LaxChecker,
+    /// A check ran no solution.
+    NothingRan,
+    /// A generator makes few distinct inputs.
+    WeakGenerator,
     /// A file was written.
     Written,
 }
@@ -100,6 +115,11 @@ impl FindingKind {
             | Self::DuplicateInput
             | Self::SameAnswers
             | Self::NearLimit
+            | Self::UnreadFile
+            | Self::Guess
+            | Self::LaxChecker
+            | Self::NothingRan
+            | Self::WeakGenerator
             | Self::MissingToolchain => Severity::Warning,
             Self::Written => Severity::Note,
         }

@@ -11,17 +11,20 @@ pub struct Limits {
     /// Resident bytes.
     pub memory: u64,
     pub output: u64,
+    /// Standard error counts towards `output`.
+    pub counts_stderr: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { time: Duration::from_secs(2), memory: 256 * MIB, output: 64 * MIB }
+        Self { time: Duration::from_secs(2), memory: 256 * MIB, output: 64 * MIB, counts_stderr: false }
     }
 }
 
 impl Limits {
     /// For compilers, checkers, validators and generators.
-    pub const TOOL: Self = Self { time: Duration::from_secs(30), memory: 2048 * MIB, output: 1024 * MIB };
+    pub const TOOL: Self =
+        Self { time: Duration::from_secs(30), memory: 2048 * MIB, output: 1024 * MIB, counts_stderr: false };
 
     /// How long a program may compute and sleep in all.
     pub fn wall(&self) -> Duration {

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use encoding_rs::Encoding;
 
-use super::{Allowance, BuildRules, Builtin, Checker, Finding, Group, Limits, Scale, Source, Submission, Tool};
+use super::{
+    Allowance, BuildRules, Builtin, Checker, Finding, FindingKind, Group, Limits, Scale, Source, Submission, Tool,
+};
 
 /// What is known of a problem, whichever format it came from. A loader fills one in, and `resolve` completes it.
 #[derive(Clone, Debug, Default)]
@@ -51,6 +53,10 @@ pub struct Draft {
     pub readable: Vec<PathBuf>,
     /// Its own programs with known verdicts.
     pub labelled: Vec<Submission>,
+    /// What their labels want the checker to say.
+    pub sought_messages: Vec<String>,
+    /// Its time limit was chosen with Python programs run by PyPy.
+    pub is_timed_with_pypy: bool,
     /// What loading noticed but could live with.
     pub findings: Vec<Finding>,
 }
@@ -100,6 +106,28 @@ impl Draft {
     /// A contestant's program, which is built by the problem's rules.
     pub fn with_rules(&self, source: &Source) -> Source {
         Source { rules: self.rules.clone(), ..source.clone() }
+    }
+
+    /// Its own programs, wherever they lie.
+    pub fn programs(&self) -> impl Iterator<Item = &Source> {
+        let labelled = self.labelled.iter().filter_map(Submission::tool);
+        let generators = self.cases.iter().filter_map(|case| Some(&case.recipe.as_ref()?.generator));
+        let validators = self.validators.iter().map(|validator| &validator.program);
+        let tools = self.reference.iter().chain(&self.generator).chain(labelled).chain(generators).chain(validators);
+        tools.filter_map(Tool::source).chain(self.checker.programs().into_iter().map(|checker| &checker.source))
+    }
+
+    /// Lines to end an error with, since what was not read may be why something is missing.
+    pub fn unread_files(&self) -> String {
+        let mut findings = self.findings.clone();
+        findings.retain(|finding| finding.kind != FindingKind::Guess);
+        findings.sort_by_key(|finding| finding.kind != FindingKind::UnreadFile);
+        findings.iter().take(5).map(|finding| format!("\n  {}: {}", finding.path, finding.message)).collect()
+    }
+
+    /// The zip that it was unpacked from.
+    pub fn zip(&self) -> Option<&PathBuf> {
+        if let Some(Original::Zip(zip)) = &self.copy_of { Some(zip) } else { None }
     }
 
     pub fn checker_of<'a>(&'a self, case: &'a Case) -> &'a Checker {

@@ -204,6 +204,11 @@ impl Label {
         matches!(&self.rules[..], [rule] if rule.cases.is_none() && rule.demands.is_empty() && rule.required.contains(&verdict))
     }
 
+    /// Whether one case with this verdict settles that the label is not earned.
+    pub fn is_refuted_by(&self, verdict: Verdict) -> bool {
+        verdict.is_failure() && self.rules.iter().any(|rule| rule.cases.is_none() && !rule.permitted.contains(&verdict))
+    }
+
     pub fn is_accepted(&self) -> bool {
         self.rules.iter().any(|rule| {
             rule.cases.is_none()

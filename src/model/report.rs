@@ -6,7 +6,10 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Detail, Extent, Finding, FindingKind, Limits, Picture, Severity, Shard, SkipReason, Tier, Verdict};
+use super::{
+    Case, ClassLayout, Detail, Extent, Finding, FindingKind, Limits, Picture, Severity, Shard, SkipReason, Tier,
+    Verdict,
+};
 
 pub const REPORT_VERSION: u32 = 1;
 /// How a report writes the maximum of a score that has none.
@@ -31,6 +34,9 @@ pub struct Report {
     /// The run was stopped; what it did not reach is SKIP.
     #[serde(default)]
     pub interrupted: bool,
+    /// From `grade --list`: nothing was judged.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub listing: bool,
     /// Warnings count as failures.
     #[serde(default, skip_serializing_if = "is_default")]
     pub strict: bool,
@@ -91,6 +97,9 @@ pub struct ProblemReport {
     /// Before any allowance for a language.
     pub limits: LimitsReport,
     pub checker: String,
+    /// From `grade`: how the students were told apart.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub layout: Option<ClassLayout>,
     /// In case order, as every submission's cases are.
     pub cases: Vec<CaseInfo>,
     pub findings: Vec<Finding>,
@@ -105,6 +114,9 @@ pub struct Stress {
     pub seed: u64,
     /// Inputs that the solution got right before the failure, or in all.
     pub passed: u64,
+    /// How many of those were different from each other.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub distinct: Option<u64>,
     /// The size of the failing input before it was shrunk.
     pub found_bytes: Option<u64>,
     /// The shrunk input, unless it is larger than 64 KiB.
@@ -151,6 +163,12 @@ pub struct CaseInfo {
 pub struct SubmissionReport {
     pub name: String,
     pub path: String,
+    /// The file that the program starts in, relative to the submission.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub entry: Option<String>,
+    /// From `grade --list`: the files and folders that were handed in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files: Vec<String>,
     pub language: Option<String>,
     /// The standard or edition that it was compiled in, such as "gnu++17" or "2024".
     #[serde(default, skip_serializing_if = "is_default")]
@@ -210,6 +228,11 @@ impl SubmissionReport {
         Some(self.standard.iter().fold(self.language.clone()?, |language, standard| format!("{language}, {standard}")))
     }
 
+    /// The entry, unless the name says it already.
+    pub fn telling_entry(&self) -> Option<&str> {
+        self.entry.as_deref().filter(|entry| !std::path::Path::new(&self.name).ends_with(entry))
+    }
+
     /// The one line of the message that says most.
     pub fn reason(&self) -> &str {
         let complaint =
@@ -248,6 +271,9 @@ pub struct CaseResult {
     pub wall_ms: f64,
     pub memory_kib: u64,
     pub message: String,
+    /// Of the texts that the problem's labels ask for, those that the checker wrote past the end of the message.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub found_messages: Vec<String>,
     /// The part of the case's points that a checker gave, where that is neither all nor nothing.
     #[serde(default, skip_serializing_if = "is_default")]
     pub share: Option<f64>,

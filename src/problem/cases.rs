@@ -37,14 +37,14 @@ struct Candidate<'a> {
     recipe: Option<&'a Recipe>,
 }
 
-/// The cases in natural order, and what was ignored.
+/// The cases among the `files` of a folder, in natural order, and what was ignored.
 pub fn find(
     folder: &Path,
-    skipped: &Path,
+    files: &[PathBuf],
     recipes: &BTreeMap<String, Recipe>,
     languages: &Languages,
 ) -> Result<(Vec<Case>, Vec<Finding>)> {
-    let files = list(folder, skipped)?;
+    let files: Vec<_> = files.iter().map(|path| spell(path.as_os_str().as_bytes())).collect();
     let all: HashSet<&str> = files.iter().map(String::as_str).collect();
     let data: Vec<&str> =
         files.iter().map(String::as_str).filter(|path| is_data(folder, path, &all, languages)).collect();
@@ -75,6 +75,7 @@ pub fn find(
     let mut findings: Vec<_> = data.iter().filter(is_orphan).map(orphan).collect();
     drop_unlikely(folder, &mut candidates, &mut findings);
 
+    let holds_samples = ["sample", "samples", "example", "examples"].iter().any(|name| folder.ends_with(name));
     let habits = Habits::of(&candidates);
     let mut cases = Vec::with_capacity(candidates.len());
     for found in &candidates {
@@ -85,8 +86,7 @@ pub fn find(
         let answer =
             if has_answer { only_answer(folder, found)? } else { path_in(folder, &habits.place_for(found, &all)) };
         let name = text::decode(&unspell(&found.name)).into_owned();
-        let sample =
-            name.split('/').any(|part| part.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("sample")));
+        let sample = holds_samples || naming::is_sample(&name);
         let case = Case { sample, recipe: found.recipe.cloned(), ..Case::new(&name, input, answer, has_answer) };
         cases.push((found.naming, case));
     }
@@ -106,16 +106,6 @@ pub fn problem_name(root: &Path) -> String {
     let folder = root.canonicalize().unwrap_or_else(|_| root.to_owned());
     let is_generic = naming::GENERIC_FOLDERS.contains(&&*tree::name_of(&folder));
     tree::name_of(folder.parent().filter(|parent| is_generic && parent.file_name().is_some()).unwrap_or(&folder))
-}
-
-fn list(folder: &Path, skipped: &Path) -> Result<Vec<String>> {
-    if !folder.exists() {
-        return Ok(Vec::new());
-    }
-    let enter = |inner: &Path| {
-        inner != skipped && !inner.ends_with("submissions") && !inner.file_name().is_some_and(tree::is_build_folder)
-    };
-    Ok(tree::files_below(folder, enter)?.iter().map(|path| spell(path.as_os_str().as_bytes())).collect())
 }
 
 fn is_data(folder: &Path, path: &str, all: &HashSet<&str>, languages: &Languages) -> bool {

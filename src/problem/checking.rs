@@ -16,8 +16,13 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
     let convention = |origin: Origin| if origin.is_flag && is_for_file { Convention::default() } else { stated };
     let mut checkers = layers.all(field!(checker), |name, origin| checker(name, origin, convention(origin)))?;
     let interactor = layers.last(field!(interactor), |name, origin| {
-        ensure!(convention(origin) != Convention::Cms, "an interactor in the cms convention is not supported");
-        Ok(program(programs::existing(name, origin, "interactor")?, convention(origin)))
+        let convention = convention(origin);
+        ensure!(
+            matches!(convention, Convention::Testlib | Convention::Kattis),
+            "an interactor in the {} convention is not supported",
+            convention.name()
+        );
+        Ok(program(programs::existing(name, origin, "interactor")?, convention))
     })?;
     let has_program =
         interactor.is_some() || checkers.iter().chain([&draft.checker]).any(|own| !own.programs().is_empty());

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use walkdir::WalkDir;
+use anyhow::Result;
 
 use super::layers::Layers;
+use super::request::Request;
 use super::settings::CONFIG_FILE;
-use super::{kattis, named_programs, native, polygon};
-use crate::files::tree;
+use super::{kattis, native, polygon};
 use crate::language::Languages;
 use crate::model::Draft;
 
@@ -18,7 +17,7 @@ pub struct ProblemFormat {
     pub markers: &'static [&'static str],
     /// For a marker that other tools use too: whether the rest of the folder fits.
     fits: fn(&Path) -> bool,
-    pub load: fn(&Path, &Layers, &Languages) -> Result<Draft>,
+    pub load: fn(&Path, &Layers, &Languages, &Request) -> Result<Draft>,
 }
 
 /// Where a folder fits several, the first decides.
@@ -46,24 +45,8 @@ pub fn is_configured(folder: &Path) -> bool {
     of_folder(folder).is_some()
 }
 
-/// The folders that are a problem by their settings or their labelled programs, in natural order. A problem holds no
-/// further ones.
-pub fn discover(folder: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    let mut walk = WalkDir::new(folder).max_depth(tree::MAX_DEPTH).into_iter();
-    while let Some(entry) = walk.next() {
-        let entry = entry.with_context(|| format!("cannot search {}", folder.display()))?;
-        let (path, name, is_top) = (entry.path(), entry.file_name(), entry.depth() == 0);
-        let is_ignored = !is_top && (tree::is_litter(name) || tree::is_build_folder(name));
-        let is_problem =
-            !is_ignored && path.is_dir() && (is_configured(path) || named_programs::is_problem(path, languages));
-        if is_problem {
-            found.push(if is_top { path } else { path.strip_prefix(".").unwrap_or(path) }.to_owned());
-        }
-        if entry.file_type().is_dir() && (is_problem || is_ignored) {
-            walk.skip_current_dir();
-        }
-    }
-    alphanumeric_sort::sort_path_slice(&mut found);
-    Ok(found)
+/// Those in the folder that describe a problem in any format, or its languages.
+pub fn settings_files(folder: &Path) -> Vec<PathBuf> {
+    let names = FORMATS.iter().flat_map(|format| format.markers).chain(&["languages.toml"]);
+    names.map(|name| folder.join(name)).filter(|path| path.is_file()).collect()
 }

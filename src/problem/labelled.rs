@@ -1,11 +1,25 @@
 //! A problem's own submissions, in folders named after what they should get.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use crate::files::tree;
-use crate::model::{Label, Source, Submission};
+use crate::model::{Finding, FindingKind, Label, Source, Submission};
+
+const USUAL_LABELS: [&str; 11] = [
+    "accepted",
+    "wrong_answer",
+    "time_limit_exceeded",
+    "run_time_error",
+    "memory_limit_exceeded",
+    "output_limit_exceeded",
+    "partially_accepted",
+    "presentation_error",
+    "compile_error",
+    "brute_force",
+    "rejected",
+];
 
 /// Whether a file in a label folder is about the programs, rather than one of them.
 pub fn is_note(path: &Path) -> bool {
@@ -26,4 +40,24 @@ pub fn find(folder: &Path) -> Result<Vec<Submission>> {
         submissions.extend(programs.map(|path| Submission::labelled(label.clone(), Source::at(path))));
     }
     Ok(submissions)
+}
+
+/// The folders whose programs are not run. Without any label among them, they may as well be students'.
+pub fn unlabelled(folder: &Path) -> Result<Vec<Finding>> {
+    let mut groups = if folder.is_dir() { tree::children(folder)? } else { Vec::new() };
+    groups.retain(|group| {
+        group.is_dir() && tree::children(group).is_ok_and(|inside| inside.iter().any(|own| !is_note(own)))
+    });
+    let (labelled, others): (Vec<_>, Vec<_>) =
+        groups.iter().partition(|group| Label::of_folder(&tree::name_of(group)).is_some());
+    let finding = |group: &PathBuf| {
+        let name = tree::name_of(group).to_lowercase().replace(['-', ' '], "_");
+        let advice = match USUAL_LABELS.iter().find(|label| strsim::osa_distance(label, &name) <= 2) {
+            Some(label) => format!("is it meant to be {label}?"),
+            None if labelled.is_empty() => return None,
+            None => format!("the usual ones are {}", USUAL_LABELS[..4].join(", ")),
+        };
+        Some(Finding::new(FindingKind::IgnoredFiles, group, format!("not judged, as its name is no label; {advice}")))
+    };
+    Ok(others.into_iter().filter_map(finding).collect())
 }

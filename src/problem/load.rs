@@ -7,22 +7,25 @@ use log::info;
 
 use super::formats::{self, ProblemFormat};
 use super::layers::Layers;
-use super::resolve::{Problem, Request, resolve};
+use super::request::Request;
+use super::resolve::{Problem, resolve};
 use super::settings::CONFIG_FILE;
-use super::{packed, programs};
+use super::{enclosing, packed, programs};
 use crate::files::cache::Cache;
 use crate::files::tree;
 use crate::language::Languages;
-use crate::model::Original;
+use crate::model::{Finding, FindingKind, Original};
 
 /// Loads a problem's folder, its zip, the file that describes it, or a built-in name. An existing path wins.
 pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem> {
     if argument.is_dir() {
-        return load_folder(argument, formats::of_folder(argument), None, request);
+        return match formats::of_folder(argument) {
+            None => load_case_folder(argument, request),
+            format => load_folder(argument, format, None, request),
+        };
     }
     if let Some(format) = formats::of_file(argument) {
-        let folder = argument.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        return load_folder(folder, Some(format), None, request);
+        return load_folder(tree::folder_of(argument), Some(format), None, request);
     }
     let original = match packed::is_zip(argument) {
         true => Original::Zip(argument.to_owned()),
@@ -39,6 +42,25 @@ pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem
         .map_err(|error| anyhow!(format!("{error:#}").replace(&*top.to_string_lossy(), &argument.to_string_lossy())))
 }
 
+/// A folder without settings, as a part of the problem around it or else as it is.
+fn load_case_folder(folder: &Path, request: &Request) -> Result<Problem> {
+    let bare = || load_folder(folder, None, None, request);
+    let Some(root) = enclosing::root_of(folder) else { return bare() };
+    let for_all = Request { selection: Vec::new(), may_lack_cases: true, ..request.clone() };
+    let why = match load_folder(&root, formats::of_folder(&root), None, &for_all) {
+        Ok(whole) => match enclosing::restricted(&whole, folder, &request.selection)? {
+            Some(problem) => return Ok(problem),
+            None => format!("{} holds none of its cases", folder.display()),
+        },
+        Err(error) if root.join(CONFIG_FILE).exists() && !request.may_lack_cases => return Err(error),
+        // Naming its cases is the way to use a package that is not supported.
+        Err(error) => format!("it cannot be loaded: {error:#}"),
+    };
+    let message = format!("this problem's limits, checker and points do not apply, as {why}");
+    let settings = formats::settings_files(&root).into_iter().next().unwrap_or(root);
+    Ok(bare()?.with_finding(Finding::new(FindingKind::UnreadFile, &settings, message)))
+}
+
 /// `unpacked` is what the folder is a copy of, and the top of that copy.
 pub fn load_folder(
     root: &Path,
@@ -53,7 +75,7 @@ pub fn load_folder(
     }
     let layers = Layers::new(root, format.markers.contains(&CONFIG_FILE), &request.flags)?;
     let languages = Languages::load(Some(root), request.languages.as_deref())?;
-    let mut draft = (format.load)(root, &layers, &languages)?;
+    let mut draft = (format.load)(root, &layers, &languages, request)?;
     match &unpacked {
         Some((Original::Builtin(builtin), _)) => (draft.name, draft.labelled) = (builtin.name().into(), Vec::new()),
         Some((Original::Zip(zip), top)) if draft.name == tree::name_of(top) => {

@@ -2,12 +2,15 @@
 
 mod cases;
 mod checking;
+mod discovery;
+mod enclosing;
 mod formats;
 mod groups;
 mod kattis;
 pub mod labelled;
 mod layers;
 mod limits;
+mod listing;
 mod load;
 mod named_programs;
 mod naming;
@@ -15,15 +18,20 @@ mod native;
 mod packed;
 mod polygon;
 mod programs;
+mod request;
 mod resolve;
 mod selection;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod unread;
 
-pub use formats::{discover, is_configured};
+pub use discovery::discover;
+pub use enclosing::is_enclosed;
+pub use formats::{is_configured, settings_files};
 pub use load::load;
 pub use packed::restore;
 pub use programs::names_a_file;
-pub use resolve::{Problem, Request};
+pub use request::Request;
+pub use resolve::Problem;
 pub use settings::{CONFIG_FILE, Settings};

@@ -1,18 +1,18 @@
 //! Programs that lie beside the cases, and whose file names say what they are: `bfs_ac.cpp`, `check.cpp`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use log::info;
-
-use super::checking;
 use super::naming::{self, GENERIC_FOLDERS};
+use super::{checking, listing};
 use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{Checker, Convention, Draft, Finding, FindingKind, Label, Source, Submission};
 
 const SOURCE_FOLDERS: [&str; 7] = ["source", "sources", "src", "sol", "sols", "solution", "solutions"];
-const CHECKERS: [&str; 4] = ["chk", "check", "checker", "spj"];
-const INTERACTORS: [&str; 1] = ["interactor"];
+const CHECKERS: [&str; 5] = ["chk", "check", "checker", "spj", "correttore"];
+const INTERACTORS: [&str; 2] = ["interactor", "manager"];
+const GRADERS: [&str; 2] = ["grader", "stub"];
 const OTHER_TOOLS: [&str; 4] = ["gen", "generator", "val", "validator"];
 
 fn is_among(path: &Path, names: &[&str]) -> bool {
@@ -73,30 +73,44 @@ pub fn is_problem(folder: &Path, languages: &Languages) -> bool {
         && programs(folder, languages).iter().any(|path| label(path).is_some())
 }
 
-/// For a problem that names no checker. One is used only if it is alone and its convention can be told.
-pub fn adopt_checker(problem: &mut Draft, languages: &Languages) {
+/// The key that would name this file, if it is named like a checker or an interactor, and is a source or a binary.
+fn key_for(path: &Path, languages: &Languages) -> Option<&'static str> {
+    // sinol has `prog/abcchk.cpp` and `prog/abcsoc.cpp` for the problem `abc`.
+    let stem = || tree::name_of(&path.with_extension(""));
+    let is_sinols = |end| tree::folder_of(path).ends_with("prog") && stem().ends_with(end);
+    let kinds = [("interactor", &INTERACTORS[..], "soc"), ("checker", &CHECKERS, "chk")];
+    let (key, ..) = kinds.into_iter().find(|(_, names, end)| ends_in(path, names) || is_sinols(*end))?;
+    (languages.is_source_of_any(path) || (path.extension().is_none() && path.is_file())).then_some(key)
+}
+
+/// Whether the file is named like the part of a program that a problem brings, and that calls the submission.
+pub fn is_grader(path: &Path, languages: &Languages) -> bool {
+    languages.is_source_of_any(path) && ends_in(path, &GRADERS)
+}
+
+/// For a problem that names no checker. One is used only if it lies at the top, alone, and its convention can be told.
+/// Others are named, also those among the `files` further down.
+pub fn adopt_checker(problem: &mut Draft, files: &[PathBuf], languages: &Languages) {
     let mut found = programs(&problem.root, languages);
-    if is_among(&problem.root, &GENERIC_FOLDERS)
-        && let Some(parent) = problem.root.parent()
-    {
-        let beside = programs(if parent.as_os_str().is_empty() { Path::new(".") } else { parent }, languages);
-        found.extend(beside.into_iter().filter(|path| uses_testlib(path)));
+    if let Some(parent) = listing::owner_of(&problem.root) {
+        found.extend(programs(&parent, languages).into_iter().filter(|path| uses_testlib(path)));
     }
-    found.retain(|path| ends_in(path, &CHECKERS) || ends_in(path, &INTERACTORS));
+    found.retain(|path| key_for(path, languages).is_some());
+    let mut unused: BTreeSet<_> = found.iter().chain(files).filter(|path| key_for(path, languages).is_some()).collect();
     if let [only] = &found[..]
         && text::read(only).is_ok_and(|code| code.contains("registerTestlibCmd"))
     {
-        info!("the checker is {}, as it is named like one and uses testlib", only.display());
+        let message = "taken for the checker, as it is named like one and uses testlib; --checker names another";
+        problem.findings.push(Finding::new(FindingKind::Guess, only, message).into_note());
         problem.checker = Checker::Programs(vec![checking::program(Source::at(only), Convention::Testlib)]);
-        return;
+        unused.retain(|path| *path != only && key_for(path, languages) == Some("interactor"));
     }
-    for path in found {
-        let key = if ends_in(&path, &INTERACTORS) { "interactor" } else { "checker" };
+    for (path, key) in unused.into_iter().filter_map(|path| Some((path, key_for(path, languages)?))) {
         let message = format!(
             "this program is not used; if it is the {key}, name it with --{key} or with {key} = \"...\" in \
              problem.toml, and set the convention unless that is testlib"
         );
-        problem.findings.push(Finding::new(FindingKind::IgnoredFiles, &path, message));
+        problem.findings.push(Finding::new(FindingKind::IgnoredFiles, path, message));
     }
 }
 

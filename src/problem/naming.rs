@@ -1,7 +1,12 @@
 //! What a path says about a file: whether it is an input, and where its answer may be. No I/O.
 
-const ANSWER_EXTENSIONS: [&str; 5] = ["out", "ans", "sol", "a", "output"];
-const FOLDERS: [(&str, &str); 3] = [("in", "out"), ("input", "output"), ("inputs", "outputs")];
+const ANSWER_EXTENSIONS: [&str; 8] = ["out", "ans", "sol", "a", "output", "ok", "exp", "expected"];
+/// A folder of inputs, and those that may hold their answers.
+const FOLDERS: [(&str, &[&str]); 3] = [
+    ("in", &["out", "ans"]),
+    ("input", &["output", "ans", "answer", "expected"]),
+    ("inputs", &["outputs", "answers", "expected"]),
+];
 /// Folders whose names say that they hold cases, but not whose.
 pub const GENERIC_FOLDERS: [&str; 5] = ["cases", "tests", "test", "testcases", "data"];
 const NOT_DATA: &[&str] = &[
@@ -33,8 +38,8 @@ impl InputName {
     }
 }
 
-/// A way of naming answers that the cases of a folder share: whether they lie in a folder apart, and their word.
-pub type Style = (bool, &'static str);
+/// A way of naming answers that the cases of a folder share: the folder apart that they lie in, if any, and their word.
+pub type Style = (&'static str, &'static str);
 
 pub struct Input {
     pub name: String,
@@ -100,12 +105,12 @@ fn without_text_extension(file: &str) -> &str {
 /// Reads a file name alone; the name and answers that it returns lack the folder.
 fn input_by_file_name(file: &str) -> Option<Input> {
     if let Some((letter @ ("I" | "i"), number)) = file.split_once('.').filter(|(_, number)| is_number(number)) {
-        let answers = vec![((false, "o"), format!("{}.{number}", in_case_of(letter, "o")))];
+        let answers = vec![(("", "o"), format!("{}.{number}", in_case_of(letter, "o")))];
         return Some(Input { name: file.to_owned(), naming: InputName::Prefix, answers });
     }
     let Some((before, word, after)) = around_word(file, &["in", "input", "inp"]) else {
         let naming = if is_number(file) { InputName::Number } else { InputName::Faint };
-        let answers = vec![((false, "a"), format!("{file}.a"))];
+        let answers = vec![(("", "a"), format!("{file}.a"))];
         return (!file.contains('.')).then(|| Input { name: file.to_owned(), naming, answers });
     };
     let rest = without_text_extension(after);
@@ -122,47 +127,50 @@ fn input_by_file_name(file: &str) -> Option<Input> {
     let words: &[&str] = match (word.len() == "input".len(), naming) {
         (true, _) => &["output", "answer", "expected", "out", "ans"],
         (false, InputName::Extension) => &ANSWER_EXTENSIONS,
-        (false, _) => &["out", "ans"],
+        (false, _) => &["out", "ans", "exp", "expected"],
     };
     let mut answers = Vec::new();
     for &answer in words {
         let spelled = in_case_of(word, answer);
         let other = if spelled == answer { answer.to_ascii_uppercase() } else { answer.to_owned() };
-        answers.extend([spelled, other].map(|spelled| ((false, answer), [before, &spelled, after].concat())));
+        answers.extend([spelled, other].map(|spelled| (("", answer), [before, &spelled, after].concat())));
     }
     if !file.contains('.') {
-        answers.push(((false, "a"), format!("{file}.a")));
+        answers.push((("", "a"), format!("{file}.a")));
     }
     Some(Input { name, naming, answers })
 }
 
-/// `folder` with its last part that is named like `in` named like `out`.
-fn answer_folder(folder: &str) -> Option<String> {
-    let mut parts: Vec<&str> = folder.split('/').collect();
-    let (index, answers) = parts.iter().enumerate().rev().find_map(|(index, part)| {
-        let (_, answers) = FOLDERS.iter().find(|(inputs, _)| part.eq_ignore_ascii_case(inputs))?;
-        Some((index, in_case_of(part, answers)))
-    })?;
-    parts[index] = &answers;
-    Some(parts.join("/"))
+/// `folder` with its last part that is named like `in` named like `out`, in each way that it can be.
+fn answer_folders(folder: &str) -> Vec<(&'static str, String)> {
+    let parts: Vec<&str> = folder.split('/').collect();
+    let words_for = |part: &str| FOLDERS.iter().find(|(inputs, _)| part.eq_ignore_ascii_case(inputs));
+    let Some((index, (_, words))) = parts.iter().enumerate().rev().find_map(|(i, part)| Some((i, words_for(part)?)))
+    else {
+        return Vec::new();
+    };
+    let renamed = |word| [&parts[..index], &[&*in_case_of(parts[index], word)], &parts[index + 1..]].concat().join("/");
+    words.iter().map(|&word| (word, renamed(word))).collect()
 }
 
 pub fn input(path: &str) -> Option<Input> {
     let (folder, file) = split(path);
-    if file.contains('.') && is_any(extension(file), &["out", "ans", "sol"]) {
+    if file.contains('.') && is_any(extension(file), &["out", "ans", "sol", "ok", "exp", "expected"]) {
         return None;
     }
     let mut input = input_by_file_name(file);
     let mut answers = Vec::new();
-    if extension(file) != "a"
-        && let Some(apart) = answer_folder(folder)
-    {
+    let folders = if extension(file) == "a" { Vec::new() } else { answer_folders(folder) };
+    if !folders.is_empty() {
         let by_folder =
             || Input { name: without_text_extension(file).to_owned(), naming: InputName::Folder, answers: Vec::new() };
         let input = input.get_or_insert_with(by_folder);
-        answers.extend(input.answers.iter().map(|((_, word), name)| ((true, *word), format!("{apart}{name}"))));
         let is_marked = input.naming.is_certain() || input.naming == InputName::Lone;
-        answers.insert(if is_marked { answers.len() } else { 0 }, ((true, ""), format!("{apart}{file}")));
+        for (kind, apart) in folders {
+            let start = answers.len();
+            answers.extend(input.answers.iter().map(|((_, word), name)| ((kind, *word), format!("{apart}{name}"))));
+            answers.insert(if is_marked { answers.len() } else { start }, ((kind, ""), format!("{apart}{file}")));
+        }
         input.naming = if input.naming.is_certain() { input.naming } else { InputName::Folder };
     }
     let input = input?;
@@ -175,10 +183,25 @@ pub fn input(path: &str) -> Option<Input> {
     Some(Input { name: [folder, &input.name].concat(), naming: input.naming, answers })
 }
 
+/// By its name alone, whatever lies beside it.
+pub fn is_surely_input(path: &str) -> bool {
+    !is_stray(path) && input(path).is_some_and(|input| input.naming.is_certain())
+}
+
+pub fn may_be_input(path: &str) -> bool {
+    !is_stray(path) && input(path).is_some_and(|input| input.naming != InputName::Faint)
+}
+
+/// Such as `sample/1`, `x_sample_1`, `example_00` and `x.dummy.1`.
+pub fn is_sample(case: &str) -> bool {
+    let is_sign = |word: &str| word.starts_with("sample") || word.starts_with("example") || word == "dummy";
+    case.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphabetic()).any(is_sign)
+}
+
 pub fn looks_like_answer(path: &str) -> bool {
     let (folder, file) = split(path);
     let stem = without_text_extension(file);
-    let is_apart = folder.split('/').any(|part| FOLDERS.iter().any(|(_, answers)| part.eq_ignore_ascii_case(answers)));
+    let is_apart = folder.split('/').any(|part| FOLDERS.iter().any(|(_, answers)| is_any(part, answers)));
     is_any(extension(stem), &ANSWER_EXTENSIONS)
         || (is_apart && (stem != file || is_number(file)))
         || file.strip_prefix("O.").is_some_and(is_number)

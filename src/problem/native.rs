@@ -8,11 +8,12 @@ use log::info;
 use toml::Spanned;
 
 use super::layers::{Layers, field};
-use super::{cases, groups, labelled, named_programs, programs};
+use super::request::Request;
+use super::{cases, groups, labelled, listing, named_programs, programs, unread};
 use crate::language::Languages;
 use crate::model::{Draft, Recipe};
 
-pub fn load(root: &Path, layers: &Layers, languages: &Languages) -> Result<Draft> {
+pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Request) -> Result<Draft> {
     let recipes = recipes(layers)?;
     let stated = layers.last(field!(cases), |name, _| {
         let folder = root.join(name);
@@ -29,12 +30,21 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages) -> Result<Draft
     };
     info!("looking for cases in {}, as {why}", folder.display());
     let submissions = root.join(layers.file.submissions.as_deref().unwrap_or("submissions".as_ref()));
-    let (cases, findings) = cases::find(&folder, &submissions, &recipes, languages)?;
+    let mut files = listing::files(&folder, &submissions)?;
+    let left_out = listing::leave_out(&mut files, &folder, &request.excluded, languages);
+    let (cases, mut findings) = cases::find(&folder, &files, &recipes, languages)?;
+    findings.extend(left_out);
     let mut draft =
         Draft { name: cases::problem_name(root), root: root.to_owned(), cases, findings, ..Draft::default() };
     groups::apply(&mut draft, layers)?;
+    let files: Vec<_> = files.iter().map(|file| folder.join(file)).collect();
     if layers.plain(field!(checker)).or(layers.plain(field!(interactor))).is_none() {
-        named_programs::adopt_checker(&mut draft, languages);
+        named_programs::adopt_checker(&mut draft, &files, languages);
+    }
+    let unread = unread::findings(&draft, &files, layers.path.exists(), languages);
+    draft.findings.extend(unread);
+    if request.needs_labels {
+        draft.findings.extend(labelled::unlabelled(&submissions)?);
     }
     draft.labelled = labelled::find(&submissions)?;
     if draft.labelled.is_empty() {

@@ -1,5 +1,6 @@
 //! The one place where a draft becomes a problem: settings are checked and applied, and the rest is derived.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,23 +10,11 @@ use encoding_rs::Encoding;
 use log::info;
 
 use super::layers::{Layers, Origin, field};
-use super::settings::Settings;
+use super::request::Request;
 use super::{checking, limits, programs, selection};
 use crate::files::text;
 use crate::language::Languages;
-use crate::model::{Checker, Draft, Limits, MissingAnswers, show_size, show_time};
-
-/// What a command asks for, besides the problem's own files.
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    pub flags: Settings,
-    /// Globs for the cases to keep; all are kept if there are none.
-    pub selection: Vec<String>,
-    /// A further `languages.toml`.
-    pub languages: Option<PathBuf>,
-    pub may_lack_cases: bool,
-    pub needs_reference: bool,
-}
+use crate::model::{Checker, Demand, Draft, Finding, Limits, MissingAnswers, show_size, show_time};
 
 /// Everything needed to judge. It can be read like its draft, but not changed.
 #[derive(Clone, Debug)]
@@ -53,6 +42,16 @@ impl Problem {
         Self { selected: Draft { limits: Limits { time, ..self.limits }, ..Draft::clone(self) }.into(), ..self.clone() }
     }
 
+    pub fn with_finding(&self, finding: Finding) -> Self {
+        let add = |draft: &Draft| {
+            Arc::new(Draft {
+                findings: [&draft.findings[..], std::slice::from_ref(&finding)].concat(),
+                ..draft.clone()
+            })
+        };
+        Self { selected: add(&self.selected), whole: add(&self.whole) }
+    }
+
     /// The same problem with only these of all its cases.
     pub fn with_cases(&self, indices: &[usize]) -> Self {
         Self { selected: selection::keep(&self.whole, indices).into(), ..self.clone() }
@@ -64,7 +63,7 @@ pub fn resolve(mut draft: Draft, layers: &Layers, languages: &Languages, request
         request.may_lack_cases || !draft.cases.is_empty(),
         "no cases in {}; a case is a pair of files such as 1.in and 1.out{}",
         draft.root.display(),
-        draft.findings.first().map(|finding| format!(" ({}: {})", finding.path, finding.message)).unwrap_or_default()
+        draft.unread_files()
     );
     limits::apply(&mut draft, layers, languages)?;
     programs::apply(&mut draft, layers, request.needs_reference)?;
@@ -77,6 +76,7 @@ pub fn resolve(mut draft: Draft, layers: &Layers, languages: &Languages, request
         draft.cases[index].hidden = true;
     }
     draft.missing_answers = missing_answers(&draft);
+    draft.sought_messages = sought_messages(&draft);
 
     let kept = selection::matching_any(&draft.cases, &request.selection, "--case")?;
     let whole = Arc::new(draft);
@@ -96,6 +96,12 @@ fn missing_answers(draft: &Draft) -> MissingAnswers {
         (_, Some(_)) => draft.missing_answers,
         (_, None) => MissingAnswers::AreFaults,
     }
+}
+
+fn sought_messages(draft: &Draft) -> Vec<String> {
+    let rules = draft.labelled.iter().flat_map(|submission| &submission.label).flat_map(|label| &label.rules);
+    let message = |demand: &Demand| if let Demand::Message(words) = demand { Some(words.clone()) } else { None };
+    rules.flat_map(|rule| &rule.demands).filter_map(message).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 fn encoding(name: &str) -> Result<&'static Encoding> {

@@ -36,7 +36,7 @@ pub struct Settings {
     /// A program that talks with the solution
     #[arg(long, value_name = "PROGRAM")]
     pub interactor: Option<PathBuf>,
-    /// How the checker program and the interactor are called: testlib, kattis or cms [default: testlib]
+    /// How the checker program and the interactor are called: testlib, kattis, cms, hustoj or sinol [default: testlib]
     #[arg(long, value_name = "NAME", hide_possible_values = true)]
     pub convention: Option<Convention>,
     /// The number from a checker that earns all of a case's points [default: 1]
@@ -122,7 +122,7 @@ pub struct GroupConfig {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scoring {
-    /// The points are earned only if every case passes.
+    /// The worst case decides: a failure earns nothing, and a checker's partial credit earns that share of the points.
     AllOrNothing,
     /// Each case earns an equal share of the points.
     PerCase,

@@ -7,7 +7,7 @@ use crate::files::text::printable;
 use crate::model::{Command, Report, Severity, Verdict};
 
 fn data(text: &str) -> String {
-    printable(text).replace('%', "%25").replace('\n', "%0A")
+    printable(text).replace('%', "%25").replace('\n', "%0A").replace("##[", r"##\[")
 }
 
 fn property(text: &str) -> String {

@@ -20,6 +20,7 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
     for submission in &problem.submissions {
         if layout.verbosity > Verbosity::Quiet {
             let language = submission.language_and_standard().map(|both| format!(" ({both})")).unwrap_or_default();
+            let entry = submission.telling_entry().map(|entry| format!(": {entry}")).unwrap_or_default();
             let (cases, limits) = (counted(problem.cases.len(), "case"), style::limits(&submission.limits));
             writeln!(
                 out,
@@ -27,7 +28,7 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
                 paint(HEADING, &problem.name),
                 style::one_line(&problem.checker)
             )?;
-            writeln!(out, "{}\n", style::clip(&format!("{}{language}", submission.name), layout.columns))?;
+            writeln!(out, "{}\n", style::clip(&format!("{}{entry}{language}", submission.name), layout.columns))?;
             write_rows(submission, layout, out)?;
             write_failures(problem, submission, layout, out)?;
         }

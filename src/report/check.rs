@@ -40,12 +40,15 @@ pub fn caught_by(submission: &SubmissionReport) -> &str {
     submission.cases.iter().find(|case| case.verdict.is_failure()).map_or("", |case| &case.name)
 }
 
+/// A folder is shown with the file that ran.
+fn shown_name(submission: &SubmissionReport) -> String {
+    submission.telling_entry().map_or(submission.name.clone(), |entry| format!("{}/{entry}", submission.name))
+}
+
 fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    let widest = |text: fn(&SubmissionReport) -> &str| {
-        problem.submissions.iter().map(|one| text(one).width()).max().unwrap_or(0)
-    };
-    let (name_width, case_width) =
-        (widest(|submission| &submission.name), widest(caught_by).clamp(9, layout.columns / 2));
+    let widest = |width: fn(&SubmissionReport) -> usize| problem.submissions.iter().map(width).max().unwrap_or(0);
+    let name_width = widest(|one| shown_name(one).width());
+    let case_width = widest(|one| caught_by(one).width()).clamp(9, layout.columns / 2);
     // Names say more than times, so the times give way first.
     let shows_time = FIXED_COLUMNS + TIME_COLUMNS + name_width + case_width <= layout.columns;
     let rows = problem.submissions.iter().map(|submission| {
@@ -54,7 +57,7 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
             Some(false) => (ERROR, "NO"),
             None => (FAINT, "--"),
         };
-        let name = style::clip_name(&submission.name, layout.columns - FIXED_COLUMNS - case_width);
+        let name = style::clip_name(&shown_name(submission), layout.columns - FIXED_COLUMNS - case_width);
         let time =
             shows_time.then(|| Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))));
         let case = Cell::plain(style::clip_name(caught_by(submission), case_width));

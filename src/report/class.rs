@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
+use std::path::Path;
 
 use unicode_width::UnicodeWidthStr;
 
@@ -14,6 +16,8 @@ const HARDEST_SHOWN: usize = 5;
 /// The verdict, score, time and memory columns with their gaps.
 const FIXED_COLUMNS: usize = 37;
 const NARROWEST_STRIP: usize = 10;
+const NARROWEST_NAME: usize = 16;
+const ENTRY_COLUMNS: RangeInclusive<usize> = 8..=20;
 
 fn mark(verdict: Verdict) -> &'static str {
     match verdict {
@@ -64,10 +68,21 @@ pub fn write_heading(problem: &ProblemReport, out: &mut dyn Write) -> io::Result
     )
 }
 
+/// The width of the column of entries. There is none if each is named as its student is, or if there is no room.
+fn entry_width(problem: &ProblemReport, widest_name: usize, room: usize) -> Option<usize> {
+    let entries = || problem.submissions.iter().filter_map(|own| Some((own, own.telling_entry()?)));
+    entries().find(|(own, entry)| Path::new(entry).with_extension("") != Path::new(&own.name))?;
+    let wanted = entries().map(|(_, entry)| entry.width()).max()?.clamp("entry".len(), *ENTRY_COLUMNS.end());
+    let width = wanted.min(room.saturating_sub(widest_name + 2).max(*ENTRY_COLUMNS.start()));
+    (width + 2 + widest_name.clamp(4, NARROWEST_NAME) <= room).then_some(width)
+}
+
 fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let widest = problem.submissions.iter().map(|submission| shown_name(submission).width()).max().unwrap_or(0);
-    let name_width = widest.clamp(4, layout.columns - FIXED_COLUMNS - NARROWEST_STRIP);
-    let room = layout.columns - FIXED_COLUMNS - name_width;
+    let entry_width = entry_width(problem, widest, layout.columns - FIXED_COLUMNS - NARROWEST_STRIP);
+    let free = layout.columns - FIXED_COLUMNS - entry_width.map_or(0, |width| width + 2);
+    let name_width = widest.clamp(4, free - NARROWEST_STRIP);
+    let room = free - name_width;
     let cases_per_mark = problem.cases.len().div_ceil(room).max(1);
     let of_mark = |cases: &[CaseResult]| Verdict::overall(cases.iter().map(|case| case.verdict));
     let rows = problem.submissions.iter().map(|submission| {
@@ -76,8 +91,10 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
             .chunks(cases_per_mark)
             .map(of_mark)
             .map(|verdict| (style::of_verdict(verdict), mark(verdict)));
-        vec![
-            Cell::plain(style::clip_name(&shown_name(submission), name_width)),
+        let name = Cell::plain(style::clip_name(&shown_name(submission), name_width));
+        let entry = submission.entry.as_deref().unwrap_or("-");
+        let entry = entry_width.map(|width| Cell::new(FAINT, &style::clip_name(entry, width)));
+        let results = [
             Cell::verdict(submission.verdict),
             Cell::plain(submission.score.map_or("-".into(), |score| style::score((score * 10.0).round() / 10.0))),
             Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))),
@@ -86,14 +103,12 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
                 true => Cell::new(FAINT, &style::clip(submission.reason(), room)),
                 false => Cell::of_parts(strip),
             },
-        ]
+        ];
+        [name].into_iter().chain(entry).chain(results).collect()
     });
     let right = ["score", "time", "memory"].map(|title| (title, Align::Right));
-    let columns: Vec<_> = [("name", Align::Left), ("verdict", Align::Left)]
-        .into_iter()
-        .chain(right)
-        .chain([("cases", Align::Left)])
-        .collect();
+    let left = ["name"].into_iter().chain(entry_width.map(|_| "entry")).chain(["verdict"]);
+    let columns: Vec<_> = left.map(|title| (title, Align::Left)).chain(right).chain([("cases", Align::Left)]).collect();
     style::write_table(out, &columns, rows.collect())?;
     let mut seen: Vec<_> =
         problem.submissions.iter().flat_map(|submission| &submission.cases).map(|case| case.verdict).collect();

@@ -1,10 +1,9 @@
 //! `--explain`: judgekit's own log, on standard error.
 
-use std::io::Write;
-
 use log::{LevelFilter, Log, Metadata, Record};
 
 use super::style::{self, FAINT, paint};
+use super::workflow_commands::tell;
 
 struct Explainer;
 
@@ -15,8 +14,7 @@ impl Log for Explainer {
 
     fn log(&self, record: &Record) {
         if self.enabled(record.metadata()) {
-            let line = format!("{} {}\n", paint(FAINT, "explain:"), style::one_line(&record.args().to_string()));
-            let _ = anstream::stderr().write_all(line.as_bytes());
+            tell(&format!("{} {}", paint(FAINT, "explain:"), style::one_line(&record.args().to_string())));
         }
     }
 

@@ -6,22 +6,22 @@ use std::io::{self, Write};
 
 use super::{cases, style};
 use crate::files::text::{counted, printable};
-use crate::model::{ProblemReport, SubmissionReport, Verdict};
+use crate::model::{CaseResult, ProblemReport, SubmissionReport, Verdict};
 
 const COLUMNS: usize = 80;
 const LONGEST_NAME_BYTES: usize = 200;
 
 /// A file name for each submission, safe and distinct on any file system.
-pub fn file_names(problem: &ProblemReport) -> Vec<String> {
+pub fn file_names<'a>(submissions: impl Iterator<Item = &'a String>) -> Vec<String> {
     let mut taken = HashSet::new();
-    let file_name = |submission: &SubmissionReport| {
-        let safe = submission.name.replace(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c), "_");
+    let file_name = |name: &String| {
+        let safe = name.replace(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c), "_");
         let safe = &safe[..safe.floor_char_boundary(LONGEST_NAME_BYTES)];
         let stem = if safe.is_empty() || safe.starts_with(['.', '-']) { format!("_{safe}") } else { safe.to_owned() };
         let mut names = [format!("{stem}.txt")].into_iter().chain((2..).map(|number| format!("{stem} ({number}).txt")));
         names.find(|name| taken.insert(name.to_lowercase())).expect("the numbers do not end")
     };
-    problem.submissions.iter().map(file_name).collect()
+    submissions.map(file_name).collect()
 }
 
 pub fn write(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
@@ -32,6 +32,9 @@ pub fn write(problem: &ProblemReport, submission: &SubmissionReport, out: &mut d
             return writeln!(out, "\nThis could not be judged, through no fault of yours. It has no score yet.");
         };
         writeln!(out, "Score:   {}", style::out_of(score, submission.max_score))?;
+        if let Some(entry) = &submission.entry {
+            writeln!(out, "File:    {}", style::one_line(entry))?;
+        }
         if submission.cases.is_empty() {
             return writeln!(out, "\n{}", printable(&submission.message));
         }
@@ -52,7 +55,9 @@ fn write_failures(problem: &ProblemReport, submission: &SubmissionReport, out: &
         writeln!(out, "The first failure is {} on a hidden case.\n", result.verdict)?;
     }
     for (case, result) in cases::worth_explaining(failures.filter(|(case, _)| !case.hidden).collect(), 1) {
-        cases::write_failure(case, result, COLUMNS, out)?;
+        let for_student = result.detail.as_ref().and_then(|detail| detail.student_message.as_ref());
+        let message = for_student.unwrap_or(&result.message).clone();
+        cases::write_failure(case, &CaseResult { message, ..result.clone() }, COLUMNS, out)?;
     }
     cases::write_hint(submission, COLUMNS, out)
 }

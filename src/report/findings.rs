@@ -23,14 +23,15 @@ pub fn write(findings: &[Finding], layout: Layout, out: &mut dyn Write) -> io::R
         kinds.extend((!kinds.contains(&finding.kind)).then_some(finding.kind));
     }
     for &kind in &kinds {
-        let mut alike = findings.iter().filter(|finding| finding.kind == kind);
+        let mut alike = findings.iter().filter(wanted).filter(|finding| finding.kind == kind);
         // Whoever's files were rewritten is told of every one.
         let all = layout.verbosity == Verbosity::Verbose || kind == FindingKind::Written;
         for finding in alike.by_ref().take(if all { usize::MAX } else { MOST_OF_A_KIND }) {
             let (colour, lead) = match finding.severity {
                 Severity::Error => (ERROR, format!("error[{}]", kind.name())),
                 Severity::Warning => (WARNING, format!("warning[{}]", kind.name())),
-                Severity::Note => (GOOD, "wrote".into()),
+                Severity::Note if kind == FindingKind::Written => (GOOD, "wrote".into()),
+                Severity::Note => (FAINT, format!("note[{}]", kind.name())),
             };
             writeln!(out, "{} {}", paint(colour, &lead), style::wrap(&sentence(finding), usize::MAX, "  "))?;
         }
@@ -49,8 +50,8 @@ pub fn write_regeneration(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     write(&problem.findings, layout, out)?;
-    let count = |severity| problem.findings.iter().filter(|finding| finding.severity == severity).count();
-    let (written, errors) = (count(Severity::Note), count(Severity::Error));
+    let written = problem.findings.iter().filter(|finding| finding.kind == FindingKind::Written).count();
+    let errors = problem.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let outcome = match (written, errors) {
         (0, 0) if !interrupted => "every file is current".to_owned(),
         _ => format!("{} written, {}", counted(written, "file"), counted(errors, "error")),

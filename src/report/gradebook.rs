@@ -31,7 +31,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // Without the mark, Excel reads the file in the system's legacy encoding.
     out.write_all("\u{feff}".as_bytes())?;
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
-    // A run without containment gets one more column, after all others.
+    // Columns keep their places, so later ones follow this one, which only a run without containment has.
     let [heading, caveat] = ["sandbox", UNCONTAINED].map(|cell| report.is_uncontained().then(|| cell.to_owned()));
     if matches!(report.command, Command::Regen | Command::Gen) {
         writer.write_record(["kind", "path", "message"].map(str::to_owned).into_iter().chain(heading))?;
@@ -45,7 +45,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let scored = report.submissions().find(|submission| one_problem && !submission.groups.is_empty());
     let groups = scored.map_or(&[][..], |submission| &submission.groups);
     let extra = groups.iter().map(|group| text(&group.name)).chain((!one_problem).then(|| "problem".into()));
-    writer.write_record(COLUMNS.map(str::to_owned).into_iter().chain(extra).chain(heading))?;
+    writer.write_record(COLUMNS.map(str::to_owned).into_iter().chain(extra).chain(heading).chain(["entry".into()]))?;
     for problem in &report.problems {
         for submission in &problem.submissions {
             let fixed = [
@@ -66,7 +66,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 |index: usize| submission.score.map(|_| submission.groups.get(index).map_or(0.0, |group| group.score));
             let extra = (0..groups.len()).map(|index| of_group(index).map(style::score).unwrap_or_default());
             let extra = extra.chain((!one_problem).then(|| text(&problem.name)));
-            writer.write_record(fixed.into_iter().chain(extra).chain(caveat.clone()))?;
+            let entry = text(submission.entry.as_deref().unwrap_or_default());
+            writer.write_record(fixed.into_iter().chain(extra).chain(caveat.clone()).chain([entry]))?;
         }
     }
     writer.flush()

@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestSuite};
 
 use super::{cases, findings};
 use crate::files::text::printable;
 use crate::model::{Command, ProblemReport, Report, Severity, SubmissionReport, Verdict};
 
 const COLUMNS: usize = 100;
+const MOST_FAILURES_EXPLAINED: usize = 3;
 
 fn test(class: &str, name: &str, verdict: Verdict, message: &str, description: &str) -> TestCase {
     let mut status = match verdict {
@@ -30,6 +31,7 @@ fn test(class: &str, name: &str, verdict: Verdict, message: &str, description: &
 fn by_case(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result<TestSuite> {
     let name = format!("{}/{}", problem.name, submission.name);
     let mut suite = TestSuite::new(printable(&name));
+    suite.add_properties(submission.entry.iter().map(|entry| Property::new("entry", printable(entry))));
     if submission.cases.is_empty() {
         suite.add_test_case(test(
             &name,
@@ -51,12 +53,29 @@ fn by_case(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result
     Ok(suite)
 }
 
-fn about_problem(report: &Report, problem: &ProblemReport) -> TestSuite {
+fn first_failures(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result<String> {
+    let failures = problem.cases.iter().zip(&submission.cases).filter(|(_, result)| result.verdict.is_failure());
+    let mut text = if submission.cases.is_empty() { submission.message.clone().into_bytes() } else { Vec::new() };
+    for (case, result) in cases::worth_explaining(failures.collect(), MOST_FAILURES_EXPLAINED) {
+        super::without_colour(&mut text, |out| cases::write_failure(case, result, COLUMNS, out))?;
+    }
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
+
+fn about_problem(report: &Report, problem: &ProblemReport) -> io::Result<TestSuite> {
     let mut suite = TestSuite::new(printable(&problem.name));
     let failing = problem.findings.iter().filter(|finding| report.fails_on(finding));
     for finding in failing.clone() {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-        status.set_type(finding.kind.name()).set_message(printable(&findings::sentence(finding)));
+        // Many viewers show only the body.
+        let sentence = findings::sentence(finding);
+        let culprit = problem.submissions.iter().find(|submission| submission.path == finding.path);
+        let body = format!(
+            "{sentence}\n\n{}",
+            culprit.map(|own| first_failures(problem, own)).transpose()?.unwrap_or_default()
+        );
+        status.set_type(finding.kind.name()).set_message(printable(&sentence));
+        status.set_description(printable(body.trim_end()));
         let mut test = TestCase::new(printable(&format!("{}: {}", finding.kind.name(), finding.path)), status);
         test.set_classname(printable(&problem.name));
         suite.add_test_case(test);
@@ -73,14 +92,17 @@ fn about_problem(report: &Report, problem: &ProblemReport) -> TestSuite {
             None if submission.verdict == Verdict::Je => Verdict::Je,
             None => Verdict::Skip,
         };
-        suite.add_test_case(test(&problem.name, &submission.name, verdict, submission.reason(), ""));
+        let body = if verdict == Verdict::Je { &submission.message } else { "" };
+        let mut test = test(&problem.name, &submission.name, verdict, submission.reason(), body);
+        test.add_properties(submission.telling_entry().map(|entry| Property::new("entry", printable(entry))));
+        suite.add_test_case(test);
     }
     let warnings: Vec<_> =
         problem.findings.iter().filter(|f| f.severity == Severity::Warning).map(findings::sentence).collect();
     if !warnings.is_empty() {
         suite.set_system_err(printable(&warnings.join("\n")));
     }
-    suite
+    Ok(suite)
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -88,7 +110,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for problem in &report.problems {
         let is_by_case = report.command != Command::Check && !problem.submissions.is_empty();
         if !is_by_case || problem.findings.iter().any(|finding| report.fails_on(finding)) {
-            junit.add_test_suite(about_problem(report, problem));
+            junit.add_test_suite(about_problem(report, problem)?);
         }
         for submission in if is_by_case { &problem.submissions[..] } else { &[] } {
             junit.add_test_suite(by_case(problem, submission)?);

@@ -6,7 +6,7 @@ use super::{cases, check, class, findings, style};
 use crate::files::text::{counted, shorten};
 use crate::model::{Command, ProblemReport, Report, SubmissionReport, Verdict};
 
-/// Keeps a page under the megabyte that GitHub accepts.
+/// Of one table.
 const MOST_ROWS: usize = 1000;
 const COLUMNS: usize = 100;
 
@@ -22,9 +22,33 @@ fn text(value: &str) -> String {
     style::one_line(&shorten(value, 300)).chars().map(escape).collect::<String>().replace("://", "\\://")
 }
 
-/// With the standard that it was compiled in.
+/// With the file that ran, and the standard that it was compiled in.
 fn name(submission: &SubmissionReport) -> String {
-    text(&submission.standard.iter().fold(submission.name.clone(), |name, standard| format!("{name} ({standard})")))
+    let remarks: Vec<_> = submission.telling_entry().into_iter().chain(submission.standard.as_deref()).collect();
+    text(&if remarks.is_empty() {
+        submission.name.clone()
+    } else {
+        format!("{} ({})", submission.name, remarks.join(", "))
+    })
+}
+
+/// At most `most` bytes of a page, cut after a line and outside code blocks.
+pub fn cut(page: &str, most: usize) -> String {
+    const NOTICE: &str = "\n**The rest is left out, as the page is full.** `--report` writes all of it.\n\n";
+    if page.len() <= most {
+        return page.to_owned();
+    }
+    let Some(room) = most.checked_sub(NOTICE.len()) else { return String::new() };
+    let (mut read, mut kept, mut fence) = (0, 0, None);
+    for line in page[..page.floor_char_boundary(room)].split_inclusive('\n').filter(|line| line.ends_with('\n')) {
+        fence = match fence {
+            Some(open) => Some(open).filter(|&open| line.trim_end() != open),
+            None => line.strip_suffix("text\n").filter(|start| start.starts_with("```")),
+        };
+        read += line.len();
+        kept = if fence.is_none() { read } else { kept };
+    }
+    [&page[..kept], NOTICE].concat()
 }
 
 fn table(out: &mut dyn Write, heading: &[&str], rows: impl ExactSizeIterator<Item = Vec<String>>) -> io::Result<()> {

@@ -6,14 +6,16 @@ mod check;
 mod class;
 pub mod explain;
 pub mod feedback;
-mod findings;
+pub mod findings;
 mod gradebook;
 mod html;
 mod junit;
-mod markdown;
+mod listing;
+pub mod markdown;
 mod progress;
 mod stress;
 pub mod style;
+pub mod workflow_commands;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -96,6 +98,7 @@ fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()>
             Command::Stress => {
                 problem.stress.iter().try_for_each(|search| stress::write(problem, search, caveat, layout, out))?
             }
+            Command::Grade if report.listing => listing::write(problem, layout, out)?,
             Command::Grade => class::write(problem, caveat, layout, out)?,
             Command::Regen | Command::Gen => {
                 findings::write_regeneration(problem, report.interrupted, caveat, layout, out)?

@@ -1,11 +1,11 @@
 //! Progress and warnings on standard error.
 
-use std::io::Write;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::style::{self, FAINT, WARNING, paint};
+use super::workflow_commands::tell;
 use crate::judge::Event;
 
 #[derive(Clone)]
@@ -37,13 +37,9 @@ impl Progress {
             }
             Event::Advanced(steps) => self.0.inc(steps as u64),
             Event::Doing(what) => self.0.set_message(style::one_line(&what)),
-            Event::Note(what) => {
-                let _ = self.0.suspend(|| writeln!(anstream::stderr(), "{}", paint(FAINT, &style::one_line(&what))));
-            }
+            Event::Note(what) => self.0.suspend(|| tell(&paint(FAINT, &style::one_line(&what)))),
             Event::Warning(what) => {
-                let _ = self.0.suspend(|| {
-                    writeln!(anstream::stderr(), "{} {}", paint(WARNING, "warning:"), style::one_line(&what))
-                });
+                self.0.suspend(|| tell(&format!("{} {}", paint(WARNING, "warning:"), style::one_line(&what))));
             }
         }
     }

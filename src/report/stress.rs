@@ -20,7 +20,9 @@ pub fn write(
         }
         cases::write_hint(submission, layout.columns, out)?;
         findings::write(&problem.findings, layout, out)?;
-        let passed = format!("{} passed (seed {})", counted(stress.passed as usize, "input"), stress.seed);
+        let distinct = stress.distinct.filter(|&distinct| distinct < stress.passed);
+        let distinct = distinct.map(|count| format!("{count} distinct, ")).unwrap_or_default();
+        let passed = format!("{} passed ({distinct}seed {})", counted(stress.passed as usize, "input"), stress.seed);
         let outcome = match (submission.verdict, stress.found_bytes, &stress.input) {
             (Verdict::Ac | Verdict::Skip, ..) => format!("no failure found; {passed}"),
             (_, Some(found), Some(input)) if (input.len() as u64) < found => {

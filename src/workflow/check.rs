@@ -8,8 +8,8 @@ use anyhow::{Result, ensure};
 
 use super::{labels, shard, time_limit};
 use crate::files::digest::Digest;
-use crate::files::text::counted;
-use crate::judge::{Data, Defect, Judge, Policy, Purpose, Question, Session, judge_all};
+use crate::files::text::{self, counted};
+use crate::judge::{Data, Defect, Event, Judge, Policy, Purpose, Question, Session, judge_all, try_checker};
 use crate::language::Languages;
 use crate::model::{
     Case, CaseResult, Draft, Finding, FindingKind, Fingerprints, MissingAnswers, Part, ProblemReport, Shard,
@@ -17,55 +17,70 @@ use crate::model::{
 };
 use crate::problem::{self, Problem, Request};
 
-/// Checks the problems at or below `folders`, or one `part` of them.
+/// A problem's folder, and what loading it gave.
+pub type Found = (PathBuf, Result<Problem>);
+
+/// The problems at or below `folders`. One of several may fail to load.
+pub fn load(session: &Session, folders: &[PathBuf], request: &Request) -> Result<Vec<Found>> {
+    let request = &Request { needs_labels: true, ..request.clone() };
+    let load = |folder: PathBuf| (folder.clone(), problem::load(&folder, request, &session.cache));
+    match &find_problems(session, folders, request)?[..] {
+        [only] => Ok(vec![(only.clone(), Ok(load(only.clone()).1?))]),
+        several => Ok(several.iter().cloned().map(load).collect()),
+    }
+}
+
+/// Checks the problems, or one `part` of them.
 pub fn run(
     session: &Session,
-    folders: &[PathBuf],
-    request: &Request,
+    found: &[Found],
     policy: Policy,
     part: Option<Part>,
-) -> Result<(Vec<ProblemReport>, Option<Shard>)> {
+) -> (Vec<ProblemReport>, Option<Shard>) {
     let policy = Policy { reuse: true, purpose: Purpose::Labels, ..policy };
-    let folders = find_problems(folders, request)?;
-    let mut problems: Vec<_> = folders.iter().map(|folder| problem::load(folder, request, &session.cache)).collect();
-    if let Some(Err(error)) = problems.pop_if(|only| folders.len() == 1 && only.is_err()) {
-        return Err(error);
-    }
     let empty = Draft::default();
-    let drafts = problems.iter().map(|loaded| loaded.as_deref().unwrap_or(&empty));
+    let drafts = found.iter().map(|(_, loaded)| loaded.as_deref().unwrap_or(&empty));
     let work: Vec<_> = drafts.map(|draft| (draft, &draft.labelled[..])).collect();
     let mut fingerprints = Fingerprints::new();
     if part.is_some() {
-        for judge in problems.iter().flatten().filter_map(|problem| Judge::new(session, problem, &[]).ok()) {
+        for judge in found.iter().filter_map(|(_, loaded)| Judge::new(session, loaded.as_ref().ok()?, &[]).ok()) {
             shard::add_fingerprints(&mut fingerprints, &judge, &judge.problem.labelled, policy);
         }
     }
     let mut places = shard::places(&work, part.unwrap_or(Part { number: 1, count: 1 }), true);
     let mut reports = Vec::new();
     for place in places.iter().take_while(|_| !session.stopped()) {
-        let folder = &folders[place.problem];
-        reports.push(match &problems[place.problem] {
+        let (folder, loaded) = &found[place.problem];
+        reports.push(match loaded {
             Ok(problem) => check(session, problem, &place.pick(&problem.labelled), policy)
                 .unwrap_or_else(|error| unloadable(folder, &error)),
             Err(error) => unloadable(folder, error),
         });
     }
     places.truncate(reports.len());
-    Ok((reports, part.map(|part| Shard { part, fingerprints, places })))
+    (reports, part.map(|part| Shard { part, fingerprints, places }))
 }
 
 /// The problems that the arguments stand for, each once.
-fn find_problems(folders: &[PathBuf], request: &Request) -> Result<Vec<PathBuf>> {
+fn find_problems(session: &Session, folders: &[PathBuf], request: &Request) -> Result<Vec<PathBuf>> {
     let languages = Languages::load(None, request.languages.as_deref())?;
     let mut all = Vec::new();
     for folder in folders {
-        let found = if folder.is_dir() { problem::discover(folder, &languages)? } else { vec![folder.clone()] };
-        ensure!(
-            !found.is_empty() || request.flags.reference.is_some(),
-            "no problem in {}; to check a bare folder of cases, add --reference",
-            folder.display()
-        );
-        all.extend(if found.is_empty() { vec![folder.clone()] } else { found });
+        let discovered = folder.is_dir().then(|| problem::discover(folder, &languages)).transpose()?;
+        let (found, passed_over) = discovered.map(|own| (own.problems, own.passed_over)).unwrap_or_default();
+        let passed_over = text::listed(passed_over.iter().map(|path| path.display()), 8);
+        if found.is_empty() {
+            ensure!(
+                !folder.is_dir() || request.flags.reference.is_some() || problem::is_enclosed(folder),
+                "no problem in {}; to check a bare folder of cases, add --reference{}",
+                folder.display(),
+                if passed_over.is_empty() { String::new() } else { format!(" (not read: {passed_over})") }
+            );
+            all.push(folder.clone());
+        } else if !passed_over.is_empty() {
+            session.tell(Event::Note(format!("not checked, for want of a problem.toml: {passed_over}")));
+        }
+        all.extend(found);
     }
     let mut seen = HashSet::new();
     all.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
@@ -76,7 +91,7 @@ fn check(session: &Session, problem: &Problem, labelled: &[Submission], policy: 
     let (problem, trials) = time_limit::infer(session, problem)?;
     let judge = Judge::new(session, &problem, &[])?;
     let digests: Vec<OnceLock<Digests>> = problem.cases.iter().map(|_| OnceLock::new()).collect();
-    super::for_each_case(&judge, |index, case| {
+    super::for_each_case(&judge, &problem.cases, |index, case| {
         // What is wrong with a case must not count against the submissions.
         judge.data.despite_deletion(|| examine(&judge, case, &digests[index])).inspect_err(|defect| {
             if defect.kind != FindingKind::ReferenceFailed || !case.has_answer {
@@ -85,6 +100,8 @@ fn check(session: &Session, problem: &Problem, labelled: &[Submission], policy: 
         })
     });
     note_repetition(&judge, &digests);
+    note_idleness(&judge);
+    try_checker(&judge);
     let submissions = judge_labelled(&judge, labelled, &trials, policy);
     time_limit::note_narrow_margins(&judge)?;
     Ok(labels::review(&judge, labelled, submissions))
@@ -170,6 +187,16 @@ fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
             Data::case_file(&first.answer, judge.problem).glimpse()
         );
         judge.note(Finding::new(FindingKind::SameAnswers, &judge.problem.root, message));
+    }
+}
+
+fn note_idleness(judge: &Judge) {
+    let problem = judge.problem;
+    if problem.labelled.is_empty() && (problem.reference.is_none() || problem.is_dialogue()) {
+        let message = "no solution was run, so nothing shows that the answers are right; add submissions/accepted/, \
+                       or name a reference";
+        let finding = Finding::new(FindingKind::NothingRan, &problem.root, message);
+        judge.note(if problem.validators.is_empty() { finding } else { finding.into_note() });
     }
 }
 

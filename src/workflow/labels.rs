@@ -5,14 +5,13 @@ use std::path::Path;
 
 use crate::judge::{BuiltAs, Data, Judge, score};
 use crate::model::{
-    CaseResult, Demand, Detail, Expectation, Finding, FindingKind, Label, LimitNeeded, NO_MAXIMUM, ProblemReport,
-    SkipReason, Submission, SubmissionReport, Verdict,
+    CaseResult, Demand, Detail, Expectation, Finding, FindingKind, Label, LimitNeeded, ProblemReport, SkipReason,
+    Submission, SubmissionReport, Verdict,
 };
 use crate::problem::Problem;
 
 /// An accepted solution should leave this much of its time to spare, for slower machines and solutions.
 const SAFE_SHARE_OF_LIMIT: f64 = 0.5;
-const SCORE_PRECISION: f64 = 1e-6;
 
 /// `submissions` are the results of the `labelled` ones, in their order.
 pub fn review(judge: &Judge, labelled: &[Submission], mut submissions: Vec<SubmissionReport>) -> ProblemReport {
@@ -28,13 +27,16 @@ pub fn review(judge: &Judge, labelled: &[Submission], mut submissions: Vec<Submi
             continue;
         }
         let breach = label.rules.iter().find_map(|rule| breach(judge, rule, report));
-        note_excess(judge, path, report);
-        report.as_labelled = Some(breach.is_none());
+        // A case that could not be judged might have gone against the label.
+        let is_settled = breach.is_some()
+            || report.cases.iter().any(|case| label.is_proven_by(case.verdict))
+            || report.cases.iter().all(|case| case.skip_reason != Some(SkipReason::BadCase));
+        report.as_labelled = is_settled.then_some(breach.is_none());
         if let Some(breach) = breach {
             judge.note(Finding::new(
                 FindingKind::UnexpectedVerdict,
                 path,
-                format!("labelled {}, but {breach}", label.name),
+                format!("labelled {}, but {breach}{}", label.name, interpreter_advice(problem, label, report)),
             ));
         } else if label.is_accepted()
             && let Some(slowest) = report.slowest()
@@ -87,37 +89,36 @@ fn unmet(judge: &Judge, demand: &Demand, cases: &[&CaseResult], report: &Submiss
         }
         // The rest cannot be told from a part of the results.
         _ if cases.iter().any(|case| case.verdict == Verdict::Skip) => None,
-        Demand::Message(words) => (!cases.iter().any(|case| case.message.contains(words)))
-            .then(|| format!("the checker says {words:?} of no case")),
+        Demand::Message(words) => {
+            let says_them = |case: &&CaseResult| case.message.contains(words) || case.found_messages.contains(words);
+            (!cases.iter().any(says_them)).then(|| format!("the checker says {words:?} of no case"))
+        }
         Demand::Score { group, least, most } => {
             let (score, place) = match group {
                 Some(name) => (report.groups.iter().find(|group| group.name == *name)?.score, format!(" in {name}")),
                 None => (report.score?, String::new()),
             };
             let wanted = if least == most { least.to_string() } else { format!("{least} to {most}") };
-            (score < least - SCORE_PRECISION || score > most + SCORE_PRECISION)
+            (score < least - score::PRECISION || score > most + score::PRECISION)
                 .then(|| format!("scores {score}{place}, not {wanted}"))
         }
         Demand::ScoreOtherThan(best) => {
-            ((report.score? - best).abs() < SCORE_PRECISION).then(|| format!("gets the best score, {best}"))
+            ((report.score? - best).abs() < score::PRECISION).then(|| format!("gets the best score, {best}"))
         }
         Demand::Passes => (!score::of(judge.problem.scoring.as_ref(), &report.cases).passes)
             .then(|| format!("is rejected as a whole: {}", report.reason())),
     }
 }
 
-/// A score above the stated maximum is the problem's fault.
-fn note_excess(judge: &Judge, path: &Path, report: &SubmissionReport) {
-    let groups = report.groups.iter().map(|group| (&*group.name, group.score, group.max_score));
-    let mut all = groups.chain(report.score.map(|total| ("all", total, report.max_score)));
-    if let Some((name, score, most)) =
-        all.find(|&(_, score, most)| most != NO_MAXIMUM && score > most + SCORE_PRECISION)
-    {
-        judge.note(Finding::new(
-            FindingKind::JudgeError,
-            path,
-            format!("scores {score} in {name}, above the maximum of {most}"),
-        ));
+/// Kattis times Python with PyPy, so its packages' limits may be too tight for CPython.
+fn interpreter_advice(problem: &Problem, label: &Label, report: &SubmissionReport) -> &'static str {
+    let is_too_slow =
+        report.count(Verdict::Tle) > 0 && label.rules.iter().any(|own| !own.permitted.contains(&Verdict::Tle));
+    if problem.is_timed_with_pypy && is_too_slow && report.language.as_deref() == Some("python") {
+        "; Kattis packages are timed with PyPy: to run Python with it, install pypy3 and put \
+         languages.pypy.extensions = [\"py\", \"py3\"] in languages.toml"
+    } else {
+        ""
     }
 }
 

@@ -6,6 +6,7 @@ pub mod generate;
 pub mod grade;
 pub mod init;
 mod labels;
+mod links;
 pub mod merge;
 pub mod regen;
 pub mod shard;
@@ -21,11 +22,15 @@ use crate::judge::{Defect, Event, Judge};
 use crate::model::{Case, MissingAnswers};
 use crate::problem::Problem;
 
-/// Does `work` for every case on all cores, and turns what goes wrong into findings.
-fn for_each_case(judge: &Judge, work: impl Fn(usize, &Case) -> Result<(), Defect> + Sync) {
-    let session = judge.session;
-    session.tell(Event::Planned(judge.problem.cases.len()));
-    let cases = judge.problem.cases.par_iter().enumerate().with_max_len(1).filter(|_| !session.stopped());
+/// Does `work` for each of the cases on all cores, and turns what goes wrong into findings.
+fn for_each_case<'c>(
+    judge: &Judge,
+    cases: impl IntoIterator<Item = &'c Case>,
+    work: impl Fn(usize, &Case) -> Result<(), Defect> + Sync,
+) {
+    let (session, cases) = (judge.session, Vec::from_iter(cases));
+    session.tell(Event::Planned(cases.len()));
+    let cases = cases.into_par_iter().enumerate().with_max_len(1).filter(|_| !session.stopped());
     session.pool.install(|| {
         cases.for_each(|(index, case)| {
             if let Some(defect) = work(index, case).err()
@@ -48,9 +53,10 @@ fn require_answers(problem: &Problem) -> Result<()> {
             count => format!(" (and so for {})", counted(count, "more input")),
         };
         bail!(
-            "{} has no answer file{others}; add {}, or name a solution with --reference",
+            "{} has no answer file{others}; add {}, or name a solution with --reference{}",
             case.input.display(),
-            case.answer.display()
+            case.answer.display(),
+            problem.unread_files()
         );
     }
     Ok(())

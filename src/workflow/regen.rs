@@ -1,8 +1,11 @@
 //! `regen`: answer files from the reference.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anyhow::{Result, ensure};
 
-use crate::judge::{Data, Defect, Judge, Question, Session, check, stale_answer};
+use super::links::Links;
+use crate::judge::{Data, Defect, Judge, Question, Session, check, stale_answer, try_checker};
 use crate::model::{Case, Finding, FindingKind, ProblemReport, Tool, Verdict};
 use crate::problem::Problem;
 
@@ -33,37 +36,58 @@ pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<Pro
         judge.note(Finding::new(defect.kind, &source.path, defect.message));
         return Ok(judge.report(Vec::new()));
     }
-    super::for_each_case(&judge, |_, case| judge.data.despite_deletion(|| renew(&judge, case, options)));
+    try_checker(&judge);
+    let is_trusted = |case: &&Case| case.sample && case.has_answer && !options.rewrite_samples && !options.check_only;
+    if agrees_with(&judge, problem.whole().cases.iter().filter(is_trusted)) {
+        let links = (!options.check_only).then(|| Links::of(problem.whole()));
+        // A link's target comes first, after which the link may be current too.
+        let rest = problem.cases.iter().filter(|case| !is_trusted(case));
+        for cases in <[Vec<_>; 2]>::from(rest.partition(|case| !case.answer.is_symlink())) {
+            super::for_each_case(&judge, cases, |_, case| {
+                judge.data.despite_deletion(|| renew(&judge, case, links.as_ref()))
+            });
+        }
+    }
     Ok(judge.report(Vec::new()))
 }
 
-fn renew(judge: &Judge, case: &Case, options: Options) -> Result<(), Defect> {
+/// Whether the reference gets the samples right, as far as their inputs are valid.
+fn agrees_with<'c>(judge: &Judge, samples: impl Iterator<Item = &'c Case>) -> bool {
+    let agrees = AtomicBool::new(true);
+    super::for_each_case(judge, samples, |_, case| {
+        judge.data.despite_deletion(|| renew(judge, case, None)).map_err(|mut defect| {
+            if defect.kind != FindingKind::InvalidInput {
+                agrees.store(false, Ordering::Relaxed);
+                defect.message +=
+                    "; it is a sample, so nothing is written: check the reference, or go on with --samples";
+            }
+            defect
+        })
+    });
+    agrees.into_inner()
+}
+
+/// Without `links`, it writes nothing, and what it would have changed is the error.
+fn renew(judge: &Judge, case: &Case, links: Option<&Links>) -> Result<(), Defect> {
     let input = judge.data.input(case)?;
     judge.tools.validate(case, &input)?;
     let new = judge.data.reference_answer(case, &input)?;
-    let change = if case.has_answer {
+    let (fault, change) = if case.has_answer {
         let old = Data::case_file(&case.answer, judge.problem);
-        let ruling = check(&judge.tools, &Question::new(case, input, old.clone()), &new)?;
+        let ruling = check(&judge.tools, &Question::new(case, input.clone(), old.clone()), &new)?;
         if ruling.verdict == Verdict::Ac {
             return Ok(());
         }
-        let mut stale = stale_answer(&old, &new, &ruling.message);
-        if options.check_only {
-            return Err(stale);
-        }
-        if case.sample && !options.rewrite_samples {
-            stale.message.push_str("; it is a sample, so check the reference, or rewrite it with --samples");
-            return Err(stale);
-        }
-        let (old, new) = (old.glimpse(), new.glimpse());
-        if old == new { ruling.message } else { format!("{old} -> {new}") }
-    } else if options.check_only {
-        let message = format!("there is no answer file; the reference gives {}", new.glimpse());
-        return Err(Defect::new(FindingKind::MissingAnswer, message));
+        let (before, after) = (old.glimpse(), new.glimpse());
+        let stale = stale_answer(&old, &new, &ruling.message);
+        (stale, if before == after { ruling.message } else { format!("{before} -> {after}") })
     } else {
-        format!("(none) -> {}", new.glimpse())
+        let message = format!("there is no answer file; the reference gives {}", new.glimpse());
+        (Defect::new(FindingKind::MissingAnswer, message), format!("(none) -> {}", new.glimpse()))
     };
-    new.save(&case.answer, judge.problem)?;
+    let links = links.ok_or(fault)?;
+    judge.data.verify_new_answer(case, &input, &new)?;
+    links.save_answer(judge, case, &new)?;
     judge.note(Finding::new(FindingKind::Written, &case.answer, change));
     Ok(())
 }

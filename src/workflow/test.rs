@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use crate::files::tree;
-use crate::judge::{Judge, Policy, Purpose, Session, judge_all};
+use crate::judge::{Judge, Policy, Purpose, Session, judge_all, try_checker};
 use crate::model::{Content, ProblemReport, Source, Submission, Tool};
 use crate::problem::Problem;
 
@@ -40,5 +40,6 @@ pub fn run(
             (Submission::new(reference.name(), reference.name(), Content::Tool(program)), Purpose::Reference)
         }
     };
+    try_checker(&judge);
     Ok(judge.report(judge_all(&judge, &[submission], Policy { purpose, ..policy })))
 }

@@ -4,7 +4,7 @@
 use std::ffi::{CString, OsStr, c_char};
 use std::io;
 use std::os::fd::BorrowedFd;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::sync::atomic::{AtomicI32, Ordering};
 
@@ -63,7 +63,10 @@ impl Spawner {
         scratch: &Path,
         containment: &mut Containment,
     ) -> Result<Pid> {
-        let words = Strings::new(launch.words.iter().map(|word| word.as_bytes().to_vec()))?;
+        let words = Strings::new(launch.words.iter().enumerate().map(|(index, word)| {
+            let start = if launch.scratch_words.contains(&index) { scratch } else { Path::new("") };
+            start.join(word).into_os_string().into_vec()
+        }))?;
         let private = ["HOME", "TMPDIR"].map(|name| (OsStr::new(name), scratch.as_os_str()));
         let private = private.into_iter().filter(|(name, _)| launch.environment.iter().all(|(set, _)| set != name));
         let variables = private.chain(launch.environment.iter().map(|(name, value)| (&**name, &**value)));

@@ -64,6 +64,7 @@ pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: 
         peak_memory,
         stderr,
         ended_at,
+        scratch_folder: worker.scratch.folder.display().to_string(),
         collected: Vec::new(),
         shortage: None,
         on_busy_machine: false,
@@ -84,6 +85,7 @@ struct Watch<'a> {
 struct Seen {
     reaped: Reaped,
     stderr: Stderr,
+    stderr_bytes: u64,
     cpu: Duration,
     asleep: Duration,
     peak_memory: u64,
@@ -141,6 +143,7 @@ impl Watch<'_> {
         let mut buffer = [0; 8 << 10];
         let length = self.stderr.read(&mut buffer).unwrap_or(0);
         self.seen.stderr.push(&buffer[..length]);
+        self.seen.stderr_bytes += length as u64;
         length > 0
     }
 
@@ -169,6 +172,7 @@ impl Watch<'_> {
 
     fn space_exceeded(&self, memory: u64) -> Option<Ending> {
         let written = self.stdout.and_then(|file| file.metadata().ok()).map_or(0, |metadata| metadata.len());
+        let written = written + if self.caps.counts_stderr { self.seen.stderr_bytes } else { 0 };
         if memory > self.caps.memory {
             Some(Ending::MemoryLimit)
         } else {

@@ -15,7 +15,7 @@ use crate::model::{Case, Draft, Finding, FindingKind};
 pub const GRADER_KEYS: &str = "on_reject grading grader_flags accept_score reject_score range";
 pub const AGGREGATION_KEYS: &str = "max_score score_aggregation require_pass scoring";
 const CASE_KEYS: &str = "args input_validator_args input_validator_flags output_validator_args output_validator_flags \
-    input_visualizer_args output_visualizer_args full_feedback hint description";
+    input_visualizer_args output_visualizer_args answer_validator_args full_feedback hint description";
 /// They test the validators, and are no cases.
 const VALIDATION_DATA: &str = "invalid_input invalid_inputs invalid_answer invalid_answers invalid_output \
     invalid_outputs valid_output valid_outputs bad testing_tool_test fuzz";

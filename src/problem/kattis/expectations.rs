@@ -141,11 +141,12 @@ pub fn of_annotation(program: &Path) -> Result<Option<Expectation>> {
         let mut listed = Vec::new();
         for word in line.split([',', ' ', '\t']).filter(|word| word.contains(char::is_alphabetic)) {
             listed.extend(match &*word.trim_end_matches(['*', '/']).replace('_', "-") {
-                "CORRECT" | "ACCEPTED" => ACCEPTED,
-                "WRONG-ANSWER" | "NO-OUTPUT" | "PRESENTATION-ERROR" => WRONG,
-                "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => SLOW,
-                "RUN-ERROR" | "RUN-TIME-ERROR" | "MEMORY-LIMIT" | "OUTPUT-LIMIT" => CRASHED,
-                "COMPILER-ERROR" => &[Ce],
+                "CORRECT" | "ACCEPTED" | "AC" => ACCEPTED,
+                "WRONG-ANSWER" | "NO-OUTPUT" | "PRESENTATION-ERROR" | "WA" => WRONG,
+                "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" | "TLE" => SLOW,
+                "RUN-ERROR" | "RUN-TIME-ERROR" | "RUNTIME-ERROR" | "RTE" => CRASHED,
+                "MEMORY-LIMIT" | "OUTPUT-LIMIT" | "OUTPUT-LIMIT-EXCEEDED" | "OLE" => CRASHED,
+                "COMPILER-ERROR" | "CE" => &[Ce],
                 _ => {
                     bail!("{}, line {}: {word:?} is not a known result", file.display(), text::line_at(&source, start))
                 }

@@ -16,6 +16,9 @@ const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
 pub const MARKERS: [&str; 2] = [METADATA_FILE, DOMJUDGE_FILE];
 const DESCRIPTIVE_KEYS: &str =
     "name uuid version author credits source source_url license rights_owner embargo_until embargo-until keywords";
+/// BAPCtools adds these, for work that is no part of judging.
+const BAPC_KEYS: &str = "verified comment ans_is_output";
+const BAPC_LIMIT_KEYS: &str = "generator_time visualizer_time";
 const JUDGING_KEYS: &str = "problem_format_version type limits validation validator_flags grading scoring languages allow_file_writing constants";
 const TIME_KEYS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin";
 const OTHER_LIMIT_KEYS: &str = "memory output code compilation_time compilation_memory \
@@ -31,6 +34,10 @@ pub struct Metadata {
     pub is_interactive: bool,
     /// The lowest score is the best.
     pub minimises: bool,
+    /// An accepted output must get a `score.txt`.
+    pub requires_score: bool,
+    /// Old packages say here what now belongs in `testdata.yaml`. It overrules that in every group.
+    pub grading: Option<Yaml>,
     /// What asks for an output validator of the package's own.
     pub custom_validation: Option<Yaml>,
     pub validator_flags: Option<Yaml>,
@@ -50,13 +57,14 @@ impl Metadata {
         let versions = ["legacy", "legacy-icpc", "2023-07-draft", "2023-07", "2025-09-draft", "2025-09"]
             .map(|name| (name, name.starts_with("legacy")));
         let is_legacy = file.get("problem_format_version").map_or(Ok(true), |version| version.choice(&versions))?;
-        file.allow_only(&[DESCRIPTIVE_KEYS, JUDGING_KEYS])?;
+        file.allow_only(&[DESCRIPTIVE_KEYS, JUDGING_KEYS, BAPC_KEYS])?;
         let mut metadata = Self { is_legacy, validator_flags: file.get("validator_flags").cloned(), ..Self::default() };
         for kind in ["type", "validation"].iter().filter_map(|key| file.get(key)) {
             metadata.read_kind(kind)?;
         }
         if let Some(grading) = file.get("grading").or(file.get("scoring")) {
-            grading.allow_only(&["objective show_test_data_groups"])?;
+            grading.allow_only(&["objective show_test_data_groups accept_score reject_score range on_reject"])?;
+            metadata.grading = Some(grading.clone());
             let objective = grading.get("objective");
             metadata.minimises = objective.map_or(Ok(false), |node| node.choice(&[("min", true), ("max", false)]))?;
         }
@@ -76,7 +84,8 @@ impl Metadata {
     fn read_kind(&mut self, node: &Yaml) -> Result<()> {
         for word in node.words()? {
             match (&*node.key, &*word) {
-                ("type", "pass-fail") | ("validation", "default" | "score") => {}
+                ("type", "pass-fail") | ("validation", "default") => {}
+                ("validation", "score") => self.requires_score = true,
                 ("type", "scoring") => self.is_scoring = true,
                 ("validation", "custom") => self.custom_validation = Some(node.clone()),
                 (_, "interactive") => (self.is_interactive, self.custom_validation) = (true, Some(node.clone())),
@@ -90,7 +99,7 @@ impl Metadata {
     fn read_limits(&mut self, limits: Option<&Yaml>) -> Result<()> {
         let get = |key: &str| limits.and_then(|limits| limits.get(key));
         let multipliers = get("time_multipliers");
-        limits.map(|limits| limits.allow_only(&[TIME_KEYS, OTHER_LIMIT_KEYS])).transpose()?;
+        limits.map(|limits| limits.allow_only(&[TIME_KEYS, OTHER_LIMIT_KEYS, BAPC_LIMIT_KEYS])).transpose()?;
         multipliers.map(|node| node.allow_only(&["ac_to_time_limit time_limit_to_tle"])).transpose()?;
         let number = |key, least, most| get(key).map(|node| node.number_in(least, most)).transpose();
         let time = |key| anyhow::Ok(number(key, 0.001, 3600.0)?.map(Duration::from_secs_f64));
@@ -107,11 +116,13 @@ impl Metadata {
             time: stated.unwrap_or(Limits::default().time),
             memory: size("memory", MIB)?.unwrap_or(USUAL_MEMORY),
             output: size("output", MIB)?.unwrap_or(USUAL_OUTPUT),
+            counts_stderr: !self.is_legacy,
         };
         self.tool_limits = Limits {
             time: time("validation_time")?.unwrap_or(USUAL_TOOL_TIME),
             memory: size("validation_memory", MIB)?.unwrap_or(USUAL_MEMORY),
             output: size("validation_output", MIB)?.unwrap_or(Limits::TOOL.output),
+            counts_stderr: false,
         };
         self.time_factor =
             multiplier("ac_to_time_limit", "time_multiplier")?.unwrap_or(if self.is_legacy { 5.0 } else { 2.0 });

@@ -20,6 +20,7 @@ use self::metadata::Metadata;
 use self::programs::entries;
 use self::validators::Validators;
 use super::layers::Layers;
+use super::request::Request;
 use crate::files::tree;
 use crate::language::Languages;
 use crate::model::{BuildRules, Draft, Scale, TimeInference};
@@ -29,7 +30,7 @@ pub fn fits(folder: &Path) -> bool {
     ["data", "submissions", "problem_statement", "statement"].iter().any(|name| folder.join(name).is_dir())
 }
 
-pub fn load(root: &Path, _: &Layers, languages: &Languages) -> Result<Draft> {
+pub fn load(root: &Path, _: &Layers, languages: &Languages, _: &Request) -> Result<Draft> {
     let metadata = Metadata::read(root)?;
     let static_validator = root.join("static_validator");
     ensure!(
@@ -44,7 +45,8 @@ pub fn load(root: &Path, _: &Layers, languages: &Languages) -> Result<Draft> {
         tool_limits: Some(metadata.tool_limits),
         further_passes: metadata.further_passes,
         rules: Arc::new(BuildRules { overlays: programs::includes(root)?, ..metadata.rules.clone() }),
-        scale: Scale::Ignored,
+        scale: if metadata.requires_score { Scale::Points { required: true } } else { Scale::Ignored },
+        is_timed_with_pypy: true,
         raw_input: true,
         ..Draft::default()
     };

@@ -13,7 +13,7 @@ const USUAL_MAX_SCORE: f64 = 100.0;
 /// Returns the best possible score, if there is one.
 pub fn apply(problem: &mut Draft, metadata: &Metadata, data: &Folder) -> Result<Option<f64>> {
     if !metadata.is_scoring {
-        return refuse_scoring(data).map(|()| None);
+        return refuse_scoring(data, metadata).map(|()| None);
     }
     // Packages of the draft come in both styles.
     let has_graders = metadata.is_legacy || data.find_key(GRADER_KEYS).is_some();
@@ -21,11 +21,11 @@ pub fn apply(problem: &mut Draft, metadata: &Metadata, data: &Folder) -> Result<
         return Err(node.error(format!("{} cannot be mixed with legacy grading", node.key)));
     }
     let all = match has_graders {
-        true => graded(data, &mut problem.cases, metadata.custom_validation.is_some())?,
+        true => graded(data, &mut problem.cases, metadata)?,
         false => aggregated(data, &mut problem.cases)?,
     };
     let best = match metadata.minimises {
-        true => Some(range(data)?.0).filter(|least| least.is_finite()),
+        true => Some(range(data, metadata)?.0).filter(|least| least.is_finite()),
         false => all.max_score.filter(|&most| most != 0.0),
     };
     problem.scoring = Some(all);
@@ -33,23 +33,29 @@ pub fn apply(problem: &mut Draft, metadata: &Metadata, data: &Folder) -> Result<
 }
 
 /// In a pass-fail problem scores mean nothing, but these settings would change verdicts.
-fn refuse_scoring(folder: &Folder) -> Result<()> {
-    let (grader, ignores_sample) = grader(folder)?;
+fn refuse_scoring(folder: &Folder, metadata: &Metadata) -> Result<()> {
+    let (grader, ignores_sample) = grader(folder, metadata)?;
     if let Some(node) = folder.settings.own("grader_flags")
         && (ignores_sample || grader.passing != Passing::All)
     {
         return Err(node.error("grader_flags that excuse a failed case need `type: scoring`"));
     }
-    folder.folders().try_for_each(refuse_scoring)
+    folder.folders().try_for_each(|inner| refuse_scoring(inner, metadata))
 }
 
-fn range(folder: &Folder) -> Result<(f64, f64)> {
-    folder.settings.inherited(&["range"]).map_or(Ok((f64::NEG_INFINITY, f64::INFINITY)), Yaml::interval)
+fn setting<'a>(folder: &'a Folder, metadata: &'a Metadata, key: &str) -> Option<&'a Yaml> {
+    // This value of the old key leaves the choice to each group.
+    let old = metadata.grading.as_ref().and_then(|grading| grading.get(key));
+    old.filter(|node| node.text().ok() != Some("worst_error")).or_else(|| folder.settings.inherited(&[key]))
+}
+
+fn range(folder: &Folder, metadata: &Metadata) -> Result<(f64, f64)> {
+    setting(folder, metadata, "range").map_or(Ok((f64::NEG_INFINITY, f64::INFINITY)), Yaml::interval)
 }
 
 /// Also tells whether the flags have `ignore_sample`.
-fn grader(folder: &Folder) -> Result<(Grader, bool)> {
-    let get = |key| folder.settings.inherited(&[key]);
+fn grader(folder: &Folder, metadata: &Metadata) -> Result<(Grader, bool)> {
+    let get = |key| setting(folder, metadata, key);
     if let Some(node) = get("grading")
         && node.choice(&[("default", false), ("custom", true)])?
     {
@@ -75,33 +81,34 @@ fn grader(folder: &Folder) -> Result<(Grader, bool)> {
     let grader = Grader {
         aggregate,
         passing: if any_suffices && passing == Passing::All { Passing::Any } else { passing },
-        stops_at_failure: get("on_reject")
-            .map_or(Ok(true), |node| node.choice(&[("break", true), ("continue", false)]))?,
+        stops_at_failure: get("on_reject").map_or(Ok(true), |node| {
+            node.choice(&[("break", true), ("continue", false), ("first_error", true), ("grade", false)])
+        })?,
         failed_case_score: get("reject_score").map_or(Ok(0.0), Yaml::number)?,
     };
     Ok((grader, ignores_sample))
 }
 
-fn graded(folder: &Folder, cases: &mut [Case], validator_may_score: bool) -> Result<Group> {
-    let (grader, ignores_sample) = grader(folder)?;
-    let points = folder.settings.inherited(&["accept_score"]).map_or(Ok(1.0), Yaml::number)?;
+fn graded(folder: &Folder, cases: &mut [Case], metadata: &Metadata) -> Result<Group> {
+    let (grader, ignores_sample) = grader(folder, metadata)?;
+    let points = setting(folder, metadata, "accept_score").map_or(Ok(1.0), Yaml::number)?;
     let (mut members, mut maxima) = (Vec::new(), Vec::new());
     for item in &folder.items {
         match item {
             Item::Case(index) => {
-                cases[*index].scale = Some(Scale::Points { required: false });
+                cases[*index].scale = Some(Scale::Points { required: metadata.requires_score });
                 members.push(Member::Case { index: *index, points });
-                maxima.push(points);
+                maxima.push(points.max(grader.failed_case_score));
             }
             Item::Folder(inner) if inner.cases().is_empty() || (ignores_sample && inner.name == "sample") => {}
             Item::Folder(inner) => {
-                let group = graded(inner, cases, validator_may_score)?;
+                let group = graded(inner, cases, metadata)?;
                 maxima.extend(group.max_score);
                 members.push(Member::Group(group));
             }
         }
     }
-    let max_score = match (range(folder)?.1, validator_may_score) {
+    let max_score = match (range(folder, metadata)?.1, metadata.custom_validation.is_some()) {
         (most, true) => Some(most).filter(|most| most.is_finite()),
         (most, false) => Some(most.min(round_score(grader.aggregate.of(&maxima)))),
     };

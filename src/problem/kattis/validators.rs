@@ -96,7 +96,8 @@ impl<'a> Validators<'a> {
             }
             flags = map.get("flags");
         }
-        let shared = self.metadata.validator_flags.as_ref();
+        // BAPCtools exports a copy of the groups' flags in `problem.yaml`.
+        let shared = self.metadata.validator_flags.as_ref().filter(|shared| shared.words().ok() != words(flags).ok());
         let arguments = [words(shared)?, words(flags)?].concat();
         let program = |source: &Source| CheckerProgram {
             source: source.clone(),

@@ -12,6 +12,7 @@ use anyhow::{Result, anyhow};
 
 use super::checking::plain_file_name;
 use super::layers::Layers;
+use super::request::Request;
 use crate::files::text;
 use crate::language::Languages;
 use crate::model::{Draft, Finding, FindingKind, Limits, MissingAnswers, parse_size, parse_time};
@@ -20,7 +21,7 @@ use xml::Element;
 
 pub const DESCRIPTOR: &str = "problem.xml";
 
-pub fn load(root: &Path, _: &Layers, _: &Languages) -> Result<Draft> {
+pub fn load(root: &Path, _: &Layers, _: &Languages, _: &Request) -> Result<Draft> {
     let file = root.join(DESCRIPTOR);
     let source = text::read(&file)?;
     let document = roxmltree::Document::parse(&source)

@@ -34,7 +34,6 @@ pub fn apply(judging: Element, testset: Element, tests: &[Test], draft: &mut Dra
     }
 
     let is_percent = judging.flag(AS_PERCENT)?;
-    draft.scale = if is_percent { Scale::OutOf(100.0) } else { Scale::Points { required: false } };
     for ((case, test), &points) in draft.cases.iter_mut().zip(tests).zip(&points) {
         // A complete group's points are usually all put on one of its tests.
         let whole = groups.iter().find(|group| Some(&*group.name) == test.group && group.combine == Combine::Min);
@@ -46,6 +45,12 @@ pub fn apply(judging: Element, testset: Element, tests: &[Test], draft: &mut Dra
         testset.all("groups")[0].error(format!("the dependencies of the group {name:?} form a cycle"))
     })?;
     draft.scoring = Some(all).filter(|all| all.max_score > Some(0.0));
+    draft.scale = match draft.scoring {
+        _ if is_percent => Scale::OutOf(100.0),
+        // This is left for the tests that are worth nothing.
+        Some(_) => Scale::Ignored,
+        None => Scale::Points { required: false },
+    };
     Ok(())
 }
 

@@ -1,6 +1,5 @@
 //! The tests of a package, as cases.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -40,8 +39,7 @@ pub fn in_group(tests: &[Test], group: Option<&str>) -> Vec<usize> {
 
 pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Draft) -> Result<Vec<Case>> {
     let (inputs, answers) = (testset.child("input-path-pattern")?, testset.child("answer-path-pattern")?);
-    let askers: HashSet<_> =
-        problem.checker.programs().into_iter().filter(|p| asks_for_group(p)).map(|p| &p.source).collect();
+    let is_told_group = checkers_of(&mut problem.checker.clone()).iter().any(asks_for_group);
     let case = |(test, number): (&Test, usize)| {
         let (input, answer) = (numbered(inputs, number)?, numbered(answers, number)?);
         let recipe = match test.element.attribute("method").unwrap_or("manual") {
@@ -55,9 +53,9 @@ pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Dr
             arguments: [&validator.arguments[..], &group].concat(),
             ..validator.clone()
         };
-        let checker = (!askers.is_empty()).then(|| {
+        let checker = is_told_group.then(|| {
             let mut checker = problem.checker.clone();
-            for program in programs_of(&mut checker).into_iter().filter(|program| askers.contains(&program.source)) {
+            for program in checkers_of(&mut checker) {
                 program.arguments = [&["--testset".into(), TESTSET.into()], &group[..]].concat();
             }
             Arc::new(checker)
@@ -76,15 +74,16 @@ pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Dr
 
 /// Older versions of testlib would take `--group` for the name of a report file, so only those who ask get it.
 fn asks_for_group(program: &CheckerProgram) -> bool {
-    text::read(&program.source.path)
-        .is_ok_and(|code| code.contains("checker.group") || code.contains("checker.testset"))
+    let signs = ["checker.group", "checker.testset", "getGroup", "getTestset"];
+    text::read(&program.source.path).is_ok_and(|code| signs.iter().any(|sign| code.contains(sign)))
 }
 
-fn programs_of(checker: &mut Checker) -> Vec<&mut CheckerProgram> {
+/// testlib lets an interactor have no such arguments.
+fn checkers_of(checker: &mut Checker) -> &mut [CheckerProgram] {
     match checker {
-        Checker::Compare(_) => Vec::new(),
-        Checker::Programs(programs) => programs.iter_mut().collect(),
-        Checker::Interactive { interactor, then } => [interactor].into_iter().chain(then).collect(),
+        Checker::Compare(_) => &mut [],
+        Checker::Programs(programs) => programs,
+        Checker::Interactive { then, .. } => then.as_mut_slice(),
     }
 }
 

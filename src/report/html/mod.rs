@@ -75,6 +75,7 @@ mod tests {
             sandbox: Tier::Namespaces,
             sandbox_warning: None,
             interrupted: false,
+            listing: false,
             strict: false,
             shard: None,
             problems: vec![ProblemReport { name: name.into(), ..ProblemReport::default() }],

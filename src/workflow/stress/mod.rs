@@ -1,24 +1,26 @@
 //! `stress`: generated inputs, small first, until a solution and the reference disagree.
 
 mod cuts;
+mod sizes;
+mod variety;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
+use self::sizes::Sizes;
+use self::variety::Variety;
 use crate::files::text;
-use crate::judge::{Contestant, Data, Defect, Event, Judge, Question, Session, Tutor, attempt};
+use crate::judge::{Contestant, Data, Defect, Event, Judge, Question, Session, Tutor, attempt, try_checker_on};
 use crate::model::{
     Case, CaseResult, Finding, FindingKind, MissingAnswers, ProblemReport, Recipe, Stress, Submission, Tool, Verdict,
 };
 use crate::problem::Problem;
 
-/// How many inputs a generator makes at each size before the next.
-const INPUTS_PER_SIZE: u64 = 8;
 /// Further seeds that shrinking tries at each smaller size.
 const RETRIES_PER_SIZE: u64 = 40;
 const LEAST_TIME_TO_SHRINK: Duration = Duration::from_secs(10);
@@ -103,10 +105,6 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
 }
 
 impl Search<'_> {
-    fn size_at(&self, index: u64) -> u64 {
-        (1 + index / INPUTS_PER_SIZE).min(self.options.max_size)
-    }
-
     fn generate(&self, index: u64, size: u64) -> Result<Data, Defect> {
         if let Tool::Builtin(builtin) = self.generator {
             return Ok(Data::Bytes(builtin.stress_input(self.options.seed, index).into()));
@@ -144,14 +142,29 @@ impl Search<'_> {
         Ok(Trial { input, answer, result })
     }
 
+    /// Builds the generator and the reference, which is not the budget's to pay for, and tries them and the checker.
+    fn prepare(&self) -> Result<(), Defect> {
+        let input = self.generate(0, 1)?;
+        let is_blank = |input: &Data| input.bytes(LARGEST_WITNESS).is_some_and(|bytes| bytes.trim_ascii().is_empty());
+        let is_blank_at = |index| self.generate(index, self.options.max_size).is_ok_and(|input| is_blank(&input));
+        if is_blank(&input) && (1..4).all(is_blank_at) {
+            return Err(anyhow!("the generator prints nothing; it must print an input on standard output").into());
+        }
+        match self.answer(&input) {
+            Ok(answer) => try_checker_on(self.judge, [Question::new(&self.case, input, answer)].into_iter()),
+            Err(defect) if !sizes::is_overrun(&defect) => return Err(defect),
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
     /// The failure with the lowest index, so that a seed gives one result at any number of jobs; then shrunk.
     fn find(&self, stress: &mut Stress) -> Result<Option<Trial>, Defect> {
         let session = self.judge.session;
-        // The first input also builds the generator and the reference, which is not the budget's to pay for.
-        self.answer(&self.generate(0, 1)?)?;
+        self.prepare()?;
         let deadline = Instant::now() + self.options.budget;
         let (next, passed, lowest) = (AtomicU64::new(0), AtomicU64::new(0), AtomicU64::new(u64::MAX));
-        let found = Mutex::new(Vec::new());
+        let (found, sizes, variety) = (Mutex::new(Vec::new()), Sizes::up_to(self.options.max_size), Variety::default());
         session.tell(Event::Planned(self.options.budget.as_secs().max(1) as usize));
         let seconds_shown = AtomicU64::new(0);
         session.pool.broadcast(|_| {
@@ -160,11 +173,16 @@ impl Search<'_> {
                 && !stop()
                 && (index == 0 || Instant::now() < deadline)
             {
-                match self.generate(index, self.size_at(index)).and_then(|input| self.attempt(input, &stop)) {
-                    Ok(trial) if trial.result.verdict == Verdict::Ac => drop(passed.fetch_add(1, Ordering::Relaxed)),
+                let size = sizes.at(index);
+                match self.generate(index, size).and_then(|input| self.attempt(input, &stop)) {
+                    Ok(trial) if trial.result.verdict == Verdict::Ac => {
+                        passed.fetch_add(1, Ordering::Relaxed);
+                        variety.add(&trial.input, index);
+                    }
+                    Err(defect) if sizes::is_overrun(&defect) => sizes.stay_below(size, defect),
                     outcome => {
                         lowest.fetch_min(index, Ordering::Relaxed);
-                        found.lock().expect("no panic holds this lock").push((index, outcome));
+                        found.lock().expect("no panic holds this lock").push((index, size, outcome));
                     }
                 }
                 let seconds = (self.options.budget - deadline.saturating_duration_since(Instant::now())).as_secs();
@@ -174,13 +192,32 @@ impl Search<'_> {
                 }
             }
         });
-        stress.passed = passed.into_inner().min(lowest.into_inner());
-        let first = found.into_inner().expect("no panic holds this lock").into_iter().min_by_key(|(index, _)| *index);
-        let Some((index, outcome)) = first else { return Ok(None) };
+        let lowest = lowest.into_inner();
+        stress.passed = passed.into_inner().min(lowest);
+        stress.distinct = Some(variety.distinct_before(lowest));
+        let first = found.into_inner().expect("no panic holds this lock").into_iter().min_by_key(|(index, ..)| *index);
+        let Some((_, size, outcome)) = first else { return self.review(stress, sizes).map(|()| None) };
         let trial = outcome?;
         session.tell(Event::Doing("shrinking".into()));
         stress.found_bytes = Some(trial.input.len());
-        Ok(Some(self.shrink(trial, self.size_at(index))))
+        Ok(Some(self.shrink(trial, size)))
+    }
+
+    /// Says how little it means that nothing was found, and fails if it means nothing.
+    fn review(&self, stress: &Stress, sizes: Sizes) -> Result<(), Defect> {
+        let place = |tool: Option<&Tool>| PathBuf::from(tool.map(Tool::name).unwrap_or_default());
+        match sizes.smallest_overrun() {
+            Some((_, defect)) if stress.passed == 0 => return Err(defect),
+            Some((size, Defect { kind, message, .. })) => {
+                let message = format!("sizes stopped growing, as at size {size} {message}");
+                self.judge.note(Finding::new(kind, &place(self.judge.problem.reference.as_ref()), message).into_note());
+            }
+            None => {}
+        }
+        if let Some(warning) = variety::objection(stress)?.filter(|_| self.generator.builtin().is_none()) {
+            self.judge.note(Finding::new(FindingKind::WeakGenerator, &place(Some(self.generator)), warning));
+        }
+        Ok(())
     }
 
     fn shrink(&self, mut best: Trial, size: u64) -> Trial {

@@ -42,8 +42,9 @@ function caseView(info, result, limits) {
  * @param {Submission} submission
  * @returns {Child[]}
  */
-function submissionView({ verdict, score, max_score, cases, groups, path, language, standard, label, late }) {
+function submissionView({ verdict, score, max_score, cases, groups, path, entry, language, standard, label, late }) {
   const passed = cases.filter((result) => result.verdict === "AC").length;
+  const start = entry && !path.endsWith(entry) && `starts in ${entry}`;
   const outcome = joined(
     score === null ? "no score" : `score ${outOf(score, max_score)}`,
     cases.length ? `${passed} of ${counted(cases.length, "case")} passed` : "no case was run",
@@ -53,7 +54,7 @@ function submissionView({ verdict, score, max_score, cases, groups, path, langua
     ...(groups ?? []).map((group) =>
       element("p", "", element("b", "", group.name), ` ${outOf(group.score, group.max_score)}`),
     ),
-    element("p", "faint", joined(path, language, standard, label && `labelled ${label}`, late && "late")),
+    element("p", "faint", joined(path, start, language, standard, label && `labelled ${label}`, late && "late")),
   ];
 }
 

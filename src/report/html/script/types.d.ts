@@ -47,6 +47,7 @@ interface Finding {
 interface Submission {
   name: string;
   path: string;
+  entry?: string;
   language: string | null;
   standard?: string;
   verdict: Verdict;

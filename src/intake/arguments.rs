@@ -1,0 +1,185 @@
+//! Tells classes from students among the arguments, and lists what was handed in.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use log::info;
+
+use super::identity::Entry;
+use super::listing::{Lister, label_of};
+use super::upload::Upload;
+use super::{naming, wrapper};
+use crate::files::{archive, text, tree};
+use crate::model::ClassLayout;
+use crate::problem::labelled;
+
+pub fn entries(paths: &[PathBuf], lister: &Lister, warnings: &mut Vec<String>) -> Result<Vec<Entry>> {
+    for path in paths {
+        path.symlink_metadata().map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
+    }
+    let mut finder = Finder { lister, warnings, found: Vec::new() };
+    match paths {
+        [only] => finder.only_argument(only)?,
+        _ => finder.arguments(&paths.iter().map(PathBuf::as_path).collect())?,
+    }
+    Ok(finder.found)
+}
+
+struct Finder<'a> {
+    lister: &'a Lister<'a>,
+    warnings: &'a mut Vec<String>,
+    found: Vec<Entry>,
+}
+
+/// An argument that holds several programs, which may be one student's or a student's each.
+struct Doubtful<'p> {
+    path: &'p Path,
+    opened: Upload,
+    inside: Vec<Upload>,
+}
+
+fn parent_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+impl Finder<'_> {
+    fn only_argument(&mut self, path: &Path) -> Result<()> {
+        let upload = Upload::followed(path);
+        if upload.is_zip() || (upload.is_folder && !self.lister.has_owner_in_name(&upload)) {
+            return self.class(&upload.opened().map_err(|refusal| anyhow!("{}: {refusal}", upload.shown))?);
+        }
+        self.entry(upload, "")
+    }
+
+    fn arguments(&mut self, given: &BTreeSet<&Path>) -> Result<()> {
+        let owners = self.owners_by_folder(given);
+        let (mut doubtful, mut has_student) = (Vec::new(), false);
+        for &path in given {
+            let upload = Upload::on_disk(path);
+            if let Some(owner) = owners.get(path) {
+                self.found.push(Entry { owner: Some(owner.clone()), ..Entry::new(upload, "") });
+                continue;
+            }
+            // What cannot be opened gets its row, with the reason, when it is staged.
+            let opened = upload.opened().ok().filter(|_| !self.lister.has_owner_in_name(&upload));
+            let inside = opened.as_ref().map(|opened| wrapper::chain(self.lister, opened).1).unwrap_or_default();
+            let is_named = self.lister.naming.by_pattern(&upload.name).is_some();
+            match opened {
+                Some(opened) if !is_named && self.lister.is_named_class(&inside) => self.class(&opened)?,
+                Some(opened) if !is_named && inside.len() > 1 => doubtful.push(Doubtful { path, opened, inside }),
+                _ => {
+                    let before = self.found.len();
+                    self.entry(upload, &parent_of(path).to_string_lossy())?;
+                    has_student |= self.found.len() > before;
+                }
+            }
+        }
+        let are_classes = !doubtful.is_empty() && self.are_classes(&doubtful, is_whole_glob(given), has_student)?;
+        for Doubtful { path, opened, .. } in doubtful {
+            match are_classes {
+                true => self.class(&opened)?,
+                false => self.entry(Upload::on_disk(path), &parent_of(path).to_string_lossy())?,
+            }
+        }
+        Ok(())
+    }
+
+    /// One reading for all of them.
+    fn are_classes(&mut self, doubtful: &[Doubtful], is_glob: bool, has_student: bool) -> Result<bool> {
+        let lister = self.lister;
+        match lister.stated {
+            Some(ClassLayout::Files) => return Ok(true),
+            Some(ClassLayout::Folders) => {
+                return Ok(!has_student && doubtful.iter().all(|own| lister.are_student_folders(&own.inside)));
+            }
+            Some(_) => return Ok(false),
+            None => {}
+        }
+        if doubtful.iter().all(|own| lister.look_like_program(&own.inside, naming::marks_program)) {
+            return Ok(false);
+        }
+        let names = |own: &Doubtful| own.inside.iter().map(|inner| inner.name.clone()).collect::<Vec<_>>();
+        let are_alike = doubtful.len() > 1 && doubtful.iter().all(|own| names(own) == names(&doubtful[0]));
+        let has_sign = doubtful.iter().any(|own| lister.look_like_program(&own.inside, naming::suggests_program));
+        let shown = text::listed(doubtful.iter().map(|own| &own.opened.shown), 4);
+        let (students, classes) = (is_glob && (has_student || are_alike), !is_glob && !are_alike && !has_sign);
+        if students {
+            self.warnings.push(format!("{shown}: read as one student's work each; for classes, say --layout files"));
+        } else if classes {
+            self.warnings.push(format!("{shown}: read as a class each; for students, say --layout folders"));
+        } else {
+            let inside = doubtful.iter().flat_map(|own| &own.inside).map(|inner| lister.stem(inner));
+            let as_students = match doubtful.iter().all(|own| lister.are_student_folders(&own.inside)) {
+                true => "give the folder above them",
+                false => "say --layout folders",
+            };
+            bail!(
+                "{shown} can be read in two ways: as classes (of {}), for which say --layout files; or as one \
+                 student each, for which {as_students}",
+                text::listed(inside, 4)
+            );
+        }
+        Ok(classes)
+    }
+
+    /// For arguments such as `*/2206.cpp`, where only the folders tell the authors apart.
+    fn owners_by_folder<'p>(&self, given: &BTreeSet<&'p Path>) -> BTreeMap<&'p Path, String> {
+        let lister = self.lister;
+        let files: Vec<_> =
+            given.iter().filter(|path| !path.is_dir()).map(|&path| (path, Upload::on_disk(path))).collect();
+        let folders: BTreeSet<_> = files.iter().map(|(path, _)| parent_of(path)).collect();
+        let stems: BTreeSet<_> = files.iter().map(|(_, upload)| lister.stem(upload)).collect();
+        let mains = files.iter().filter(|(_, upload)| naming::marks_program(lister.stem(upload)));
+        let all_have_main = mains.map(|(path, _)| parent_of(path)).collect::<BTreeSet<_>>() == folders;
+        let are_namesakes = stems.len() == 1 || (stems.len() < files.len() && files.len() == folders.len());
+        let goes_by_folder = lister.stated.map_or(are_namesakes || all_have_main, |own| own == ClassLayout::Folders);
+        if folders.len() < 2 || !goes_by_folder {
+            return BTreeMap::new();
+        }
+        let parts = |folder: &Path| Upload::on_disk(folder).shown.split('/').map(str::to_owned).collect::<Vec<_>>();
+        let all: Vec<_> = folders.iter().map(|folder| parts(folder)).collect();
+        let shortest = all.iter().map(Vec::len).min().unwrap_or(1);
+        let start = (0..shortest - 1).take_while(|&i| all.iter().all(|own| own[i] == all[0][i])).count();
+        let is_shared = |&i: &usize| all.iter().all(|own| own[own.len() - i] == all[0][all[0].len() - i]);
+        let end = (1..shortest - start).take_while(is_shared).count();
+        let owner = |(path, upload): &(&'p Path, Upload)| {
+            let own = parts(parent_of(path));
+            let name = Some(own[start..own.len() - end].join("/")).filter(|name| !name.is_empty());
+            (*path, name.unwrap_or_else(|| lister.stem(upload).to_owned()))
+        };
+        files.iter().map(owner).collect()
+    }
+
+    fn class(&mut self, folder: &Upload) -> Result<()> {
+        info!("{}: read as a class, with a file, a folder or a zip for each student", folder.shown);
+        let entries = wrapper::entries(self.lister, folder, self.warnings)?;
+        entries.into_iter().try_for_each(|entry| self.entry(entry, &folder.shown))
+    }
+
+    fn entry(&mut self, upload: Upload, scope: &str) -> Result<()> {
+        if archive::leaves(&upload.name) {
+            self.warnings.push(format!("{}: entries that lead out of the zip were not unpacked", upload.shown));
+        } else if self.lister.is_own_output(&upload) {
+            info!("{}: ignored, as it is judgekit's own output", upload.shown);
+        } else if self.lister.is_stray(&upload) {
+            self.warnings.push(format!("{}: ignored, as it is no student's work", upload.shown));
+        } else if let Some(label) = label_of(&upload) {
+            let programs = upload.children()?.into_iter().filter(|inner| !labelled::is_note(Path::new(&inner.name)));
+            self.found.extend(programs.map(|own| Entry { label: Some(label.clone()), ..Entry::new(own, scope) }));
+        } else {
+            self.found.push(Entry::new(upload, scope));
+        }
+        Ok(())
+    }
+}
+
+/// Whether the arguments are what `subs/*`, `subs/*/` or `subs/*.zip` gives.
+fn is_whole_glob(given: &BTreeSet<&Path>) -> bool {
+    let kind = |path: &Path| (!path.is_dir()).then(|| path.extension().map(ToOwned::to_owned));
+    let kinds: BTreeSet<_> = given.iter().map(|path| kind(path)).collect();
+    let Some(parent) = given.first().map(|path| parent_of(path)) else { return false };
+    given.iter().all(|path| parent_of(path) == parent)
+        && tree::children(parent)
+            .is_ok_and(|all| all.iter().all(|path| given.contains(path.as_path()) || !kinds.contains(&kind(path))))
+}

@@ -1,0 +1,66 @@
+//! Whose an entry is.
+
+use regex_lite::Captures;
+
+use super::upload::Upload;
+use crate::model::{ClassLayout, Label};
+
+/// A file or folder that somebody handed in.
+pub struct Entry {
+    pub upload: Upload,
+    /// Plain names mean one student only within one of these.
+    pub scope: String,
+    pub label: Option<Label>,
+    /// The name that its folder gives it.
+    pub owner: Option<String>,
+}
+
+impl Entry {
+    pub fn new(upload: Upload, scope: &str) -> Self {
+        Self { upload, scope: scope.to_owned(), label: None, owner: None }
+    }
+}
+
+/// What told the student's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scheme {
+    Pattern,
+    Platform(ClassLayout),
+    Plain,
+}
+
+#[derive(Clone, Debug)]
+pub struct Identity {
+    pub name: String,
+    pub id: Option<String>,
+    pub late: bool,
+    /// Later attempts are greater.
+    pub attempt: u64,
+    /// What the student called the entry.
+    pub file: String,
+}
+
+impl Identity {
+    pub fn new(name: &str, file: &str) -> Self {
+        Self { name: name.into(), id: None, late: false, attempt: 0, file: file.into() }
+    }
+}
+
+/// An entry whose owner is known.
+pub struct Handed {
+    pub upload: Upload,
+    pub scheme: Scheme,
+    pub identity: Identity,
+    pub scope: String,
+    pub label: Option<Label>,
+}
+
+pub fn group<'a>(found: &Captures<'a>, name: &str) -> Option<&'a str> {
+    found.name(name).map(|group| group.as_str().trim()).filter(|text| !text.is_empty())
+}
+
+/// The digits of a group, so that `v2` and `2024-03-01` both order attempts.
+pub fn number(found: &Captures, name: &str) -> u64 {
+    let digits = group(found, name).unwrap_or_default().chars().filter_map(|character| character.to_digit(10));
+    digits.fold(0, |number: u64, digit| number.saturating_mul(10).saturating_add(digit.into()))
+}

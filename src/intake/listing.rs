@@ -1,0 +1,103 @@
+//! What lies in a folder, apart from the files that no student handed in.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::naming::{self, NameReader};
+use super::upload::Upload;
+use super::{Options, platform};
+use crate::files::tree::{self, Inode};
+use crate::files::{archive, own_output};
+use crate::model::{ClassLayout, Label};
+
+const REPORT_EXTENSIONS: [&str; 8] = ["txt", "json", "xml", "csv", "md", "markdown", "html", "htm"];
+/// With more entries than this, one called `main` is a student who forgot to rename it.
+const MAX_PROGRAM_ENTRIES: usize = 8;
+
+pub struct Lister<'a> {
+    pub naming: &'a NameReader<'a>,
+    pub stated: Option<ClassLayout>,
+    roster: Option<Inode>,
+    of_problem: HashSet<Inode>,
+    outputs: Vec<PathBuf>,
+}
+
+pub fn label_of(upload: &Upload) -> Option<Label> {
+    if upload.is_folder { Label::of_folder(&upload.name) } else { None }
+}
+
+impl<'a> Lister<'a> {
+    pub fn new(naming: &'a NameReader<'a>, options: &Options) -> Self {
+        Self {
+            naming,
+            stated: options.layout,
+            roster: options.roster.as_deref().and_then(tree::inode),
+            of_problem: options.problem_paths.iter().filter_map(|path| tree::inode(path)).collect(),
+            outputs: options.outputs.iter().map(|path| tree::real_path(path)).collect(),
+        }
+    }
+
+    /// A link is not what it leads to: it gets a row, which says that it leads out of the submission.
+    fn inode_of(upload: &Upload) -> Option<Inode> {
+        upload.disk_path().filter(|path| !path.is_symlink()).and_then(tree::inode)
+    }
+
+    /// Whether it is a report, feedback, or a folder that holds or is to hold nothing else.
+    pub fn is_own_output(&self, upload: &Upload) -> bool {
+        let is_named = |path: &Path| self.outputs.iter().any(|output| output.starts_with(tree::real_path(path)));
+        let is_awaited = || upload.disk_path().is_some_and(is_named);
+        if upload.is_folder {
+            let Ok(inside) = upload.children() else { return false };
+            return inside.iter().all(|inner| self.is_own_output(inner)) && (!inside.is_empty() || is_awaited());
+        }
+        REPORT_EXTENSIONS.iter().any(|extension| tree::has_extension(upload.name.as_ref(), extension))
+            && !self.naming.is_source(&upload.name)
+            && own_output::is_report_or_feedback(&upload.start(own_output::HEAD_BYTES))
+    }
+
+    pub fn is_stray(&self, upload: &Upload) -> bool {
+        let is_known = |inode| Some(inode) == self.roster || self.of_problem.contains(&inode);
+        archive::leaves(&upload.name) || self.naming.is_note(upload) || Self::inode_of(upload).is_some_and(is_known)
+    }
+
+    pub fn handed_in(&self, folder: &Upload) -> Vec<Upload> {
+        let children = folder.children().unwrap_or_default().into_iter();
+        children.filter(|child| !self.is_stray(child) && !self.is_own_output(child)).collect()
+    }
+
+    /// Sources, folders, zips and build files.
+    pub fn programs_in(&self, folder: &Upload) -> Vec<Upload> {
+        let is_program = |own: &Upload| self.naming.may_hold_program(own) || naming::marks_program(self.stem(own));
+        self.handed_in(folder).into_iter().filter(is_program).collect()
+    }
+
+    pub fn stem<'n>(&self, upload: &'n Upload) -> &'n str {
+        self.naming.stem(upload)
+    }
+
+    /// Whether its name says that it is one student's, or one label's.
+    pub fn has_owner_in_name(&self, upload: &Upload) -> bool {
+        let by_platform = match self.stated {
+            None => platform::has_named(&upload.name),
+            stated => platform::identify(&upload.name).is_some_and(|(platform, _)| Some(platform) == stated),
+        };
+        by_platform || label_of(upload).is_some()
+    }
+
+    /// Whether the names of these entries leave no doubt that they are a class.
+    pub fn is_named_class(&self, entries: &[Upload]) -> bool {
+        let is_named = |own: &&Upload| self.has_owner_in_name(own) || self.naming.by_pattern(&own.name).is_some();
+        entries.iter().filter(is_named).count() * 2 > entries.len()
+    }
+
+    /// Whether these are few enough to be one program, and one has a stem that `is_sign`.
+    pub fn look_like_program(&self, entries: &[Upload], is_sign: fn(&str) -> bool) -> bool {
+        entries.len() <= MAX_PROGRAM_ENTRIES && entries.iter().any(|entry| is_sign(self.stem(entry)))
+    }
+
+    /// Whether these are a class in the layout `folders`, rather than what one student's folder holds.
+    pub fn are_student_folders(&self, entries: &[Upload]) -> bool {
+        let folders = entries.iter().filter(|entry| entry.is_folder || entry.is_zip()).count();
+        folders * 2 > entries.len() && entries.iter().all(|entry| entry.name != "src")
+    }
+}

@@ -1,0 +1,75 @@
+//! Opens the folders that only wrap a class. The work of a class's only student has the same shape.
+
+use anyhow::{Result, bail};
+use log::info;
+
+use super::listing::Lister;
+use super::naming;
+use super::upload::Upload;
+use crate::files::{text, tree};
+use crate::model::ClassLayout;
+
+/// The folders below `top`, each the only program in the one before, and the programs in the last.
+pub fn chain(lister: &Lister, top: &Upload) -> (Vec<Upload>, Vec<Upload>) {
+    let (mut chain, mut inside) = (Vec::new(), lister.programs_in(top));
+    while let [only] = &inside[..]
+        && only.is_folder
+        && !lister.has_owner_in_name(only)
+        && chain.len() < tree::MAX_DEPTH
+    {
+        chain.push(inside.remove(0));
+        inside = lister.programs_in(&chain[chain.len() - 1]);
+    }
+    (chain, inside)
+}
+
+/// What is in the class `top`, with each wrapper replaced by what it holds.
+pub fn entries(lister: &Lister, top: &Upload, warnings: &mut Vec<String>) -> Result<Vec<Upload>> {
+    let (chain, inside) = chain(lister, top);
+    let wrappers = if chain.is_empty() || wraps_class(lister, top, &chain, &inside)? {
+        chain.len()
+    } else {
+        // The student's own folder is the last before those that a program has.
+        let named = chain.iter().take_while(|folder| !naming::suggests_program(&folder.name)).count();
+        let student =
+            if lister.stated == Some(ClassLayout::Folders) && inside.len() > 1 { 0 } else { named.max(1) - 1 };
+        if lister.stated.is_none() {
+            warnings
+                .push(format!("{}: read as one student's work; if it is a class, give it alone", chain[student].shown));
+        }
+        student
+    };
+    let mut entries = top.children()?;
+    for wrapper in &chain[..wrappers] {
+        info!("{}: opened too, as it is the only folder there", wrapper.shown);
+        entries.retain(|entry| entry.shown != wrapper.shown);
+        entries.extend(wrapper.children()?);
+    }
+    Ok(entries)
+}
+
+fn wraps_class(lister: &Lister, top: &Upload, chain: &[Upload], inside: &[Upload]) -> Result<bool> {
+    match lister.stated {
+        _ if lister.is_named_class(inside) => return Ok(true),
+        Some(ClassLayout::Folders) => return Ok(lister.are_student_folders(inside)),
+        Some(_) => return Ok(!inside.is_empty()),
+        None if inside.len() < 2 => return Ok(inside.iter().any(Upload::is_zip)),
+        None => {}
+    }
+    // Windows unpacks `hw.zip` to `hw/hw`, and that may be zipped again.
+    let is_plain_chain =
+        chain.iter().all(|folder| folder.name == chain[0].name && !naming::marks_program(&folder.name));
+    // Beside a whole class, a PDF is the assignment; beside a few files, it may be a classmate's.
+    let may_have_classmates = inside.len() <= 2 && lister.handed_in(top).len() > 1;
+    if is_plain_chain && !may_have_classmates && !lister.look_like_program(inside, naming::suggests_program) {
+        return Ok(true);
+    }
+    let as_one = if lister.are_student_folders(inside) { "judge it with `test`" } else { "say --layout folders" };
+    bail!(
+        "{} can be read in two ways: as a class of {} ({}), for which say --layout files; or as the work of one \
+         student, for which {as_one}",
+        chain[chain.len() - 1].shown,
+        inside.len(),
+        text::listed(inside.iter().map(|entry| lister.stem(entry)), 4),
+    )
+}

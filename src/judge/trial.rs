@@ -1,0 +1,65 @@
+//! Tries a checker on nonsense before it is trusted. One that is called in the wrong convention accepts everything.
+
+use std::time::Duration;
+
+use super::checking::{Question, Referee};
+use super::data::Data;
+use super::grading::Judge;
+use crate::model::{CheckerProgram, Convention, Finding, FindingKind, Limits, Verdict};
+
+const MOST_CASES_TRIED: usize = 3;
+/// A checker that reads numbers may take a word for 0, and one that reads words may skip what is no word.
+const NONSENSE: [&str; 2] = ["judgekit nonsense\n", "-987654321\n"];
+/// A careless checker loops for ever on what it cannot parse.
+const TIME: Duration = Duration::from_secs(2);
+
+/// On the first cases that have an answer file, or else on the first of all.
+pub fn try_checker(judge: &Judge) {
+    if judge.problem.checker.programs().is_empty() {
+        return;
+    }
+    let mut indices: Vec<_> = (0..judge.problem.cases.len()).collect();
+    indices.sort_by_key(|&index| !judge.problem.cases[index].has_answer);
+    try_checker_on(
+        judge,
+        indices.into_iter().take(MOST_CASES_TRIED).filter_map(|index| judge.data.question(index).ok()),
+    );
+}
+
+/// Warns if it accepts one kind of nonsense for all of the questions. What else goes wrong shows when it is used.
+pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Question<'a>>) {
+    if judge.problem.is_dialogue() {
+        return;
+    }
+    let questions: Vec<_> = questions.collect();
+    let accepts = |question: &Question, output: &Data, convention: Option<Convention>| {
+        let verdict_of = |checker: &CheckerProgram| {
+            let checker = CheckerProgram { convention: convention.unwrap_or(checker.convention), ..checker.clone() };
+            let mut referee = Referee::new(&judge.tools, &checker, "checker").ok()?;
+            referee.limits = Limits { time: TIME.min(referee.limits.time), ..referee.limits };
+            Some(referee.ask(question, output).ok()?.verdict == Verdict::Ac)
+        };
+        let checkers = judge.problem.checker_of(question.case).programs();
+        checkers.into_iter().map(verdict_of).reduce(|all, next| Some(all? && next?)).flatten()
+    };
+    let is_accepted =
+        |nonsense: &Data| questions.iter().all(|question| accepts(question, nonsense, None) == Some(true));
+    let Some(first) = questions.first() else { return };
+    let Some(nonsense) = NONSENSE.map(|text| Data::Bytes(text.as_bytes().into())).into_iter().find(is_accepted) else {
+        return;
+    };
+    let fits = |&convention: &Convention| {
+        accepts(first, &nonsense, Some(convention)) == Some(false)
+            && accepts(first, &first.answer, Some(convention)) == Some(true)
+    };
+    let fitting: Vec<_> = Convention::ALL.into_iter().filter(fits).map(Convention::name).collect();
+    let checker = judge.problem.checker_of(first.case).programs()[0];
+    let message = format!(
+        "in the {} convention it accepts {:?} as an output, so wrong ones may pass; --convention takes {}; {}",
+        checker.convention.name(),
+        nonsense.glimpse(),
+        Convention::ALL.map(Convention::name).join(", "),
+        if fitting.is_empty() { "none fits".into() } else { format!("it behaves as {}", fitting.join(" or ")) }
+    );
+    judge.note(Finding::new(FindingKind::LaxChecker, &checker.source.path, message));
+}

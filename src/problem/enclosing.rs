@@ -1,0 +1,58 @@
+//! A folder of cases inside a problem, such as `p/cases` below `p/problem.toml`, stands for that problem.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::resolve::Problem;
+use super::{formats, selection};
+use crate::files::{text, tree};
+use crate::model::{Finding, FindingKind};
+
+/// As far as `data/secret/group/part` is from its package.
+const MOST_LEVELS: usize = 4;
+
+/// The nearest folder above that is a problem, in the user's own spelling where that leads to it.
+pub fn root_of(folder: &Path) -> Option<PathBuf> {
+    let above = |folder: &PathBuf| {
+        let (spelled, actual) = (tree::folder_of(folder), folder.join(".."));
+        Some(if tree::inode(spelled) == tree::inode(&actual) { spelled.to_owned() } else { actual })
+    };
+    let mut folders = std::iter::successors(Some(folder.to_owned()), above).skip(1).take(MOST_LEVELS);
+    folders.find(|above| formats::is_configured(above))
+}
+
+pub fn is_enclosed(folder: &Path) -> bool {
+    root_of(folder).is_some()
+}
+
+/// `whole` with those of its cases that lie in `folder` and match the `globs`. `None` if none lies there.
+pub fn restricted(whole: &Problem, folder: &Path, globs: &[String]) -> Result<Option<Problem>> {
+    let top = tree::real_path(folder);
+    let mut last = (Path::new(""), false);
+    let mut kept: Vec<_> = (0..whole.cases.len()).collect();
+    kept.retain(|&index| {
+        let own = tree::folder_of(&whole.cases[index].input);
+        if own != last.0 {
+            last = (own, tree::real_path(own).starts_with(&top));
+        }
+        last.1
+    });
+    if kept.is_empty() {
+        return Ok(None);
+    }
+    let part = match whole.cases.len() - kept.len() {
+        0 => String::new(),
+        _ => format!("; these are {} of its {}", kept.len(), text::counted(whole.cases.len(), "case")),
+    };
+    let part = if part.is_empty() || whole.scoring.is_none() { part } else { part + ", so its points do not apply" };
+    if !globs.is_empty() {
+        let chosen = selection::matching_any(&whole.cases, globs, "--case")?;
+        kept.retain(|index| chosen.binary_search(index).is_ok());
+        ensure!(!kept.is_empty(), "--case matches no case in {}", folder.display());
+    }
+    let problem = if kept.len() < whole.cases.len() { whole.with_cases(&kept) } else { whole.clone() };
+    let message =
+        format!("judged by the settings of the problem in {}, which it belongs to{part}", whole.root.display());
+    Ok(Some(problem.with_finding(Finding::new(FindingKind::Guess, folder, message).into_note())))
+}

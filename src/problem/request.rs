@@ -1,0 +1,20 @@
+//! What a command asks for, besides the problem's own files.
+
+use std::path::PathBuf;
+
+use super::settings::Settings;
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub flags: Settings,
+    /// Globs for the cases to keep; all are kept if there are none.
+    pub selection: Vec<String>,
+    /// A further `languages.toml`.
+    pub languages: Option<PathBuf>,
+    /// The programs and classes to judge, whose own files are no cases.
+    pub excluded: Vec<PathBuf>,
+    pub may_lack_cases: bool,
+    pub needs_reference: bool,
+    /// The labelled submissions will be run.
+    pub needs_labels: bool,
+}
