@@ -1,8 +1,9 @@
 //! Chooses one layout for the whole class, and reads whose each entry is by it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use log::info;
 
 use super::identity::{Entry, Handed, Identity, Scheme};
@@ -21,7 +22,13 @@ fn is_loose(entry: &Entry) -> bool {
     entry.owner.is_none() && entry.label.is_none() && !entry.upload.is_folder && !entry.upload.is_zip()
 }
 
-pub fn choose(entries: &[Entry], stated: Option<ClassLayout>, naming: &NameReader) -> Result<ClassLayout> {
+pub struct Choice {
+    pub layout: ClassLayout,
+    /// Other platforms that fewer entries surely come from. Their plain names would split a student into several.
+    of_strays: Vec<ClassLayout>,
+}
+
+pub fn choose(entries: &[Entry], stated: Option<ClassLayout>, naming: &NameReader) -> Result<Choice> {
     let open = entries.iter().filter(|own| own.label.is_none() && naming.by_pattern(telling_name(own)).is_none());
     let identified: Vec<_> = open.filter_map(|own| Some((own, platform::identify(telling_name(own))?))).collect();
     let of_platform = |wanted| {
@@ -35,26 +42,19 @@ pub fn choose(entries: &[Entry], stated: Option<ClassLayout>, naming: &NameReade
             layout.name(),
             text::listed(entries.iter().map(|entry| &entry.upload.shown), 3)
         );
-        return Ok(layout);
+        return Ok(Choice { layout, of_strays: Vec::new() });
     }
     let mut credible = Vec::new();
     for platform in ClassLayout::PLATFORMS {
         let fitting = of_platform(platform);
         if !fitting.is_empty() && (platform != ClassLayout::Canvas || is_from_canvas(&fitting, naming)?) {
-            credible.push((platform, &fitting[0].0.upload.shown));
+            credible.push((platform, fitting.len()));
         }
     }
-    match credible[..] {
-        [] if entries.iter().any(is_loose) => Ok(ClassLayout::Files),
-        [] => Ok(ClassLayout::Folders),
-        [(platform, _)] => Ok(platform),
-        [(first, one), (second, other), ..] => bail!(
-            "the class can be read in two ways: {one} fits --layout {}, and {other} fits --layout {}; say which, or \
-             grade them apart",
-            first.name(),
-            second.name()
-        ),
-    }
+    credible.sort_by_key(|&(_, count)| Reverse(count));
+    let mut platforms = credible.into_iter().map(|(platform, _)| platform);
+    let plain = if entries.iter().any(is_loose) { ClassLayout::Files } else { ClassLayout::Folders };
+    Ok(Choice { layout: platforms.next().unwrap_or(plain), of_strays: platforms.collect() })
 }
 
 /// Fails if that is unclear, and decides who is graded.
@@ -75,14 +75,13 @@ fn is_from_canvas(fitting: &[(&Entry, &Identity)], naming: &NameReader) -> Resul
     Ok(evidence != Evidence::Against)
 }
 
-pub fn read(entries: Vec<Entry>, layout: ClassLayout, naming: &NameReader, warnings: &mut Vec<String>) -> Vec<Handed> {
+pub fn read(entries: Vec<Entry>, choice: &Choice, naming: &NameReader, warnings: &mut Vec<String>) -> Vec<Handed> {
+    let layout = choice.layout;
     let (ignored, entries): (Vec<_>, Vec<_>) =
         entries.into_iter().partition(|entry| layout == ClassLayout::Folders && is_loose(entry));
-    let mut all: Vec<_> = entries.into_iter().map(|entry| identify(entry, layout, naming)).collect();
-    if layout == ClassLayout::Blackboard {
-        let named = all.iter_mut().filter(|own| own.scheme == Scheme::Platform(layout));
-        platform::drop_assignment(named.map(|own| &mut own.identity).collect());
-    }
+    let mut all: Vec<_> = entries.into_iter().map(|entry| identify(entry, choice, naming)).collect();
+    let from_blackboard = all.iter_mut().filter(|own| own.scheme == Scheme::Platform(ClassLayout::Blackboard));
+    platform::drop_assignment(from_blackboard.map(|own| &mut own.identity).collect());
     for Handed { upload, identity, .. } in &all {
         info!("{}: the work of {}", upload.shown, identity.name);
     }
@@ -92,27 +91,28 @@ pub fn read(entries: Vec<Entry>, layout: ClassLayout, naming: &NameReader, warni
         }
     };
     warn(ignored.iter().map(|entry| &entry.upload).collect(), "ignored, as --layout folders takes no loose file");
-    let plain = || all.iter().filter(|own| own.scheme == Scheme::Plain && own.label.is_none());
+    let unmatched = || all.iter().filter(|own| own.scheme != Scheme::Pattern && own.label.is_none());
     if ClassLayout::PLATFORMS.contains(&layout) {
-        let what = format!("not named as in the layout {}, so graded under the plain name", layout.name());
-        warn(plain().map(|own| &own.upload).collect(), &what);
+        let what = format!("not named as in the layout {}, but graded; --list shows as whose work", layout.name());
+        warn(unmatched().filter(|own| own.scheme != Scheme::Platform(layout)).map(|own| &own.upload).collect(), &what);
     } else if all.len() > 1 {
-        let parts = plain().filter(|own| naming::suggests_program(&own.identity.name));
+        let parts = unmatched().filter(|own| naming::suggests_program(&own.identity.name));
         let what = "graded as a student, though named like a part of a program; `test` judges a folder as one program";
         warn(parts.map(|own| &own.upload).collect(), what);
     }
     all
 }
 
-fn identify(entry: Entry, layout: ClassLayout, naming: &NameReader) -> Handed {
+fn identify(entry: Entry, choice: &Choice, naming: &NameReader) -> Handed {
     let (name, file) = (telling_name(&entry), &entry.upload.name);
-    let by_platform = || platform::identify(name).filter(|(platform, _)| *platform == layout);
+    let by_platform =
+        || platform::identify(name).filter(|(own, _)| *own == choice.layout || choice.of_strays.contains(own));
     let (scheme, mut identity) = if let Some(label) = &entry.label {
         (Scheme::Plain, Identity::new(&format!("{}/{file}", label.name), file))
     } else if let Some(identity) = naming.by_pattern(name) {
         (Scheme::Pattern, identity)
-    } else if let Some((_, identity)) = by_platform() {
-        (Scheme::Platform(layout), identity)
+    } else if let Some((platform, identity)) = by_platform() {
+        (Scheme::Platform(platform), identity)
     } else {
         (Scheme::Plain, Identity::new(entry.owner.as_deref().unwrap_or(naming.stem(&entry.upload)), file))
     };

@@ -70,9 +70,9 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
     let mut warnings = Vec::new();
     let roster = options.roster.as_deref().map(|path| roster_file::read(path, &mut warnings)).transpose()?;
     let entries = arguments::entries(paths, &Lister::new(&naming, options), &mut warnings)?;
-    let layout = layout::choose(&entries, options.layout, &naming)?;
+    let choice = layout::choose(&entries, options.layout, &naming)?;
     let on_disk = entries.iter().filter_map(|entry| entry.upload.disk_path()).map(PathBuf::from).collect();
-    let entries = layout::read(entries, layout, &naming, &mut warnings);
+    let entries = layout::read(entries, &choice, &naming, &mut warnings);
     let mut students = students::group(entries, &naming, &mut warnings);
     if let Some(roster) = &roster {
         let absent = roster::absentees(roster, &students, &mut warnings);
@@ -92,5 +92,5 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
     let mut stage = Stage::new(staged.path(), &naming);
     let submissions = students.into_iter().map(|student| stage.submission(student)).collect();
     let arguments = paths.iter().chain(&options.roster).cloned().collect();
-    Ok(Class { layout, submissions, files, on_disk, warnings, arguments, staged })
+    Ok(Class { layout: choice.layout, submissions, files, on_disk, warnings, arguments, staged })
 }

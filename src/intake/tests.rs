@@ -86,10 +86,6 @@ fn two_readings_are_refused_and_each_can_be_stated() {
         ("hw/kim.py hw/lee.py hw/solution.py", [(Folders, "hw"), (Files, "kim lee solution")]),
         ("kim/main.py kim/util.py", [(Folders, "kim"), (Files, "main util")]),
         ("fall/hw/kim.py fall/hw/lee.py", [(Folders, "fall"), (Files, "kim lee")]),
-        (
-            "a_LATE_1_2_a.py B_3_assignsubmission_file/a.py",
-            [(Canvas, "B_3_assignsubmission_file a"), (Moodle, "B a_LATE_1_2_a")],
-        ),
     ] {
         let refusal = names(files, None).unwrap_err().to_string();
         for (layout, rows) in readings {
@@ -178,6 +174,7 @@ proptest! {
         for stated in [None, Some(layout)] {
             match gather_files(&files, &Options { layout: stated, ..Options::default() }, |_, staged| contents(&staged)) {
                 Ok(mut rows) => {
+                    rows.iter_mut().for_each(|row| row.retain(|content| !content.ends_with(note)));
                     rows.sort();
                     prop_assert_eq!(&rows, &expected, "{:?} of {:?}", stated, files);
                 }

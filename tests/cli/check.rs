@@ -153,3 +153,28 @@ fn the_published_schemas_are_those_of_the_types() {
         assert!(current == published, "rewrite docs/{name}.schema.json with `judgekit schema {name}`");
     }
 }
+
+#[test]
+fn check_says_what_it_did_not_run() {
+    let desk = Desk::new();
+    desk.write("a/problem.toml", "")
+        .write("a/1.in", "1 2")
+        .write("a/1.out", "3")
+        .write("b/1.in", "1")
+        .write("b/1.out", "1");
+    desk.write("a/submissions/acepted/a.sh", SUM_SH);
+    let ran =
+        desk.json("check --strict").exits(1).says("meant to be accepted?").says("for want of a problem.toml: b\n");
+    assert_eq!(ran.finding_kinds(), ["nothing-ran", "ignored-files"]);
+    desk.write("a/submissions/accepted/a.sh", SUM_SH).write("a/submissions/slow/a.sh", SUM_SH);
+    assert_eq!(desk.json("check a").exits(0).finding_kinds(), ["ignored-files"; 2]);
+}
+
+#[test]
+fn no_label_is_proven_by_cases_that_never_ran() {
+    let desk = Desk::with_sums(2);
+    desk.write("problem.toml", "").write("submissions/time_limit_exceeded/fast.sh", "echo 0");
+    desk.run("check --fail-fast").exits(1).says("no case gives it TLE");
+    desk.write("no.sh", "exit 1").write("submissions/accepted/a.sh", SUM_SH);
+    assert_eq!(column(&desk.json("check --validator no.sh").exits(1).submissions(), "as_labelled"), ["null"; 2]);
+}

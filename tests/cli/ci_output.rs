@@ -48,21 +48,13 @@ fn markdown_keeps_output_inside_its_cell_and_fence() {
 #[test]
 fn actions_gets_annotations_and_a_summary_but_no_forged_command() {
     let desk = unruly();
-    let under_actions = |line: &str| {
-        let mut command = desk.command(line);
-        command
-            .env("GITHUB_ACTIONS", "true")
-            .env("GITHUB_STEP_SUMMARY", desk.path("summary.md"))
-            .env("GITHUB_WORKSPACE", desk.path(""));
-        Ran::from(command.output().unwrap())
-    };
-    let table = under_actions("test cases 'a<&\"|.sh'").exits(1).stdout;
+    let table = under_actions(&desk, "test cases 'a<&\"|.sh'").exits(1).stdout;
     let token = table.lines().next().unwrap().strip_prefix("::stop-commands::").unwrap();
     let (_, obeyed) = table.split_once(&format!("\n::{token}::\n")).unwrap();
     assert!(obeyed.starts_with("::error file=a<&\"|.sh,title=WA::case 1") && obeyed.lines().count() == 1, "{obeyed}");
 
     desk.write("maps/a,b.in", "2 2\n00\n0\n").write("maps/a,b.out", "3\n");
-    let ran = under_actions("check maps --reference boj-2206 --format json").exits(1);
+    let ran = under_actions(&desk, "check maps --reference boj-2206 --format json").exits(1);
     assert_eq!(ran.finding_kinds(), ["invalid-input"]);
     ran.says("::error file=maps/a%2Cb.in,line=3,title=invalid-input::");
     assert!(desk.read("summary.md").contains("| 1 | WA |") && desk.read("summary.md").contains("invalid-input"));
@@ -88,4 +80,53 @@ fn the_workflows_in_the_docs_pass_actionlint() {
         desk.write("workflow.yml", workflow);
         Ran::from(Command::new("actionlint").arg(desk.path("workflow.yml")).output().unwrap()).exits(0);
     }
+}
+
+fn under_actions(desk: &Desk, line: &str) -> Ran {
+    let mut command = desk.command(line);
+    command.env("GITHUB_ACTIONS", "true").env("GITHUB_WORKSPACE", desk.path(""));
+    command.env("GITHUB_STEP_SUMMARY", desk.path("summary.md")).output().unwrap().into()
+}
+
+#[test]
+fn no_format_and_neither_stream_lets_a_program_issue_a_command() {
+    let desk = Desk::with_sums(1);
+    let noise = r"printf '##[error]forged\n  ::error::forged\n'";
+    desk.write("s/::forged.sh", format!("{noise}; {noise} >&2")).write("s/##[forged].csv", "");
+    for format in ["json", "junit", "csv", "markdown", "html"] {
+        for command in ["test cases s/::forged.sh", "grade cases s --explain"] {
+            let Ran { stdout, stderr, .. } = under_actions(&desk, &format!("{command} --format {format}"));
+            let is_forged =
+                |line: &str| line.contains("##[") || line.trim_start().starts_with("::") && line.contains("forged");
+            let mut lines = stdout.lines().chain(stderr.lines().filter(|line| !line.starts_with("::error file=")));
+            assert!(!lines.any(is_forged) && !stderr.contains("##["), "{format}\n{stdout}\n{stderr}");
+        }
+    }
+    let message = under_actions(&desk, "test cases s/::forged.sh --format json").submission()["message"].to_string();
+    assert!(message.contains("##[error]forged"), "JSON reads as it would elsewhere");
+}
+
+#[test]
+fn the_step_summary_stays_under_a_mebibyte_and_closes_its_fences() {
+    let desk = Desk::with_sums(1);
+    desk.write("a.sh", "seq 100");
+    under_actions(&desk, "test cases a.sh").exits(1);
+    let page = desk.read("summary.md").len();
+    for room in [0, 120, page - 20] {
+        desk.write("summary.md", "\n".repeat(1_000_000 - room));
+        under_actions(&desk, "test cases a.sh").exits(1);
+        let summary = desk.read("summary.md");
+        assert!(summary.len() <= 1_000_000 && !summary.contains("```"));
+        assert_eq!(summary.contains("The rest is left out"), room > 0);
+    }
+}
+
+#[test]
+fn a_failure_of_check_has_a_body_in_junit() {
+    let desk = Desk::with_sums(1);
+    desk.write("problem.toml", "").write("submissions/accepted/a.sh", "echo 12");
+    let xml = desk.run("check --format junit").exits(1).stdout;
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    let body = document.descendants().find(|node| node.has_tag_name("failure")).unwrap().text().unwrap();
+    assert!(body.contains("labelled accepted, but got WA") && body.contains("expected:"), "{body}");
 }

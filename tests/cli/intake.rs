@@ -295,3 +295,46 @@ fn a_mistake_in_a_group_is_named_with_its_line() {
         desk.run("test . a.sh").exits(2).says(&format!("problem.toml, line 3: {error}"));
     }
 }
+
+#[test]
+fn the_layout_is_printed_and_list_judges_and_writes_nothing() {
+    let desk = Desk::with_sums(1);
+    desk.write("s/kim_1_10_main.sh", RIGHT).write("s/kim_1_11_notes.pdf", PDF).write("s/lee_2_12_a.sh", "sleep 60");
+    let ran = desk.run("grade cases s --list --report g.csv --feedback out").exits(0).says("layout: canvas (a guess");
+    ran.says("kim   main.sh  s/kim_1_11_notes.pdf").says("s/kim_1_10_main.sh").says("2 students; nothing was judged");
+    assert!(!desk.path("g.csv").exists() && !desk.path("out").exists());
+    let ran = desk.json("grade cases s --list --layout files").exits(0).says("layout: files\n");
+    assert_eq!((ran.submissions().len(), &ran.report()["problems"][0]["layout"]), (3, &"files".into()));
+}
+
+#[test]
+fn sections_that_each_hold_a_solution_are_not_taken_for_two_students() {
+    let desk = Desk::with_sums(1);
+    for file in ["mon/ahn.sh", "mon/solution.sh", "tue/bae.sh", "tue/solution.sh"] {
+        desk.write(file, RIGHT);
+    }
+    desk.run("grade cases mon tue").exits(2).says("--layout files").says("--layout folders");
+    assert_eq!(names(&desk, "mon tue --layout files").split('|').count(), 4);
+    assert_eq!(names(&desk, "mon tue --layout folders"), "mon|tue");
+}
+
+#[test]
+fn every_report_names_the_file_that_ran_and_a_choice_draws_a_warning() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let (desk, sum) = (Desk::with_sums(1), "print(sum(map(int, input().split())))\n");
+    desk.write("s/ann/p1.py", "print(0)").write("s/ann/p2.py", format!("if __name__ == '__main__': {sum}"));
+    desk.write("s/bo/run.py", "import add").write("s/bo/add.py", sum).write("s/bo/test_add.py", "import add");
+    desk.write("s/cy/main.py", sum).write("s/cy/old.c", "int main() {}").write("s/cy/Makefile", "");
+    desk.write("s/di/first.py", sum).write("s/ed/second.py", sum);
+    let files = ["r.json", "r.xml", "r.csv", "r.md", "r.html", "r.txt"];
+    for _ in ["judged", "stored"] {
+        let ran = desk.json(&format!("grade cases s --feedback out --report {}", files.join(" --report "))).exits(0);
+        assert_eq!(column(&ran.submissions(), "entry"), ["p2.py", "run.py", "main.py", "first.py", "second.py"]);
+        assert_eq!(ran.finding_kinds(), ["guess", "unread-file", "guess"]);
+        ran.says("and not p1.py").says("and not old.c").says("Makefile is not read");
+        assert!(files.into_iter().chain(["out/bo.txt"]).all(|file| desk.read(file).contains("run.py")));
+    }
+    desk.run("test cases s/bo").exits(0).says("bo: run.py");
+}

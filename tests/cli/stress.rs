@@ -94,3 +94,29 @@ fn watch_judges_again_on_save_with_the_last_failure_first() {
     assert!(first.contains("2/3 passed"), "{first}");
     assert!(second.contains("3 failed last time; now AC") && second.contains("3/3 passed"), "{second}");
 }
+
+#[test]
+fn a_generator_that_prints_nothing_or_repeats_itself_is_objected_to() {
+    let desk = Desk::new();
+    let line = "stress . sum.sh --reference sum.sh --generator g.sh --seconds 1";
+    desk.write("sum.sh", SUM_SH).write("g.sh", "echo $1 > input.txt").run(line).exits(3).says("prints nothing");
+    let ran = desk.write("g.sh", "echo 1 2").json(line);
+    let search = &ran.report()["problems"][0]["stress"];
+    // How many inputs a second allows decides between an error and a warning.
+    let is_objected_to = ran.code == Some(3) || ran.finding_kinds() == ["weak-generator"];
+    assert!(search["distinct"] == 1 && (is_objected_to || search["passed"] == 1), "{}", ran.stdout);
+}
+
+#[test]
+fn a_slow_reference_ends_the_growth_of_sizes_but_not_the_search() {
+    let desk = Desk::new();
+    desk.write("g.sh", "echo $2 $(($1 - 1000003))")
+        .write("ref.sh", "read a b; while [ $a -gt 2 ]; do :; done; echo $a");
+    desk.write("late.sh", "read a b; echo $((b > 60 ? 0 : a))");
+    let line = "stress . late.sh --reference ref.sh --generator g.sh --time-limit 100ms";
+    desk.run(&format!("{line} --seconds 120")).exits(1).says("found after");
+    desk.write("ref.sh", "while :; do :; done")
+        .run(&format!("{line} --seconds 1ms"))
+        .exits(3)
+        .says("reference got TLE");
+}
