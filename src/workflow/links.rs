@@ -12,6 +12,8 @@ use crate::judge::{Data, Defect, Judge};
 use crate::model::{Case, Draft, Finding, FindingKind};
 
 pub struct Links<'a> {
+    /// Where each answer led before any link was replaced.
+    targets: HashMap<&'a Path, PathBuf>,
     /// By real path: the cases that have it as their input or their answer, and under which name.
     users: HashMap<PathBuf, Vec<(&'a Case, &'a Path)>>,
     /// Held while a shared file or its links change.
@@ -26,12 +28,13 @@ impl<'a> Links<'a> {
                 users.entry(tree::real_path(path)).or_default().push((case, path.as_path()));
             }
         }
-        Self { users, turn: Mutex::default() }
+        let targets = problem.cases.iter().map(|case| (&*case.answer, tree::real_path(&case.answer))).collect();
+        Self { targets, users, turn: Mutex::default() }
     }
 
     /// Writes the answer of `case`. Links to it from cases with the same input stay, and others become copies.
     pub fn save_answer(&self, judge: &Judge, case: &Case, answer: &Data) -> Result<(), Defect> {
-        let users = self.users.get(&tree::real_path(&case.answer)).map_or(&[][..], Vec::as_slice);
+        let users = &self.users[&self.targets[&*case.answer]];
         if users.len() < 2 {
             return answer.save(&case.answer, judge.problem);
         }

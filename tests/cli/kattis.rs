@@ -1,6 +1,6 @@
 //! Kattis packages, each a few lines of shell.
 
-use crate::support::{Desk, SUM_SH, column};
+use crate::support::{Desk, SUM_SH, column, have};
 
 const MODERN: &str = "problem_format_version: 2025-09\n";
 const ONE_SECOND: &str = "limits:\n  time_limit: 1\n";
@@ -211,4 +211,68 @@ fn what_is_not_supported_is_refused_by_name_and_line() {
     ] {
         package("", &["secret/1"]).write(file, content).run("check").exits(2).says(words);
     }
+}
+
+#[test]
+fn a_samples_multiplier_does_not_block_a_group_that_requires_the_samples() {
+    let desk = modern("type: scoring", &["sample/1", "secret/2"]);
+    desk.write("data/secret/test_group.yaml", "require_pass: sample");
+    desk.write("output_validator/half.sh", "cmp -s - $2 || exit 43\necho 0.5 > $3/score_multiplier.txt\nexit 42");
+    assert_eq!(score(&desk, SUM_SH), (50.0, 100.0));
+    assert_eq!(score(&desk, "echo 22"), (0.0, 100.0));
+}
+
+#[test]
+fn a_score_that_is_missing_or_above_the_maximum_is_the_problems_fault() {
+    let desk = package(&format!("{ONE_SECOND}type: scoring\nvalidation: custom score"), &["secret/1"]);
+    desk.write("data/testdata.yaml", "range: 0 10").write("try.sh", SUM_SH);
+    desk.write("output_validators/v.sh", "exit 42").run("test . try.sh").exits(3).says("no points in score.txt");
+    let gives = |points| desk.write("output_validators/v.sh", format!("echo {points} > $3/score.txt\nexit 42"));
+    assert_eq!(score(gives(10), SUM_SH), (10.0, 10.0));
+    assert!(gives(11).json("test . try.sh").exits(3).says("maximum of 10").submission()["score"].is_null());
+}
+
+#[test]
+fn what_bapctools_exports_and_old_grading_keys_load() {
+    let extras = "limits: {time_limit: 1, generator_time: 30, visualizer_time: 60}\nverified: x\ncomment: y\n";
+    let desk = package(&format!("{extras}validation: custom\nvalidator_flags: once"), &["secret/1"]);
+    desk.write("data/testdata.yaml", "output_validator_flags: once");
+    desk.write("output_validators/v.sh", "[ \"$4,$5\" = once, ] && cmp -s - $2 && exit 42\nexit 43");
+    desk.write("submissions/rejected/r.sh", "# @EXPECTED_RESULTS@: RUNTIME_ERROR, WA\necho 0");
+    desk.run("check --strict").exits(0);
+
+    let grading = "type: scoring\ngrading: {accept_score: 25, reject_score: 1, range: 0 75, on_reject: grade}";
+    let desk = package(&format!("{ONE_SECOND}{grading}"), &["secret/1", "secret/2", "secret/3"]);
+    assert_eq!([SUM_SH, FAILS_ON_TWO].map(|program| score(&desk, program)), [(75.0, 75.0), (51.0, 75.0)]);
+}
+
+#[test]
+fn a_message_is_sought_in_the_whole_file_and_again_when_the_label_changes() {
+    let desk = modern("", &["secret/1"]);
+    let validator = "cmp -s - $2 && exit 42\n{ seq 50000; echo too small, by far; } > $3/judgemessage.txt\nexit 43";
+    desk.write("output_validator/v.sh", validator).write("submissions/wrong_answer/w.sh", "echo 1");
+    for (words, code) in [("too small", 0), ("too small", 0), ("too large", 1), ("by far", 0)] {
+        desk.write("submissions/submissions.yaml", format!("wrong_answer/w.sh:\n  message: {words}"));
+        desk.run("check").exits(code);
+    }
+}
+
+#[test]
+fn standard_error_counts_towards_the_output_limit_after_the_legacy_version() {
+    for (version, verdict) in [("", "AC"), (MODERN, "OLE")] {
+        let desk = package(&format!("{version}limits: {{time_limit: 5, output: 1}}"), &["secret/1"]);
+        desk.write("try.sh", format!("head -c 1100000 /dev/zero >&2\n{SUM_SH}"));
+        assert_eq!(desk.json("test . try.sh").verdicts(), verdict);
+    }
+}
+
+#[test]
+fn a_python_program_that_is_too_slow_for_its_label_is_told_of_pypy() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let desk = package("limits: {time_limit: 0.1}", &["secret/1"]);
+    desk.write("submissions/accepted/slow.py", "while True: pass").run("check").exits(1).says("timed with PyPy");
+    let wrong = desk.write("submissions/accepted/slow.py", "print(0)").run("check --time-limit 10").exits(1);
+    assert!(!wrong.stdout.contains("PyPy"));
 }

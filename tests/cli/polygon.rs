@@ -119,6 +119,24 @@ fn a_checkers_points_are_the_tests_own_or_a_percentage() {
 }
 
 #[test]
+fn a_checkers_points_neither_pass_the_maximum_nor_turn_from_nothing_into_everything() {
+    let gives = |points: u32| format!("read a b < $1\n((a == 1)) || exit 0\necho points {points} >&2\nexit 7");
+    let free_sample = (r#"points="10.0""#, r#"points="0""#);
+    assert_eq!(score(package(&[free_sample]).write("p/files/check.sh", gives(100)), SUM_SH), 90.0);
+    let no_points = ["10.0", "20.0", "70.0"].map(|points| format!(r#"points="{points}""#));
+    let desk = package(&no_points.each_ref().map(|points| (&**points, "")));
+    assert_eq!(score(desk.write("p/files/check.sh", gives(0)), SUM_SH), 75.0);
+}
+
+#[test]
+fn a_checker_that_asks_for_the_group_is_told_it() {
+    let desk = package(&[]);
+    let checker = "# getGroup()\n[[ \"$4 $5 $6 $7\" == '--testset tests --group small' ]] && cmp -s $2 $3";
+    let ran = desk.write("p/files/check.sh", checker).json("test p p/solutions/sum.sh");
+    assert_eq!(ran.verdicts(), "AC AC WA WA");
+}
+
+#[test]
 fn the_source_type_decides_the_language_and_resources_reach_the_problems_programs() {
     if !have(&["gcc"]) {
         return;
