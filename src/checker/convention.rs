@@ -137,7 +137,9 @@ fn testlib(code: i32, printed: &Printed) -> Result<Said> {
     let words = printed.words();
     // `_pc(n)` exits with n, or in some builds with 50 more, and only its words tell it from the other results.
     let percent = [code, code - 50].into_iter().find(|n| words.starts_with(&format!("{PARTLY_RIGHT}{n})")));
-    if let Some(percent) = percent.filter(|_| !(printed.may_quote)(PARTLY_RIGHT)) {
+    // A quote must not lift a rejection, and an output with these words must not turn `_pc(0)` into AC.
+    let is_quote = || matches!(code, 1..=4 | 7 | 8) && (printed.may_quote)(PARTLY_RIGHT);
+    if let Some(percent) = percent.filter(|_| !is_quote()) {
         return Ok(Said::new(Verdict::Ac, words, Some(Given::Share(f64::from(percent) / 100.0))));
     }
     let (verdict, given) = match code {

@@ -104,7 +104,7 @@ pub struct OutputFlags {
     /// Also write a report, in the format that its extension tells (repeatable)
     #[arg(long, value_name = "FILE")]
     pub report: Vec<PathBuf>,
-    /// Print only the summary and errors
+    /// Print only the summary and errors; warnings go to standard error
     #[arg(short, long, conflicts_with = "verbose")]
     pub quiet: bool,
     /// Print every row and every failure

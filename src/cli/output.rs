@@ -13,7 +13,7 @@ use super::exit::{Exit, Failure, OurFault};
 use super::flags::OutputFlags;
 use super::inputs::Inputs;
 use crate::files::{atomic, own_output, text};
-use crate::model::{Command, ProblemReport, Report};
+use crate::model::{Command, Finding, ProblemReport, Report, Severity};
 use crate::report::{self, Format, Layout, Verbosity, feedback, findings, workflow_commands};
 
 const COLUMNS_WITHOUT_TERMINAL: usize = 80;
@@ -126,13 +126,20 @@ impl Output {
         failures.map(Failure::complain).fold(Exit::of(report), Exit::max)
     }
 
-    /// These formats have no place for a finding about a run that went on.
+    /// Two formats have no place for findings, and a quiet table shows no warning, though one can void a grade.
     fn tell_unshown_warnings(&self, report: &Report) {
-        if matches!(self.format, Format::Csv | Format::Junit) {
-            let mut lines = Vec::new();
-            report.problems.iter().for_each(|problem| _ = findings::write(&problem.findings, self.layout, &mut lines));
-            String::from_utf8_lossy(&lines).lines().for_each(workflow_commands::tell);
-        }
+        let is_quiet = self.layout.verbosity == Verbosity::Quiet;
+        let is_unshown = |finding: &&Finding| match self.format {
+            Format::Csv | Format::Junit => !is_quiet || finding.severity != Severity::Note,
+            Format::Table => is_quiet && finding.severity == Severity::Warning && report.command != Command::Check,
+            _ => false,
+        };
+        let unshown: Vec<_> =
+            report.problems.iter().flat_map(|own| &own.findings).filter(is_unshown).cloned().collect();
+        let layout = Layout { verbosity: self.layout.verbosity.max(Verbosity::Normal), ..self.layout };
+        let mut lines = Vec::new();
+        let _ = findings::write(&unshown, layout, &mut lines);
+        String::from_utf8_lossy(&lines).lines().for_each(workflow_commands::tell);
     }
 
     fn print(&self, report: &Report) -> Result<(), Failure> {

@@ -23,7 +23,10 @@ fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
     // The crate's message would name the draft, which the user never asked for.
     let draft = tempfile::Builder::new().prefix(".judgekit-").permissions(permissions).tempfile_in(folder);
-    draft.map_err(|error| error.kind().into())
+    draft.map_err(|error| match error.kind() {
+        kind @ io::ErrorKind::NotFound => io::Error::new(kind, "its folder does not exist"),
+        kind => kind.into(),
+    })
 }
 
 fn is_device_or_pipe(path: &Path) -> bool {

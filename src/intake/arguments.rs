@@ -75,7 +75,7 @@ impl Finder<'_> {
                 }
             }
         }
-        let are_classes = !doubtful.is_empty() && self.are_classes(&doubtful, is_whole_glob(given), has_student)?;
+        let are_classes = !doubtful.is_empty() && self.are_classes(&doubtful, given, has_student)?;
         for Doubtful { path, opened, .. } in doubtful {
             match are_classes {
                 true => self.class(&opened)?,
@@ -86,17 +86,23 @@ impl Finder<'_> {
     }
 
     /// One reading for all of them.
-    fn are_classes(&mut self, doubtful: &[Doubtful], is_glob: bool, has_student: bool) -> Result<bool> {
-        let lister = self.lister;
+    fn are_classes(&mut self, doubtful: &[Doubtful], given: &BTreeSet<&Path>, has_student: bool) -> Result<bool> {
+        let (lister, is_glob) = (self.lister, is_whole_glob(given));
+        // Beside a student's loose file the layout is `files` anyway, and stating it must change nothing.
+        let has_loose = self
+            .found
+            .iter()
+            .any(|own| own.is_loose() && own.upload.disk_path().is_some_and(|path| given.contains(path)));
+        let are_programs = doubtful.iter().all(|own| lister.look_like_program(&own.inside, naming::marks_program));
         match lister.stated {
-            Some(ClassLayout::Files) => return Ok(true),
+            Some(ClassLayout::Files) => return Ok(!(has_loose && (is_glob || are_programs))),
             Some(ClassLayout::Folders) => {
                 return Ok(!has_student && doubtful.iter().all(|own| lister.are_student_folders(&own.inside)));
             }
             Some(_) => return Ok(false),
             None => {}
         }
-        if doubtful.iter().all(|own| lister.look_like_program(&own.inside, naming::marks_program)) {
+        if are_programs {
             return Ok(false);
         }
         let names = |own: &Doubtful| own.inside.iter().map(|inner| inner.name.clone()).collect::<Vec<_>>();
@@ -105,7 +111,8 @@ impl Finder<'_> {
         let shown = text::listed(doubtful.iter().map(|own| &own.opened.shown), 4);
         let (students, classes) = (is_glob && (has_student || are_alike), !is_glob && !are_alike && !has_sign);
         if students {
-            self.warnings.push(format!("{shown}: read as one student's work each; for classes, say --layout files"));
+            let advice = if has_loose { "give them without loose files" } else { "say --layout files" };
+            self.warnings.push(format!("{shown}: read as one student's work each; for classes, {advice}"));
         } else if classes {
             self.warnings.push(format!("{shown}: read as a class each; for students, say --layout folders"));
         } else {

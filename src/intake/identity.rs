@@ -19,6 +19,11 @@ impl Entry {
     pub fn new(upload: Upload, scope: &str) -> Self {
         Self { upload, scope: scope.to_owned(), label: None, owner: None }
     }
+
+    /// Whether it is a plain file that no folder gives an owner or a label.
+    pub fn is_loose(&self) -> bool {
+        self.owner.is_none() && self.label.is_none() && !self.upload.is_folder && !self.upload.is_zip()
+    }
 }
 
 /// What told the student's name.

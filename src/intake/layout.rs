@@ -18,19 +18,22 @@ fn telling_name(entry: &Entry) -> &str {
     entry.owner.as_ref().unwrap_or(&entry.upload.name)
 }
 
-fn is_loose(entry: &Entry) -> bool {
-    entry.owner.is_none() && entry.label.is_none() && !entry.upload.is_folder && !entry.upload.is_zip()
-}
+type Reader = fn(&str) -> Option<(ClassLayout, Identity)>;
 
 pub struct Choice {
     pub layout: ClassLayout,
     /// Other platforms that fewer entries surely come from. Their plain names would split a student into several.
     of_strays: Vec<ClassLayout>,
+    identify: Reader,
 }
 
 pub fn choose(entries: &[Entry], stated: Option<ClassLayout>, naming: &NameReader) -> Result<Choice> {
+    // Among many names from a platform, `lab` may be somebody's.
+    let count = |read: Reader| entries.iter().filter_map(|entry| read(telling_name(entry))).count();
+    let takes_all = stated.is_some() || count(platform::recognise) * 2 > count(platform::identify);
+    let identify = if takes_all { platform::identify } else { platform::recognise };
     let open = entries.iter().filter(|own| own.label.is_none() && naming.by_pattern(telling_name(own)).is_none());
-    let identified: Vec<_> = open.filter_map(|own| Some((own, platform::identify(telling_name(own))?))).collect();
+    let identified: Vec<_> = open.filter_map(|own| Some((own, identify(telling_name(own))?))).collect();
     let of_platform = |wanted| {
         let fitting = identified.iter().filter(|(_, (platform, _))| *platform == wanted);
         fitting.map(|(entry, (_, who))| (*entry, who)).collect::<Vec<_>>()
@@ -42,7 +45,7 @@ pub fn choose(entries: &[Entry], stated: Option<ClassLayout>, naming: &NameReade
             layout.name(),
             text::listed(entries.iter().map(|entry| &entry.upload.shown), 3)
         );
-        return Ok(Choice { layout, of_strays: Vec::new() });
+        return Ok(Choice { layout, of_strays: Vec::new(), identify });
     }
     let mut credible = Vec::new();
     for platform in ClassLayout::PLATFORMS {
@@ -53,8 +56,8 @@ pub fn choose(entries: &[Entry], stated: Option<ClassLayout>, naming: &NameReade
     }
     credible.sort_by_key(|&(_, count)| Reverse(count));
     let mut platforms = credible.into_iter().map(|(platform, _)| platform);
-    let plain = if entries.iter().any(is_loose) { ClassLayout::Files } else { ClassLayout::Folders };
-    Ok(Choice { layout: platforms.next().unwrap_or(plain), of_strays: platforms.collect() })
+    let plain = if entries.iter().any(Entry::is_loose) { ClassLayout::Files } else { ClassLayout::Folders };
+    Ok(Choice { layout: platforms.next().unwrap_or(plain), of_strays: platforms.collect(), identify })
 }
 
 /// Fails if that is unclear, and decides who is graded.
@@ -78,7 +81,7 @@ fn is_from_canvas(fitting: &[(&Entry, &Identity)], naming: &NameReader) -> Resul
 pub fn read(entries: Vec<Entry>, choice: &Choice, naming: &NameReader, warnings: &mut Vec<String>) -> Vec<Handed> {
     let layout = choice.layout;
     let (ignored, entries): (Vec<_>, Vec<_>) =
-        entries.into_iter().partition(|entry| layout == ClassLayout::Folders && is_loose(entry));
+        entries.into_iter().partition(|entry| layout == ClassLayout::Folders && entry.is_loose());
     let mut all: Vec<_> = entries.into_iter().map(|entry| identify(entry, choice, naming)).collect();
     let from_blackboard = all.iter_mut().filter(|own| own.scheme == Scheme::Platform(ClassLayout::Blackboard));
     platform::drop_assignment(from_blackboard.map(|own| &mut own.identity).collect());
@@ -106,7 +109,7 @@ pub fn read(entries: Vec<Entry>, choice: &Choice, naming: &NameReader, warnings:
 fn identify(entry: Entry, choice: &Choice, naming: &NameReader) -> Handed {
     let (name, file) = (telling_name(&entry), &entry.upload.name);
     let by_platform =
-        || platform::identify(name).filter(|(own, _)| *own == choice.layout || choice.of_strays.contains(own));
+        || (choice.identify)(name).filter(|(own, _)| *own == choice.layout || choice.of_strays.contains(own));
     let (scheme, mut identity) = if let Some(label) = &entry.label {
         (Scheme::Plain, Identity::new(&format!("{}/{file}", label.name), file))
     } else if let Some(identity) = naming.by_pattern(name) {

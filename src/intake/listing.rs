@@ -13,6 +13,8 @@ use crate::model::{ClassLayout, Label};
 const REPORT_EXTENSIONS: [&str; 8] = ["txt", "json", "xml", "csv", "md", "markdown", "html", "htm"];
 /// With more entries than this, one called `main` is a student who forgot to rename it.
 const MAX_PROGRAM_ENTRIES: usize = 8;
+/// A zip can nest folders by the thousand, and each level is listed anew.
+const MOST_OUTPUT_LEVELS: usize = 5;
 
 pub struct Lister<'a> {
     pub naming: &'a NameReader<'a>,
@@ -44,11 +46,16 @@ impl<'a> Lister<'a> {
 
     /// Whether it is a report, feedback, or a folder that holds or is to hold nothing else.
     pub fn is_own_output(&self, upload: &Upload) -> bool {
+        self.is_own_output_within(upload, MOST_OUTPUT_LEVELS)
+    }
+
+    fn is_own_output_within(&self, upload: &Upload, levels: usize) -> bool {
         let is_named = |path: &Path| self.outputs.iter().any(|output| output.starts_with(tree::real_path(path)));
         let is_awaited = || upload.disk_path().is_some_and(is_named);
         if upload.is_folder {
-            let Ok(inside) = upload.children() else { return false };
-            return inside.iter().all(|inner| self.is_own_output(inner)) && (!inside.is_empty() || is_awaited());
+            let (Some(levels), Ok(inside)) = (levels.checked_sub(1), upload.children()) else { return false };
+            return inside.iter().all(|inner| self.is_own_output_within(inner, levels))
+                && (!inside.is_empty() || is_awaited());
         }
         REPORT_EXTENSIONS.iter().any(|extension| tree::has_extension(upload.name.as_ref(), extension))
             && !self.naming.is_source(&upload.name)
@@ -78,7 +85,7 @@ impl<'a> Lister<'a> {
     /// Whether its name says that it is one student's, or one label's.
     pub fn has_owner_in_name(&self, upload: &Upload) -> bool {
         let by_platform = match self.stated {
-            None => platform::has_named(&upload.name),
+            None => platform::recognise(&upload.name).is_some(),
             stated => platform::identify(&upload.name).is_some_and(|(platform, _)| Some(platform) == stated),
         };
         by_platform || label_of(upload).is_some()

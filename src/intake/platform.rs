@@ -43,9 +43,9 @@ fn is_course_word(name: &str) -> bool {
     COURSE_WORDS.split(' ').any(|known| known == word)
 }
 
-/// Whether a platform named the entry, as far as one name can tell.
-pub fn has_named(entry: &str) -> bool {
-    identify(entry).is_some_and(|(platform, who)| platform != ClassLayout::Canvas || !is_course_word(&who.name))
+/// As [`identify`], but only for a name that a platform made, as far as one name can tell.
+pub fn recognise(entry: &str) -> Option<(ClassLayout, Identity)> {
+    identify(entry).filter(|(platform, who)| *platform != ClassLayout::Canvas || !is_course_word(&who.name))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,22 +57,24 @@ pub enum Evidence {
 
 /// Whether Canvas made these names. Unlike the other platforms', they have a shape that people use too.
 pub fn evidence_for_canvas(entries: &[(&str, &Identity)]) -> Evidence {
+    let all = || entries.iter().map(|(_, who)| *who);
+    let students: HashSet<_> = all().map(|who| (&who.name, &who.id)).collect();
+    let numbered = students.iter().filter(|(_, id)| id.is_some()).count();
+    let ids = students.iter().filter_map(|(_, id)| id.as_ref()).collect::<HashSet<_>>().len();
+    let has_one_name = all().all(|who| who.name == entries[0].1.name);
+    // Canvas numbers a file whose name its author has used before.
+    let mut copies = HashMap::new();
+    all().for_each(|who| *copies.entry((&who.name, &who.id, &who.file)).or_insert(0) += 1);
+    let most_copies = copies.into_values().max().unwrap_or(0);
     let is_marked = |(entry, who): &(&str, &Identity)| {
-        who.late || who.id.is_none() || who.file == *entry || entry.contains("_question_")
+        let quiz = format!("{}_question_", who.id.as_deref().unwrap_or_default());
+        who.late || who.id.is_none() || who.file == *entry || entry.trim_end_matches(&who.file).contains(&quiz)
     };
     if entries.iter().any(is_marked) {
-        return Evidence::For;
-    }
-    let all = || entries.iter().map(|(_, who)| *who);
-    let names: HashSet<_> = all().map(|who| &who.name).collect();
-    let mut owners = HashMap::new();
-    let shares_id = all().any(|who| *owners.entry(&who.id).or_insert(&who.name) != &who.name);
-    // Canvas numbers a file whose name its author has used before.
-    let mut files = HashSet::new();
-    let repeats_file = all().any(|who| !files.insert((&who.name, &who.id, &who.file)));
-    if shares_id || names.iter().all(|name| is_course_word(name)) || (repeats_file && names.len() == 1) {
+        if most_copies > 2 { Evidence::Unclear } else { Evidence::For }
+    } else if ids * 2 <= numbered || (has_one_name && (most_copies > 1 || ids > 2)) {
         Evidence::Against
-    } else if repeats_file || names.len() == 1 {
+    } else if ids < numbered || most_copies > 1 || has_one_name {
         Evidence::Unclear
     } else {
         Evidence::For

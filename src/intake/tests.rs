@@ -71,11 +71,18 @@ fn every_layout_gives_a_row_for_each_student() {
 
 #[test]
 fn names_that_only_have_the_shape_of_canvas_are_plain() {
-    for files in
-        ["lab_3_101_a.py lab_3_102_b.py", "cs_3_101_a.py cs_3_102_a.py", "kim_26_1_a.py lee_26_1_a.py", "hw_1_2_a.py"]
-    {
+    for files in [
+        "lab_3_101_a.py lab_3_102_b.py",
+        "cs_3_101_a.py cs_3_102_a.py",
+        "kim_26_1_a.py lee_26_1_a.py",
+        "hw_1_2_a.py",
+        "sec_1_101_a.py sec_2_102_a.py sec_3_103_a.py",
+        "cs_3_101_question_1.py cs_3_102_question_1.py",
+        "lab_3_101_a.py lab_3_102_a.py lab_late_3_103_a.py",
+    ] {
         assert_eq!(names(files, None).unwrap(), files.replace(".py", ""));
     }
+    assert_eq!(names("lab_3_101_a.py lab_3_102_a.py park_103_3_a.py", None).unwrap(), "lab_3_101_a lab_3_102_a park");
 }
 
 #[test]
@@ -83,6 +90,11 @@ fn two_readings_are_refused_and_each_can_be_stated() {
     use ClassLayout::*;
     for (files, readings) in [
         ("cs_3_101_a.py cs_3_102_b.py", [(Canvas, "cs"), (Files, "cs_3_101_a cs_3_102_b")]),
+        ("cs_3_1_a.py cs_3_2_a.py cs_late_3_4_a.py", [(Canvas, "cs"), (Files, "cs_3_1_a cs_3_2_a cs_late_3_4_a")]),
+        (
+            "a_1_5_x.py a_1_6_y.py b_2_7_x.py c_2_8_x.py",
+            [(Canvas, "a b c"), (Files, "a_1_5_x a_1_6_y b_2_7_x c_2_8_x")],
+        ),
         ("hw/kim.py hw/lee.py hw/solution.py", [(Folders, "hw"), (Files, "kim lee solution")]),
         ("kim/main.py kim/util.py", [(Folders, "kim"), (Files, "main util")]),
         ("fall/hw/kim.py fall/hw/lee.py", [(Folders, "fall"), (Files, "kim lee")]),

@@ -34,11 +34,16 @@ pub fn entries(lister: &Lister, top: &Upload, warnings: &mut Vec<String>) -> Res
         let student =
             if lister.stated == Some(ClassLayout::Folders) && inside.len() > 1 { 0 } else { named.max(1) - 1 };
         if lister.stated.is_none() {
-            warnings
-                .push(format!("{}: read as one student's work; if it is a class, give it alone", chain[student].shown));
+            warnings.push(as_one_student(&chain[student]));
         }
         student
     };
+    if let [only] = &inside[..]
+        && only.is_zip()
+        && !lister.has_owner_in_name(only)
+    {
+        warnings.push(as_one_student(only));
+    }
     let mut entries = top.children()?;
     for wrapper in &chain[..wrappers] {
         info!("{}: opened too, as it is the only folder there", wrapper.shown);
@@ -46,6 +51,10 @@ pub fn entries(lister: &Lister, top: &Upload, warnings: &mut Vec<String>) -> Res
         entries.extend(wrapper.children()?);
     }
     Ok(entries)
+}
+
+fn as_one_student(upload: &Upload) -> String {
+    format!("{}: read as one student's work; if it is a class, give this path instead", upload.shown)
 }
 
 fn wraps_class(lister: &Lister, top: &Upload, chain: &[Upload], inside: &[Upload]) -> Result<bool> {

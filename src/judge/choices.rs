@@ -11,7 +11,9 @@ pub fn findings(submission: &Submission, bundle: &Bundle) -> Vec<Finding> {
     let mut findings = Vec::new();
     if !bundle.start.rivals.is_empty() {
         let rivals = text::listed(bundle.start.rivals.iter().map(|rival| rival.display()), 5);
-        let message = format!("{entry} is taken for the program, and not {rivals}; `test` judges any one file");
+        let message = format!(
+            "{entry} is taken for the program, and not {rivals}; `test` judges any one file, and `grade` each file of a folder"
+        );
         findings.push(Finding::new(FindingKind::Guess, path, message));
     }
     if let unused @ [_, ..] = &bundle.unused_build_files()[..] {

@@ -51,6 +51,11 @@ impl Data {
         Some(bytes).filter(|bytes| bytes.len() as u64 <= most)
     }
 
+    /// Whether it is empty, or a little white space.
+    pub fn is_blank(&self) -> bool {
+        self.bytes(2 << 10).is_some_and(|bytes| bytes.trim_ascii().is_empty())
+    }
+
     /// Whether these words are in as much of it as is read whole.
     pub fn holds(&self, words: &str) -> bool {
         let mut start = Vec::new();

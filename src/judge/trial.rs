@@ -1,4 +1,4 @@
-//! Tries a checker on nonsense before it is trusted. One that is called in the wrong convention accepts everything.
+//! Tries a checker before it is trusted. One that is called in the wrong convention accepts everything, or nothing.
 
 use std::time::Duration;
 
@@ -26,40 +26,53 @@ pub fn try_checker(judge: &Judge) {
     );
 }
 
-/// Warns if it accepts one kind of nonsense for all of the questions. What else goes wrong shows when it is used.
+/// Warns if it accepts one kind of nonsense for all of the questions, or rejects all of their answers though it would
+/// not in another convention. What else goes wrong shows when it is used.
 pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Question<'a>>) {
     if judge.problem.is_dialogue() {
         return;
     }
     let questions: Vec<_> = questions.collect();
-    let accepts = |question: &Question, output: &Data, convention: Option<Convention>| {
-        let verdict_of = |checker: &CheckerProgram| {
-            let checker = CheckerProgram { convention: convention.unwrap_or(checker.convention), ..checker.clone() };
-            let mut referee = Referee::new(&judge.tools, &checker, "checker").ok()?;
-            referee.limits = Limits { time: TIME.min(referee.limits.time), ..referee.limits };
-            Some(referee.ask(question, output).ok()?.verdict == Verdict::Ac)
-        };
-        let checkers = judge.problem.checker_of(question.case).programs();
-        checkers.into_iter().map(verdict_of).reduce(|all, next| Some(all? && next?)).flatten()
+    let checkers = questions.first().map(|first| judge.problem.checker_of(first.case).programs()).unwrap_or_default();
+    let Some(checker) = checkers.first() else { return };
+    // Without an output, each question's answer is tried.
+    let all_get = |output: Option<&Data>, convention, accepted| {
+        questions.iter().all(|own| accepts(judge, own, output.unwrap_or(&own.answer), convention) == Some(accepted))
     };
-    let is_accepted =
-        |nonsense: &Data| questions.iter().all(|question| accepts(question, nonsense, None) == Some(true));
-    let Some(first) = questions.first() else { return };
-    let Some(nonsense) = NONSENSE.map(|text| Data::Bytes(text.as_bytes().into())).into_iter().find(is_accepted) else {
-        return;
+    let nonsense = NONSENSE.map(|text| Data::Bytes(text.as_bytes().into()));
+    let accepted = nonsense.iter().find(|output| all_get(Some(output), None, true));
+    let fault = match accepted {
+        Some(output) => format!("accepts {:?} as an output, so wrong ones may pass", output.glimpse()),
+        None if all_get(None, None, false) => "rejects the answers themselves, so right outputs may fail".into(),
+        None => return,
     };
     let fits = |&convention: &Convention| {
-        accepts(first, &nonsense, Some(convention)) == Some(false)
-            && accepts(first, &first.answer, Some(convention)) == Some(true)
+        let output = accepted.unwrap_or(&nonsense[0]);
+        all_get(None, Some(convention), true)
+            && questions.iter().any(|own| accepts(judge, own, output, Some(convention)) == Some(false))
     };
     let fitting: Vec<_> = Convention::ALL.into_iter().filter(fits).map(Convention::name).collect();
-    let checker = judge.problem.checker_of(first.case).programs()[0];
+    // An answer file need not be a valid output: it may hold only the best value.
+    if accepted.is_none() && fitting.is_empty() {
+        return;
+    }
     let message = format!(
-        "in the {} convention it accepts {:?} as an output, so wrong ones may pass; --convention takes {}; {}",
+        "in the {} convention it {fault}; --convention takes {}; {}",
         checker.convention.name(),
-        nonsense.glimpse(),
         Convention::ALL.map(Convention::name).join(", "),
         if fitting.is_empty() { "none fits".into() } else { format!("it behaves as {}", fitting.join(" or ")) }
     );
-    judge.note(Finding::new(FindingKind::LaxChecker, &checker.source.path, message));
+    judge.note(Finding::new(FindingKind::DoubtfulChecker, &checker.source.path, message));
+}
+
+/// In the stated convention, unless another is given. `None` if a checker fails.
+fn accepts(judge: &Judge, question: &Question, output: &Data, convention: Option<Convention>) -> Option<bool> {
+    let verdict_of = |checker: &CheckerProgram| {
+        let checker = CheckerProgram { convention: convention.unwrap_or(checker.convention), ..checker.clone() };
+        let mut referee = Referee::new(&judge.tools, &checker, "checker").ok()?;
+        referee.limits = Limits { time: TIME.min(referee.limits.time), ..referee.limits };
+        Some(referee.ask(question, output).ok()?.verdict == Verdict::Ac)
+    };
+    let checkers = judge.problem.checker_of(question.case).programs();
+    checkers.into_iter().map(verdict_of).reduce(|all, next| Some(all? && next?)).flatten()
 }

@@ -208,9 +208,10 @@ fn rivals(
     if stated.is_some() || files[entry].is_provided {
         return Vec::new();
     }
-    let is_other = |file: &BundleFile| !file.bytes.trim_ascii().is_empty() && file.bytes != files[entry].bytes;
-    let own = files.iter().enumerate().filter(|(_, file)| file.is_source && !file.is_provided && is_other(file));
-    own.filter(|(index, _)| is_program(*index)).map(|(_, file)| file.own_name.clone()).collect()
+    // A copy counts too: it may be a classmate's, in a folder that was taken for one student.
+    let is_own = |file: &BundleFile| file.is_source && !file.is_provided && !file.bytes.trim_ascii().is_empty();
+    let others = files.iter().enumerate().filter(|(index, file)| *index != entry && is_own(file));
+    others.filter(|(index, _)| is_program(*index)).map(|(_, file)| file.own_name.clone()).collect()
 }
 
 fn included_names(language: &Language, files: &[BundleFile]) -> HashSet<String> {

@@ -85,10 +85,10 @@ pub enum FindingKind {
     HandMade,
     /// A file looks like settings, a checker, cases or build rules, and was not read.
     UnreadFile,
-    /// The judge chose among several programs, or took a file for the checker.
+    /// The judge guessed what a file or a folder is, as when it chose among several programs.
     Guess,
-    /// A checker accepts an output that is nonsense.
-    LaxChecker,
+    /// A checker accepts nonsense, or rejects answers that it accepts in another convention.
+    DoubtfulChecker,
     /// A check ran no solution.
     NothingRan,
     /// A generator makes few distinct inputs.
@@ -117,7 +117,7 @@ impl FindingKind {
             | Self::NearLimit
             | Self::UnreadFile
             | Self::Guess
-            | Self::LaxChecker
+            | Self::DoubtfulChecker
             | Self::NothingRan
             | Self::WeakGenerator
             | Self::MissingToolchain => Severity::Warning,

@@ -6,7 +6,8 @@ use std::time::Duration;
 use encoding_rs::Encoding;
 
 use super::{
-    Allowance, BuildRules, Builtin, Checker, Finding, FindingKind, Group, Limits, Scale, Source, Submission, Tool,
+    Allowance, BuildRules, Builtin, Checker, Finding, FindingKind, Group, Limits, Scale, Severity, Source, Submission,
+    Tool,
 };
 
 /// What is known of a problem, whichever format it came from. A loader fills one in, and `resolve` completes it.
@@ -120,8 +121,8 @@ impl Draft {
     /// Lines to end an error with, since what was not read may be why something is missing.
     pub fn unread_files(&self) -> String {
         let mut findings = self.findings.clone();
-        findings.retain(|finding| finding.kind != FindingKind::Guess);
-        findings.sort_by_key(|finding| finding.kind != FindingKind::UnreadFile);
+        findings.retain(|finding| finding.kind != FindingKind::Guess || finding.severity != Severity::Note);
+        findings.sort_by_key(|finding| (finding.kind != FindingKind::Guess, finding.kind != FindingKind::UnreadFile));
         findings.iter().take(5).map(|finding| format!("\n  {}: {}", finding.path, finding.message)).collect()
     }
 

@@ -188,8 +188,10 @@ fn only_answer(folder: &Path, found: &Candidate) -> Result<PathBuf> {
     ensure_regular(&first)?;
     for other in found.answers[1..].iter().map(|(_, path)| path_in(folder, path)) {
         ensure_regular(&other)?;
+        // A Makefile marks a case that passed with an empty `1.ok`.
+        let is_stamp = tree::has_extension(&other, "ok") && other.metadata().is_ok_and(|own| own.len() == 0);
         ensure!(
-            same_text(&first, &other)?,
+            is_stamp || same_text(&first, &other)?,
             "{} and {} could both be the answer to {}, but they differ; remove one",
             first.display(),
             other.display(),

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::resolve::Problem;
 use super::{formats, selection};
 use crate::files::{text, tree};
-use crate::model::{Finding, FindingKind};
+use crate::model::{Case, Finding, FindingKind};
 
 /// As far as `data/secret/group/part` is from its package.
 const MOST_LEVELS: usize = 4;
@@ -47,12 +47,24 @@ pub fn restricted(whole: &Problem, folder: &Path, globs: &[String]) -> Result<Op
     };
     let part = if part.is_empty() || whole.scoring.is_none() { part } else { part + ", so its points do not apply" };
     if !globs.is_empty() {
-        let chosen = selection::matching_any(&whole.cases, globs, "--case")?;
-        kept.retain(|index| chosen.binary_search(index).is_ok());
-        ensure!(!kept.is_empty(), "--case matches no case in {}", folder.display());
+        kept = chosen(whole, &kept, &top, globs)?;
     }
     let problem = if kept.len() < whole.cases.len() { whole.with_cases(&kept) } else { whole.clone() };
     let message =
         format!("judged by the settings of the problem in {}, which it belongs to{part}", whole.root.display());
     Ok(Some(problem.with_finding(Finding::new(FindingKind::Guess, folder, message).into_note())))
+}
+
+/// Those of the cases in the folder `top` that a glob matches, by their names there or else in the whole problem.
+fn chosen(whole: &Problem, inside: &[usize], top: &Path, globs: &[String]) -> Result<Vec<usize>> {
+    let shorten = |case: &Case| {
+        let below = tree::real_path(tree::folder_of(&case.input)).components().count() - top.components().count();
+        let start = case.name.rmatch_indices('/').nth(below).map_or(0, |(slash, _)| slash + 1);
+        Case { name: case.name[start..].into(), ..case.clone() }
+    };
+    let cases: Vec<_> = inside.iter().map(|&index| whole.cases[index].clone()).collect();
+    let shortened: Vec<_> = cases.iter().map(shorten).collect();
+    let found = selection::matching_any(&shortened, globs, "--case")
+        .or_else(|_| selection::matching_any(&cases, globs, "--case"))?;
+    Ok(found.into_iter().map(|place| inside[place]).collect())
 }

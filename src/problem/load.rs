@@ -10,7 +10,7 @@ use super::layers::Layers;
 use super::request::Request;
 use super::resolve::{Problem, resolve};
 use super::settings::CONFIG_FILE;
-use super::{enclosing, packed, programs};
+use super::{enclosing, packed, programs, unread};
 use crate::files::cache::Cache;
 use crate::files::tree;
 use crate::language::Languages;
@@ -84,5 +84,8 @@ pub fn load_folder(
         _ => {}
     }
     draft.copy_of = unpacked.map(|(original, _)| original);
+    if let Some(zip) = draft.zip().filter(|_| !formats::is_configured(root)) {
+        draft.findings.extend(unread::settings_around(zip));
+    }
     resolve(draft, &layers, &languages, request)
 }

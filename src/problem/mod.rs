@@ -22,6 +22,7 @@ mod request;
 mod resolve;
 mod selection;
 mod settings;
+mod submitted;
 #[cfg(test)]
 mod tests;
 mod unread;

@@ -38,8 +38,12 @@ fn ends_in(path: &Path, names: &[&str]) -> bool {
     words(path).last().is_some_and(|word| names.contains(&&**word))
 }
 
+pub fn is_tool(path: &Path) -> bool {
+    [&CHECKERS[..], &INTERACTORS, &OTHER_TOOLS].iter().any(|names| ends_in(path, names))
+}
+
 fn label(path: &Path) -> Option<Label> {
-    if [&CHECKERS[..], &INTERACTORS, &OTHER_TOOLS].iter().any(|names| ends_in(path, names)) {
+    if is_tool(path) {
         return None;
     }
     let words = words(path);
@@ -91,12 +95,12 @@ pub fn is_grader(path: &Path, languages: &Languages) -> bool {
 /// For a problem that names no checker. One is used only if it lies at the top, alone, and its convention can be told.
 /// Others are named, also those among the `files` further down.
 pub fn adopt_checker(problem: &mut Draft, files: &[PathBuf], languages: &Languages) {
+    let above = listing::owner_of(&problem.root).map(|parent| programs(&parent, languages)).unwrap_or_default();
     let mut found = programs(&problem.root, languages);
-    if let Some(parent) = listing::owner_of(&problem.root) {
-        found.extend(programs(&parent, languages).into_iter().filter(|path| uses_testlib(path)));
-    }
+    found.extend(above.iter().filter(|path| key_for(path, languages).is_some() && uses_testlib(path)).cloned());
     found.retain(|path| key_for(path, languages).is_some());
-    let mut unused: BTreeSet<_> = found.iter().chain(files).filter(|path| key_for(path, languages).is_some()).collect();
+    let mut unused: BTreeSet<_> =
+        found.iter().chain(&above).chain(files).filter(|path| key_for(path, languages).is_some()).collect();
     if let [only] = &found[..]
         && text::read(only).is_ok_and(|code| code.contains("registerTestlibCmd"))
     {

@@ -141,8 +141,13 @@ fn input_by_file_name(file: &str) -> Option<Input> {
     Some(Input { name, naming, answers })
 }
 
+/// Such as `in` and `output`.
+pub fn is_folder_apart(name: &str) -> bool {
+    FOLDERS.iter().any(|(inputs, answers)| name.eq_ignore_ascii_case(inputs) || is_any(name, answers))
+}
+
 /// `folder` with its last part that is named like `in` named like `out`, in each way that it can be.
-fn answer_folders(folder: &str) -> Vec<(&'static str, String)> {
+pub fn answer_folders(folder: &str) -> Vec<(&'static str, String)> {
     let parts: Vec<&str> = folder.split('/').collect();
     let words_for = |part: &str| FOLDERS.iter().find(|(inputs, _)| part.eq_ignore_ascii_case(inputs));
     let Some((index, (_, words))) = parts.iter().enumerate().rev().find_map(|(i, part)| Some((i, words_for(part)?)))

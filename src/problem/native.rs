@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::layers::{Layers, field};
 use super::request::Request;
-use super::{cases, groups, labelled, listing, named_programs, programs, unread};
+use super::{cases, groups, labelled, listing, named_programs, programs, submitted, unread};
 use crate::language::Languages;
 use crate::model::{Draft, Recipe};
 
@@ -31,7 +31,7 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
     info!("looking for cases in {}, as {why}", folder.display());
     let submissions = root.join(layers.file.submissions.as_deref().unwrap_or("submissions".as_ref()));
     let mut files = listing::files(&folder, &submissions)?;
-    let left_out = listing::leave_out(&mut files, &folder, &request.excluded, languages);
+    let left_out = submitted::leave_out(&mut files, &folder, &request.excluded, languages);
     let (cases, mut findings) = cases::find(&folder, &files, &recipes, languages)?;
     findings.extend(left_out);
     let mut draft =

@@ -11,7 +11,11 @@ use crate::language::Languages;
 use crate::model::{Draft, Finding, FindingKind};
 
 /// Of CMS, Hydro, sinol, Luogu, DMOJ, Library Checker, UOJ and others.
-const SETTINGS: [&str; 12] = [
+const SETTINGS: [&str; 16] = [
+    "task.json",
+    "config.toml",
+    "problem.ini",
+    "autograding.json",
     "task.yaml",
     "contest.yaml",
     "config.yaml",
@@ -25,6 +29,10 @@ const SETTINGS: [&str; 12] = [
     "problem.yml",
     "problem.xml",
 ];
+/// These describe one problem, so they also count in the folder around a folder or zip of its cases.
+const OF_ONE_PROBLEM: [&str; 5] = ["task.yaml", "init.yml", "info.toml", "problem.json", "problem.conf"];
+const NOT_APPLIED: &str =
+    "not read, so its limits, checker and points do not apply; state them in problem.toml or as flags";
 const MOST_ZIPS_OPENED: usize = 20;
 
 /// Such as `Problem.toml`, `problems.toml` and `problem.toml.txt`.
@@ -57,10 +65,7 @@ pub fn findings(problem: &Draft, files: &[PathBuf], is_configured: bool, languag
     for path in settings.iter().copied().chain(near.iter().filter(|path| is_settings(path) && !settings.contains(path)))
     {
         if !is_like_ours(path) {
-            name(
-                path,
-                "not read, so its limits, checker and points do not apply; state them in problem.toml or as flags",
-            );
+            name(path, NOT_APPLIED);
         } else if !path.ends_with(CONFIG_FILE) {
             name(path, "not read; to make it count, name it problem.toml");
         } else if *path != root.join(CONFIG_FILE) {
@@ -74,8 +79,31 @@ pub fn findings(problem: &Draft, files: &[PathBuf], is_configured: bool, languag
         findings.into_iter().map(|own| if is_configured { own.into_note() } else { own }).collect();
     let zips = files.iter().filter(|path| tree::has_extension(path, "zip")).take(MOST_ZIPS_OPENED);
     findings.extend(zips.filter_map(|zip| packed_cases(zip, problem)));
-    findings.extend(several_problems(root, &case_folders, &settings).filter(|_| !is_configured));
+    if !is_configured {
+        findings.extend(several_problems(root, &case_folders, &settings));
+        findings.extend(answers_apart(problem));
+        findings.extend(if owner.is_none() { settings_around(root) } else { Vec::new() });
+    }
     findings
+}
+
+/// Another judge's settings beside a folder or a zip of cases.
+pub fn settings_around(cases: &Path) -> Vec<Finding> {
+    let paths = OF_ONE_PROBLEM.map(|name| listing::above(cases).join(name));
+    paths
+        .iter()
+        .filter(|path| path.is_file())
+        .map(|path| Finding::new(FindingKind::UnreadFile, path, NOT_APPLIED))
+        .collect()
+}
+
+/// The `out` beside an `in` that was given as the problem.
+fn answers_apart(problem: &Draft) -> Option<Finding> {
+    let above = listing::above(&problem.root);
+    let names = naming::answer_folders(&tree::name_of(&tree::real_path(&problem.root)));
+    let answers = names.into_iter().map(|(_, name)| above.join(name)).find(|folder| folder.is_dir())?;
+    let message = format!("not read; if it holds the answers, give {} as the problem", above.display());
+    problem.cases.iter().all(|case| !case.has_answer).then(|| Finding::new(FindingKind::UnreadFile, &answers, message))
 }
 
 /// Unless they have been unpacked too.

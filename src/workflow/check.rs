@@ -195,8 +195,7 @@ fn note_idleness(judge: &Judge) {
     if problem.labelled.is_empty() && (problem.reference.is_none() || problem.is_dialogue()) {
         let message = "no solution was run, so nothing shows that the answers are right; add submissions/accepted/, \
                        or name a reference";
-        let finding = Finding::new(FindingKind::NothingRan, &problem.root, message);
-        judge.note(if problem.validators.is_empty() { finding } else { finding.into_note() });
+        judge.note(Finding::new(FindingKind::NothingRan, &problem.root, message));
     }
 }
 

@@ -35,7 +35,8 @@ impl<'a> Links<'a> {
     /// Writes the answer of `case`. Links to it from cases with the same input stay, and others become copies.
     pub fn save_answer(&self, judge: &Judge, case: &Case, answer: &Data) -> Result<(), Defect> {
         let users = &self.users[&self.targets[&*case.answer]];
-        if users.len() < 2 {
+        // A link may also lead to a case of another problem, or to one outside the folder that was named.
+        if users.len() < 2 && !case.answer.is_symlink() {
             return answer.save(&case.answer, judge.problem);
         }
         let _turn = self.turn.lock().expect("no panic holds this lock");

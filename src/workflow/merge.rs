@@ -33,6 +33,7 @@ pub fn read(path: &Path) -> Result<Named> {
     let is_whole = |problem: &ProblemReport| {
         problem.submissions.iter().all(|s| s.cases.is_empty() || s.cases.len() == problem.cases.len())
     };
+    ensure!(!report.listing, "{name} is from `grade --list`, so it holds no results");
     let is_placed = |shard: &Shard| {
         let sizes = shard.places.iter().map(|place| place.submissions.len());
         shard.part.is_valid() && sizes.eq(report.problems.iter().map(|problem| problem.submissions.len()))

@@ -52,6 +52,14 @@ fn require_answers(problem: &Problem) -> Result<()> {
             0 => String::new(),
             count => format!(" (and so for {})", counted(count, "more input")),
         };
+        if let Some(zip) = problem.zip() {
+            bail!(
+                "the case {} in {} has no answer file{others}; name a solution with --reference{}",
+                case.name,
+                zip.display(),
+                problem.unread_files()
+            );
+        }
         bail!(
             "{} has no answer file{others}; add {}, or name a solution with --reference{}",
             case.input.display(),

@@ -78,6 +78,10 @@ fn renew(judge: &Judge, case: &Case, links: Option<&Links>) -> Result<(), Defect
         if ruling.verdict == Verdict::Ac {
             return Ok(());
         }
+        if links.is_some() && new.is_blank() && !old.is_blank() {
+            let message = "the reference prints nothing, so the answer is kept; if nothing is right, empty the file";
+            return Err(Defect::new(FindingKind::ReferenceFailed, message));
+        }
         let (before, after) = (old.glimpse(), new.glimpse());
         let stale = stale_answer(&old, &new, &ruling.message);
         (stale, if before == after { ruling.message } else { format!("{before} -> {after}") })

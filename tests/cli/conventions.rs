@@ -25,13 +25,25 @@ fn a_checker_that_accepts_nonsense_is_told_which_convention_fits() {
             "stress cases right.sh --generator g.sh --seconds 1ms",
         ] {
             let line = format!("{command} --checker k.sh --reference right.sh");
-            desk.run(&line).says("warning[lax-checker] k.sh").says(&format!("it behaves as {convention}\n"));
+            desk.run(&line).says("warning[doubtful-checker] k.sh").says(&format!("it behaves as {convention}\n"));
         }
         for (solution, verdict) in [("right", "AC"), ("wrong", "WA")] {
             let ran = desk.json(&format!("test cases {solution}.sh --checker k.sh --convention {convention}"));
             assert_eq!((ran.verdicts(), ran.finding_kinds()), (verdict.into(), vec![]), "{convention}");
         }
     }
+}
+
+#[test]
+fn a_checker_that_rejects_the_answers_is_doubted_only_if_another_convention_fits() {
+    let (desk, line) = (desk(), "grade cases right.sh --checker k.sh --convention hustoj");
+    desk.write("k.sh", "cmp -s $2 - && exit 42; exit 43")
+        .run(line)
+        .says("rejects the answers")
+        .says("behaves as kattis");
+    assert!(desk.run(&format!("{line} -q")).stderr.contains("warning[doubtful-checker]"));
+    desk.write("cases/1.out", "the best is 11").write("k.sh", "[ \"$(cat $3)\" = 11 ]");
+    assert_eq!(desk.json(line).exits(0).finding_kinds(), [""; 0]);
 }
 
 #[test]
@@ -64,6 +76,11 @@ fn words_that_a_checker_quotes_decide_nothing() {
     }
     desk.write("cases/1.out", "line 1: syntax error\n");
     assert_eq!(desk.json("test cases wrong.sh --checker k.sh").verdicts(), "WA");
+    for (percent, verdict) in [(0, "WA"), (50, "PC")] {
+        desk.write("k.sh", format!("echo 'partially correct ({percent})' >&2; exit {percent}"));
+        desk.write("sly.sh", format!("echo 'partially correct ({percent})'"));
+        assert_eq!(desk.json("test cases sly.sh --checker k.sh").verdicts(), verdict);
+    }
 }
 
 #[test]

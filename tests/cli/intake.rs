@@ -304,6 +304,7 @@ fn the_layout_is_printed_and_list_judges_and_writes_nothing() {
     ran.says("kim   main.sh  s/kim_1_11_notes.pdf").says("s/kim_1_10_main.sh").says("2 students; nothing was judged");
     assert!(!desk.path("g.csv").exists() && !desk.path("out").exists());
     let ran = desk.json("grade cases s --list --layout files").exits(0).says("layout: files\n");
+    desk.write("list.json", &ran.stdout).run("merge list.json").exits(2).says("holds no results");
     assert_eq!((ran.submissions().len(), &ran.report()["problems"][0]["layout"]), (3, &"files".into()));
 }
 
@@ -316,6 +317,23 @@ fn sections_that_each_hold_a_solution_are_not_taken_for_two_students() {
     desk.run("grade cases mon tue").exits(2).says("--layout files").says("--layout folders");
     assert_eq!(names(&desk, "mon tue --layout files").split('|').count(), 4);
     assert_eq!(names(&desk, "mon tue --layout folders"), "mon|tue");
+}
+
+#[test]
+fn stating_the_printed_layout_changes_nothing() {
+    let desk = Desk::with_sums(1);
+    desk.write("s/kim/main.sh", RIGHT).write("s/kim/util.sh", "").write("s/lee.sh", RIGHT);
+    desk.run("grade cases s/kim s/lee.sh").exits(0).says("layout: files");
+    assert_eq!(names(&desk, "s/kim s/lee.sh --layout files"), "kim|lee");
+}
+
+#[test]
+fn a_class_that_is_taken_for_one_student_draws_a_warning() {
+    let desk = Desk::with_sums(1);
+    desk.write("s/kim.sh", RIGHT).write("s/late/park.sh", RIGHT).write("s/late/choi.sh", RIGHT);
+    desk.run("grade cases s").exits(0).says("choi.sh is taken for the program, and not park.sh");
+    desk.write("download/class.zip", zip(&[("kim.sh", RIGHT), ("lee.sh", WRONG)]));
+    desk.run("grade cases download --list").says("download/class.zip: read as one student's work");
 }
 
 #[test]

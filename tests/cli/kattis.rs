@@ -99,7 +99,7 @@ fn validators_get_their_arguments_and_constants() {
     desk.write("output_validator/check.sh", "[ \"$4 $5 {{most.word}}\" = '1.50 007 two' ] && exit 42\nexit 43");
     desk.write("input_validators/strict.sh", "[ \"$1\" = refuse ] && exit 43\nexit 42");
     desk.write("input_validators/grammar.ctd", "INT(1, 9)");
-    assert_eq!(desk.json("check").exits(0).finding_kinds(), ["ignored-files", "lax-checker"]);
+    assert_eq!(desk.json("check").exits(0).finding_kinds(), ["ignored-files", "doubtful-checker"]);
     desk.write("data/secret/2.yaml", "input_validator_args:\n  strict: [refuse]");
     desk.run("check").says("secret/2.in").says("strict.sh refuses it");
 }

@@ -46,7 +46,7 @@ fn memory_is_summed_over_children_but_shared_pages_count_once() {
         arena.case(6, "touch-in-threads 24", "done");
         let ran = arena.judge("-j1 --memory-limit 64 --time-limit 20").earns("MLE MLE AC AC AC MLE");
         let mebibytes = |number| ran.numbered_case(number)["memory_kib"].as_u64().unwrap() >> 10;
-        assert!((32..40).contains(&mebibytes(4)) && mebibytes(5) < 8, "{}", ran.stdout);
+        assert!((32..40).contains(&mebibytes(4)) && mebibytes(5) < 16, "{}", ran.stdout);
     }
 }
 

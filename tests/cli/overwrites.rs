@@ -103,6 +103,15 @@ fn regen_gives_cases_that_share_an_answer_file_each_their_own_answer() {
 }
 
 #[test]
+fn regen_writes_through_no_link_to_a_case_elsewhere() {
+    let desk = Desk::with_sums(1);
+    desk.write("ref.sh", SUM_SH).write("other/1.in", "2 2");
+    symlink("../cases/1.out", desk.path("other/1.out")).unwrap();
+    desk.run("regen other --reference ref.sh").exits(0);
+    assert_eq!([desk.read("cases/1.out"), desk.read("other/1.out")], ["11\n", "4\n"]);
+}
+
+#[test]
 fn regen_writes_nothing_once_a_sample_of_any_name_disagrees() {
     for sample in ["sample/1.X", "x_sample_1.X", "Example_00.X", "x.dummy.X.1"] {
         let desk = Desk::with_sums(1);
@@ -127,6 +136,13 @@ fn regen_writes_no_answer_that_the_checker_rejects() {
         ["reference-failed"; 2]
     );
     assert!(desk.read("cases/1.out") == "11\n" && !desk.path("cases/2.out").exists());
+}
+
+#[test]
+fn regen_keeps_the_answers_from_a_reference_that_prints_nothing() {
+    let desk = Desk::with_sums(1);
+    desk.write("mute.sh", "echo").run("regen cases --reference mute.sh").exits(1).says("prints nothing");
+    assert_eq!(desk.read("cases/1.out"), "11\n");
 }
 
 #[test]

@@ -246,7 +246,7 @@ fn a_checker_in_a_bare_folder_is_used_or_pointed_out() {
     let desk = Desk::with_sums(1);
     desk.write("s.sh", "echo anything").write("check.sh", "exit 0");
     assert_eq!(desk.json("test . s.sh").says("name it with --checker").verdicts(), "WA");
-    assert_eq!(desk.json("test . s.sh --checker check.sh").exits(0).finding_kinds(), ["lax-checker"]);
+    assert_eq!(desk.json("test . s.sh --checker check.sh").exits(0).finding_kinds(), ["doubtful-checker"]);
     desk.write("check.sh", "# As with registerTestlibCmd from testlib.h.\nexit 0");
     desk.run("test . s.sh").exits(0).says("note[guess] ./check.sh: taken for the checker");
     desk.run("test cases s.sh").exits(0);

@@ -19,7 +19,12 @@ fn submitted_files_are_no_cases() {
             [["kim", "lee"], ["AC"; 2]]
         );
     }
-    assert_eq!(desk.json("test . lee").verdicts(), "AC");
+    for solution in ["lee", "lee/a.sh", "kim"] {
+        assert_eq!(desk.json(&format!("test . {solution}")).verdicts(), "AC");
+    }
+    desk.write("cases/make.sh", "").write("big/gen.sh", "").write("big/1.in", "1 1").write("big/1.out", "2");
+    desk.json("grade . .").exits(0).says("lee/test.in");
+    assert_eq!(desk.json("test . kim").verdicts(), "AC AC", "a tool among cases is no student's");
     assert_eq!(desk.json("test lee lee").verdicts(), "WA", "a folder that is both keeps its cases");
 }
 
@@ -35,6 +40,9 @@ fn a_case_folder_stands_for_the_problem_around_it() {
     assert_eq!((row["score"].as_f64(), row["max_score"].as_f64()), (Some(3.0), Some(10.0)));
     desk.run("grade cases/secret s --feedback part").exits(0).says("1 of its 3 cases");
     assert!(!desk.read("out/kim.txt").contains("HIDDEN") && !desk.read("part/kim.txt").contains("HIDDEN"));
+    for glob in ["1", "secret/1"] {
+        assert_eq!(desk.json(&format!("test cases/secret a.sh --case {glob}")).verdicts(), "WA");
+    }
     desk.run("check cases").exits(0).says("3 cases");
     desk.write("more/1.in", "1 1").write("more/1.out", "2").run("test more a.sh").exits(0).says("none of its cases");
     desk.write("problem.toml", "hiden = 1").run("test cases a.sh").exits(2).says("problem.toml, line 1");
@@ -67,6 +75,8 @@ fn what_looks_like_settings_or_a_checker_is_named() {
         );
     }
     let desk = with_solution();
+    desk.write("checker.py", "").run("test cases a.sh").exits(0).says("checker.py: this program is not used");
+    std::fs::remove_file(desk.path("checker.py")).unwrap();
     desk.write("task.yaml", "").run("test cases a.sh --format csv").exits(0).says("task.yaml: not read");
     desk.write("problem.toml", "reference = 'a.sh'").run("check --strict").exits(0).says("note[unread-file]");
 }
@@ -77,6 +87,9 @@ fn a_zip_of_cases_is_named_until_it_is_unpacked() {
     desk.write("p/data.zip", zip(&[("9.in", b"1 2"), ("9.out", b"3")])).write("p/init.yml", "");
     desk.run("test p a.sh").exits(2).says("p/data.zip: not read, though it holds 1 input").says("p/init.yml");
     desk.run("check p").exits(2).says("p/init.yml");
+    desk.run("test p/data.zip a.sh").exits(0).says("p/init.yml: not read");
+    desk.write("p/gen/9.in", "1 2").run("test p/gen a.sh --reference a.sh").exits(0).says("p/init.yml: not read");
+    std::fs::remove_dir_all(desk.path("p/gen")).unwrap();
     desk.write("p/1.in", "1 1").write("p/1.out", "2").run("test p a.sh").exits(0).says("data.zip");
     assert!(!desk.write("p/9.in", "1 2").write("p/9.out", "3").run("test p a.sh").exits(0).stdout.contains("data.zip"));
 }
@@ -99,7 +112,9 @@ fn further_names_of_answers_are_paired() {
     for (input, answer) in [("1.in", "1.ok"), ("2.in", "2.exp"), ("3.in", "3.expected"), ("in/4.txt", "ans/4.txt")] {
         desk.write(&format!("p/{input}"), "1 1").write(&format!("p/{answer}"), "2");
     }
+    desk.write("cases/1.ok", "").run("test cases a.sh").exits(0);
     assert_eq!(desk.json("test p a.sh").verdicts(), "AC AC AC AC");
+    desk.write("q/in/1.in", "").write("q/out/1.out", "").run("test q/in a.sh").exits(2).says("give q as the problem");
     desk.write("p/in/5.txt", "2 2").run("regen p --reference a.sh").exits(0);
     assert_eq!(desk.read("p/ans/5.txt"), "4\n");
 }

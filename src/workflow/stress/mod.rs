@@ -145,9 +145,8 @@ impl Search<'_> {
     /// Builds the generator and the reference, which is not the budget's to pay for, and tries them and the checker.
     fn prepare(&self) -> Result<(), Defect> {
         let input = self.generate(0, 1)?;
-        let is_blank = |input: &Data| input.bytes(LARGEST_WITNESS).is_some_and(|bytes| bytes.trim_ascii().is_empty());
-        let is_blank_at = |index| self.generate(index, self.options.max_size).is_ok_and(|input| is_blank(&input));
-        if is_blank(&input) && (1..4).all(is_blank_at) {
+        let is_blank_at = |index| self.generate(index, self.options.max_size).is_ok_and(|input| input.is_blank());
+        if input.is_blank() && (1..4).all(is_blank_at) {
             return Err(anyhow!("the generator prints nothing; it must print an input on standard output").into());
         }
         match self.answer(&input) {
