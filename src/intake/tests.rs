@@ -161,7 +161,12 @@ const FORMS: [(ClassLayout, &str, bool); 12] = [
 const NAMES: [&str; 11] = ["kim", "lee", "van_dijk", "민수", "solution", "main", "o'neil", "s1", "s10", "Li Na", "lab"];
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn n_students_give_n_rows_or_a_refusal(
@@ -181,10 +186,12 @@ proptest! {
             }));
         }
         let files: Vec<_> = files.iter().map(String::as_str).collect();
-        let mut expected: Vec<_> = students.iter().zip(counts).map(|(name, count)| vec![name.to_string(); if has_several { count } else { 1 }]).collect();
+        let row = |(name, count): (&&str, usize)| vec![name.to_string(); if has_several { count } else { 1 }];
+        let mut expected: Vec<_> = students.iter().zip(counts).map(row).collect();
         expected.sort();
         for stated in [None, Some(layout)] {
-            match gather_files(&files, &Options { layout: stated, ..Options::default() }, |_, staged| contents(&staged)) {
+            let options = Options { layout: stated, ..Options::default() };
+            match gather_files(&files, &options, |_, staged| contents(&staged)) {
                 Ok(mut rows) => {
                     rows.iter_mut().for_each(|row| row.retain(|content| !content.ends_with(note)));
                     rows.sort();

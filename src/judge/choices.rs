@@ -12,7 +12,8 @@ pub fn findings(submission: &Submission, bundle: &Bundle) -> Vec<Finding> {
     if !bundle.start.rivals.is_empty() {
         let rivals = text::listed(bundle.start.rivals.iter().map(|rival| rival.display()), 5);
         let message = format!(
-            "{entry} is taken for the program, and not {rivals}; `test` judges any one file, and `grade` each file of a folder"
+            "{entry} is taken for the program, and not {rivals}; `test` judges any one file, and `grade` each file \
+             of a folder"
         );
         findings.push(Finding::new(FindingKind::Guess, path, message));
     }
