@@ -26,7 +26,8 @@ pub fn above(folder: &Path) -> PathBuf {
     if folder.file_name().is_some() { tree::folder_of(folder).to_owned() } else { folder.join("..") }
 }
 
-/// The folder above one with such a name, where the problem's other files may lie.
+/// The folder above one with a generic name or one such as `in`, where the problem's other files may lie.
 pub fn owner_of(folder: &Path) -> Option<PathBuf> {
-    (is_generic(folder) || is_generic(&tree::real_path(folder))).then(|| above(folder))
+    let is_part = |folder: &Path| is_generic(folder) || naming::is_folder_apart(&tree::name_of(folder));
+    (is_part(folder) || is_part(&tree::real_path(folder))).then(|| above(folder))
 }

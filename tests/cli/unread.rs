@@ -115,6 +115,7 @@ fn further_names_of_answers_are_paired() {
     desk.write("cases/1.ok", "").run("test cases a.sh").exits(0);
     assert_eq!(desk.json("test p a.sh").verdicts(), "AC AC AC AC");
     desk.write("q/in/1.in", "").write("q/out/1.out", "").run("test q/in a.sh").exits(2).says("give q as the problem");
+    desk.write("q/config.yml", "").run("test q/in a.sh --reference a.sh").says("q/config.yml: not read");
     desk.write("p/in/5.txt", "2 2").run("regen p --reference a.sh").exits(0);
     assert_eq!(desk.read("p/ans/5.txt"), "4\n");
 }
