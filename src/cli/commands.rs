@@ -37,6 +37,7 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     let class = gather(&job, &problem, arguments)?;
     if arguments.list {
         let listed = workflow::grade::list(&Judge::new(&job.session, &problem, &class.private_paths())?, &class);
+        job.progress.clear();
         return Ok(job.output.deliver(&Report { listing: true, ..job.session.report(Command::Grade, vec![listed]) }));
     }
     job.output.prepare_feedback(class.submissions.iter().map(|submission| &submission.name))?;

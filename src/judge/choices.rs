@@ -11,10 +11,8 @@ pub fn findings(submission: &Submission, bundle: &Bundle) -> Vec<Finding> {
     let mut findings = Vec::new();
     if !bundle.start.rivals.is_empty() {
         let rivals = text::listed(bundle.start.rivals.iter().map(|rival| rival.display()), 5);
-        let message = format!(
-            "{entry} is taken for the program, and not {rivals}; `test` judges any one file, and `grade` each file \
-             of a folder"
-        );
+        let message =
+            format!("{entry} is taken for the program, and not {rivals}; to judge another, give it on its own");
         findings.push(Finding::new(FindingKind::Guess, path, message));
     }
     if let unused @ [_, ..] = &bundle.unused_build_files()[..] {
