@@ -1,5 +1,7 @@
 //! Opens the folders that only wrap a class. The work of a class's only student has the same shape.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 use log::info;
 
@@ -38,6 +40,13 @@ pub fn entries(lister: &Lister, top: &Upload, warnings: &mut Vec<String>) -> Res
         }
         student
     };
+    if lister.stated.is_none() && are_sections(lister, &inside) {
+        bail!(
+            "{} can be read in two ways: as one student each, for which say --layout folders; or as sections of a \
+             class, for which give them as arguments and say --layout files",
+            text::listed(inside.iter().map(|entry| &entry.shown), 4)
+        );
+    }
     if let [only] = &inside[..]
         && only.is_zip()
         && !lister.has_owner_in_name(only)
@@ -51,6 +60,17 @@ pub fn entries(lister: &Lister, top: &Upload, warnings: &mut Vec<String>) -> Res
         entries.extend(wrapper.children()?);
     }
     Ok(entries)
+}
+
+/// Whether each holds several folders, named like no other's. Students' own folders follow the assignment.
+fn are_sections(lister: &Lister, entries: &[Upload]) -> bool {
+    let mut names = HashSet::new();
+    let mut is_section = |entry: &Upload| {
+        let inside = lister.programs_in(entry);
+        inside.len() > 1 && lister.are_student_folders(&inside) && inside.into_iter().all(|own| names.insert(own.name))
+    };
+    let is_plain = |entry: &Upload| !lister.has_owner_in_name(entry) && lister.naming.by_pattern(&entry.name).is_none();
+    entries.len() > 1 && entries.iter().all(|entry| is_plain(entry) && is_section(entry))
 }
 
 fn as_one_student(upload: &Upload) -> String {

@@ -320,6 +320,18 @@ fn sections_that_each_hold_a_solution_are_not_taken_for_two_students() {
 }
 
 #[test]
+fn folders_of_students_folders_are_refused_and_each_reading_can_be_stated() {
+    let desk = Desk::with_sums(1);
+    for folder in ["s/mon/ahn", "s/mon/bae", "s/tue/cho", "s/tue/do", "t/kim/a", "t/kim/b", "t/lee/a", "t/lee/b"] {
+        desk.write(&format!("{folder}/main.sh"), RIGHT);
+    }
+    desk.run("grade cases s").exits(2).says("s/mon, s/tue can be read in two ways");
+    assert_eq!(names(&desk, "s/mon s/tue --layout files"), "ahn|bae|cho|do");
+    assert_eq!(names(&desk, "s --layout folders"), "mon|tue");
+    assert_eq!(names(&desk, "t"), "kim|lee");
+}
+
+#[test]
 fn stating_the_printed_layout_changes_nothing() {
     let desk = Desk::with_sums(1);
     desk.write("s/kim/main.sh", RIGHT).write("s/kim/util.sh", "").write("s/lee.sh", RIGHT);
