@@ -91,10 +91,14 @@ impl<'a> Lister<'a> {
         by_platform || label_of(upload).is_some()
     }
 
+    /// Whether a platform, a label or the user's pattern reads its name.
+    pub fn is_named(&self, upload: &Upload) -> bool {
+        self.has_owner_in_name(upload) || self.naming.by_pattern(&upload.name).is_some()
+    }
+
     /// Whether the names of these entries leave no doubt that they are a class.
     pub fn is_named_class(&self, entries: &[Upload]) -> bool {
-        let is_named = |own: &&Upload| self.has_owner_in_name(own) || self.naming.by_pattern(&own.name).is_some();
-        entries.iter().filter(is_named).count() * 2 > entries.len()
+        entries.iter().filter(|own| self.is_named(own)).count() * 2 > entries.len()
     }
 
     /// Whether these are few enough to be one program, and one has a stem that `is_sign`.

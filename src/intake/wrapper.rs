@@ -69,8 +69,7 @@ fn are_sections(lister: &Lister, entries: &[Upload]) -> bool {
         let inside = lister.programs_in(entry);
         inside.len() > 1 && lister.are_student_folders(&inside) && inside.into_iter().all(|own| names.insert(own.name))
     };
-    let is_plain = |entry: &Upload| !lister.has_owner_in_name(entry) && lister.naming.by_pattern(&entry.name).is_none();
-    entries.len() > 1 && entries.iter().all(|entry| is_plain(entry) && is_section(entry))
+    entries.len() > 1 && entries.iter().all(|entry| !lister.is_named(entry) && is_section(entry))
 }
 
 fn as_one_student(upload: &Upload) -> String {
