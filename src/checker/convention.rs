@@ -21,7 +21,7 @@ const MOST_BYTES_SEARCHED: u64 = 256 << 20;
 const FOR_ADMIN: &str = "ADMIN_MESSAGE:";
 
 /// An uncaught exception exits with a code that also means a wrong answer.
-const CRASH_REPORTS: [&str; 4] =
+pub const CRASH_REPORTS: [&str; 4] =
     ["Traceback (most recent call last)", "Exception in thread ", "goroutine ", "Node.js v"];
 const SYNTAX_ERROR: &str = "syntax error";
 const PARTLY_RIGHT: &str = "partially correct (";

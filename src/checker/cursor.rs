@@ -67,6 +67,14 @@ impl<'a> Cursor<'a> {
     }
 }
 
+impl Read for Cursor<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.reader.read(buffer)?;
+        self.offset += length as u64;
+        Ok(length)
+    }
+}
+
 /// Advances both streams while `agree` holds for their next bytes.
 #[inline]
 pub fn skip_together(first: &mut Cursor, second: &mut Cursor, mut agree: impl FnMut(u8, u8) -> bool) -> io::Result<()> {

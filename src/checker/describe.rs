@@ -111,6 +111,11 @@ impl Spot {
     }
 }
 
+/// The lines around this offset.
+pub fn excerpt_at(stream: Cursor, offset: u64) -> io::Result<Option<Excerpt>> {
+    Ok(Spot::find(stream, offset)?.excerpt())
+}
+
 pub fn ruling(verdict: Verdict, difference: Difference, (output, answer): Pair) -> io::Result<Ruling> {
     let (found, wanted) = (Spot::find(output, difference.output)?, Spot::find(answer, difference.answer)?);
     let message = match difference.fault {

@@ -1,15 +1,23 @@
-//! Compares an output with an answer, as streams and in constant memory.
+//! Compares an output with an answer, as streams and in bounded memory.
 //!
 //! The comparison itself keeps nothing but byte offsets. Only after a failure are the streams read again, to turn
 //! those into lines, tokens and excerpts.
 
+mod contains;
 pub mod convention;
 mod cursor;
 mod describe;
 mod exact;
 mod excerpt;
+mod fold;
+#[cfg(test)]
+mod loose_tests;
 mod number;
+mod numbers;
+mod patterns;
+mod pieces;
 mod ruling;
+mod sought;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -21,7 +29,9 @@ use crate::files::text::{self, LineFeeds};
 use crate::model::{Comparison, TokenRules, Verdict};
 use cursor::{Cursor, is_space};
 pub use excerpt::preview;
+use fold::Folded;
 pub use ruling::{Feedback, Ruling};
+pub use sought::BadAnswer;
 use tokens::Spacing;
 
 /// Opens the raw bytes from their start, as often as it is called.
@@ -49,20 +59,42 @@ impl Difference {
     }
 }
 
-pub fn compare<'a>(comparison: Comparison, output: Open<'a>, answer: Open<'a>) -> io::Result<Ruling> {
-    let raw = || io::Result::Ok((Cursor::new(output()?), Cursor::new(answer()?)));
-    if exact::identical(raw()?)? {
+/// The two texts of a comparison, with LF line ends and the answer without a BOM.
+struct Streams<'a> {
+    output: Open<'a>,
+    answer: Open<'a>,
+}
+
+impl<'a> Streams<'a> {
+    fn output(&self) -> io::Result<Cursor<'a>> {
+        Ok(Cursor::new(LineFeeds::new((self.output)()?)))
+    }
+
+    fn answer(&self) -> io::Result<Cursor<'a>> {
+        Ok(Cursor::new(text::plain((self.answer)()?)))
+    }
+}
+
+pub fn compare<'a>(
+    comparison: Comparison,
+    ignore_case: bool,
+    output: Open<'a>,
+    answer: Open<'a>,
+) -> io::Result<Ruling> {
+    let (streams, raw) =
+        (Streams { output, answer }, || io::Result::Ok((Cursor::new(output()?), Cursor::new(answer()?))));
+    if comparison != Comparison::Regex && exact::identical(raw()?)? {
         return Ok(Ruling::accepted());
     }
     let keeps_raw = matches!(comparison, Comparison::Tokens(TokenRules { exact_spacing: true, .. }));
-    let open = || {
-        if keeps_raw {
-            return raw();
-        }
-        Ok((Cursor::new(LineFeeds::new(output()?)), Cursor::new(text::plain(answer()?))))
-    };
+    let as_written = || if keeps_raw { raw() } else { Ok((streams.output()?, streams.answer()?)) };
+    let fold = |stream| if ignore_case { Cursor::new(Folded::new(stream)) } else { stream };
+    let open = || as_written().map(|(output, answer)| (fold(output), fold(answer)));
     let literal = TokenRules::default();
     let difference = match comparison {
+        Comparison::Contains => return contains::compare(&streams, ignore_case),
+        Comparison::Numbers(tolerance) => return numbers::compare(&streams, tolerance),
+        Comparison::Regex => return patterns::compare(&streams, ignore_case),
         Comparison::Tokens(rules) if keeps_raw => tokens::compare(open()?, rules, Spacing::Exact)?,
         Comparison::Tokens(rules) => tokens::compare(open()?, rules, Spacing::Free)?,
         Comparison::Lines => tokens::compare(open()?, literal, Spacing::SameLines)?,
@@ -74,7 +106,16 @@ pub fn compare<'a>(comparison: Comparison, output: Open<'a>, answer: Open<'a>) -
     };
     let Some(difference) = difference else { return Ok(Ruling::accepted()) };
     let verdict = if difference.fault == Fault::Spacing && !keeps_raw { Verdict::Pe } else { Verdict::Wa };
-    describe::ruling(verdict, difference, open()?)
+    describe::ruling(verdict, difference, as_written()?)
+}
+
+/// Fails with a [`BadAnswer`] if the comparison cannot use this answer.
+pub fn validate(comparison: Comparison, answer: Open) -> io::Result<()> {
+    match comparison {
+        Comparison::Regex => patterns::validate(text::plain(answer()?)),
+        Comparison::Contains => sought::lines(text::plain(answer()?)).try_for_each(|line| line.map(drop)),
+        _ => Ok(()),
+    }
 }
 
 /// The same for texts with the same tokens.

@@ -80,12 +80,27 @@ impl Number {
         }
     }
 
+    /// Its sign, digits and power of ten, which are the same for `3`, `03` and `3.0`. `None` if it is too long for that.
+    pub fn exactly(&self) -> Option<(bool, &str, i64)> {
+        let digits = self.digits.trim_end_matches('0');
+        let power = self.power().saturating_add((self.digits.len() - digits.len()) as i64);
+        (!self.dropped_nonzero).then_some(if digits.is_empty() {
+            (false, "", 0)
+        } else {
+            (self.is_negative, digits, power)
+        })
+    }
+
+    fn power(&self) -> i64 {
+        self.scale.saturating_add(if self.exponent_is_negative { -self.exponent } else { self.exponent })
+    }
+
     /// `None` for text, and for a number too large for a double. Clear it before the next use.
     pub fn value(&mut self) -> Option<f64> {
         if !self.has_digit || !matches!(self.state, State::Whole | State::Fraction | State::Exponent) {
             return None;
         }
-        let power = self.scale.saturating_add(if self.exponent_is_negative { -self.exponent } else { self.exponent });
+        let power = self.power();
         write!(self.digits, ".{}e{power}", u8::from(self.dropped_nonzero)).ok()?;
         let size = self.digits.parse::<f64>().ok().filter(|size| size.is_finite())?;
         Some(if self.is_negative { -size } else { size })

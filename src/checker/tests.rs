@@ -15,7 +15,7 @@ impl Read for Trickle<'_> {
 }
 
 fn run(comparison: Comparison, output: &[u8], answer: &[u8]) -> Ruling {
-    compare(comparison, &|| Ok(Box::new(Trickle(output, 3))), &|| Ok(Box::new(Trickle(answer, 2)))).unwrap()
+    compare(comparison, false, &|| Ok(Box::new(Trickle(output, 3))), &|| Ok(Box::new(Trickle(answer, 2)))).unwrap()
 }
 
 fn check(checker: &str, output: impl AsRef<[u8]>, answer: impl AsRef<[u8]>) -> Ruling {
@@ -96,6 +96,7 @@ fn model(comparison: Comparison, output: &str, answer: &str) -> Verdict {
             let cleaned = if cleaned.is_empty() && !wanted.is_empty() { "\n" } else { &cleaned };
             by_layout(found == wanted || found == cleaned)
         }
+        Comparison::Contains | Comparison::Numbers(_) | Comparison::Regex => unreachable!(),
         Comparison::Tokens(rules) => {
             let number = |word: &str| word.parse::<f64>().ok().filter(|value| value.is_finite());
             let agree = |(found, wanted): (&String, &String)| match (rules.absolute_tolerance, number(wanted)) {

@@ -100,10 +100,11 @@ pub struct Test {
 #[derive(Args)]
 #[command(after_help = "Examples:
   judgekit grade cases/ class.zip --report grades.csv --report report.html --feedback out/
+  judgekit grade hw1/ class.zip --report grades.csv
   judgekit grade cases/ class.zip --layout canvas --list
   judgekit grade cases/ class.zip --shard 1/3 --report 1.json")]
 pub struct Grade {
-    /// A folder of cases, a folder with problem.toml, or a built-in name such as boj-2206
+    /// A folder of cases, a folder with problem.toml, a folder of such folders, or a built-in name such as boj-2206
     pub problem: PathBuf,
     /// Files, folders or zips, with a file, folder or zip for each student
     #[arg(required = true)]

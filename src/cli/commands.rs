@@ -1,5 +1,7 @@
 //! The commands that work on problems: from their arguments to a workflow, and from its report to an exit code.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, anyhow, bail};
 
 use super::arguments::{Check, Gen, Grade, Init, Merge, Regen, Stress, Test};
@@ -9,13 +11,14 @@ use super::job::Job;
 use super::output::{self, Output};
 use super::{cluster, watch};
 use crate::files::cache::{self, Cache};
-use crate::files::text::counted;
+use crate::files::text::{counted, shell_word};
 use crate::files::tree;
 use crate::intake::Class;
-use crate::judge::{Event, Judge, Policy};
+use crate::judge::{Event, Policy};
 use crate::model::{Command, Report};
-use crate::problem::{self, Problem, Request};
+use crate::problem::{self, Coursework, Problem, Request};
 use crate::report::Progress;
+use crate::workflow::grade::Grading;
 use crate::{intake, workflow};
 
 pub fn test(arguments: &Test) -> Result<Exit, Failure> {
@@ -24,49 +27,50 @@ pub fn test(arguments: &Test) -> Result<Exit, Failure> {
         return watch::run(&job, arguments);
     }
     let solution = arguments.solution.submission()?;
-    let problem = job.load(&arguments.problem, solution.as_ref())?;
+    let work = job.load(&arguments.problem, solution.as_ref())?;
     let policy = Policy { fail_fast: arguments.fail_fast, ..Policy::default() };
-    Ok(job.deliver(Command::Test, vec![workflow::test::run(&job.session, &problem, solution.as_ref(), policy)?]))
+    Ok(job.deliver(Command::Test, workflow::test::run(&job.session, &work, solution.as_ref(), policy)?))
 }
 
 pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     let mut job = Job::start(&arguments.common)?;
     job.request.excluded.clone_from(&arguments.submissions);
     job.output.feedback.clone_from(&arguments.feedback);
-    let problem = job.load_as_stated(&arguments.problem, None)?;
-    let class = gather(&job, &problem, arguments)?;
+    let work = job.load_as_stated(&arguments.problem, None)?;
+    let class = gather(&job, &work, arguments)?;
     if arguments.list {
-        let listed = workflow::grade::list(&Judge::new(&job.session, &problem, &class.private_paths())?, &class);
-        job.progress.clear();
-        return Ok(job.output.deliver(&Report { listing: true, ..job.session.report(Command::Grade, vec![listed]) }));
+        return Ok(job.deliver_report(&Grading::new(&job.session, &work, &class)?.list()));
     }
     job.output.prepare_feedback(class.submissions.iter().map(|submission| &submission.name))?;
-    let (problem, _) = workflow::time_limit::infer(&job.session, &problem)?;
+    let is_shared_out = arguments.slurm.slurm.is_some() || arguments.shard.is_some();
+    let untimed = work.problems.iter().find(|problem| problem.time_inference.is_some());
+    if let Some(problem) = untimed.filter(|_| is_shared_out && work.problems.len() > 1) {
+        let advice = "each machine might infer another; state one in the package, or give --time-limit";
+        return Err(anyhow!("{} has no time limit, and {advice}", problem.root.display()).into());
+    }
+    let work = job.with_time_limits(work)?;
     let policy = Policy { fail_fast: arguments.fail_fast, reuse: true, ..Policy::default() };
-    let inferred_limit = problem.time_inference.is_some().then_some(problem.limits.time);
-    let judge = Judge::new(&job.session, &problem, &class.private_paths())?;
+    let inferred_limit = work.problems[0].time_inference.as_ref().map(|_| work.problems[0].limits.time);
+    let grading = Grading::new(&job.session, &work, &class)?;
     if let Some(array) = cluster::job_array(&arguments.slurm, inferred_limit)? {
-        let fingerprints = workflow::grade::fingerprints(&judge, &class, policy);
+        let fingerprints = grading.fingerprints(policy);
         let report = workflow::cluster::run(&job.session, fingerprints, class.submissions.len(), &array).our_fault()?;
-        job.progress.clear();
-        return Ok(report.map_or(Exit::Interrupted, |report| job.output.deliver(&report)));
+        return Ok(report.map_or(Exit::Interrupted, |report| job.deliver_report(&report)));
     }
     if inferred_limit.is_some() && arguments.shard.is_some() {
         let warning = "another machine may infer another time limit; give every shard the same --time-limit";
         job.session.tell(Event::Warning(warning.into()));
     }
-    let (report, shard) = workflow::grade::run(&judge, &class, policy, arguments.shard);
-    job.shard = shard;
-    Ok(job.deliver(Command::Grade, vec![report]))
+    Ok(job.deliver_report(&grading.run(policy, arguments.shard)))
 }
 
 /// The class, unless an output would take the place of its files or become a part of a student's work.
-fn gather(job: &Job, problem: &Problem, arguments: &Grade) -> anyhow::Result<Class> {
+fn gather(job: &Job, work: &Coursework, arguments: &Grade) -> anyhow::Result<Class> {
     let Grade { submissions, roster, name_pattern, layout, .. } = arguments;
     job.output.spare(|| Inputs::default().and("the class", submissions).and("the roster", roster))?;
     let (name_pattern, roster, outputs) = (name_pattern.clone(), roster.clone(), job.output.paths());
-    let options = intake::Options { layout: *layout, name_pattern, roster, outputs, problem_paths: Vec::new() };
-    let class = workflow::grade::gather(&job.session, problem, submissions, options)?;
+    let options = intake::Options { layout: *layout, name_pattern, roster, outputs, ..intake::Options::default() };
+    let class = workflow::grade::gather(&job.session, work, submissions, options)?;
     for output in job.output.paths() {
         let real = tree::real_path(&output);
         if let Some(work) = class.on_disk.iter().find(|work| real.starts_with(tree::real_path(work))) {
@@ -95,31 +99,41 @@ pub fn regen(arguments: &Regen) -> Result<Exit, Failure> {
     let mut job = Job::start(&arguments.common)?;
     job.request.needs_reference = true;
     let options = workflow::regen::Options { check_only: arguments.check, rewrite_samples: arguments.samples };
-    let report = workflow::regen::run(&job.session, &job.load_for_writing(&arguments.problem)?, options)?;
-    Ok(job.deliver(Command::Regen, vec![report]))
+    let problems = job.load_for_writing(&arguments.problem)?.problems;
+    problems.iter().try_for_each(|problem| workflow::regen::ensure_possible(problem, options))?;
+    let reports = problems.iter().map(|problem| workflow::regen::run(&job.session, problem, options));
+    Ok(job.deliver(Command::Regen, reports.collect::<anyhow::Result<_>>()?))
 }
 
 pub fn generate(arguments: &Gen) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.common)?;
-    let problem = job.load_for_writing(&arguments.problem)?;
-    Ok(job.deliver(Command::Gen, vec![workflow::generate::run(&job.session, &problem, arguments.out.as_deref())?]))
+    let Coursework { assignment, mut problems } = job.load_for_writing(&arguments.problem)?;
+    let has_recipes = |problem: &Problem| problem.cases.iter().any(|case| case.recipe.is_some());
+    if arguments.out.is_none() && problems.iter().any(has_recipes) {
+        problems.retain(has_recipes);
+    }
+    let generate = |problem: &Problem| {
+        let own =
+            |out: &PathBuf| if assignment.is_some() { out.join(tree::name_of(&problem.root)) } else { out.clone() };
+        workflow::generate::run(&job.session, problem, arguments.out.as_ref().map(own).as_deref())
+    };
+    Ok(job.deliver(Command::Gen, problems.iter().map(generate).collect::<anyhow::Result<_>>()?))
 }
 
 pub fn check(arguments: &Check) -> Result<Exit, Failure> {
-    let mut job = Job::start(&arguments.common)?;
+    let job = Job::start(&arguments.common)?;
     let policy = Policy { fail_fast: arguments.fail_fast, ..Policy::default() };
     let found = workflow::check::load(&job.session, &arguments.folders, &job.request)?;
     job.output.spare(|| found.iter().flat_map(|(_, loaded)| loaded).fold(job.inputs(), Inputs::and_problem))?;
     let (reports, shard) = workflow::check::run(&job.session, &found, policy, arguments.shard);
-    (job.strict, job.shard) = (arguments.strict, shard);
-    Ok(job.deliver(Command::Check, reports))
+    Ok(job.deliver_report(&Report { strict: arguments.strict, shard, ..job.session.report(Command::Check, reports) }))
 }
 
 pub fn stress(arguments: &Stress) -> Result<Exit, Failure> {
     let mut job = Job::start(&arguments.common)?;
     (job.request.may_lack_cases, job.request.needs_reference) = (true, true);
     let solution = arguments.solution.submission()?.context("name a solution to stress, as a file or with --cmd")?;
-    let problem = job.load(&arguments.problem, Some(&solution))?;
+    let problem = job.load(&arguments.problem, Some(&solution))?.problems.remove(0);
     let options = workflow::stress::Options {
         budget: arguments.seconds,
         seed: arguments.seed,
@@ -148,7 +162,7 @@ pub fn init(arguments: &Init) -> Result<Exit, Failure> {
         let advice = "run `init` without flags for an example to edit";
         return Err(anyhow!("{} has no cases to adopt; {advice}", folder.display()).into());
     }
-    let quoted = shlex::try_quote(&folder.to_string_lossy()).map(String::from).unwrap_or_default();
+    let quoted = shell_word(&folder.to_string_lossy());
     output::say(&format!("next: judgekit check {quoted}"))?;
     Ok(Exit::Fine)
 }

@@ -20,11 +20,14 @@ impl<'a> Inputs<'a> {
 
     pub fn and_problem(self, problem: &Problem) -> Self {
         let problem = problem.whole();
-        let further_files = problem.cases.iter().flat_map(|case| &case.files).map(|(_, path)| path);
-        self.and("a case", problem.cases.iter().flat_map(|case| [&case.input, &case.answer]).chain(further_files))
+        self.and("a case", problem.cases.iter().flat_map(|case| case.input_files().chain(case.answer_files())))
+            .and("the data files", problem.files.iter().map(|(_, path)| path))
             .and("the problem", problem::settings_files(&problem.root).iter().chain(problem.zip()))
             .and("a program of the problem", problem.programs().map(|source| &source.path))
-            .and("what programs are built with", problem.rules.overlays.values())
+            .and(
+                "what programs are built with",
+                problem.rules.overlays.values().chain(problem.rules.provided.iter().map(|own| &own.path)),
+            )
             .and("what programs may read", &problem.readable)
     }
 

@@ -11,8 +11,8 @@ use super::flags::{CommonFlags, MachineFlags};
 use super::inputs::Inputs;
 use super::output::Output;
 use crate::judge::Session;
-use crate::model::{Command, ProblemReport, Report, Shard, Submission};
-use crate::problem::{self, Problem, Request};
+use crate::model::{Command, ProblemReport, Report, Submission};
+use crate::problem::{self, Coursework, Problem, Request};
 use crate::report::Progress;
 use crate::workflow::time_limit;
 
@@ -41,8 +41,6 @@ pub struct Job {
     pub output: Output,
     pub request: Request,
     pub progress: Progress,
-    pub strict: bool,
-    pub shard: Option<Shard>,
 }
 
 impl Job {
@@ -55,16 +53,16 @@ impl Job {
             languages: session.options.languages.clone(),
             ..Request::default()
         };
-        Ok(Self { session, output, request, progress, strict: false, shard: None })
+        Ok(Self { session, output, request, progress })
     }
 
     /// As it is stated. No report may take the place of its files, nor of the `solution`'s.
-    pub fn load_as_stated(&self, path: &Path, solution: Option<&Submission>) -> anyhow::Result<Problem> {
+    pub fn load_as_stated(&self, path: &Path, solution: Option<&Submission>) -> anyhow::Result<Coursework> {
         let mut request = self.request.clone();
         request.excluded.extend(solution.and_then(|own| own.tool()?.source()).map(|source| source.path.clone()));
-        let problem = problem::load(path, &request, &self.session.cache)?;
-        self.output.spare(|| self.inputs().and_problem(&problem).and_solution(solution))?;
-        Ok(problem)
+        let work = problem::load_coursework(path, &request, &self.session.cache)?;
+        self.output.spare(|| work.problems.iter().fold(self.inputs(), Inputs::and_problem).and_solution(solution))?;
+        Ok(work)
     }
 
     pub fn inputs(&self) -> Inputs<'static> {
@@ -72,23 +70,32 @@ impl Job {
     }
 
     /// For judging. A time limit that is not stated is inferred.
-    pub fn load(&self, path: &Path, solution: Option<&Submission>) -> anyhow::Result<Problem> {
-        Ok(time_limit::infer(&self.session, &self.load_as_stated(path, solution)?)?.0)
+    pub fn load(&self, path: &Path, solution: Option<&Submission>) -> anyhow::Result<Coursework> {
+        self.with_time_limits(self.load_as_stated(path, solution)?)
+    }
+
+    pub fn with_time_limits(&self, work: Coursework) -> anyhow::Result<Coursework> {
+        let infer = |problem| Ok(time_limit::infer(&self.session, problem)?.0);
+        Ok(Coursework { problems: work.problems.iter().map(infer).collect::<anyhow::Result<_>>()?, ..work })
     }
 
     /// For writing cases, which must come before a time limit can be inferred from them.
-    pub fn load_for_writing(&self, path: &Path) -> anyhow::Result<Problem> {
-        let problem = self.load_as_stated(path, None)?;
-        Ok(if problem.time_inference.is_some() { problem.with_time_limit(time_limit::TRIAL_TIME) } else { problem })
+    pub fn load_for_writing(&self, path: &Path) -> anyhow::Result<Coursework> {
+        let work = self.load_as_stated(path, None)?;
+        let patient = |own: &Problem| match own.time_inference {
+            Some(_) => own.with_time_limit(time_limit::TRIAL_TIME),
+            None => own.clone(),
+        };
+        Ok(Coursework { problems: work.problems.iter().map(patient).collect(), ..work })
     }
 
     pub fn deliver(&self, command: Command, problems: Vec<ProblemReport>) -> Exit {
+        self.deliver_report(&self.session.report(command, problems))
+    }
+
+    pub fn deliver_report(&self, report: &Report) -> Exit {
         self.progress.clear();
-        self.output.deliver(&Report {
-            strict: self.strict,
-            shard: self.shard.clone(),
-            ..self.session.report(command, problems)
-        })
+        self.output.deliver(report)
     }
 }
 

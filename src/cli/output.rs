@@ -13,7 +13,7 @@ use super::exit::{Exit, Failure, OurFault};
 use super::flags::OutputFlags;
 use super::inputs::Inputs;
 use crate::files::{atomic, own_output, text};
-use crate::model::{Command, Finding, ProblemReport, Report, Severity};
+use crate::model::{Command, Finding, Report, Severity};
 use crate::report::{self, Format, Layout, Verbosity, feedback, findings, workflow_commands};
 
 const COLUMNS_WITHOUT_TERMINAL: usize = 80;
@@ -111,9 +111,9 @@ impl Output {
         let mut outcomes = Vec::new();
         if !report.listing {
             outcomes.extend(self.files.iter().map(|(path, format)| write_file(report, path, *format).our_fault()));
-            for (folder, problem) in self.feedback.iter().zip(&report.problems) {
-                outcomes.extend(write_feedback(problem, folder, report.interrupted).map(OurFault::our_fault));
-            }
+            outcomes.extend(
+                self.feedback.iter().flat_map(|folder| write_feedback(report, folder)).map(OurFault::our_fault),
+            );
         }
         self.tell_unshown_warnings(report);
         if workflow_commands::are_obeyed() {
@@ -195,14 +195,12 @@ fn keep_copy(path: &Path) -> anyhow::Result<PathBuf> {
 }
 
 /// An interrupted run leaves the feedback of those whom it did not finish.
-fn write_feedback(
-    problem: &ProblemReport,
-    folder: &Path,
-    interrupted: bool,
-) -> impl Iterator<Item = anyhow::Result<()>> {
-    let names = feedback::file_names(problem.submissions.iter().map(|submission| &submission.name));
-    let files = names.into_iter().map(|name| folder.join(name)).zip(&problem.submissions);
+fn write_feedback(report: &Report, folder: &Path) -> impl Iterator<Item = anyhow::Result<()>> {
+    let students = report.problems.iter().take(1).flat_map(|problem| &problem.submissions);
+    let files =
+        feedback::file_names(students.map(|own| &own.name)).into_iter().map(|name| folder.join(name)).enumerate();
+    let is_unfinished = |student| report.interrupted && report.results_of(student).any(|(_, own)| own.score.is_none());
     files
-        .filter(move |(path, submission)| !(interrupted && submission.score.is_none() && path.exists()))
-        .map(|(path, submission)| atomic::write_with(&path, |out| feedback::write(problem, submission, out)))
+        .filter(move |(student, path)| !(is_unfinished(*student) && path.exists()))
+        .map(|(student, path)| atomic::write_with(&path, |out| feedback::write(report, student, out)))
 }

@@ -44,18 +44,19 @@ pub fn run(job: &Job, arguments: &Test) -> Result<Exit, Failure> {
         let policy = Policy { fail_fast: arguments.fail_fast, first: &failed, ..Policy::default() };
         let judge = || {
             let solution = arguments.solution.submission()?;
-            let problem = job.load(&arguments.problem, solution.as_ref())?;
-            workflow::test::run(&job.session, &problem, solution.as_ref(), policy)
+            let work = job.load(&arguments.problem, solution.as_ref())?;
+            workflow::test::run(&job.session, &work, solution.as_ref(), policy)
         };
         match judge() {
-            Ok(report) => {
+            Ok(reports) => {
+                let results: Vec<_> =
+                    reports.iter().flat_map(|own| &own.submissions).flat_map(|own| &own.cases).collect();
                 // After a compile error, the failures before it are still the ones to try first.
-                for submission in report.submissions.iter().filter(|submission| !submission.cases.is_empty()) {
-                    let failures =
-                        submission.cases.iter().filter(|case| !matches!(case.verdict, Verdict::Ac | Verdict::Skip));
+                if !results.is_empty() {
+                    let failures = results.iter().filter(|case| !matches!(case.verdict, Verdict::Ac | Verdict::Skip));
                     failed = failures.map(|case| case.name.clone()).collect();
                 }
-                job.deliver(Command::Test, vec![report]);
+                job.deliver(Command::Test, reports);
             }
             Err(error) if round == 0 => return Err(error.into()),
             Err(error) => _ = Failure::from(error).complain(),

@@ -69,14 +69,16 @@ impl Worker {
 
     /// Also returns whether the worker can be used again.
     pub fn run(&mut self, spec: RunSpec, stop: &dyn Fn() -> bool) -> Result<(Execution, bool)> {
-        let RunSpec { launch, caps, stdin, stdout, files } = spec;
+        let RunSpec { launch, caps, stdin, stdout, packs, files } = spec;
         let (names, files): (_, Vec<File>) = files.into_iter().unzip();
-        let request = RunRequest { launch, caps, has_stdout: stdout.is_some(), files: names };
-        let owned: Vec<OwnedFd> = [stdin].into_iter().chain(stdout).chain(files.into_iter().map(Into::into)).collect();
-        let descriptors: Vec<_> = owned.iter().map(AsFd::as_fd).collect();
+        let (packs, packed): (_, Vec<_>) = packs.into_iter().map(|pack| (pack.entries, pack.bytes)).unzip();
+        let request = RunRequest { launch, caps, has_stdout: stdout.is_some(), packs, files: names };
+        let streams: Vec<OwnedFd> = [stdin].into_iter().chain(stdout).collect();
+        let files = packed.iter().map(|bytes| bytes.as_fd()).chain(files.iter().map(AsFd::as_fd));
+        let descriptors: Vec<_> = streams.iter().map(AsFd::as_fd).chain(files).collect();
         wire::send(&self.socket, &request, &descriptors).map_err(|error| self.death(error))?;
         // The other side of a pipe must see it close when the program ends.
-        drop(owned);
+        drop(streams);
         let stopped = self.await_reply(caps.clock + GRACE, stop)?;
         let (reply, files) =
             wire::receive::<Result<Reply, Refusal>>(&self.socket).map_err(|error| self.death(error))?;

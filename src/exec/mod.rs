@@ -14,6 +14,7 @@ mod handle;
 mod helper;
 mod load;
 mod machine;
+mod pack;
 mod pool;
 mod spec;
 mod spool;
@@ -24,6 +25,7 @@ mod worker;
 
 pub use helper::output_of;
 pub use machine::Shortage;
+pub use pack::Pack;
 pub use pool::Executor;
 pub use spec::*;
 pub use spool::{MAX_IN_MEMORY, Spool, output_file, sealed_copy};

@@ -79,6 +79,7 @@ impl Executor {
             caps: Caps { cpu: minute, active: minute, clock: minute, stack: 8 << 20, ..Caps::new(&Limits::TOOL, 1) },
             stdin: File::open("/dev/null")?.into(),
             stdout: None,
+            packs: Vec::new(),
             files: Vec::new(),
         };
         let execution = self.run(view, spec, &|| false)?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Shortage;
+use super::{Pack, Shortage};
 use crate::model::Limits;
 
 /// Processes and threads that one run may have at a time.
@@ -66,6 +66,8 @@ pub struct Launch {
     pub collect: Vec<String>,
     /// Let the reader of standard output see it close before the program ends.
     pub may_close_stdout: bool,
+    /// Keep this much of the start of standard error, if that is more than usual.
+    pub kept_stderr: usize,
 }
 
 pub struct RunSpec {
@@ -74,7 +76,9 @@ pub struct RunSpec {
     pub stdin: OwnedFd,
     /// Without one, standard output joins standard error.
     pub stdout: Option<OwnedFd>,
-    /// Files to copy into the scratch folder, by name.
+    /// Unpacked into the scratch folder, each over those before it.
+    pub packs: Vec<Pack>,
+    /// Files to copy there last, by name.
     pub files: Vec<(String, File)>,
 }
 
@@ -105,14 +109,19 @@ pub struct Stderr {
 impl Stderr {
     const KEPT_BYTES: usize = 8 << 10;
 
-    pub(super) fn push(&mut self, bytes: &[u8]) {
-        let (head, rest) = bytes.split_at(bytes.len().min(Self::KEPT_BYTES - self.head.len()));
+    pub(super) fn push(&mut self, bytes: &[u8], kept: usize) {
+        let (head, rest) = bytes.split_at(bytes.len().min(kept.max(Self::KEPT_BYTES) - self.head.len()));
         self.head.extend(head);
         self.tail.extend(rest);
         if self.tail.len() > Self::KEPT_BYTES {
             self.tail.drain(..self.tail.len() - Self::KEPT_BYTES);
             self.cut = true;
         }
+    }
+
+    /// All of it, unless there was more than was to be kept.
+    pub fn whole(&self) -> Option<&[u8]> {
+        self.tail.is_empty().then_some(&self.head)
     }
 
     pub fn text(&self) -> String {

@@ -8,13 +8,13 @@ use std::os::unix::fs::FileExt;
 pub const MAX_IN_MEMORY: u64 = 256 << 20;
 
 #[cfg(target_os = "linux")]
-fn in_memory() -> io::Result<File> {
+pub(super) fn in_memory() -> io::Result<File> {
     use rustix::fs::{MemfdFlags, memfd_create};
     Ok(memfd_create("judgekit", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
 }
 
 #[cfg(not(target_os = "linux"))]
-fn in_memory() -> io::Result<File> {
+pub(super) fn in_memory() -> io::Result<File> {
     tempfile::tempfile()
 }
 

@@ -12,6 +12,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::pack::Packed;
 use super::{Caps, Execution, Launch, View};
 use crate::model::Tier;
 
@@ -37,12 +38,13 @@ pub struct Setup {
     pub landlock_ceiling: u32,
 }
 
-/// Comes with standard input, standard output if `has_stdout`, and a descriptor for each of `files`.
+/// Comes with standard input, standard output if `has_stdout`, and a descriptor for each of `packs` and `files`.
 #[derive(Serialize, Deserialize)]
 pub struct RunRequest {
     pub launch: Launch,
     pub caps: Caps,
     pub has_stdout: bool,
+    pub packs: Vec<Vec<Packed>>,
     pub files: Vec<String>,
 }
 

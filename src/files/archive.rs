@@ -51,6 +51,11 @@ pub fn unpack(zip: &Path, into: &Path) -> anyhow::Result<()> {
     unpack().map_err(|refusal| anyhow::anyhow!("{}: {refusal}", zip.display()))
 }
 
+/// Whether the name is that of an archive which is no zip.
+pub fn is_of_other_kind(name: &Path) -> bool {
+    ["7z", "rar", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"].iter().any(|kind| tree::has_extension(name, kind))
+}
+
 /// Whether this part of a path leads out of its folder.
 pub fn leaves(part: &str) -> bool {
     part == ".." || part.contains('/')

@@ -135,15 +135,6 @@ impl Cache {
         self.deleted.load(Ordering::Relaxed)
     }
 
-    /// Whether programs that lie in it can be started.
-    pub fn allows_execution(&self) -> bool {
-        #[cfg(target_os = "linux")]
-        if let Ok(mount) = rustix::fs::statvfs(&self.root) {
-            return !mount.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC);
-        }
-        true
-    }
-
     /// The folder that the user knows it by.
     pub fn location(&self) -> &Path {
         self.root.parent().unwrap_or(&self.root)

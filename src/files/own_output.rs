@@ -15,8 +15,8 @@ const REPORT_STARTS: [&str; 6] = [
     r"\A<!doctype html>(?s:.*)<title>judgekit",
     r#"\A<\?xml.*\s*<testsuites name="judgekit""#,
     r"\A\x{feff}?(name,verdict,score,max_score|kind,path,message)",
-    r"\A## .*\n\n\d+ cases?, [\d.]+ s, ",
-    r"\A.*: \d+ cases?, [\d.]+ s, ",
+    r"\A## .*\n\n\d+ (cases?, [\d.]+ s, |problems?, [\d.]+ points\n)",
+    r"\A.*: \d+ (cases?, [\d.]+ s, |problems?, [\d.]+ points\n)",
 ];
 
 /// Empty unless it is a regular file that can be read.

@@ -165,6 +165,11 @@ pub fn shorten(line: &str, most: usize) -> String {
     }
 }
 
+/// The word as it is typed in a shell.
+pub fn shell_word(word: &str) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(word).map(String::from).unwrap_or_default()
+}
+
 /// Such as `a, b and 3 more`.
 pub fn listed(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
     let mut items = items.into_iter();

@@ -143,6 +143,16 @@ pub fn disk_is_full(folder: &Path) -> bool {
     })
 }
 
+/// Whether programs that lie in `folder` can be started.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only Linux tells"))]
+pub fn allows_execution(folder: &Path) -> bool {
+    #[cfg(target_os = "linux")]
+    if let Ok(mount) = rustix::fs::statvfs(folder) {
+        return !mount.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC);
+    }
+    true
+}
+
 /// A private folder that is removed when dropped.
 #[derive(Debug)]
 pub struct TemporaryFolder(PathBuf);

@@ -8,8 +8,9 @@ use log::info;
 
 use super::identity::Entry;
 use super::listing::{Lister, label_of};
+use super::naming::NameReader;
 use super::upload::Upload;
-use super::{naming, wrapper};
+use super::wrapper;
 use crate::files::{archive, text, tree};
 use crate::model::ClassLayout;
 use crate::problem::labelled;
@@ -93,7 +94,7 @@ impl Finder<'_> {
             .found
             .iter()
             .any(|own| own.is_loose() && own.upload.disk_path().is_some_and(|path| given.contains(path)));
-        let are_programs = doubtful.iter().all(|own| lister.look_like_program(&own.inside, naming::marks_program));
+        let are_programs = doubtful.iter().all(|own| lister.look_like_program(&own.inside, NameReader::marks_program));
         match lister.stated {
             Some(ClassLayout::Files) => return Ok(!(has_loose && (is_glob || are_programs))),
             Some(ClassLayout::Folders) => {
@@ -107,7 +108,7 @@ impl Finder<'_> {
         }
         let names = |own: &Doubtful| own.inside.iter().map(|inner| inner.name.clone()).collect::<Vec<_>>();
         let are_alike = doubtful.len() > 1 && doubtful.iter().all(|own| names(own) == names(&doubtful[0]));
-        let has_sign = doubtful.iter().any(|own| lister.look_like_program(&own.inside, naming::suggests_program));
+        let has_sign = doubtful.iter().any(|own| lister.look_like_program(&own.inside, NameReader::suggests_program));
         let shown = text::listed(doubtful.iter().map(|own| &own.opened.shown), 4);
         let (students, classes) = (is_glob && (has_student || are_alike), !is_glob && !are_alike && !has_sign);
         if students {
@@ -137,7 +138,7 @@ impl Finder<'_> {
             given.iter().filter(|path| !path.is_dir()).map(|&path| (path, Upload::on_disk(path))).collect();
         let folders: BTreeSet<_> = files.iter().map(|(path, _)| parent_of(path)).collect();
         let stems: BTreeSet<_> = files.iter().map(|(_, upload)| lister.stem(upload)).collect();
-        let mains = files.iter().filter(|(_, upload)| naming::marks_program(lister.stem(upload)));
+        let mains = files.iter().filter(|(_, upload)| lister.naming.marks_program(lister.stem(upload)));
         let all_have_main = mains.map(|(path, _)| parent_of(path)).collect::<BTreeSet<_>>() == folders;
         let are_namesakes = stems.len() == 1 || (stems.len() < files.len() && files.len() == folders.len());
         let goes_by_folder = lister.stated.map_or(are_namesakes || all_have_main, |own| own == ClassLayout::Folders);

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use log::info;
 
 use super::identity::{Entry, Handed, Identity, Scheme};
-use super::naming::{self, NameReader};
+use super::naming::NameReader;
 use super::platform::{self, Evidence};
 use super::upload::Upload;
 use crate::files::text;
@@ -99,8 +99,13 @@ pub fn read(entries: Vec<Entry>, choice: &Choice, naming: &NameReader, warnings:
         let what = format!("not named as in the layout {}, but graded; --list shows as whose work", layout.name());
         warn(unmatched().filter(|own| own.scheme != Scheme::Platform(layout)).map(|own| &own.upload).collect(), &what);
     } else if all.len() > 1 {
-        let parts = unmatched().filter(|own| naming::suggests_program(&own.identity.name));
-        let what = "graded as a student, though named like a part of a program; `test` judges a folder as one program";
+        let parts = unmatched().filter(|own| naming.suggests_program(&own.identity.name));
+        let what = match naming.has_several_programs {
+            true => "graded as a student, though named like a program; each student's work must be in one place",
+            false => {
+                "graded as a student, though named like a part of a program; `test` judges a folder as one program"
+            }
+        };
         warn(parts.map(|own| &own.upload).collect(), what);
     }
     all
@@ -116,6 +121,8 @@ fn identify(entry: Entry, choice: &Choice, naming: &NameReader) -> Handed {
         (Scheme::Pattern, identity)
     } else if let Some((platform, identity)) = by_platform() {
         (Scheme::Platform(platform), identity)
+    } else if let Some(identity) = naming.by_problem(&entry.upload).filter(|_| entry.owner.is_none()) {
+        (Scheme::Plain, identity)
     } else {
         (Scheme::Plain, Identity::new(entry.owner.as_deref().unwrap_or(naming.stem(&entry.upload)), file))
     };

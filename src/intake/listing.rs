@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::naming::{self, NameReader};
+use super::naming::NameReader;
 use super::upload::Upload;
 use super::{Options, platform};
 use crate::files::tree::{self, Inode};
@@ -74,7 +74,7 @@ impl<'a> Lister<'a> {
 
     /// Sources, folders, zips and build files.
     pub fn programs_in(&self, folder: &Upload) -> Vec<Upload> {
-        let is_program = |own: &Upload| self.naming.may_hold_program(own) || naming::marks_program(self.stem(own));
+        let is_program = |own: &Upload| self.naming.may_hold_program(own) || self.naming.marks_program(self.stem(own));
         self.handed_in(folder).into_iter().filter(is_program).collect()
     }
 
@@ -102,13 +102,15 @@ impl<'a> Lister<'a> {
     }
 
     /// Whether these are few enough to be one program, and one has a stem that `is_sign`.
-    pub fn look_like_program(&self, entries: &[Upload], is_sign: fn(&str) -> bool) -> bool {
-        entries.len() <= MAX_PROGRAM_ENTRIES && entries.iter().any(|entry| is_sign(self.stem(entry)))
+    pub fn look_like_program(&self, entries: &[Upload], is_sign: fn(&NameReader<'a>, &str) -> bool) -> bool {
+        let others = entries.iter().filter(|entry| !self.naming.is_asked_for(self.stem(entry))).count();
+        others <= MAX_PROGRAM_ENTRIES && entries.iter().any(|entry| is_sign(self.naming, self.stem(entry)))
     }
 
     /// Whether these are a class in the layout `folders`, rather than what one student's folder holds.
     pub fn are_student_folders(&self, entries: &[Upload]) -> bool {
         let folders = entries.iter().filter(|entry| entry.is_folder || entry.is_zip()).count();
-        folders * 2 > entries.len() && entries.iter().all(|entry| entry.name != "src")
+        folders * 2 > entries.len()
+            && entries.iter().all(|entry| entry.name != "src" && !self.naming.is_asked_for(self.stem(entry)))
     }
 }

@@ -41,6 +41,12 @@ pub struct Options {
     pub outputs: Vec<PathBuf>,
     /// Files and folders of the problem, which may lie among the students'.
     pub problem_paths: Vec<PathBuf>,
+    /// What the problems want their programs to be called, in small letters and without extensions.
+    pub program_names: Vec<String>,
+    /// Each student hands in a program for each problem of an assignment.
+    pub has_several_programs: bool,
+    /// The folders around a lone file matter: they may name its problem, or a build line may name them.
+    pub keeps_folders: bool,
 }
 
 #[derive(Debug)]
@@ -66,7 +72,7 @@ impl Class {
 
 /// `is_source` tells a file in a known language by its name.
 pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) -> bool) -> Result<Class> {
-    let naming = NameReader::new(options.name_pattern.as_deref(), is_source)?;
+    let naming = NameReader::new(options, is_source)?;
     let mut warnings = Vec::new();
     let roster = options.roster.as_deref().map(|path| roster_file::read(path, &mut warnings)).transpose()?;
     let entries = arguments::entries(paths, &Lister::new(&naming, options), &mut warnings)?;
@@ -89,7 +95,7 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
     let shown = |student: &Student| student.work.iter().map(|entry| entry.upload.shown.clone()).collect();
     let files = students.iter().map(shown).collect();
     let staged = TemporaryFolder::new()?;
-    let mut stage = Stage::new(staged.path(), &naming);
+    let mut stage = Stage::new(staged.path(), &naming, options.keeps_folders);
     let submissions = students.into_iter().map(|student| stage.submission(student)).collect();
     let arguments = paths.iter().chain(&options.roster).cloned().collect();
     Ok(Class { layout: choice.layout, submissions, files, on_disk, warnings, arguments, staged })

@@ -7,8 +7,8 @@ use regex_lite::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::identity::{Identity, group, number};
-use super::platform;
 use super::upload::Upload;
+use super::{Options, platform};
 use crate::files::tree;
 
 const NOTES: [&str; 9] =
@@ -18,28 +18,59 @@ const PROGRAM_STEMS: [&str; 6] = ["main", "__main__", "src", "makefile", "cmakel
 /// This is as often the instructor's file among the students' as it is a student's among their own.
 const SOLUTION: &str = "solution";
 
+/// So many words of a name are searched for that of a problem.
+const MOST_WORDS: usize = 20;
+
 pub struct NameReader<'a> {
     pattern: Option<Regex>,
     is_source: &'a dyn Fn(&Path) -> bool,
-}
-
-pub fn marks_program(stem: &str) -> bool {
-    PROGRAM_STEMS.contains(&&*stem.to_lowercase())
-}
-
-pub fn suggests_program(stem: &str) -> bool {
-    marks_program(stem) || stem.eq_ignore_ascii_case(SOLUTION)
+    program_names: &'a [String],
+    pub has_several_programs: bool,
 }
 
 impl<'a> NameReader<'a> {
-    pub fn new(pattern: Option<&str>, is_source: &'a dyn Fn(&Path) -> bool) -> Result<Self> {
+    pub fn new(options: &'a Options, is_source: &'a dyn Fn(&Path) -> bool) -> Result<Self> {
         let compile = |text: &str| {
             let regex = Regex::new(&text.nfc().collect::<String>());
             let regex = regex.map_err(|error| anyhow!("--name-pattern {text:?} is not a regex: {error}"))?;
             ensure!(regex.captures_len() > 1, "--name-pattern {text:?} needs a group, as in 'hw1_(?<name>[^.]+)'");
             Ok(regex)
         };
-        Ok(Self { pattern: pattern.map(compile).transpose()?, is_source })
+        let Options { name_pattern, program_names, has_several_programs, .. } = options;
+        let pattern = name_pattern.as_deref().map(compile).transpose()?;
+        Ok(Self { pattern, is_source, program_names, has_several_programs: *has_several_programs })
+    }
+
+    /// Whether a problem asks for a program of this name.
+    pub fn is_asked_for(&self, stem: &str) -> bool {
+        self.program_names.contains(&stem.to_lowercase())
+    }
+
+    pub fn marks_program(&self, stem: &str) -> bool {
+        PROGRAM_STEMS.contains(&&*stem.to_lowercase()) || self.is_asked_for(stem)
+    }
+
+    pub fn suggests_program(&self, stem: &str) -> bool {
+        self.marks_program(stem) || stem.eq_ignore_ascii_case(SOLUTION)
+    }
+
+    /// For an assignment: `ann_p1.py`, `Ann_p1 (2).py` and `p1-ann.py` are the work of `ann`.
+    pub fn by_problem(&self, upload: &Upload) -> Option<Identity> {
+        let stem = Some(self.stem(upload)).filter(|stem| self.has_several_programs && !self.is_asked_for(stem))?;
+        let cuts: Vec<_> = stem.match_indices(['_', '-', ' ']).map(|(at, _)| at).take(MOST_WORDS).collect();
+        let starts = [0].into_iter().chain(cuts.iter().map(|at| at + 1));
+        let runs = starts.flat_map(|start| cuts.iter().copied().chain([stem.len()]).map(move |end| start..end));
+        let problem = runs
+            .filter(|run| stem.get(run.clone()).is_some_and(|own| self.is_asked_for(own)))
+            .max_by_key(|run| run.len())?;
+        let (owner, file) = match problem.start {
+            0 => (
+                stem[problem.end + 1..].split(" (").next()?,
+                format!("{}{}", &stem[problem], &upload.name[stem.len()..]),
+            ),
+            start => (&stem[..start - 1], upload.name[start..].to_owned()),
+        };
+        (!owner.is_empty()).then(|| Identity::new(&owner.to_lowercase(), &file))
     }
 
     pub fn has_pattern(&self) -> bool {

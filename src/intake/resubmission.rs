@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::identity::Handed;
-use super::naming;
+use super::naming::NameReader;
 use crate::files::text;
 
 const MOST_BYTES_SEARCHED: u64 = 256 << 10;
@@ -28,7 +28,7 @@ fn mentions(text: &str, name: &str) -> bool {
 }
 
 /// Takes the number off each of one student's files for which the others show that Canvas added it.
-pub fn restore_names(work: &mut [Handed]) {
+pub fn restore_names(work: &mut [Handed], naming: &NameReader) {
     let files: Vec<_> = work.iter().map(|entry| entry.identity.file.clone()).collect();
     let is_numbered = |file: &String| without_number(split(file).0).is_some();
     if files.len() > MOST_FILES_SEARCHED || !files.iter().any(is_numbered) {
@@ -47,11 +47,14 @@ pub fn restore_names(work: &mut [Handed]) {
         let is_meant = |stem: &&str| {
             let whole = format!("{stem}{extension}");
             is_mentioned(&whole)
+                || naming.is_asked_for(stem)
                 || (is_mentioned(stem) && !has_namesake(stem))
-                || (*stem != own_stem && (names.contains(&whole) || naming::suggests_program(stem)))
+                || (*stem != own_stem && (names.contains(&whole) || naming.suggests_program(stem)))
         };
         if let Some(stem) = std::iter::successors(Some(own_stem), |stem| without_number(stem)).find(is_meant) {
-            work[index].identity.file = format!("{stem}{extension}");
+            let name = format!("{stem}{extension}");
+            let earlier = files.iter().find(|own| naming.is_asked_for(stem) && own.eq_ignore_ascii_case(&name));
+            work[index].identity.file = earlier.cloned().unwrap_or(name);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Copies a student's work to a folder of its own, within limits and without links, and opens the zips in it.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
@@ -16,18 +17,18 @@ use crate::model::{Content, MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES, MIB, Sou
 const STUDENT_QUOTA: Quota = Quota { bytes: MAX_SUBMISSION_BYTES, files: MAX_SUBMISSION_FILES };
 const MAX_CLASS_BYTES: u64 = 8192 * MIB;
 const MAX_ZIP_NESTING: usize = 3;
-const OTHER_ARCHIVES: [&str; 9] = ["7z", "rar", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"];
 
 pub struct Stage<'a> {
     root: &'a Path,
     naming: &'a NameReader<'a>,
+    keeps_folders: bool,
     students: usize,
     bytes: u64,
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(root: &'a Path, naming: &'a NameReader<'a>) -> Self {
-        Self { root, naming, students: 0, bytes: 0 }
+    pub fn new(root: &'a Path, naming: &'a NameReader<'a>, keeps_folders: bool) -> Self {
+        Self { root, naming, keeps_folders, students: 0, bytes: 0 }
     }
 
     pub fn submission(&mut self, student: Student) -> Submission {
@@ -61,17 +62,18 @@ impl<'a> Stage<'a> {
         }
         let mut copy = WorkingCopy { destination: Destination::new(folder, STUDENT_QUOTA)?, files: Vec::new() };
         for Handed { upload, identity, .. } in work {
-            let is_whole = upload.is_folder && work.len() == 1;
+            let is_whole = upload.is_folder && work.len() == 1 && !self.naming.is_asked_for(&identity.file);
             copy.add(upload, if is_whole { Vec::new() } else { vec![identity.file.clone()] })?;
         }
         copy.open_zips(self.naming)?;
         let sources: Vec<_> = copy.files.iter().filter(|file| self.naming.is_source(&file.name())).collect();
-        let packed = copy.files.iter().find(|file| OTHER_ARCHIVES.iter().any(|kind| file.has_extension(kind)));
+        let packed = copy.files.iter().find(|file| archive::is_of_other_kind(file.name().as_ref()));
         if let (Some(packed), []) = (packed, &sources[..]) {
             return Err(Refusal::Fault(format!("only zips are opened; unpack {} by hand", packed.name())));
         }
         self.bytes += copy.destination.bytes();
         Ok(match (&copy.files[..], &sources[..]) {
+            ([only], _) if only.parts.len() > 1 && self.keeps_folders => (folder.to_owned(), Some(only.shown.clone())),
             ([only], _) => (copy.destination.path_of(&only.parts), Some(only.shown.clone())),
             (_, [only]) => (folder.to_owned(), Some(only.shown.clone())),
             _ => (folder.to_owned(), None),
@@ -145,12 +147,17 @@ impl WorkingCopy {
         }
     }
 
-    /// Zips beside sources stay shut: they are backups or test data.
+    /// Zips beside sources stay shut, unless a problem asks for their name: they are backups or test data.
     fn open_zips(&mut self, naming: &NameReader) -> Result<(), Refusal> {
         for nesting in 0.. {
             self.resolve_links()?;
-            let has_sources = self.files.iter().any(|file| naming.is_source(&file.name()));
-            let zips: Vec<_> = self.files.extract_if(.., |file| !has_sources && file.has_extension("zip")).collect();
+            let stem = |file: &StagedFile| tree::name_of(&Path::new(&file.name()).with_extension(""));
+            let sources: HashSet<_> = self.files.iter().filter(|own| naming.is_source(&own.name())).map(stem).collect();
+            let is_wanted = |file: &StagedFile| {
+                let is_for_problem = naming.has_several_programs && naming.is_asked_for(&stem(file));
+                sources.is_empty() || (is_for_problem && !sources.contains(&stem(file)))
+            };
+            let zips: Vec<_> = self.files.extract_if(.., |file| file.has_extension("zip") && is_wanted(file)).collect();
             if zips.is_empty() {
                 break;
             }

@@ -40,7 +40,7 @@ pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<Strin
             continue;
         }
         match scheme {
-            Scheme::Platform(ClassLayout::Canvas) => resubmission::restore_names(&mut work),
+            Scheme::Platform(ClassLayout::Canvas) => resubmission::restore_names(&mut work, naming),
             Scheme::Platform(ClassLayout::Blackboard) => drop_receipts(&mut work),
             _ => {}
         }

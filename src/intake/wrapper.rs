@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use log::info;
 
 use super::listing::Lister;
-use super::naming;
+use super::naming::NameReader;
 use super::upload::Upload;
 use crate::files::{text, tree};
 use crate::model::ClassLayout;
@@ -32,7 +32,7 @@ pub fn entries(lister: &Lister, top: &Upload, warnings: &mut Vec<String>) -> Res
         chain.len()
     } else {
         // The student's own folder is the last before those that a program has.
-        let named = chain.iter().take_while(|folder| !naming::suggests_program(&folder.name)).count();
+        let named = chain.iter().take_while(|folder| !lister.naming.suggests_program(&folder.name)).count();
         let student =
             if lister.stated == Some(ClassLayout::Folders) && inside.len() > 1 { 0 } else { named.max(1) - 1 };
         if lister.stated.is_none() {
@@ -81,15 +81,18 @@ fn wraps_class(lister: &Lister, top: &Upload, chain: &[Upload], inside: &[Upload
         _ if lister.is_named_class(inside) => return Ok(true),
         Some(ClassLayout::Folders) => return Ok(lister.are_student_folders(inside)),
         Some(_) => return Ok(!inside.is_empty()),
+        None if inside.len() > 1 && inside.iter().all(|own| lister.naming.is_asked_for(lister.stem(own))) => {
+            return Ok(false);
+        }
         None if inside.len() < 2 => return Ok(inside.iter().any(Upload::is_zip)),
         None => {}
     }
     // Windows unpacks `hw.zip` to `hw/hw`, and that may be zipped again.
     let is_plain_chain =
-        chain.iter().all(|folder| folder.name == chain[0].name && !naming::marks_program(&folder.name));
+        chain.iter().all(|folder| folder.name == chain[0].name && !lister.naming.marks_program(&folder.name));
     // Beside a whole class, a PDF is the assignment; beside a few files, it may be a classmate's.
     let may_have_classmates = inside.len() <= 2 && lister.handed_in(top).len() > 1;
-    if is_plain_chain && !may_have_classmates && !lister.look_like_program(inside, naming::suggests_program) {
+    if is_plain_chain && !may_have_classmates && !lister.look_like_program(inside, NameReader::suggests_program) {
         return Ok(true);
     }
     let as_one = if lister.are_student_folders(inside) { "judge it with `test`" } else { "say --layout folders" };

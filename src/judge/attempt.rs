@@ -5,15 +5,17 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 use rustix::time::{ClockId, clock_gettime};
 
-use super::checking::{Question, check};
-use super::data::{Data, Defect};
+use super::checking::{OUTPUT_LINES_SHOWN, Question, check_all};
+use super::data::{Data, Defect, Output};
 use super::run::{Contestant, Run, Runnable, run_fairly};
 use super::session::Stop;
 use super::tools::{Tools, solve};
-use super::{encoding, failure, feed};
-use crate::checker::Ruling;
-use crate::exec::{Ending, Shortage};
-use crate::model::{Builtin, CaseResult, Detail, Excerpt, FindingKind, Verdict, milliseconds};
+use super::{encoding, failure, feed, leniency};
+use crate::checker::{self, Ruling};
+use crate::exec::{Ending, Execution, Shortage};
+use crate::model::{
+    Builtin, CaseResult, Detail, Excerpt, FindingKind, MAX_STDERR_BYTES, Verdict, milliseconds, show_size,
+};
 
 /// An AC that used this much of its time is flagged.
 const NEAR_LIMIT: f64 = 0.8;
@@ -25,7 +27,7 @@ enum Ended {
     /// Settled before any output is checked.
     Ruled(Ruling),
     /// With an interactor: its log, and its own ruling.
-    WithOutput(Data, Option<Ruling>),
+    WithOutput(Output, Option<Ruling>),
 }
 
 /// What runs showed besides their output.
@@ -39,6 +41,8 @@ struct Observed {
     stderr: Option<String>,
     transcripts: Vec<String>,
     shortage: Option<Shortage>,
+    /// Of the last pass, if the program ended by itself.
+    exited: Option<(Execution, Output)>,
 }
 
 impl Observed {
@@ -59,7 +63,24 @@ impl Observed {
 pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop: Stop) -> Result<CaseResult, Defect> {
     let (mut ruling, seen) = all_passes(tools, contestant, question.clone(), stop)?;
     let is_failure = ruling.verdict.is_failure();
+    let (mut accepted_with, mut wrong_exit_code) = (Vec::new(), None);
     if is_failure {
+        if let (Runnable::Program(program), Some((execution, output))) = (&contestant.runnable, &seen.exited) {
+            accepted_with = leniency::accepting(tools, question, output);
+            wrong_exit_code = Some(output.exit_code).filter(|&code| !question.allows(code));
+            // An exit code that the case allows may still be that of a crash.
+            if ruling.rejects()
+                && output.exit_code != 0
+                && let Some((verdict, message)) =
+                    failure::hidden_crash(&tools.builder, program, &contestant.limits, execution)?
+            {
+                ruling = Ruling::new(verdict, message);
+            }
+            // A program that gives up often says why.
+            if ruling.verdict == Verdict::Re && !output.text.is_blank() && !tools.problem.is_dialogue() {
+                ruling.actual = checker::preview(output.text.open()?, OUTPUT_LINES_SHOWN).ok();
+            }
+        }
         failure::rule_out_full_disk(&tools.builder, &contestant.limits)?;
         if let (Runnable::Program(program), Verdict::Wa | Verdict::Pe | Verdict::Pc) =
             (&contestant.runnable, ruling.verdict)
@@ -98,6 +119,9 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
         student_message: ruling.student_message.filter(|_| is_failure),
         stderr,
         transcript,
+        command: None,
+        accepted_with,
+        wrong_exit_code,
     };
     Ok(CaseResult {
         name: question.case.name.clone(),
@@ -118,9 +142,24 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
 }
 
 /// What the reference prints. Nothing checks that, so it must be above suspicion.
-pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Question) -> Result<Data, Defect> {
+pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Question) -> Result<Output, Defect> {
     let stop = || tools.session.stopped();
-    match one_pass(tools, reference, question, &stop)? {
+    let (ended, seen) = one_pass(tools, reference, question, &stop)?;
+    let ended = match ended {
+        Ended::WithOutput(Output { exit_code, .. }, _) if !question.allows(exit_code) => {
+            let wanted = question.exit_code.unwrap_or_default();
+            Ended::Ruled(Ruling::new(Verdict::Wa, format!("exit code {exit_code}, but expected {wanted}")))
+        }
+        // Where any code is taken, an uncaught exception must not become the answer.
+        Ended::WithOutput(Output { exit_code: code @ 1.., .. }, _)
+            if question.exit_code.is_none()
+                && seen.exited.as_ref().is_some_and(|(own, _)| failure::shows_crash(own)) =>
+        {
+            Ended::Ruled(Ruling::new(Verdict::Re, format!("exit code {code}")))
+        }
+        ended => ended,
+    };
+    match (ended, seen) {
         (Ended::WithOutput(..), Observed { shortage: Some(shortage), .. }) if shortage.is_evident => {
             Err(anyhow!("the reference's output is in doubt, as {shortage}").into())
         }
@@ -132,7 +171,13 @@ pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Questi
                 matches!(one_pass(tools, reference, &question, &stop), Ok((Ended::WithOutput(..), _)))
             };
             let cause = untidy_input(tools, reference, question, verdict, passes);
-            let message = format!("the reference got {verdict}: {message}{stderr}{cause}");
+            let is_meant =
+                |(own, output): &(Execution, Output)| !question.allows(output.exit_code) && !failure::shows_crash(own);
+            let advice = match seen.exited.as_ref().is_some_and(is_meant) {
+                true => "; if that code is meant, set exit_code = \"reference\"",
+                false => "",
+            };
+            let message = format!("the reference got {verdict}: {message}{stderr}{cause}{advice}");
             Err(Defect { verdict: Some(verdict), ..Defect::new(FindingKind::ReferenceFailed, message) })
         }
     }
@@ -150,7 +195,7 @@ fn all_passes(
         seen = seen.then(observed);
         let mut ruling = match ended {
             Ended::Ruled(ruling) => ruling,
-            Ended::WithOutput(output, interactors) => match (check(tools, &question, &output)?, interactors) {
+            Ended::WithOutput(output, interactors) => match (check_all(tools, &question, &output)?, interactors) {
                 (Ruling { verdict: Verdict::Ac, points: None, .. }, Some(interactors)) => interactors,
                 (checked, _) => checked,
             },
@@ -186,12 +231,28 @@ fn one_pass(
         stderr: failure::stderr_end(program, &execution),
         transcripts: dialogue.iter().filter_map(|dialogue| dialogue.transcript.clone()).collect(),
         shortage: execution.shortage.clone(),
+        exited: None,
     };
     let interactors = match dialogue {
         Some(dialogue) if dialogue.is_decisive => return Ok((Ended::Ruled(dialogue.ruling?), seen)),
         dialogue => dialogue.map(|dialogue| dialogue.ruling),
     };
-    if let Some((verdict, mut message)) = failure::verdict(&tools.builder, program, &contestant.limits, &execution)? {
+    let is_normal = question.is_normal(&execution.ending);
+    let mut failure = failure::verdict(&tools.builder, program, &contestant.limits, &execution, is_normal)?;
+    let stderr = if tools.problem.check_stderr { execution.stderr.whole() } else { Some(&[][..]) };
+    if failure.is_none() && stderr.is_none() {
+        failure = Some((Verdict::Ole, format!("printed more than {} on standard error", show_size(MAX_STDERR_BYTES))));
+    }
+    let output = match (output, &execution.ending, stderr) {
+        (Some(text), &Ending::Exited(exit_code), Some(stderr)) if execution.cpu <= contestant.limits.time => {
+            Some(Output { text, exit_code, stderr: Data::Bytes(stderr.into()) })
+        }
+        _ => None,
+    };
+    if let Some((verdict, mut message)) = failure {
+        if let (Verdict::Re, Ending::Exited(_), Some(wanted @ 1..)) = (verdict, &execution.ending, question.exit_code) {
+            message += &format!(", but expected {wanted}");
+        }
         if interactors.is_some() && execution.ending == Ending::IdleLimit {
             message += "; a deadlock, in which each side waits for the other: flush the output after every line";
         }
@@ -199,8 +260,10 @@ fn one_pass(
             seen.busy_machine = true;
             message += "; other work kept the machine busy, so this may not hold on a quiet one";
         }
+        seen.exited = output.map(|output| (execution, output));
         return Ok((Ended::Ruled(Ruling::new(verdict, message)), seen));
     }
+    seen.exited = output.clone().map(|output| (execution, output));
     let ended = match (output, interactors.transpose()?) {
         (_, Some(ruling)) if ruling.rejects() => Ended::Ruled(ruling),
         (Some(output), interactors) => Ended::WithOutput(output, interactors),
@@ -217,7 +280,7 @@ fn builtin_pass(builtin: Builtin, input: &Data) -> Result<(Ended, Observed), Def
     let (started, cpu_before) = (Instant::now(), cpu_clock());
     let output = solve(builtin, input)?;
     Ok((
-        Ended::WithOutput(output, None),
+        Ended::WithOutput(output.into(), None),
         Observed { cpu: cpu_clock() - cpu_before, wall: started.elapsed(), ..Observed::default() },
     ))
 }

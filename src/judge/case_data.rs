@@ -1,28 +1,33 @@
 //! A case's input and answer, from files or from the problem's own programs.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Context;
 use log::info;
 
 use super::attempt::reference_output;
-use super::checking::{Question, check, ends_in_newline};
-use super::data::{Data, Defect};
+use super::checking::{Question, check, check_stderr, ends_in_newline, stderr_comparison};
+use super::data::{Data, Defect, Output};
 use super::fingerprint::{Aspect, Fingerprint};
 use super::run::{Contestant, Runnable};
 use super::session::Event;
 use super::tools::{Tools, solve};
+use crate::checker;
 use crate::files::digest::Digest;
 use crate::files::memo::Memo;
-use crate::model::{Case, Checker, Comparison, FindingKind, MissingAnswers, Recipe, Tool, Verdict};
+use crate::model::{Case, Checker, Comparison, ExitCodes, FindingKind, MissingAnswers, Recipe, Tool, Verdict};
 use crate::problem::{self, Problem};
 
+/// A [`Question`] without its case.
 #[derive(Clone)]
 struct Prepared {
     input: Data,
     answer: Data,
+    exit_code: Option<i32>,
+    stderr: Option<Data>,
     forbids_final_newline: bool,
 }
 
@@ -45,19 +50,61 @@ impl<'a> CaseData<'a> {
     /// For one of the problem's cases.
     pub fn question(&self, index: usize) -> Result<Question<'a>, Defect> {
         let case = &self.problem.cases[index];
-        let Prepared { input, answer, forbids_final_newline } = self.prepared.get(index, || {
-            let input = self.input(case)?;
-            let answer = self.answer(case, &input)?;
-            Ok(Prepared { forbids_final_newline: self.forbids_final_newline(case, &input, &answer)?, input, answer })
+        let Prepared { input, answer, exit_code, stderr, forbids_final_newline } = self.prepared.get(index, || {
+            let Question { input, answer, exit_code, stderr, forbids_final_newline, .. } =
+                self.question_from_files(case, self.input(case)?)?;
+            Ok(Prepared { input, answer, exit_code, stderr, forbids_final_newline })
         })?;
-        Ok(Question { forbids_final_newline, ..Question::new(case, input, answer) })
+        Ok(Question { exit_code, stderr, forbids_final_newline, ..Question::new(case, input, answer) })
     }
 
-    pub fn forbids_final_newline(&self, case: &Case, input: &Data, answer: &Data) -> io::Result<bool> {
+    /// What the case's files ask for. The reference stands in for those that are missing.
+    pub fn question_from_files<'c>(&self, case: &'c Case, input: Data) -> Result<Question<'c>, Defect> {
+        let problem = self.problem;
+        let may_ask = problem.reference.is_some() && !problem.is_dialogue();
+        let reference = || self.stored_reference_output(case, &input);
+        let exit_code = match (problem.exit_codes, case.exit_code) {
+            (ExitCodes::Any, _) => None,
+            (ExitCodes::Reference, None) if may_ask => Some(reference()?.exit_code),
+            (_, stated) => Some(stated.unwrap_or(0)),
+        };
+        let stderr = match &case.stderr {
+            Some(path) => Some(Data::case_file(path, problem)),
+            None if problem.check_stderr && may_ask && !case.has_answer => Some(reference()?.stderr),
+            None => None,
+        };
+        let answer = self.answer(case, &input)?;
+        if let Some(comparison) = problem.checker_of(case).comparison() {
+            checker::validate(comparison, &|| answer.open())?;
+        }
+        if let Some(stderr) = &stderr {
+            let validated = checker::validate(stderr_comparison(&self.tools, case), &|| stderr.open());
+            validated.map_err(|error| Defect::from(error).about(case.companion("err")))?;
+        }
+        let forbids_final_newline = self.forbids_final_newline(case, &input, &answer)?;
+        Ok(Question { exit_code, stderr, forbids_final_newline, ..Question::new(case, input, answer) })
+    }
+
+    /// What asks for just this output of the reference.
+    pub fn question_from_output<'c>(
+        &self,
+        case: &'c Case,
+        input: Data,
+        output: Output,
+    ) -> Result<Question<'c>, Defect> {
+        Ok(Question {
+            exit_code: (self.problem.exit_codes != ExitCodes::Any).then_some(output.exit_code),
+            stderr: self.problem.check_stderr.then_some(output.stderr),
+            forbids_final_newline: self.forbids_final_newline(case, &input, &output.text)?,
+            ..Question::new(case, input, output.text)
+        })
+    }
+
+    fn forbids_final_newline(&self, case: &Case, input: &Data, answer: &Data) -> io::Result<bool> {
         // The answers may only have lost theirs, which a reference can tell.
         let reference_omits_it = || {
-            let current = self.stored_reference_answer(case, input);
-            current.is_ok_and(|own| ends_in_newline(&own).is_ok_and(|ends| ends != Some(true)))
+            let current = self.stored_reference_output(case, input);
+            current.is_ok_and(|own| ends_in_newline(&own.text).is_ok_and(|ends| ends != Some(true)))
         };
         Ok(self.omits_final_newline(case)
             && ends_in_newline(answer)? == Some(false)
@@ -74,17 +121,22 @@ impl<'a> CaseData<'a> {
         self.verified.get(index, || self.verify_answer(&self.question(index)?))
     }
 
-    /// Fails if there is a reference, and its output is not right by the answer file.
+    /// Fails if there is a reference, and its output is not right by the answer files.
     pub fn verify_answer(&self, question: &Question) -> Result<(), Defect> {
         if !question.case.has_answer || self.problem.reference.is_none() || self.problem.is_dialogue() {
             return Ok(());
         }
-        let current = self.stored_reference_answer(question.case, &question.input)?;
-        let ruling = check(&self.tools, question, &current)?;
-        if ruling.verdict == Verdict::Ac {
-            Ok(())
-        } else {
-            Err(stale_answer(&question.answer, &current, &ruling.message))
+        let current = self.stored_reference_output(question.case, &question.input)?;
+        let ruling = check(&self.tools, question, &current.text)?;
+        if ruling.verdict != Verdict::Ac {
+            return Err(stale_answer(&question.answer, &current.text, &ruling.message));
+        }
+        if let (Some(ruling), Some(old)) = (check_stderr(&self.tools, question, &current)?, &question.stderr) {
+            return Err(stale_answer(old, &current.stderr, &ruling.message).about(question.case.companion("err")));
+        }
+        match question.exit_code {
+            Some(old) if old != current.exit_code => Err(stale_exit_code(question.case, old, current.exit_code)),
+            _ => Ok(()),
         }
     }
 
@@ -107,6 +159,7 @@ impl<'a> CaseData<'a> {
     pub fn input(&self, case: &Case) -> Result<Data, Defect> {
         match &case.recipe {
             Some(recipe) if !case.input.exists() => self.generated(recipe),
+            _ if !case.has_input => Ok(Data::empty()),
             _ => Ok(Data::case_file(&case.input, self.problem)),
         }
     }
@@ -116,20 +169,32 @@ impl<'a> CaseData<'a> {
         match self.problem.missing_answers {
             _ if case.has_answer => Ok(Data::case_file(&case.answer, self.problem)),
             MissingAnswers::AreEmpty => Ok(Data::empty()),
-            MissingAnswers::AreFaults | MissingAnswers::ComeFromReference => self.stored_reference_answer(case, input),
+            MissingAnswers::AreFaults | MissingAnswers::ComeFromReference => {
+                self.ensure_output_can_be_answer(case)?;
+                Ok(self.stored_reference_output(case, input)?.text)
+            }
         }
+    }
+
+    /// Fails where an answer is a list of patterns, which the reference's output is not.
+    pub fn ensure_output_can_be_answer(&self, case: &Case) -> Result<(), Defect> {
+        if self.problem.checker_of(case).comparison() == Some(Comparison::Regex) {
+            let message = "there is no answer file, and no reference can write the patterns of the regex checker";
+            return Err(Defect::new(FindingKind::MissingAnswer, message));
+        }
+        Ok(())
     }
 
     pub fn generated(&self, recipe: &Recipe) -> Result<Data, Defect> {
         let fingerprint = Fingerprint::local("input", &self.tools).recipe(recipe).key.finish();
-        self.stored("inputs", fingerprint, || self.tools.generate(recipe))
+        Ok(self.stored("generated", fingerprint, || self.tools.generate(recipe).map(Output::from))?.text)
     }
 
     /// Runs the reference now, under the problem's limits.
-    pub fn reference_answer(&self, case: &Case, input: &Data) -> Result<Data, Defect> {
+    pub fn reference_output(&self, case: &Case, input: &Data) -> Result<Output, Defect> {
         let program = match &self.problem.reference {
             Some(Tool::Program(source)) => self.tools.program(source, "reference")?,
-            Some(Tool::Builtin(builtin)) => return solve(*builtin, input),
+            Some(Tool::Builtin(builtin)) => return solve(*builtin, input).map(Output::from),
             None => {
                 return Err(Defect::new(
                     FindingKind::MissingAnswer,
@@ -138,39 +203,43 @@ impl<'a> CaseData<'a> {
             }
         };
         let limits = self.problem.limits_for(program.language_id());
-        let question = Question::new(case, input.clone(), Data::empty());
+        let exit_code = (self.problem.exit_codes == ExitCodes::Stated).then_some(case.exit_code.unwrap_or(0));
+        let question = Question { exit_code, ..Question::new(case, input.clone(), Data::empty()) };
         reference_output(&self.tools, &Contestant::new(Runnable::Program(program), limits), &question)
     }
 
-    fn stored_reference_answer(&self, case: &Case, input: &Data) -> Result<Data, Defect> {
+    fn stored_reference_output(&self, case: &Case, input: &Data) -> Result<Output, Defect> {
         if !matches!(self.problem.reference, Some(Tool::Program(_))) {
-            return self.reference_answer(case, input);
+            return self.reference_output(case, input);
         }
         // An interactor has its part in what the reference leaves behind.
         let aspects = [Aspect::Limits, Aspect::Running, Aspect::Checking];
         let session = self.tools.session;
         let mut fingerprint = Fingerprint::local("answer", &self.tools);
         fingerprint.problem(&aspects).case(case, &aspects).value(&session.options.fresh.then_some(session.started));
-        self.stored("answers", fingerprint.key.add(input.digest()?).finish(), || {
+        self.stored("outputs", fingerprint.key.add(input.digest()?).finish(), || {
             info!("case {}: running the reference, as no answer of its under these settings is stored", case.name);
-            self.reference_answer(case, input)
+            self.reference_output(case, input)
         })
     }
 
-    fn stored(&self, kind: &str, key: Digest, make: impl FnOnce() -> Result<Data, Defect>) -> Result<Data, Defect> {
+    fn stored(&self, kind: &str, key: Digest, make: impl FnOnce() -> Result<Output, Defect>) -> Result<Output, Defect> {
         let cache = &self.tools.session.cache;
         let cached = match cache.find(kind, key) {
             Some(cached) => cached,
             None => {
-                let data = make()?;
-                cache.find_or_make(kind, key, |folder| {
-                    let copied =
-                        File::create(folder.join("data")).and_then(|mut file| io::copy(&mut data.open()?, &mut file));
-                    copied.map(drop).context("cannot write in the cache")
-                })?
+                let Output { text, exit_code, stderr } = make()?;
+                let write = |folder: &Path| {
+                    io::copy(&mut text.open()?, &mut File::create(folder.join("data"))?)?;
+                    io::copy(&mut stderr.open()?, &mut File::create(folder.join("stderr"))?)?;
+                    fs::write(folder.join("exit code"), exit_code.to_string())
+                };
+                cache.find_or_make(kind, key, |folder| write(folder).context("cannot write in the cache"))?
             }
         };
-        Ok(Data::File(cached.folder.join("data"), None))
+        let exit_code = fs::read_to_string(cached.folder.join("exit code"))?.parse().map_err(anyhow::Error::from)?;
+        let [text, stderr] = ["data", "stderr"].map(|name| Data::File(cached.folder.join(name), None));
+        Ok(Output { text, exit_code, stderr })
     }
 
     /// One answer without a final newline is an editor's doing. Several, and none with one, are the problem's format.
@@ -201,8 +270,10 @@ impl<'a> CaseData<'a> {
         self.tools.forget_deleted();
         let is_gone = |data: &Data| matches!(data, Data::File(path, _) if !path.exists());
         let is_ours = |defect: &Defect| defect.kind == FindingKind::JudgeError;
-        self.prepared
-            .forget(|own| own.as_ref().map_or_else(is_ours, |own| is_gone(&own.input) || is_gone(&own.answer)));
+        self.prepared.forget(|own| {
+            own.as_ref()
+                .map_or_else(is_ours, |own| [&own.input, &own.answer].into_iter().chain(&own.stderr).any(is_gone))
+        });
         self.verified.forget(|own| own.as_ref().is_err_and(is_ours));
         true
     }
@@ -221,4 +292,9 @@ pub fn stale_answer(answer: &Data, current: &Data, difference: &str) -> Defect {
     let place = if old == new { format!(" ({difference})") } else { String::new() };
     let message = format!("stale answer: the file says {old}, but the reference gives {new}{place}");
     Defect::new(FindingKind::StaleAnswer, message)
+}
+
+pub fn stale_exit_code(case: &Case, old: i32, new: i32) -> Defect {
+    let message = format!("stale exit code: the file says {old}, but the reference ends with {new}");
+    Defect::new(FindingKind::StaleAnswer, message).about(case.companion("rc"))
 }

@@ -7,18 +7,18 @@ use std::sync::Arc;
 
 use anyhow::anyhow;
 
-use super::data::{Data, Defect};
+use super::data::{Data, Defect, Output};
 use super::feed::feed;
 use super::tools::Tools;
 use super::{encoding, failure};
 use crate::checker::convention::{self, ANSWER, INPUT, OUTPUT, Printed};
 use crate::checker::{self, Feedback, Ruling};
-use crate::exec::{Execution, Placed, RunSpec, Spool, output_file, sealed_copy};
+use crate::exec::{Ending, Execution, Placed, RunSpec, Spool, output_file, sealed_copy};
 use crate::files::{text, tree};
 use crate::language::Program;
-use crate::model::{Case, Checker, CheckerProgram, Limits, Verdict};
+use crate::model::{Case, Checker, CheckerProgram, Comparison, Limits, TokenRules, Verdict};
 
-const OUTPUT_LINES_SHOWN: usize = 4;
+pub const OUTPUT_LINES_SHOWN: usize = 4;
 
 /// What an output is held against.
 #[derive(Clone)]
@@ -26,6 +26,10 @@ pub struct Question<'a> {
     pub case: &'a Case,
     pub input: Data,
     pub answer: Data,
+    /// `None` if any will do.
+    pub exit_code: Option<i32>,
+    /// The answer for standard error, if that is compared.
+    pub stderr: Option<Data>,
     /// The answer lacks its final newline by design, so an output must too.
     pub forbids_final_newline: bool,
     pub feedback: Feedback,
@@ -33,13 +37,70 @@ pub struct Question<'a> {
 
 impl<'a> Question<'a> {
     pub fn new(case: &'a Case, input: Data, answer: Data) -> Self {
-        Self { case, input, answer, forbids_final_newline: false, feedback: Vec::new() }
+        Self {
+            case,
+            input,
+            answer,
+            exit_code: Some(0),
+            stderr: None,
+            forbids_final_newline: false,
+            feedback: Vec::new(),
+        }
     }
+
+    pub fn allows(&self, exit_code: i32) -> bool {
+        self.exit_code.is_none_or(|wanted| wanted == exit_code)
+    }
+
+    /// Whether a run that ended so is judged by what it printed.
+    pub fn is_normal(&self, ending: &Ending) -> bool {
+        matches!(*ending, Ending::Exited(code) if code == 0 || self.allows(code))
+    }
+}
+
+/// Standard output first, then standard error, then the exit code.
+pub fn check_all(tools: &Tools, question: &Question, output: &Output) -> Result<Ruling, Defect> {
+    let mut ruling = check(tools, question, &output.text)?;
+    if !ruling.rejects()
+        && let Some(rejection) = check_stderr(tools, question, output)?
+    {
+        ruling = rejection;
+    }
+    if let Some(wanted) = question.exit_code.filter(|&wanted| wanted != output.exit_code) {
+        let words = format!("exit code {}, but expected {wanted}", output.exit_code);
+        if !ruling.rejects() {
+            return Ok(Ruling::new(Verdict::Wa, words));
+        }
+        ruling.reword(|message| format!("{message}; also {words}"));
+        ruling.verdict = Verdict::Wa;
+    }
+    Ok(ruling)
+}
+
+/// How standard error is compared: as standard output is, unless a program judges that.
+pub fn stderr_comparison(tools: &Tools, case: &Case) -> Comparison {
+    tools.problem.checker_of(case).comparison().unwrap_or(Comparison::Tokens(TokenRules::default()))
+}
+
+/// The rejection of standard error, if it is compared and is wrong.
+pub fn check_stderr(tools: &Tools, question: &Question, output: &Output) -> Result<Option<Ruling>, Defect> {
+    let Some(answer) = &question.stderr else { return Ok(None) };
+    // An empty answer asks for silence, which a loose comparison would not.
+    let comparison = match stderr_comparison(tools, question.case) {
+        loose if loose.is_loose() && answer.is_blank() => Comparison::Lines,
+        comparison => comparison,
+    };
+    let mut ruling =
+        checker::compare(comparison, tools.problem.ignore_case, &|| output.stderr.open(), &|| answer.open())?;
+    ruling.reword(|message| format!("on standard error: {message}"));
+    Ok(ruling.rejects().then_some(ruling))
 }
 
 pub fn check(tools: &Tools, question: &Question, output: &Data) -> Result<Ruling, Defect> {
     let mut ruling = match tools.problem.checker_of(question.case) {
-        Checker::Compare(comparison) => checker::compare(*comparison, &|| output.open(), &|| question.answer.open())?,
+        Checker::Compare(comparison) => {
+            checker::compare(*comparison, tools.problem.ignore_case, &|| output.open(), &|| question.answer.open())?
+        }
         Checker::Programs(programs) => ask_all(tools, programs, question, output)?,
         Checker::Interactive { then, .. } => ask_all(tools, then.as_slice(), question, output)?,
     };

@@ -2,26 +2,61 @@
 
 use std::path::Path;
 
-use crate::files::text;
-use crate::language::Bundle;
-use crate::model::{Finding, FindingKind, Submission};
+use crate::files::{text, tree};
+use crate::language::{Bundle, NotBuilt};
+use crate::model::{Finding, FindingKind, Provided, Submission};
 
-pub fn findings(submission: &Submission, bundle: &Bundle) -> Vec<Finding> {
-    let (path, entry) = (Path::new(&submission.path), bundle.entry().own_name.display());
+pub fn findings(submission: &Submission, bundle: &Bundle, provided: &[Provided]) -> Vec<Finding> {
+    let (path, entry) = (Path::new(&submission.path), bundle.own_entry().own_name.display());
     let mut findings = Vec::new();
     if !bundle.start.rivals.is_empty() {
         let rivals = text::listed(bundle.start.rivals.iter().map(|rival| rival.display()), 5);
-        let message =
-            format!("{entry} is taken for the program, and not {rivals}; to judge another, give it on its own");
+        let message = format!("{entry} is taken for the program, and not {rivals}; --entry names another");
         findings.push(Finding::new(FindingKind::Guess, path, message));
     }
+    // A file that bears its author's name could not have the problem's.
+    let is_lone = Path::new(&submission.name).file_stem() == bundle.own_entry().own_name.file_stem();
+    if let Some(guess) = bundle.start.guess.as_ref().filter(|_| !is_lone) {
+        let finding = Finding::new(FindingKind::Guess, path, &guess.message);
+        findings.push(if guess.is_near { finding.into_note() } else { finding });
+    }
+    findings.extend(about_provided_script(bundle, provided));
     if let unused @ [_, ..] = &bundle.unused_build_files()[..] {
         let message = format!(
-            "{} is not read, so its flags and dependencies do not apply; languages.toml sets how programs are built",
+            "{} is not read, so its flags and dependencies do not apply; to use it, set `build` and `run`",
             text::listed(unused.iter().map(|file| file.display()), 5)
         );
         findings.push(Finding::new(FindingKind::UnreadFile, path, message));
     }
     // A label tells whether the choice was right.
     if submission.label.is_some() { findings.into_iter().map(Finding::into_note).collect() } else { findings }
+}
+
+/// A problem that seems to be left out may have been handed in under another name.
+pub fn misnamed(submission: &Submission, why: &NotBuilt) -> Option<Finding> {
+    let NotBuilt::LeftOut { wanted, unclaimed } = why else { return None };
+    let names = text::listed(unclaimed.iter().map(|name| name.display()), 5);
+    let message = format!(
+        "{} has no file for {wanted}, and gets 0; no problem uses {names}, so see if that is it",
+        submission.name
+    );
+    (!unclaimed.is_empty()).then(|| Finding::new(FindingKind::Guess, submission.path.as_ref(), message))
+}
+
+/// Any script can be started, so whether a provided one is a driver is a guess. It is the same for the whole class.
+fn about_provided_script(bundle: &Bundle, provided: &[Provided]) -> Option<Finding> {
+    let language = bundle.kind.language().filter(|own| own.is_interpreted() && bundle.lines.is_none())?;
+    let is_script = |own: &&Provided| language.extensions.iter().any(|known| tree::has_extension(&own.name, known));
+    let mut scripts = provided.iter().filter(is_script);
+    let (script, message) = match bundle.entry() {
+        entry if entry.is_provided => (
+            scripts.find(|own| entry.name.ends_with(&own.name))?,
+            "taken for the driver, which runs in each submission's place",
+        ),
+        _ => (
+            scripts.next()?,
+            "taken for a library, so each submission runs on its own; to make it the driver, call it driver",
+        ),
+    };
+    Some(Finding::new(FindingKind::Guess, &script.path, message).into_note())
 }

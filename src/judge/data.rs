@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
+use crate::checker::BadAnswer;
 use crate::exec::Spool;
 use crate::files::digest::Digest;
 use crate::files::{atomic, text};
@@ -98,12 +99,30 @@ impl Data {
     }
 }
 
+/// What a run left to be judged.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// Standard output, or what stands for it: the output file, or an interactor's log.
+    pub text: Data,
+    pub exit_code: i32,
+    /// Empty unless the problem compares it.
+    pub stderr: Data,
+}
+
+impl From<Data> for Output {
+    fn from(text: Data) -> Self {
+        Self { text, exit_code: 0, stderr: Data::empty() }
+    }
+}
+
 /// What is wrong with a case, and so no contestant's fault.
 #[derive(Clone, Debug)]
 pub struct Defect {
     pub kind: FindingKind,
     pub message: String,
-    /// The line of the input that it is about.
+    /// The file that it is about, if its kind does not tell.
+    pub path: Option<PathBuf>,
+    /// The line of that file.
     pub line: Option<usize>,
     /// What the reference got, if it failed.
     pub verdict: Option<Verdict>,
@@ -111,14 +130,24 @@ pub struct Defect {
 
 impl Defect {
     pub fn new(kind: FindingKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), line: None, verdict: None }
+        Self { kind, message: message.into(), path: None, line: None, verdict: None }
     }
 
     pub fn finding(&self, case: &Case) -> Finding {
-        let about_answer =
-            matches!(self.kind, FindingKind::StaleAnswer | FindingKind::MissingAnswer | FindingKind::UnknownEncoding);
-        let path = if about_answer { &case.answer } else { &case.input };
-        Finding { line: self.line, ..Finding::new(self.kind, path, &self.message) }
+        let about_answer = matches!(
+            self.kind,
+            FindingKind::StaleAnswer
+                | FindingKind::MissingAnswer
+                | FindingKind::UnknownEncoding
+                | FindingKind::BadAnswer
+        );
+        let path =
+            self.path.clone().unwrap_or_else(|| if about_answer { case.answer.clone() } else { case.chief_file() });
+        Finding { line: self.line, ..Finding::new(self.kind, &path, &self.message) }
+    }
+
+    pub fn about(self, path: PathBuf) -> Self {
+        Self { path: Some(path), ..self }
     }
 }
 
@@ -130,6 +159,11 @@ impl From<anyhow::Error> for Defect {
 
 impl From<io::Error> for Defect {
     fn from(error: io::Error) -> Self {
-        anyhow::Error::from(error).into()
+        match error.downcast::<BadAnswer>() {
+            Ok(BadAnswer { line, why }) => {
+                Self { line: Some(line), ..Self::new(FindingKind::BadAnswer, format!("line {line}: {why}")) }
+            }
+            Err(error) => anyhow::Error::from(error).into(),
+        }
     }
 }

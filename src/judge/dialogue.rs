@@ -120,10 +120,11 @@ impl Conversation<'_> {
         let stop = || (self.stop)() || signals.interactor_decided.load(Ordering::Relaxed);
         let execution = self.session.executor.run(view, spec, &stop);
         let ending = execution.as_ref().map_or(&Ending::Cancelled, |execution| &execution.ending);
-        let crashed = matches!(ending, Ending::Exited(1..) | Ending::Signalled(_));
+        let is_normal = self.question.is_normal(ending);
+        let crashed = !is_normal && matches!(ending, Ending::Exited(_) | Ending::Signalled(_));
         let left_unprompted =
             crashed && has_left.recv_timeout(TIME_TO_LEAVE) == Err(mpsc::RecvTimeoutError::Disconnected);
-        signals.submission_failed.store(!matches!(ending, Ending::Exited(0) | Ending::IdleLimit), Ordering::Relaxed);
+        signals.submission_failed.store(!is_normal && *ending != Ending::IdleLimit, Ordering::Relaxed);
         drop(to_interactor);
         let _ = io::copy(&mut from_interactor, &mut io::sink());
         Ok((execution?, left_unprompted))

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::checker::convention::CRASH_REPORTS;
 use crate::exec::{Ending, Execution, MAX_IN_MEMORY, Shortage};
 use crate::files::{text, tree};
-use crate::language::{Builder, Program, SCRATCH_BYTES};
+use crate::language::{Builder, Program, SCRATCH_BYTES, missing_command};
 use crate::model::{Limits, Tier, Verdict, show_size, show_time};
 
 const STDERR_LINES: usize = 8;
@@ -46,18 +47,41 @@ fn static_size(executable: &Path) -> Option<u64> {
     segments.filter(|&segment| number(segment, 4) == Some(1)).filter_map(|segment| number(segment + 40, 8)).max()
 }
 
-/// `None` if the output decides. An error if the contestant cannot be blamed.
-pub fn verdict(
+/// Whether a runtime reported an uncaught exception, or a sanitizer an error.
+pub fn shows_crash(execution: &Execution) -> bool {
+    let is_sign = |line: &str| {
+        CRASH_REPORTS.iter().any(|sign| line.starts_with(sign))
+            || line.contains("panicked at")
+            || line.contains("Sanitizer:")
+    };
+    execution.stderr.text().lines().any(is_sign)
+}
+
+/// For a rejected output after an exit code that the case allows: the crash that explains it, if there was one.
+pub fn hidden_crash(
     builder: &Builder,
     program: &Program,
     limits: &Limits,
     execution: &Execution,
 ) -> Result<Option<(Verdict, String)>> {
+    let crash = verdict(builder, program, limits, execution, false)?;
+    Ok(crash.filter(|(verdict, _)| *verdict != Verdict::Re || shows_crash(execution)))
+}
+
+/// `None` if the output decides, as it does after an exit that `is_normal`. An error if the contestant cannot be blamed.
+pub fn verdict(
+    builder: &Builder,
+    program: &Program,
+    limits: &Limits,
+    execution: &Execution,
+    is_normal: bool,
+) -> Result<Option<(Verdict, String)>> {
     let (time, memory) = (show_time(limits.time), show_size(limits.memory));
     let (cpu, wall) = (execution.cpu.as_secs_f64(), execution.wall.as_secs_f64());
     let rule_out = |shortage| rule_out_machine(program, shortage, || last_words(program, execution));
     match execution.ending {
-        Ending::Exited(0) | Ending::Cancelled => {}
+        _ if is_normal => {}
+        Ending::Cancelled => {}
         // A low limit can make a program fail without a trace, but leaves signs where it makes one slow.
         Ending::CpuLimit | Ending::IdleLimit => rule_out(execution.evident_shortage())?,
         _ if execution.cpu > limits.time => {}
@@ -81,7 +105,7 @@ pub fn verdict(
         Ending::CpuLimit => (Verdict::Tle, format!("stopped after {cpu:.2} s; the limit is {time}")),
         _ if execution.cpu > limits.time => (Verdict::Tle, format!("took {cpu:.3} s; the limit is {time}")),
         Ending::IdleLimit => (Verdict::Tle, format!("idle (asleep or blocked): {cpu:.2} s of CPU in {wall:.1} s")),
-        Ending::Exited(0) => return Ok(None),
+        _ if is_normal => return Ok(None),
         Ending::Signalled(libc::SIGXFSZ) => (Verdict::Ole, "wrote a file past the size limit".into()),
         Ending::Exited(_) | Ending::Signalled(_) => crash(builder, program, limits, execution)?,
     }))
@@ -102,6 +126,17 @@ fn crash(builder: &Builder, program: &Program, limits: &Limits, execution: &Exec
     {
         return Ok((Verdict::Mle, format!("asked for more memory than the limit of {}", show_size(limits.memory))));
     }
+    if let Some(command) =
+        missing_command(&stderr).filter(|_| program.is_behind_shell && execution.ending == Ending::Exited(127))
+    {
+        bail!("the run line needs the command {command}, which is not installed");
+    }
+    ensure!(
+        !(program.is_behind_shell && execution.ending == Ending::Exited(126))
+            || builder.runtime.scratch_allows_execution(),
+        "{} is mounted noexec, so the run line cannot start a program there; set TMPDIR to another folder",
+        std::env::temp_dir().display()
+    );
     ensure!(program.is_intact(), "the program's files in the cache changed during the run; run again");
     rule_out_full_disk(builder, limits)?;
     // A native program needs nothing of its toolchain to run.

@@ -2,6 +2,9 @@
 //!
 //! Every struct is taken apart without `..`, so a new field does not compile until it has been given an [`Aspect`].
 
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
 use super::tools::Tools;
 use crate::files::digest::{Digest, Key};
 use crate::language::NotBuilt;
@@ -48,6 +51,8 @@ impl<'a> Fingerprint<'a> {
             copy_of: _,
             findings: _,
             is_timed_with_pypy: _,
+            // Only an assignment uses this, and adds it itself.
+            points: _,
             // These are added one by one.
             cases: _,
             labelled: _,
@@ -56,11 +61,16 @@ impl<'a> Fingerprint<'a> {
             readable: _,
             // Only `stress` uses this, and it stores nothing.
             generator: _,
+            // These count by the copy that programs get.
+            files: _,
             scoring,
             limits,
             time_inference,
             allowances,
             checker,
+            ignore_case,
+            exit_codes,
+            check_stderr,
             scale,
             tool_limits,
             further_passes,
@@ -78,8 +88,13 @@ impl<'a> Fingerprint<'a> {
             match aspect {
                 Aspect::Data => self.value(&missing_answers),
                 Aspect::Limits => self.value(&(limits, allowances, tool_limits)),
-                Aspect::Running => self.value(&(input_file, output_file, encoding, raw_input)).tools(reference),
-                Aspect::Checking => self.value(&(scale, further_passes, tutor, sought_messages)).checker(checker),
+                Aspect::Running => {
+                    let files = self.tools.shared_files().ok().flatten().map(|(_, digest)| *digest);
+                    self.value(&(input_file, output_file, encoding, raw_input, files)).tools(reference)
+                }
+                Aspect::Checking => self
+                    .value(&(scale, further_passes, tutor, sought_messages, ignore_case, exit_codes, check_stderr))
+                    .checker(checker),
                 Aspect::Reporting => self.value(scoring),
                 Aspect::Validating => self.value(time_inference).validators(validators),
             };
@@ -91,6 +106,9 @@ impl<'a> Fingerprint<'a> {
         let Case {
             name,
             input,
+            // These show in the contents of its files.
+            has_input: _,
+            stem: _,
             recipe,
             answer,
             has_answer,
@@ -101,8 +119,11 @@ impl<'a> Fingerprint<'a> {
             validators,
             arguments,
             files,
+            exit_code,
+            stderr,
         } = case;
-        let contents = |path| Digest::of_file(path).ok();
+        let contents = |path: &PathBuf| Digest::of_file(path).ok();
+        let is_executable = |path: &PathBuf| path.metadata().is_ok_and(|file| file.mode() & 0o100 != 0);
         for aspect in aspects {
             match aspect {
                 Aspect::Data => {
@@ -111,12 +132,12 @@ impl<'a> Fingerprint<'a> {
                 }
                 Aspect::Limits => self,
                 Aspect::Running => {
-                    files.iter().for_each(|(name, path)| _ = self.value(&(name, contents(path))));
+                    files.iter().for_each(|(name, path)| _ = self.value(&(name, contents(path), is_executable(path))));
                     self.value(arguments)
                 }
                 Aspect::Checking => {
                     checker.iter().for_each(|checker| _ = self.checker(checker));
-                    self.value(&(scale, has_answer))
+                    self.value(&(scale, has_answer, exit_code, stderr.as_ref().map(contents)))
                 }
                 Aspect::Reporting => self.value(&(name, sample, hidden)),
                 Aspect::Validating => self.validators(validators.as_deref().unwrap_or_default()),
@@ -180,6 +201,10 @@ impl<'a> Fingerprint<'a> {
     fn bundle(&mut self, source: &Source) -> &mut Self {
         // The reason for a failure may name a path, which differs between machines.
         let bundle = self.tools.builder.bundle(source);
-        self.value(&bundle.map(|bundle| bundle.fingerprint()).map_err(|why| matches!(why, NotBuilt::Rejected(_))))
+        self.value(
+            &bundle
+                .map(|bundle| bundle.fingerprint())
+                .map_err(|why| matches!(why, NotBuilt::Rejected(_) | NotBuilt::LeftOut { .. })),
+        )
     }
 }

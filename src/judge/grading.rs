@@ -11,6 +11,7 @@ use super::case_data::CaseData;
 use super::choices;
 use super::data::{Data, Defect};
 use super::hint::Tutor;
+use super::repeat;
 use super::run::{Contestant, Runnable};
 use super::score;
 use super::session::Session;
@@ -55,6 +56,14 @@ impl Contestant {
     }
 }
 
+/// How a submission's program starts.
+#[derive(Clone)]
+struct Entry {
+    file: String,
+    /// As its author would type it.
+    command: String,
+}
+
 pub struct Judge<'a> {
     pub session: &'a Session,
     pub problem: &'a Problem,
@@ -64,7 +73,7 @@ pub struct Judge<'a> {
     tutor: Option<Tutor>,
     findings: Mutex<HashSet<Finding>>,
     /// By the path of a submission's program.
-    entries: Memo<PathBuf, Option<String>>,
+    entries: Memo<PathBuf, Option<Entry>>,
 }
 
 impl<'a> Judge<'a> {
@@ -84,12 +93,17 @@ impl<'a> Judge<'a> {
     /// Reads the program of a submission.
     pub(super) fn bundle(&self, submission: &Submission, source: &Source) -> Result<Bundle, NotBuilt> {
         let bundle = self.tools.builder.bundle(&self.problem.with_rules(source));
+        bundle
+            .as_ref()
+            .err()
+            .and_then(|why| choices::misnamed(submission, why))
+            .into_iter()
+            .for_each(|own| self.note(own));
         self.entries.get(source.path.clone(), || Some(self.note_choices(submission, bundle.as_ref().ok()?)));
         bundle
     }
 
-    /// The file that a submission starts in.
-    fn entry(&self, submission: &Submission) -> Option<String> {
+    fn entry(&self, submission: &Submission) -> Option<Entry> {
         let source = submission.tool()?.source()?;
         self.entries.get(source.path.clone(), || {
             let read = || self.tools.builder.bundle(&self.problem.with_rules(source)).ok();
@@ -97,10 +111,11 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// Returns the entry.
-    fn note_choices(&self, submission: &Submission, bundle: &Bundle) -> String {
-        choices::findings(submission, bundle).into_iter().for_each(|finding| self.note(finding));
-        bundle.entry().own_name.display().to_string()
+    fn note_choices(&self, submission: &Submission, bundle: &Bundle) -> Entry {
+        choices::findings(submission, bundle, &self.problem.rules.provided)
+            .into_iter()
+            .for_each(|finding| self.note(finding));
+        Entry { file: bundle.own_entry().own_name.display().to_string(), command: bundle.command_by_hand() }
     }
 
     /// The row of a submission that is neither built nor run.
@@ -131,7 +146,12 @@ impl<'a> Judge<'a> {
             Content::Command(line) => builder.command(line).map_err(|why| unbuilt(None, why))?,
             Content::Tool(Tool::Program(source)) => {
                 let bundle = self.bundle(submission, source);
-                let bundle = bundle.map_err(|why| unbuilt(builder.languages.of_file(&source.path), why))?;
+                let bundle = bundle.map_err(|why| {
+                    unbuilt(
+                        builder.languages.of_file(&source.path).filter(|_| !matches!(why, NotBuilt::LeftOut { .. })),
+                        why,
+                    )
+                })?;
                 let language = bundle.kind.language().cloned();
                 let blueprint =
                     builder.blueprint(&submission.name, bundle).map_err(|why| unbuilt(language.as_ref(), why))?;
@@ -165,7 +185,7 @@ impl<'a> Judge<'a> {
         SubmissionReport {
             name: submission.name.clone(),
             path: submission.path.clone(),
-            entry: self.entry(submission),
+            entry: self.entry(submission).map(|entry| entry.file),
             limits: self.problem.limits_for(language.as_deref()).into(),
             language,
             standard,
@@ -179,14 +199,17 @@ impl<'a> Judge<'a> {
     fn unbuilt(&self, submission: &Submission, built_as: BuiltAs, why: NotBuilt) -> Box<SubmissionReport> {
         let (verdict, skip_reason) = match (&why, &submission.content) {
             (NotBuilt::Stopped, _) => (Verdict::Skip, Some(SkipReason::Interrupted)),
-            (_, Content::Nothing(Verdict::Skip, _)) => (Verdict::Skip, Some(SkipReason::NoSubmission)),
+            (NotBuilt::LeftOut { .. }, _) | (_, Content::Nothing(Verdict::Skip, _)) => {
+                (Verdict::Skip, Some(SkipReason::NoSubmission))
+            }
             (_, Content::Nothing(verdict, _)) => (*verdict, None),
             (NotBuilt::Rejected(_), _) => (Verdict::Ce, None),
             _ if self.session.stopped() => (Verdict::Skip, Some(SkipReason::Interrupted)),
             (NotBuilt::NoToolchain(_), _) => (Verdict::Je, Some(SkipReason::NoToolchain)),
             (NotBuilt::Fault(_), _) => (Verdict::Je, None),
         };
-        let score = (verdict != Verdict::Je && matches!(why, NotBuilt::Rejected(_))).then_some(0.0);
+        let score =
+            (verdict != Verdict::Je && matches!(why, NotBuilt::Rejected(_) | NotBuilt::LeftOut { .. })).then_some(0.0);
         SubmissionReport { verdict, skip_reason, score, message: why.to_string(), ..self.blank(submission, built_as) }
             .into()
     }
@@ -200,7 +223,8 @@ impl<'a> Judge<'a> {
         CaseResult { name: case.name.clone(), verdict: Verdict::Je, message, ..CaseResult::default() }
     }
 
-    pub fn graded(&self, submission: &Submission, built_as: BuiltAs, cases: Vec<CaseResult>) -> SubmissionReport {
+    pub fn graded(&self, submission: &Submission, built_as: BuiltAs, mut cases: Vec<CaseResult>) -> SubmissionReport {
+        self.add_commands(submission, &mut cases);
         let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
         let cut_short = cases.iter().any(|case| case.skip_reason == Some(SkipReason::Interrupted));
         let score::Score { total, groups, .. } = score::of(self.problem.scoring.as_ref(), &cases);
@@ -226,6 +250,21 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// These are not stored with the results, since programs and cases with other names share those.
+    fn add_commands(&self, submission: &Submission, results: &mut [CaseResult]) {
+        let program = match &submission.content {
+            Content::Command(line) => line.clone(),
+            _ => self.entry(submission).map(|entry| entry.command).unwrap_or_default(),
+        };
+        for (case, result) in self.problem.cases.iter().zip(results).filter(|(_, own)| own.verdict.is_failure()) {
+            if let Some(line) =
+                repeat::command(self.problem, case, &program, self.tools.builder.access.is_for_strangers)
+            {
+                result.detail.get_or_insert_default().command = Some(line);
+            }
+        }
+    }
+
     fn hint(&self, results: &[CaseResult]) -> Option<String> {
         if !results.iter().any(|result| result.verdict == Verdict::Wa) {
             return None;
@@ -246,6 +285,7 @@ impl<'a> Judge<'a> {
             name: self.problem.name.clone(),
             limits: self.problem.limits.into(),
             checker: self.problem.checker.to_string(),
+            points: None,
             layout: None,
             cases,
             findings,
@@ -256,9 +296,11 @@ impl<'a> Judge<'a> {
 
     /// With an input: its start, and a drawing if the problem is built in and the input is small.
     pub fn describe(&self, case: &Case, input: Option<Data>) -> CaseInfo {
+        let files = if input.is_some() { repeat::files(self.problem, case) } else { Vec::new() };
+        let input = input.filter(|_| case.has_input);
         let start = input.as_ref().and_then(|input| checker::preview(input.open().ok()?, INPUT_LINES_SHOWN).ok());
         let drawing = self.problem.tutor.and_then(|builtin| builtin.explain(&input?.bytes(16 << 10)?));
         let ((input, input_extent), (explanation, picture)) = (Excerpt::into_fields(start), drawing.unzip());
-        CaseInfo { name: case.name.clone(), hidden: case.hidden, input, input_extent, explanation, picture }
+        CaseInfo { name: case.name.clone(), hidden: case.hidden, input, input_extent, files, explanation, picture }
     }
 }

@@ -77,26 +77,58 @@ struct Underway<'p> {
 }
 
 pub fn judge_all(judge: &Judge, submissions: &[Submission], policy: Policy) -> Vec<SubmissionReport> {
-    let first: HashSet<_> = policy.first.iter().collect();
-    let mut order: Vec<_> = (0..judge.problem.cases.len()).collect();
-    order.sort_by_key(|&index| !first.contains(&judge.problem.cases[index].name));
-    let mut plan =
-        Plan { judge, submissions, policy, order, reports: submissions.iter().map(|_| OnceLock::new()).collect() };
+    judge_together(std::slice::from_ref(judge), submissions, policy).into_iter().flatten().collect()
+}
 
-    let twins = plan.twins();
-    plan.run(|number| !twins.contains_key(&number));
-    twins.iter().for_each(|(&number, twin)| plan.copy_results(number, twin));
-    plan.run(|_| true);
+/// The same submissions for several problems, with no pause between those. The reports are by problem.
+pub fn judge_together(judges: &[Judge], submissions: &[Submission], policy: Policy) -> Vec<Vec<SubmissionReport>> {
+    let mut plans: Vec<_> = judges.iter().map(|judge| Plan::new(judge, submissions, policy)).collect();
+    let twins: Vec<_> = plans.iter().map(Plan::twins).collect();
+    run(&plans, |problem, number| !twins[problem].contains_key(&number));
+    for (plan, twins) in plans.iter().zip(&twins) {
+        twins.iter().for_each(|(&number, twin)| plan.copy_results(number, twin));
+    }
+    run(&plans, |_, _| true);
     // Those that were running when the cache was deleted get another turn.
     let is_spoiled = |report: &OnceLock<SubmissionReport>| report.get().is_some_and(|own| own.verdict == Verdict::Je);
-    if plan.reports.iter().any(is_spoiled) && !judge.session.stopped() && judge.data.recover() {
-        plan.reports.iter_mut().filter(|report| is_spoiled(report)).for_each(|report| _ = report.take());
-        plan.run(|_| true);
+    for Plan { judge, reports, .. } in &mut plans {
+        if reports.iter().any(is_spoiled) && !judge.session.stopped() && judge.data.recover() {
+            reports.iter_mut().filter(|report| is_spoiled(report)).for_each(|report| _ = report.take());
+        }
     }
-    plan.reports.into_iter().map(|report| report.into_inner().expect("every task leaves one")).collect()
+    run(&plans, |_, _| true);
+    let reports =
+        |plan: Plan| plan.reports.into_iter().map(|own| own.into_inner().expect("every task leaves one")).collect();
+    plans.into_iter().map(reports).collect()
+}
+
+/// Judges the submissions that have no report yet and are wanted, by the numbers of problem and submission.
+fn run(plans: &[Plan], is_wanted: impl Fn(usize, usize) -> bool) {
+    let Some(session) = plans.first().map(|plan| plan.judge.session) else { return };
+    let mut tasks = Vec::new();
+    for number in 0..plans[0].reports.len() {
+        let open = plans
+            .iter()
+            .enumerate()
+            .filter(|(problem, plan)| plan.reports[number].get().is_none() && is_wanted(*problem, number));
+        tasks.extend(open.map(|(_, plan)| (plan, number)));
+    }
+    session.tell(Event::Planned(tasks.iter().map(|(plan, _)| plan.order.len()).sum()));
+    // A thread turns to the next submission only when it finds no case to help with, so compiling and judging
+    // overlap. Tasks only spawn, and never wait for each other.
+    session.pool.in_place_scope(|scope| {
+        tasks.into_iter().for_each(|(plan, number)| scope.spawn(move |scope| plan.start(scope, number)));
+    });
 }
 
 impl<'p> Plan<'p> {
+    fn new(judge: &'p Judge<'p>, submissions: &'p [Submission], policy: Policy<'p>) -> Self {
+        let first: HashSet<_> = policy.first.iter().collect();
+        let mut order: Vec<_> = (0..judge.problem.cases.len()).collect();
+        order.sort_by_key(|&index| !first.contains(&judge.problem.cases[index].name));
+        Self { judge, submissions, policy, order, reports: submissions.iter().map(|_| OnceLock::new()).collect() }
+    }
+
     /// The submissions that repeat the program and the label of an earlier one.
     fn twins(&self) -> HashMap<usize, Twin> {
         let session = self.judge.session;
@@ -106,7 +138,7 @@ impl<'p> Plan<'p> {
             }
             let bundle = self.judge.bundle(submission, submission.tool()?.source()?).ok()?;
             let rules = format!("{:?}", submission.label.as_ref().map(|label| &label.rules));
-            Some(((bundle.likeness(), rules), tree::name_of(&bundle.entry().own_name.with_extension(""))))
+            Some(((bundle.likeness(), rules), tree::name_of(&bundle.own_entry().own_name.with_extension(""))))
         };
         let all: Vec<_> = session.pool.install(|| self.submissions.par_iter().map(examine).collect());
         let (mut firsts, mut twins) = (HashMap::new(), HashMap::new());
@@ -135,18 +167,6 @@ impl<'p> Plan<'p> {
             let cases = report.cases.iter().map(|case| CaseResult { reused: case.ran(), ..case.clone() }).collect();
             self.reports[number].get_or_init(|| self.judge.graded(submission, BuiltAs::of_report(report), cases));
         }
-    }
-
-    /// Judges the wanted submissions that have no report yet.
-    fn run(&self, is_wanted: impl Fn(usize) -> bool) {
-        let numbers: Vec<_> =
-            (0..self.reports.len()).filter(|&own| self.reports[own].get().is_none() && is_wanted(own)).collect();
-        self.judge.session.tell(Event::Planned(numbers.len() * self.order.len()));
-        // A thread turns to the next submission only when it finds no case to help with, so compiling and judging
-        // overlap. Tasks only spawn, and never wait for each other.
-        self.judge.session.pool.in_place_scope(|scope| {
-            numbers.into_iter().for_each(|number| scope.spawn(move |scope| self.start(scope, number)));
-        });
     }
 
     fn start<'s>(&'s self, scope: &Scope<'s>, number: usize) {
@@ -264,7 +284,12 @@ impl<'p> Plan<'p> {
             data.verify(index)?;
         }
         let result = attempt(tools, contestant, &question, stop)?;
-        match if result.verdict.is_rejection() { data.verify(index) } else { Ok(()) } {
+        let has_wrong_code = result.detail.as_ref().is_some_and(|own| own.wrong_exit_code.is_some());
+        match if result.verdict.is_rejection() || (has_wrong_code && question.case.exit_code.is_some()) {
+            data.verify(index)
+        } else {
+            Ok(())
+        } {
             Err(defect) if is_reference => {
                 self.judge.note(defect.finding(question.case));
                 Ok(CaseResult { message: defect.message, ..result })

@@ -14,9 +14,9 @@ use super::dialogue::{Conversation, Dialogue};
 use super::feed::feed;
 use super::session::Stop;
 use super::tools::Tools;
-use crate::exec::{Ending, Execution, RunSpec, View, output_file, sealed_copy};
+use crate::exec::{Ending, Execution, Pack, RunSpec, View, output_file};
 use crate::language::{Program, SCRATCH_BYTES};
-use crate::model::{Builtin, Case, Checker, Limits, show_size};
+use crate::model::{Builtin, Case, Checker, Limits, MAX_STDERR_BYTES, show_size};
 
 /// A program runs on to this multiple of its time limit, so that a near miss shows its true time.
 const OVERTIME: f64 = 1.3;
@@ -97,7 +97,7 @@ pub fn run_fairly(
     };
     let run_program = |program: &Program, is_slow| match &interactor {
         Some(interactor) => {
-            run_interactive(Conversation { session, interactor, question, is_slow, stop }, program, limits)
+            run_interactive(tools, Conversation { session, interactor, question, is_slow, stop }, program, limits)
         }
         None => run_batch(tools, program, limits, question, stop),
     };
@@ -107,7 +107,7 @@ pub fn run_fairly(
         let Some(tuned) = program.for_retry_after(&usual.execution.stderr.text()) else { return Ok(usual) };
         let retry = run_program(&tuned, is_slow)?;
         // Any failure may come from the options, which a user's own run line might not take.
-        let has_fitted = retry.execution.succeeded()
+        let has_fitted = question.is_normal(&retry.execution.ending)
             && retry.execution.cpu <= limits.time
             && program.for_retry_after(&retry.execution.stderr.text()).is_none();
         Ok(if has_fitted { retry } else { usual })
@@ -123,7 +123,7 @@ pub fn run_fairly(
             return Ok(first);
         }
         let second = run(first.waited_for_interactor())?;
-        if second.execution.succeeded() && second.execution.cpu <= limits.time {
+        if question.is_normal(&second.execution.ending) && second.execution.cpu <= limits.time {
             contestant.futile_reruns.store(0, Ordering::Relaxed);
         } else {
             contestant.futile_reruns.fetch_add(1, Ordering::Relaxed);
@@ -133,31 +133,30 @@ pub fn run_fairly(
 }
 
 fn submission_spec(
+    tools: &Tools,
     program: &Program,
     limits: &Limits,
-    crowding: u32,
     case: &Case,
     streams: [OwnedFd; 2],
 ) -> Result<RunSpec, Defect> {
     let [stdin, stdout] = streams;
-    let mut spec = program.spec(limits, crowding, stdin, Some(stdout));
+    let mut spec = program.spec(limits, tools.session.crowding, stdin, Some(stdout));
     spec.caps.cpu = limits.time.mul_f64(OVERTIME).min(limits.time + MOST_OVERTIME);
     spec.launch.words.extend(case.arguments.iter().map(Into::into));
-    for (name, path) in &case.files {
-        spec.files.push((name.clone(), sealed_copy(Data::File(path.clone(), None).open()?)?));
-    }
+    spec.launch.kept_stderr = if tools.problem.check_stderr { MAX_STDERR_BYTES as usize } else { 0 };
+    spec.packs.extend(tools.shared_files()?.map(|(pack, _)| pack.clone()));
+    spec.packs.extend(Pack::of(&case.files)?);
     Ok(spec)
 }
 
-fn run_interactive(conversation: Conversation, program: &Program, limits: &Limits) -> Result<Run, Defect> {
+fn run_interactive(
+    tools: &Tools,
+    conversation: Conversation,
+    program: &Program,
+    limits: &Limits,
+) -> Result<Run, Defect> {
     let (execution, dialogue) = conversation.run(|stdin, stdout| {
-        let spec = submission_spec(
-            program,
-            limits,
-            conversation.session.crowding,
-            conversation.question.case,
-            [stdin, stdout],
-        )?;
+        let spec = submission_spec(tools, program, limits, conversation.question.case, [stdin, stdout])?;
         Ok((view_with_room(program, &spec)?, spec))
     })?;
     Ok(Run { execution, output: Some(dialogue.log.clone()), rerun: false, dialogue: Some(dialogue) })
@@ -176,14 +175,14 @@ fn run_batch(
         Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
         None => (input, None),
     };
-    let mut spec =
-        submission_spec(program, limits, session.crowding, question.case, [stdin.into(), stdout.try_clone()?.into()])?;
+    let mut spec = submission_spec(tools, program, limits, question.case, [stdin.into(), stdout.try_clone()?.into()])?;
     spec.files.extend(input_file);
     spec.launch.collect.extend(problem.output_file.clone());
     let mut execution = session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
+    program.see_through_shell(&mut execution);
     let output = problem.output_file.as_ref().map_or(Some(stdout), |name| execution.take_file(name));
     let output = output.map(|file| Data::Anonymous(file.into()));
-    if execution.succeeded()
+    if question.is_normal(&execution.ending)
         && problem.output_file.is_some()
         && output.as_ref().is_some_and(|file| file.len() > limits.output)
     {
@@ -194,15 +193,18 @@ fn run_batch(
 
 /// The program's view, with more scratch space where the case's files would take much of it.
 fn view_with_room(program: &Program, spec: &RunSpec) -> Result<Arc<View>, Defect> {
-    let mut total = 0;
-    for (name, file) in &spec.files {
-        let size = file.metadata()?.len();
-        total += size;
+    let packed = spec.packs.iter().flat_map(|pack| &pack.entries).map(|own| Ok((&own.name, own.size.unwrap_or(0))));
+    let single = spec.files.iter().map(|(name, file)| file.metadata().map(|own| (name, own.len())));
+    let (mut total, mut count) = (0, 0);
+    for file in packed.chain(single) {
+        let (name, size) = file?;
+        (total, count) = (total + size, count + 1);
         if total > SCRATCH_BYTES {
             let (size, room) = (show_size(size), show_size(SCRATCH_BYTES));
             return Err(anyhow!("the input file {name} ({size}) does not fit in the scratch space of {room}").into());
         }
     }
+    total += count * (4 << 10);
     // Another view takes another worker, which is too dear for every small case.
     Ok(if total > SCRATCH_BYTES / 16 {
         program.view.with_scratch(SCRATCH_BYTES + total).into()

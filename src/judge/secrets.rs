@@ -34,6 +34,8 @@ pub fn access<'a>(
     let mut hidden: Vec<PathBuf> = case_folders.into_iter().map(PathBuf::from).collect();
     hidden.push(problem.root.clone());
     hidden.extend_from_slice(private);
+    // What every run gets is no secret, but one case's files are.
+    hidden.extend(problem.cases.iter().filter(|case| !case.files.is_empty()).map(|case| case.companion("files")));
     let mut withheld = Vec::new();
     if !problem.readable.is_empty() {
         hidden.extend(own_files(problem));

@@ -151,6 +151,7 @@ impl Session {
             listing: false,
             strict: false,
             shard: None,
+            assignment: None,
             problems,
         }
     }

@@ -93,7 +93,7 @@ impl<'a> Store<'a> {
         [
             ("the program, its headers, its toolchain or a granted file", program),
             ("the limits", aspect(Aspect::Limits)),
-            ("the reference, or how programs get their input", aspect(Aspect::Running)),
+            ("the reference, the data files, or how programs get their input", aspect(Aspect::Running)),
             ("the checker", aspect(Aspect::Checking)),
             ("judgekit, its command or the processor", judge.finish()),
         ]
@@ -117,6 +117,7 @@ impl<'a> Store<'a> {
         self.cases.get(question.case.name.clone(), || {
             let stamps = stamps(question);
             let data = (question.input.digest().ok()?, question.answer.digest().ok()?, question.forbids_final_newline);
+            let data = (data, question.exit_code, question.stderr.as_ref().map(Data::digest).transpose().ok()?);
             Some((
                 Fingerprint::local("case", &self.tools).case(question.case, &ASPECTS).value(&data).key.finish(),
                 stamps,
@@ -131,7 +132,7 @@ fn key_of(parts: &[(&str, Digest)]) -> Digest {
 
 fn stamps(question: &Question) -> Digest {
     let mut key = Key::new("stamps");
-    for data in [&question.input, &question.answer] {
+    for data in [&question.input, &question.answer].into_iter().chain(&question.stderr) {
         if let Data::File(path, _) = data {
             key.inode_stamp(path);
         }

@@ -1,7 +1,7 @@
 //! Builds the problem's own programs, and runs its generators and validators.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
 
@@ -10,8 +10,8 @@ use super::feed::feed;
 use super::session::Session;
 use super::{failure, secrets};
 use crate::builtin::SolveError;
-use crate::exec::{Ending, Execution, output_file};
-use crate::files::digest::Digest;
+use crate::exec::{Ending, Execution, Pack, Spool, output_file};
+use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
 use crate::files::tree;
 use crate::language::{Builder, Languages, NotBuilt, Program, missing_header};
@@ -27,6 +27,7 @@ pub struct Tools<'a> {
     pub builder: Builder<'a>,
     built: Memo<Source, Result<Arc<Program>, NotBuilt>>,
     bundles: Memo<Source, Option<Digest>>,
+    shared_files: OnceLock<Result<Option<(Pack, Digest)>, Defect>>,
 }
 
 impl<'a> Tools<'a> {
@@ -40,12 +41,24 @@ impl<'a> Tools<'a> {
             builder: Builder::new(session.runtime(), languages, rules)?,
             built: Memo::default(),
             bundles: Memo::default(),
+            shared_files: OnceLock::new(),
         })
     }
 
     /// For checkers, interactors and validators.
     pub fn limits(&self) -> Limits {
         self.problem.tool_limits.unwrap_or(Limits::TOOL)
+    }
+
+    /// The problem's `files`, and their digest. They are read once, so that every run gets what the digest stands for.
+    pub fn shared_files(&self) -> Result<Option<&(Pack, Digest)>, Defect> {
+        let read = || {
+            let Some(pack) = Pack::of(&self.problem.files)? else { return Ok(None) };
+            let digest =
+                Key::new("files").setting(&pack.entries).add(Digest::of_stream(Spool::new(&pack.bytes))?).finish();
+            Ok(Some((pack, digest)))
+        };
+        self.shared_files.get_or_init(read).as_ref().map(Option::as_ref).map_err(Defect::clone)
     }
 
     /// Built once, on first use.
@@ -114,6 +127,9 @@ impl<'a> Tools<'a> {
     }
 
     pub fn validate(&self, case: &Case, input: &Data) -> Result<(), Defect> {
+        if !case.has_input {
+            return Ok(());
+        }
         let validators = case.validators.as_deref().unwrap_or(&self.problem.validators);
         validators.iter().try_for_each(|validator| self.ask(validator, input))
     }

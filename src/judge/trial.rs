@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::checking::{Question, Referee};
 use super::data::Data;
 use super::grading::Judge;
-use crate::model::{CheckerProgram, Convention, Finding, FindingKind, Limits, Verdict};
+use crate::checker;
+use crate::model::{Case, CheckerProgram, Comparison, Convention, Finding, FindingKind, Limits, Verdict};
 
 const MOST_CASES_TRIED: usize = 3;
 /// A checker that reads numbers may take a word for 0, and one that reads words may skip what is no word.
@@ -15,8 +16,8 @@ const TIME: Duration = Duration::from_secs(2);
 
 /// On the first cases that have an answer file, or else on the first of all.
 pub fn try_checker(judge: &Judge) {
-    if judge.problem.checker.programs().is_empty() {
-        return;
+    if let Some(comparison) = judge.problem.checker.comparison() {
+        return try_comparison(judge, comparison);
     }
     let mut indices: Vec<_> = (0..judge.problem.cases.len()).collect();
     indices.sort_by_key(|&index| !judge.problem.cases[index].has_answer);
@@ -24,6 +25,27 @@ pub fn try_checker(judge: &Judge) {
         judge,
         indices.into_iter().take(MOST_CASES_TRIED).filter_map(|index| judge.data.question(index).ok()),
     );
+}
+
+/// Warns of the answers in which a loose comparison finds nothing to look for.
+fn try_comparison(judge: &Judge, comparison: Comparison) {
+    if !comparison.is_loose() {
+        return;
+    }
+    let asks_for_nothing = |case: &&Case| {
+        let (answer, nonsense) = (Data::case_file(&case.answer, judge.problem), Data::Bytes(b"?\n"[..].into()));
+        let accepts = |output: &Data| {
+            let ruling = checker::compare(comparison, false, &|| output.open(), &|| answer.open());
+            ruling.is_ok_and(|ruling| ruling.verdict == Verdict::Ac)
+        };
+        let asks_for_more = case.stderr.is_some() || case.exit_code.is_some_and(|code| code != 0);
+        case.has_answer && !asks_for_more && accepts(&Data::empty()) && accepts(&nonsense)
+    };
+    for case in judge.problem.cases.iter().filter(asks_for_nothing) {
+        let message =
+            format!("the {} checker finds nothing to look for here, so an empty output passes", judge.problem.checker);
+        judge.note(Finding::new(FindingKind::DoubtfulChecker, &case.answer, message));
+    }
 }
 
 /// Warns if it accepts one kind of nonsense for all of the questions, or rejects all of their answers though it would

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,16 +10,17 @@ use anyhow::{Context, Result};
 use log::info;
 
 use super::access::{Access, AccessRules};
+use super::build_folder::{FAILURE_FILE, STANDARD_FILE, UNWRITABLE, finish, write_files};
 use super::bundle::Bundle;
 use super::compiler::Compiler;
-use super::file::BundleFile;
+use super::file::{BundleFile, is_build_file};
 use super::footprint::Footprint;
 use super::headers::{Headers, missing_header};
 use super::own_files::Kind;
 use super::precompiled::Precompiled;
 use super::program::{Program, fill};
 use super::runtime::{NotBuilt, Runtime};
-use super::table::{Language, Languages};
+use super::table::{FLAGS, Language, Languages};
 use super::toolchain::{Installed, Toolchains};
 use super::{blame, command, entry};
 use crate::exec::Launch;
@@ -31,11 +31,7 @@ use crate::files::memo::Memo;
 use crate::files::{text, tree};
 use crate::model::{Limits, Source};
 
-/// In the place of a program that did not compile: the compiler's words.
-const FAILURE_FILE: &str = ".compile-error";
-/// Beside a program that compiled in another than the first standard: that standard's place in the list.
-const STANDARD_FILE: &str = ".standard";
-const UNWRITABLE: &str = "cannot write in the cache";
+const GRANT_ADVICE: &str = "if it needs files outside its own folders, grant them with --allow-read";
 
 /// Builds the programs of one problem.
 pub struct Builder<'a> {
@@ -96,14 +92,22 @@ impl<'a> Builder<'a> {
         if let Kind::Code(language) = &bundle.kind {
             tools = self.toolchains.of(language, &bundle.name)?;
             tools.iter().for_each(|tool| footprint.merge(&tool.footprint));
-            for script in bundle.files.iter().filter(|file| language.is_shell() && file.may_be_code()) {
+            let is_script =
+                |file: &&BundleFile| language.is_shell() || (bundle.lines.is_some() && is_build_file(&file.name));
+            for script in bundle.files.iter().filter(is_script).filter(|file| file.may_be_code()) {
                 footprint.merge(&self.toolchains.named_in(&script.text()));
+            }
+            for command in bundle.lines.iter().flat_map(|lines| lines.commands()) {
+                self.toolchains.command(&command, "").iter().for_each(|tool| footprint.merge(&tool.footprint));
             }
         } else if let Kind::Script(_) = bundle.kind {
             footprint = self.toolchains.interpreter(&bundle.entry().text(), &bundle.name)?.1;
         }
         // Files are often named after their problem or their author, and `queue.py` would hide a library.
-        if bundle.sources().count() == 1 && tools.iter().any(|tool| tool.has_module(&bundle.entry().stem())) {
+        if bundle.lines.is_none()
+            && bundle.sources().count() == 1
+            && tools.iter().any(|tool| tool.has_module(&bundle.entry().stem()))
+        {
             entry::rename_to_main(&mut bundle.files, bundle.start.entry);
         }
         let inputs =
@@ -134,7 +138,7 @@ impl<'a> Builder<'a> {
             Kind::Code(language) => {
                 let number = fs::read_to_string(cached.folder.join(STANDARD_FILE)).map_or(Ok(0), |text| text.parse());
                 let built_as = language.in_each_standard().get(number.unwrap_or(0)).cloned();
-                (blueprint.words(&language.run, language, &cached.folder), built_as)
+                (blueprint.words(bundle, &language.run, language, &cached.folder), built_as)
             }
             Kind::Script(language) => {
                 let (interpreter, _) = self.toolchains.interpreter(&bundle.entry().text(), &bundle.name)?;
@@ -169,16 +173,28 @@ impl<'a> Builder<'a> {
         let Blueprint { bundle, footprint, inputs, is_probe, .. } = blueprint;
         let (runtime, cache) = (self.runtime, self.runtime.cache);
         let (mut complaints, mut headers) = (Vec::new(), BTreeSet::new());
-        for (number, language) in language.in_each_standard().into_iter().enumerate() {
+        if let Some(fault) = self.driver_fault(bundle, language).filter(|_| !is_probe) {
+            return Err(NotBuilt::Fault(fault));
+        }
+        let (standards, narrow) = (language.in_each_standard(), bundle.without_spare_sources(&self.languages));
+        let attempts = [bundle]
+            .into_iter()
+            .chain(&narrow)
+            .flat_map(|own| standards.iter().cloned().enumerate().map(move |standard| (own, standard)));
+        for (bundle, (number, language)) in attempts {
             let build = cache.draft()?;
             write_files(bundle, &build.folder)?;
             let compiler =
                 Compiler { runtime, access: &self.access, language: &language, footprint: footprint.clone() };
-            let words = blueprint.words(&language.compile, &language, &build.folder);
+            let words = blueprint.words(bundle, &language.compile, &language, &build.folder);
             let (execution, read) = compiler.compile(words, bundle, &build.folder, &self.precompiled)?;
             headers.extend(read);
             if execution.succeeded() {
                 finish(&build.folder, number).context(UNWRITABLE)?;
+                if let Some(flaw) = bundle.lines.as_ref().and_then(|lines| blame::flaw_of_build(lines, &build.folder)) {
+                    complaints.push((language, flaw));
+                    continue;
+                }
                 let fingerprint = self.headers.record(*inputs, &headers, cache)?;
                 return Ok((fingerprint, cache.keep("programs", fingerprint, build)?));
             }
@@ -192,11 +208,14 @@ impl<'a> Builder<'a> {
                 words => complaints.push((language, blame::shortened(&words?, bundle, &build.folder))),
             }
         }
+        // Only the errors of the whole submission are shown, since any of its files may be needed.
+        complaints.truncate(standards.len());
         let words = if *is_probe {
             complaints.remove(0).1
         } else {
             blame::fairest(complaints, |own| self.toolchain_fault(own))?
         };
+        blame::rule_out_staff(bundle, &words)?;
         // The machine may be mended, or the header installed, with nothing in the fingerprint to show it.
         if *is_probe || missing_header(&words).is_some() {
             return Err(self.rejection(blueprint, words));
@@ -218,17 +237,58 @@ impl<'a> Builder<'a> {
 
     /// Why the language's probe fails on this machine, if it does. Worked out once.
     pub fn toolchain_fault(&self, language: &Arc<Language>) -> Option<String> {
-        let text = language.probe.as_ref()?;
-        self.probes.get((language.id.clone(), language.compile.clone()), || {
-            let why = text::shorten(self.try_probe(language, text).err()?.to_string().trim_end(), 600);
-            Some(format!("the {} toolchain fails even on an empty program; {why}", language.name))
+        let of_base = || self.toolchain_fault(&language.base.as_ref()?.in_each_standard()[0]);
+        let Some(text) = &language.probe else { return of_base() };
+        let why = self.probes.get((language.id.clone(), language.compile.clone()), || {
+            Some(text::shorten(self.try_probe(&self.for_probe(language), text).err()?.to_string().trim_end(), 600))
+        })?;
+        match &language.base {
+            None => Some(format!("the {} toolchain fails even on an empty program; {why}", language.name)),
+            // Flags that the compiler knows may still refuse the probe, as one that asks for comments does.
+            Some(_) if blame::is_about_probe(&why) => of_base(),
+            Some(_) => of_base().or(Some(format!(
+                "the problem's {} flags fail even on an empty program: {}",
+                language.name,
+                why.trim_start_matches(GRANT_ADVICE).trim_start()
+            ))),
+        }
+    }
+
+    /// Without a driver that the language's own commands name, which would clash with the probe or miss its functions.
+    fn for_probe(&self, language: &Language) -> Arc<Language> {
+        let is_driver = |word: &String| {
+            let path = Path::new(word);
+            let is_code =
+                self.languages.of_file(path).is_some_and(|own| language.reads(own)) || tree::has_extension(path, "o");
+            is_code && path.is_absolute() && path.is_file()
+        };
+        let mut language = language.clone();
+        let first = language.compile.first().cloned();
+        language.compile.retain(|word| Some(word) == first.as_ref() || !is_driver(word));
+        if language.run[1..].iter().any(is_driver) {
+            language.run = ["sh", "-c", ":"].map(str::to_owned).into();
+        }
+        language.into()
+    }
+
+    /// Why a driver that is a script fails the language's check of its syntax, if it does. Worked out once.
+    fn driver_fault(&self, bundle: &Bundle, language: &Arc<Language>) -> Option<String> {
+        let driver = Some(bundle.entry()).filter(|file| file.is_driver && language.is_interpreted())?;
+        let name = tree::name_of(&driver.name);
+        self.probes.get((name.clone(), language.compile.clone()), || {
+            let alone = Bundle::of_sources(
+                name.clone(),
+                language.clone(),
+                vec![BundleFile::source(&name, &driver.text())],
+                None,
+            );
+            let built = alone.and_then(|own| self.build(Blueprint { is_probe: true, ..self.blueprint(&name, own)? }));
+            Some(format!("the problem's driver {name} does not compile: {}", built.err()?))
         })
     }
 
     fn try_probe(&self, language: &Arc<Language>, text: &str) -> Result<(), NotBuilt> {
-        let advised = |words: &str| {
-            NotBuilt::Fault(format!("if it needs files outside its own folders, grant them with --allow-read\n{words}"))
-        };
+        let advised = |words: &str| NotBuilt::Fault(format!("{GRANT_ADVICE}\n{words}"));
         let name = format!("the {} probe", language.name);
         let bundle = Bundle::of_sources(name.clone(), language.clone(), vec![BundleFile::source("main", text)], None)?;
         let program =
@@ -250,16 +310,22 @@ impl<'a> Builder<'a> {
 
 impl Blueprint {
     /// Fills in a `compile` or `run` line, except for what depends on the limits.
-    fn words(&self, line: &[String], language: &Language, folder: &Path) -> Vec<OsString> {
+    fn words(&self, bundle: &Bundle, line: &[String], language: &Language, folder: &Path) -> Vec<OsString> {
         // The leading `./` keeps a name such as `-o.cpp` from being an option.
         let relative = |file: &BundleFile| Path::new(".").join(&file.name).into_os_string();
-        let (entry, class) = (self.bundle.entry(), &self.bundle.start.class);
+        let (entry, class) = (bundle.entry(), &bundle.start.class);
         let values = [("{dir}", folder.as_os_str()), ("{entry}", entry.name.as_os_str()), ("{class}", class.as_ref())];
         let mut words = Vec::new();
         for (index, word) in line.iter().enumerate() {
             match language.tools().iter().position(|tool| tool == word) {
                 Some(tool) if index == 0 => words.push(self.tools[tool].program.clone().into()),
-                _ if word == "{sources}" => words.extend(self.bundle.sources().map(relative)),
+                _ if bundle.lines.is_some() => words.push(word.into()),
+                _ if word == FLAGS => {}
+                _ if word == "{sources}" => words.extend(bundle.sources().map(relative)),
+                // An interpreter checks one file, and the driver has been checked already.
+                _ if word == "{entry}" && line == language.compile && language.is_interpreted() => {
+                    words.push(relative(bundle.own_entry()))
+                }
                 _ if word == "{entry}" && line == language.compile => words.push(relative(entry)),
                 _ if word == "{entry}" => words.push(folder.join(&entry.name).into()),
                 _ => words.push(fill(word.as_ref(), &values)),
@@ -267,29 +333,4 @@ impl Blueprint {
         }
         words
     }
-}
-
-fn write_files(bundle: &Bundle, folder: &Path) -> Result<()> {
-    let write = |file: &BundleFile| {
-        let path = folder.join(&file.name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs::write(&path, &file.bytes)?;
-        // Any of them may be a script that another starts.
-        fs::set_permissions(path, Permissions::from_mode(0o755))
-    };
-    bundle.files.iter().try_for_each(write).context(UNWRITABLE)
-}
-
-/// Readies what the compiler left in `folder`, in the standard with this number.
-fn finish(folder: &Path, standard: usize) -> Result<()> {
-    // Where a compiler's `chmod` is ignored, its output is not executable yet.
-    for output in tree::children(folder)?.into_iter().filter(|path| !path.is_symlink()) {
-        fs::set_permissions(output, Permissions::from_mode(0o755))?;
-    }
-    // What the compiler left under this name might be a link.
-    tree::remove(&folder.join(STANDARD_FILE))?;
-    if standard > 0 {
-        fs::write(folder.join(STANDARD_FILE), standard.to_string())?;
-    }
-    Ok(())
 }

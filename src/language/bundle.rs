@@ -6,25 +6,18 @@ use std::sync::Arc;
 use log::info;
 
 use super::entry::{self, Start};
-use super::file::BundleFile;
+use super::file::{BundleFile, is_build_file};
 use super::library::Library;
+use super::mentions;
 use super::own_files::{self, Kind};
+use super::provided::Staff;
 use super::runtime::NotBuilt;
+use super::selection::Selection;
+use super::shell_lines::{self, Lines};
 use super::table::{Language, Languages};
 use crate::files::digest::{Digest, Key};
 use crate::files::{text, tree};
-use crate::model::{BuildRules, Source, show_size};
-
-const BUILD_FILES: [&str; 8] = [
-    "Makefile",
-    "GNUmakefile",
-    "CMakeLists.txt",
-    "meson.build",
-    "Cargo.toml",
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-];
+use crate::model::{ALL_LANGUAGES, BuildRules, EntryRule, ShellLines, Source, show_size};
 
 #[derive(Clone, Debug)]
 pub struct Bundle {
@@ -33,6 +26,8 @@ pub struct Bundle {
     pub kind: Kind,
     pub files: Vec<BundleFile>,
     pub start: Start,
+    /// Set if the problem says how it is built and run.
+    pub lines: Option<Lines>,
 }
 
 impl Bundle {
@@ -53,8 +48,23 @@ impl Bundle {
 
     fn assemble(source: &Source, languages: &Languages, is_secret: &dyn Fn(&Path) -> bool) -> Result<Self, NotBuilt> {
         let (name, rules) = (tree::name_of(&source.path), &*source.rules);
-        let (mut kind, mut files) = own_files::read(source, languages, is_secret)?;
+        let selection = own_files::select(source, languages, is_secret)?;
+        let staff = Staff::read(rules, &selection, languages)?;
+        if let Some(lines) = &rules.lines {
+            return Self::with_lines(source, selection, staff, lines, languages);
+        }
+        let of_headers = staff.driver_languages().find(|language| !language.headers.is_empty());
+        let (kind, mut files) = own_files::read(source, &selection, of_headers, languages)?;
         check_rules(rules, &kind, &files)?;
+        let mut kind = staff.kind_for(kind)?;
+        if !rules.provided.is_empty() {
+            staff.rename_entry(&mut files);
+            let home = staff.home(&files, &selection);
+            staff.lay_over(&mut files, &home, kind.language().filter(|_| matches!(kind, Kind::Code(_))));
+            if files.iter().all(|file| file.is_provided) {
+                return Err(NotBuilt::Rejected("it has only files that the problem provides itself".into()));
+            }
+        }
         let overlay = kind.language().and_then(|language| rules.overlays.get(&language.id)).or(rules.overlays.get(""));
         // Leaving the extension off a file must not get it past the problem's driver.
         if let (Some(_), Kind::Script(Some(language))) = (overlay, &kind) {
@@ -63,13 +73,20 @@ impl Bundle {
         if let Some(folder) = overlay {
             lay_over(&mut files, folder, &kind, languages)?;
         }
+        let mut guess = selection.guess;
+        if let (Kind::Code(language), Some(EntryRule { glob: None, .. })) = (&kind, &rules.entry)
+            && !files.iter().any(|file| file.is_driver)
+        {
+            guess = entry::pass_name_from_module(language, &mut files).or(guess);
+        }
         let mut bundle = match kind {
             Kind::Code(language) => {
                 Self::of_sources(name, as_stated(language, source), files, source.entry.as_deref())?
             }
-            kind => Self { name, kind, files, start: Start::default() },
+            kind => Self { name, kind, files, start: Start::default(), lines: None },
         };
-        if source.language.is_none() {
+        bundle.start.guess = guess;
+        if source.language.is_none() && selection.named.is_empty() {
             bundle.start.rivals.extend(bundle.in_other_languages(languages));
         }
         bundle.start.reasons.insert(
@@ -87,6 +104,27 @@ impl Bundle {
         Ok(bundle)
     }
 
+    fn with_lines(
+        source: &Source,
+        selection: Selection,
+        staff: Staff,
+        stated: &ShellLines,
+        languages: &Languages,
+    ) -> Result<Self, NotBuilt> {
+        let (base, mut files) = shell_lines::read(source, &selection, stated, languages)?;
+        staff.rename_entry(&mut files);
+        let lines = Lines {
+            stated: stated.clone(),
+            home: staff.home(&files, &selection),
+            folders: shell_lines::folders(source),
+        };
+        staff.lay_over(&mut files, &lines.home, base.as_ref());
+        let start = Start { entry: lines.entry(&files), guess: selection.guess, ..Start::default() };
+        let kind = Kind::Code(lines.language(base, &files[start.entry])?);
+        check_rules(&source.rules, &kind, &files)?;
+        Ok(Self { name: tree::name_of(&source.path), kind, files, start, lines: Some(lines) })
+    }
+
     pub fn of_sources(
         name: String,
         language: Arc<Language>,
@@ -94,7 +132,7 @@ impl Bundle {
         stated_entry: Option<&str>,
     ) -> Result<Self, NotBuilt> {
         let start = entry::choose(&language, &mut files, stated_entry)?;
-        Ok(Self { name, kind: Kind::Code(language), files, start })
+        Ok(Self { name, kind: Kind::Code(language), files, start, lines: None })
     }
 
     /// A folder with a `build` or a `run` script, as a language of its own.
@@ -120,6 +158,7 @@ impl Bundle {
             kind: Kind::Code(language.into()),
             files,
             start: Start { entry, ..Start::default() },
+            lines: None,
         })
     }
 
@@ -134,13 +173,48 @@ impl Bundle {
 
     /// Its files that say how to build it, which no language's command reads. A script may call on them.
     pub fn unused_build_files(&self) -> Vec<&Path> {
-        let is_script = self.kind.language().is_none_or(|language| language.is_shell() || language.id == "shell");
+        let is_script = self.lines.is_some() || self.kind.language().is_none_or(|language| language.is_shell());
         let own = self.files.iter().filter(|file| !file.is_provided && !is_script).map(|file| &*file.own_name);
-        own.filter(|name| BUILD_FILES.iter().any(|known| tree::name_of(name).eq_ignore_ascii_case(known))).collect()
+        own.filter(|name| is_build_file(name)).collect()
     }
 
     pub fn entry(&self) -> &BundleFile {
         &self.files[self.start.entry]
+    }
+
+    /// The entry or, under a driver, the submission's file that it calls.
+    pub fn own_entry(&self) -> &BundleFile {
+        let own = self.files.iter().filter(|file| !file.is_provided && self.entry().is_driver);
+        own.rev().max_by_key(|file| (file.is_named, file.is_source)).unwrap_or(self.entry())
+    }
+
+    /// The same without the sources that a named entry does not lead to, if there are any: a draft may not compile.
+    pub fn without_spare_sources(&self, languages: &Languages) -> Option<Self> {
+        if !self.kind.language()?.is_linked() || !self.files.iter().any(|file| file.is_named) {
+            return None;
+        }
+        let (mut needed, mut spare): (Vec<_>, Vec<_>) =
+            self.files.iter().partition(|own| own.is_named || own.is_provided);
+        mentions::add_needed(&mut needed, &mut spare, languages, |file| &file.name, |file| file.text().into());
+        let is_spare = |file: &BundleFile| file.is_source && spare.iter().any(|own| own.name == file.name);
+        let narrow = |file: &BundleFile| BundleFile { is_source: file.is_source && !is_spare(file), ..file.clone() };
+        self.files.iter().any(is_spare).then(|| Self { files: self.files.iter().map(narrow).collect(), ..self.clone() })
+    }
+
+    /// The shell line that its author would start it with.
+    pub fn command_by_hand(&self) -> String {
+        let (entry, word) = (&self.entry().own_name, |path: &Path| text::shell_word(&path.to_string_lossy()));
+        if let Some(lines) = &self.lines {
+            return lines.stated.run.clone();
+        }
+        match &self.kind {
+            Kind::Code(language) if language.run[0].contains('{') => {
+                word(&Path::new(".").join(&*self.own_entry().stem()))
+            }
+            Kind::Code(language) if self.start.class.is_empty() => format!("{} {}", language.run[0], word(entry)),
+            Kind::Code(language) => format!("{} {}", language.run[0], text::shell_word(&self.start.class)),
+            Kind::Script(_) | Kind::Binary => word(&Path::new(".").join(entry)),
+        }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &BundleFile> {
@@ -156,12 +230,14 @@ impl Bundle {
 
     /// The same for programs that differ only in the name of their one file.
     pub fn likeness(&self) -> Digest {
-        let Self { name: _, kind, files, start: Start { entry, class, reasons: _, rivals: _ } } = self;
+        let Self { name: _, kind, files, start: Start { entry, class, reasons: _, guess: _, rivals: _ }, lines } = self;
         let mut key = Key::new("likeness");
-        key.setting(&(kind, entry, class));
-        for BundleFile { name, own_name, bytes, is_source, is_provided: _, guessed_encoding } in files {
-            key.add(bytes).setting(&(is_source, guessed_encoding, name.extension()));
-            if files.len() > 1 {
+        key.setting(&(kind, entry, class, lines));
+        for BundleFile { name, own_name, bytes, is_source, is_provided: _, is_named, is_driver, guessed_encoding } in
+            files
+        {
+            key.add(bytes).setting(&(is_source, is_named, is_driver, guessed_encoding, name.extension()));
+            if files.len() > 1 || lines.is_some() {
                 key.path(name).path(own_name);
             }
         }
@@ -193,7 +269,12 @@ impl Bundle {
         };
         self.start.reasons.iter().for_each(|reason| info!("{owner}: {reason}"));
         info!("{owner}: {language}, starting in {}", self.entry().own_name.display());
-        self.encoding_guess().iter().for_each(|guess| info!("{owner}: {guess}"));
+        self.start
+            .guess
+            .iter()
+            .map(|own| &own.message)
+            .chain(&self.encoding_guess())
+            .for_each(|guess| info!("{owner}: {guess}"));
         if self.files.len() > 1 {
             info!("{owner}: sources [{}], other files [{}]", listed(true), listed(false));
         }
@@ -229,7 +310,7 @@ fn lay_over(files: &mut Vec<BundleFile>, folder: &Path, kind: &Kind, languages: 
     Ok(())
 }
 
-/// The language with the standard and the compile time that the problem states.
+/// The language with the standard, the compile time and the flags that the problem states.
 fn as_stated(mut language: Arc<Language>, source: &Source) -> Arc<Language> {
     if let Some(standard) = &source.standard {
         Arc::make_mut(&mut language).standards = vec![standard.clone()];
@@ -237,5 +318,6 @@ fn as_stated(mut language: Arc<Language>, source: &Source) -> Arc<Language> {
     if let Some(time) = source.rules.compile_time {
         Arc::make_mut(&mut language).compile_time = u16::try_from(time.as_secs()).ok();
     }
-    language
+    let flags = source.rules.flags.iter().filter(|(id, _)| *id == language.id || id == ALL_LANGUAGES);
+    language.with_flags(&flags.flat_map(|(_, words)| words.clone()).collect::<Vec<_>>())
 }

@@ -82,6 +82,7 @@ impl Compiler<'_> {
             caps: Caps { stack: 64 * MIB, ..Caps::new(&language.compile_limits(), runtime.crowding) },
             stdin: File::open("/dev/null")?.into(),
             stdout: None,
+            packs: Vec::new(),
             files: Vec::new(),
         };
         runtime.run(&Arc::new(view.build(BUILD_SPACE)), spec)

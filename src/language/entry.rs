@@ -8,6 +8,7 @@ use regex_lite::Regex;
 
 use super::file::BundleFile;
 use super::jvm::{self, Outline};
+use super::mentions;
 use super::runtime::NotBuilt;
 use super::table::{Language, Naming};
 use crate::files::{text, tree};
@@ -21,7 +22,7 @@ fn has_test_name(file: &BundleFile) -> bool {
     file.stem().to_lowercase().split(['_', '-', '.']).any(|part| matches!(part, "test" | "tests"))
 }
 
-fn has_driver_name(file: &BundleFile) -> bool {
+pub fn has_driver_name(file: &BundleFile) -> bool {
     matches!(
         &*file.stem().to_lowercase(),
         "main" | "__main__" | "index" | "grader" | "driver" | "runner" | "run" | "stub"
@@ -33,9 +34,8 @@ fn importers_by_word(files: &[BundleFile]) -> HashMap<String, Vec<usize>> {
     let mut importers: HashMap<_, Vec<_>> = HashMap::new();
     for (index, file) in files.iter().enumerate().filter(|(_, file)| file.is_source) {
         let text = file.text();
-        let lines = text.lines().filter(|line| ["import ", "require(", "mod "].iter().any(|sign| line.contains(sign)));
-        let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
-        words.for_each(|word| importers.entry(word.to_owned()).or_default().push(index));
+        let code = mentions::without_comments(&text);
+        mentions::imported(&code).for_each(|word| importers.entry(word.to_owned()).or_default().push(index));
     }
     importers
 }
@@ -59,9 +59,41 @@ fn matches_code(pattern: &Regex, source: &str) -> bool {
     false
 }
 
+pub fn has_main(language: &Language, file: &BundleFile) -> bool {
+    match language.naming {
+        Naming::Plain => language.entry_pattern.as_ref().is_some_and(|own| matches_code(own, &file.text())),
+        naming => !jvm::outline(&file.text(), naming).mains.is_empty(),
+    }
+}
+
+/// A file with the problem's name may be a module of the program, as `stack.c` is of `main.c`. If so, the name passes
+/// to the files that may start it.
+pub fn pass_name_from_module(language: &Language, files: &mut [BundleFile]) -> Option<Guess> {
+    let module = files.iter().find(|file| file.is_named && file.is_source)?;
+    let starts = |file: &BundleFile| match language.is_linked() {
+        true => !has_main(language, module) && has_main(language, file),
+        false => has_entry_name(&file.name) && mentions::loads(&file.text(), &module.stem(), language),
+    };
+    let users: Vec<_> =
+        files.iter().map(|file| file.is_source && !file.is_provided && !file.is_named && starts(file)).collect();
+    let message = format!("{} is taken for a module, and not for the program", module.own_name.display());
+    users.contains(&true).then(|| {
+        files.iter_mut().zip(users).for_each(|(file, is_user)| file.is_named = is_user);
+        Guess { message, is_near: true }
+    })
+}
+
 pub fn ambiguous<'a>(candidates: impl Iterator<Item = &'a Path>) -> NotBuilt {
     let names = text::listed(candidates.map(Path::display), 5);
-    NotBuilt::Fault(format!("cannot tell which of {names} is the program; name it main, or remove the others"))
+    NotBuilt::Fault(format!("cannot tell which of {names} is the program; remove the others, or set `entry`"))
+}
+
+/// A file or a folder was taken for the program, though the problem asks for another name.
+#[derive(Clone, Debug)]
+pub struct Guess {
+    pub message: String,
+    /// The names leave little doubt.
+    pub is_near: bool,
 }
 
 /// Where a program starts.
@@ -73,6 +105,7 @@ pub struct Start {
     pub class: String,
     /// How the entry was chosen.
     pub reasons: Vec<String>,
+    pub guess: Option<Guess>,
     /// Other files that could be the program, by their own names.
     pub rivals: Vec<PathBuf>,
 }
@@ -134,9 +167,7 @@ fn choose_file(language: &Language, files: &mut [BundleFile], stated: Option<&st
         rename_if_refused(language, files, entry);
         return Ok(Start { entry, ..Start::default() });
     }
-    let has_main =
-        |file: &BundleFile| language.entry_pattern.as_ref().is_some_and(|own| matches_code(own, &file.text()));
-    let starts: Vec<_> = files.iter().map(|file| file.is_source && has_main(file)).collect();
+    let starts: Vec<_> = files.iter().map(|file| file.is_source && has_main(language, file)).collect();
     let importers = importers_by_word(files);
     let is_imported = |index: usize, by: &dyn Fn(usize) -> bool| {
         importers.get(&*files[index].stem()).is_some_and(|all| all.iter().any(|&other| other != index && by(other)))
@@ -144,8 +175,10 @@ fn choose_file(language: &Language, files: &mut [BundleFile], stated: Option<&st
     let own: Vec<_> = sources.iter().copied().filter(|&index| !files[index].is_provided).collect();
     // A script starts at its top with or without a `main`, and a library may have one only to test itself.
     let is_driver = |index: usize| {
+        let text = files[index].text();
+        let code = mentions::without_comments(&text);
         let calls_submission = own.iter().any(|&module| {
-            let is_quoted = |quote| files[index].text().contains(&format!("{quote}{}{quote}", files[module].stem()));
+            let is_quoted = |quote| code.contains(&format!("{quote}{}{quote}", files[module].stem()));
             is_imported(module, &|by| by == index) || is_quoted('"') || is_quoted('\'')
         });
         match language.is_linked() {
@@ -154,18 +187,20 @@ fn choose_file(language: &Language, files: &mut [BundleFile], stated: Option<&st
             false => has_driver_name(&files[index]) || calls_submission,
         }
     };
+    candidates.prefer("is the problem's driver", |index| files[index].is_driver);
     candidates.prefer("is stated", |index| stated.is_some_and(|stated| files[index].own_name == Path::new(stated)));
     candidates.prefer("is the problem's driver", |index| files[index].is_provided && is_driver(index));
     // One that starts, and that nothing imports, could be a driver as well as a library.
     let is_doubtful = |index: usize| files[index].is_provided && starts[index] && !is_imported(index, &|_| true);
     if candidates.left.iter().any(|&index| is_doubtful(index) && !is_driver(index))
         && candidates.left.len() > 1
-        && !own.iter().any(|&own| has_driver_name(&files[own]))
+        && !own.iter().any(|&own| has_driver_name(&files[own]) || files[own].is_named)
     {
         let rivals = candidates.left.iter().filter(|&&index| is_doubtful(index) || !files[index].is_provided);
         return Err(ambiguous(rivals.map(|&index| files[index].own_name.as_path())));
     }
     candidates.prefer("is the submission's own", |index| !files[index].is_provided);
+    candidates.prefer("the problem's entry names", |index| files[index].is_named);
     candidates.prefer("has a main function", |index| language.is_linked() && starts[index]);
     candidates.prefer("is not named like a test", |index| !has_test_name(&files[index]));
     let left = candidates.left.clone();
@@ -192,7 +227,7 @@ fn choose_file(language: &Language, files: &mut [BundleFile], stated: Option<&st
     let included = included_names(language, files);
     for &index in sources.iter().filter(|&&index| index != start.entry) {
         // Leaving out the whole submission would judge the driver alone.
-        let is_rival = starts[index] && own != [index];
+        let is_rival = starts[index] && own != [index] && !(files[index].is_named && files[start.entry].is_provided);
         files[index].is_source = !is_rival && !included.contains(&tree::name_of(&files[index].name));
     }
     Ok(start)
@@ -210,7 +245,8 @@ fn rivals(
     }
     // A copy counts too: it may be a classmate's, in a folder that was taken for one student.
     let is_own = |file: &BundleFile| file.is_source && !file.is_provided && !file.bytes.trim_ascii().is_empty();
-    let others = files.iter().enumerate().filter(|(index, file)| *index != entry && is_own(file));
+    let is_open = |file: &BundleFile| file.is_named || !files[entry].is_named;
+    let others = files.iter().enumerate().filter(|(index, file)| *index != entry && is_own(file) && is_open(file));
     others.filter(|(index, _)| is_program(*index)).map(|(_, file)| file.own_name.clone()).collect()
 }
 
@@ -253,6 +289,11 @@ fn choose_class(naming: Naming, files: &mut Vec<BundleFile>, stated: Option<&str
     let mut candidates = Candidates::new(files);
     let is_alone = files.len() == 1;
     let stated = if candidates.left.len() == 1 { None } else { stated };
+    candidates.prefer("is the problem's driver", |index| files[index].is_driver);
+    // Without a driver, a named file that has no `main` must not be passed over for another program.
+    if files.iter().all(|file| !file.is_provided) {
+        candidates.prefer("the problem's entry names", |index| files[index].is_named);
+    }
     candidates.prefer("has a main method", |index| !outlines[index].mains.is_empty());
     // With no `main` in sight, the compiler or the runtime says what is wrong.
     if stated.is_some() || outlines.iter().all(|outline| outline.mains.is_empty()) {
@@ -265,12 +306,16 @@ fn choose_class(naming: Naming, files: &mut Vec<BundleFile>, stated: Option<&str
         |index: usize| has_driver_name(&files[index]) || own().any(|name| outlines[index].words.contains(name));
     candidates.prefer("is the problem's driver", |index| files[index].is_provided && is_driver(index));
     candidates.prefer("is the submission's own", |index| !files[index].is_provided);
+    candidates.prefer("the problem's entry names", |index| files[index].is_named);
     candidates.prefer("has the class Main", |index| outlines[index].mains.iter().any(|class| class == "Main"));
     candidates.prefer("is named like an entry", |index| has_entry_name(&files[index].name));
     let Start { entry, reasons, .. } = candidates.only()?;
     // A class that the entry uses is a library, with a `main` to test itself.
     let is_used = |index: usize| outlines[index].declared.iter().any(|name| outlines[entry].words.contains(name));
     let rivals = rivals(files, entry, stated, |index| !outlines[index].mains.is_empty() && !is_used(index));
+    if files.iter().any(|file| file.is_named || file.is_driver) {
+        leave_out_other_mains(files, &outlines, entry);
+    }
 
     for (index, (file, outline)) in files.iter_mut().zip(&outlines).enumerate().filter(|(_, (file, _))| file.is_source)
     {
@@ -294,7 +339,22 @@ fn choose_class(naming: Naming, files: &mut Vec<BundleFile>, stated: Option<&str
     };
     let found = outline.package.iter().cloned().chain([class]).collect::<Vec<_>>().join(".");
     files.extend(resources(files, entry));
-    Ok(Start { entry, class: stated.map_or(found, str::to_owned), reasons, rivals })
+    Ok(Start { entry, class: stated.map_or(found, str::to_owned), reasons, guess: None, rivals })
+}
+
+/// Another program may be broken, or declare the same classes. One stays if some other source uses it.
+fn leave_out_other_mains(files: &mut [BundleFile], outlines: &[Outline], entry: usize) {
+    let is_other = |index: usize| {
+        index != entry && !files[index].is_named && !files[index].is_provided && !outlines[index].mains.is_empty()
+    };
+    let (others, kept): (Vec<_>, Vec<_>) = (0..files.len()).partition(|&index| is_other(index));
+    let is_needed = |name: &String| {
+        kept.iter().any(|&own| outlines[own].words.contains(name))
+            && !kept.iter().any(|&own| outlines[own].declared.contains(name))
+    };
+    for index in others {
+        files[index].is_source = outlines[index].declared.iter().any(is_needed);
+    }
 }
 
 /// Copies of data files, where `getResource` looks for those of Maven and those beside the entry.

@@ -10,6 +10,17 @@ use crate::model::{MIB, show_size};
 
 const MAX_BYTES: u64 = 512 * MIB;
 
+const BUILD_FILES: [&str; 8] = [
+    "Makefile",
+    "GNUmakefile",
+    "CMakeLists.txt",
+    "meson.build",
+    "Cargo.toml",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+];
+
 #[derive(Clone, Debug, Default)]
 pub struct BundleFile {
     /// Where it lies in the build folder.
@@ -21,6 +32,10 @@ pub struct BundleFile {
     pub is_source: bool,
     /// It comes from the problem, and not from the submission.
     pub is_provided: bool,
+    /// The problem's `entry` names it.
+    pub is_named: bool,
+    /// It is provided, and is where the program starts.
+    pub is_driver: bool,
     /// The legacy encoding that it was converted from, on a guess.
     pub guessed_encoding: Option<&'static str>,
 }
@@ -41,7 +56,7 @@ impl BundleFile {
         }
         let mut bytes = std::fs::read(path).map_err(unreadable)?;
         let new_name = if is_source { without_txt(name) } else { name.to_owned() };
-        let is_code = is_source || languages.is_code(name) || bytes.starts_with(b"#!");
+        let is_code = is_source || languages.is_code(name) || is_build_file(name) || bytes.starts_with(b"#!");
         let mut guessed_encoding = None;
         if is_code && metadata.len() <= text::MAX_TEXT_BYTES {
             let decoded = text::decode_lines(&bytes);
@@ -52,7 +67,7 @@ impl BundleFile {
             // Old Windows editors end a file with Ctrl-Z.
             while bytes.pop_if(|byte| *byte == 0x1a).is_some() {}
         }
-        Ok(Self { name: new_name, own_name: name.to_owned(), bytes, is_source, is_provided: false, guessed_encoding })
+        Ok(Self { name: new_name, own_name: name.to_owned(), bytes, is_source, guessed_encoding, ..Self::default() })
     }
 
     /// Whether it is worth searching for code, which a large data file is not.
@@ -67,6 +82,11 @@ impl BundleFile {
     pub fn stem(&self) -> Cow<'_, str> {
         self.name.file_stem().unwrap_or_default().to_string_lossy()
     }
+}
+
+pub fn is_build_file(path: &Path) -> bool {
+    let name = tree::name_of(path);
+    BUILD_FILES.iter().any(|known| name.eq_ignore_ascii_case(known))
 }
 
 /// Without the `.txt` that Windows editors add to a name.

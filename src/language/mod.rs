@@ -4,20 +4,26 @@
 
 mod access;
 mod blame;
+mod build_folder;
 mod builder;
 mod bundle;
 mod command;
 mod compiler;
 mod entry;
 mod file;
+mod fit;
 mod footprint;
 mod headers;
 mod jvm;
 mod library;
+mod mentions;
 mod own_files;
 mod precompiled;
 mod program;
+mod provided;
 mod runtime;
+mod selection;
+mod shell_lines;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -29,4 +35,5 @@ pub use self::bundle::Bundle;
 pub use self::headers::missing_header;
 pub use self::program::{Program, SCRATCH_BYTES};
 pub use self::runtime::{NotBuilt, Runtime};
+pub use self::shell_lines::missing_command;
 pub use self::table::{Language, Languages};

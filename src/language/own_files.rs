@@ -7,6 +7,7 @@ use super::entry;
 use super::file::{BundleFile, interpreter_line, without_txt};
 use super::footprint::script_text;
 use super::runtime::NotBuilt;
+use super::selection::{self, Selection};
 use super::table::{Language, Languages};
 use crate::files::tree;
 use crate::model::{MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES, Source, show_size};
@@ -30,21 +31,57 @@ impl Kind {
     }
 }
 
-/// Of a folder's files, those for which `is_secret` holds are left out. A script or a binary comes first.
-pub fn read(
+/// The files that are meant for the problem. Of a folder's, those for which `is_secret` holds are left out.
+pub fn select(
     source: &Source,
     languages: &Languages,
     is_secret: &dyn Fn(&Path) -> bool,
+) -> Result<Selection, NotBuilt> {
+    let (top, names) = match source.path.file_name().filter(|_| !source.path.is_dir()) {
+        Some(name) => (source.path.with_file_name(""), vec![name.into()]),
+        None => (source.path.clone(), list(&source.path, is_secret)?),
+    };
+    selection::select(&top, names, &source.rules, languages)
+}
+
+/// A script or a binary comes first. `of_driver` is the language for a submission that is only a header.
+pub fn read(
+    source: &Source,
+    selection: &Selection,
+    of_driver: Option<&Arc<Language>>,
+    languages: &Languages,
+) -> Result<(Kind, Vec<BundleFile>), NotBuilt> {
+    let (kind, mut files) = read_program(source, selection, of_driver, languages)?;
+    files.iter_mut().for_each(|file| file.is_named = selection.named.contains(&file.own_name));
+    Ok((kind, files))
+}
+
+fn read_program(
+    source: &Source,
+    Selection { top, names, named, .. }: &Selection,
+    of_driver: Option<&Arc<Language>>,
+    languages: &Languages,
 ) -> Result<(Kind, Vec<BundleFile>), NotBuilt> {
     let stated = source.language.as_deref().map(|id| languages.by_id(id)).transpose()?;
-    if !source.path.is_dir() {
-        let (kind, file) = read_alone(&source.path, Path::new(&tree::name_of(&source.path)), stated, languages)?;
-        return Ok((kind, vec![file]));
-    }
-    let names = list(&source.path, is_secret)?;
-    let read = |name: &PathBuf, is_source| BundleFile::read(&source.path.join(name), name, is_source, languages);
+    let read = |name: &PathBuf, is_source| BundleFile::read(&top.join(name), name, is_source, languages);
     let language_of = |name: &Path| languages.of_file(&without_txt(name));
+    let is_header = |name: &PathBuf| languages.is_code(name) && language_of(name).is_none();
+    if let Some(language) = of_driver.filter(|_| !named.is_empty() && named.iter().all(is_header)) {
+        let files = names.iter().map(|name| read(name, language_of(name).is_some_and(|own| language.reads(own))));
+        return Ok((Kind::Code(language.clone()), files.collect::<Result<_, _>>()?));
+    }
+    let with_data = |program: &PathBuf| {
+        let (kind, first) = read_alone(&top.join(program), program, stated, languages)?;
+        let data = names.iter().filter(|name| *name != program).map(|name| read(name, false));
+        Ok((kind, [Ok(first)].into_iter().chain(data).collect::<Result<_, _>>()?))
+    };
+    match (&names[..], &named[..]) {
+        ([only], _) if !source.path.is_dir() => return with_data(only),
+        (_, [only]) if names.len() == 1 || language_of(only).is_none() => return with_data(only),
+        _ => {}
+    }
     let mut code: Vec<_> = names.iter().filter_map(|name| Some((&**name, language_of(name)?))).collect();
+    code.retain(|(name, _)| named.is_empty() || named.iter().any(|own| own == name));
     // A shell script beside other code builds or tests that code.
     if code.iter().any(|(_, language)| !language.is_shell()) {
         code.retain(|(_, language)| !language.is_shell());
@@ -63,13 +100,11 @@ pub fn read(
     if !code.is_empty() {
         return Err(entry::ambiguous(code.iter().map(|(name, _)| *name)));
     }
-    let is_program = |name: &&PathBuf| names.len() == 1 || script_text(&source.path.join(name)).is_some();
+    let is_program = |name: &&PathBuf| names.len() == 1 || script_text(&top.join(name)).is_some();
     let [program] = names.iter().filter(is_program).collect::<Vec<_>>()[..] else {
-        return Err(no_program(&names, languages));
+        return Err(no_program(names, languages));
     };
-    let (kind, first) = read_alone(&source.path.join(program), program, None, languages)?;
-    let data = names.iter().filter(|name| *name != program).map(|name| read(name, false));
-    Ok((kind, [Ok(first)].into_iter().chain(data).collect::<Result<_, _>>()?))
+    with_data(program)
 }
 
 fn list(folder: &Path, is_secret: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, NotBuilt> {
@@ -96,7 +131,7 @@ fn is_tooling(folder: &Path) -> bool {
 }
 
 /// The language that reads all of the code, else that of the files which are named like an entry.
-fn language_of_folder<'a>(code: &[(&Path, &'a Arc<Language>)]) -> Option<&'a Arc<Language>> {
+pub fn language_of_folder<'a>(code: &[(&Path, &'a Arc<Language>)]) -> Option<&'a Arc<Language>> {
     let all = || code.iter().map(|(_, language)| *language);
     let named: Vec<_> = code.iter().filter(|(name, _)| entry::has_entry_name(name)).map(|(_, own)| *own).collect();
     let by_name = named.first().copied().filter(|first| named.iter().all(|other| other.id == first.id));

@@ -7,9 +7,10 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::build_folder;
 use super::bundle::Bundle;
 use super::table::Language;
-use crate::exec::{Caps, Execution, Launch, Placed, RunSpec, View, ViewBuilder};
+use crate::exec::{Caps, Ending, Execution, Launch, Placed, RunSpec, View, ViewBuilder};
 use crate::files::cache::Cached;
 use crate::files::digest::Digest;
 use crate::files::tree;
@@ -29,6 +30,8 @@ pub struct Program {
     /// What may explain a failure: see the methods of [`Bundle`] with these names.
     pub encoding_guess: Option<String>,
     pub own_input: Option<String>,
+    /// The problem's `run` line starts it.
+    pub is_behind_shell: bool,
     launch: Launch,
     cached: Option<Cached>,
     names: OwnNames,
@@ -81,6 +84,7 @@ impl Program {
             view,
             encoding_guess: None,
             own_input: None,
+            is_behind_shell: false,
             launch,
             cached: None,
             names: OwnNames::default(),
@@ -89,7 +93,11 @@ impl Program {
 
     /// For a program that was built from `bundle`. If that has several files, each run starts among copies of them.
     pub(super) fn built_in(mut self, cached: Cached, bundle: &Bundle) -> Self {
-        if bundle.files.len() > 1 {
+        if let Some(lines) = &bundle.lines {
+            let (placed, room) = built_files(&cached.folder.join(&lines.home));
+            (self.launch.placed, self.is_behind_shell) = (placed, true);
+            self = self.with_scratch(SCRATCH_BYTES + room);
+        } else if bundle.files.len() > 1 {
             self.launch.placed = working_files(bundle, &cached.folder);
             let room: usize = bundle.files.iter().map(|file| file.bytes.len() + (4 << 10)).sum();
             self = self.with_scratch(SCRATCH_BYTES + room as u64);
@@ -106,6 +114,18 @@ impl Program {
     /// What it printed on standard error, with its files under their own names.
     pub fn stderr_of(&self, execution: &Execution) -> String {
         self.names.restore(&execution.stderr.text())
+    }
+
+    /// A shell that outlives a killed program ends with 128 more than the signal, which must not pass for an exit code.
+    pub fn see_through_shell(&self, execution: &mut Execution) {
+        const FATAL: [i32; 6] = [libc::SIGILL, libc::SIGABRT, libc::SIGBUS, libc::SIGFPE, libc::SIGKILL, libc::SIGSEGV];
+        let has_outlived = self.is_behind_shell && !self.launch.words[2].as_bytes().starts_with(b"exec ");
+        if let Ending::Exited(code) = execution.ending
+            && has_outlived
+            && FATAL.contains(&(code - 128))
+        {
+            execution.ending = Ending::Signalled(code - 128);
+        }
     }
 
     pub fn with_scratch(self, bytes: u64) -> Self {
@@ -143,7 +163,7 @@ impl Program {
 
     pub fn spec(&self, limits: &Limits, crowding: u32, stdin: OwnedFd, stdout: Option<OwnedFd>) -> RunSpec {
         let mut launch = self.launch.clone();
-        if launch.words.iter().any(|word| word.as_bytes().contains(&b'{')) {
+        if !self.is_behind_shell && launch.words.iter().any(|word| word.as_bytes().contains(&b'{')) {
             // Runtimes refuse to start with less.
             let memory = limits.memory.max(8 * MIB);
             let stack = memory.min(MAX_RUNTIME_STACK);
@@ -154,8 +174,23 @@ impl Program {
         }
         let runtime = self.language.as_ref().map_or(0, |language| u64::from(language.runtime_memory) * MIB);
         let caps = Caps::new(&Limits { memory: limits.memory + runtime, ..*limits }, crowding);
-        RunSpec { launch, caps, stdin, stdout, files: Vec::new() }
+        RunSpec { launch, caps, stdin, stdout, packs: Vec::new(), files: Vec::new() }
     }
+}
+
+/// Copies of all that a build left in `folder`, and the room that they take.
+fn built_files(folder: &Path) -> (Vec<Placed>, u64) {
+    let (mut placed, mut room) = (Vec::new(), 0);
+    for entry in build_folder::contents(folder) {
+        let (path, name) = (entry.path(), entry.path().strip_prefix(folder).unwrap_or(entry.path()).into());
+        room += entry.metadata().map_or(0, |own| own.len()) + (4 << 10);
+        placed.push(match path.read_link() {
+            Ok(target) => Placed::Link { name, target: target.into() },
+            Err(_) if entry.file_type().is_dir() => Placed::Folder(name),
+            Err(_) => Placed::Copy { name, of: path.into() },
+        });
+    }
+    (placed, room)
 }
 
 fn working_files(bundle: &Bundle, folder: &Path) -> Vec<Placed> {

@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 
 use crate::exec::{Ending, Execution, Executor, RunSpec, View};
 use crate::files::cache::Cache;
+use crate::files::tree;
+use crate::model::Tier;
 
 /// Why there is no program.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -13,6 +15,9 @@ pub enum NotBuilt {
     /// The submission is at fault.
     #[error("{0}")]
     Rejected(String),
+    /// The submission has nothing for this problem of an assignment, unless one of the `unclaimed` files is misnamed.
+    #[error("not handed in: there is no file for {wanted}")]
+    LeftOut { wanted: String, unclaimed: Vec<std::path::PathBuf> },
     /// A compiler or interpreter is not installed.
     #[error("{0}")]
     NoToolchain(String),
@@ -46,12 +51,17 @@ impl Runtime<'_> {
         self.executor.shared(|| self.executor.run(view, spec, self.stopped))
     }
 
+    /// Whether a program can be started from its working folder.
+    pub fn scratch_allows_execution(&self) -> bool {
+        self.executor.tier() == Tier::Namespaces || tree::allows_execution(&std::env::temp_dir())
+    }
+
     /// Fails if the run may have ended as it did because nothing in the cache can be started.
     pub fn rule_out_noexec_cache(&self, execution: &Execution) -> Result<()> {
         // A shell exits with 126 when it cannot start a program.
         let was_refused = matches!(execution.ending, Ending::NotStarted(libc::EACCES) | Ending::Exited(126));
         ensure!(
-            !was_refused || self.cache.allows_execution(),
+            !was_refused || tree::allows_execution(self.cache.root()),
             "the cache in {} is on a file system that is mounted noexec, so no program in it can start; \
              set JUDGEKIT_CACHE_DIR to another folder",
             self.cache.location().display()

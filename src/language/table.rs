@@ -16,6 +16,7 @@ use crate::model::Limits;
 const BUILT_IN: &str = include_str!("languages.toml");
 const FILE_NAME: &str = "languages.toml";
 const STANDARD: &str = "{standard}";
+pub const FLAGS: &str = "{flags}";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,6 +31,8 @@ pub struct Language {
     pub absorbs: Vec<String>,
     pub naming: Naming,
     pub compile: Vec<String>,
+    /// The words of `compile` that hide warnings or forgive errors. A problem's own flags take their place.
+    pub lenient: Vec<String>,
     /// What `{standard}` in `compile` stands for. Each is tried in turn, until one compiles.
     pub standards: Vec<String>,
     pub run: Vec<String>,
@@ -55,6 +58,9 @@ pub struct Language {
     pub out_of_memory_retry: Vec<String>,
     /// A program that must build and run, or the toolchain is at fault.
     pub probe: Option<String>,
+    /// The language as the table has it, if a problem has changed its commands.
+    #[serde(skip)]
+    pub base: Option<Arc<Language>>,
 }
 
 /// A regular expression. It is compiled on first use, since most commands need none.
@@ -249,7 +255,8 @@ impl Language {
             !self.standards.is_empty() || !self.takes_standard(),
             "`compile` has {{standard}}, so `standards` must list at least one"
         );
-        let known = ["sources", "standard", "entry", "class", "dir", "shared", "memory_mib", "stack_mib", "stack_kib"];
+        let known =
+            ["sources", "flags", "standard", "entry", "class", "dir", "shared", "memory_mib", "stack_mib", "stack_kib"];
         for found in self.compile.iter().chain(&self.run).flat_map(|word| placeholder.captures_iter(word)) {
             ensure!(known.contains(&&found[1]), "{{{}}} is not one of {{{}}}", &found[1], known.join("}, {"));
         }
@@ -268,6 +275,29 @@ impl Language {
     /// Whether all sources go to the compiler, rather than the entry alone.
     pub(super) fn is_linked(&self) -> bool {
         self.compile.iter().any(|word| word == "{sources}")
+    }
+
+    /// Whether its programs are run from their sources, which `compile` only checks.
+    pub fn is_interpreted(&self) -> bool {
+        self.run.iter().any(|word| word.contains("{entry}"))
+    }
+
+    /// The language with these words in its compile line, and without those that would undo them.
+    pub(super) fn with_flags(self: &Arc<Self>, flags: &[String]) -> Arc<Self> {
+        if flags.is_empty() || self.compile.is_empty() {
+            return self.clone();
+        }
+        let states_standard = Self { compile: flags.into(), ..Self::default() }.standard().is_some();
+        // The optimiser finds warnings that the same flags by hand do not, and `-Werror` would make them CE.
+        let is_strict = flags.iter().any(|own| own.starts_with("-Werror"));
+        let is_undone = |word: &String| {
+            self.lenient.contains(word) || (states_standard && word.contains(STANDARD)) || (is_strict && word == "-O2")
+        };
+        let mut compile: Vec<_> = self.compile.iter().filter(|word| !is_undone(word)).cloned().collect();
+        let place = compile.iter().position(|word| word == FLAGS).unwrap_or(compile.len());
+        compile.splice(place..place, flags.iter().cloned());
+        // A precompiled header was not made with these flags.
+        Arc::new(Self { compile, precompiled_header: None, base: Some(self.clone()), ..Self::clone(self) })
     }
 
     pub(super) fn reads_encoding_from(&self, source: &str) -> bool {

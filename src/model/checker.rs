@@ -75,6 +75,10 @@ impl Default for Scale {
 }
 
 impl Checker {
+    pub fn comparison(&self) -> Option<Comparison> {
+        if let Self::Compare(comparison) = self { Some(*comparison) } else { None }
+    }
+
     pub fn programs(&self) -> Vec<&CheckerProgram> {
         match self {
             Self::Compare(_) => Vec::new(),
@@ -98,6 +102,12 @@ pub enum Comparison {
     Lines,
     /// Bytes must agree, apart from line ends.
     Exact,
+    /// Each line of the answer must be somewhere in the output, in order.
+    Contains,
+    /// The numbers must agree, within this absolute or relative error if there is one. All else is ignored.
+    Numbers(Option<f64>),
+    /// Each line of the answer is a pattern to be found in the output, in order.
+    Regex,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -113,21 +123,73 @@ pub struct TokenRules {
 impl Comparison {
     /// `None` if `text` names no built-in checker.
     pub fn parse(text: &str) -> Option<Result<Self, String>> {
-        let tolerance = match text {
-            "tokens" => return Some(Ok(Self::Tokens(TokenRules::default()))),
-            "lines" => return Some(Ok(Self::Lines)),
-            "exact" => return Some(Ok(Self::Exact)),
-            "float" => "1e-6",
-            _ => text.strip_prefix("float:")?,
+        let within = |tolerance| {
+            let (absolute_tolerance, relative_tolerance) = (Some(tolerance), Some(tolerance));
+            Self::Tokens(TokenRules { absolute_tolerance, relative_tolerance, ..TokenRules::default() })
         };
-        Some(match tolerance.parse::<f64>() {
-            Ok(value) if (0.0..1.0).contains(&value) => Ok(Self::Tokens(TokenRules {
-                absolute_tolerance: Some(value),
-                relative_tolerance: Some(value),
-                ..TokenRules::default()
-            })),
-            _ => Err(format!("the tolerance {tolerance:?} must be a number from 0 to below 1, such as 1e-6")),
-        })
+        Some(Ok(match text.split_once(':') {
+            Some(("float", tolerance)) => return Some(parse_tolerance(tolerance).map(within)),
+            Some(("numbers", tolerance)) => return Some(parse_tolerance(tolerance).map(Some).map(Self::Numbers)),
+            _ => match text {
+                "tokens" => Self::Tokens(TokenRules::default()),
+                "lines" => Self::Lines,
+                "exact" => Self::Exact,
+                "float" => within(1e-6),
+                "contains" => Self::Contains,
+                "numbers" => Self::Numbers(None),
+                "regex" => Self::Regex,
+                _ => return None,
+            },
+        }))
+    }
+
+    /// Whether it ignores a part of the output.
+    pub fn is_loose(self) -> bool {
+        matches!(self, Self::Contains | Self::Numbers(_) | Self::Regex)
+    }
+
+    /// Whether its answers are written by people, and are not simply a right output.
+    pub fn has_written_answers(self) -> bool {
+        matches!(self, Self::Contains | Self::Regex)
+    }
+}
+
+fn parse_tolerance(text: &str) -> Result<f64, String> {
+    match text.parse() {
+        Ok(value) if (0.0..1.0).contains(&value) => Ok(value),
+        _ => Err(format!("the tolerance {text:?} must be a number from 0 to below 1, such as 1e-6")),
+    }
+}
+
+/// A more forgiving way to compare, the strictest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Leniency {
+    /// The problem's own checker, as it is.
+    None,
+    Tokens,
+    IgnoreCase,
+    Contains,
+    ContainsIgnoringCase,
+    Numbers,
+}
+
+impl Leniency {
+    pub const ALL: [Self; 6] =
+        [Self::None, Self::Tokens, Self::IgnoreCase, Self::Contains, Self::ContainsIgnoringCase, Self::Numbers];
+
+    /// The comparison that it puts in the place of the problem's.
+    pub fn comparison(self) -> Option<Comparison> {
+        match self {
+            Self::None | Self::IgnoreCase => None,
+            Self::Tokens => Some(Comparison::Tokens(TokenRules::default())),
+            Self::Contains | Self::ContainsIgnoringCase => Some(Comparison::Contains),
+            Self::Numbers => Some(Comparison::Numbers(None)),
+        }
+    }
+
+    pub fn ignores_case(self) -> bool {
+        matches!(self, Self::IgnoreCase | Self::ContainsIgnoringCase)
     }
 }
 
@@ -138,6 +200,10 @@ impl std::fmt::Display for Checker {
             Self::Interactive { .. } => f.write_str("interactive"),
             Self::Compare(Comparison::Lines) => f.write_str("lines"),
             Self::Compare(Comparison::Exact) => f.write_str("exact"),
+            Self::Compare(Comparison::Contains) => f.write_str("contains"),
+            Self::Compare(Comparison::Regex) => f.write_str("regex"),
+            Self::Compare(Comparison::Numbers(None)) => f.write_str("numbers"),
+            Self::Compare(Comparison::Numbers(Some(tolerance))) => write!(f, "numbers:{tolerance:e}"),
             Self::Compare(Comparison::Tokens(rules)) => match rules.absolute_tolerance.or(rules.relative_tolerance) {
                 Some(tolerance) => write!(f, "float:{tolerance:e}"),
                 None => f.write_str("tokens"),

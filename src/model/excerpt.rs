@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Leniency;
 use super::report::is_default;
 
 /// A few lines of a file, safe to print.
@@ -34,6 +35,15 @@ impl Excerpt {
     pub fn into_fields(excerpt: Option<Self>) -> (Option<String>, Option<Extent>) {
         excerpt.map(|excerpt| (excerpt.text, excerpt.extent)).unzip()
     }
+}
+
+/// A file that a case puts in the program's working folder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FileInfo {
+    pub name: String,
+    /// Its first lines, unless many files come before it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub start: Option<String>,
 }
 
 /// A map with a route on it.
@@ -70,4 +80,13 @@ pub struct Detail {
     /// On request, for an interactive problem: lines from the submission after `>`, and to it after `<`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub transcript: Option<String>,
+    /// The shell line that repeats the run, where a case is more than standard input.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub command: Option<String>,
+    /// The ways to compare that would accept the output, if it has at most 64 KiB.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub accepted_with: Vec<Leniency>,
+    /// The program's exit code, if the case wants another.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub wrong_exit_code: Option<i32>,
 }

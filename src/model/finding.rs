@@ -93,6 +93,10 @@ pub enum FindingKind {
     NothingRan,
     /// A generator makes few distinct inputs.
     WeakGenerator,
+    /// An answer file cannot be used, as when it is no regular expression.
+    BadAnswer,
+    /// Most of a class fails only on what a setting would forgive.
+    StrictChecker,
     /// A file was written.
     Written,
 }
@@ -107,6 +111,7 @@ impl FindingKind {
             | Self::JudgeError
             | Self::UnexpectedVerdict
             | Self::UnknownEncoding
+            | Self::BadAnswer
             | Self::BadProblem => Severity::Error,
             Self::OrphanAnswer
             | Self::IgnoredFiles
@@ -120,6 +125,7 @@ impl FindingKind {
             | Self::DoubtfulChecker
             | Self::NothingRan
             | Self::WeakGenerator
+            | Self::StrictChecker
             | Self::MissingToolchain => Severity::Warning,
             Self::Written => Severity::Note,
         }

@@ -4,11 +4,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use encoding_rs::Encoding;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{
-    Allowance, BuildRules, Builtin, Checker, Finding, FindingKind, Group, Limits, Scale, Severity, Source, Submission,
-    Tool,
+    Allowance, BuildRules, Builtin, Checker, Finding, FindingKind, Group, Limits, MIB, Scale, Severity, Source,
+    Submission, Tool,
 };
+
+/// The most of standard error that is compared.
+pub const MAX_STDERR_BYTES: u64 = 4 * MIB;
+
+/// Files and empty folders for a program's working folder: the name to give each, and where it is.
+pub type DataFiles = Vec<(String, PathBuf)>;
 
 /// What is known of a problem, whichever format it came from. A loader fills one in, and `resolve` completes it.
 #[derive(Clone, Debug, Default)]
@@ -22,12 +30,19 @@ pub struct Draft {
     pub cases: Vec<Case>,
     /// Without it, each case is an equal share of 100.
     pub scoring: Option<Group>,
+    /// Its weight in an assignment.
+    pub points: Option<f64>,
     pub limits: Limits,
     /// Set if the time limit follows from run times. Until it is inferred, the one in `limits` is a stand-in.
     pub time_inference: Option<TimeInference>,
     /// By language id.
     pub allowances: BTreeMap<String, Allowance>,
     pub checker: Checker,
+    /// Built-in comparisons take capitals and small letters for the same.
+    pub ignore_case: bool,
+    pub exit_codes: ExitCodes,
+    /// Standard error is compared too, where a case has an answer for it.
+    pub check_stderr: bool,
     pub scale: Scale,
     /// For checkers, interactors and validators, where the problem states them.
     pub tool_limits: Option<Limits>,
@@ -37,6 +52,8 @@ pub struct Draft {
     pub input_file: Option<String>,
     /// Programs write this file, rather than standard output.
     pub output_file: Option<String>,
+    /// For every run of a submission or of the reference.
+    pub files: DataFiles,
     /// What every submission is built with.
     pub rules: Arc<BuildRules>,
     pub missing_answers: MissingAnswers,
@@ -98,6 +115,19 @@ pub enum MissingAnswers {
     AreEmpty,
 }
 
+/// Which exit codes a program may end with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ExitCodes {
+    /// That in the case's X.rc, else 0
+    #[default]
+    Stated,
+    /// Any, though a signal is still RE
+    Any,
+    /// That of the reference, which `regen` records in X.rc
+    Reference,
+}
+
 impl Draft {
     /// One of its own programs, which unlike a contestant's may use the headers and modules around it.
     pub fn with_library(&self, source: &Source) -> Source {
@@ -106,7 +136,7 @@ impl Draft {
 
     /// A contestant's program, which is built by the problem's rules.
     pub fn with_rules(&self, source: &Source) -> Source {
-        Source { rules: self.rules.clone(), ..source.clone() }
+        Source { rules: if source.keeps_rules { &source.rules } else { &self.rules }.clone(), ..source.clone() }
     }
 
     /// Its own programs, wherever they lie.
@@ -150,6 +180,8 @@ pub struct Case {
     pub name: Arc<str>,
     /// Where the input is or, for a case with a recipe, where `gen` writes it.
     pub input: PathBuf,
+    /// Without one, a program finds its input empty.
+    pub has_input: bool,
     /// Makes the input, in the cache, unless the file exists.
     pub recipe: Option<Recipe>,
     /// Where the answer is, or belongs.
@@ -166,15 +198,23 @@ pub struct Case {
     pub validators: Option<Arc<[Validator]>>,
     /// For the submission's command line.
     pub arguments: Vec<String>,
-    /// Copied into the submission's folder: the name to give each, and where it is.
-    pub files: Vec<(String, PathBuf)>,
+    /// These replace those of the problem.
+    pub files: DataFiles,
+    /// The X of `X.args`, `X.files`, `X.rc` and `X.err`.
+    pub stem: PathBuf,
+    /// From `X.rc`.
+    pub exit_code: Option<i32>,
+    /// `X.err`, if it exists and is compared.
+    pub stderr: Option<PathBuf>,
 }
 
 impl Case {
     pub fn new(name: &str, input: PathBuf, answer: PathBuf, has_answer: bool) -> Self {
         Self {
             name: name.into(),
+            stem: input.with_extension(""),
             input,
+            has_input: true,
             recipe: None,
             answer,
             has_answer,
@@ -185,7 +225,33 @@ impl Case {
             validators: None,
             arguments: Vec::new(),
             files: Vec::new(),
+            exit_code: None,
+            stderr: None,
         }
+    }
+
+    /// Where its file with this extension is, or belongs.
+    pub fn companion(&self, extension: &str) -> PathBuf {
+        self.stem.with_added_extension(extension)
+    }
+
+    /// The file that stands for it in a message.
+    pub fn chief_file(&self) -> PathBuf {
+        match self.has_input {
+            true => self.input.clone(),
+            false if self.arguments.is_empty() && !self.files.is_empty() => self.companion("files"),
+            false => self.companion("args"),
+        }
+    }
+
+    /// The files that tell what a program must do.
+    pub fn answer_files(&self) -> [PathBuf; 3] {
+        [self.answer.clone(), self.companion("rc"), self.companion("err")]
+    }
+
+    /// The files that tell what a program is given.
+    pub fn input_files(&self) -> impl Iterator<Item = PathBuf> {
+        [self.input.clone(), self.companion("args")].into_iter().chain(self.files.iter().map(|(_, path)| path.clone()))
     }
 }
 

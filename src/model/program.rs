@@ -23,6 +23,8 @@ pub struct Source {
     /// A folder's `build` script makes it, and its `run` script starts it, if it has them.
     pub may_have_scripts: bool,
     pub rules: Arc<BuildRules>,
+    /// It keeps those rules even when it is judged as a submission.
+    pub keeps_rules: bool,
 }
 
 /// What a problem adds to the programs that are built for it, and asks of them.
@@ -37,6 +39,57 @@ pub struct BuildRules {
     /// The most bytes of source code.
     pub code_limit: Option<u64>,
     pub compile_time: Option<Duration>,
+    /// Which of a submission's files are the program.
+    pub entry: Option<EntryRule>,
+    /// The same for the other problems of an assignment, whose files are handed in with it.
+    pub other_entries: Vec<EntryRule>,
+    /// The staff's files, which are laid over a submission's.
+    pub provided: Vec<Provided>,
+    /// Words for the compile line, by language id or [`ALL_LANGUAGES`].
+    pub flags: Vec<(String, Vec<String>)>,
+    /// These take the place of the language's commands.
+    pub lines: Option<ShellLines>,
+}
+
+pub const ALL_LANGUAGES: &str = "all";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct EntryRule {
+    /// That of the problem's folder. A submission's folder may have it, and so may its file if there is no `glob`.
+    pub name: String,
+    pub glob: Option<String>,
+}
+
+impl EntryRule {
+    /// What the file is called without its extension, unless the glob leaves that open.
+    pub fn stem(&self) -> Option<&str> {
+        let Some(glob) = &self.glob else { return Some(&self.name) };
+        let file = glob.rsplit('/').next()?;
+        Some(file.rsplit_once('.').map_or(file, |(stem, _)| stem)).filter(|stem| !stem.contains(['*', '?', '[']))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Provided {
+    pub path: PathBuf,
+    /// Its name beside the submission's files.
+    pub name: PathBuf,
+    /// Its path in the problem, which it keeps if the build expects it there.
+    pub full_name: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ShellLines {
+    pub build: Option<String>,
+    pub run: String,
+    /// Some case has arguments, and `run` does not place them itself.
+    pub appends_arguments: bool,
+}
+
+impl ShellLines {
+    pub fn text(&self) -> String {
+        format!("{}\n{}", self.build.as_deref().unwrap_or_default(), self.run)
+    }
 }
 
 impl Source {

@@ -7,13 +7,20 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Case, ClassLayout, Detail, Extent, Finding, FindingKind, Limits, Picture, Severity, Shard, SkipReason, Tier,
-    Verdict,
+    Case, ClassLayout, Detail, Extent, FileInfo, Finding, FindingKind, Limits, Picture, Severity, Shard, SkipReason,
+    Tier, Verdict,
 };
 
 pub const REPORT_VERSION: u32 = 1;
 /// How a report writes the maximum of a score that has none.
 pub const NO_MAXIMUM: f64 = 0.0;
+
+/// How linkers start to name what is missing, or is there twice.
+pub const LINK_ERRORS: [&str; 5] =
+    ["undefined reference to", "multiple definition of", "undefined symbol", "duplicate symbol", "cannot find -l"];
+
+/// What a compiler adds after those, which names nothing.
+pub const LINK_SUMMARIES: [&str; 3] = ["ld returned 1 exit status", "linker command failed", "linking with `"];
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -42,7 +49,29 @@ pub struct Report {
     pub strict: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub shard: Option<Shard>,
+    /// From `grade`: set if the problems were handed in together. Each then has the same submissions, in the same order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub assignment: Option<AssignmentReport>,
     pub problems: Vec<ProblemReport>,
+}
+
+/// The sums of an assignment, whose problems' scores are scaled to their points.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AssignmentReport {
+    pub name: String,
+    /// 0 if some problem has no maximum.
+    pub max_score: f64,
+    /// One for each student.
+    pub totals: Vec<Total>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Total {
+    pub name: String,
+    /// That of the first failing problem; any JE wins. It is PC if some are accepted and the rest left out.
+    pub verdict: Verdict,
+    /// Null if that of any problem is.
+    pub score: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -66,6 +95,11 @@ pub struct Host {
 impl Report {
     pub fn submissions(&self) -> impl Iterator<Item = &SubmissionReport> {
         self.problems.iter().flat_map(|problem| &problem.submissions)
+    }
+
+    /// For an assignment: one student's results, each with its problem.
+    pub fn results_of(&self, student: usize) -> impl Iterator<Item = (&ProblemReport, &SubmissionReport)> + Clone {
+        self.problems.iter().filter_map(move |problem| Some((problem, problem.submissions.get(student)?)))
     }
 
     /// Whether judging again might give other verdicts.
@@ -97,6 +131,9 @@ pub struct ProblemReport {
     /// Before any allowance for a language.
     pub limits: LimitsReport,
     pub checker: String,
+    /// In an assignment: what it is worth, or 0 if it has no maximum.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub points: Option<f64>,
     /// From `grade`: how the students were told apart.
     #[serde(default, skip_serializing_if = "is_default")]
     pub layout: Option<ClassLayout>,
@@ -151,6 +188,9 @@ pub struct CaseInfo {
     pub input: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub input_extent: Option<Extent>,
+    /// For such a case: up to 20 of its own files, and of the problem's that its arguments name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files: Vec<FileInfo>,
     /// A drawing of the solution, for a small case of a built-in problem that somebody failed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub explanation: Option<String>,
@@ -235,9 +275,20 @@ impl SubmissionReport {
 
     /// The one line of the message that says most.
     pub fn reason(&self) -> &str {
+        let lines = || self.message.lines().filter(|_| self.verdict == Verdict::Ce);
+        let is_complaint = |line: &&str| {
+            (line.starts_with("error") || line.contains(": error") || line.contains(": fatal error"))
+                && !LINK_SUMMARIES.iter().any(|own| line.contains(own))
+        };
+        let of_linker = |line: &'_ str| LINK_ERRORS.iter().find_map(|sign| line.find(sign));
+        // Make repeats each command, and that may have `-Werror` in it.
+        let has_word =
+            |line: &&str| line.replace("-Werror", "").to_lowercase().contains("error") || line.starts_with("make: ***");
         let complaint =
-            self.message.lines().find(|line| self.verdict == Verdict::Ce && line.to_lowercase().contains("error"));
-        complaint.or(self.message.lines().next()).unwrap_or_default().trim()
+            lines().find_map(|line| of_linker(line).map(|at| &line[at..]).or(Some(line).filter(is_complaint)));
+        // Go starts with the name of the package.
+        let first = || lines().find(|line| !line.starts_with("# ")).or(self.message.lines().next());
+        complaint.or_else(|| lines().find(has_word)).or_else(first).unwrap_or_default().trim()
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::companions::Companions;
 use super::naming::{self, Input, InputName, Style};
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
@@ -40,10 +41,12 @@ struct Candidate<'a> {
 /// The cases among the `files` of a folder, in natural order, and what was ignored.
 pub fn find(
     folder: &Path,
-    files: &[PathBuf],
+    mut files: Vec<PathBuf>,
     recipes: &BTreeMap<String, Recipe>,
     languages: &Languages,
 ) -> Result<(Vec<Case>, Vec<Finding>)> {
+    let companions = Companions::take(&mut files, recipes.keys());
+    let stand_ins: Vec<_> = companions.stems().map(|stem| spell(stem.as_os_str().as_bytes()) + ".in").collect();
     let files: Vec<_> = files.iter().map(|path| spell(path.as_os_str().as_bytes())).collect();
     let all: HashSet<&str> = files.iter().map(String::as_str).collect();
     let data: Vec<&str> =
@@ -53,19 +56,23 @@ pub fn find(
         recipes.iter().map(|(name, recipe)| (spell(name.as_bytes()) + ".in", recipe)).collect();
     let unmade = recipes.keys().map(String::as_str).filter(|path| !present.contains(path));
 
-    let mut candidates = Vec::new();
-    for path in data.iter().copied().chain(unmade) {
-        let Some(Input { name, naming, answers }) = naming::input(path) else { continue };
+    let candidate = |path| {
+        let Input { name, naming, answers } = naming::input(path)?;
         let answers = answers.iter().filter_map(|(style, answer)| Some((*style, *present.get(&**answer)?))).collect();
-        candidates.push(Candidate { path, name, naming, answers, recipe: recipes.get(path).copied() });
-    }
-    let claimed: HashSet<&str> = candidates.iter().flat_map(|found| &found.answers).map(|(_, path)| *path).collect();
+        Some(Candidate { path, name, naming, answers, recipe: recipes.get(path).copied() })
+    };
+    let mut candidates: Vec<_> = data.iter().copied().chain(unmade).filter_map(candidate).collect();
+    let mut claimed: HashSet<&str> =
+        candidates.iter().flat_map(|found| &found.answers).map(|(_, path)| *path).collect();
     candidates.retain(|found| match found.naming {
         _ if claimed.contains(found.path) => false,
         InputName::Faint => !found.answers.is_empty(),
         InputName::Number => !found.answers.is_empty() || !naming::looks_like_answer(found.path),
         _ => true,
     });
+    let without_input = without_input(&candidates, stand_ins.iter().filter_map(|path| candidate(path)).collect());
+    claimed.extend(without_input.iter().flat_map(|found| &found.answers).map(|(_, path)| *path));
+    candidates.extend(without_input);
 
     let inputs: HashSet<&str> = candidates.iter().map(|found| found.path).collect();
     let is_orphan =
@@ -87,7 +94,13 @@ pub fn find(
             if has_answer { only_answer(folder, found)? } else { path_in(folder, &habits.place_for(found, &all)) };
         let name = text::decode(&unspell(&found.name)).into_owned();
         let sample = holds_samples || naming::is_sample(&name);
-        let case = Case { sample, recipe: found.recipe.cloned(), ..Case::new(&name, input, answer, has_answer) };
+        let case = Case {
+            sample,
+            has_input: found.recipe.is_some() || all.contains(found.path),
+            recipe: found.recipe.cloned(),
+            stem: path_in(folder, &found.name),
+            ..Case::new(&name, input, answer, has_answer)
+        };
         cases.push((found.naming, case));
     }
     // Of two copies of a case, the one that is kept comes first.
@@ -97,8 +110,19 @@ pub fn find(
         let by_name = alphanumeric_sort::compare_str(&a.name, &b.name).then_with(|| a.name.cmp(&b.name));
         by_name.then_with(|| rank(*a_naming, a).cmp(&rank(*b_naming, b)))
     });
-    let cases = without_copies(folder, cases.into_iter().map(|(_, case)| case), &mut findings)?;
+    let mut cases = without_copies(folder, cases.into_iter().map(|(_, case)| case), &mut findings)?;
+    findings.extend(companions.attach(folder, &mut cases)?);
     Ok((cases, findings))
+}
+
+/// Those of the names with arguments or files that are further cases. A lone `jvm.args` among cases is none.
+fn without_input<'a>(others: &[Candidate], mut named: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
+    let (taken, is_usual): (HashSet<_>, _) = (others.iter().map(|found| &found.name).collect(), named.len() > 1);
+    named.retain(|found| {
+        let is_numbered = naming::split(&found.name).1.contains(|c: char| c.is_ascii_digit());
+        !taken.contains(&found.name) && (is_usual || is_numbered || others.is_empty() || !found.answers.is_empty())
+    });
+    named
 }
 
 /// The folder's name or, if that only says that it holds cases, its parent's.

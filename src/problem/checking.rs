@@ -6,7 +6,10 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::layers::{Layers, Origin, field};
 use super::programs;
-use crate::model::{Checker, CheckerProgram, Comparison, Convention, Draft, Scale, Source};
+use crate::model::{
+    Checker, CheckerProgram, Convention, Draft, ExitCodes, Finding, FindingKind, MAX_STDERR_BYTES, Scale, Source,
+    show_size,
+};
 
 pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
     // The file's convention describes the file's programs, and not one that a flag puts in their place.
@@ -52,6 +55,36 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
     }
     draft.input_file = layers.last(field!(input_file), |name, _| plain_file_name(name))?.or(draft.input_file.take());
     draft.output_file = layers.last(field!(output_file), |name, _| plain_file_name(name))?.or(draft.output_file.take());
+    apply_leniency(draft, layers)
+}
+
+/// The settings for letter case, exit codes and standard error.
+fn apply_leniency(draft: &mut Draft, layers: &Layers) -> Result<()> {
+    draft.ignore_case = layers.plain(field!(ignore_case)) == Some(&true);
+    draft.exit_codes = layers.plain(field!(exit_code)).copied().unwrap_or_default();
+    draft.check_stderr = layers.plain(field!(check_stderr)) == Some(&true);
+    for case in &mut draft.cases {
+        case.stderr = case.stderr.take().filter(|_| draft.check_stderr);
+        if let Some(path) = &case.stderr {
+            let is_usable = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_STDERR_BYTES);
+            ensure!(is_usable, "{} must be a file of at most {}", path.display(), show_size(MAX_STDERR_BYTES));
+        }
+    }
+    let (cases, is_compared) = (|| draft.cases.iter(), draft.checker.comparison().is_some());
+    let unused = [
+        (draft.ignore_case && !is_compared && !draft.check_stderr, "ignore_case does not apply to a checker program"),
+        (
+            draft.exit_codes == ExitCodes::Any && cases().any(|case| case.exit_code.is_some_and(|code| code != 0)),
+            "the .rc files are not compared, as exit_code is \"any\"",
+        ),
+        (
+            draft.check_stderr && draft.reference.is_none() && cases().all(|case| case.stderr.is_none()),
+            "check_stderr compares nothing, as no case has a .err file",
+        ),
+    ];
+    for (_, message) in unused.into_iter().filter(|(applies, _)| *applies) {
+        draft.findings.push(Finding::new(FindingKind::IgnoredSetting, &draft.root, message));
+    }
     Ok(())
 }
 
@@ -98,11 +131,11 @@ pub fn program(source: Source, convention: Convention) -> CheckerProgram {
 }
 
 fn checker(name: &Path, origin: Origin, convention: Convention) -> Result<Checker> {
-    if let Some(comparison) = name.to_str().and_then(Comparison::parse) {
+    if let Some(comparison) = programs::comparison(name, origin.folder) {
         return comparison.map(Checker::Compare).map_err(anyhow::Error::msg);
     }
     let source = programs::existing(name, origin, "checker").map_err(|_| {
-        anyhow!("{name:?} is not a checker; choose tokens, lines, exact, float, float:1e-6 or a program that exists")
+        anyhow!("{name:?} is not a checker; choose tokens, lines, exact, float, contains, numbers, regex or a program that exists")
     })?;
     Ok(Checker::Programs(vec![program(source, convention)]))
 }

@@ -94,12 +94,13 @@ fn cases_of(config: &GroupConfig, cases: &[Case], layers: &Layers) -> Result<Vec
     given.map_or_else(by_name, Ok)
 }
 
+pub fn points(points: f64) -> Result<f64> {
+    ensure!((0.0..=MAX_POINTS).contains(&points), "{points} is out of range; points are from 0 to {MAX_POINTS}");
+    Ok(points)
+}
+
 fn group(config: &GroupConfig, cases: &[usize], layers: &Layers) -> Result<Group> {
-    let points = *config.points.get_ref();
-    if !(0.0..=MAX_POINTS).contains(&points) {
-        let message = format!("{points} is out of range; points are from 0 to {MAX_POINTS}");
-        return Err(layers.error(config.points.span().start, message));
-    }
+    let points = points(*config.points.get_ref()).map_err(|why| layers.error(config.points.span().start, why))?;
     let combine = if config.scoring == Some(Scoring::PerCase) { Combine::Sum } else { Combine::Min };
     let requires = config.requires.iter().flatten().map(|name| name.get_ref().clone()).collect();
     Ok(Group { requires, ..Group::of_cases(config.name.get_ref(), cases, points, combine) })

@@ -37,9 +37,13 @@ pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem
     };
     let top = packed::restore(&original, cache)?;
     let root = packed::unwrapped(&top)?;
-    // The user knows the zip, not its place in the cache.
-    load_folder(&root, formats::of_folder(&root), Some((original, &top)), request)
-        .map_err(|error| anyhow!(format!("{error:#}").replace(&*top.to_string_lossy(), &argument.to_string_lossy())))
+    naming_zip(load_folder(&root, formats::of_folder(&root), Some((original, &top)), request), Some(&top), argument)
+}
+
+/// The user knows the zip, not its place in the cache.
+pub fn naming_zip<T>(loaded: Result<T>, top: Option<&Path>, zip: &Path) -> Result<T> {
+    let Some(top) = top else { return loaded };
+    loaded.map_err(|error| anyhow!(format!("{error:#}").replace(&*top.to_string_lossy(), &zip.to_string_lossy())))
 }
 
 /// A folder without settings, as a part of the problem around it or else as it is.

@@ -1,9 +1,14 @@
 //! Turns a folder into a [`Problem`]. The loader of its format returns a draft, and `resolve` lays the settings over it.
 
+mod assignment;
+mod building;
 mod cases;
 mod checking;
+mod companions;
+mod data_files;
 mod discovery;
 mod enclosing;
+mod flag_table;
 mod formats;
 mod groups;
 mod kattis;
@@ -27,6 +32,7 @@ mod submitted;
 mod tests;
 mod unread;
 
+pub use assignment::{Coursework, load_coursework};
 pub use discovery::discover;
 pub use enclosing::is_enclosed;
 pub use formats::{is_configured, settings_files};

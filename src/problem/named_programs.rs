@@ -12,7 +12,7 @@ use crate::model::{Checker, Convention, Draft, Finding, FindingKind, Label, Sour
 const SOURCE_FOLDERS: [&str; 7] = ["source", "sources", "src", "sol", "sols", "solution", "solutions"];
 const CHECKERS: [&str; 5] = ["chk", "check", "checker", "spj", "correttore"];
 const INTERACTORS: [&str; 2] = ["interactor", "manager"];
-const GRADERS: [&str; 2] = ["grader", "stub"];
+const GRADERS: [&str; 3] = ["grader", "stub", "driver"];
 const OTHER_TOOLS: [&str; 4] = ["gen", "generator", "val", "validator"];
 
 fn is_among(path: &Path, names: &[&str]) -> bool {

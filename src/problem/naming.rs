@@ -190,11 +190,15 @@ pub fn input(path: &str) -> Option<Input> {
 
 /// By its name alone, whatever lies beside it.
 pub fn is_surely_input(path: &str) -> bool {
-    !is_stray(path) && input(path).is_some_and(|input| input.naming.is_certain())
+    has_arguments(path) || (!is_stray(path) && input(path).is_some_and(|input| input.naming.is_certain()))
 }
 
 pub fn may_be_input(path: &str) -> bool {
-    !is_stray(path) && input(path).is_some_and(|input| input.naming != InputName::Faint)
+    has_arguments(path) || (!is_stray(path) && input(path).is_some_and(|input| input.naming != InputName::Faint))
+}
+
+fn has_arguments(path: &str) -> bool {
+    extension(split(path).1).eq_ignore_ascii_case("args")
 }
 
 /// Such as `sample/1`, `x_sample_1`, `example_00` and `x.dummy.1`.

@@ -1,7 +1,7 @@
 //! Loads a bare folder of cases, or one with `problem.toml`.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use log::info;
@@ -9,9 +9,10 @@ use toml::Spanned;
 
 use super::layers::{Layers, field};
 use super::request::Request;
-use super::{cases, groups, labelled, listing, named_programs, programs, submitted, unread};
+use super::{cases, data_files, groups, labelled, listing, named_programs, naming, programs, submitted, unread};
+use crate::files::tree;
 use crate::language::Languages;
-use crate::model::{Draft, Recipe};
+use crate::model::{Case, Draft, Finding, Recipe};
 
 pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Request) -> Result<Draft> {
     let recipes = recipes(layers)?;
@@ -32,12 +33,16 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
     let submissions = root.join(layers.file.submissions.as_deref().unwrap_or("submissions".as_ref()));
     let mut files = listing::files(&folder, &submissions)?;
     let left_out = submitted::leave_out(&mut files, &folder, &request.excluded, languages);
-    let (cases, mut findings) = cases::find(&folder, &files, &recipes, languages)?;
+    let for_programs = data_files::named(layers, root)?;
+    let (cases, mut findings) = find_cases(&folder, &mut files, &for_programs, &recipes, languages)?;
     findings.extend(left_out);
     let mut draft =
         Draft { name: cases::problem_name(root), root: root.to_owned(), cases, findings, ..Draft::default() };
     groups::apply(&mut draft, layers)?;
-    let files: Vec<_> = files.iter().map(|file| folder.join(file)).collect();
+    let mut files: Vec<_> = files.iter().map(|file| folder.join(file)).collect();
+    // A case's own data decides nothing, whatever it is called.
+    let own: HashSet<_> = draft.cases.iter().flat_map(|case| &case.files).map(|(_, path)| path).collect();
+    files.retain(|file| !own.contains(file));
     if layers.plain(field!(checker)).or(layers.plain(field!(interactor))).is_none() {
         named_programs::adopt_checker(&mut draft, &files, languages);
     }
@@ -51,6 +56,29 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
         draft.labelled = named_programs::submissions(root, languages);
     }
     Ok(draft)
+}
+
+/// What the settings give to programs is taken out of `files`. Only a plain pair such as `1.in` and `1.out` in it shows
+/// that it holds cases too, unless nothing else does.
+fn find_cases(
+    folder: &Path,
+    files: &mut Vec<PathBuf>,
+    for_programs: &[PathBuf],
+    recipes: &BTreeMap<String, Recipe>,
+    languages: &Languages,
+) -> Result<(Vec<Case>, Vec<Finding>)> {
+    let (mut cases, mut findings) = cases::find(folder, files.clone(), recipes, languages)?;
+    let is_given = |path: &Path| for_programs.iter().any(|given| tree::real_path(path).starts_with(given));
+    files.retain(|file| !is_given(&folder.join(file)));
+    let has_others = cases.iter().any(|case| !is_given(&case.input));
+    let is_plain = |case: &Case| {
+        let input = case.input.strip_prefix(folder).unwrap_or(&case.input);
+        case.has_answer && (!has_others || naming::is_surely_input(&input.to_string_lossy()))
+    };
+    let holds_cases = !has_others || cases.iter().any(|case| is_given(&case.input) && is_plain(case));
+    cases.retain(|case| !is_given(&case.input) || is_plain(case) || (holds_cases && !case.arguments.is_empty()));
+    findings.retain(|finding| !is_given(finding.path.as_ref()));
+    Ok((cases, findings))
 }
 
 fn recipes(layers: &Layers) -> Result<BTreeMap<String, Recipe>> {

@@ -1,12 +1,14 @@
 //! The settings that name a reference, a generator and validators.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use log::info;
 
 use super::layers::{Layers, Origin, field};
+use super::naming;
 use super::settings::CONFIG_FILE;
+use crate::files::tree;
 use crate::model::{Builtin, Comparison, Draft, Source, Tool, Validator};
 
 /// With `needs_reference`, a problem that names none gets its first accepted submission.
@@ -50,9 +52,23 @@ fn is_program(name: &Path, path: &Path) -> bool {
     path.exists() && !(name.to_str().and_then(Builtin::from_name).is_some() && path.join(CONFIG_FILE).exists())
 }
 
+/// The built-in comparison of this name. A program in `folder` wins over one of the loose ones.
+pub fn comparison(name: &Path, folder: &Path) -> Option<Result<Comparison, String>> {
+    let (comparison, path) = (Comparison::parse(name.to_str()?)?, folder.join(name));
+    // A problem may be called `numbers` too.
+    let holds_cases = |files: Vec<PathBuf>| files.iter().any(|file| naming::may_be_input(&file.to_string_lossy()));
+    let is_program = || {
+        path.is_file()
+            || (path.is_dir()
+                && !path.join(CONFIG_FILE).exists()
+                && !tree::files_below(&path, |_| true).is_ok_and(holds_cases))
+    };
+    (!(comparison.as_ref().is_ok_and(|own| own.is_loose()) && is_program())).then_some(comparison)
+}
+
 /// Whether a flag's value stands for a file, rather than for something built in.
 pub fn names_a_file(value: &str) -> bool {
-    Comparison::parse(value).is_none() && is_program(value.as_ref(), value.as_ref())
+    comparison(value.as_ref(), Path::new("")).is_none() && is_program(value.as_ref(), value.as_ref())
 }
 
 /// The program at a path that exists, else the built-in of that name.

@@ -11,7 +11,7 @@ use log::info;
 
 use super::layers::{Layers, Origin, field};
 use super::request::Request;
-use super::{checking, limits, programs, selection};
+use super::{building, checking, data_files, groups, limits, programs, selection};
 use crate::files::text;
 use crate::language::Languages;
 use crate::model::{Checker, Demand, Draft, Finding, Limits, MissingAnswers, show_size, show_time};
@@ -43,13 +43,16 @@ impl Problem {
     }
 
     pub fn with_finding(&self, finding: Finding) -> Self {
-        let add = |draft: &Draft| {
-            Arc::new(Draft {
-                findings: [&draft.findings[..], std::slice::from_ref(&finding)].concat(),
-                ..draft.clone()
-            })
+        self.changed(|draft| draft.findings.push(finding.clone()))
+    }
+
+    pub(super) fn changed(&self, change: impl Fn(&mut Draft)) -> Self {
+        let changed = |draft: &Draft| {
+            let mut draft = draft.clone();
+            change(&mut draft);
+            Arc::new(draft)
         };
-        Self { selected: add(&self.selected), whole: add(&self.whole) }
+        Self { selected: changed(&self.selected), whole: changed(&self.whole) }
     }
 
     /// The same problem with only these of all its cases.
@@ -75,6 +78,9 @@ pub fn resolve(mut draft: Draft, layers: &Layers, languages: &Languages, request
     for index in layers.all(field!(hidden), |glob, _| selection::matching(&draft.cases, glob, "the glob"))?.concat() {
         draft.cases[index].hidden = true;
     }
+    building::apply(&mut draft, layers, languages)?;
+    draft.points = layers.last(field!(points), |&points, _| groups::points(points))?;
+    data_files::apply(&mut draft, layers)?;
     draft.missing_answers = missing_answers(&draft);
     draft.sought_messages = sought_messages(&draft);
 
@@ -136,11 +142,17 @@ fn explain(problem: &Problem) {
     for case in cases {
         let input = if case.recipe.is_some() && !case.input.exists() {
             "a recipe".into()
+        } else if !case.has_input {
+            "no file".into()
         } else {
             case.input.to_string_lossy()
         };
         let answer = if case.has_answer { case.answer.to_string_lossy() } else { "no file".into() };
         info!("case {}: input from {input}, answer from {answer}", case.name);
+        if !case.arguments.is_empty() || !case.files.is_empty() || case.exit_code.is_some() {
+            let (files, code) = (text::counted(case.files.len(), "file"), case.exit_code.unwrap_or(0));
+            info!("case {}: arguments {:?}, {files}, exit code {code}", case.name, case.arguments);
+        }
     }
     let time =
         if problem.time_inference.is_some() { "a time limit to be inferred".into() } else { show_time(limits.time) };

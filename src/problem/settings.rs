@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Spanned;
 
-use crate::model::Convention;
+use super::flag_table::{self, CompilerFlags};
+use crate::model::{Convention, ExitCodes};
 
 pub const CONFIG_FILE: &str = "problem.toml";
 
@@ -30,9 +31,44 @@ pub struct Settings {
     /// Output for each case: 64 (MiB) or 512KiB [default: 64]
     #[arg(long, value_name = "SIZE")]
     pub output_limit: Option<Amount>,
-    /// tokens, lines, exact, float, float:1e-6, or the path of a checker program [default: tokens]
+    /// tokens, lines, exact, float[:1e-6], contains, numbers[:1e-3], regex, or a checker program [default: tokens]
     #[arg(long)]
     pub checker: Option<PathBuf>,
+    /// Whether the built-in checkers take capitals and small letters for the same [default: false]
+    #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(hide_possible_values = true)]
+    pub ignore_case: Option<bool>,
+    /// The exit code that a program must end with: stated (in X.rc, else 0), any, or reference [default: stated]
+    #[arg(long, value_name = "RULE", hide_possible_values = true)]
+    pub exit_code: Option<ExitCodes>,
+    /// Whether standard error is compared with X.err [default: false]
+    #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(hide_possible_values = true)]
+    pub check_stderr: Option<bool>,
+    /// Files and folders that are copied into the working folder of every run (one or several)
+    #[arg(long, value_name = "PATH")]
+    #[serde(default, deserialize_with = "one_or_many")]
+    #[schemars(with = "Option<OneOrMany<PathBuf>>")]
+    pub files: Vec<PathBuf>,
+    /// Which of a submission's files is the program, such as "p1.*" [default: a guess]
+    #[arg(long, value_name = "GLOB")]
+    pub entry: Option<String>,
+    /// Staff files that are laid over each submission's; one with a main function always runs (one or several)
+    #[arg(long, value_name = "PATH")]
+    #[serde(default, deserialize_with = "one_or_many")]
+    #[schemars(with = "Option<OneOrMany<PathBuf>>")]
+    pub provide: Vec<PathBuf>,
+    /// Words for the compile line of one language or of all, as in 'c=-Wall -Werror' (one or several)
+    #[arg(long, value_name = "[LANGUAGE=]WORDS", allow_hyphen_values = true)]
+    #[serde(default, with = "flag_table", skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Option<BTreeMap<String, OneOrMany<String>>>")]
+    pub flags: Vec<CompilerFlags>,
+    /// A shell line that builds a copy of the submission, such as "make p1"
+    #[arg(long, value_name = "LINE")]
+    pub build: Option<String>,
+    /// A shell line that starts the program, such as "./p1"; a case's arguments follow it
+    #[arg(long, value_name = "LINE")]
+    pub run: Option<String>,
     /// A program that talks with the solution
     #[arg(long, value_name = "PROGRAM")]
     pub interactor: Option<PathBuf>,
@@ -78,6 +114,9 @@ pub struct Settings {
     #[serde(default, deserialize_with = "one_or_many")]
     #[schemars(with = "Option<OneOrMany<String>>")]
     pub hidden: Vec<String>,
+    /// The problem's weight in an assignment [default: 100]
+    #[arg(skip)]
+    pub points: Option<f64>,
     /// The folder of cases [default: "cases" if that exists, else this folder]
     #[arg(skip)]
     pub cases: Option<PathBuf>,

@@ -135,6 +135,15 @@ fn bad_settings_name_their_line() {
         ("encoding = 'klingon'", "not a known encoding"),
         ("hidden = 'none'", "no case matches"),
         ("convention = 'kattis'", "needs a checker program"),
+        ("exit_code = 1", ""),
+        ("files = 'gone'", "does not exist"),
+        ("provide = '.'", "give answers away"),
+        ("entry = 'a['", "not a glob"),
+        ("build = 'make'", "starts the program"),
+        ("run = '\"a'", "unclosed quote"),
+        ("flags = ['-Wall']", "by language"),
+        ("flags.c = 1", "list of flags"),
+        ("points = -1", "out of range"),
         ("name = ", ""),
     ] {
         let error = configured("1.in", &format!("\u{FEFF}# note\r\n{setting}\r\n")).unwrap_err().to_string();
@@ -173,7 +182,8 @@ fn settings_load_and_flags_win() {
 
 #[test]
 fn every_flag_gives_the_same_problem_as_its_key() {
-    let folder = folder("1.in 1.out 2.in k.sh i.sh p.sh");
+    let folder = folder("1.in 1.out 2.in k.sh i.sh p.sh words");
+    let data = format!("'{}'", folder.path().join("words").display());
     let program = format!("'{}'", folder.path().join("p.sh").display());
     let values = [
         ("name", "'other'"),
@@ -181,6 +191,15 @@ fn every_flag_gives_the_same_problem_as_its_key() {
         ("memory_limit", "32"),
         ("output_limit", "1"),
         ("checker", &program),
+        ("ignore_case", "true"),
+        ("exit_code", "'any'"),
+        ("check_stderr", "true"),
+        ("files", &data),
+        ("entry", "'a.*'"),
+        ("provide", &data),
+        ("flags", "{ c = ['-Wall', '-O0'] }"),
+        ("build", "'make'"),
+        ("run", "'./a'"),
         ("interactor", &program),
         ("convention", "'kattis'"),
         ("checker_scale", "100"),
@@ -206,11 +225,12 @@ fn every_flag_gives_the_same_problem_as_its_key() {
         open_with(folder.path(), Request { flags: Settings::from_arg_matches(&matches).unwrap(), ..Request::default() })
     };
     for base in [&["checker = 'k.sh'"][..], &["interactor = 'i.sh'"], &["checker = 'k.sh'", "interactor = 'i.sh'"]] {
-        let base: Vec<_> = base.iter().map(|line| line.to_string()).collect();
+        let base: Vec<_> = base.iter().chain(&["run = './b'"]).map(|line| line.to_string()).collect();
         for (key, value) in values {
             let others = base.iter().filter(|line| !line.starts_with(&format!("{key} "))).cloned();
             let by_key = resolved(&others.chain([format!("{key} = {value}")]).collect::<Vec<_>>(), &[]).ok();
-            let by_flag = resolved(&base, &[format!("--{}={}", key.replace('_', "-"), value.trim_matches('\''))]).ok();
+            let typed = if key == "flags" { "c=-Wall -O0" } else { value.trim_matches('\'') };
+            let by_flag = resolved(&base, &[format!("--{}={typed}", key.replace('_', "-"))]).ok();
             assert_eq!(format!("{by_flag:#?}"), format!("{by_key:#?}"), "{key} over {base:?}");
             assert_ne!(format!("{by_flag:?}"), format!("{:?}", resolved(&base, &[]).ok()), "{key} changes nothing");
         }

@@ -73,10 +73,11 @@ pub fn findings(problem: &Draft, files: &[PathBuf], is_configured: bool, languag
         }
     }
     for path in files.iter().filter(|path| named_programs::is_grader(path, languages)) {
-        name(path, "not used: submissions are built without it, and judged as whole programs");
+        name(path, "not used: submissions are built without it, unless `provide` names it");
     }
     let mut findings: Vec<_> =
         findings.into_iter().map(|own| if is_configured { own.into_note() } else { own }).collect();
+    findings.extend(command_lines(files));
     let zips = files.iter().filter(|path| tree::has_extension(path, "zip")).take(MOST_ZIPS_OPENED);
     findings.extend(zips.filter_map(|zip| packed_cases(zip, problem)));
     if !is_configured {
@@ -85,6 +86,17 @@ pub fn findings(problem: &Draft, files: &[PathBuf], is_configured: bool, languag
         findings.extend(if owner.is_none() { settings_around(root) } else { Vec::new() });
     }
     findings
+}
+
+/// Some courses keep a whole command line for each case, in `X.run` or `X.cmd`.
+fn command_lines(files: &[PathBuf]) -> Option<Finding> {
+    let is_line = |path: &&PathBuf| {
+        ["run", "cmd"].iter().any(|own| tree::has_extension(path, own))
+            && ["out", "rc", "in"].iter().any(|own| path.with_extension(own).exists())
+            && !path.with_extension("args").exists()
+    };
+    let message = "not read, nor are others like it; a case's arguments go in X.args, and its input in X.in";
+    Some(Finding::new(FindingKind::UnreadFile, files.iter().find(is_line)?, message))
 }
 
 /// Another judge's settings beside a folder or a zip of cases.
@@ -135,7 +147,8 @@ fn several_problems(root: &Path, case_folders: &BTreeSet<&Path>, settings: &BTre
     };
     let problems: BTreeSet<_> = case_folders.iter().filter_map(problem_of).collect();
     let names = text::listed(problems.iter().map(|own| own.strip_prefix(root).unwrap_or(own).display()), 4);
-    let message =
-        format!("this seems to hold several problems ({names}), whose cases are judged as one; give one of them");
+    let message = format!(
+        "this seems to hold several problems ({names}), whose cases are judged as one; give one of them, or give each a problem.toml to make an assignment"
+    );
     (problems.len() > 1).then(|| Finding::new(FindingKind::Guess, root, message))
 }

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
 use super::{Layout, Verbosity, findings};
-use crate::files::text::{counted, printable};
+use crate::files::text::{counted, listed, printable};
 use crate::model::{CaseInfo, CaseResult, Extent, ProblemReport, SubmissionReport, Verdict};
 
 /// With more cases than this, only rows worth a look are shown.
@@ -148,7 +148,12 @@ pub fn write_failure_with(
     writeln!(out, "  {}", style::wrap(&result.message, columns, "  "))?;
     let detail = result.detail.as_deref().cloned().unwrap_or_default();
     let drawing = if result.verdict == Verdict::Wa { case.explanation.clone() } else { None };
+    let named = case.files.iter().filter(|file| file.start.is_none()).map(|file| &file.name);
+    let named = Some(listed(named, 8)).filter(|names| !names.is_empty());
+    let has_run = result.verdict != Verdict::Je;
+    let shown = case.files.iter().filter(|_| has_run).map(|file| (format!("file {}", file.name), file.start.clone()));
     let sections = [
+        ("further files", named.filter(|_| has_run)),
         ("input", input),
         ("expected", detail.expected),
         ("output", detail.actual),
@@ -156,8 +161,10 @@ pub fn write_failure_with(
         ("stderr", detail.stderr),
         ("best route", drawing),
     ];
-    for (title, text) in sections.into_iter().filter_map(|(title, text)| Some((title, text?))) {
-        writeln!(out, "  {}", paint(FAINT, &format!("{title}:")))?;
+    let sections = sections.into_iter().map(|(title, text)| (title.to_owned(), text));
+    let sections = [("command".to_owned(), detail.command)].into_iter().chain(shown).chain(sections);
+    for (title, text) in sections.filter_map(|(title, text)| Some((title, text?))) {
+        writeln!(out, "  {}", paint(FAINT, &style::one_line(&format!("{title}:"))))?;
         for line in if text.is_empty() { "(nothing)" } else { &text }.lines() {
             writeln!(out, "    {}", style::one_line(line))?;
         }

@@ -22,7 +22,7 @@ pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io
             time_range(problem)
                 .iter()
                 .try_for_each(|line| writeln!(out, "{}", style::wrap(line, layout.columns, "  ")))?;
-            class::write_reuse(problem, out)?;
+            class::write_reuse(std::slice::from_ref(problem), out)?;
         }
     }
     for submission in problem.submissions.iter().filter(|submission| submission.verdict == Verdict::Je) {

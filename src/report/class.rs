@@ -19,7 +19,7 @@ const NARROWEST_STRIP: usize = 10;
 const NARROWEST_NAME: usize = 16;
 const ENTRY_COLUMNS: RangeInclusive<usize> = 8..=20;
 
-fn mark(verdict: Verdict) -> &'static str {
+pub fn mark(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Ac => ".",
         Verdict::Pc => "%",
@@ -28,7 +28,7 @@ fn mark(verdict: Verdict) -> &'static str {
     }
 }
 
-fn shown_name(submission: &SubmissionReport) -> String {
+pub fn shown_name(submission: &SubmissionReport) -> String {
     format!("{}{}", submission.name, if submission.late { " (late)" } else { "" })
 }
 
@@ -38,7 +38,16 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
         write_rows(problem, layout, out)?;
         write_hardest(problem, layout, out)?;
     }
-    // Staff must act on these, so they are spelled out, once for each cause.
+    let has_faults = write_faults(problem, "", layout, out)?;
+    if findings::write(&problem.findings, layout, out)? || has_faults {
+        writeln!(out)?;
+    }
+    writeln!(out, "{}{caveat}", style::wrap(&summary(problem), layout.columns, "  "))?;
+    write_reuse(std::slice::from_ref(problem), out)
+}
+
+/// Staff must act on these, so they are spelled out, once for each cause. Returns whether there were any.
+pub fn write_faults(problem: &ProblemReport, lead: &str, layout: Layout, out: &mut dyn Write) -> io::Result<bool> {
     let mut faults: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for submission in &problem.submissions {
         if submission.verdict == Verdict::Je
@@ -48,14 +57,10 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
         }
     }
     for (message, names) in &faults {
-        writeln!(out, "{}", paint(HEADING, &style::clip(&names.join(", "), layout.columns)))?;
+        writeln!(out, "{}", paint(HEADING, &style::clip(&format!("{lead}{}", names.join(", ")), layout.columns)))?;
         writeln!(out, "  {}", style::wrap(message, layout.columns, "  "))?;
     }
-    if findings::write(&problem.findings, layout, out)? || !faults.is_empty() {
-        writeln!(out)?;
-    }
-    writeln!(out, "{}{caveat}", style::wrap(&summary(problem), layout.columns, "  "))?;
-    write_reuse(problem, out)
+    Ok(!faults.is_empty())
 }
 
 pub fn write_heading(problem: &ProblemReport, out: &mut dyn Write) -> io::Result<()> {
@@ -144,7 +149,7 @@ fn write_hardest(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -
 }
 
 /// Such as `3 AC, 1 WA`.
-fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
+pub fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
     let mut counts = BTreeMap::new();
     verdicts.for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
     counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect::<Vec<_>>().join(", ")
@@ -162,9 +167,9 @@ pub fn summary(problem: &ProblemReport) -> String {
     line
 }
 
-pub fn write_reuse(problem: &ProblemReport, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_reuse(problems: &[ProblemReport], out: &mut dyn Write) -> io::Result<()> {
     let count = |wanted: fn(&CaseResult) -> bool| {
-        problem.submissions.iter().flat_map(|s| &s.cases).filter(|case| wanted(case)).count()
+        problems.iter().flat_map(|own| &own.submissions).flat_map(|own| &own.cases).filter(|case| wanted(case)).count()
     };
     let mut line = format!("{} of {} reused", count(|case| case.reused), counted(count(CaseResult::ran), "result"));
     for (count, what) in

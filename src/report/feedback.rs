@@ -4,9 +4,11 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
+use unicode_width::UnicodeWidthStr;
+
 use super::{cases, style};
 use crate::files::text::{counted, printable};
-use crate::model::{CaseResult, ProblemReport, SubmissionReport, Verdict};
+use crate::model::{CaseResult, ProblemReport, Report, SubmissionReport, Verdict};
 
 const COLUMNS: usize = 80;
 const LONGEST_NAME_BYTES: usize = 200;
@@ -24,29 +26,54 @@ pub fn file_names<'a>(submissions: impl Iterator<Item = &'a String>) -> Vec<Stri
     submissions.map(file_name).collect()
 }
 
-pub fn write(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+/// For the student at this place in the report.
+pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result<()> {
     super::without_colour(out, |out| {
-        writeln!(out, "{}: {}\n", style::one_line(&problem.name), style::one_line(&submission.name))?;
-        writeln!(out, "Verdict: {}{}", submission.verdict, if submission.late { " (handed in late)" } else { "" })?;
-        let Some(score) = submission.score else {
-            return writeln!(out, "\nThis could not be judged, through no fault of yours. It has no score yet.");
+        let Some((problem, submission)) = report.results_of(student).next() else { return Ok(()) };
+        let name = style::one_line(&submission.name);
+        let late = if submission.late { " (handed in late)" } else { "" };
+        let Some(assignment) = &report.assignment else {
+            writeln!(out, "{}: {name}\n", style::one_line(&problem.name))?;
+            return write_problem(problem, submission, late, out);
         };
-        writeln!(out, "Score:   {}", style::out_of(score, submission.max_score))?;
-        if let Some(entry) = &submission.entry {
-            writeln!(out, "File:    {}", style::one_line(entry))?;
+        let total = &assignment.totals[student];
+        writeln!(out, "{}: {name}\n\nVerdict: {}{late}", style::one_line(&assignment.name), total.verdict)?;
+        let score = total.score.map(|score| style::out_of(score, assignment.max_score));
+        writeln!(out, "Score:   {}\n", score.as_deref().unwrap_or("none yet, as a problem could not be judged"))?;
+        for (problem, submission) in report.results_of(student) {
+            let (title, mut part) = (style::one_line(&problem.name), Vec::new());
+            write_problem(problem, submission, "", &mut part)?;
+            writeln!(out, "{title}\n{}\n{}\n", "-".repeat(title.width()), String::from_utf8_lossy(&part).trim_end())?;
         }
-        if submission.cases.is_empty() {
-            return writeln!(out, "\n{}", printable(&submission.message));
-        }
-        writeln!(out, "Passed:  {} of {}", submission.count(Verdict::Ac), counted(submission.cases.len(), "case"))?;
-        writeln!(out, "Limits:  {}", style::limits(&submission.limits))?;
-        if let Some(standard) = &submission.standard {
-            writeln!(out, "Built:   as {}", style::one_line(standard))?;
-        }
-        cases::write_groups(submission, out)?;
-        writeln!(out)?;
-        write_failures(problem, submission, out)
+        Ok(())
     })
+}
+
+fn write_problem(
+    problem: &ProblemReport,
+    submission: &SubmissionReport,
+    late: &str,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    writeln!(out, "Verdict: {}{late}", submission.verdict)?;
+    let Some(score) = submission.score else {
+        return writeln!(out, "\nThis could not be judged, through no fault of yours. It has no score yet.");
+    };
+    writeln!(out, "Score:   {}", style::out_of(score, submission.max_score))?;
+    if let Some(entry) = &submission.entry {
+        writeln!(out, "File:    {}", style::one_line(entry))?;
+    }
+    if submission.cases.is_empty() {
+        return writeln!(out, "\n{}", printable(&submission.message));
+    }
+    writeln!(out, "Passed:  {} of {}", submission.count(Verdict::Ac), counted(submission.cases.len(), "case"))?;
+    writeln!(out, "Limits:  {}", style::limits(&submission.limits))?;
+    if let Some(standard) = &submission.standard {
+        writeln!(out, "Built:   as {}", style::one_line(standard))?;
+    }
+    cases::write_groups(submission, out)?;
+    writeln!(out)?;
+    write_failures(problem, submission, out)
 }
 
 fn write_failures(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {

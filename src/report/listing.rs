@@ -3,26 +3,30 @@
 use std::io::{self, Write};
 
 use super::style::{self, Align, Cell, FAINT};
-use super::{Layout, findings};
+use super::{Layout, class, findings};
 use crate::files::text::counted;
-use crate::model::ProblemReport;
+use crate::model::Report;
 
 /// Nothing is clipped, since the names are what it is read for.
-pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    let mut rows = Vec::new();
-    for submission in &problem.submissions {
-        let files = submission.files.iter().map(Cell::plain);
-        let entry = submission.entry.as_ref().map_or_else(|| Cell::plain("-"), Cell::plain);
-        let name = format!("{}{}", submission.name, if submission.late { " (late)" } else { "" });
-        let reason = (!submission.message.is_empty()).then(|| Cell::new(FAINT, submission.reason()));
-        let mut lines = files.chain(reason);
-        rows.push([Cell::plain(name), entry].into_iter().chain(lines.next()).collect());
-        rows.extend(lines.map(|line| vec![Cell::plain(""), Cell::plain(""), line]));
+pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let (students, mut rows) = (report.problems.first().map_or(&[][..], |own| &own.submissions), Vec::new());
+    for (index, student) in students.iter().enumerate() {
+        let (mut entries, mut notes) = (Vec::new(), student.files.iter().map(Cell::plain).collect::<Vec<_>>());
+        for (problem, submission) in report.results_of(index) {
+            let lead = if report.assignment.is_some() { format!("{}: ", problem.name) } else { String::new() };
+            entries.push(Cell::plain(format!("{lead}{}", submission.entry.as_deref().unwrap_or("-"))));
+            notes.extend((!submission.message.is_empty()).then(|| Cell::new(FAINT, &(lead + submission.reason()))));
+        }
+        let height = entries.len().max(notes.len());
+        let mut columns = [vec![Cell::plain(class::shown_name(student))], entries, notes].map(Vec::into_iter);
+        for _ in 0..height {
+            rows.push(columns.iter_mut().map(|column| column.next().unwrap_or_else(|| Cell::plain(""))).collect());
+        }
     }
     style::write_table(out, &["name", "entry", "handed in"].map(|title| (title, Align::Left)), rows)?;
     writeln!(out)?;
-    if findings::write(&problem.findings, layout, out)? {
+    if findings::write(&report.findings().cloned().collect::<Vec<_>>(), layout, out)? {
         writeln!(out)?;
     }
-    writeln!(out, "{}; nothing was judged", counted(problem.submissions.len(), "student"))
+    writeln!(out, "{}; nothing was judged", counted(students.len(), "student"))
 }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{cases, check, class, findings, style};
+use super::{assignment, cases, check, class, findings, style};
 use crate::files::text::{counted, shorten};
-use crate::model::{Command, ProblemReport, Report, SubmissionReport, Verdict};
+use crate::model::{AssignmentReport, Command, ProblemReport, Report, SubmissionReport, Verdict};
 
 /// Of one table.
 const MOST_ROWS: usize = 1000;
@@ -68,6 +68,7 @@ fn code_block(out: &mut dyn Write, code: &str) -> io::Result<()> {
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    report.assignment.iter().try_for_each(|own| write_totals(report, own, out))?;
     for problem in &report.problems {
         writeln!(
             out,
@@ -97,6 +98,18 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let notes =
         report.sandbox_warning.as_deref().into_iter().chain(report.interrupted.then_some("the run was interrupted"));
     notes.into_iter().try_for_each(|note| writeln!(out, "\n**Warning:** {}", text(note)))
+}
+
+fn write_totals(report: &Report, own: &AssignmentReport, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "## {}\n\n{}\n", text(&own.name), assignment::facts(report, own))?;
+    let names: Vec<_> = report.problems.iter().map(|problem| text(&problem.name)).collect();
+    let heading: Vec<_> = ["Student"].into_iter().chain(names.iter().map(String::as_str)).chain(["Total"]).collect();
+    let rows = own.totals.iter().enumerate().map(|(index, total)| {
+        let scores = report.results_of(index).map(|(_, submission)| submission.score).chain([total.score]);
+        [text(&total.name)].into_iter().chain(scores.map(|score| score.map(style::score).unwrap_or_default())).collect()
+    });
+    table(out, &heading, rows)?;
+    writeln!(out, "{}\n", assignment::summary(own))
 }
 
 fn write_cases(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! Turns a [`Report`] into bytes, one file for each format.
 
 pub mod annotations;
+mod assignment;
 mod cases;
 mod check;
 mod class;
@@ -91,22 +92,26 @@ pub fn without_colour(out: &mut dyn Write, fill: impl FnOnce(&mut dyn Write) -> 
 fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     // It ends the summary line, which is all that some people read.
     let caveat = &if report.is_uncontained() { format!("; {UNCONTAINED}") } else { String::new() };
-    for problem in &report.problems {
+    for (index, problem) in report.problems.iter().enumerate() {
         match report.command {
+            Command::Test if index > 0 => writeln!(out).and_then(|()| cases::write(problem, caveat, layout, out))?,
             Command::Test => cases::write(problem, caveat, layout, out)?,
             Command::Check => check::write(problem, layout, out)?,
             Command::Stress => {
                 problem.stress.iter().try_for_each(|search| stress::write(problem, search, caveat, layout, out))?
             }
-            Command::Grade if report.listing => listing::write(problem, layout, out)?,
+            Command::Grade if report.listing || report.assignment.is_some() => {}
             Command::Grade => class::write(problem, caveat, layout, out)?,
             Command::Regen | Command::Gen => {
                 findings::write_regeneration(problem, report.interrupted, caveat, layout, out)?
             }
         }
     }
-    if report.command == Command::Check {
-        check::write_summary(report, caveat, out)?;
+    match &report.assignment {
+        _ if report.command == Command::Check => check::write_summary(report, caveat, out)?,
+        _ if report.listing => listing::write(report, layout, out)?,
+        Some(assignment) => assignment::write(report, assignment, caveat, layout, out)?,
+        None => {}
     }
     if let Some(shard) = &report.shard {
         writeln!(

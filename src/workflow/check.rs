@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use anyhow::{Result, ensure};
 
 use super::{labels, shard, time_limit};
-use crate::files::digest::Digest;
+use crate::files::digest::{Digest, Key};
 use crate::files::text::{self, counted};
 use crate::judge::{Data, Defect, Event, Judge, Policy, Purpose, Question, Session, judge_all, try_checker};
 use crate::language::Languages;
@@ -140,7 +140,13 @@ fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<()
     let input = data.input(case)?;
     let answer = case.has_answer.then(|| Data::case_file(&case.answer, problem));
     let digest = input.text_digest()?;
-    let _ = digests.set(Digests { input: digest, answer: answer.as_ref().map(Data::text_digest).transpose()? });
+    let files: Vec<_> = case.files.iter().map(|(name, path)| (name, Digest::of_file(path).ok())).collect();
+    let ending = (case.exit_code.unwrap_or(0), case.stderr.as_ref().map(|path| Digest::of_file(path).ok()));
+    let with_ending = |answer: Digest| Key::new("answer").add(answer).setting(&ending).finish();
+    let _ = digests.set(Digests {
+        input: Key::new("input").add(digest).setting(&(&case.arguments, files)).finish(),
+        answer: answer.as_ref().map(Data::text_digest).transpose()?.map(with_ending),
+    });
     tools.validate(case, &input)?;
     if let (Some(recipe), true) = (&case.recipe, case.input.exists())
         && data.generated(recipe)?.text_digest()? != digest
@@ -149,7 +155,9 @@ fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<()
         judge.note(Finding::new(FindingKind::HandMade, &case.input, message));
     }
     match answer {
-        Some(answer) => data.verify_answer(&Question::new(case, input, answer)),
+        Some(_) => {
+            data.verify_answer(&Question { forbids_final_newline: false, ..data.question_from_files(case, input)? })
+        }
         None if problem.missing_answers != MissingAnswers::AreFaults => data.answer(case, &input).map(drop),
         None => {
             let message = format!("{} has no answer file; `regen` writes it from the reference", case.name);
@@ -168,7 +176,7 @@ fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
         if first.name != case.name {
             judge.note(Finding::new(
                 FindingKind::DuplicateInput,
-                &case.input,
+                &case.chief_file(),
                 format!("{} has the same input as {}", case.name, first.name),
             ));
         }

@@ -1,15 +1,18 @@
 //! `gen`: writes out the cases that recipes stand for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::{fs, io};
 
 use anyhow::{Result, ensure};
 
+use super::endings;
+use crate::files::digest::Digest;
 use crate::files::{atomic, text};
 use crate::judge::{Data, Defect, Judge, Session};
-use crate::model::{Case, Finding, FindingKind, MissingAnswers, ProblemReport};
+use crate::model::{Case, ExitCodes, Finding, FindingKind, MissingAnswers, ProblemReport};
 use crate::problem::Problem;
 
 /// Lists the digests of the files that were written, which tells them from hand-made ones later.
@@ -87,8 +90,9 @@ impl Writer<'_> {
         }
         let outdates_answer = old_answer.line.is_some()
             && judge.problem.missing_answers != MissingAnswers::AreEmpty
+            && case.has_input
             && (old_input.differs_from(&input_line) || (old_input.line.is_none() && old_answer.is_ours));
-        let mut files = vec![(&old_input, input.clone())];
+        let mut files = Vec::from_iter(case.has_input.then(|| (&old_input, input.clone())));
         match self.answer(case, &input, outdates_answer)? {
             Some(answer) if !old_answer.differs_from(&ledger_line(case, &answer)?) => files.push((&old_answer, answer)),
             Some(answer)
@@ -105,7 +109,62 @@ impl Writer<'_> {
             Some(_) => self.keep(&old_answer, "remove it to get the case's answer"),
             None => {}
         }
-        self.save(case, &files)
+        self.save(case, &files)?;
+        self.write_companions(case, &input, outdates_answer)
+    }
+
+    /// Each is written unless somebody's file is in its place.
+    fn write_companions(&self, case: &Case, input: &Data, is_outdated: bool) -> Result<(), Defect> {
+        let Judge { problem, data, .. } = self.judge;
+        let mut files = BTreeMap::new();
+        let is_new = (!case.has_answer || is_outdated) && problem.reference.is_some() && !problem.is_dialogue();
+        if self.export.is_some() {
+            let words: Vec<_> = case.arguments.iter().map(|word| text::shell_word(word)).collect();
+            if !words.is_empty() || !case.has_input {
+                files.insert("args".to_owned(), Data::Bytes((words.join(" ") + "\n").into_bytes().into()));
+            }
+            files.extend(case.exit_code.map(|code| ("rc".to_owned(), endings::exit_code_file(code))));
+            files.extend(case.stderr.iter().map(|path| ("err".to_owned(), Data::case_file(path, problem))));
+        }
+        let lacks_code = problem.exit_codes == ExitCodes::Reference && case.exit_code.is_none();
+        if (is_new && (problem.check_stderr || problem.exit_codes == ExitCodes::Reference))
+            || (lacks_code && problem.reference.is_some() && !problem.is_dialogue())
+        {
+            let new = endings::files(problem, &data.reference_output(case, input)?).into_iter();
+            files.extend(new.filter(|(own, _)| is_new || *own == "rc").map(|(own, data)| (own.to_owned(), data)));
+        }
+        for (extension, content) in files {
+            let target = self.target(case, &extension, &case.companion(&extension))?;
+            match target.differs_from(&ledger_line(case, &content)?) && !target.is_ours && !is_outdated {
+                true => self.keep(&target, "remove it to get the case's own"),
+                false => self.save(case, &[(&target, content)])?,
+            }
+        }
+        self.export.map_or(Ok(()), |folder| self.copy_files(case, &folder.join(format!("{}.files", case.name))))
+    }
+
+    /// The case's own files keep every byte.
+    fn copy_files(&self, case: &Case, folder: &Path) -> Result<(), Defect> {
+        for (name, path) in &case.files {
+            let (place, line) =
+                (folder.join(name), |path| Digest::of_file(path).map(|own| format!("{own} {}", case.name)));
+            if path.is_dir() {
+                fs::create_dir_all(&place)?;
+                continue;
+            }
+            let (old, new) = (line(&place).ok(), line(path)?);
+            if old.as_ref().is_some_and(|old| *old != new && !self.before.contains(old)) {
+                self.keep(&Target { path: place, line: old, is_ours: false }, "remove it to get the case's own");
+                continue;
+            }
+            if old.as_ref() != Some(&new) {
+                atomic::copy_into_place(&place, File::open(path)?)?;
+                fs::set_permissions(&place, path.metadata()?.permissions())?;
+                self.judge.note(Finding::new(FindingKind::Written, &place, Data::File(path.clone(), None).glimpse()));
+            }
+            self.after.lock().expect("no panic holds this lock").insert(new);
+        }
+        Ok(())
     }
 
     fn target(&self, case: &Case, extension: &str, own: &Path) -> io::Result<Target> {
@@ -124,15 +183,19 @@ impl Writer<'_> {
         if !has_source || (case.has_answer && !is_outdated) {
             return Ok(None);
         }
-        let answer = data.reference_answer(case, input)?;
+        if case.has_answer && endings::has_written_answers(self.judge, case) {
+            return Ok(None);
+        }
+        data.ensure_output_can_be_answer(case)?;
+        let answer = data.reference_output(case, input)?.text;
         data.verify_new_answer(case, input, &answer)?;
         Ok(Some(answer))
     }
 
     /// Whether the answer is the reference's for this input, as after `regen`. Nothing is lost with it then.
     fn go_together(&self, case: &Case, input: &Target, answer: &Target) -> bool {
-        let current = self.judge.data.reference_answer(case, &Data::case_file(&input.path, self.judge.problem));
-        current.is_ok_and(|current| ledger_line(case, &current).ok() == answer.line)
+        let current = self.judge.data.reference_output(case, &Data::case_file(&input.path, self.judge.problem));
+        current.is_ok_and(|current| ledger_line(case, &current.text).ok() == answer.line)
     }
 
     fn keep(&self, file: &Target, advice: &str) {

@@ -1,22 +1,38 @@
-//! `grade`: many programs on every case.
+//! `grade`: many programs on every case of a problem, or of an assignment's problems.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::shard;
+use super::{advice, assignment, shard};
 use crate::intake::{self, Class, Options};
-use crate::judge::{Event, Judge, Policy, Session, judge_all, try_checker};
+use crate::judge::{Event, Judge, Policy, Session, judge_together, try_checker};
 use crate::language::Languages;
-use crate::model::{Draft, Fingerprints, Part, ProblemReport, Shard, SubmissionReport};
-use crate::problem::{self, Problem};
+use crate::model::{Command, Draft, Fingerprints, Part, Place, ProblemReport, Report, Shard, SubmissionReport};
+use crate::problem::{self, Coursework, Problem};
 
-pub fn gather(session: &Session, problem: &Problem, paths: &[PathBuf], options: Options) -> Result<Class> {
-    super::require_answers(problem)?;
-    let languages = Languages::load(Some(&problem.root), session.options.languages.as_deref())?;
-    let options = Options { problem_paths: paths_of(problem.whole()), ..options };
-    let class = intake::gather(paths, &options, &|path: &Path| languages.of_file(path).is_some())?;
+pub fn gather(session: &Session, work: &Coursework, paths: &[PathBuf], options: Options) -> Result<Class> {
+    work.problems.iter().try_for_each(super::require_answers)?;
+    let load = |problem: &Problem| Languages::load(Some(&problem.root), session.options.languages.as_deref());
+    let languages = work.problems.iter().map(load).collect::<Result<Vec<_>>>()?;
+    let of_problems = work.problems.iter().flat_map(|problem| paths_of(problem.whole()));
+    let rules = &work.problems[0].rules;
+    // Alone, a problem's name may be a student's too, so only one that is stated counts.
+    let entries =
+        rules.entry.iter().filter(|own| work.assignment.is_some() || own.glob.is_some()).chain(&rules.other_entries);
+    let options = Options {
+        problem_paths: of_problems.chain(work.assignment.iter().map(|own| own.root.clone())).collect(),
+        program_names: entries
+            .flat_map(|own| own.stem().into_iter().chain(work.assignment.as_ref().map(|_| &*own.name)))
+            .map(str::to_lowercase)
+            .collect(),
+        keeps_folders: rules.entry.is_some(),
+        has_several_programs: !rules.other_entries.is_empty(),
+        ..options
+    };
+    let class =
+        intake::gather(paths, &options, &|path: &Path| languages.iter().any(|own| own.of_file(path).is_some()))?;
     let how = match (&options.name_pattern, options.layout) {
         (Some(_), _) => ", for the names that --name-pattern does not match",
         (None, Some(_)) => "",
@@ -31,37 +47,81 @@ pub fn gather(session: &Session, problem: &Problem, paths: &[PathBuf], options: 
 
 /// What is surely the problem's, should it lie among the students' work. A reference may be meant to get a row.
 fn paths_of(problem: &Draft) -> Vec<PathBuf> {
-    let case_files = problem.cases.iter().flat_map(|case| [&case.input, &case.answer]);
-    let cases = case_files.flat_map(|path| path.ancestors().take_while(|above| *above != problem.root));
-    let checkers = problem.checker.programs().into_iter().map(|checker| &*checker.source.path);
-    let (settings, zip) = (problem::settings_files(&problem.root), problem.zip().map(PathBuf::as_path));
-    let all = cases.chain(checkers).chain(zip).chain(settings.iter().map(PathBuf::as_path)).chain([&*problem.root]);
-    all.collect::<BTreeSet<_>>().into_iter().map(PathBuf::from).collect()
+    let of_cases = problem.cases.iter().flat_map(|case| case.input_files().chain(case.answer_files()));
+    let given = problem.files.iter().map(|(_, path)| path).chain(problem.rules.provided.iter().map(|own| &own.path));
+    let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source.path);
+    let mut all: BTreeSet<_> = checkers.chain(problem.zip()).chain([&problem.root]).cloned().collect();
+    for path in of_cases.chain(given.cloned()) {
+        let folders = path.ancestors().skip(1).take_while(|above| *above != problem.root && !above.ends_with(".."));
+        all.extend(folders.filter(|above| above.starts_with(&problem.root)).map(PathBuf::from));
+        all.insert(path);
+    }
+    all.into_iter().chain(problem::settings_files(&problem.root)).collect()
 }
 
-/// Who handed in what. Nothing is built or run.
-pub fn list(judge: &Judge, class: &Class) -> ProblemReport {
-    let row =
-        |(submission, files): (_, &Vec<String>)| SubmissionReport { files: files.clone(), ..judge.listed(submission) };
-    let rows = class.submissions.iter().zip(&class.files).map(row).collect();
-    ProblemReport { layout: Some(class.layout), ..judge.report(rows) }
+/// A class and the judges of what it handed in.
+pub struct Grading<'a> {
+    session: &'a Session,
+    work: &'a Coursework,
+    class: &'a Class,
+    /// One for each problem.
+    judges: Vec<Judge<'a>>,
 }
 
-pub fn fingerprints(judge: &Judge, class: &Class, policy: Policy) -> Fingerprints {
-    let mut fingerprints = Fingerprints::new();
-    shard::add_fingerprints(&mut fingerprints, judge, &class.submissions, policy);
-    fingerprints
-}
+impl<'a> Grading<'a> {
+    pub fn new(session: &'a Session, work: &'a Coursework, class: &'a Class) -> Result<Self> {
+        let private =
+            [class.private_paths(), work.assignment.iter().flat_map(|own| own.folders.clone()).collect()].concat();
+        let judges =
+            work.problems.iter().map(|problem| Judge::new(session, problem, &private)).collect::<Result<_>>()?;
+        Ok(Self { session, work, class, judges })
+    }
 
-/// The whole class, or one `part` of it.
-pub fn run(judge: &Judge, class: &Class, policy: Policy, part: Option<Part>) -> (ProblemReport, Option<Shard>) {
-    let shard = part.map(|part| Shard {
-        part,
-        fingerprints: fingerprints(judge, class, policy),
-        places: shard::places(&[(judge.problem, &class.submissions)], part, false),
-    });
-    let ours = shard.as_ref().map(|shard| shard.places[0].pick(&class.submissions));
-    try_checker(judge);
-    let report = judge.report(judge_all(judge, ours.as_ref().unwrap_or(&class.submissions), policy));
-    (ProblemReport { layout: Some(class.layout), ..report }, shard)
+    /// Who handed in what. Nothing is built or run.
+    pub fn list(&self) -> Report {
+        let rows = |judge: &Judge| {
+            let row = |(own, files): (_, &Vec<String>)| SubmissionReport { files: files.clone(), ..judge.listed(own) };
+            self.class.submissions.iter().zip(&self.class.files).map(row).collect()
+        };
+        Report { listing: true, ..self.report(self.judges.iter().map(rows).collect()) }
+    }
+
+    pub fn fingerprints(&self, policy: Policy) -> Fingerprints {
+        let mut all = Fingerprints::new();
+        self.judges.iter().for_each(|judge| shard::add_fingerprints(&mut all, judge, &self.class.submissions, policy));
+        if self.work.assignment.is_some() {
+            shard::add_points(&mut all, &self.work.problems);
+        }
+        all
+    }
+
+    /// The whole class, or one `part` of it. A student's problems stay together.
+    pub fn run(&self, policy: Policy, part: Option<Part>) -> Report {
+        let everybody = &self.class.submissions;
+        let place = part.map(|part| shard::places(&[(&self.work.problems[0], everybody)], part, false).remove(0));
+        let shard = part.zip(place.as_ref()).map(|(part, place)| Shard {
+            part,
+            fingerprints: self.fingerprints(policy),
+            places: (0..self.judges.len()).map(|problem| Place { problem, ..place.clone() }).collect(),
+        });
+        let ours = place.map(|place| place.pick(everybody));
+        self.judges.iter().for_each(try_checker);
+        let mut report = self.report(judge_together(&self.judges, ours.as_ref().unwrap_or(everybody), policy));
+        if shard.is_none() {
+            report.problems.iter_mut().for_each(advice::add);
+        }
+        Report { shard, ..report }
+    }
+
+    fn report(&self, rows: Vec<Vec<SubmissionReport>>) -> Report {
+        let of_problem = |(judge, rows): (&Judge, _)| {
+            let mut report = ProblemReport { layout: Some(self.class.layout), ..judge.report(rows) };
+            if self.work.assignment.is_some() {
+                assignment::scale(&mut report, judge.problem);
+            }
+            report
+        };
+        let report = self.session.report(Command::Grade, self.judges.iter().zip(rows).map(of_problem).collect());
+        Report { assignment: self.work.assignment.as_ref().map(|own| assignment::totals(&own.name, &report)), ..report }
+    }
 }

@@ -60,7 +60,7 @@ pub fn adopt(folder: &Path, mut keys: toml::Table) -> Result<PathBuf> {
             value => value.map(std::slice::from_mut).unwrap_or_default(),
         };
         for value in values {
-            if let Some(path) = value.as_str().filter(|text| problem::names_a_file(text)) {
+            if let Some(path) = value.as_str().filter(|text| problem::names_a_file(text) || is_data(flag, text)) {
                 *value = toml::Value::try_from(relative(path.as_ref(), folder)?)?;
             }
         }
@@ -71,6 +71,11 @@ pub fn adopt(folder: &Path, mut keys: toml::Table) -> Result<PathBuf> {
     let path = folder.join(CONFIG_FILE);
     atomic::write(&path, format!("{keys}\n{suggestions}"))?;
     Ok(path)
+}
+
+/// No data file is something built in, whatever it is called.
+fn is_data(flag: &clap::Arg, value: &str) -> bool {
+    ["files", "provide"].contains(&flag.get_id().as_str()) && Path::new(value).exists()
 }
 
 fn relative(path: &Path, folder: &Path) -> Result<PathBuf> {

@@ -40,9 +40,12 @@ impl<'a> Links<'a> {
             return answer.save(&case.answer, judge.problem);
         }
         let _turn = self.turn.lock().expect("no panic holds this lock");
-        let own_input = judge.data.input(case)?.text_digest()?;
+        let given = |case: &Case| {
+            Ok::<_, Defect>((judge.data.input(case)?.text_digest()?, case.arguments.clone(), case.files.clone()))
+        };
+        let own_input = given(case)?;
         for &(other, path) in users.iter().filter(|(_, path)| *path != case.answer) {
-            let follows = path == other.answer && judge.data.input(other)?.text_digest()? == own_input;
+            let follows = path == other.answer && given(other)? == own_input;
             if follows || !leads_through(path, &case.answer) {
                 continue;
             }

@@ -7,8 +7,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::{advice, assignment};
 use crate::files::text;
-use crate::model::{Finding, Part, ProblemReport, REPORT_VERSION, Report, Shard, SubmissionReport};
+use crate::model::{
+    AssignmentReport, Command, Finding, Part, ProblemReport, REPORT_VERSION, Report, Shard, SubmissionReport,
+};
 
 /// A report, with the name of its file.
 pub type Named = (String, Report);
@@ -38,8 +41,14 @@ pub fn read(path: &Path) -> Result<Named> {
         let sizes = shard.places.iter().map(|place| place.submissions.len());
         shard.part.is_valid() && sizes.eq(report.problems.iter().map(|problem| problem.submissions.len()))
     };
+    let has_everybody = |own: &AssignmentReport| {
+        !report.problems.is_empty()
+            && report.problems.iter().all(|problem| problem.submissions.len() == own.totals.len())
+    };
     ensure!(
-        report.problems.iter().all(is_whole) && report.shard.iter().all(is_placed),
+        report.problems.iter().all(is_whole)
+            && report.assignment.iter().all(has_everybody)
+            && report.shard.iter().all(is_placed),
         "{name} has been edited: its lists do not match"
     );
     Ok((name, report))
@@ -72,7 +81,12 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
                     .zip(judged.map(|s| SubmissionReport { host: Some(report.host.clone()), ..s })),
             );
             problem.findings.extend(part.findings);
-            for (known, case) in problem.cases.iter_mut().zip(part.cases).filter(|(known, _)| known.input.is_none()) {
+            for (known, case) in problem
+                .cases
+                .iter_mut()
+                .zip(part.cases)
+                .filter(|(known, _)| known.input.is_none() && known.files.is_empty())
+            {
                 *known = case;
             }
         }
@@ -86,6 +100,10 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
         Finding::put_in_order(&mut problem.findings);
         whole.problems.push(ProblemReport { submissions: submissions.into_values().collect(), ..problem });
     }
+    if whole.command == Command::Grade {
+        whole.problems.iter_mut().for_each(advice::add);
+    }
+    whole.assignment = whole.assignment.take().map(|own| assignment::totals(&own.name, &whole));
     let differing = (processors.len() > 1).then(|| {
         format!(
             "the shards ran on different processors ({}), so their times do not compare",

@@ -1,7 +1,10 @@
 //! One file for each thing that a user asks for.
 
+mod advice;
+mod assignment;
 pub mod check;
 pub mod cluster;
+mod endings;
 pub mod generate;
 pub mod grade;
 pub mod init;
@@ -62,7 +65,7 @@ fn require_answers(problem: &Problem) -> Result<()> {
         }
         bail!(
             "{} has no answer file{others}; add {}, or name a solution with --reference{}",
-            case.input.display(),
+            case.chief_file().display(),
             case.answer.display(),
             problem.unread_files()
         );

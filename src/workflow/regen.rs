@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, ensure};
 
+use super::endings;
 use super::links::Links;
 use crate::judge::{Data, Defect, Judge, Question, Session, check, stale_answer, try_checker};
 use crate::model::{Case, Finding, FindingKind, ProblemReport, Tool, Verdict};
@@ -17,7 +18,7 @@ pub struct Options {
     pub rewrite_samples: bool,
 }
 
-pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<ProblemReport> {
+pub fn ensure_possible(problem: &Problem, options: Options) -> Result<()> {
     ensure!(problem.reference.is_some(), "{} has no reference; name one with --reference", problem.name);
     ensure!(
         options.check_only || problem.copy_of.is_none(),
@@ -29,6 +30,11 @@ pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<Pro
         "{} is interactive or has several passes, so no output is its answer",
         problem.name
     );
+    Ok(())
+}
+
+/// For a problem that [`ensure_possible`] has passed.
+pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<ProblemReport> {
     let judge = Judge::new(session, problem, &[])?;
     if let Some(Tool::Program(source)) = &problem.reference
         && let Err(defect) = judge.tools.program(source, "reference")
@@ -44,7 +50,7 @@ pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<Pro
         let rest = problem.cases.iter().filter(|case| !is_trusted(case));
         for cases in <[Vec<_>; 2]>::from(rest.partition(|case| !case.answer.is_symlink())) {
             super::for_each_case(&judge, cases, |_, case| {
-                judge.data.despite_deletion(|| renew(&judge, case, links.as_ref()))
+                judge.data.despite_deletion(|| renew(&judge, case, links.as_ref(), false))
             });
         }
     }
@@ -55,7 +61,7 @@ pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<Pro
 fn agrees_with<'c>(judge: &Judge, samples: impl Iterator<Item = &'c Case>) -> bool {
     let agrees = AtomicBool::new(true);
     super::for_each_case(judge, samples, |_, case| {
-        judge.data.despite_deletion(|| renew(judge, case, None)).map_err(|mut defect| {
+        judge.data.despite_deletion(|| renew(judge, case, None, true)).map_err(|mut defect| {
             if defect.kind != FindingKind::InvalidInput {
                 agrees.store(false, Ordering::Relaxed);
                 defect.message +=
@@ -67,31 +73,47 @@ fn agrees_with<'c>(judge: &Judge, samples: impl Iterator<Item = &'c Case>) -> bo
     agrees.into_inner()
 }
 
-/// Without `links`, it writes nothing, and what it would have changed is the error.
-fn renew(judge: &Judge, case: &Case, links: Option<&Links>) -> Result<(), Defect> {
+/// Without `links`, it changes no file, and what it would have changed is the error.
+fn renew(judge: &Judge, case: &Case, links: Option<&Links>, may_add: bool) -> Result<(), Defect> {
     let input = judge.data.input(case)?;
     judge.tools.validate(case, &input)?;
-    let new = judge.data.reference_answer(case, &input)?;
+    let new = judge.data.reference_output(case, &input)?;
+    renew_answer(judge, case, &input, &new.text, links)?;
+    for change in endings::changes(judge, case, &new)? {
+        // A sample that the reference gets right may still lack these files.
+        match links.is_some() || (may_add && change.fault.kind == FindingKind::MissingAnswer) {
+            true => change.write(judge)?,
+            false => return Err(change.fault),
+        }
+    }
+    Ok(())
+}
+
+fn renew_answer(judge: &Judge, case: &Case, input: &Data, new: &Data, links: Option<&Links>) -> Result<(), Defect> {
     let (fault, change) = if case.has_answer {
         let old = Data::case_file(&case.answer, judge.problem);
-        let ruling = check(&judge.tools, &Question::new(case, input.clone(), old.clone()), &new)?;
+        let ruling = check(&judge.tools, &Question::new(case, input.clone(), old.clone()), new)?;
         if ruling.verdict == Verdict::Ac {
             return Ok(());
+        }
+        let stale = stale_answer(&old, new, &ruling.message);
+        if endings::has_written_answers(judge, case) {
+            return Err(endings::left_alone(judge, stale));
         }
         if links.is_some() && new.is_blank() && !old.is_blank() {
             let message = "the reference prints nothing, so the answer is kept; if nothing is right, empty the file";
             return Err(Defect::new(FindingKind::ReferenceFailed, message));
         }
         let (before, after) = (old.glimpse(), new.glimpse());
-        let stale = stale_answer(&old, &new, &ruling.message);
         (stale, if before == after { ruling.message } else { format!("{before} -> {after}") })
     } else {
+        judge.data.ensure_output_can_be_answer(case)?;
         let message = format!("there is no answer file; the reference gives {}", new.glimpse());
         (Defect::new(FindingKind::MissingAnswer, message), format!("(none) -> {}", new.glimpse()))
     };
     let links = links.ok_or(fault)?;
-    judge.data.verify_new_answer(case, &input, &new)?;
-    links.save_answer(judge, case, &new)?;
+    judge.data.verify_new_answer(case, input, new)?;
+    links.save_answer(judge, case, new)?;
     judge.note(Finding::new(FindingKind::Written, &case.answer, change));
     Ok(())
 }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use crate::files::digest::Key;
 use crate::judge::{Aspect, Fingerprint, Judge, Policy, Purpose};
 use crate::model::{Content, Draft, Fingerprints, Part, Place, Submission};
+use crate::problem::Problem;
 
 /// A problem, with the submissions to judge on it.
 pub type Work<'a> = (&'a Draft, &'a [Submission]);
@@ -59,6 +61,12 @@ const PARTS: [(&str, &[Aspect]); 4] = [
     ("checkers or scoring rules", &[Aspect::Running, Aspect::Checking, Aspect::Reporting]),
     ("validators, or ways to infer the time limit", &[Aspect::Validating]),
 ];
+
+/// Adds what an assignment's problems are called and worth.
+pub fn add_points(all: &mut Fingerprints, problems: &[Problem]) {
+    let points: Vec<_> = problems.iter().map(|problem| (&problem.name, problem.points)).collect();
+    all.insert("problems or points".into(), Key::new("points").setting(&points).finish().to_string());
+}
 
 /// Adds a problem and the submissions to judge on it.
 pub fn add_fingerprints(all: &mut Fingerprints, judge: &Judge, submissions: &[Submission], policy: Policy) {

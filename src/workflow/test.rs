@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::files::tree;
 use crate::judge::{Judge, Policy, Purpose, Session, judge_all, try_checker};
-use crate::model::{Content, ProblemReport, Source, Submission, Tool};
-use crate::problem::Problem;
+use crate::model::{Content, ProblemReport, SkipReason, Source, Submission, Tool};
+use crate::problem::{Coursework, Problem};
 
 /// The program that the command line names, as a file or folder or with `--cmd`.
 pub fn solution(path: Option<&Path>, command: Option<&str>, language: Option<&str>) -> Result<Option<Submission>> {
@@ -19,8 +19,24 @@ pub fn solution(path: Option<&Path>, command: Option<&str>, language: Option<&st
     Ok(Some(Submission::new(tree::name_of(path), path.display().to_string(), Content::Tool(Tool::Program(source)))))
 }
 
-/// Without a solution, the reference is held against the answer files.
+/// Of an assignment's problems, a lone file is judged on those that it is meant for.
 pub fn run(
+    session: &Session,
+    work: &Coursework,
+    solution: Option<&Submission>,
+    policy: Policy,
+) -> Result<Vec<ProblemReport>> {
+    let reports = work.problems.iter().map(|problem| run_one(session, problem, solution, policy));
+    let mut reports = reports.collect::<Result<Vec<_>>>()?;
+    let is_left_out = |own: &ProblemReport| own.submissions[0].skip_reason == Some(SkipReason::NoSubmission);
+    if solution.is_some_and(|own| Path::new(&own.path).is_file()) && !reports.iter().all(is_left_out) {
+        reports.retain(|own| !is_left_out(own));
+    }
+    Ok(reports)
+}
+
+/// Without a solution, the reference is held against the answer files.
+fn run_one(
     session: &Session,
     problem: &Problem,
     solution: Option<&Submission>,
@@ -36,7 +52,8 @@ pub fn run(
         None => {
             let reference =
                 problem.reference.clone().context("name a solution to judge, or a reference with --reference")?;
-            let program = reference.source().map_or(reference.clone(), |own| Tool::Program(problem.with_library(own)));
+            let as_program = |own| Tool::Program(Source { keeps_rules: true, ..problem.with_library(own) });
+            let program = reference.source().map_or(reference.clone(), as_program);
             (Submission::new(reference.name(), reference.name(), Content::Tool(program)), Purpose::Reference)
         }
     };

@@ -52,6 +52,13 @@ fn each_thing_that_can_change_a_verdict_misses_the_store_and_splits_the_shards()
         "encoding = 'cp949'",
         "normalize_input = false",
         "allowances.shell.extra_time = 1",
+        "ignore_case = true",
+        "exit_code = 'any'",
+        "check_stderr = true",
+        "files = '../granted/table'",
+        "provide = '../granted/table'",
+        "run = 'bash main.sh'",
+        "entry = 'main.sh'",
     ];
     let files = [
         "p/1.in",
@@ -66,7 +73,8 @@ fn each_thing_that_can_change_a_verdict_misses_the_store_and_splits_the_shards()
     let edits =
         files.into_iter().chain(["class/ann/main.sh", "class/ann/data", "class/ann/new"]).map(|file| (file, " "));
     let language = ("p/languages.toml", "languages.shell.environment.X = '1'");
-    for (file, text) in keys.map(|key| ("p/problem.toml", key)).into_iter().chain(edits).chain([language]) {
+    let others = [language, ("p/1.args", "x"), ("p/1.files/x", ""), ("p/1.rc", "1")];
+    for (file, text) in keys.map(|key| ("p/problem.toml", key)).into_iter().chain(edits).chain(others) {
         assert_eq!(survives(&course(), file, text), (false, false), "{text:?} in {file}");
     }
     for (file, text) in [

@@ -3,7 +3,10 @@
 mod support;
 
 mod architecture;
+mod assignments;
+mod building;
 mod bundles;
+mod case_files;
 mod check;
 mod checkers;
 mod ci_output;
@@ -20,6 +23,7 @@ mod intake;
 mod kattis;
 mod languages;
 mod limits;
+mod loose;
 mod machine;
 mod overwrites;
 mod polygon;

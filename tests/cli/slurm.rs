@@ -275,3 +275,17 @@ fn awkward_paths_survive_sbatch() {
         survives_the_name(&course(), name);
     }
 }
+
+#[test]
+fn an_assignment_is_shared_out_by_student() {
+    let desk = mocked_course();
+    for problem in ["p1", "p2"] {
+        desk.write(&format!("hw/{problem}/problem.toml"), "cases = '../../cases'\npoints = 5");
+        desk.write(&format!("week/ann/{problem}.sh"), SUM_SH);
+    }
+    desk.write("week/bo/p2.sh", SUM_SH);
+    let ran = Ran::from(
+        command(&desk, "grade hw week --slurm 2 --ignore-case --flags 'c=-Wall -O0' --format json").output().unwrap(),
+    );
+    assert_eq!(column(ran.exits(0).report()["assignment"]["totals"].as_array().unwrap(), "score"), ["10.0", "5.0"]);
+}

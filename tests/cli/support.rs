@@ -82,6 +82,10 @@ impl Desk {
         self
     }
 
+    pub fn write_all(&self, files: &[(&str, &str)]) -> &Self {
+        files.iter().fold(self, |desk, (name, content)| desk.write(name, content))
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
@@ -177,6 +181,13 @@ impl Ran {
     /// The first submission's verdicts by case, such as `AC WA AC`.
     pub fn verdicts(&self) -> String {
         column(self.submission()["cases"].as_array().unwrap(), "verdict").join(" ")
+    }
+
+    /// The first problem's verdicts by submission, such as `ann AC, bo WA`.
+    pub fn standings(&self) -> String {
+        let rows = self.submissions();
+        let pairs = column(&rows, "name").into_iter().zip(column(&rows, "verdict"));
+        pairs.map(|(name, verdict)| format!("{name} {verdict}")).collect::<Vec<_>>().join(", ")
     }
 
     /// The kinds of the first problem's findings.

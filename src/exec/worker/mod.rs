@@ -120,9 +120,10 @@ impl<'a> Worker<'a> {
         let mut descriptors = descriptors.into_iter().map(File::from);
         let stdin = descriptors.next().context("no standard input arrived")?;
         let stdout = if request.has_stdout { Some(descriptors.next().context("no output arrived")?) } else { None };
-        anyhow::ensure!(descriptors.len() == request.files.len(), "too many open files");
+        anyhow::ensure!(descriptors.len() == request.packs.len() + request.files.len(), "too many open files");
+        let packs = request.packs.iter().map(Vec::as_slice).zip(descriptors.by_ref()).collect();
         self.scratch
-            .fill(&request.launch, request.files.iter().zip(descriptors))
+            .fill(&request.launch, packs, request.files.iter().zip(descriptors))
             .context("cannot fill the scratch folder")?;
         let execution = watch::run(self, &request, &stdin, stdout)?;
         self.containment.end_run();

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File, FileTimes, Metadata, Permissions};
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
+use crate::exec::pack::Packed;
 use crate::exec::{Launch, Placed, Spool, View};
 use crate::files::tree;
 
@@ -56,7 +57,12 @@ impl Scratch {
         renew(&self.folder, &[])
     }
 
-    pub fn fill<'a>(&self, launch: &Launch, files: impl Iterator<Item = (&'a String, File)>) -> io::Result<()> {
+    pub fn fill<'a>(
+        &self,
+        launch: &Launch,
+        packs: Vec<(&[Packed], File)>,
+        files: impl Iterator<Item = (&'a String, File)>,
+    ) -> io::Result<()> {
         let create = |name: &Path, mode| {
             let path = self.folder.join(name);
             if name.components().count() > 1 {
@@ -74,9 +80,39 @@ impl Scratch {
                 Placed::Copy { name, of } => _ = io::copy(&mut File::open(of)?, &mut create(name.as_ref(), 0o777)?)?,
             }
         }
+        for (entries, bytes) in packs {
+            let mut bytes = Spool::new(&bytes);
+            for Packed { name, size, is_executable } in entries {
+                let Some(size) = *size else {
+                    self.make_folders(name.as_ref())?;
+                    continue;
+                };
+                self.make_way(name.as_ref())?;
+                let mut file = create(name.as_ref(), if *is_executable { 0o777 } else { 0o666 })?;
+                io::copy(&mut bytes.by_ref().take(size), &mut file)?;
+            }
+        }
         for (name, file) in files {
-            tree::remove(&self.folder.join(name))?;
+            self.make_way(name.as_ref())?;
             io::copy(&mut Spool::new(&file), &mut create(name.as_ref(), 0o666)?)?;
+        }
+        Ok(())
+    }
+
+    fn make_way(&self, name: &Path) -> io::Result<()> {
+        self.make_folders(name.parent().unwrap_or(Path::new("")))?;
+        tree::remove(&self.folder.join(name))
+    }
+
+    /// A program's own file or link may stand where a folder is needed, and gives way.
+    fn make_folders(&self, name: &Path) -> io::Result<()> {
+        let mut path = self.folder.clone();
+        for part in name {
+            path.push(part);
+            if !path.symlink_metadata().is_ok_and(|own| own.is_dir()) {
+                tree::remove(&path)?;
+                fs::create_dir(&path)?;
+            }
         }
         Ok(())
     }

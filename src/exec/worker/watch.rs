@@ -39,7 +39,8 @@ pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: 
         output = None;
     }
     let stdout = output.as_ref();
-    let mut watch = Watch { worker, caps: request.caps, pid, stdout, stderr, started, seen: Seen::default() };
+    let (caps, kept_stderr) = (request.caps, request.launch.kept_stderr);
+    let mut watch = Watch { worker, caps, kept_stderr, pid, stdout, stderr, started, seen: Seen::default() };
     let ending = watch.until_end();
     let wall = started.elapsed();
     let ended_at = clock_gettime(ClockId::Monotonic).try_into()?;
@@ -74,6 +75,7 @@ pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: 
 struct Watch<'a> {
     worker: &'a Worker<'a>,
     caps: Caps,
+    kept_stderr: usize,
     pid: Pid,
     stdout: Option<&'a File>,
     stderr: PipeReader,
@@ -142,7 +144,7 @@ impl Watch<'_> {
     fn read_stderr(&mut self) -> bool {
         let mut buffer = [0; 8 << 10];
         let length = self.stderr.read(&mut buffer).unwrap_or(0);
-        self.seen.stderr.push(&buffer[..length]);
+        self.seen.stderr.push(&buffer[..length], self.kept_stderr);
         self.seen.stderr_bytes += length as u64;
         length > 0
     }

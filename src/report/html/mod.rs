@@ -78,6 +78,7 @@ mod tests {
             listing: false,
             strict: false,
             shard: None,
+            assignment: None,
             problems: vec![ProblemReport { name: name.into(), ..ProblemReport::default() }],
         };
         let mut page = Vec::new();

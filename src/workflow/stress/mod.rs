@@ -14,10 +14,12 @@ use rayon::prelude::*;
 
 use self::sizes::Sizes;
 use self::variety::Variety;
+use super::endings;
 use crate::files::text;
-use crate::judge::{Contestant, Data, Defect, Event, Judge, Question, Session, Tutor, attempt, try_checker_on};
+use crate::judge::{Contestant, Data, Defect, Event, Judge, Output, Question, Session, Tutor, attempt, try_checker_on};
 use crate::model::{
-    Case, CaseResult, Finding, FindingKind, MissingAnswers, ProblemReport, Recipe, Stress, Submission, Tool, Verdict,
+    Case, CaseResult, Comparison, Finding, FindingKind, MissingAnswers, ProblemReport, Recipe, Stress, Submission,
+    Tool, Verdict,
 };
 use crate::problem::Problem;
 
@@ -40,7 +42,7 @@ pub struct Options {
 
 struct Trial {
     input: Data,
-    answer: Data,
+    answer: Output,
     result: CaseResult,
 }
 
@@ -60,6 +62,10 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
         "{} has no reference; name one with --reference",
         problem.name
     );
+    ensure!(
+        problem.checker.comparison() != Some(Comparison::Regex),
+        "a generated input has no patterns for the regex checker; name another with --checker"
+    );
     let generator = problem
         .generator
         .as_ref()
@@ -70,7 +76,7 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
             "--save {}: the name must end in .in",
             input.display()
         );
-        for path in [input, &input.with_extension("out")] {
+        for path in ["in", "out", "rc", "err"].map(|extension| input.with_extension(extension)) {
             ensure!(!path.exists(), "--save: {} exists already; remove it or choose another name", path.display());
         }
     }
@@ -127,17 +133,16 @@ impl Search<'_> {
         Ok(input)
     }
 
-    fn answer(&self, input: &Data) -> Result<Data, Defect> {
+    fn answer(&self, input: &Data) -> Result<Output, Defect> {
         match self.judge.problem.missing_answers {
-            MissingAnswers::AreEmpty => Ok(Data::empty()),
-            _ => self.judge.data.reference_answer(&self.case, input),
+            MissingAnswers::AreEmpty => Ok(Data::empty().into()),
+            _ => self.judge.data.reference_output(&self.case, input),
         }
     }
 
     fn attempt(&self, input: Data, stop: &(dyn Fn() -> bool + Sync)) -> Result<Trial, Defect> {
         let answer = self.answer(&input)?;
-        let forbids_final_newline = self.judge.data.forbids_final_newline(&self.case, &input, &answer)?;
-        let question = Question { forbids_final_newline, ..Question::new(&self.case, input.clone(), answer.clone()) };
+        let question = self.judge.data.question_from_output(&self.case, input.clone(), answer.clone())?;
         let result = attempt(&self.judge.tools, &self.contestant, &question, stop)?;
         Ok(Trial { input, answer, result })
     }
@@ -150,7 +155,7 @@ impl Search<'_> {
             return Err(anyhow!("the generator prints nothing; it must print an input on standard output").into());
         }
         match self.answer(&input) {
-            Ok(answer) => try_checker_on(self.judge, [Question::new(&self.case, input, answer)].into_iter()),
+            Ok(answer) => try_checker_on(self.judge, [Question::new(&self.case, input, answer.text)].into_iter()),
             Err(defect) if !sizes::is_overrun(&defect) => return Err(defect),
             Err(_) => {}
         }
@@ -282,13 +287,16 @@ impl Search<'_> {
         };
         let trials: Vec<_> =
             judge.session.pool.install(|| inputs.into_par_iter().enumerate().map(witness).collect::<Option<_>>())?;
-        let trials =
-            trials.iter().map(|(case, own)| (Question::new(case, own.input.clone(), own.answer.clone()), &own.result));
+        let trials = trials
+            .iter()
+            .map(|(case, own)| (Question::new(case, own.input.clone(), own.answer.text.clone()), &own.result));
         Tutor::new(builtin).hint(trials.collect())
     }
 
     fn save(&self, trial: &Trial, path: &Path) -> Result<(), Defect> {
-        for (path, data) in [(path, &trial.input), (&path.with_extension("out"), &trial.answer)] {
+        let files = [("in", trial.input.clone()), ("out", trial.answer.text.clone())];
+        for (extension, data) in files.into_iter().chain(endings::files(self.judge.problem, &trial.answer)) {
+            let path = &path.with_extension(extension);
             data.save(path, self.judge.problem)?;
             self.judge.note(Finding::new(FindingKind::Written, path, data.glimpse()));
         }

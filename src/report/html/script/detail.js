@@ -12,7 +12,7 @@ function excerptView(title, text) {
  * @returns {Child[]}
  */
 function caseView(info, result, limits) {
-  const { expected, actual, stderr } = result.detail ?? {};
+  const { expected, actual, stderr, command } = result.detail ?? {};
   const usage = joined(
     `${showTime(result.cpu_ms)} of ${showTime(limits.time_ms)}`,
     `wall ${showTime(result.wall_ms)}`,
@@ -34,7 +34,9 @@ function caseView(info, result, limits) {
     info.explanation &&
       element("div", "", element("h3", "", "Solution"), explanationView(info.explanation, info.picture)),
     excerptView("Standard error", stderr),
+    excerptView("Command", command),
     excerptView("Input", info.input),
+    ...(info.files ?? []).map((file) => excerptView(`File ${file.name}`, file.start)),
   ];
 }
 

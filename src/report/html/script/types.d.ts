@@ -29,6 +29,7 @@ interface CaseInfo {
   name: string;
   hidden?: boolean;
   input?: string;
+  files?: { name: string; start?: string }[];
   explanation?: string;
   picture?: Picture;
 }
@@ -73,7 +74,7 @@ interface CaseResult {
   busy_machine?: boolean;
   near_limit?: boolean;
   reused?: boolean;
-  detail?: { expected?: string; actual?: string; stderr?: string };
+  detail?: { expected?: string; actual?: string; stderr?: string; command?: string };
 }
 
 // The page's own types.

@@ -1,0 +1,102 @@
+//! `contains`: finds each line of the answer in the output, in order and piece by piece.
+
+use std::collections::VecDeque;
+use std::io;
+
+use super::cursor::Cursor;
+use super::fold::Folded;
+use super::pieces::{PieceKind, Pieces};
+use super::sought::{self, Sought};
+use super::{Ruling, Streams};
+
+/// A line's pieces, ready for Knuth-Morris-Pratt search.
+struct Needle {
+    hashes: Vec<u64>,
+    /// For each start of it: the length of the longest shorter start that it ends in.
+    fallbacks: Vec<usize>,
+    /// It starts with a negative number, which a hyphen or a dash before the digits does not make.
+    starts_with_sign: bool,
+}
+
+impl Needle {
+    fn new(line: &Sought, ignore_case: bool) -> io::Result<Self> {
+        let mut pieces = pieces(Cursor::new(&line.text[..]), ignore_case)?;
+        let mut needle = Self { hashes: Vec::new(), fallbacks: Vec::new(), starts_with_sign: false };
+        while let Some(piece) = pieces.next()? {
+            let fallback = needle.fallbacks.last().map_or(0, |&matched| needle.step(matched, piece.hash));
+            needle.starts_with_sign |= needle.hashes.is_empty() && piece.kind == PieceKind::Sign;
+            needle.hashes.push(piece.hash);
+            needle.fallbacks.push(fallback);
+        }
+        Ok(needle)
+    }
+
+    /// How much is matched after one more piece.
+    fn step(&self, mut matched: usize, hash: u64) -> usize {
+        while matched > 0 && self.hashes.get(matched) != Some(&hash) {
+            matched = self.fallbacks[matched - 1];
+        }
+        matched + usize::from(self.hashes[matched] == hash)
+    }
+
+    /// Passes over the next match that is no part of a longer word, and returns the offset of its end.
+    fn find(&self, output: &mut Pieces) -> io::Result<Option<u64>> {
+        // For each piece that is matched: whether a match may start with it.
+        let (mut matched, mut starts) = (0, VecDeque::new());
+        while let Some(piece) = output.next()? {
+            matched = self.step(matched, piece.hash);
+            starts.push_back(!piece.is_joined && (piece.kind == PieceKind::Sign || !self.starts_with_sign));
+            starts.drain(..starts.len() - matched);
+            if matched == self.hashes.len() && starts[0] && !output.is_next_joined() {
+                return Ok(Some(piece.end));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn pieces(stream: Cursor, ignore_case: bool) -> io::Result<Pieces> {
+    Pieces::new(if ignore_case { Cursor::new(Folded::new(stream)) } else { stream }, true)
+}
+
+pub fn compare(streams: &Streams, ignore_case: bool) -> io::Result<Ruling> {
+    let (mut output, mut last) = (pieces(streams.output()?, ignore_case)?, None);
+    for line in sought::lines(streams.answer()?) {
+        let line = line?;
+        let needle = Needle::new(&line, ignore_case)?;
+        if needle.hashes.is_empty() {
+            continue;
+        }
+        match needle.find(&mut output)? {
+            Some(end) => last = Some((line, end)),
+            None => {
+                let message = explain(&line, last.as_ref().map(|(before, _)| before), streams, ignore_case)?;
+                return line.missing(message, || streams.output(), last.map_or(0, |(_, end)| end));
+            }
+        }
+    }
+    Ok(Ruling::accepted())
+}
+
+fn explain(line: &Sought, before: Option<&Sought>, streams: &Streams, ignore_case: bool) -> io::Result<String> {
+    let is_anywhere = |ignore_case| -> io::Result<bool> {
+        Ok(Needle::new(line, ignore_case)?.find(&mut pieces(streams.output()?, ignore_case)?)?.is_some())
+    };
+    let wanted = line.quoted();
+    Ok(match before {
+        Some(before) if is_anywhere(ignore_case)? => {
+            format!("{wanted} is missing after {}; it is only earlier in the output", before.quoted())
+        }
+        _ if !ignore_case && is_anywhere(true)? => format!("{wanted} is missing; check capital and small letters"),
+        _ if has_bytes(streams.output()?, line.text.trim_ascii())? => {
+            format!("{wanted} is missing; it is there only as a part of a longer word or number")
+        }
+        Some(before) => format!("{wanted} is missing after {}", before.quoted()),
+        None => format!("{wanted} is missing from the output"),
+    })
+}
+
+/// Whether the start of the output has these very bytes.
+fn has_bytes(mut output: Cursor, bytes: &[u8]) -> io::Result<bool> {
+    Ok(memchr::memmem::find(output.ahead()?, bytes).is_some())
+}

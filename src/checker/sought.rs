@@ -1,0 +1,71 @@
+//! The lines of an answer that `contains` and `regex` look for, and what is said of one that is missing.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use super::cursor::Cursor;
+use super::excerpt::{around, preview};
+use super::{Ruling, describe};
+use crate::model::{Excerpt, Extent, Verdict};
+
+const MAX_LINE_BYTES: u64 = 1 << 20;
+const QUOTED_BYTES: usize = 72;
+/// An output of up to this many lines is shown whole, since what is missing has no place in it.
+const OUTPUT_LINES_SHOWN: usize = 12;
+
+/// An answer that no output can be held against.
+#[derive(Debug, thiserror::Error)]
+#[error("{why}")]
+pub struct BadAnswer {
+    pub line: usize,
+    pub why: String,
+}
+
+pub struct Sought {
+    /// From 1.
+    pub number: usize,
+    /// Without spaces at its end.
+    pub text: Vec<u8>,
+}
+
+/// Those that are not blank.
+pub fn lines(answer: impl Read) -> impl Iterator<Item = io::Result<Sought>> {
+    let mut answer = BufReader::new(answer);
+    let read = move |number| {
+        let mut text = Vec::new();
+        match answer.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut text) {
+            Ok(0) => None,
+            Ok(length) if length as u64 > MAX_LINE_BYTES => {
+                Some(Err(io::Error::other(BadAnswer { line: number, why: "a line may have at most 1 MiB".into() })))
+            }
+            Ok(_) => Some(Ok(Sought { number, text: text.trim_ascii_end().into() })),
+            Err(error) => Some(Err(error)),
+        }
+    };
+    (1..).map_while(read).filter(|line| !line.as_ref().is_ok_and(|line| line.text.is_empty()))
+}
+
+impl Sought {
+    pub fn quoted(&self) -> String {
+        format!("\"{}\"", around(self.text.trim_ascii(), 0, QUOTED_BYTES))
+    }
+
+    /// `searched_from` is where in the output the line before it was found to end.
+    pub fn missing<'a>(
+        &self,
+        message: String,
+        output: impl Fn() -> io::Result<Cursor<'a>>,
+        searched_from: u64,
+    ) -> io::Result<Ruling> {
+        let start = preview(output()?, OUTPUT_LINES_SHOWN)?;
+        let message = if start.text.trim().is_empty() && !start.extent.has_more {
+            format!("the output is empty; expected {}", self.quoted())
+        } else {
+            message
+        };
+        let is_telling = start.extent.is_whole() || searched_from == 0;
+        let actual = if is_telling { Some(start) } else { describe::excerpt_at(output()?, searched_from)? };
+        let Excerpt { text, extent } = preview(&self.text[..], 1)?;
+        let expected = Some(Excerpt { text, extent: Extent { first_line: self.number as u64, ..extent } });
+        Ok(Ruling { expected, actual, ..Ruling::new(Verdict::Wa, message) })
+    }
+}

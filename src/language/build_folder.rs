@@ -1,0 +1,71 @@
+//! The folder that a program is built in. A compiler or a Makefile may leave anything there.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use super::bundle::Bundle;
+use super::file::BundleFile;
+use crate::files::tree;
+
+/// In the place of a program that did not compile: the compiler's words.
+pub const FAILURE_FILE: &str = ".compile-error";
+/// Beside a program that compiled in another than the first standard: that standard's place in the list.
+pub const STANDARD_FILE: &str = ".standard";
+pub const UNWRITABLE: &str = "cannot write in the cache";
+
+pub fn write_files(bundle: &Bundle, folder: &Path) -> Result<()> {
+    let write = |file: &BundleFile| {
+        let path = folder.join(&file.name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(&path, &file.bytes)?;
+        // Any of them may be a script that another starts.
+        fs::set_permissions(path, Permissions::from_mode(0o755))
+    };
+    bundle.files.iter().try_for_each(write).context(UNWRITABLE)?;
+    // A provided file may have taken a folder's place.
+    bundle.lines.iter().flat_map(|lines| &lines.folders).for_each(|own| _ = fs::create_dir_all(folder.join(own)));
+    Ok(())
+}
+
+/// Readies what a build left in `folder`, in the standard with this number.
+pub fn finish(folder: &Path, standard: usize) -> Result<()> {
+    // Where a compiler's `chmod` is ignored, its output is not executable yet.
+    let open_up = |path: &Path| fs::set_permissions(path, Permissions::from_mode(0o755));
+    open_up(folder)?;
+    let mut pending = vec![folder.to_owned()];
+    while let Some(inner) = pending.pop() {
+        for entry in fs::read_dir(inner)? {
+            let entry = entry?;
+            let (path, kind) = (entry.path(), entry.file_type()?);
+            if kind.is_file() || kind.is_dir() {
+                open_up(&path)?;
+            } else if !kind.is_symlink() {
+                fs::remove_file(&path)?;
+            } else if let Ok(target) = path.read_link()?.strip_prefix(folder) {
+                // The folder will be moved and copied, which only a relative link survives.
+                let up: PathBuf = path.strip_prefix(folder)?.iter().skip(1).map(|_| "..").collect();
+                fs::remove_file(&path)?;
+                symlink(up.join(target), &path)?;
+            }
+            pending.extend(kind.is_dir().then_some(path));
+        }
+    }
+    // The judge reads these, and what the build left under their names might be links to any file.
+    [FAILURE_FILE, STANDARD_FILE].iter().try_for_each(|name| tree::remove(&folder.join(name)))?;
+    if standard > 0 {
+        fs::write(folder.join(STANDARD_FILE), standard.to_string())?;
+    }
+    Ok(())
+}
+
+/// All that is below `folder`, parents first. No link is followed, not even `folder` itself.
+pub fn contents(folder: &Path) -> Vec<walkdir::DirEntry> {
+    match folder.canonicalize().is_ok_and(|real| real == folder) {
+        true => WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten().collect(),
+        false => Vec::new(),
+    }
+}

@@ -1,0 +1,147 @@
+//! A folder whose subfolders are problems with settings of their own, and which students hand in as one.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use log::info;
+
+use super::request::Request;
+use super::resolve::Problem;
+use super::settings::Settings;
+use super::{formats, listing, load, naming, packed, selection, unread};
+use crate::files::cache::Cache;
+use crate::files::{text, tree};
+use crate::model::{EntryRule, Finding, FindingKind, Original};
+
+/// What a command was given to work on: one problem, or those of an assignment.
+#[derive(Clone)]
+pub struct Coursework {
+    pub assignment: Option<Assignment>,
+    /// In natural order. There is at least one.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone)]
+pub struct Assignment {
+    pub name: String,
+    pub root: PathBuf,
+    /// Of all its problems, also those that `--case` leaves out.
+    pub folders: Vec<PathBuf>,
+}
+
+pub fn load_coursework(argument: &Path, request: &Request, cache: &Cache) -> Result<Coursework> {
+    match load_assignment(argument, request, cache)? {
+        Some(work) => Ok(work),
+        None => Ok(Coursework { assignment: None, problems: vec![load::load(argument, request, cache)?] }),
+    }
+}
+
+/// `None` if the folder or zip is a single problem.
+fn load_assignment(argument: &Path, request: &Request, cache: &Cache) -> Result<Option<Coursework>> {
+    let zip = packed::is_zip(argument).then(|| Original::Zip(argument.to_owned()));
+    let top = zip.as_ref().map(|zip| packed::restore(zip, cache)).transpose()?;
+    let root = top.as_deref().map_or(Ok(argument.to_owned()), packed::unwrapped)?;
+    if !root.is_dir() || formats::is_configured(&root) || request.may_lack_cases {
+        return Ok(None);
+    }
+    let (folders, rest): (Vec<_>, Vec<_>) =
+        tree::children(&root)?.into_iter().partition(|own| formats::is_configured(own));
+    let unused = if folders.is_empty() { return Ok(None) } else { with_cases(rest, request) };
+    // One such folder may as well be a misplaced `cases/problem.toml`, or a part of one problem.
+    if matches!(&folders[..], [only] if !unused.is_empty() || listing::is_generic(only)) {
+        return Ok(None);
+    }
+    info!(
+        "{}: read as an assignment, as {} in it have settings",
+        root.display(),
+        text::counted(folders.len(), "folder")
+    );
+    ensure!(
+        request.flags.entry.is_none(),
+        "--entry cannot fit every problem of an assignment; set it in each problem.toml"
+    );
+    let flags = Settings { name: None, ..request.flags.clone() };
+    let for_each = Request { flags, selection: Vec::new(), ..request.clone() };
+    let load = |folder: &PathBuf| {
+        load::load_folder(folder, formats::of_folder(folder), zip.clone().zip(top.as_deref()), &for_each)
+    };
+    let loaded = load::naming_zip(folders.iter().map(load).collect::<Result<Vec<_>>>(), top.as_deref(), argument)?;
+    let name = tree::name_of(&if zip.is_some() { argument.with_extension("") } else { tree::real_path(&root) });
+    let mut problems = selected(joined(loaded, &name)?, &request.selection)?;
+    for path in unused {
+        let message = "not graded; in an assignment, each problem is a folder with a problem.toml, which may be empty";
+        problems[0] = problems[0].with_finding(Finding::new(FindingKind::IgnoredFiles, &path, message));
+    }
+    let assignment = Some(Assignment { name: request.flags.name.clone().unwrap_or(name), root, folders });
+    Ok(Some(Coursework { assignment, problems }))
+}
+
+/// Those that are cases, or hold some or another judge's settings, and are not submitted.
+fn with_cases(mut paths: Vec<PathBuf>, request: &Request) -> Vec<PathBuf> {
+    let is_submitted =
+        |path: &Path| request.excluded.iter().any(|own| tree::real_path(own).starts_with(tree::real_path(path)));
+    let is_telling = |file: &PathBuf| naming::is_surely_input(&file.to_string_lossy()) || unread::is_settings(file);
+    paths.retain(|path| match path.is_dir() {
+        _ if is_submitted(path) || path.ends_with("submissions") => false,
+        true => listing::files(path, Path::new("")).is_ok_and(|files| files.iter().any(is_telling)),
+        false => naming::is_surely_input(&tree::name_of(path)),
+    });
+    paths
+}
+
+/// Tells each problem which files are its own, and which are the others'.
+fn joined(problems: Vec<Problem>, assignment: &str) -> Result<Vec<Problem>> {
+    let rule = |problem: &Problem| EntryRule {
+        name: tree::name_of(&problem.root),
+        glob: problem.rules.entry.as_ref().and_then(|own| own.glob.clone()),
+    };
+    let rules: Vec<_> = problems.iter().map(rule).collect();
+    let join = |(index, problem): (usize, &Problem)| {
+        problem.changed(|draft| {
+            let own = Arc::make_mut(&mut draft.rules);
+            own.other_entries.clone_from(&rules);
+            own.entry = Some(own.other_entries.remove(index));
+            // Alone, a folder such as `data` takes the name of the one above it.
+            if draft.name == assignment && listing::is_generic(&draft.root) {
+                draft.name = tree::name_of(&draft.root);
+            }
+        })
+    };
+    let (problems, mut names) = (problems.iter().enumerate().map(join).collect::<Vec<_>>(), HashSet::new());
+    if let Some(second) = problems.iter().find(|problem| !names.insert(&problem.name)) {
+        bail!(
+            "{} is called {:?}, as another problem of the assignment is; give it another name",
+            second.root.display(),
+            second.name
+        );
+    }
+    Ok(problems)
+}
+
+/// The problems with the cases that match, by their names alone or after that of their problem's folder.
+fn selected(problems: Vec<Problem>, globs: &[String]) -> Result<Vec<Problem>> {
+    if globs.is_empty() {
+        return Ok(problems);
+    }
+    let mut kept = vec![Vec::new(); problems.len()];
+    for glob in globs {
+        let find = |problem: &Problem| {
+            let inner = Path::new(glob).strip_prefix(tree::name_of(&problem.root)).map(Path::to_string_lossy);
+            let glob = inner.as_deref().map_or(&**glob, |inner| if inner.is_empty() { "*" } else { inner });
+            selection::matching(&problem.cases, glob, "--case")
+        };
+        let mut found: Vec<_> = problems.iter().map(find).collect();
+        if found.iter().all(Result::is_err) {
+            found.remove(0)?;
+        }
+        kept.iter_mut().zip(found).for_each(|(own, found)| own.extend(found.unwrap_or_default()));
+    }
+    let restrict = |(problem, mut kept): (Problem, Vec<usize>)| {
+        kept.sort_unstable();
+        kept.dedup();
+        (!kept.is_empty()).then(|| if kept.len() < problem.cases.len() { problem.with_cases(&kept) } else { problem })
+    };
+    Ok(problems.into_iter().zip(kept).filter_map(restrict).collect())
+}

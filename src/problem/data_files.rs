@@ -1,0 +1,144 @@
+//! The files that are copied into a program's working folder: the problem's `files`, and a case's `X.files`.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use walkdir::WalkDir;
+
+use super::layers::{Layers, Origin, field};
+use super::naming;
+use crate::files::{text, tree};
+use crate::model::{DataFiles, Draft, Finding, FindingKind, MAX_SUBMISSION_FILES, MIB, show_size};
+
+const MAX_BYTES: u64 = 256 * MIB;
+
+/// A hidden file may be data, but these are left by tools.
+fn is_litter(name: &std::ffi::OsStr) -> bool {
+    let text = name.to_string_lossy();
+    let is_of_tool =
+        matches!(&*text, ".DS_Store" | ".gitkeep") || text.starts_with("._") || tree::VERSION_CONTROL.contains(&&*text);
+    is_of_tool || (tree::is_litter(name) && !text.starts_with('.'))
+}
+
+/// A file, or the files and folders in a folder, named as if `top` were called `name`.
+pub fn below(top: &Path, name: &str) -> Result<DataFiles> {
+    let (mut files, mut bytes) = (Vec::new(), 0);
+    let walk = WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.file_name())) {
+        let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+        let (path, kind) = (entry.path(), entry.file_type());
+        ensure!(kind.is_file() || kind.is_dir(), "{} is not a regular file", path.display());
+        ensure!(entry.depth() < tree::MAX_DEPTH, "{}: folders nest deeper than {}", top.display(), tree::MAX_DEPTH);
+        bytes += if kind.is_file() { entry.metadata()?.len() } else { 0 };
+        let own: PathBuf = Path::new(name).iter().chain(path.strip_prefix(top)?).collect();
+        if !own.as_os_str().is_empty() {
+            files.push((own.to_string_lossy().into_owned(), path.to_owned()));
+        }
+        ensure!(
+            files.len() <= MAX_SUBMISSION_FILES && bytes <= MAX_BYTES,
+            "{} holds more than {MAX_SUBMISSION_FILES} files or {}",
+            top.display(),
+            show_size(MAX_BYTES)
+        );
+    }
+    Ok(files)
+}
+
+/// Where a file that a setting names is, and its name for a program: its path in the problem, if it lies there.
+pub fn locate(given: &Path, origin: Origin, root: &Path) -> Result<(PathBuf, String)> {
+    let path = origin.folder.join(given);
+    ensure!(!given.as_os_str().is_empty(), "a name is empty");
+    ensure!(path.exists(), "{} does not exist", path.display());
+    // A link goes by its own name.
+    let place = match path.file_name() {
+        Some(name) => tree::real_path(tree::folder_of(&path)).join(name),
+        None => tree::real_path(&path),
+    };
+    let is_plain = given.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let name = match place.strip_prefix(tree::real_path(root)) {
+        Ok(inside) if origin.is_flag || !is_plain => inside.to_owned(),
+        _ if is_plain => given.components().filter(|part| *part != Component::CurDir).collect(),
+        _ => tree::name_of(&place).into(),
+    };
+    Ok((path, name.to_string_lossy().into_owned()))
+}
+
+/// What `files` and `provide` name, by real paths.
+pub fn named(layers: &Layers, root: &Path) -> Result<Vec<PathBuf>> {
+    let real = |given: &PathBuf, origin: Origin| locate(given, origin, root).map(|(path, _)| tree::real_path(&path));
+    Ok([layers.all(field!(files), real)?, layers.all(field!(provide), real)?].concat())
+}
+
+/// The hidden cases must be known by now.
+pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
+    let read = |given: &PathBuf, origin: Origin| {
+        let (path, name) = locate(given, origin, &draft.root)?;
+        below(&path, &name)
+    };
+    let mut files = layers.all(field!(files), read)?.concat();
+    if !files.is_empty() {
+        let secrets = Secrets::of(draft, layers);
+        let withheld: Vec<_> = files.extract_if(.., |(_, path)| secrets.hold(path)).map(|(name, _)| name).collect();
+        if !withheld.is_empty() {
+            let message =
+                format!("not copied for programs, as they would give answers away: {}", text::listed(withheld, 5));
+            draft.findings.push(Finding::new(FindingKind::IgnoredFiles, &draft.root, message).into_note());
+        }
+    }
+    draft.files = files;
+    let findings = uncopied(draft);
+    draft.findings.extend(findings);
+    Ok(())
+}
+
+/// What no submission may be given, by real paths.
+pub struct Secrets {
+    paths: HashSet<PathBuf>,
+    /// Each case's `X`, and whether it is hidden. It may be there under a second naming, as `2.ans` beside `2.out`.
+    stems: HashMap<PathBuf, bool>,
+}
+
+impl Secrets {
+    pub fn of(draft: &Draft, layers: &Layers) -> Self {
+        let answers = draft.cases.iter().flat_map(|case| case.answer_files());
+        let hidden = draft.cases.iter().filter(|case| case.hidden).flat_map(|case| case.input_files());
+        let programs = draft.programs().map(|source| source.path.clone());
+        let paths = answers.chain(hidden).chain(programs).chain([layers.path.clone()]);
+        Self {
+            paths: paths.map(|path| tree::real_path(&path)).collect(),
+            stems: draft.cases.iter().map(|case| (tree::real_path(&case.stem), case.hidden)).collect(),
+        }
+    }
+
+    pub fn hold(&self, path: &Path) -> bool {
+        let real = tree::real_path(path);
+        let is_of_case = self.stems.get(&real.with_extension("")).is_some_and(|&is_hidden| {
+            real.is_file() && (is_hidden || naming::looks_like_answer(&tree::name_of(&real)))
+        });
+        is_of_case || real.ancestors().any(|own| self.paths.contains(own))
+    }
+}
+
+/// Names the arguments that stand for a file of the problem which no program will find.
+fn uncopied(draft: &Draft) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for case in draft.cases.iter().filter(|case| !case.arguments.is_empty()) {
+        let is_copied = |word: &str| {
+            let name = Path::new(word.trim_start_matches("./"));
+            draft.files.iter().chain(&case.files).any(|(own, _)| Path::new(own) == name)
+                || draft.rules.provided.iter().any(|own| own.name == name || own.full_name == name)
+                || [&draft.input_file, &draft.output_file].iter().any(|own| own.as_deref() == Some(word))
+        };
+        let folders = [tree::folder_of(&case.stem), &draft.root, tree::folder_of(&draft.root)];
+        let is_ours = |word: &str| Path::new(word).is_relative() && folders.iter().any(|own| own.join(word).is_file());
+        if let Some(word) = case.arguments.iter().find(|word| is_ours(word) && !is_copied(word)) {
+            let message = format!(
+                "programs will not find {word}; put it in {}, or name it in `files`",
+                tree::name_of(&case.companion("files"))
+            );
+            findings.push(Finding::new(FindingKind::UnreadFile, &case.companion("args"), message));
+        }
+    }
+    findings
+}

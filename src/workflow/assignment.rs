@@ -1,0 +1,40 @@
+//! The scores of an assignment: each problem's is scaled to its points, and a student's are added up.
+
+use crate::judge::score;
+use crate::model::{
+    AssignmentReport, Draft, NO_MAXIMUM, ProblemReport, Report, SkipReason, SubmissionReport, Total, Verdict,
+    round_score,
+};
+
+const USUAL_POINTS: f64 = 100.0;
+
+/// A score without a maximum cannot be scaled, and counts as it is.
+pub fn scale(report: &mut ProblemReport, problem: &Draft) {
+    let most = score::maximum(problem.scoring.as_ref());
+    let points = if most == NO_MAXIMUM { NO_MAXIMUM } else { problem.points.unwrap_or(USUAL_POINTS) };
+    report.points = Some(points);
+    let scale = |score: &mut f64| *score = round_score(*score / most * points);
+    for submission in report.submissions.iter_mut().filter(|_| most != NO_MAXIMUM) {
+        submission.score.iter_mut().chain([&mut submission.max_score]).for_each(scale);
+        submission.groups.iter_mut().flat_map(|group| [&mut group.score, &mut group.max_score]).for_each(scale);
+    }
+}
+
+pub fn totals(name: &str, report: &Report) -> AssignmentReport {
+    let students = report.problems.first().map_or(&[][..], |problem| &problem.submissions);
+    let total = |(index, student): (usize, &SubmissionReport)| {
+        let results = report.results_of(index).map(|(_, own)| own);
+        let handed_in = results.clone().filter(|own| own.skip_reason != Some(SkipReason::NoSubmission));
+        let verdict = match Verdict::overall(handed_in.clone().map(|own| own.verdict)) {
+            _ if handed_in.clone().count() == 0 => Verdict::Skip,
+            Verdict::Ac if handed_in.count() < report.problems.len() => Verdict::Pc,
+            verdict => verdict,
+        };
+        let score = results.map(|own| own.score).sum::<Option<f64>>().map(round_score);
+        Total { name: student.name.clone(), verdict, score }
+    };
+    let is_unbounded = report.submissions().any(|own| own.max_score == NO_MAXIMUM && own.score > Some(0.0));
+    let sum = round_score(report.problems.iter().filter_map(|problem| problem.points).sum());
+    let max_score = if is_unbounded { NO_MAXIMUM } else { sum };
+    AssignmentReport { name: name.into(), max_score, totals: students.iter().enumerate().map(total).collect() }
+}

@@ -1,0 +1,3 @@
+price = int(input("Price: "))
+paid = int(input("Paid: "))
+print("Change:", paid - price)
