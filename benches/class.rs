@@ -7,9 +7,10 @@ mod common;
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
+use common::course::{peak_memory_of, summing_binary, write, write_cases};
 use common::{JUDGEKIT, interleaved_medians, milliseconds, stdout_of};
 
 const JOBS: usize = 2;
@@ -61,21 +62,6 @@ fn weigh_huge_class(folder: &Path, size: usize) {
     assert_accepted(folder, size, size - (0..size).filter(is_wrong).count());
 }
 
-fn write(path: &Path, content: impl AsRef<[u8]>) {
-    fs::create_dir_all(path.parent().expect("a file has a folder")).expect("a folder can be made");
-    fs::write(path, content).expect("a file can be written");
-}
-
-/// A count and that many numbers; the answer is their sum.
-fn write_cases(folder: &Path, count: usize) {
-    for case in 1..=count {
-        let numbers = (0..10 + case).map(|index| (case * 7919 + index * 104_729) % 1000);
-        let line = numbers.clone().map(|number| number.to_string()).collect::<Vec<_>>().join(" ");
-        write(&folder.join(format!("cases/{case}.in")), format!("{}\n{line}\n", numbers.len()));
-        write(&folder.join(format!("cases/{case}.out")), format!("{}\n", numbers.sum::<usize>()));
-    }
-}
-
 /// Four in five include the whole library. Each has a constant of its own, so no two build to the same binary.
 fn cpp_program(student: usize) -> String {
     let includes = match student % 5 {
@@ -107,16 +93,6 @@ int main() {{
     )
 }
 
-fn summing_binary(folder: &Path, error: u8) -> Vec<u8> {
-    let body = r#"scanf("%d", &value); while (scanf("%d", &value) == 1) sum += value; printf("%d\n", sum);"#;
-    write(
-        &folder.join("sum.c"),
-        format!("#include <stdio.h>\nint main(void) {{ int value, sum = {error}; {body} }}\n"),
-    );
-    stdout_of(Command::new("gcc").args(["-O2", "-o", "sum", "sum.c"]).current_dir(folder));
-    fs::read(folder.join("sum")).expect("gcc wrote a program")
-}
-
 /// The runs are as parallel as the compiles, and nothing checks their output.
 fn compile_and_run_by_hand(folder: &Path) {
     let script = format!(
@@ -136,23 +112,8 @@ fn grade_command(folder: &Path) -> Command {
     command
 }
 
-/// Returns the judge's own peak memory in KiB. It is polled, since `wait4` would count compilers and programs too.
 fn grade(folder: &Path) -> Option<u64> {
-    let mut judge = grade_command(folder).stdout(Stdio::null()).spawn().expect("judgekit starts");
-    let mut peak = None;
-    loop {
-        peak = peak.max(peak_memory_kib(judge.id()));
-        if let Some(status) = judge.try_wait().expect("judgekit can be waited for") {
-            assert!(status.success(), "grade: {status}");
-            return peak;
-        }
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
-fn peak_memory_kib(process: u32) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?.parse().ok()
+    peak_memory_of(&mut grade_command(folder))
 }
 
 /// A quick run counts only if it judged rightly.

@@ -1,5 +1,8 @@
 //! What the benchmarks share: interleaved timing, generated mazes, and the C++ submissions as baselines.
 
+#[allow(dead_code)]
+pub mod course;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
