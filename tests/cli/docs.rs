@@ -29,6 +29,7 @@ fn desk_for(commands: &str) -> Desk {
     for file in ["accepted/bfs.rs", "wrong_answer/one_visited_array.cpp"] {
         desk.copy_from_repository(&format!("submissions/boj-2206/{file}"));
     }
+    desk.copy_from_repository("submissions/week-1");
     desk.write("sol.py", SUM_PY).write("map.in", "1 1\n0\n");
     desk.write("sol.cpp", fs::read(repository("submissions/boj-2206/accepted/array_queue.cpp")).unwrap());
     desk.write("submissions.zip", zip(&[("kim.py", SUM_PY.as_bytes())]));
