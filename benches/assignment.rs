@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use common::course::{peak_memory_of, summing_binary, write, write_cases};
+use common::course::{peak_memory_of, summing_binary, summing_source, write, write_cases};
 use common::{interleaved_medians, judgekit, stdout_of};
 
 const PROBLEMS: usize = 5;
@@ -22,11 +22,7 @@ fn main() {
     let size = std::env::var("JUDGEKIT_BENCH_CLASS").map_or(200, |size| size.parse().expect("a number of students"));
     let folder = || tempfile::tempdir().expect("a temporary folder");
     // A constant of its own keeps each program from sharing another's results.
-    let source = |student, problem| {
-        let body = r#"scanf("%d", &value); while (scanf("%d", &value) == 1) sum += value; printf("%d\n", sum);"#;
-        format!("#include <stdio.h>\nint id = {student}{problem};\nint main(void) {{ int value, sum = 0; {body} }}\n")
-            .into()
-    };
+    let source = |student, problem| format!("int id = {student}{problem};\n{}", summing_source(0)).into();
     compare(folder().path(), size, "C sources", ".c", &source);
     let scratch = folder();
     let [right, wrong] = [0, 1].map(|error| summing_binary(scratch.path(), error));

@@ -22,12 +22,14 @@ pub fn write_cases(folder: &Path, count: usize) {
     }
 }
 
-pub fn summing_binary(folder: &Path, error: u8) -> Vec<u8> {
+/// In C. Its sums are too large by `error`.
+pub fn summing_source(error: u8) -> String {
     let body = r#"scanf("%d", &value); while (scanf("%d", &value) == 1) sum += value; printf("%d\n", sum);"#;
-    write(
-        &folder.join("sum.c"),
-        format!("#include <stdio.h>\nint main(void) {{ int value, sum = {error}; {body} }}\n"),
-    );
+    format!("#include <stdio.h>\nint main(void) {{ int value, sum = {error}; {body} }}\n")
+}
+
+pub fn summing_binary(folder: &Path, error: u8) -> Vec<u8> {
+    write(&folder.join("sum.c"), summing_source(error));
     stdout_of(Command::new("gcc").args(["-O2", "-o", "sum", "sum.c"]).current_dir(folder));
     fs::read(folder.join("sum")).expect("gcc wrote a program")
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io;
 
 use super::cursor::Cursor;
-use super::fold::Folded;
+use super::fold::folded_if;
 use super::pieces::{PieceKind, Pieces};
 use super::sought::{self, Sought};
 use super::{Ruling, Streams};
@@ -56,7 +56,7 @@ impl Needle {
 }
 
 fn pieces(stream: Cursor, ignore_case: bool) -> io::Result<Pieces> {
-    Pieces::new(if ignore_case { Cursor::new(Folded::new(stream)) } else { stream }, true)
+    Pieces::new(folded_if(ignore_case, stream), true)
 }
 
 pub fn compare(streams: &Streams, ignore_case: bool) -> io::Result<Ruling> {

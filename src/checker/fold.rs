@@ -2,6 +2,12 @@
 
 use std::io::{self, Read};
 
+use super::cursor::Cursor;
+
+pub fn folded_if(ignore_case: bool, stream: Cursor) -> Cursor {
+    if ignore_case { Cursor::new(Folded::new(stream)) } else { stream }
+}
+
 pub fn fold(character: char) -> char {
     // By way of the capital, the two small sigmas become one.
     let alone = |all: &mut dyn Iterator<Item = char>| {
@@ -11,7 +17,7 @@ pub fn fold(character: char) -> char {
     alone(&mut capital.to_lowercase()).unwrap_or(character)
 }
 
-pub struct Folded<R> {
+struct Folded<R> {
     source: R,
     ready: io::Cursor<Vec<u8>>,
     /// The start of a character that the last read cut in two.
@@ -19,7 +25,7 @@ pub struct Folded<R> {
 }
 
 impl<R> Folded<R> {
-    pub fn new(source: R) -> Self {
+    fn new(source: R) -> Self {
         Self { source, ready: io::Cursor::default(), unfinished: Vec::new() }
     }
 }

@@ -29,7 +29,7 @@ use crate::files::text::{self, LineFeeds};
 use crate::model::{Comparison, TokenRules, Verdict};
 use cursor::{Cursor, is_space};
 pub use excerpt::preview;
-use fold::Folded;
+use fold::folded_if;
 pub use ruling::{Feedback, Ruling};
 pub use sought::BadAnswer;
 use tokens::Spacing;
@@ -88,8 +88,7 @@ pub fn compare<'a>(
     }
     let keeps_raw = matches!(comparison, Comparison::Tokens(TokenRules { exact_spacing: true, .. }));
     let as_written = || if keeps_raw { raw() } else { Ok((streams.output()?, streams.answer()?)) };
-    let fold = |stream| if ignore_case { Cursor::new(Folded::new(stream)) } else { stream };
-    let open = || as_written().map(|(output, answer)| (fold(output), fold(answer)));
+    let open = || as_written().map(|(output, answer)| (folded_if(ignore_case, output), folded_if(ignore_case, answer)));
     let literal = TokenRules::default();
     let difference = match comparison {
         Comparison::Contains => return contains::compare(&streams, ignore_case),

@@ -51,9 +51,11 @@ pub fn unpack(zip: &Path, into: &Path) -> anyhow::Result<()> {
     unpack().map_err(|refusal| anyhow::anyhow!("{}: {refusal}", zip.display()))
 }
 
-/// Whether the name is that of an archive which is no zip.
-pub fn is_of_other_kind(name: &Path) -> bool {
-    ["7z", "rar", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"].iter().any(|kind| tree::has_extension(name, kind))
+/// What to say if the name is that of an archive which is no zip.
+pub fn unopened(name: &Path) -> Option<String> {
+    let kinds = ["7z", "rar", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"];
+    let is_other = kinds.iter().any(|kind| tree::has_extension(name, kind));
+    is_other.then(|| format!("only zips are opened; unpack {} by hand", name.display()))
 }
 
 /// Whether this part of a path leads out of its folder.

@@ -67,9 +67,9 @@ impl<'a> Stage<'a> {
         }
         copy.open_zips(self.naming)?;
         let sources: Vec<_> = copy.files.iter().filter(|file| self.naming.is_source(&file.name())).collect();
-        let packed = copy.files.iter().find(|file| archive::is_of_other_kind(file.name().as_ref()));
-        if let (Some(packed), []) = (packed, &sources[..]) {
-            return Err(Refusal::Fault(format!("only zips are opened; unpack {} by hand", packed.name())));
+        let unopened = copy.files.iter().find_map(|file| archive::unopened(file.name().as_ref()));
+        if let (Some(message), []) = (unopened, &sources[..]) {
+            return Err(Refusal::Fault(message));
         }
         self.bytes += copy.destination.bytes();
         Ok(match (&copy.files[..], &sources[..]) {

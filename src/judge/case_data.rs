@@ -61,7 +61,7 @@ impl<'a> CaseData<'a> {
     /// What the case's files ask for. The reference stands in for those that are missing.
     pub fn question_from_files<'c>(&self, case: &'c Case, input: Data) -> Result<Question<'c>, Defect> {
         let problem = self.problem;
-        let may_ask = problem.reference.is_some() && !problem.is_dialogue();
+        let may_ask = problem.can_ask_reference();
         let reference = || self.stored_reference_output(case, &input);
         let exit_code = match (problem.exit_codes, case.exit_code) {
             (ExitCodes::Any, _) => None,
@@ -123,7 +123,7 @@ impl<'a> CaseData<'a> {
 
     /// Fails if there is a reference, and its output is not right by the answer files.
     pub fn verify_answer(&self, question: &Question) -> Result<(), Defect> {
-        if !question.case.has_answer || self.problem.reference.is_none() || self.problem.is_dialogue() {
+        if !question.case.has_answer || !self.problem.can_ask_reference() {
             return Ok(());
         }
         let current = self.stored_reference_output(question.case, &question.input)?;

@@ -93,12 +93,9 @@ impl<'a> Judge<'a> {
     /// Reads the program of a submission.
     pub(super) fn bundle(&self, submission: &Submission, source: &Source) -> Result<Bundle, NotBuilt> {
         let bundle = self.tools.builder.bundle(&self.problem.with_rules(source));
-        bundle
-            .as_ref()
-            .err()
-            .and_then(|why| choices::misnamed(submission, why))
-            .into_iter()
-            .for_each(|own| self.note(own));
+        if let Some(finding) = bundle.as_ref().err().and_then(|why| choices::misnamed(submission, why)) {
+            self.note(finding);
+        }
         self.entries.get(source.path.clone(), || Some(self.note_choices(submission, bundle.as_ref().ok()?)));
         bundle
     }

@@ -15,7 +15,7 @@ use super::feed::feed;
 use super::session::Stop;
 use super::tools::Tools;
 use crate::exec::{Ending, Execution, Pack, RunSpec, View, output_file};
-use crate::language::{Program, SCRATCH_BYTES};
+use crate::language::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
 use crate::model::{Builtin, Case, Checker, Limits, MAX_STDERR_BYTES, show_size};
 
 /// A program runs on to this multiple of its time limit, so that a near miss shows its true time.
@@ -204,7 +204,7 @@ fn view_with_room(program: &Program, spec: &RunSpec) -> Result<Arc<View>, Defect
             return Err(anyhow!("the input file {name} ({size}) does not fit in the scratch space of {room}").into());
         }
     }
-    total += count * (4 << 10);
+    total += count * FILE_OVERHEAD;
     // Another view takes another worker, which is too dear for every small case.
     Ok(if total > SCRATCH_BYTES / 16 {
         program.view.with_scratch(SCRATCH_BYTES + total).into()

@@ -33,7 +33,7 @@ pub use self::access::AccessRules;
 pub use self::builder::Builder;
 pub use self::bundle::Bundle;
 pub use self::headers::missing_header;
-pub use self::program::{Program, SCRATCH_BYTES};
+pub use self::program::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
 pub use self::runtime::{NotBuilt, Runtime};
 pub use self::shell_lines::missing_command;
 pub use self::table::{Language, Languages};

@@ -65,8 +65,10 @@ fn read_program(
     let stated = source.language.as_deref().map(|id| languages.by_id(id)).transpose()?;
     let read = |name: &PathBuf, is_source| BundleFile::read(&top.join(name), name, is_source, languages);
     let language_of = |name: &Path| languages.of_file(&without_txt(name));
-    let is_header = |name: &PathBuf| languages.is_code(name) && language_of(name).is_none();
-    if let Some(language) = of_driver.filter(|_| !named.is_empty() && named.iter().all(is_header)) {
+    let is_only_headers = !named.is_empty() && named.iter().all(|name| languages.is_header(name));
+    if let Some(language) = of_driver
+        && is_only_headers
+    {
         let files = names.iter().map(|name| read(name, language_of(name).is_some_and(|own| language.reads(own))));
         return Ok((Kind::Code(language.clone()), files.collect::<Result<_, _>>()?));
     }

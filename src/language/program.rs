@@ -18,6 +18,8 @@ use crate::model::{Limits, MIB};
 
 /// What a program may keep in its scratch folder.
 pub const SCRATCH_BYTES: u64 = 256 * MIB;
+/// What a file may take there beyond its size, since space is given out in pages.
+pub const FILE_OVERHEAD: u64 = 4 << 10;
 /// The JVM accepts no more.
 const MAX_RUNTIME_STACK: u64 = 1024 * MIB;
 
@@ -99,8 +101,8 @@ impl Program {
             self = self.with_scratch(SCRATCH_BYTES + room);
         } else if bundle.files.len() > 1 {
             self.launch.placed = working_files(bundle, &cached.folder);
-            let room: usize = bundle.files.iter().map(|file| file.bytes.len() + (4 << 10)).sum();
-            self = self.with_scratch(SCRATCH_BYTES + room as u64);
+            let room: u64 = bundle.files.iter().map(|file| file.bytes.len() as u64 + FILE_OVERHEAD).sum();
+            self = self.with_scratch(SCRATCH_BYTES + room);
         }
         Self {
             encoding_guess: bundle.encoding_guess(),
@@ -183,7 +185,7 @@ fn built_files(folder: &Path) -> (Vec<Placed>, u64) {
     let (mut placed, mut room) = (Vec::new(), 0);
     for entry in build_folder::contents(folder) {
         let (path, name) = (entry.path(), entry.path().strip_prefix(folder).unwrap_or(entry.path()).into());
-        room += entry.metadata().map_or(0, |own| own.len()) + (4 << 10);
+        room += entry.metadata().map_or(0, |own| own.len()) + FILE_OVERHEAD;
         placed.push(match path.read_link() {
             Ok(target) => Placed::Link { name, target: target.into() },
             Err(_) if entry.file_type().is_dir() => Placed::Folder(name),

@@ -107,9 +107,9 @@ impl<'a> Staff<'a> {
         let extension = if is_as_listed { own.into_owned() } else { own.to_lowercase() };
         let by_stem = Path::new(rule.stem()?).with_added_extension(&extension);
         if let Some(glob) = &rule.glob {
-            let is_header = |name: &Path| self.languages.is_code(name) && self.languages.of_file(name).is_none();
             let stated = PathBuf::from(tree::name_of(glob.as_ref()));
-            return Some(if is_header(&stated) && is_header(&file.name) { stated } else { by_stem });
+            let are_headers = self.languages.is_header(&stated) && self.languages.is_header(&file.name);
+            return Some(if are_headers { stated } else { by_stem });
         }
         if self.text.contains(&tree::name_of(&file.name))
             || mentions::imported(&self.text).any(|own| own == file.stem())

@@ -103,10 +103,14 @@ impl<'a> Selector<'a> {
         self.rules.other_entries.iter().any(is_for)
     }
 
+    fn is_provided(&self, name: &Path) -> bool {
+        self.rules.provided.iter().any(|own| name.ends_with(&own.name))
+    }
+
     /// `None` for data, and for the student's copy of a file that the problem provides.
     fn form(&self, name: &Path) -> Option<Form> {
         let (plain, path, provided) = (without_txt(name), self.top.join(name), &self.rules.provided);
-        if provided.iter().any(|own| name.ends_with(&own.name)) {
+        if self.is_provided(name) {
             None
         } else if self.languages.is_source_of_any(&plain) {
             let is_shell = self.languages.of_file(&plain).is_some_and(|own| own.is_shell());
@@ -206,15 +210,14 @@ impl<'a> Selector<'a> {
 
     /// Of any kind, apart from what the problem provides.
     fn with_exact_name(&self) -> impl Iterator<Item = &'a PathBuf> {
-        let is_provided = |name: &Path| self.rules.provided.iter().any(|own| name.ends_with(&own.name));
         self.names
             .iter()
-            .filter(move |name| fit::by_name(&self.rule.name, name) == Some(Fit::Exact) && !is_provided(name))
+            .filter(move |name| fit::by_name(&self.rule.name, name) == Some(Fit::Exact) && !self.is_provided(name))
     }
 
     fn left_out(&self, unclaimed: &[&Path]) -> NotBuilt {
-        if let Some(packed) = self.with_exact_name().find(|name| archive::is_of_other_kind(name)) {
-            return NotBuilt::Fault(format!("only zips are opened; unpack {} by hand", packed.display()));
+        if let Some(message) = self.with_exact_name().find_map(|name| archive::unopened(name)) {
+            return NotBuilt::Fault(message);
         }
         match self.with_exact_name().next() {
             Some(other) => NotBuilt::Rejected(format!("{}: not a source file in a known language", other.display())),

@@ -205,6 +205,10 @@ impl Languages {
         self.of_file(path).is_some() || headers.any(|extension| tree::has_extension(path, extension))
     }
 
+    pub(super) fn is_header(&self, path: &Path) -> bool {
+        self.is_code(path) && self.of_file(path).is_none()
+    }
+
     /// Whether the name is that of a source, even in a language that is not set up.
     pub fn is_source_of_any(&self, path: &Path) -> bool {
         self.of_file(path).is_some()

@@ -170,6 +170,11 @@ impl Draft {
         self.further_passes > 0 || matches!(self.checker, Checker::Interactive { .. })
     }
 
+    /// Whether there is a reference whose output can stand for an answer.
+    pub fn can_ask_reference(&self) -> bool {
+        self.reference.is_some() && !self.is_dialogue()
+    }
+
     pub fn limits_for(&self, language: Option<&str>) -> Limits {
         language.and_then(|id| self.allowances.get(id)).map_or(self.limits, |allowance| self.limits.with(allowance))
     }

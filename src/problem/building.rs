@@ -1,5 +1,6 @@
 //! The settings that say what gets built: `entry`, `provide`, `[flags]`, `build` and `run`.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -75,9 +76,10 @@ fn without_quotes(line: &str) -> String {
 }
 
 fn provided(draft: &Draft, layers: &Layers) -> Result<Vec<Provided>> {
+    let secrets = LazyCell::new(|| Secrets::of(draft, layers));
     let read = |given: &PathBuf, origin: Origin| {
         let (top, name) = data_files::locate(given, origin, &draft.root)?;
-        let (files, secrets) = (data_files::below(&top, &name)?, Secrets::of(draft, layers));
+        let files = data_files::below(&top, &name)?;
         let found =
             text::listed(files.iter().filter(|(_, path)| secrets.hold(path)).map(|(_, path)| path.display()), 3);
         ensure!(found.is_empty(), "this would give answers away, as every submission would get {found}");

@@ -22,10 +22,9 @@ pub fn facts(report: &Report, assignment: &AssignmentReport) -> String {
 }
 
 pub fn summary(assignment: &AssignmentReport) -> String {
-    let scores: Vec<_> = assignment.totals.iter().filter_map(|total| total.score).collect();
-    let mean = style::out_of(scores.iter().sum::<f64>() / scores.len() as f64, assignment.max_score);
-    let mean = if scores.is_empty() { String::new() } else { format!("; mean score {mean}") };
-    let unscored = assignment.totals.len() - scores.len();
+    let mean = class::mean(assignment.totals.iter().map(|total| total.score));
+    let mean = mean.map(|own| format!("; mean score {}", style::out_of(own, assignment.max_score))).unwrap_or_default();
+    let unscored = assignment.totals.iter().filter(|total| total.score.is_none()).count();
     let unscored = if unscored > 0 { format!("; {unscored} without a total") } else { String::new() };
     format!("{}{mean}{unscored}", counted(assignment.totals.len(), "student"))
 }
@@ -127,8 +126,7 @@ fn write_students(
 
 fn write_problems(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let rows = report.problems.iter().map(|problem| {
-        let scores: Vec<_> = problem.submissions.iter().filter_map(|own| own.score).collect();
-        let mean = (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64);
+        let mean = class::mean(problem.submissions.iter().map(|own| own.score));
         vec![
             Cell::plain(style::clip_name(&problem.name, layout.columns / 4)),
             Cell::plain(problem.cases.len().to_string()),

@@ -155,13 +155,17 @@ pub fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
     counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect::<Vec<_>>().join(", ")
 }
 
+/// Of the scores that there are.
+pub fn mean(scores: impl Iterator<Item = Option<f64>>) -> Option<f64> {
+    let scores: Vec<_> = scores.flatten().collect();
+    (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
+}
+
 pub fn summary(problem: &ProblemReport) -> String {
     let all = &problem.submissions;
     let mut line =
         format!("{}: {}", counted(all.len(), "submission"), tally(all.iter().map(|submission| submission.verdict)));
-    let scores: Vec<f64> = all.iter().filter_map(|submission| submission.score).collect();
-    if !scores.is_empty() {
-        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+    if let Some(mean) = mean(all.iter().map(|submission| submission.score)) {
         line += &format!("; mean score {}", style::out_of(mean, all[0].max_score));
     }
     line

@@ -200,7 +200,7 @@ fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
 
 fn note_idleness(judge: &Judge) {
     let problem = judge.problem;
-    if problem.labelled.is_empty() && (problem.reference.is_none() || problem.is_dialogue()) {
+    if problem.labelled.is_empty() && !problem.can_ask_reference() {
         let message = "no solution was run, so nothing shows that the answers are right; add submissions/accepted/, \
                        or name a reference";
         judge.note(Finding::new(FindingKind::NothingRan, &problem.root, message));

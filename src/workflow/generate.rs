@@ -117,7 +117,7 @@ impl Writer<'_> {
     fn write_companions(&self, case: &Case, input: &Data, is_outdated: bool) -> Result<(), Defect> {
         let Judge { problem, data, .. } = self.judge;
         let mut files = BTreeMap::new();
-        let is_new = (!case.has_answer || is_outdated) && problem.reference.is_some() && !problem.is_dialogue();
+        let is_new = (!case.has_answer || is_outdated) && problem.can_ask_reference();
         if self.export.is_some() {
             let words: Vec<_> = case.arguments.iter().map(|word| text::shell_word(word)).collect();
             if !words.is_empty() || !case.has_input {
@@ -128,7 +128,7 @@ impl Writer<'_> {
         }
         let lacks_code = problem.exit_codes == ExitCodes::Reference && case.exit_code.is_none();
         if (is_new && (problem.check_stderr || problem.exit_codes == ExitCodes::Reference))
-            || (lacks_code && problem.reference.is_some() && !problem.is_dialogue())
+            || (lacks_code && problem.can_ask_reference())
         {
             let new = endings::files(problem, &data.reference_output(case, input)?).into_iter();
             files.extend(new.filter(|(own, _)| is_new || *own == "rc").map(|(own, data)| (own.to_owned(), data)));
