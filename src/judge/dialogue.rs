@@ -19,6 +19,7 @@ use super::transcript::{Transcript, channel};
 use crate::checker::Ruling;
 use crate::checker::convention::OUTPUT;
 use crate::exec::{Ending, Execution, RunSpec, View};
+use crate::language::Program;
 
 /// A submission may crash on the interactor's last words, or on their end, before the interactor has had time to exit.
 const TIME_TO_LEAVE: Duration = Duration::from_millis(250);
@@ -36,6 +37,7 @@ pub struct Dialogue {
 pub struct Conversation<'a> {
     pub session: &'a Session,
     pub interactor: &'a Referee<'a>,
+    pub submission: &'a Program,
     pub question: &'a Question<'a>,
     /// Lets the submission wait for as long as the interactor may compute.
     pub is_slow: bool,
@@ -118,7 +120,10 @@ impl Conversation<'_> {
         signals: &Signals,
     ) -> Result<(Execution, bool)> {
         let stop = || (self.stop)() || signals.interactor_decided.load(Ordering::Relaxed);
-        let execution = self.session.executor.run(view, spec, &stop);
+        let mut execution = self.session.executor.run(view, spec, &stop);
+        if let Ok(execution) = &mut execution {
+            self.submission.see_through_shell(execution);
+        }
         let ending = execution.as_ref().map_or(&Ending::Cancelled, |execution| &execution.ending);
         let is_normal = self.question.is_normal(ending);
         let crashed = !is_normal && matches!(ending, Ending::Exited(_) | Ending::Signalled(_));

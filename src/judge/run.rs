@@ -96,9 +96,11 @@ pub fn run_fairly(
         _ => None,
     };
     let run_program = |program: &Program, is_slow| match &interactor {
-        Some(interactor) => {
-            run_interactive(tools, Conversation { session, interactor, question, is_slow, stop }, program, limits)
-        }
+        Some(interactor) => run_interactive(
+            tools,
+            Conversation { session, interactor, submission: program, question, is_slow, stop },
+            limits,
+        ),
         None => run_batch(tools, program, limits, question, stop),
     };
     let run = |is_slow| -> Result<Run, Defect> {
@@ -149,12 +151,8 @@ fn submission_spec(
     Ok(spec)
 }
 
-fn run_interactive(
-    tools: &Tools,
-    conversation: Conversation,
-    program: &Program,
-    limits: &Limits,
-) -> Result<Run, Defect> {
+fn run_interactive(tools: &Tools, conversation: Conversation, limits: &Limits) -> Result<Run, Defect> {
+    let program = conversation.submission;
     let (execution, dialogue) = conversation.run(|stdin, stdout| {
         let spec = submission_spec(tools, program, limits, conversation.question.case, [stdin, stdout])?;
         Ok((view_with_room(program, &spec)?, spec))

@@ -215,3 +215,15 @@ fn a_run_line_gets_the_arguments_and_hides_no_signal() {
     assert_eq!(desk.json("grade p t --run 'sh a.sh'").standings(), "ann AC, bo AC");
     desk.run("test p s/ann --run 'no-such-runtime a.sh'").exits(3).says("not installed");
 }
+
+#[test]
+fn a_crash_behind_a_shell_is_no_exit_code_in_a_dialogue_either() {
+    let desk = Desk::new();
+    desk.write("p/1.in", "1\n");
+    desk.write("p/i.sh", "echo 1; read reply; exit 0");
+    desk.write("p/problem.toml", "interactor = 'i.sh'\nexit_code = 'any'\nrun = 'sh a.sh; exit $?'");
+    desk.write("a.sh", "read n; echo $n; exit 3");
+    desk.run("test p a.sh").exits(0);
+    desk.write("a.sh", "read n; echo $n; kill -SEGV $$");
+    desk.run("test p a.sh").exits(1).says("killed by SIGSEGV");
+}
