@@ -12,6 +12,7 @@ mod language;
 mod model;
 mod problem;
 mod report;
+mod roster;
 mod workflow;
 
 pub use cli::main;

@@ -13,6 +13,7 @@ const TOKEN_BYTES: usize = 40;
 const LINE_BYTES: usize = 72;
 
 /// A place in a stream, with the bytes on either side.
+#[derive(Default)]
 struct Spot {
     line: u64,
     /// Tokens that start on this line before the place.
@@ -20,11 +21,13 @@ struct Spot {
     is_first_text: bool,
     window: Vec<u8>,
     focus: usize,
+    /// Some line starts after the window.
+    has_later_line: bool,
 }
 
 impl Spot {
     fn find(mut stream: Cursor, offset: u64) -> io::Result<Self> {
-        let mut spot = Self { line: 1, tokens_before: 0, is_first_text: true, window: Vec::new(), focus: 0 };
+        let mut spot = Self { line: 1, is_first_text: true, ..Self::default() };
         while stream.offset() < offset && stream.peek()?.is_some() {
             let left = usize::try_from(offset - stream.offset()).unwrap_or(usize::MAX);
             let ahead = stream.ahead()?;
@@ -37,6 +40,10 @@ impl Spot {
             spot.window.push(byte);
             spot.window.len() < spot.focus + WINDOW_BYTES
         })?;
+        stream.skip_while(|byte| byte != b'\n')?;
+        let line_break = usize::from(stream.peek()?.is_some());
+        stream.advance(line_break);
+        spot.has_later_line = stream.peek()?.is_some();
         Ok(spot)
     }
 
@@ -102,7 +109,7 @@ impl Spot {
         }
         let extent = Extent {
             first_line: self.line - u64::from(start > 0),
-            has_more: lines.last()?.0.end + 1 < self.window.len() || self.window.len() == self.focus + WINDOW_BYTES,
+            has_more: lines.last()?.0.end + 1 < self.window.len() || self.has_later_line,
             has_cut_line: lines.iter().any(|(line, _)| glyphs(&self.window[line.clone()]).concat().len() > LINE_BYTES),
         };
         let shown: Vec<_> =

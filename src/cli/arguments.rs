@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
-use super::flags::{CommonFlags, MachineFlags, OutputFlags, ProblemFlags, SlurmFlags, SolutionFlags, one_of};
+use super::flags::{
+    CommonFlags, GradeFlags, MachineFlags, OutputFlags, ProblemFlags, SlurmFlags, SolutionFlags, one_of,
+};
 use crate::model::{Builtin, ClassLayout, Part, parse_time};
 use crate::report::Format;
 
@@ -55,7 +57,7 @@ pub enum Verb {
         #[arg(value_parser = one_of(Builtin::ALL.map(|builtin| (builtin.name(), builtin))))]
         name: Builtin,
     },
-    /// Join the JSON reports of shards, or convert one report to another format
+    /// Join the JSON reports of shards, or convert or adjust one report without judging again
     Merge(Merge),
     /// Show the toolchains and the containment of this machine
     Doctor(Doctor),
@@ -100,7 +102,7 @@ pub struct Test {
 #[derive(Args)]
 #[command(after_help = "Examples:
   judgekit grade cases/ class.zip --report grades.csv --report report.html --feedback out/
-  judgekit grade hw1/ class.zip --report grades.csv
+  judgekit grade hw1/ class.zip --roster export.csv --upload upload.csv --column HW1 --late-penalty 25%
   judgekit grade cases/ class.zip --layout canvas --list
   judgekit grade cases/ class.zip --shard 1/3 --report 1.json")]
 pub struct Grade {
@@ -112,6 +114,9 @@ pub struct Grade {
     /// Write a text file for each student into this folder
     #[arg(long, value_name = "FOLDER")]
     pub feedback: Option<PathBuf>,
+    /// Unpack the class into this folder, with a folder for each student, as JPlag and Dolos take it
+    #[arg(long, value_name = "FOLDER")]
+    pub sources: Option<PathBuf>,
     /// A CSV file of the class; those who handed in nothing get a row too
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
@@ -130,6 +135,8 @@ pub struct Grade {
     /// Skip a submission's cases after its first failure; they score nothing
     #[arg(long)]
     pub fail_fast: bool,
+    #[command(flatten)]
+    pub grades: GradeFlags,
     #[command(flatten)]
     pub common: CommonFlags,
     #[command(flatten)]
@@ -156,13 +163,17 @@ pub struct Regen {
 #[derive(Args)]
 #[command(after_help = "Examples:
   judgekit gen problems/sum
-  judgekit gen boj-2206 --out cases/")]
+  judgekit gen boj-2206 --out cases/
+  judgekit gen hw1/ --out handout/ --visible")]
 pub struct Gen {
     /// A folder with problem.toml, or a built-in name
     pub problem: PathBuf,
     /// Write every case, with its answer, into this folder instead
     #[arg(long, value_name = "FOLDER")]
     pub out: Option<PathBuf>,
+    /// With --out: write a problem for students, with no hidden case and no solution
+    #[arg(long, requires = "out")]
+    pub visible: bool,
     #[command(flatten)]
     pub common: CommonFlags,
 }
@@ -231,14 +242,20 @@ pub struct Init {
 #[derive(Args)]
 #[command(after_help = "Examples:
   judgekit merge 1.json 2.json 3.json --report grades.csv
+  judgekit merge report.json --adjust adjust.csv --upload upload.csv --column HW1
   judgekit merge report.json --format html > report.html")]
 pub struct Merge {
-    /// JSON reports of `grade --shard` or `check --shard`
+    /// One JSON report, or those of `grade --shard` or `check --shard`
     #[arg(required = true, value_name = "REPORT.json")]
     pub reports: Vec<PathBuf>,
     /// Write a text file for each student into this folder
     #[arg(long, value_name = "FOLDER")]
     pub feedback: Option<PathBuf>,
+    /// A CSV file of the class [default: the one that the report was made with]
+    #[arg(long, value_name = "FILE")]
+    pub roster: Option<PathBuf>,
+    #[command(flatten)]
+    pub grades: GradeFlags,
     #[command(flatten)]
     pub output: OutputFlags,
 }

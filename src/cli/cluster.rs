@@ -8,7 +8,7 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, CommandFactory};
 
 use super::arguments::{Arguments, Grade};
-use super::flags::{OutputFlags, SlurmFlags};
+use super::flags::{GradeFlags, OutputFlags, SlurmFlags};
 use crate::workflow::cluster::{self, JobArray};
 
 /// `None` without `--slurm`. The tasks are told an inferred time limit, since each might infer another.
@@ -27,14 +27,14 @@ pub fn job_array(flags: &SlurmFlags, inferred_limit: Option<Duration>) -> anyhow
     }))
 }
 
-/// What the user typed, without what concerns output or Slurm.
+/// What the user typed, without what concerns output, the grades or Slurm.
 fn task_arguments(matches: &ArgMatches) -> anyhow::Result<Vec<OsString>> {
     let (verb, matches) = matches.subcommand().context("there is no command to pass on")?;
-    let kept_here = SlurmFlags::augment_args(OutputFlags::augment_args(Command::new("kept")));
+    let kept_here = SlurmFlags::augment_args(OutputFlags::augment_args(GradeFlags::augment_args(Command::new("kept"))));
     let is_passed_on = |argument: &&Arg| {
         let id = argument.get_id();
         matches.value_source(id.as_str()) == Some(ValueSource::CommandLine)
-            && id != "feedback"
+            && !["feedback", "sources"].contains(&id.as_str())
             && kept_here.get_arguments().all(|kept| kept.get_id() != id)
     };
     let grade = Grade::augment_args(Command::new("grade"));

@@ -1,25 +1,22 @@
 //! The commands that work on problems: from their arguments to a workflow, and from its report to an exit code.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 
-use super::arguments::{Check, Gen, Grade, Init, Merge, Regen, Stress, Test};
+use super::arguments::{Check, Gen, Init, Regen, Stress, Test};
 use super::exit::{Exit, Failure, OurFault};
 use super::inputs::Inputs;
 use super::job::Job;
-use super::output::{self, Output};
-use super::{cluster, watch};
+use super::{output, watch};
 use crate::files::cache::{self, Cache};
 use crate::files::text::{counted, shell_word};
-use crate::files::tree;
-use crate::intake::Class;
-use crate::judge::{Event, Policy};
+use crate::files::{export, tree};
+use crate::judge::Policy;
 use crate::model::{Command, Report};
 use crate::problem::{self, Coursework, Problem, Request};
-use crate::report::Progress;
-use crate::workflow::grade::Grading;
-use crate::{intake, workflow};
+use crate::workflow;
+use crate::workflow::handout::Handout;
 
 pub fn test(arguments: &Test) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.common)?;
@@ -30,69 +27,6 @@ pub fn test(arguments: &Test) -> Result<Exit, Failure> {
     let work = job.load(&arguments.problem, solution.as_ref())?;
     let policy = Policy { fail_fast: arguments.fail_fast, ..Policy::default() };
     Ok(job.deliver(Command::Test, workflow::test::run(&job.session, &work, solution.as_ref(), policy)?))
-}
-
-pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
-    let mut job = Job::start(&arguments.common)?;
-    job.request.excluded.clone_from(&arguments.submissions);
-    job.output.feedback.clone_from(&arguments.feedback);
-    let work = job.load_as_stated(&arguments.problem, None)?;
-    let class = gather(&job, &work, arguments)?;
-    if arguments.list {
-        return Ok(job.deliver_report(&Grading::new(&job.session, &work, &class)?.list()));
-    }
-    job.output.prepare_feedback(class.submissions.iter().map(|submission| &submission.name))?;
-    let is_shared_out = arguments.slurm.slurm.is_some() || arguments.shard.is_some();
-    let untimed = work.problems.iter().find(|problem| problem.time_inference.is_some());
-    if let Some(problem) = untimed.filter(|_| is_shared_out && work.problems.len() > 1) {
-        let advice = "each machine might infer another; state one in the package, or give --time-limit";
-        return Err(anyhow!("{} has no time limit, and {advice}", problem.root.display()).into());
-    }
-    let work = job.with_time_limits(work)?;
-    let policy = Policy { fail_fast: arguments.fail_fast, reuse: true, ..Policy::default() };
-    let inferred_limit = work.problems[0].time_inference.as_ref().map(|_| work.problems[0].limits.time);
-    let grading = Grading::new(&job.session, &work, &class)?;
-    if let Some(array) = cluster::job_array(&arguments.slurm, inferred_limit)? {
-        let fingerprints = grading.fingerprints(policy);
-        let report = workflow::cluster::run(&job.session, fingerprints, class.submissions.len(), &array).our_fault()?;
-        return Ok(report.map_or(Exit::Interrupted, |report| job.deliver_report(&report)));
-    }
-    if inferred_limit.is_some() && arguments.shard.is_some() {
-        let warning = "another machine may infer another time limit; give every shard the same --time-limit";
-        job.session.tell(Event::Warning(warning.into()));
-    }
-    Ok(job.deliver_report(&grading.run(policy, arguments.shard)))
-}
-
-/// The class, unless an output would take the place of its files or become a part of a student's work.
-fn gather(job: &Job, work: &Coursework, arguments: &Grade) -> anyhow::Result<Class> {
-    let Grade { submissions, roster, name_pattern, layout, .. } = arguments;
-    job.output.spare(|| Inputs::default().and("the class", submissions).and("the roster", roster))?;
-    let (name_pattern, roster, outputs) = (name_pattern.clone(), roster.clone(), job.output.paths());
-    let options = intake::Options { layout: *layout, name_pattern, roster, outputs, ..intake::Options::default() };
-    let class = workflow::grade::gather(&job.session, work, submissions, options)?;
-    for output in job.output.paths() {
-        let real = tree::real_path(&output);
-        if let Some(work) = class.on_disk.iter().find(|work| real.starts_with(tree::real_path(work))) {
-            bail!(
-                "{} would be written into {}, a student's work; choose another place",
-                output.display(),
-                work.display()
-            );
-        }
-    }
-    Ok(class)
-}
-
-pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
-    let mut output = Output::open(&arguments.output)?;
-    output.feedback.clone_from(&arguments.feedback);
-    output.spare(|| Inputs::default().and("the reports to merge", &arguments.reports))?;
-    let reports = arguments.reports.iter().map(|path| workflow::merge::read(path)).collect::<anyhow::Result<_>>()?;
-    let (report, warnings) = workflow::merge::join(reports)?;
-    output.prepare_feedback(report.problems.iter().take(1).flat_map(|own| &own.submissions).map(|own| &own.name))?;
-    warnings.into_iter().for_each(|warning| Progress::new(true).show(Event::Warning(warning)));
-    Ok(output.deliver(&report))
 }
 
 pub fn regen(arguments: &Regen) -> Result<Exit, Failure> {
@@ -107,6 +41,9 @@ pub fn regen(arguments: &Regen) -> Result<Exit, Failure> {
 
 pub fn generate(arguments: &Gen) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.common)?;
+    if let (true, Some(out)) = (arguments.visible, &arguments.out) {
+        return hand_out(&job, &arguments.problem, out);
+    }
     let Coursework { assignment, mut problems } = job.load_for_writing(&arguments.problem)?;
     let has_recipes = |problem: &Problem| problem.cases.iter().any(|case| case.recipe.is_some());
     if arguments.out.is_none() && problems.iter().any(has_recipes) {
@@ -118,6 +55,21 @@ pub fn generate(arguments: &Gen) -> Result<Exit, Failure> {
         workflow::generate::run(&job.session, problem, arguments.out.as_ref().map(own).as_deref())
     };
     Ok(job.deliver(Command::Gen, problems.iter().map(generate).collect::<anyhow::Result<_>>()?))
+}
+
+fn hand_out(job: &Job, problem: &Path, out: &Path) -> Result<Exit, Failure> {
+    if tree::real_path(problem).starts_with(tree::real_path(out)) {
+        return Err(anyhow!("--out {} holds the problem itself; choose a new folder", out.display()).into());
+    }
+    export::check("--visible", out)?;
+    let Coursework { assignment, problems } = job.load(problem, None)?;
+    let handouts = problems.iter().map(|own| Handout::new(&job.session, own)).collect::<anyhow::Result<Vec<_>>>()?;
+    let write = |(handout, problem): (&Handout, &Problem)| {
+        let folder = if assignment.is_some() { out.join(tree::name_of(&problem.root)) } else { out.to_owned() };
+        handout.write(&job.session, &folder)
+    };
+    let reports = export::replace("--visible", out, || handouts.iter().zip(&problems).map(write).collect())?;
+    Ok(job.deliver(Command::Gen, reports))
 }
 
 pub fn check(arguments: &Check) -> Result<Exit, Failure> {

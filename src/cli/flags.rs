@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::files::cache;
+use crate::files::{cache, sheet};
 use crate::judge::SessionOptions;
 use crate::model::{Sandbox, Submission, Tier, parse_size, parse_time};
 use crate::problem::Settings;
@@ -110,6 +110,32 @@ pub struct OutputFlags {
     /// Print every row and every failure
     #[arg(short, long)]
     pub verbose: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Grades")]
+pub struct GradeFlags {
+    /// Write the roster here with the scores filled in, for Canvas or Moodle to import
+    #[arg(long, value_name = "FILE")]
+    pub upload: Option<PathBuf>,
+    /// The roster's column to fill, such as HW1 [default: the only one that takes scores]
+    #[arg(long, value_name = "NAME", requires = "upload")]
+    pub column: Option<String>,
+    /// The part of its score that late work loses, such as 25%
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    pub late_penalty: Option<f64>,
+    /// A CSV file of changes to scores: id or name, and any of problem, add, score, late (excused) and note
+    #[arg(long, value_name = "FILE")]
+    pub adjust: Option<PathBuf>,
+    /// List the students whose score is not that of this earlier report
+    #[arg(long, value_name = "REPORT.json")]
+    pub previous: Option<PathBuf>,
+}
+
+/// The sign is needed, as a bare number might be points or a fraction.
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').and_then(sheet::number);
+    number.filter(|own| (0.0..=100.0).contains(own)).ok_or("write a percentage from 0% to 100%, with its sign")
 }
 
 #[derive(Args)]

@@ -2,12 +2,14 @@
 
 mod actions;
 mod arguments;
+mod class;
 mod cluster;
 mod commands;
 mod describe;
 mod doctor;
 mod exit;
 mod flags;
+mod grades;
 mod inputs;
 mod job;
 mod output;
@@ -49,13 +51,13 @@ fn run(arguments: Arguments) -> Result<Exit, Failure> {
     }
     match arguments.verb {
         Verb::Test(test) => commands::test(&test),
-        Verb::Grade(grade) => commands::grade(&grade),
+        Verb::Grade(grade) => class::grade(&grade),
         Verb::Regen(regen) => commands::regen(&regen),
         Verb::Gen(generate) => commands::generate(&generate),
         Verb::Check(check) => commands::check(&check),
         Verb::Stress(stress) => commands::stress(&stress),
         Verb::Init(init) => commands::init(&init),
-        Verb::Merge(merge) => commands::merge(&merge),
+        Verb::Merge(merge) => class::merge(&merge),
         Verb::Schema { of } => describe::schema(of),
         Verb::Completions { shell } => describe::completions(shell),
         Verb::Man => describe::manual(),

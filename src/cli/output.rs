@@ -12,7 +12,7 @@ use super::actions;
 use super::exit::{Exit, Failure, OurFault};
 use super::flags::OutputFlags;
 use super::inputs::Inputs;
-use crate::files::{atomic, own_output, text};
+use crate::files::{atomic, own_output, text, tree};
 use crate::model::{Command, Finding, Report, Severity};
 use crate::report::{self, Format, Layout, Verbosity, feedback, findings, workflow_commands};
 
@@ -56,6 +56,8 @@ pub struct Output {
     files: Vec<(PathBuf, Format)>,
     /// A folder to write a file for each submission into.
     pub feedback: Option<PathBuf>,
+    /// Another part writes this, but it must keep clear of the inputs too.
+    upload: Option<PathBuf>,
     pub layout: Layout,
 }
 
@@ -78,17 +80,26 @@ impl Output {
             _ => Verbosity::Normal,
         };
         let columns = terminal.unwrap_or(COLUMNS_WITHOUT_TERMINAL).max(FEWEST_COLUMNS);
-        Ok(Self { format: flags.format, files, feedback: None, layout: Layout { columns, verbosity } })
+        Ok(Self { format: flags.format, files, feedback: None, upload: None, layout: Layout { columns, verbosity } })
     }
 
-    /// The report files and the folder for feedback.
+    pub fn add_upload(&mut self, path: &Path) -> Result<(), Failure> {
+        if self.paths().iter().any(|own| tree::real_path(own) == tree::real_path(path)) {
+            return Err(anyhow!("--upload {} is another output too; choose another name", path.display()).into());
+        }
+        self.upload = Some(path.to_owned());
+        atomic::check_writable(path).our_fault()
+    }
+
+    /// The report files, the upload and the folder for feedback.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.files.iter().map(|(path, _)| path).chain(&self.feedback).cloned().collect()
+        self.files.iter().map(|(path, _)| path).chain(&self.upload).chain(&self.feedback).cloned().collect()
     }
 
     /// Fails if a report would take the place of an input.
     pub fn spare(&self, inputs: impl FnOnce() -> Inputs<'static>) -> anyhow::Result<()> {
-        let inputs = if self.files.is_empty() { return Ok(()) } else { inputs() };
+        let inputs = if self.files.is_empty() && self.upload.is_none() { return Ok(()) } else { inputs() };
+        self.upload.iter().try_for_each(|path| inputs.spare("--upload", path))?;
         self.files.iter().try_for_each(|(path, _)| inputs.spare("--report", path))
     }
 
@@ -196,10 +207,10 @@ fn keep_copy(path: &Path) -> anyhow::Result<PathBuf> {
 
 /// An interrupted run leaves the feedback of those whom it did not finish.
 fn write_feedback(report: &Report, folder: &Path) -> impl Iterator<Item = anyhow::Result<()>> {
-    let students = report.problems.iter().take(1).flat_map(|problem| &problem.submissions);
+    let students = report.students().iter();
     let files =
         feedback::file_names(students.map(|own| &own.name)).into_iter().map(|name| folder.join(name)).enumerate();
-    let is_unfinished = |student| report.interrupted && report.results_of(student).any(|(_, own)| own.score.is_none());
+    let is_unfinished = |student| report.interrupted && report.standing(student).score.is_none();
     files
         .filter(move |(student, path)| !(is_unfinished(*student) && path.exists()))
         .map(|(student, path)| atomic::write_with(&path, |out| feedback::write(report, student, out)))

@@ -180,6 +180,11 @@ pub fn listed(items: impl IntoIterator<Item = impl ToString>, most: usize) -> St
     }
 }
 
+/// As [`listed`], with quotes around a name that has a comma of its own, as `Kim, Minsu` does.
+pub fn listed_names(names: &[&str], most: usize) -> String {
+    listed(names.iter().map(|name| if name.contains(',') { format!("\"{name}\"") } else { (*name).to_owned() }), most)
+}
+
 /// `1 case`, `2 cases`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

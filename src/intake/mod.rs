@@ -10,12 +10,11 @@ mod listing;
 mod naming;
 mod platform;
 mod resubmission;
-mod roster;
-mod roster_file;
 mod stage;
 mod students;
 #[cfg(test)]
 mod tests;
+mod typed;
 mod upload;
 mod wrapper;
 
@@ -26,10 +25,11 @@ use anyhow::{Result, ensure};
 use crate::files::text;
 use crate::files::tree::TemporaryFolder;
 use crate::model::{ClassLayout, Submission};
+use crate::roster::{self, Roster, Seat};
 use listing::Lister;
 use naming::NameReader;
 use stage::Stage;
-use students::Student;
+use students::Work;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -58,6 +58,9 @@ pub struct Class {
     pub files: Vec<Vec<String>>,
     /// Those of the files and folders that lie in no zip.
     pub on_disk: Vec<PathBuf>,
+    /// Each piece of work that could be unpacked: the name of its student or team, and its folder.
+    pub unpacked: Vec<(String, PathBuf)>,
+    pub roster: Option<Roster>,
     pub warnings: Vec<String>,
     arguments: Vec<PathBuf>,
     staged: TemporaryFolder,
@@ -74,29 +77,37 @@ impl Class {
 pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) -> bool) -> Result<Class> {
     let naming = NameReader::new(options, is_source)?;
     let mut warnings = Vec::new();
-    let roster = options.roster.as_deref().map(|path| roster_file::read(path, &mut warnings)).transpose()?;
+    let roster = options.roster.as_deref().map(|path| Roster::read(path, &mut warnings)).transpose()?;
     let entries = arguments::entries(paths, &Lister::new(&naming, options), &mut warnings)?;
     let choice = layout::choose(&entries, options.layout, &naming)?;
     let on_disk = entries.iter().filter_map(|entry| entry.upload.disk_path()).map(PathBuf::from).collect();
     let entries = layout::read(entries, &choice, &naming, &mut warnings);
-    let mut students = students::group(entries, &naming, &mut warnings);
-    if let Some(roster) = &roster {
-        let absent = roster::absentees(roster, &students, &mut warnings);
-        students.extend(absent);
-    }
+    let work = students::group(entries, &naming, &mut warnings);
+    let seats = roster::seats(roster.as_ref(), &work.iter().map(Work::claim).collect::<Vec<_>>(), &mut warnings);
     ensure!(
-        !students.is_empty(),
+        !seats.is_empty(),
         "no submissions in {}; give a file or a folder for each student{}",
         text::listed(paths.iter().map(|path| path.display()), 8),
         warnings.last().map(|warning| format!(" ({warning})")).unwrap_or_default()
     );
-    students::name_uniquely(&mut students);
 
-    let shown = |student: &Student| student.work.iter().map(|entry| entry.upload.shown.clone()).collect();
-    let files = students.iter().map(shown).collect();
+    let shown = |claim: usize| work[claim].entries.iter().map(|entry| entry.upload.shown.clone()).collect();
+    let files = seats.iter().map(|seat| seat.claim.map(shown).unwrap_or_default()).collect();
     let staged = TemporaryFolder::new()?;
     let mut stage = Stage::new(staged.path(), &naming, options.keeps_folders);
-    let submissions = students.into_iter().map(|student| stage.submission(student)).collect();
+    let (mut programs, mut unpacked) = (vec![None; work.len()], Vec::new());
+    let mut submission = |Seat { claim, name, person, late }| {
+        let Some(claim) = claim else {
+            return Submission { person, ..Submission::absent(name) };
+        };
+        let program: &Submission = programs[claim].get_or_insert_with(|| {
+            let (program, folder) = stage.submission(&work[claim]);
+            unpacked.extend(folder.map(|folder| (person.team.as_ref().unwrap_or(&name).clone(), folder)));
+            program
+        });
+        Submission { name, person, late: late || program.late, ..program.clone() }
+    };
+    let submissions = seats.into_iter().map(&mut submission).collect();
     let arguments = paths.iter().chain(&options.roster).cloned().collect();
-    Ok(Class { layout: choice.layout, submissions, files, on_disk, warnings, arguments, staged })
+    Ok(Class { layout: choice.layout, submissions, files, on_disk, unpacked, roster, warnings, arguments, staged })
 }

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use super::identity::Handed;
 use super::naming::NameReader;
-use super::students::Student;
+use super::students::Work;
+use super::typed;
 use super::upload::{Location, Upload};
 use crate::files::archive::{self, Destination, Quota, Refusal};
 use crate::files::{text, tree};
@@ -31,31 +32,33 @@ impl<'a> Stage<'a> {
         Self { root, naming, keeps_folders, students: 0, bytes: 0 }
     }
 
-    pub fn submission(&mut self, student: Student) -> Submission {
-        let work = &student.work;
-        let Some(chief) = work.iter().find(|entry| self.naming.may_hold_program(&entry.upload)).or(work.first()) else {
-            return Submission::new(student.name, "", Content::Nothing(Verdict::Skip, "no submission".into()));
-        };
+    /// Also the folder that it was unpacked to, if it could be.
+    pub fn submission(&mut self, work: &Work) -> (Submission, Option<PathBuf>) {
+        let entries = &work.entries;
+        let mut files = entries.iter().filter(|entry| !typed::is_typed(entry));
+        let chief = files.find(|entry| self.naming.may_hold_program(&entry.upload)).unwrap_or(&entries[0]);
         self.students += 1;
         let folder = self.root.join(self.students.to_string());
-        let (content, shown) = match self.program(work, &folder) {
-            Ok((path, shown)) => (Content::Tool(Tool::Program(Source::at(path))), shown),
-            Err(Refusal::Unacceptable(reason)) => (Content::Nothing(Verdict::Ce, reason), None),
-            Err(Refusal::Fault(reason)) => (Content::Nothing(Verdict::Je, reason), None),
-        };
-        if matches!(content, Content::Nothing(..)) {
+        let staged = self.program(entries, &folder);
+        if staged.is_err() {
             // Frees the space early; what stays goes with the whole stage.
             let _ = tree::remove(&folder);
         }
-        Submission {
-            late: work.iter().any(|entry| entry.identity.late),
+        let folder = staged.is_ok().then_some(folder);
+        let (content, shown) = staged.unwrap_or_else(|refusal| match refusal {
+            Refusal::Unacceptable(reason) => (Content::Nothing(Verdict::Ce, reason), None),
+            Refusal::Fault(reason) => (Content::Nothing(Verdict::Je, reason), None),
+        });
+        let submission = Submission {
+            late: entries.iter().any(|entry| entry.identity.late),
             label: chief.label.clone(),
-            ..Submission::new(student.name, shown.unwrap_or_else(|| chief.upload.shown.clone()), content)
-        }
+            ..Submission::new(&work.name, shown.unwrap_or_else(|| chief.upload.shown.clone()), content)
+        };
+        (submission, folder)
     }
 
     /// The staged program and, if it has one source file, where the user finds that.
-    fn program(&mut self, work: &[Handed], folder: &Path) -> Result<(PathBuf, Option<String>), Refusal> {
+    fn program(&mut self, work: &[Handed], folder: &Path) -> Result<(Content, Option<String>), Refusal> {
         if self.bytes > MAX_CLASS_BYTES {
             let most = MAX_CLASS_BYTES >> 30;
             return Err(Refusal::Fault(format!("the class unpacks to more than {most} GiB; grade it in parts")));
@@ -72,12 +75,21 @@ impl<'a> Stage<'a> {
             return Err(Refusal::Fault(message));
         }
         self.bytes += copy.destination.bytes();
-        Ok(match (&copy.files[..], &sources[..]) {
+        // A script or a binary needs no extension.
+        let may_run =
+            !sources.is_empty() || copy.files.iter().any(|file| Path::new(&file.name()).extension().is_none());
+        if let Some(text) = work.iter().find(|entry| typed::is_typed(entry))
+            && !may_run
+        {
+            return Ok((Content::Nothing(Verdict::Je, typed::MESSAGE.into()), Some(text.upload.shown.clone())));
+        }
+        let (path, shown) = match (&copy.files[..], &sources[..]) {
             ([only], _) if only.parts.len() > 1 && self.keeps_folders => (folder.to_owned(), Some(only.shown.clone())),
             ([only], _) => (copy.destination.path_of(&only.parts), Some(only.shown.clone())),
             (_, [only]) => (folder.to_owned(), Some(only.shown.clone())),
             _ => (folder.to_owned(), None),
-        })
+        };
+        Ok((Content::Tool(Tool::Program(Source::at(path))), shown))
     }
 }
 

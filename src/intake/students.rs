@@ -1,21 +1,36 @@
 //! Groups what was handed in by student, keeping the newest attempt.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::identity::{Handed, Identity, Scheme};
 use super::naming::NameReader;
-use super::resubmission;
+use super::{resubmission, typed};
 use crate::files::text;
 use crate::model::ClassLayout;
+use crate::roster::Claim;
 
-pub struct Student {
+/// What one student or team handed in.
+pub struct Work {
     pub name: String,
     pub id: Option<String>,
-    /// Empty if nothing was handed in.
-    pub work: Vec<Handed>,
+    /// There is at least one.
+    pub entries: Vec<Handed>,
 }
 
-pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<String>) -> Vec<Student> {
+impl Work {
+    pub fn claim(&self) -> Claim<'_> {
+        let first = &self.entries[0];
+        Claim {
+            name: &self.name,
+            id: self.id.as_deref(),
+            platform: if let Scheme::Platform(platform) = first.scheme { Some(platform) } else { None },
+            path: &first.upload.shown,
+            is_labelled: self.entries.iter().any(|entry| entry.label.is_some()),
+        }
+    }
+}
+
+pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<String>) -> Vec<Work> {
     let is_unmatched = |entry: &&Handed| entry.scheme == Scheme::Plain && entry.label.is_none();
     if naming.has_pattern() && entries.iter().any(|entry| is_unmatched(&entry)) {
         warnings.push(format!("--name-pattern does not match {}", listed(entries.iter().filter(is_unmatched))));
@@ -32,10 +47,10 @@ pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<Strin
         if scheme == Scheme::Plain && work.iter().filter(|entry| is_rival(entry)).count() > 1 {
             let rivals: Vec<_> = work.into_iter().filter(is_rival).collect();
             warnings.push(format!("{} have one name in {scope:?}, and get a row each", listed(&rivals)));
-            students.extend(rivals.into_iter().map(|entry| Student {
+            students.extend(rivals.into_iter().map(|entry| Work {
                 name: name.clone(),
                 id: None,
-                work: vec![entry],
+                entries: vec![entry],
             }));
             continue;
         }
@@ -48,7 +63,13 @@ pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<Strin
         if !older.is_empty() {
             warnings.push(format!("{name}: graded the newest attempt, and not {}", listed(&older)));
         }
-        students.push(Student { name, id, work });
+        if naming.has_several_programs && work.len() > 1 && work.iter().any(typed::is_typed) {
+            warnings.push(format!("{name} also typed text, which is not graded; it may answer a problem"));
+        }
+        // Blackboard and anonymous grading name the files after the id.
+        let is_named_by_id = matches!(scheme, Scheme::Platform(ClassLayout::Canvas | ClassLayout::Blackboard));
+        let id = id.or(is_named_by_id.then(|| name.trim_start_matches("anon_").to_owned()));
+        students.push(Work { name, id, entries: work });
     }
     students
 }
@@ -57,12 +78,11 @@ fn listed<'a>(entries: impl IntoIterator<Item = &'a Handed>) -> String {
     text::shorten(&entries.into_iter().map(|entry| &*entry.upload.name).collect::<Vec<_>>().join(", "), 200)
 }
 
-/// A student who only typed an answer has nothing else, and still gets a row.
+/// An attempt that was only typed has nothing else, and keeps its receipt.
 fn drop_receipts(work: &mut Vec<Handed>) {
-    let is_receipt = |entry: &Handed| entry.identity.file == entry.upload.name;
-    if !work.iter().all(is_receipt) {
-        work.retain(|entry| !is_receipt(entry));
-    }
+    let with_files: HashSet<_> =
+        work.iter().filter(|entry| !typed::is_typed(entry)).map(|entry| entry.identity.attempt).collect();
+    work.retain(|entry| !typed::is_typed(entry) || !with_files.contains(&entry.identity.attempt));
 }
 
 /// The entries that count, and those that were replaced. Canvas replaces file by file; other attempts are whole.
@@ -74,25 +94,4 @@ fn newest(mut work: Vec<Handed>) -> (Vec<Handed>, Vec<Handed>) {
         let is_current = *scheme == Scheme::Platform(ClassLayout::Canvas) || Some(identity.attempt) == last;
         is_current && files.insert(identity.file.clone())
     })
-}
-
-/// Tells namesakes apart by id or else by path, and sorts.
-pub fn name_uniquely(students: &mut [Student]) {
-    let mut counts = HashMap::new();
-    for student in students.iter() {
-        *counts.entry(student.name.clone()).or_insert(0) += 1;
-    }
-    let mut taken: HashSet<_> = counts.iter().filter(|(_, count)| **count == 1).map(|(name, _)| name.clone()).collect();
-    let mut copies = HashMap::new();
-    for student in students.iter_mut().filter(|student| counts[&student.name] > 1) {
-        let mark = student.id.as_ref().or(student.work.first().map(|entry| &entry.upload.shown));
-        let marked = mark.map_or(student.name.clone(), |mark| format!("{} ({mark})", student.name));
-        student.name = marked.clone();
-        let copies = copies.entry(marked.clone()).or_insert(1);
-        while !taken.insert(student.name.clone()) {
-            *copies += 1;
-            student.name = format!("{marked} ({copies})");
-        }
-    }
-    students.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
 }

@@ -8,22 +8,13 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::checker::convention::CRASH_REPORTS;
 use crate::exec::{Ending, Execution, MAX_IN_MEMORY, Shortage};
-use crate::files::{text, tree};
+use crate::files::tree;
 use crate::language::{Builder, Program, SCRATCH_BYTES, missing_command};
 use crate::model::{Limits, Tier, Verdict, show_size, show_time};
 
-const STDERR_LINES: usize = 8;
-
-/// The last few lines of standard error, safe to print.
+/// The few lines of standard error that matter, safe to print.
 pub fn stderr_end(program: &Program, execution: &Execution) -> Option<String> {
-    let stderr = program.stderr_of(execution);
-    let lines: Vec<_> = stderr.trim_end().lines().collect();
-    // A JVM names the exception first and then lists frames, which would push the name out of sight.
-    let is_frame = |line: &&str| line.starts_with("\tat ") || line.starts_with("    at ");
-    let repeats_frames = |index: usize| index >= 2 && lines[index - 2..=index].iter().all(is_frame);
-    let kept: Vec<_> = (0..lines.len()).rev().filter(|&index| !repeats_frames(index)).take(STDERR_LINES).collect();
-    let end: Vec<_> = kept.into_iter().rev().map(|index| text::shorten(&text::printable(lines[index]), 150)).collect();
-    Some(end.join("\n")).filter(|end| !end.is_empty())
+    super::stderr::excerpt(&program.stderr_of(execution))
 }
 
 /// How one of the problem's own programs ended, with the last thing it said.

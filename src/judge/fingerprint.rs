@@ -150,13 +150,13 @@ impl<'a> Fingerprint<'a> {
         self.value(arguments).tools([generator])
     }
 
-    pub fn submission(&mut self, Submission { name, path: _, content, late, label }: &Submission) -> &mut Self {
+    pub fn submission(&mut self, Submission { name, path: _, content, person, late, label }: &Submission) -> &mut Self {
         match content {
             Content::Tool(Tool::Program(source)) => self.bundle(&self.tools.problem.with_rules(source)),
             Content::Nothing(verdict, _) => self.value(verdict),
             other => self.value(other),
         };
-        self.value(&(name, late, label))
+        self.value(&(name, person, late, label))
     }
 
     pub fn value(&mut self, value: &impl std::fmt::Debug) -> &mut Self {

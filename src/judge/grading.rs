@@ -8,7 +8,6 @@ use anyhow::{Result, anyhow};
 use log::info;
 
 use super::case_data::CaseData;
-use super::choices;
 use super::data::{Data, Defect};
 use super::hint::Tutor;
 use super::repeat;
@@ -17,18 +16,20 @@ use super::score;
 use super::session::Session;
 use super::store::Store;
 use super::tools::Tools;
+use super::{choices, code};
 use crate::checker;
 use crate::files::digest::Digest;
 use crate::files::memo::Memo;
 use crate::files::text;
 use crate::language::{Bundle, Language, NotBuilt};
 use crate::model::{
-    Case, CaseInfo, CaseResult, Content, Excerpt, Finding, FindingKind, ProblemReport, SkipReason, Source, Submission,
-    SubmissionReport, Tool, Verdict,
+    Case, CaseInfo, CaseResult, Code, Content, Excerpt, Finding, FindingKind, ProblemReport, SkipReason, Source,
+    SourceText, Submission, SubmissionReport, Tool, Verdict,
 };
 use crate::problem::Problem;
 
 const INPUT_LINES_SHOWN: usize = 12;
+const ANSWER_LINES_SHOWN: usize = 6;
 
 /// What is known of how a submission was built.
 #[derive(Clone, Default)]
@@ -62,6 +63,8 @@ struct Entry {
     file: String,
     /// As its author would type it.
     command: String,
+    /// Without its sources, of which a class has too many to keep.
+    code: Code,
 }
 
 pub struct Judge<'a> {
@@ -112,7 +115,21 @@ impl<'a> Judge<'a> {
         choices::findings(submission, bundle, &self.problem.rules.provided)
             .into_iter()
             .for_each(|finding| self.note(finding));
-        Entry { file: bundle.own_entry().own_name.display().to_string(), command: bundle.command_by_hand() }
+        Entry {
+            file: bundle.own_entry().own_name.display().to_string(),
+            command: bundle.command_by_hand(),
+            code: Code { sources: Vec::new(), ..code::of(bundle, &self.tools.builder.languages) },
+        }
+    }
+
+    /// The digest and the size of a submission's code.
+    pub fn code(&self, submission: &Submission) -> Option<Code> {
+        self.entry(submission).map(|entry| entry.code)
+    }
+
+    pub fn sources(&self, submission: &Submission) -> Option<Vec<SourceText>> {
+        let bundle = self.tools.builder.bundle(&self.problem.with_rules(submission.tool()?.source()?)).ok()?;
+        Some(code::of(&bundle, &self.tools.builder.languages).sources)
     }
 
     /// The row of a submission that is neither built nor run.
@@ -181,6 +198,7 @@ impl<'a> Judge<'a> {
     fn blank(&self, submission: &Submission, BuiltAs { language, standard }: BuiltAs) -> SubmissionReport {
         SubmissionReport {
             name: submission.name.clone(),
+            person: submission.person.clone(),
             path: submission.path.clone(),
             entry: self.entry(submission).map(|entry| entry.file),
             limits: self.problem.limits_for(language.as_deref()).into(),
@@ -273,7 +291,9 @@ impl<'a> Judge<'a> {
     pub fn report(&self, submissions: Vec<SubmissionReport>) -> ProblemReport {
         let describe = |(index, case): (usize, &Case)| {
             let failed = submissions.iter().any(|own| own.cases.get(index).is_some_and(|run| run.verdict.is_failure()));
-            self.describe(case, if failed { self.data.input(case).ok() } else { None })
+            let (answer, answer_extent) = Excerpt::into_fields(if failed { self.answer_start(index) } else { None });
+            let input = if failed { self.data.input(case).ok() } else { None };
+            CaseInfo { answer, answer_extent, ..self.describe(case, input) }
         };
         let cases = self.problem.cases.iter().enumerate().map(describe).collect();
         let mut findings = self.findings.lock().expect("no panic holds this lock").iter().cloned().collect();
@@ -287,8 +307,15 @@ impl<'a> Judge<'a> {
             cases,
             findings,
             submissions,
+            identical: Vec::new(),
             stress: None,
         }
+    }
+
+    /// What a checker program reads there may be no output at all, or a secret.
+    fn answer_start(&self, index: usize) -> Option<Excerpt> {
+        self.problem.checker_of(&self.problem.cases[index]).comparison()?;
+        checker::preview(self.data.question(index).ok()?.answer.open().ok()?, ANSWER_LINES_SHOWN).ok()
     }
 
     /// With an input: its start, and a drawing if the problem is built in and the input is small.
@@ -298,6 +325,7 @@ impl<'a> Judge<'a> {
         let start = input.as_ref().and_then(|input| checker::preview(input.open().ok()?, INPUT_LINES_SHOWN).ok());
         let drawing = self.problem.tutor.and_then(|builtin| builtin.explain(&input?.bytes(16 << 10)?));
         let ((input, input_extent), (explanation, picture)) = (Excerpt::into_fields(start), drawing.unzip());
-        CaseInfo { name: case.name.clone(), hidden: case.hidden, input, input_extent, files, explanation, picture }
+        let (name, hidden) = (case.name.clone(), case.hidden);
+        CaseInfo { name, hidden, input, input_extent, files, explanation, picture, ..CaseInfo::default() }
     }
 }

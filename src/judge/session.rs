@@ -152,6 +152,10 @@ impl Session {
             strict: false,
             shard: None,
             assignment: None,
+            warnings: Vec::new(),
+            roster: None,
+            late_penalty: None,
+            previous: None,
             problems,
         }
     }

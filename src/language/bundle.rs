@@ -221,6 +221,14 @@ impl Bundle {
         self.files.iter().filter(|file| file.is_source)
     }
 
+    /// What its author wrote, without data and notes. The entry is first.
+    pub fn own_code(&self, languages: &Languages) -> Vec<&BundleFile> {
+        let entry = self.own_entry();
+        let is_code = |file: &&BundleFile| file.is_source || languages.is_code(&file.name) || is_build_file(&file.name);
+        let others = self.files.iter().filter(|file| file.name != entry.name).filter(is_code);
+        [entry].into_iter().chain(others).filter(|file| !file.is_provided).collect()
+    }
+
     /// Covers all of it, and is the same on every machine.
     pub fn fingerprint(&self) -> Digest {
         let mut key = Key::new("bundle");

@@ -3,10 +3,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Builtin, CaseResult, MIB, Verdict};
+use super::{Builtin, CaseResult, MIB, Person, Verdict};
 
 pub const MAX_SUBMISSION_FILES: usize = 5000;
 pub const MAX_SUBMISSION_BYTES: u64 = 128 * MIB;
+pub const NO_SUBMISSION: &str = "no submission";
 
 /// A program on disk: a source file, a script, a binary, or a folder of sources.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -141,13 +142,18 @@ pub struct Submission {
     /// Where the user would look for it.
     pub path: String,
     pub content: Content,
+    pub person: Person,
     pub late: bool,
     pub label: Option<Label>,
 }
 
 impl Submission {
     pub fn new(name: impl Into<String>, path: impl Into<String>, content: Content) -> Self {
-        Self { name: name.into(), path: path.into(), content, late: false, label: None }
+        Self { name: name.into(), path: path.into(), content, person: Person::default(), late: false, label: None }
+    }
+
+    pub fn absent(name: String) -> Self {
+        Self::new(name, "", Content::Nothing(Verdict::Skip, NO_SUBMISSION.into()))
     }
 
     /// One of a problem's own, named after its label and its file.

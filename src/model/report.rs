@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Case, ClassLayout, Detail, Extent, FileInfo, Finding, FindingKind, Limits, Picture, Severity, Shard, SkipReason,
-    Tier, Verdict,
+    Case, ClassLayout, Code, Detail, Extent, FileInfo, Finding, FindingKind, Limits, Person, Picture, ScoreHistory,
+    Severity, Shard, SkipReason, Standing, Tier, Verdict,
 };
 
 pub const REPORT_VERSION: u32 = 1;
@@ -52,6 +52,18 @@ pub struct Report {
     /// From `grade`: set if the problems were handed in together. Each then has the same submissions, in the same order.
     #[serde(default, skip_serializing_if = "is_default")]
     pub assignment: Option<AssignmentReport>,
+    /// From `grade`: what was ignored or in doubt when the class and its roster were read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub warnings: Vec<String>,
+    /// The path of the roster, as it was given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub roster: Option<String>,
+    /// The percentage of its score that late work loses.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub late_penalty: Option<f64>,
+    /// The path of the report that the previous scores are from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub previous: Option<String>,
     pub problems: Vec<ProblemReport>,
 }
 
@@ -68,10 +80,14 @@ pub struct AssignmentReport {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Total {
     pub name: String,
+    #[serde(flatten)]
+    pub person: Person,
     /// That of the first failing problem; any JE wins. It is PC if some are accepted and the rest left out.
     pub verdict: Verdict,
-    /// Null if that of any problem is.
+    /// Null if that of any problem is, unless the staff set it.
     pub score: Option<f64>,
+    #[serde(flatten)]
+    pub history: ScoreHistory,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -111,9 +127,14 @@ impl Report {
         self.sandbox == Tier::Limits
     }
 
+    /// A JE no longer counts once the staff have given the work a score.
     pub fn has_judge_error(&self) -> bool {
-        self.submissions().any(|submission| submission.verdict == Verdict::Je)
-            || self.findings().any(|finding| finding.kind == FindingKind::JudgeError)
+        let is_open = |own: Standing| own.verdict == Verdict::Je && own.score.is_none();
+        let has_open = match self.assignment {
+            Some(_) => self.standings().any(is_open),
+            None => self.submissions().map(SubmissionReport::standing).any(is_open),
+        };
+        has_open || self.findings().any(|finding| finding.kind == FindingKind::JudgeError)
     }
 
     pub fn fails_on(&self, finding: &Finding) -> bool {
@@ -141,6 +162,9 @@ pub struct ProblemReport {
     pub cases: Vec<CaseInfo>,
     pub findings: Vec<Finding>,
     pub submissions: Vec<SubmissionReport>,
+    /// From `grade`: each list names the submissions whose code is the same, unless they are one team's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub identical: Vec<Vec<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub stress: Option<Stress>,
 }
@@ -188,6 +212,11 @@ pub struct CaseInfo {
     pub input: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub input_extent: Option<Extent>,
+    /// For such a case: the start of the answer, unless a checker program judges it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub answer: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub answer_extent: Option<Extent>,
     /// For such a case: up to 20 of its own files, and of the problem's that its arguments name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<FileInfo>,
@@ -202,6 +231,8 @@ pub struct CaseInfo {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SubmissionReport {
     pub name: String,
+    #[serde(flatten)]
+    pub person: Person,
     pub path: String,
     /// The file that the program starts in, relative to the submission.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -218,8 +249,10 @@ pub struct SubmissionReport {
     /// Why no case was run, unless it failed to build.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skip_reason: Option<SkipReason>,
-    /// Null when no fair score can be given: after a JE or an interruption.
+    /// After any penalty or adjustment. Null when no fair score can be given: after a JE or an interruption.
     pub score: Option<f64>,
+    #[serde(flatten)]
+    pub history: ScoreHistory,
     /// 0 if the problem has no maximum.
     pub max_score: f64,
     /// About the first failure; for CE, the compiler's words.
@@ -244,6 +277,8 @@ pub struct SubmissionReport {
     pub hint: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupScore>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub code: Option<Code>,
     /// Empty when there was no program to run.
     pub cases: Vec<CaseResult>,
 }
@@ -258,6 +293,16 @@ pub struct LimitNeeded {
 }
 
 impl SubmissionReport {
+    /// The roster's name for the student, if there is one.
+    pub fn shown_name(&self) -> &str {
+        self.person.roster_name.as_ref().unwrap_or(&self.name)
+    }
+
+    /// Whether nothing was handed in for the problem. The oldest reports give no reason for a SKIP.
+    pub fn is_absent(&self) -> bool {
+        self.skip_reason == Some(SkipReason::NoSubmission) || (self.verdict == Verdict::Skip && self.path.is_empty())
+    }
+
     /// The index of the case that decided the verdict, unless that is AC.
     pub fn deciding_case(&self) -> Option<usize> {
         self.cases.iter().position(|case| case.verdict == self.verdict && self.verdict != Verdict::Ac)

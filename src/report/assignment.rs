@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::style::{self, Align, Cell, FAINT, HEADING, paint};
-use super::{Layout, Verbosity, class, findings};
+use super::{Layout, Verbosity, class, findings, grades};
 use crate::files::text::counted;
-use crate::model::{AssignmentReport, Finding, ProblemReport, Report, SkipReason, SubmissionReport, Verdict};
+use crate::model::{AssignmentReport, Finding, ProblemReport, Report, SubmissionReport, Verdict};
 
 const NARROWEST_NAME: usize = 10;
 const NAME_BEFORE_VERDICTS: usize = 20;
@@ -21,12 +21,11 @@ pub fn facts(report: &Report, assignment: &AssignmentReport) -> String {
     format!("{}, {} points", counted(report.problems.len(), "problem"), style::score(assignment.max_score))
 }
 
-pub fn summary(assignment: &AssignmentReport) -> String {
-    let mean = class::mean(assignment.totals.iter().map(|total| total.score));
-    let mean = mean.map(|own| format!("; mean score {}", style::out_of(own, assignment.max_score))).unwrap_or_default();
-    let unscored = assignment.totals.iter().filter(|total| total.score.is_none()).count();
+pub fn summary(report: &Report) -> String {
+    let handed_in = report.standings().filter(|own| !own.is_absent).count();
+    let unscored = report.standings().filter(|own| own.score.is_none()).count();
     let unscored = if unscored > 0 { format!("; {unscored} without a total") } else { String::new() };
-    format!("{}{mean}{unscored}", counted(assignment.totals.len(), "student"))
+    format!("{}{}{unscored}", counted(handed_in, "student"), class::absent_and_mean(report.standings()))
 }
 
 pub fn write(
@@ -38,19 +37,17 @@ pub fn write(
 ) -> io::Result<()> {
     if layout.verbosity > Verbosity::Quiet {
         writeln!(out, "{}: {}\n", paint(HEADING, &style::one_line(&assignment.name)), facts(report, assignment))?;
-        write_students(report, assignment, layout, out)?;
+        write_students(report, layout, out)?;
         write_problems(report, layout, out)?;
     }
-    let mut has_written = false;
-    for problem in &report.problems {
-        has_written |= class::write_faults(problem, &format!("{}: ", problem.name), layout, out)?;
-    }
+    grades::write(report, layout, out)?;
+    let has_written = class::write_faults(report, layout, out)?;
     let mut all: Vec<_> = report.findings().cloned().collect();
     Finding::put_in_order(&mut all);
     if findings::write(&all, layout, out)? || has_written {
         writeln!(out)?;
     }
-    writeln!(out, "{}{caveat}", style::wrap(&summary(assignment), layout.columns, "  "))?;
+    writeln!(out, "{}{caveat}", style::wrap(&summary(report), layout.columns, "  "))?;
     class::write_reuse(&report.problems, out)
 }
 
@@ -64,24 +61,18 @@ fn sign(submission: &SubmissionReport, is_brief: bool) -> String {
 }
 
 fn text_of(submission: &SubmissionReport, is_brief: bool) -> String {
-    match (submission.verdict, submission.skip_reason) {
-        (Verdict::Je, _) => "JE".into(),
-        (_, Some(SkipReason::NoSubmission)) => "-".into(),
-        _ if submission.score.is_none() => "?".into(),
-        _ => sign(submission, is_brief) + &rounded(submission.score),
+    match submission.score {
+        None if submission.verdict == Verdict::Je => "JE".into(),
+        None => "?".into(),
+        Some(0.0) if submission.is_absent() => "-".into(),
+        Some(_) => sign(submission, is_brief) + &class::brief_score(submission.standing()),
     }
 }
 
-fn write_students(
-    report: &Report,
-    assignment: &AssignmentReport,
-    layout: Layout,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let students = &report.problems[0].submissions;
+fn write_students(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let students = report.students();
     let widest_name = students.iter().map(|own| class::shown_name(own).width()).max().unwrap_or(0);
-    let total_width =
-        assignment.totals.iter().map(|own| rounded(own.score).len()).max().unwrap_or(0).max("total".len());
+    let total_width = report.standings().map(|own| class::brief_score(own).len()).max().unwrap_or(0).max("total".len());
     let widths = |is_brief: bool, heading: usize| -> Vec<_> {
         let of_cells =
             |problem: &ProblemReport| problem.submissions.iter().map(|own| text_of(own, is_brief).len()).max();
@@ -99,11 +90,12 @@ fn write_students(
     let widths = widths(is_brief, heading);
     let name_width = room_for_name(&widths).max(NARROWEST_NAME);
 
-    let rows = students.iter().zip(&assignment.totals).enumerate().map(|(index, (student, total))| {
+    let rows = class::shown_order(students).into_iter().map(|index| {
+        let total = report.standing(index);
         let cells =
             report.results_of(index).map(|(_, own)| Cell::new(style::of_verdict(own.verdict), &text_of(own, is_brief)));
-        let name = Cell::plain(style::clip_name(&class::shown_name(student), name_width));
-        [name].into_iter().chain(cells).chain([Cell::new(HEADING, &rounded(total.score))]).collect()
+        let name = Cell::plain(style::clip_name(&class::shown_name(total.student), name_width));
+        [name].into_iter().chain(cells).chain([Cell::new(HEADING, &class::brief_score(total))]).collect()
     });
     let titles: Vec<_> =
         report.problems.iter().zip(widths).map(|(own, width)| style::clip_name(&own.name, width)).collect();
@@ -116,8 +108,7 @@ fn write_students(
     failures.dedup();
     let mut legend: Vec<_> =
         failures.into_iter().map(|verdict| format!("{} {verdict}", class::mark(verdict))).collect();
-    let is_left_out = |own: &SubmissionReport| own.skip_reason == Some(SkipReason::NoSubmission);
-    legend.extend(report.submissions().any(is_left_out).then(|| "- not handed in".into()));
+    legend.extend(report.submissions().any(SubmissionReport::is_absent).then(|| "- not handed in".into()));
     if !legend.is_empty() {
         writeln!(out, "{}", paint(FAINT, &legend.join("  ")))?;
     }
@@ -126,13 +117,14 @@ fn write_students(
 
 fn write_problems(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let rows = report.problems.iter().map(|problem| {
-        let mean = class::mean(problem.submissions.iter().map(|own| own.score));
+        let mean = class::mean(problem.submissions.iter().map(SubmissionReport::standing));
+        let handed_in = problem.submissions.iter().filter(|own| !own.is_absent());
         vec![
             Cell::plain(style::clip_name(&problem.name, layout.columns / 4)),
             Cell::plain(problem.cases.len().to_string()),
             Cell::plain(rounded(problem.points)),
             Cell::plain(rounded(mean)),
-            Cell::plain(class::tally(problem.submissions.iter().map(|own| own.verdict))),
+            Cell::plain(class::tally(handed_in.map(|own| own.verdict))),
         ]
     });
     let numbers = ["cases", "points", "mean"].map(|title| (title, Align::Right));

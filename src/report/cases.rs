@@ -132,12 +132,28 @@ pub fn write_failure(case: &CaseInfo, result: &CaseResult, columns: usize, out: 
     // The first lines of a large input tell little.
     let is_telling = case.explanation.is_some() || case.input_extent.is_none_or(Extent::is_whole);
     let input = if is_telling && result.verdict != Verdict::Je { case.input.clone() } else { None };
-    write_failure_with(case, input, result, columns, out)
+    write_failure_with(case, input.map(|own| (own, case.input_extent)), result, columns, out)
+}
+
+/// The text of an excerpt, and which part of its file that is.
+type Shown = (String, Option<Extent>);
+
+/// What is left out before and after it is marked.
+fn write_excerpt(title: &str, (text, extent): &Shown, out: &mut dyn Write) -> io::Result<()> {
+    let start = extent.filter(|own| own.first_line > 1).map(|own| format!(", from line {}", own.first_line));
+    writeln!(out, "  {}", paint(FAINT, &style::one_line(&format!("{title}{}:", start.unwrap_or_default()))))?;
+    for line in if text.is_empty() { "(nothing)" } else { text }.lines() {
+        writeln!(out, "    {}", style::one_line(line))?;
+    }
+    if extent.is_some_and(|own| own.has_more) {
+        writeln!(out, "    {}", paint(FAINT, "(more lines follow)"))?;
+    }
+    Ok(())
 }
 
 pub fn write_failure_with(
     case: &CaseInfo,
-    input: Option<String>,
+    input: Option<Shown>,
     result: &CaseResult,
     columns: usize,
     out: &mut dyn Write,
@@ -151,23 +167,21 @@ pub fn write_failure_with(
     let named = case.files.iter().filter(|file| file.start.is_none()).map(|file| &file.name);
     let named = Some(listed(named, 8)).filter(|names| !names.is_empty());
     let has_run = result.verdict != Verdict::Je;
-    let shown = case.files.iter().filter(|_| has_run).map(|file| (format!("file {}", file.name), file.start.clone()));
+    let whole = |text: Option<String>| text.map(|text| (text, None));
+    let shown =
+        case.files.iter().filter(|_| has_run).map(|own| (format!("file {}", own.name), whole(own.start.clone())));
     let sections = [
-        ("further files", named.filter(|_| has_run)),
+        ("further files", whole(named.filter(|_| has_run))),
         ("input", input),
-        ("expected", detail.expected),
-        ("output", detail.actual),
-        ("transcript", detail.transcript),
-        ("stderr", detail.stderr),
-        ("best route", drawing),
+        ("expected", detail.expected.map(|text| (text, detail.expected_extent))),
+        ("output", detail.actual.map(|text| (text, detail.actual_extent))),
+        ("transcript", whole(detail.transcript)),
+        ("stderr", whole(detail.stderr)),
+        ("best route", whole(drawing)),
     ];
     let sections = sections.into_iter().map(|(title, text)| (title.to_owned(), text));
-    let sections = [("command".to_owned(), detail.command)].into_iter().chain(shown).chain(sections);
-    for (title, text) in sections.filter_map(|(title, text)| Some((title, text?))) {
-        writeln!(out, "  {}", paint(FAINT, &style::one_line(&format!("{title}:"))))?;
-        for line in if text.is_empty() { "(nothing)" } else { &text }.lines() {
-            writeln!(out, "    {}", style::one_line(line))?;
-        }
+    for (title, text) in [("command".to_owned(), whole(detail.command))].into_iter().chain(shown).chain(sections) {
+        text.iter().try_for_each(|text| write_excerpt(&title, text, out))?;
     }
     writeln!(out)
 }
@@ -203,7 +217,8 @@ fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, ou
     if let Some(score) = submission.score
         && (!submission.groups.is_empty() || submission.verdict != Verdict::Ac)
     {
-        parts.push(format!("score {}", style::out_of(score, submission.max_score)));
+        let bound = if submission.standing().is_lower_bound { "at least " } else { "" };
+        parts.push(format!("score {bound}{}", style::out_of(score, submission.max_score)));
     }
     parts.extend(submission.slowest().map(|case| format!("slowest {}", style::time(case.cpu_ms))));
     parts.extend(submission.peak_memory_kib().map(|kib| format!("peak {}", style::memory(kib))));

@@ -8,9 +8,9 @@ use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 use super::style::{self, Align, Cell, FAINT, HEADING, WARNING, paint};
-use super::{Layout, Verbosity, findings};
-use crate::files::text::counted;
-use crate::model::{CaseResult, ProblemReport, SubmissionReport, Verdict};
+use super::{Layout, Verbosity, findings, grades};
+use crate::files::text::{counted, listed_names};
+use crate::model::{CaseResult, ChangeKind, ProblemReport, Report, Standing, SubmissionReport, Verdict};
 
 const HARDEST_SHOWN: usize = 5;
 /// The verdict, score, time and memory columns with their gaps.
@@ -29,16 +29,40 @@ pub fn mark(verdict: Verdict) -> &'static str {
 }
 
 pub fn shown_name(submission: &SubmissionReport) -> String {
-    format!("{}{}", submission.name, if submission.late { " (late)" } else { "" })
+    format!("{}{}", submission.shown_name(), if submission.late { " (late)" } else { "" })
 }
 
-pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+/// The students' places in the report, in the order of the names that are shown.
+pub fn shown_order(students: &[SubmissionReport]) -> Vec<usize> {
+    let mut places: Vec<_> = (0..students.len()).collect();
+    places.sort_by(|&a, &b| alphanumeric_sort::compare_str(students[a].shown_name(), students[b].shown_name()));
+    places
+}
+
+pub fn shown_standings(report: &Report) -> impl Iterator<Item = Standing<'_>> {
+    shown_order(report.students()).into_iter().map(|student| report.standing(student))
+}
+
+/// To one decimal, and marked if a full run might give more.
+pub fn brief_score(standing: Standing) -> String {
+    let bound = if standing.is_lower_bound { ">=" } else { "" };
+    standing.score.map_or("-".into(), |score| format!("{bound}{}", style::score((score * 10.0).round() / 10.0)))
+}
+
+pub fn write(
+    report: &Report,
+    problem: &ProblemReport,
+    caveat: &str,
+    layout: Layout,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     if layout.verbosity > Verbosity::Quiet {
         write_heading(problem, out)?;
         write_rows(problem, layout, out)?;
         write_hardest(problem, layout, out)?;
     }
-    let has_faults = write_faults(problem, "", layout, out)?;
+    grades::write(report, layout, out)?;
+    let has_faults = write_faults(report, layout, out)?;
     if findings::write(&problem.findings, layout, out)? || has_faults {
         writeln!(out)?;
     }
@@ -47,17 +71,23 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
 }
 
 /// Staff must act on these, so they are spelled out, once for each cause. Returns whether there were any.
-pub fn write_faults(problem: &ProblemReport, lead: &str, layout: Layout, out: &mut dyn Write) -> io::Result<bool> {
-    let mut faults: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for submission in &problem.submissions {
-        if submission.verdict == Verdict::Je
-            || (layout.verbosity == Verbosity::Verbose && submission.verdict.is_failure())
-        {
-            faults.entry(&submission.message).or_default().push(&submission.name);
+pub fn write_faults(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<bool> {
+    let mut faults: BTreeMap<(&str, Vec<&str>), Vec<&str>> = BTreeMap::new();
+    for problem in &report.problems {
+        let mut names: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for (student, submission) in problem.submissions.iter().enumerate() {
+            let is_open =
+                submission.verdict == Verdict::Je && submission.score.or(report.standing(student).score).is_none();
+            if is_open || (layout.verbosity == Verbosity::Verbose && submission.verdict.is_failure()) {
+                names.entry(&submission.message).or_default().push(submission.shown_name());
+            }
         }
+        names.into_iter().for_each(|fault| faults.entry(fault).or_default().push(&problem.name));
     }
-    for (message, names) in &faults {
-        writeln!(out, "{}", paint(HEADING, &style::clip(&format!("{lead}{}", names.join(", ")), layout.columns)))?;
+    for ((message, names), problems) in &faults {
+        let lead = if report.assignment.is_some() { format!("{}: ", problems.join(", ")) } else { String::new() };
+        let names = listed_names(names, usize::MAX);
+        writeln!(out, "{}", paint(HEADING, &style::clip(&format!("{lead}{names}"), layout.columns)))?;
         writeln!(out, "  {}", style::wrap(message, layout.columns, "  "))?;
     }
     Ok(!faults.is_empty())
@@ -85,12 +115,15 @@ fn entry_width(problem: &ProblemReport, widest_name: usize, room: usize) -> Opti
 fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let widest = problem.submissions.iter().map(|submission| shown_name(submission).width()).max().unwrap_or(0);
     let entry_width = entry_width(problem, widest, layout.columns - FIXED_COLUMNS - NARROWEST_STRIP);
-    let free = layout.columns - FIXED_COLUMNS - entry_width.map_or(0, |width| width + 2);
+    let widest_score = problem.submissions.iter().map(|own| brief_score(own.standing()).len()).max().unwrap_or(0);
+    let extra = widest_score.saturating_sub("score".len()).min(2) + entry_width.map_or(0, |width| width + 2);
+    let free = (layout.columns - FIXED_COLUMNS - extra).max(NARROWEST_STRIP + 4);
     let name_width = widest.clamp(4, free - NARROWEST_STRIP);
     let room = free - name_width;
     let cases_per_mark = problem.cases.len().div_ceil(room).max(1);
     let of_mark = |cases: &[CaseResult]| Verdict::overall(cases.iter().map(|case| case.verdict));
-    let rows = problem.submissions.iter().map(|submission| {
+    let rows = shown_order(&problem.submissions).into_iter().map(|place| {
+        let submission = &problem.submissions[place];
         let strip = submission
             .cases
             .chunks(cases_per_mark)
@@ -101,7 +134,7 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
         let entry = entry_width.map(|width| Cell::new(FAINT, &style::clip_name(entry, width)));
         let results = [
             Cell::verdict(submission.verdict),
-            Cell::plain(submission.score.map_or("-".into(), |score| style::score((score * 10.0).round() / 10.0))),
+            Cell::plain(brief_score(submission.standing())),
             Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))),
             Cell::plain(style::memory(submission.peak_memory_kib().unwrap_or(0))),
             match submission.cases.is_empty() {
@@ -155,20 +188,32 @@ pub fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
     counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect::<Vec<_>>().join(", ")
 }
 
-/// Of the scores that there are.
-pub fn mean(scores: impl Iterator<Item = Option<f64>>) -> Option<f64> {
-    let scores: Vec<_> = scores.flatten().collect();
-    (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
+/// Of those who handed in work or were given a score. There is none if some were not run in full, as those failed.
+pub fn mean<'a>(standings: impl Iterator<Item = Standing<'a>> + Clone) -> Option<f64> {
+    let graded = standings.clone().filter(|own| !own.is_absent || own.history.has(ChangeKind::Score));
+    let scores: Vec<_> = graded.filter_map(|own| own.score).collect();
+    let is_fair = !scores.is_empty() && !standings.into_iter().any(|own| own.is_lower_bound);
+    is_fair.then(|| scores.iter().sum::<f64>() / scores.len() as f64)
+}
+
+/// What follows the number of submissions, such as `; 2 absent; mean score 80/100`.
+pub fn absent_and_mean<'a>(mut standings: impl Iterator<Item = Standing<'a>> + Clone) -> String {
+    let count = |wanted: fn(&Standing) -> bool| standings.clone().filter(wanted).count();
+    let (absent, stopped) = (count(|own| own.is_absent), count(|own| own.is_lower_bound));
+    let mean = mean(standings.clone()).zip(standings.next());
+    let parts = [
+        (absent > 0).then(|| format!("; {absent} absent")),
+        (stopped > 0).then(|| format!("; {stopped} stopped early, so there is no mean")),
+        mean.map(|(mean, first)| format!("; mean score {}", style::out_of(mean, first.max_score))),
+    ];
+    parts.into_iter().flatten().collect()
 }
 
 pub fn summary(problem: &ProblemReport) -> String {
-    let all = &problem.submissions;
-    let mut line =
-        format!("{}: {}", counted(all.len(), "submission"), tally(all.iter().map(|submission| submission.verdict)));
-    if let Some(mean) = mean(all.iter().map(|submission| submission.score)) {
-        line += &format!("; mean score {}", style::out_of(mean, all[0].max_score));
-    }
-    line
+    let standings = problem.submissions.iter().map(SubmissionReport::standing);
+    let verdicts = standings.clone().filter(|own| !own.is_absent).map(|own| own.verdict);
+    let (count, joint) = (verdicts.clone().count(), if verdicts.clone().count() > 0 { ": " } else { "" });
+    format!("{}{joint}{}{}", counted(count, "submission"), tally(verdicts), absent_and_mean(standings))
 }
 
 pub fn write_reuse(problems: &[ProblemReport], out: &mut dyn Write) -> io::Result<()> {

@@ -1,65 +1,66 @@
 //! A text file for each student. It shows nothing of a hidden case but its verdict: a program can put the input in
 //! its output, its exit code, or even its time and memory.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{cases, style};
+use super::{cases, class, grades, style};
+use crate::files::names;
 use crate::files::text::{counted, printable};
-use crate::model::{CaseResult, ProblemReport, Report, SubmissionReport, Verdict};
+use crate::model::{CaseInfo, CaseResult, ProblemReport, Report, Standing, SubmissionReport, Verdict};
 
 const COLUMNS: usize = 80;
-const LONGEST_NAME_BYTES: usize = 200;
+const MOST_FAILURES_EXPLAINED: usize = 5;
 
 /// A file name for each submission, safe and distinct on any file system.
 pub fn file_names<'a>(submissions: impl Iterator<Item = &'a String>) -> Vec<String> {
-    let mut taken = HashSet::new();
-    let file_name = |name: &String| {
-        let safe = name.replace(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c), "_");
-        let safe = &safe[..safe.floor_char_boundary(LONGEST_NAME_BYTES)];
-        let stem = if safe.is_empty() || safe.starts_with(['.', '-']) { format!("_{safe}") } else { safe.to_owned() };
-        let mut names = [format!("{stem}.txt")].into_iter().chain((2..).map(|number| format!("{stem} ({number}).txt")));
-        names.find(|name| taken.insert(name.to_lowercase())).expect("the numbers do not end")
-    };
-    submissions.map(file_name).collect()
+    names::safe_and_distinct(submissions, ".txt")
 }
 
 /// For the student at this place in the report.
 pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result<()> {
     super::without_colour(out, |out| {
-        let Some((problem, submission)) = report.results_of(student).next() else { return Ok(()) };
-        let name = style::one_line(&submission.name);
-        let late = if submission.late { " (handed in late)" } else { "" };
-        let Some(assignment) = &report.assignment else {
-            writeln!(out, "{}: {name}\n", style::one_line(&problem.name))?;
-            return write_problem(problem, submission, late, out);
-        };
-        let total = &assignment.totals[student];
-        writeln!(out, "{}: {name}\n\nVerdict: {}{late}", style::one_line(&assignment.name), total.verdict)?;
-        let score = total.score.map(|score| style::out_of(score, assignment.max_score));
-        writeln!(out, "Score:   {}\n", score.as_deref().unwrap_or("none yet, as a problem could not be judged"))?;
+        let (standing, first) = (report.standing(student), &report.problems[0]);
+        let title = report.assignment.as_ref().map_or(&first.name, |assignment| &assignment.name);
+        let late = if standing.student.late { " (handed in late)" } else { "" };
+        writeln!(out, "{}: {}\n", style::one_line(title), style::one_line(standing.student.shown_name()))?;
+        write_score(&standing, late, out)?;
+        if let Some(team) = &standing.student.person.team {
+            writeln!(out, "Group:   {}", style::one_line(team))?;
+        }
+        if report.assignment.is_none() {
+            return write_problem(first, standing.student, out);
+        }
         for (problem, submission) in report.results_of(student) {
             let (title, mut part) = (style::one_line(&problem.name), Vec::new());
-            write_problem(problem, submission, "", &mut part)?;
-            writeln!(out, "{title}\n{}\n{}\n", "-".repeat(title.width()), String::from_utf8_lossy(&part).trim_end())?;
+            write_score(&submission.standing(), "", &mut part)?;
+            write_problem(problem, submission, &mut part)?;
+            writeln!(out, "\n{title}\n{}\n{}", "-".repeat(title.width()), String::from_utf8_lossy(&part).trim_end())?;
         }
         Ok(())
     })
 }
 
-fn write_problem(
-    problem: &ProblemReport,
-    submission: &SubmissionReport,
-    late: &str,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    writeln!(out, "Verdict: {}{late}", submission.verdict)?;
-    let Some(score) = submission.score else {
-        return writeln!(out, "\nThis could not be judged, through no fault of yours. It has no score yet.");
-    };
-    writeln!(out, "Score:   {}", style::out_of(score, submission.max_score))?;
+/// With the raw score, and each change to it.
+fn write_score(standing: &Standing, late: &str, out: &mut dyn Write) -> io::Result<()> {
+    let bound = if standing.is_lower_bound { "at least " } else { "" };
+    let score = standing.score.map(|score| format!("{bound}{}", style::out_of(score, standing.max_score)));
+    writeln!(out, "Verdict: {}{late}\nScore:   {}", standing.verdict, score.as_deref().unwrap_or("none yet"))?;
+    if let Some(raw) = standing.history.raw_score {
+        writeln!(out, "  {:>7}  before these changes", style::score(raw))?;
+    }
+    for change in &standing.history.changes {
+        let reason = style::wrap(&grades::reason(change), COLUMNS, &" ".repeat(11));
+        writeln!(out, "  {:>7}  {reason}", grades::effect(change))?;
+    }
+    Ok(())
+}
+
+fn write_problem(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+    if submission.standing().raw_score().is_none() {
+        return writeln!(out, "\nThis could not be judged automatically, through no fault of yours.");
+    }
     if let Some(entry) = &submission.entry {
         writeln!(out, "File:    {}", style::one_line(entry))?;
     }
@@ -73,18 +74,52 @@ fn write_problem(
     }
     cases::write_groups(submission, out)?;
     writeln!(out)?;
-    write_failures(problem, submission, out)
+    let (hidden, visible): (Vec<_>, Vec<_>) =
+        problem.cases.iter().zip(&submission.cases).partition(|(own, _)| own.hidden);
+    for (case, result) in &visible {
+        let lead = format!("{:<4}  {}", result.verdict, style::one_line(&case.name));
+        let remark = if result.verdict.is_failure() { message(result).lines().next() } else { None };
+        let room = COLUMNS.saturating_sub(lead.width() + 2).max(COLUMNS / 4);
+        writeln!(out, "{lead}{}", remark.map(|own| format!(": {}", style::clip(own, room))).unwrap_or_default())?;
+    }
+    if !hidden.is_empty() {
+        let verdicts = class::tally(hidden.iter().map(|(_, result)| result.verdict));
+        writeln!(out, "{}: {verdicts}", counted(hidden.len(), "hidden case"))?;
+    }
+    writeln!(out)?;
+    if let Some(index) = submission.deciding_case().filter(|&index| problem.cases[index].hidden) {
+        writeln!(out, "The first failure is {} on a hidden case.\n", submission.cases[index].verdict)?;
+    }
+    write_failures(visible.into_iter().filter(|(_, result)| result.verdict.is_failure()).collect(), out)?;
+    cases::write_hint(submission, COLUMNS, out)
 }
 
-fn write_failures(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
-    let failures = problem.cases.iter().zip(&submission.cases).filter(|(_, result)| result.verdict.is_failure());
-    if let Some((_, result)) = failures.clone().next().filter(|(case, _)| case.hidden) {
-        writeln!(out, "The first failure is {} on a hidden case.\n", result.verdict)?;
+/// Without what a checker says to the staff.
+fn message(result: &CaseResult) -> &String {
+    result.detail.as_ref().and_then(|detail| detail.student_message.as_ref()).unwrap_or(&result.message)
+}
+
+/// One of each verdict, and then the first of the others.
+fn write_failures(failures: Vec<(&CaseInfo, &CaseResult)>, out: &mut dyn Write) -> io::Result<()> {
+    let telling = cases::worth_explaining(failures.clone(), MOST_FAILURES_EXPLAINED);
+    let (mut room, mut left_out) = (MOST_FAILURES_EXPLAINED.saturating_sub(telling.len()), 0);
+    for (case, result) in failures {
+        if telling.iter().all(|(own, _)| own.name != case.name) {
+            if room == 0 {
+                left_out += 1;
+                continue;
+            }
+            room -= 1;
+        }
+        let mut result = CaseResult { message: message(result).clone(), ..result.clone() };
+        let detail = result.detail.get_or_insert_default();
+        if detail.expected.is_none() && !result.verdict.is_rejection() {
+            (detail.expected, detail.expected_extent) = (case.answer.clone(), case.answer_extent);
+        }
+        cases::write_failure_with(case, case.input.clone().map(|own| (own, case.input_extent)), &result, COLUMNS, out)?;
     }
-    for (case, result) in cases::worth_explaining(failures.filter(|(case, _)| !case.hidden).collect(), 1) {
-        let for_student = result.detail.as_ref().and_then(|detail| detail.student_message.as_ref());
-        let message = for_student.unwrap_or(&result.message).clone();
-        cases::write_failure(case, &CaseResult { message, ..result.clone() }, COLUMNS, out)?;
+    if left_out > 0 {
+        writeln!(out, "... and {}, as listed above.\n", counted(left_out, "more failure"))?;
     }
-    cases::write_hint(submission, COLUMNS, out)
+    Ok(())
 }

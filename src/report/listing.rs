@@ -9,8 +9,10 @@ use crate::model::Report;
 
 /// Nothing is clipped, since the names are what it is read for.
 pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    let (students, mut rows) = (report.problems.first().map_or(&[][..], |own| &own.submissions), Vec::new());
-    for (index, student) in students.iter().enumerate() {
+    let (students, mut rows) = (report.students(), Vec::new());
+    let has_ids = students.iter().any(|own| own.person.id.is_some());
+    for index in class::shown_order(students) {
+        let student = &students[index];
         let (mut entries, mut notes) = (Vec::new(), student.files.iter().map(Cell::plain).collect::<Vec<_>>());
         for (problem, submission) in report.results_of(index) {
             let lead = if report.assignment.is_some() { format!("{}: ", problem.name) } else { String::new() };
@@ -18,12 +20,15 @@ pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result
             notes.extend((!submission.message.is_empty()).then(|| Cell::new(FAINT, &(lead + submission.reason()))));
         }
         let height = entries.len().max(notes.len());
-        let mut columns = [vec![Cell::plain(class::shown_name(student))], entries, notes].map(Vec::into_iter);
+        let id = has_ids.then(|| student.person.id.iter().map(Cell::plain).collect());
+        let columns = [vec![Cell::plain(class::shown_name(student))]].into_iter().chain(id).chain([entries, notes]);
+        let mut columns: Vec<_> = columns.map(Vec::into_iter).collect();
         for _ in 0..height {
             rows.push(columns.iter_mut().map(|column| column.next().unwrap_or_else(|| Cell::plain(""))).collect());
         }
     }
-    style::write_table(out, &["name", "entry", "handed in"].map(|title| (title, Align::Left)), rows)?;
+    let titles = ["name"].into_iter().chain(has_ids.then_some("id")).chain(["entry", "handed in"]);
+    style::write_table(out, &titles.map(|title| (title, Align::Left)).collect::<Vec<_>>(), rows)?;
     writeln!(out)?;
     if findings::write(&report.findings().cloned().collect::<Vec<_>>(), layout, out)? {
         writeln!(out)?;

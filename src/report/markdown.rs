@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{assignment, cases, check, class, findings, style};
+use super::{assignment, cases, check, class, findings, grades, style};
 use crate::files::text::{counted, shorten};
-use crate::model::{AssignmentReport, Command, ProblemReport, Report, SubmissionReport, Verdict};
+use crate::model::{AssignmentReport, Command, ProblemReport, Report, Standing, SubmissionReport, Verdict};
 
 /// Of one table.
 const MOST_ROWS: usize = 1000;
@@ -26,9 +26,9 @@ fn text(value: &str) -> String {
 fn name(submission: &SubmissionReport) -> String {
     let remarks: Vec<_> = submission.telling_entry().into_iter().chain(submission.standard.as_deref()).collect();
     text(&if remarks.is_empty() {
-        submission.name.clone()
+        submission.shown_name().to_owned()
     } else {
-        format!("{} ({})", submission.name, remarks.join(", "))
+        format!("{} ({})", submission.shown_name(), remarks.join(", "))
     })
 }
 
@@ -92,7 +92,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         });
         table(out, &["Severity", "Kind", "Finding"], rows)?;
     }
-    if report.command == Command::Check {
+    if report.command == Command::Grade {
+        write_grades(report, out)?;
+    } else if report.command == Command::Check {
         super::without_colour(out, |out| check::write_summary(report, "", out))?;
     }
     let notes =
@@ -104,12 +106,36 @@ fn write_totals(report: &Report, own: &AssignmentReport, out: &mut dyn Write) ->
     writeln!(out, "## {}\n\n{}\n", text(&own.name), assignment::facts(report, own))?;
     let names: Vec<_> = report.problems.iter().map(|problem| text(&problem.name)).collect();
     let heading: Vec<_> = ["Student"].into_iter().chain(names.iter().map(String::as_str)).chain(["Total"]).collect();
-    let rows = own.totals.iter().enumerate().map(|(index, total)| {
-        let scores = report.results_of(index).map(|(_, submission)| submission.score).chain([total.score]);
-        [text(&total.name)].into_iter().chain(scores.map(|score| score.map(style::score).unwrap_or_default())).collect()
+    let rows = class::shown_order(report.students()).into_iter().map(|index| {
+        let total = report.standing(index);
+        let scores = report.results_of(index).map(|(_, submission)| submission.standing()).chain([total]);
+        [text(total.student.shown_name())].into_iter().chain(scores.map(score)).collect()
     });
     table(out, &heading, rows)?;
-    writeln!(out, "{}\n", assignment::summary(own))
+    writeln!(out, "{}\n", assignment::summary(report))
+}
+
+fn score(standing: Standing) -> String {
+    let bound = if standing.is_lower_bound { "at least " } else { "" };
+    standing.score.map(|own| format!("{bound}{}", style::score(own))).unwrap_or_default()
+}
+
+fn write_grades(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let row = |own: &Standing, before| vec![text(own.student.shown_name()), grades::score(before), score(*own)];
+    let adjusted: Vec<_> = report.standings().filter(|own| !own.history.changes.is_empty()).collect();
+    let rows = adjusted.iter().map(|own| [row(own, own.history.raw_score), vec![text(&grades::changes(own))]].concat());
+    table(out, &["Adjusted", "Raw", "Score", "Changes"], rows)?;
+    if let Some(summary) = grades::regrade_summary(report) {
+        let changed: Vec<_> = report.standings().filter(Standing::has_changed).collect();
+        table(out, &["Regraded", "Before", "Now"], changed.iter().map(|own| row(own, own.history.previous_score)))?;
+        writeln!(out, "{}\n", text(&summary))?;
+    }
+    let mut copies = Vec::new();
+    for problem in &report.problems {
+        copies
+            .extend(grades::identical(problem).iter().map(|names| vec![text(&problem.name), text(&names.join("; "))]));
+    }
+    table(out, &["Problem", "Identical programs"], copies.into_iter())
 }
 
 fn write_cases(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
@@ -145,7 +171,7 @@ fn write_submissions(command: Command, problem: &ProblemReport, out: &mut dyn Wr
     let is_check = command == Command::Check;
     let rows = problem.submissions.iter().map(|submission| {
         let (standing, note) = match submission.as_labelled {
-            _ if !is_check => (submission.score.map(style::score), submission.reason()),
+            _ if !is_check => (Some(score(submission.standing())), submission.reason()),
             labelled => (labelled.map(|fits| if fits { "yes" } else { "**no**" }.into()), check::caught_by(submission)),
         };
         let time = submission.slowest().map(|case| style::time(case.cpu_ms)).unwrap_or_default();

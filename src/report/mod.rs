@@ -9,6 +9,7 @@ pub mod explain;
 pub mod feedback;
 pub mod findings;
 mod gradebook;
+mod grades;
 mod html;
 mod junit;
 mod listing;
@@ -101,7 +102,7 @@ fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()>
                 problem.stress.iter().try_for_each(|search| stress::write(problem, search, caveat, layout, out))?
             }
             Command::Grade if report.listing || report.assignment.is_some() => {}
-            Command::Grade => class::write(problem, caveat, layout, out)?,
+            Command::Grade => class::write(report, problem, caveat, layout, out)?,
             Command::Regen | Command::Gen => {
                 findings::write_regeneration(problem, report.interrupted, caveat, layout, out)?
             }

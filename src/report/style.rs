@@ -87,7 +87,7 @@ pub fn wrap(text: &str, columns: usize, indent: &str) -> String {
 pub struct Cell {
     /// Ready to print.
     text: String,
-    width: usize,
+    pub width: usize,
 }
 
 impl Cell {
@@ -160,7 +160,7 @@ pub fn limits(limits: &LimitsReport) -> String {
 
 /// At most two decimals, and none that are zero.
 pub fn score(score: f64) -> String {
-    ((score * 100.0).round() / 100.0).to_string()
+    ((score * 100.0).round() / 100.0 + 0.0).to_string()
 }
 
 pub fn out_of(points: f64, most: f64) -> String {

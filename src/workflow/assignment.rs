@@ -2,8 +2,7 @@
 
 use crate::judge::score;
 use crate::model::{
-    AssignmentReport, Draft, NO_MAXIMUM, ProblemReport, Report, SkipReason, SubmissionReport, Total, Verdict,
-    round_score,
+    AssignmentReport, Draft, NO_MAXIMUM, ProblemReport, Report, SubmissionReport, Total, Verdict, round_score,
 };
 
 const USUAL_POINTS: f64 = 100.0;
@@ -21,20 +20,25 @@ pub fn scale(report: &mut ProblemReport, problem: &Draft) {
 }
 
 pub fn totals(name: &str, report: &Report) -> AssignmentReport {
-    let students = report.problems.first().map_or(&[][..], |problem| &problem.submissions);
     let total = |(index, student): (usize, &SubmissionReport)| {
         let results = report.results_of(index).map(|(_, own)| own);
-        let handed_in = results.clone().filter(|own| own.skip_reason != Some(SkipReason::NoSubmission));
+        let handed_in = results.clone().filter(|own| !own.is_absent());
         let verdict = match Verdict::overall(handed_in.clone().map(|own| own.verdict)) {
             _ if handed_in.clone().count() == 0 => Verdict::Skip,
             Verdict::Ac if handed_in.count() < report.problems.len() => Verdict::Pc,
             verdict => verdict,
         };
         let score = results.map(|own| own.score).sum::<Option<f64>>().map(round_score);
-        Total { name: student.name.clone(), verdict, score }
+        Total {
+            name: student.name.clone(),
+            person: student.person.clone(),
+            verdict,
+            score,
+            history: Default::default(),
+        }
     };
     let is_unbounded = report.submissions().any(|own| own.max_score == NO_MAXIMUM && own.score > Some(0.0));
     let sum = round_score(report.problems.iter().filter_map(|problem| problem.points).sum());
     let max_score = if is_unbounded { NO_MAXIMUM } else { sum };
-    AssignmentReport { name: name.into(), max_score, totals: students.iter().enumerate().map(total).collect() }
+    AssignmentReport { name: name.into(), max_score, totals: report.students().iter().enumerate().map(total).collect() }
 }

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{advice, assignment, shard};
+use super::{advice, assignment, code, shard};
 use crate::intake::{self, Class, Options};
 use crate::judge::{Event, Judge, Policy, Session, judge_together, try_checker};
 use crate::language::Languages;
-use crate::model::{Command, Draft, Fingerprints, Part, Place, ProblemReport, Report, Shard, SubmissionReport};
+use crate::model::{
+    Command, Draft, Fingerprints, Part, Place, ProblemReport, Report, Shard, Submission, SubmissionReport,
+};
 use crate::problem::{self, Coursework, Problem};
 
 pub fn gather(session: &Session, work: &Coursework, paths: &[PathBuf], options: Options) -> Result<Class> {
@@ -106,11 +108,24 @@ impl<'a> Grading<'a> {
         });
         let ours = place.map(|place| place.pick(everybody));
         self.judges.iter().for_each(try_checker);
-        let mut report = self.report(judge_together(&self.judges, ours.as_ref().unwrap_or(everybody), policy));
+        let submissions = ours.as_ref().unwrap_or(everybody);
+        let mut report = self.report(judge_together(&self.judges, submissions, policy));
+        self.add_code(&mut report.problems, submissions);
         if shard.is_none() {
-            report.problems.iter_mut().for_each(advice::add);
+            report.problems.iter_mut().for_each(review);
         }
         Report { shard, ..report }
+    }
+
+    fn add_code(&self, problems: &mut [ProblemReport], submissions: &[Submission]) {
+        for (problem, judge) in problems.iter_mut().zip(&self.judges) {
+            problem.submissions.iter_mut().zip(submissions).for_each(|(row, own)| row.code = judge.code(own));
+        }
+        for (problem, student) in code::within_limits(problems) {
+            if let Some(code) = problems[problem].submissions[student].code.as_mut().filter(|code| code.bytes > 0) {
+                code.sources = self.judges[problem].sources(&submissions[student]).unwrap_or_default();
+            }
+        }
     }
 
     fn report(&self, rows: Vec<Vec<SubmissionReport>>) -> Report {
@@ -122,6 +137,17 @@ impl<'a> Grading<'a> {
             report
         };
         let report = self.session.report(Command::Grade, self.judges.iter().zip(rows).map(of_problem).collect());
-        Report { assignment: self.work.assignment.as_ref().map(|own| assignment::totals(&own.name, &report)), ..report }
+        Report {
+            assignment: self.work.assignment.as_ref().map(|own| assignment::totals(&own.name, &report)),
+            warnings: self.class.warnings.clone(),
+            roster: self.class.roster.as_ref().map(|roster| roster.path.display().to_string()),
+            ..report
+        }
     }
+}
+
+/// Adds what only the whole class shows.
+pub(super) fn review(problem: &mut ProblemReport) {
+    advice::add(problem);
+    problem.identical = code::identical(problem);
 }

@@ -7,11 +7,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{advice, assignment};
+use super::{assignment, code, grade};
 use crate::files::text;
-use crate::model::{
-    AssignmentReport, Command, Finding, Part, ProblemReport, REPORT_VERSION, Report, Shard, SubmissionReport,
-};
+use crate::model::{Command, Finding, Part, ProblemReport, REPORT_VERSION, Report, Shard, SubmissionReport};
 
 /// A report, with the name of its file.
 pub type Named = (String, Report);
@@ -41,13 +39,13 @@ pub fn read(path: &Path) -> Result<Named> {
         let sizes = shard.places.iter().map(|place| place.submissions.len());
         shard.part.is_valid() && sizes.eq(report.problems.iter().map(|problem| problem.submissions.len()))
     };
-    let has_everybody = |own: &AssignmentReport| {
-        !report.problems.is_empty()
-            && report.problems.iter().all(|problem| problem.submissions.len() == own.totals.len())
+    let has_everybody = |count: usize| {
+        !report.problems.is_empty() && report.problems.iter().all(|problem| problem.submissions.len() == count)
     };
     ensure!(
         report.problems.iter().all(is_whole)
-            && report.assignment.iter().all(has_everybody)
+            && report.assignment.iter().all(|own| has_everybody(own.totals.len()))
+            && (report.command != Command::Grade || has_everybody(report.students().len()))
             && report.shard.iter().all(is_placed),
         "{name} has been edited: its lists do not match"
     );
@@ -101,7 +99,8 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
         whole.problems.push(ProblemReport { submissions: submissions.into_values().collect(), ..problem });
     }
     if whole.command == Command::Grade {
-        whole.problems.iter_mut().for_each(advice::add);
+        whole.problems.iter_mut().for_each(grade::review);
+        code::trim(&mut whole.problems);
     }
     whole.assignment = whole.assignment.take().map(|own| assignment::totals(&own.name, &whole));
     let differing = (processors.len() > 1).then(|| {

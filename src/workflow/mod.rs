@@ -1,16 +1,21 @@
 //! One file for each thing that a user asks for.
 
+pub mod adjust;
 mod advice;
 mod assignment;
 pub mod check;
 pub mod cluster;
+pub mod code;
 mod endings;
+pub mod enrol;
 pub mod generate;
 pub mod grade;
+pub mod handout;
 pub mod init;
 mod labels;
 mod links;
 pub mod merge;
+pub mod previous;
 pub mod regen;
 pub mod shard;
 pub mod stress;

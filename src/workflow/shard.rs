@@ -1,5 +1,6 @@
 //! Splits a run into parts that any machine works out alike, and fingerprints what the run was given.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::files::digest::Key;
@@ -39,7 +40,12 @@ pub fn places(work: &[Work], part: Part, checking: bool) -> Vec<Place> {
             let is_empty = matches!(submission.content, Content::Nothing(..));
             (is_empty, submission.label.as_ref().map(|label| &label.name), Path::new(&submission.path).extension())
         });
-        order.retain(|_| is_ours(problem.cases.len()));
+        // A team's program runs once, so that its members get one result.
+        let mut teams = HashMap::new();
+        order.retain(|&number| match &submissions[number].person.team {
+            Some(team) => *teams.entry(team).or_insert_with(|| is_ours(problem.cases.len())),
+            None => is_ours(problem.cases.len()),
+        });
         order.sort_unstable();
         if !order.is_empty() || !checking {
             places.push(Place { problem: index, submissions: order });

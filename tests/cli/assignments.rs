@@ -34,8 +34,8 @@ fn one_table_one_gradebook_and_one_feedback_file_for_each_student() {
     insta::assert_snapshot!("assignment", ran.exits(0).stdout);
     let book = desk.read("g.csv");
     let lines: Vec<_> = book.lines().collect();
-    assert!(lines[0].ends_with("path,message,entry,p1,p2,p10") && lines.len() == 5);
-    assert!(lines[2].starts_with("bo,WA,30,100,1,3,") && lines[2].ends_with(",0,30,0"), "{book}");
+    assert!(lines[0].contains("path,message,entry,p1,p2,p10,id,") && lines.len() == 5);
+    assert!(lines[2].starts_with("bo,WA,30,100,1,3,") && lines[2].contains(",0,30,0,,bo,"), "{book}");
     assert!(lines[3].starts_with("cy,PC,60,100,") && lines[4].starts_with("di,SKIP,0,100,"), "{book}");
     insta::assert_snapshot!("assignment-feedback", desk.read("out/bo.txt"));
     // Its own output is no student the next time.
@@ -159,8 +159,16 @@ fn the_example_is_as_labelled_and_as_the_manual_shows() {
         let desk = Desk::new();
         desk.copy_from_repository("problems/week-1").copy_from_repository("submissions/week-1");
         desk.run("check --strict problems").exits(0).says("3 problems checked");
-        let table = desk.run("grade problems/week-1 submissions/week-1").exits(0).stdout;
+        crate::docs::write_canvas_downloads(&desk);
         let page = std::fs::read_to_string(repository("docs/instructors.md")).unwrap();
+        let line = page.split("\njudgekit grade problems/week-1").nth(1).unwrap().split("\n```").next().unwrap();
+        let table = desk.run(&format!("grade problems/week-1 {}", line.replace("\\\n", ""))).exits(0).stdout;
+        let (upload, feedback) = (desk.read("upload.csv"), desk.read("feedback/student2.txt"));
         assert!(table.lines().filter(|line| !line.contains("reused")).all(|line| page.contains(line)), "{table}");
+        assert!(
+            page.contains(&upload) && page.contains(feedback.split("\nchange\n").next().unwrap()),
+            "{upload}{feedback}"
+        );
+        assert!(desk.read("report.html").contains("int median("));
     }
 }

@@ -195,7 +195,7 @@ fn a_makefile_reaches_nothing_outside_its_folder() {
     for Mode { sandbox: tier, .. } in tiers() {
         let ran = desk.json(&format!("grade p s --layout folders --sandbox {tier}"));
         assert_eq!(ran.standings(), "ann RE");
-        assert!(!ran.stdout.contains("secret") && !mark.exists());
+        assert!(!ran.submission().to_string().contains("secret") && !mark.exists());
     }
     desk.write("s/ann/Makefile", "all:\n\tsleep 100\n").write("p/languages.toml", "languages.shell.compile_time = 1");
     assert_eq!(desk.json("test p s/ann").says("timed out").submission()["verdict"], "CE");

@@ -33,6 +33,9 @@ fn desk_for(commands: &str) -> Desk {
     desk.write("sol.py", SUM_PY).write("map.in", "1 1\n0\n");
     desk.write("sol.cpp", fs::read(repository("submissions/boj-2206/accepted/array_queue.cpp")).unwrap());
     desk.write("submissions.zip", zip(&[("kim.py", SUM_PY.as_bytes())]));
+    if commands.contains("canvas.zip") {
+        write_canvas_downloads(&desk);
+    }
     if commands.contains("contest/") {
         crate::kattis::write_package(&desk, "contest/sums", "", &["secret/1"]);
         desk.write("sums-7.zip", crate::polygon::zipped_package(""));
@@ -42,6 +45,23 @@ fn desk_for(commands: &str) -> Desk {
         desk.write("files.py", "print(sum(map(int, open('input.txt').read().split())), file=open('output.txt', 'w'))");
     }
     desk
+}
+
+/// The example week's class as Canvas would give it, with the second student late and the fourth absent.
+pub fn write_canvas_downloads(desk: &Desk) {
+    let (mut files, mut export) = (Vec::new(), String::new());
+    for number in 1..=4 {
+        export += &format!("Student {number},10{number},s{number},A,9.00,\n");
+        for file in fs::read_dir(repository(&format!("submissions/week-1/student-{number}"))).into_iter().flatten() {
+            let (file, late) = (file.unwrap(), if number == 2 { "_LATE" } else { "" });
+            let name = format!("student{number}{late}_10{number}_{}_{}", 900 + files.len(), file.file_name().display());
+            files.push((name, fs::read(file.path()).unwrap()));
+        }
+    }
+    desk.write("canvas.zip", zip(&files.iter().map(|(name, bytes)| (name, &bytes[..])).collect::<Vec<_>>()));
+    let headings = "Student,ID,SIS Login ID,Section,Quiz (7),Week 1 (8)\n    Points Possible,,,,10.00,20.00\n";
+    desk.write("export.csv", format!("{headings}{export}"));
+    desk.write("adjust.csv", "id,problem,add,note\n101,,-5,style\n");
 }
 
 /// Runs the blocks whose mark is among `wanted`, each page in a folder of its own. Returns how many there were.

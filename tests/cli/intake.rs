@@ -301,7 +301,9 @@ fn the_layout_is_printed_and_list_judges_and_writes_nothing() {
     let desk = Desk::with_sums(1);
     desk.write("s/kim_1_10_main.sh", RIGHT).write("s/kim_1_11_notes.pdf", PDF).write("s/lee_2_12_a.sh", "sleep 60");
     let ran = desk.run("grade cases s --list --report g.csv --feedback out").exits(0).says("layout: canvas (a guess");
-    ran.says("kim   main.sh  s/kim_1_11_notes.pdf").says("s/kim_1_10_main.sh").says("2 students; nothing was judged");
+    ran.says("kim   1   main.sh  s/kim_1_11_notes.pdf")
+        .says("s/kim_1_10_main.sh")
+        .says("2 students; nothing was judged");
     assert!(!desk.path("g.csv").exists() && !desk.path("out").exists());
     let ran = desk.json("grade cases s --list --layout files").exits(0).says("layout: files\n");
     desk.write("list.json", &ran.stdout).run("merge list.json").exits(2).says("holds no results");

@@ -1,7 +1,9 @@
 //! The binary, run as users run it. Each module covers one area.
 
+mod browser;
 mod support;
 
+mod adjustments;
 mod architecture;
 mod assignments;
 mod building;
@@ -12,11 +14,14 @@ mod checkers;
 mod ci_output;
 mod containment;
 mod conventions;
+mod copies;
 mod docs;
 mod encodings;
 mod faults;
+mod feedback;
 mod fingerprint;
 mod grade;
+mod handout;
 mod html;
 mod inputs;
 mod intake;
@@ -36,3 +41,4 @@ mod standards;
 mod stress;
 mod test_command;
 mod unread;
+mod upload;

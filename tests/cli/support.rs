@@ -90,6 +90,16 @@ impl Desk {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
+    /// These space-separated columns of a CSV file, such as `11|95, 12|100` for `id score`.
+    pub fn cells(&self, name: &str, columns: &str) -> String {
+        let mut reader = csv::Reader::from_path(self.path(name)).unwrap();
+        let headings = reader.headers().unwrap().clone();
+        let place = |wanted| headings.iter().position(|own| own.replace(' ', "_") == wanted).expect(wanted);
+        let places: Vec<_> = columns.split(' ').map(place).collect();
+        let row = |row: csv::StringRecord| places.iter().map(|&place| &row[place]).collect::<Vec<_>>().join("|");
+        reader.records().map(Result::unwrap).map(row).collect::<Vec<_>>().join(", ")
+    }
+
     /// Copies a file or folder of the repository to the same place in the working folder.
     pub fn copy_from_repository(&self, folder: &str) -> &Self {
         for entry in walkdir::WalkDir::new(repository(folder))

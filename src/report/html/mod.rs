@@ -1,24 +1,33 @@
 //! The HTML report: one file that holds the JSON report and the script that shows it.
 
+mod data;
+
 use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
+use self::data::PageData;
 use crate::model::Report;
 
 const PAGE: &str = include_str!("page.html");
-const STYLE: &str = concat!(include_str!("page.css"), include_str!("grid.css"));
+const STYLE: &str =
+    concat!(include_str!("page.css"), include_str!("grid.css"), include_str!("detail.css"), include_str!("print.css"));
 /// The parts share one scope, since modules cannot import each other within a single file.
 const SCRIPT: &str = concat!(
     "\"use strict\";\n",
     include_str!("script/text.js"),
+    include_str!("script/address.js"),
     include_str!("script/rows.js"),
+    include_str!("script/columns.js"),
     include_str!("script/maze.js"),
     include_str!("script/difference.js"),
+    include_str!("script/source.js"),
     include_str!("script/detail.js"),
     include_str!("script/charts.js"),
     include_str!("script/grid.js"),
+    include_str!("script/overview.js"),
+    include_str!("script/sheet.js"),
     include_str!("script/main.js"),
 );
 
@@ -31,7 +40,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             (1, "nonce") => out.write_all(nonce.as_bytes())?,
             (1, "style") => out.write_all(STYLE.as_bytes())?,
             (1, "script") => out.write_all(SCRIPT.as_bytes())?,
-            (1, "report") => report.serialize(&mut Serializer::with_formatter(&mut out, WithoutMarkup))?,
+            (1, "report") => {
+                PageData::of(report).serialize(&mut Serializer::with_formatter(&mut out, WithoutMarkup))?
+            }
             _ => out.write_all(piece.as_bytes())?,
         }
     }
@@ -79,6 +90,10 @@ mod tests {
             strict: false,
             shard: None,
             assignment: None,
+            warnings: Vec::new(),
+            roster: None,
+            late_penalty: None,
+            previous: None,
             problems: vec![ProblemReport { name: name.into(), ..ProblemReport::default() }],
         };
         let mut page = Vec::new();

@@ -33,19 +33,24 @@ function markedLine(line, otherLine, className) {
  * @param {string | undefined} text
  * @param {string | undefined} other
  * @param {string} className
+ * @param {Extent} [extent]
  */
-function comparedSide(title, text, other, className) {
+function comparedSide(title, text, other, className, extent) {
   if (text === undefined) return null;
   const otherLines = (other ?? text).split("\n");
   const marked = text
     .split("\n")
     .flatMap((line, index) => [index > 0 && "\n", ...markedLine(line, otherLines[index], className)]);
   const shown = text ? element("pre", "", ...marked) : element("pre", "faint", "(nothing)");
-  return element("div", title.toLowerCase(), element("h3", "", title), shown);
+  return framed(title, shown, extent);
 }
 
-/** @param {string | undefined} expected @param {string | undefined} actual */
-function differenceView(expected, actual) {
-  const sides = [comparedSide("Expected", expected, actual, "AC"), comparedSide("Actual", actual, expected, "WA")];
-  return element("div", "pair", ...sides);
+/** @param {Detail} detail */
+function differenceView({ expected, expected_extent, actual, actual_extent }) {
+  return element(
+    "div",
+    "pair",
+    comparedSide("Expected", expected, actual, "AC", expected_extent),
+    comparedSide("Actual", actual, expected, "WA", actual_extent),
+  );
 }

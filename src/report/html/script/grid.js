@@ -1,43 +1,18 @@
-// The submissions-by-cases grid. In a large one, only the rows in view exist.
+// The grid of students by cases or problems. In a large one, only the rows in view exist.
 
 const ROW_PIXELS = 26;
 const SPARE_ROWS = 4;
 const STICKY_COLUMNS = 2;
 /** Up to this size every row is drawn, so that the browser's own search finds it. */
 const MOST_CELLS_DRAWN_AT_ONCE = 4000;
+const MOST_COLUMNS_PRINTED_IN_FULL = 20;
 /** The place of the headings, which the keyboard reaches like any row. */
 const HEAD = -1;
 
-/** @param {CaseResult} result */
-function caseCell({ verdict, near_limit }) {
-  const cell = document.createElement("div");
-  cell.className = `case ${verdict}${near_limit ? " near" : ""}`;
-  cell.textContent = verdict === "AC" ? "✓" : verdict === "SKIP" ? "–" : verdict;
-  return cell;
-}
-
-/**
- * A compiler's first line often only says where it was.
- * @param {Submission} submission
- */
-function reasonOf({ verdict, message }) {
-  const lines = message.split("\n");
-  return lines.find((line) => verdict === "CE" && /error/i.test(line)) ?? lines[0];
-}
-
-/** @param {Row} row */
-function rowView({ submission, slowestMs, peakKib }) {
-  const { name, late, verdict, score, cases } = submission;
-  const lateMark = late && element("span", "badge warning", "late");
-  const view = element(
-    "div",
-    "row",
-    withAttributes(element("div", "name", element("span", "clipped", name), lateMark), { title: name }),
-    element("div", "verdict", badge(verdict)),
-    ...[showScore(score), showTime(slowestMs), showMemory(peakKib)].map((text) => element("div", "number", text)),
-    !cases.length && element("div", "no-cases clipped", reasonOf(submission)),
-  );
-  for (const result of cases) view.append(caseCell(result));
+/** @param {Row} row @param {Column[]} columns */
+function rowView(row, columns) {
+  const view = element("div", "row");
+  for (const column of columns) view.append(...nodes([column.cell(row)]));
   for (const cell of view.children) cell.role = cell === view.firstChild ? "rowheader" : "gridcell";
   return view;
 }
@@ -50,26 +25,30 @@ function headingView({ title, className, tooltip }) {
 
 class Grid {
   /**
-   * @param {Problem} problem
-   * @param {(row: Row, caseIndex: number) => void} open
+   * @param {Column[]} columns
+   * @param {{ open: (row: Row, column: number) => void, sort: (column: number) => void }} actions
    */
-  constructor(problem, open) {
-    this.open = open;
-    this.columns = [...SUMMARY_COLUMNS, ...problem.cases.map(caseColumn)];
+  constructor(columns, actions) {
+    this.actions = actions;
+    this.columns = columns;
+    this.isPrinting = false;
     /** @type {Row[]} */
     this.rows = [];
     /** @type {Map<number, HTMLElement>} */
     this.drawn = new Map();
-    /** @type {{ column: number, descending: boolean } | null} */
-    this.order = null;
     /** @type {{ row: number, column: number } | null} */
     this.cursor = null;
 
     this.head = withAttributes(element("div", "row head"), { role: "row", "aria-rowindex": 1 });
     for (const column of this.columns) this.head.append(headingView(column));
     this.body = withAttributes(element("div", "body"), { role: "rowgroup" });
-    this.table = element("div", "grid", this.head, this.body);
-    withAttributes(this.table, { role: "grid", tabindex: 0, "aria-label": "Results by submission and case" });
+    this.table = element(
+      "div",
+      columns.length > MOST_COLUMNS_PRINTED_IN_FULL ? "grid dense" : "grid",
+      this.head,
+      this.body,
+    );
+    withAttributes(this.table, { role: "grid", tabindex: 0, "aria-label": "Results" });
     this.table.style.setProperty("--row-height", `${ROW_PIXELS}px`);
     this.view = element("div", "scroller", this.table);
 
@@ -79,10 +58,12 @@ class Grid {
     new ResizeObserver(() => this.draw()).observe(this.view);
   }
 
-  /** @param {Row[]} rows */
-  show(rows) {
+  /** @param {Row[]} rows @param {{ column: number, descending: boolean } | null} order */
+  show(rows, order) {
     const selected = this.cursor && this.rows[this.cursor.row];
-    this.rows = this.order ? sortedRows(rows, this.columns[this.order.column], this.order.descending) : rows;
+    this.rows = order ? sortedRows(rows, this.columns[order.column], order.descending) : rows;
+    this.head.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+    if (order) this.head.children[order.column].ariaSort = order.descending ? "descending" : "ascending";
     // The cursor follows its row, or goes to the headings if that is filtered out.
     if (this.cursor && selected) this.cursor.row = Math.max(HEAD, this.rows.indexOf(selected));
     this.drawn.clear();
@@ -93,8 +74,14 @@ class Grid {
     this.draw();
   }
 
+  /** @param {boolean} isPrinting */
+  drawForPrint(isPrinting) {
+    this.isPrinting = isPrinting;
+    this.draw();
+  }
+
   draw() {
-    const isSmall = this.rows.length * this.columns.length <= MOST_CELLS_DRAWN_AT_ONCE;
+    const isSmall = this.isPrinting || this.rows.length * this.columns.length <= MOST_CELLS_DRAWN_AT_ONCE;
     const { scrollTop, clientHeight } = this.view;
     const first = isSmall ? 0 : Math.max(0, Math.floor(scrollTop / ROW_PIXELS) - SPARE_ROWS);
     const below = isSmall ? Infinity : Math.ceil((scrollTop + clientHeight) / ROW_PIXELS) + SPARE_ROWS;
@@ -106,7 +93,7 @@ class Grid {
     }
     for (let index = end - 1; index >= first; index--) {
       if (this.drawn.has(index)) continue;
-      const view = withAttributes(rowView(this.rows[index]), { role: "row", "aria-rowindex": index + 2 });
+      const view = withAttributes(rowView(this.rows[index], this.columns), { role: "row", "aria-rowindex": index + 2 });
       view.style.top = `${index * ROW_PIXELS}px`;
       this.body.insertBefore(view, this.drawn.get(index + 1) ?? null);
       this.drawn.set(index, view);
@@ -128,29 +115,28 @@ class Grid {
     return cell;
   }
 
-  /** @param {number} column */
-  sortBy(column) {
-    this.order = { column, descending: this.order?.column === column && !this.order.descending };
-    this.head.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
-    this.head.children[column].ariaSort = this.order.descending ? "descending" : "ascending";
-    this.show(this.rows);
+  /** @param {number} row @param {number} column */
+  select(row, column) {
+    if (row !== HEAD) this.actions.open(this.rows[row], column);
+    this.moveTo(row, column);
   }
 
   /**
-   * Opens the cell, and scrolls it clear of the headings and names that stay in place.
+   * Scrolls the cell clear of the headings and names that stay in place.
    * @param {number} row
    * @param {number} column
    */
-  select(row, column) {
+  moveTo(row, column) {
     this.cursor = { row, column };
     if (row !== HEAD) {
-      this.open(this.rows[row], column - SUMMARY_COLUMNS.length);
       const lowest = (row + 1) * ROW_PIXELS + this.head.offsetHeight - this.view.clientHeight;
       this.view.scrollTop = Math.min(row * ROW_PIXELS, Math.max(lowest, this.view.scrollTop));
     }
     this.draw();
     const cell = this.markCursor()?.getBoundingClientRect();
-    if (!cell || column < STICKY_COLUMNS) return;
+    if (!cell) return;
+    scrollBy(0, Math.min(cell.top, Math.max(0, cell.bottom - innerHeight)));
+    if (column < STICKY_COLUMNS) return;
     const left = this.head.children[STICKY_COLUMNS - 1].getBoundingClientRect().right;
     const right = this.view.getBoundingClientRect().left + this.view.clientWidth;
     this.view.scrollLeft += Math.min(cell.left - left, Math.max(0, cell.right - right));
@@ -163,7 +149,7 @@ class Grid {
     const row = Number(cell.parentElement.ariaRowIndex) - 2;
     const column = [...cell.parentElement.children].indexOf(cell);
     this.select(row, column);
-    if (row === HEAD) this.sortBy(column);
+    if (row === HEAD) this.actions.sort(column);
   }
 
   /** @param {KeyboardEvent} event */
@@ -190,6 +176,6 @@ class Grid {
     const row = Math.max(HEAD, Math.min(this.rows.length - 1, from.row + move[0]));
     const column = Math.max(0, Math.min(this.columns.length - 1, from.column + move[1]));
     this.select(row, column);
-    if (row === HEAD && move.every((step) => step === 0)) this.sortBy(column);
+    if (row === HEAD && move.every((step) => step === 0)) this.actions.sort(column);
   }
 }

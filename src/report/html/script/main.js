@@ -5,162 +5,117 @@ function pagePart(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @param {string} label @param {[value: string, text: string][]} options */
-function chooser(label, options) {
-  const made = options.map(([value, text]) => withAttributes(element("option", "", text), { value }));
-  return withAttributes(element("select", "", ...made), { "aria-label": label });
-}
-
-/** @param {Submission[]} submissions */
-function figuresView(submissions) {
-  const scores = submissions.flatMap(({ score }) => score ?? []).sort((a, b) => a - b);
-  const middle = (scores.length - 1) / 2;
-  const results = submissions.flatMap(({ cases }) => cases);
-  const reused = results.filter((result) => result.reused).length;
-  const late = submissions.filter((submission) => submission.late).length;
-  const isClass = submissions.length > 1;
-  const isScored = isClass && scores.length > 0;
-  /** @type {[string, string | false][]} */
-  const figures = [
-    ["submissions", isClass && `${submissions.length}`],
-    ["accepted", isClass && `${submissions.filter(({ verdict }) => verdict === "AC").length}`],
-    ["late", late > 0 && `${late}`],
-    ["mean score", isScored && showScore(scores.reduce((sum, score) => sum + score) / scores.length)],
-    ["median score", isScored && showScore((scores[Math.floor(middle)] + scores[Math.ceil(middle)]) / 2)],
-    ["results reused", reused > 0 && `${Math.floor((100 * reused) / results.length)}%`],
-  ];
-  return figures.map(([name, value]) => value && element("div", "figure", element("b", "", value), name));
-}
-
-/** @param {Problem} problem */
-function findingsView({ findings, submissions }) {
-  if (!findings.length) return !submissions.length && element("p", "card", "Nothing to report.");
-  const view = element("details", "card findings", element("summary", "", counted(findings.length, "finding")));
-  for (const { severity, path, message } of findings) {
-    view.append(element("p", `notice ${severity}`, element("b", "", `${severity}: `), joined(path, message)));
-  }
-  view.open = !submissions.length || findings.some(({ severity }) => severity !== "note");
-  return view;
-}
-
-/** @param {Problem} problem */
-function legendView({ submissions, cases }) {
-  const results = submissions.flatMap((submission) => submission.cases);
-  const seen = new Set([...submissions, ...results].map(({ verdict }) => verdict));
-  /** @param {Child} sign @param {string} meaning */
-  const entry = (sign, meaning) => element("span", "", sign, ` ${meaning}`);
-  return element(
-    "div",
-    "legend",
-    ...VERDICTS.filter((verdict) => seen.has(verdict)).map((verdict) => entry(badge(verdict), VERDICT_NAMES[verdict])),
-    results.some((result) => result.near_limit) && entry(element("span", "badge case AC near", "✓"), "near the limit"),
-    cases.some((info) => info.hidden) && entry(element("i", "badge note", "shaded"), "hidden case"),
-    entry(null, "Click or use the arrow keys; a heading sorts."),
-  );
-}
-
 /**
- * @param {Row[]} rows
- * @param {Grid} grid
+ * Gives each submission its results, and the set of those whose code is the same.
+ * @param {PageData} data
+ * @returns {JudgeReport}
  */
-function filterBar(rows, grid) {
-  const search = element("input", "");
-  withAttributes(search, { type: "search", placeholder: "Name, language or late", "aria-label": "Filter rows" });
-  /** @type {[string, string][]} */
-  const present = VERDICTS.flatMap((code) => {
-    const count = rows.filter((row) => row.submission.verdict === code).length;
-    return count ? [[code, `${code}: ${VERDICT_NAMES[code]} (${count})`]] : [];
-  });
-  const verdict = chooser("Filter by verdict", [["", "Any verdict"], ["not AC", "Not accepted"], ...present]);
-  const chip = button("chip", "Remove this filter", () => narrow(null));
-  const count = element("output", "");
-  /** @type {Subset | null} */
-  let subset = null;
-
-  function apply() {
-    const words = searchable(search.value).split(/\s+/);
-    const shown = rows.filter((row) => {
-      const own = row.submission.verdict;
-      const hasVerdict = verdict.value === "not AC" ? own !== "AC" : !verdict.value || own === verdict.value;
-      return hasVerdict && words.every((word) => row.searchText.includes(word)) && (!subset || subset.has(row));
+function unpacked({ outcomes, runs, ...report }) {
+  for (const [index, submission] of report.problems.flatMap(({ submissions }) => submissions).entries()) {
+    submission.cases = runs[index].map(([place, cpu_ms, wall_ms, memory_kib]) => {
+      return { cpu_ms, wall_ms, memory_kib, ...outcomes[place] };
     });
-    chip.hidden = !subset;
-    chip.textContent = subset && visible(`${subset.title} ×`);
-    count.textContent = `${shown.length} of ${rows.length}`;
-    grid.show(shown);
   }
-
-  /** @param {Subset | null} chosen */
-  function narrow(chosen) {
-    subset = chosen?.title === subset?.title ? null : chosen;
-    apply();
+  for (const { submissions, identical } of report.problems) {
+    const byName = new Map(submissions.map((own) => [own.name, own]));
+    for (const names of identical ?? []) {
+      const set = names.flatMap((name) => byName.get(name) ?? []);
+      for (const own of set) own.same = set;
+    }
   }
-
-  search.addEventListener("input", apply);
-  verdict.addEventListener("change", apply);
-  return { view: element("div", "toolbar", search, verdict, chip, count), apply, narrow };
-}
-
-/** @param {Problem} problem */
-function showResults(problem) {
-  const rows = problem.submissions.map(rowOf);
-  const panel = withAttributes(element("aside", "card detail"), { hidden: "", "aria-label": "Details" });
-  const grid = new Grid(problem, (row, caseIndex) => {
-    panel.replaceChildren(...detailView(problem, row.submission, caseIndex, close));
-    panel.hidden = false;
-    panel.scrollTop = 0;
-  });
-  function close() {
-    panel.hidden = true;
-    grid.table.focus({ preventScroll: true });
-  }
-  const filters = filterBar(rows, grid);
-  const isSolo = rows.length === 1;
-  const charts = isSolo
-    ? soloCharts(problem, rows[0].submission, (index) => grid.select(0, SUMMARY_COLUMNS.length + index))
-    : classCharts(problem, rows, filters.narrow);
-  const sheet = element("section", "card sheet", !isSolo && filters.view, grid.view, legendView(problem));
-  const results = element("div", "results", sheet, panel);
-  results.addEventListener("keydown", ({ key }) => key === "Escape" && close());
-  pagePart("problem").append(...nodes([charts, results]));
-  filters.apply();
-  if (isSolo) grid.select(0, 0);
-}
-
-/** @param {Problem} problem @param {Child} picker */
-function showProblem(problem, picker) {
-  const { name, cases, limits, checker, submissions } = problem;
-  const facts = joined(
-    counted(cases.length, "case"),
-    limits.time_ms > 0 && `${limits.time_ms / 1000} s`,
-    limits.memory_kib > 0 && `${showScore(limits.memory_kib / 1024)} MiB`,
-    checker && `${checker} checker`,
-  );
-  document.title = visible(`${name} · judgekit`);
-  const heading = element("div", "", element("h1", "", name), element("p", "faint", facts));
-  pagePart("top").replaceChildren(...nodes([heading, ...figuresView(submissions), picker]));
-  pagePart("problem").replaceChildren(...nodes([findingsView(problem)]));
-  if (submissions.length) showResults(problem);
+  return report;
 }
 
 /** @param {JudgeReport} report */
-function showReport({ problems, interrupted, sandbox, sandbox_warning, judgekit, command }) {
-  const warnings = [interrupted && "Interrupted: this is only what was known by then.", sandbox_warning];
-  pagePart("notices").append(...nodes(warnings.map((text) => text && element("p", "notice warning", text))));
-  pagePart("bottom").textContent = joined(`judgekit ${judgekit}`, command, `sandbox: ${sandbox}`);
-  if (!problems.length) return pagePart("problem").append(element("p", "card", "Nothing to report."));
-  const picker = chooser(
-    "Problem",
-    problems.map(({ name, findings }, index) => [
-      `${index}`,
-      joined(name, findings.length > 0 && counted(findings.length, "finding")),
-    ]),
-  );
-  picker.addEventListener("change", () => {
-    showProblem(problems[picker.selectedIndex], picker);
-    picker.focus();
+function problemPicker(report) {
+  /** @type {[string, string][]} */
+  const options = report.problems.map((problem, index) => {
+    const mark = report.command === "check" && (checkResult(report, [problem]).hasFailed ? "NO" : "ok");
+    const { name, findings } = problem;
+    return [`${index + 1}`, joined(mark, name, findings.length > 0 && counted(findings.length, "finding"))];
   });
-  showProblem(problems[0], problems.length > 1 && picker);
+  return chooser("Problem", report.assignment ? [["totals", "Totals"], ...options] : options);
 }
 
-showReport(JSON.parse(pagePart("report").textContent ?? ""));
+/**
+ * The totals, or else the first problem that needs a look.
+ * @param {JudgeReport} report
+ */
+function firstChoice(report) {
+  const failed = report.problems.findIndex((problem) => checkResult(report, [problem]).hasFailed);
+  return report.assignment ? "totals" : `${Math.max(0, failed) + 1}`;
+}
+
+/** @param {JudgeReport} report @param {Problem | undefined} problem None, for the totals. */
+function contentOf(report, problem) {
+  if (problem) {
+    const { name, cases, limits, checker, submissions } = problem;
+    const facts = joined(
+      counted(cases.length, "case"),
+      limits.time_ms > 0 && `${limits.time_ms / 1000} s`,
+      limits.memory_kib > 0 && `${showScore(limits.memory_kib / 1024)} MiB`,
+      checker && `${checker} checker`,
+    );
+    return { name, facts, rows: submissions.map((own, place) => rowOf(report, place, own, [problem])) };
+  }
+  const { name, max_score, totals } = /** @type {Assignment} */ (report.assignment);
+  const facts = joined(counted(report.problems.length, "problem"), max_score > 0 && `${showScore(max_score)} points`);
+  return {
+    name,
+    facts,
+    rows: totals.map((own, place) => rowOf(report, place, { ...own, max_score }, report.problems)),
+  };
+}
+
+/** @param {JudgeReport} report */
+function showReport(report) {
+  const { problems, judgekit, command, sandbox } = report;
+  pagePart("notices").append(...noticesView(report));
+  pagePart("bottom").textContent = joined(`judgekit ${judgekit}`, command, `sandbox: ${sandbox}`);
+  if (!problems.length) return pagePart("problem").append(element("p", "card", "Nothing to report."));
+  const [picker, address] = [problemPicker(report), new Address(show)];
+  const heading = element("div", "heading");
+  pagePart("top").append(...nodes([heading, picker.length > 1 && picker]));
+  /** @type {{ choice: string, sheet: Sheet | null }} */
+  let current = { choice: "", sheet: null };
+
+  /** @param {Problem | undefined} problem */
+  function build(problem) {
+    const { name, facts, rows } = contentOf(report, problem);
+    const sheet = rows.length ? new Sheet(report, problem, rows, address) : null;
+    document.title = visible(`${name} · judgekit`);
+    const title = element("div", "", element("h1", "", name), element("p", "faint", facts));
+    heading.replaceChildren(title, ...figuresView(rows, command !== "check"));
+    pagePart("problem").replaceChildren(
+      ...findingsView(report, problem ? [problem] : problems),
+      ...nodes([sheet?.view]),
+    );
+    return sheet;
+  }
+
+  function show() {
+    picker.value = address.view.problem;
+    if (picker.selectedIndex < 0) picker.value = firstChoice(report);
+    if (picker.value !== current.choice)
+      current = { choice: picker.value, sheet: build(problems[Number(picker.value) - 1]) };
+    current.sheet?.show();
+  }
+
+  picker.addEventListener("change", () => {
+    // An assignment's problems have the same students, so the one under review stays open.
+    const { search, row } = address.view;
+    address.go({ ...WITHOUT_FILTERS, ...(report.assignment && { search, row }), problem: picker.value });
+  });
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.preventDefault();
+    current.sheet?.escape();
+  });
+  addEventListener("beforeprint", () => current.sheet?.grid.drawForPrint(true));
+  addEventListener("afterprint", () => current.sheet?.grid.drawForPrint(false));
+  matchMedia("print").addEventListener("change", ({ matches }) => current.sheet?.grid.drawForPrint(matches));
+  show();
+  if (current.sheet?.rows.length === 1 && !location.hash) address.go({ row: "0" }, "replaceState");
+}
+
+showReport(unpacked(JSON.parse(pagePart("report").textContent ?? "")));

@@ -1,17 +1,32 @@
-// What is known about each submission, and the order of rows.
+// What is known about each row, and which rows a search finds.
 
 /** Tenths, and one more for a full score or a time past the limit. */
 const LAST_BIN = 10;
-const NATURAL_ORDER = new Intl.Collator(undefined, { numeric: true });
+/** These find rows by what is true of them, and so not `slater` for `late`. */
+const KEYWORDS = ["late", "absent", "adjusted", "regraded", "identical"];
 
 /** @param {Verdict} verdict */
 function isFailure(verdict) {
   return verdict !== "AC" && verdict !== "JE" && verdict !== "SKIP";
 }
 
-/** @param {string} text */
+/**
+ * Without case or accents. Hangul is put together again, or a syllable would match a part of another.
+ * @param {string} text
+ */
 function searchable(text) {
-  return text.normalize("NFC").toLowerCase();
+  return text
+    .normalize("NFKD")
+    .replace(/\p{Mn}/gu, "")
+    .normalize("NFC")
+    .toLowerCase();
+}
+
+/** @param {string} search @returns {(row: Row) => boolean} */
+function searchFor(search) {
+  const words = searchable(search).split(/[\s,]+/);
+  return ({ searchText, tags }) =>
+    words.every((word) => tags.includes(word) || (!KEYWORDS.includes(word) && searchText.includes(word)));
 }
 
 /**
@@ -22,66 +37,69 @@ function binOf(share) {
   return Math.max(0, Math.min(LAST_BIN, Math.floor(share * LAST_BIN + 1e-9)));
 }
 
+/** @param {Submission} submission */
+function shownName({ roster_name, name }) {
+  return roster_name ?? name;
+}
+
+/** @param {Standing} standing */
+function isSetByStaff({ changes }) {
+  return (changes ?? []).some(({ kind, problem }) => kind === "score" && !problem);
+}
+
+/** @param {Submission} submission */
+function isAbsent({ skip_reason, verdict, path }) {
+  return skip_reason === "no-submission" || (verdict === "SKIP" && !path);
+}
+
 /**
+ * Whether a full run might give a higher score.
  * @param {Submission} submission
+ */
+function stoppedEarly(submission) {
+  const { score, cases } = submission;
+  return score !== null && !isSetByStaff(submission) && cases.some(({ verdict }) => verdict === "SKIP");
+}
+
+/**
+ * @param {JudgeReport} report
+ * @param {number} place That of the student in the report.
+ * @param {Standing} standing
+ * @param {Problem[]} problems The one that it is for, or all those of an assignment.
  * @returns {Row}
  */
-function rowOf(submission) {
-  const { name, language, label, late, score, max_score, limits, cases } = submission;
-  const ran = cases.filter((result) => result.wall_ms > 0);
+function rowOf(report, place, standing, problems) {
+  const parts = problems.map(({ submissions }) => submissions[place]);
+  const [student] = parts;
+  const { name, roster_name, id, other_ids, team, label, late, limits } = student;
+  const { score, max_score } = standing;
+  const ran = parts.flatMap(({ cases }) => cases).filter((result) => result.wall_ms > 0);
   const slowestMs = ran.length ? ran.reduce((most, result) => Math.max(most, result.cpu_ms), 0) : null;
   // A program that sleeps runs out of time without using any.
-  const timedOut = cases.some((result) => result.verdict === "TLE");
+  const timedOut = ran.some((result) => result.verdict === "TLE");
+  const absent = parts.every(isAbsent);
+  const isLowerBound = !isSetByStaff(standing) && parts.some(stoppedEarly);
+  const counts = score !== null && !isLowerBound && (!absent || isSetByStaff(standing));
+  const tags = [
+    late && "late",
+    absent && "absent",
+    standing.changes && "adjusted",
+    report.previous && score !== (standing.previous_score ?? null) && "regraded",
+    parts.some(({ same }) => same) && "identical",
+    ...parts.map(({ language }) => language),
+  ];
   return {
-    submission,
-    searchText: searchable(joined(name, language, label, late && "late")),
+    place,
+    student,
+    standing,
+    isAbsent: absent,
+    isLowerBound,
+    countedScore: counts ? score : null,
+    searchText: searchable([roster_name, name, id, ...(other_ids ?? []), team, label].join(" ")),
+    tags: tags.flatMap((tag) => tag || []),
     slowestMs,
     peakKib: ran.reduce((most, result) => Math.max(most, result.memory_kib), 0) || null,
-    scoreBin: score === null || max_score <= 0 ? null : binOf(score / max_score),
+    scoreBin: counts && max_score > 0 ? binOf(score / max_score) : null,
     timeBin: timedOut ? LAST_BIN : slowestMs === null ? null : binOf(slowestMs / limits.time_ms),
   };
-}
-
-/** @type {Column[]} */
-const SUMMARY_COLUMNS = [
-  { title: "Name", className: "name", key: (row) => row.submission.name },
-  { title: "Verdict", className: "verdict", key: (row) => VERDICTS.indexOf(row.submission.verdict) },
-  { title: "Score", className: "number", key: (row) => row.submission.score },
-  { title: "Slowest", className: "number", key: (row) => row.slowestMs },
-  { title: "Memory", className: "number", key: (row) => row.peakKib },
-];
-
-/**
- * @param {CaseInfo} info
- * @param {number} index
- * @returns {Column}
- */
-function caseColumn(info, index) {
-  return {
-    title: info.name.slice(info.name.lastIndexOf("/") + 1),
-    className: info.hidden ? "case hidden-case" : "case",
-    tooltip: joined(info.name, info.hidden && "hidden"),
-    // Failures first, and within a verdict the slowest first.
-    key: ({ submission }) => {
-      const result = submission.cases[index];
-      if (!result || result.verdict === "SKIP") return null;
-      return 1 / (2 + result.cpu_ms) - VERDICTS.indexOf(result.verdict);
-    },
-  };
-}
-
-/**
- * Rows without a value come last in either direction.
- * @param {Row[]} rows
- * @param {Column} column
- * @param {boolean} descending
- */
-function sortedRows(rows, column, descending) {
-  const keyed = rows.map((row) => ({ row, key: column.key(row) }));
-  keyed.sort(({ key: a }, { key: b }) => {
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
-    const order = typeof a === "string" ? NATURAL_ORDER.compare(a, String(b)) : a - Number(b);
-    return descending ? -order : order;
-  });
-  return keyed.map(({ row }) => row);
 }

@@ -98,3 +98,29 @@ function showMemory(kib) {
 function showScore(score) {
   return score === null ? "–" : String(Math.round(score * 100) / 100);
 }
+
+/** @param {number} points */
+function signed(points) {
+  return `${points > 0 ? "+" : ""}${showScore(points)}`;
+}
+
+/**
+ * A maximum of 0 means that there is none.
+ * @param {number} score
+ * @param {number} most
+ */
+function outOf(score, most) {
+  return most === 0 ? showScore(score) : `${showScore(score)} of ${showScore(most)}`;
+}
+
+/**
+ * Puts a title over a part of a file, and marks what is left out before and after it.
+ * @param {string} title
+ * @param {Child} content
+ * @param {Extent} [extent]
+ */
+function framed(title, content, extent) {
+  const start = extent && extent.first_line > 1 && `, from line ${extent.first_line}`;
+  const end = extent?.has_more && element("p", "faint", "More lines follow.");
+  return element("div", "", element("h3", "", title, start), content, end);
+}

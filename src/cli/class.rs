@@ -1,0 +1,141 @@
+//! `grade` and `merge`, the commands that work on a class.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, bail, ensure};
+
+use super::arguments::{Grade, Merge};
+use super::cluster;
+use super::exit::{Exit, Failure, OurFault};
+use super::grades::Grades;
+use super::inputs::Inputs;
+use super::job::Job;
+use super::output::Output;
+use crate::files::{export, tree};
+use crate::intake::{self, Class};
+use crate::judge::{Event, Policy};
+use crate::model::{Command, Report};
+use crate::problem::Coursework;
+use crate::report::Progress;
+use crate::roster::Roster;
+use crate::workflow;
+use crate::workflow::grade::Grading;
+
+pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
+    if arguments.shard.is_some() && arguments.grades.are_given() {
+        let flags = "--upload, --late-penalty, --adjust and --previous";
+        return Err(anyhow!("{flags} need the whole class; give them to `merge`, and not to a shard").into());
+    }
+    let mut job = Job::start(&arguments.common)?;
+    job.request.excluded = arguments.submissions.iter().chain(&arguments.sources).cloned().collect();
+    job.output.feedback.clone_from(&arguments.feedback);
+    arguments.grades.claim(&mut job.output)?;
+    let work = job.load_as_stated(&arguments.problem, None)?;
+    let class = gather(&job, &work, arguments)?;
+    let grades = Grades::read(&arguments.grades, class.roster.as_ref())?;
+    if arguments.list {
+        return Ok(job.deliver_report(&Grading::new(&job.session, &work, &class)?.list()));
+    }
+    let students: Vec<_> = class.submissions.iter().map(|own| (&*own.name, &own.person)).collect();
+    grades.check(&students, &work.problems.iter().map(|own| &*own.name).collect::<Vec<_>>())?;
+    grades.check_roster(class.submissions.iter().filter(|own| !own.path.is_empty()).map(|own| &own.person))?;
+    job.output.prepare_feedback(class.submissions.iter().map(|submission| &submission.name))?;
+    arguments.sources.iter().try_for_each(|folder| workflow::code::export(&class, folder)).our_fault()?;
+
+    let Some(mut report) = judge(&job, work, &class, arguments)? else { return Ok(Exit::Interrupted) };
+    grades.apply(&mut report, &job.progress)?;
+    Ok(job.deliver_report(&report).max(grades.upload(&report, &job.progress)))
+}
+
+/// Here or on a cluster. There is no report if a cluster's run was stopped.
+fn judge(job: &Job, work: Coursework, class: &Class, arguments: &Grade) -> Result<Option<Report>, Failure> {
+    let is_shared_out = arguments.slurm.slurm.is_some() || arguments.shard.is_some();
+    let untimed = work.problems.iter().find(|problem| problem.time_inference.is_some());
+    if let Some(problem) = untimed.filter(|_| is_shared_out && work.problems.len() > 1) {
+        let advice = "each machine might infer another; state one in the package, or give --time-limit";
+        return Err(anyhow!("{} has no time limit, and {advice}", problem.root.display()).into());
+    }
+    let work = job.with_time_limits(work)?;
+    let policy = Policy { fail_fast: arguments.fail_fast, reuse: true, ..Policy::default() };
+    let inferred_limit = work.problems[0].time_inference.as_ref().map(|_| work.problems[0].limits.time);
+    let grading = Grading::new(&job.session, &work, class)?;
+    if let Some(array) = cluster::job_array(&arguments.slurm, inferred_limit)? {
+        let fingerprints = grading.fingerprints(policy);
+        return workflow::cluster::run(&job.session, fingerprints, class.submissions.len(), &array).our_fault();
+    }
+    if inferred_limit.is_some() && arguments.shard.is_some() {
+        let warning = "another machine may infer another time limit; give every shard the same --time-limit";
+        job.session.tell(Event::Warning(warning.into()));
+    }
+    Ok(Some(grading.run(policy, arguments.shard)))
+}
+
+/// The class, unless an output would take the place of its files or become a part of a student's work.
+fn gather(job: &Job, work: &Coursework, arguments: &Grade) -> anyhow::Result<Class> {
+    let Grade { submissions, roster, name_pattern, layout, .. } = arguments;
+    job.output.spare(|| Inputs::default().and("the class", submissions).and("the roster", roster))?;
+    arguments.sources.iter().try_for_each(|folder| check_sources(folder, submissions, &job.output.paths()))?;
+    let (name_pattern, roster, outputs) = (name_pattern.clone(), roster.clone(), job.output.paths());
+    let options = intake::Options { layout: *layout, name_pattern, roster, outputs, ..intake::Options::default() };
+    let class = workflow::grade::gather(&job.session, work, submissions, options)?;
+    for output in job.output.paths().iter().chain(&arguments.sources) {
+        let real = tree::real_path(output);
+        if let Some(work) = class.on_disk.iter().find(|work| real.starts_with(tree::real_path(work))) {
+            bail!(
+                "{} would be written into {}, a student's work; choose another place",
+                output.display(),
+                work.display()
+            );
+        }
+    }
+    Ok(class)
+}
+
+/// The folder is emptied, and in a class it would be taken for a student next time.
+fn check_sources(folder: &Path, submissions: &[PathBuf], outputs: &[PathBuf]) -> anyhow::Result<()> {
+    let real = tree::real_path(folder);
+    let is_inside = |path: &&PathBuf| tree::real_path(path).starts_with(&real);
+    let is_around = |path: &&PathBuf| real.starts_with(tree::real_path(path));
+    if let Some(other) = submissions.iter().chain(outputs).find(is_inside).or(submissions.iter().find(is_around)) {
+        bail!("--sources {} overlaps {}; give it a folder of its own", folder.display(), other.display());
+    }
+    export::check("--sources", folder)
+}
+
+pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
+    let (mut output, progress) = (Output::open(&arguments.output)?, Progress::new(true));
+    output.feedback.clone_from(&arguments.feedback);
+    arguments.grades.claim(&mut output)?;
+    output.spare(|| Inputs::default().and("the reports to merge", &arguments.reports))?;
+    let reports = arguments.reports.iter().map(|path| workflow::merge::read(path)).collect::<anyhow::Result<_>>()?;
+    let (mut report, mut warnings) = workflow::merge::join(reports)?;
+    let roster = roster_for(arguments, &report, &mut warnings)?;
+    output.spare(|| Inputs::default().and("the roster", roster.iter().map(|own| &own.path)))?;
+    if let (Some(roster), None) = (&roster, &report.roster) {
+        warnings.extend(workflow::enrol::enrol(&mut report, roster));
+    }
+    warnings.into_iter().for_each(|warning| progress.show(Event::Warning(warning)));
+    let grades = Grades::read(&arguments.grades, roster.as_ref())?;
+    grades.check_roster(report.students().iter().filter(|own| !own.path.is_empty()).map(|own| &own.person))?;
+    grades.apply(&mut report, &progress)?;
+    output.prepare_feedback(report.students().iter().map(|own| &own.name))?;
+    Ok(output.deliver(&report).max(grades.upload(&report, &progress)))
+}
+
+/// The one that is named or, for an upload, the one that the report was made with.
+fn roster_for(arguments: &Merge, report: &Report, warnings: &mut Vec<String>) -> anyhow::Result<Option<Roster>> {
+    let is_of_class = report.command == Command::Grade && !report.students().is_empty();
+    ensure!(
+        is_of_class || !(arguments.grades.are_given() || arguments.roster.is_some()),
+        "rosters, penalties and uploads are for reports of `grade`"
+    );
+    let path = match (&arguments.roster, &report.roster) {
+        (Some(path), _) => path.clone(),
+        (None, Some(path)) if arguments.grades.upload.is_some() => {
+            ensure!(Path::new(path).exists(), "the report's roster {path} is not here; name it with --roster");
+            path.into()
+        }
+        _ => return Ok(None),
+    };
+    Roster::read(&path, warnings).map(Some)
+}

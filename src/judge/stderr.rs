@@ -1,0 +1,83 @@
+//! The lines of standard error that tell why a program failed.
+
+use crate::files::text;
+
+const LINES_SHOWN: usize = 8;
+const LINE_CHARACTERS: usize = 150;
+const CUT: &str = "...";
+/// The kind of access, and the innermost frames.
+const LINES_AFTER_SANITIZER: usize = 4;
+const LINES_AFTER_HEADLINE: usize = 1;
+
+/// Most runtimes say what happened first, and may go on for pages. Python says it last.
+fn is_headline(line: &str) -> bool {
+    let is_exception = |(name, _): (&str, &str)| name.ends_with("Error") && !name.contains(' ');
+    ["panic: ", "fatal error: ", "Exception in thread "].iter().any(|start| line.starts_with(start))
+        || line.contains(" panicked at ")
+        || line.contains(": runtime error: ")
+        || line.split_once(": ").is_some_and(is_exception)
+}
+
+fn is_frame(line: &str) -> bool {
+    line.starts_with("\tat ") || line.starts_with("    at ")
+}
+
+/// The places of the lines to show, in order.
+fn chosen(lines: &[&str]) -> Vec<usize> {
+    let of_sanitizer = |mark| lines.iter().position(|line| line.contains(mark) && line.contains("Sanitizer"));
+    if let Some(headline) = of_sanitizer("ERROR: ").or(of_sanitizer("WARNING: ")) {
+        // What follows the summary is a map of memory, and its legend.
+        let end = lines.len().min(headline + 1 + LINES_AFTER_SANITIZER);
+        return (headline..end).chain(of_sanitizer("SUMMARY: ").filter(|summary| *summary >= end)).collect();
+    }
+    let repeats_frames = |index: usize| index >= 2 && lines[index - 2..=index].iter().all(|line| is_frame(line));
+    let mut end: Vec<_> = (0..lines.len()).rev().filter(|&index| !repeats_frames(index)).take(LINES_SHOWN).collect();
+    end.reverse();
+    let headline = lines.iter().rposition(|line| is_headline(line));
+    let start = headline.map(|headline| headline..(headline + 1 + LINES_AFTER_HEADLINE).min(end[0]));
+    start.into_iter().flatten().chain(end).collect()
+}
+
+/// Safe to print, with a mark where lines are left out before one that is shown.
+pub fn excerpt(stderr: &str) -> Option<String> {
+    let lines: Vec<_> = stderr.trim_end().lines().collect();
+    let (mut shown, mut next) = (Vec::new(), 0);
+    for index in chosen(&lines) {
+        shown.extend((index > next).then(|| CUT.to_owned()));
+        shown.push(text::shorten(&text::printable(lines[index]), LINE_CHARACTERS));
+        next = index + 1;
+    }
+    (!shown.is_empty()).then(|| shown.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_line_that_says_what_happened_is_kept_and_cuts_are_marked() {
+        let noise = |line: &str| format!("{line}\n").repeat(30);
+        let address = format!(
+            "====\n==3==ERROR: AddressSanitizer: heap-buffer-overflow\nREAD\n#0\n#1\n#2\n#3\n\
+             SUMMARY: AddressSanitizer: a.c:4\n{}",
+            noise("fa fa")
+        );
+        let go = format!("panic: index out of range\n\n{}", noise("main.f()"));
+        let java = format!("Exception in thread \"main\" E\n{}Caused by: F\n", noise("\tat f"));
+        let python = format!("{}KeyError: 3\n", noise("  File a.py"));
+        for (stderr, expected) in [
+            (
+                address,
+                "...|==3==ERROR: AddressSanitizer: heap-buffer-overflow|READ|#0|#1|#2|...|\
+                 SUMMARY: AddressSanitizer: a.c:4"
+                    .to_owned(),
+            ),
+            (go, format!("panic: index out of range||...{}", "|main.f()".repeat(8))),
+            (java, "Exception in thread \"main\" E|    at f|    at f|...|Caused by: F".into()),
+            (python, format!("...{}|KeyError: 3", "|  File a.py".repeat(7))),
+        ] {
+            assert_eq!(excerpt(&stderr).unwrap().replace('\n', "|"), expected);
+        }
+        assert_eq!(excerpt(" \n"), None);
+    }
+}

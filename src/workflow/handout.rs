@@ -1,0 +1,204 @@
+//! `gen --visible`: a problem for students. It has the visible cases, and only the settings and files that judge them.
+
+use std::collections::BTreeSet;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail, ensure};
+
+use super::{generate, init};
+use crate::files::{atomic, export, text, tree};
+use crate::judge::{Event, Judge, Session};
+use crate::model::{
+    Checker, CheckerProgram, Comparison, Draft, ExitCodes, Finding, FindingKind, Limits, MIB, ProblemReport, Scale,
+    Submission, TokenRules, Tool,
+};
+use crate::problem::{Amount, CONFIG_FILE, CompilerFlags, Problem, Settings};
+
+pub struct Handout {
+    /// With only its visible cases.
+    problem: Problem,
+    keys: toml::Table,
+    /// Files to copy: the name to give each, and where it is.
+    copies: Vec<(PathBuf, PathBuf)>,
+    /// The checker's and the interactor's files, by name.
+    programs: Vec<(PathBuf, Vec<u8>)>,
+}
+
+impl Handout {
+    /// Writes nothing yet. Fails if the handout would give other verdicts than the problem, or a solution away.
+    pub fn new(session: &Session, problem: &Problem) -> Result<Self> {
+        let name = &problem.name;
+        let chosen: BTreeSet<_> = problem.cases.iter().filter(|case| !case.hidden).map(|case| &case.name).collect();
+        ensure!(!chosen.is_empty(), "every case of {name} is hidden, so there is nothing to hand out");
+        let all = problem.whole().cases.iter().enumerate();
+        let visible: Vec<_> = all.filter(|(_, case)| chosen.contains(&case.name)).map(|(index, _)| index).collect();
+        let problem = problem.with_cases(&visible);
+        let checker = problem.checker_of(&problem.cases[0]).clone();
+        if let Some(what) = unsupported(&problem, &checker) {
+            bail!("{name} has {what}, which a problem.toml cannot state; hand out its visible cases by hand");
+        }
+        let mut handout = Self { keys: toml::Table::new(), copies: Vec::new(), programs: Vec::new(), problem };
+        let mut settings = plain_settings(&handout.problem);
+        handout.add_given_files(&mut settings);
+        handout.add_checker(session, &checker, &mut settings)?;
+        handout.keys = init::keys_of(&settings)?;
+        handout.keys.extend(allowances(&handout.problem));
+        Ok(handout)
+    }
+
+    fn add_given_files(&mut self, settings: &mut Settings) {
+        let problem = &self.problem;
+        self.copies.extend(problem.files.iter().map(|(name, path)| (name.into(), path.clone())));
+        let tops: BTreeSet<_> = self.copies.iter().filter_map(|(name, _)| name.iter().next()).collect();
+        settings.files = tops.into_iter().map(PathBuf::from).collect();
+        let mut given = BTreeSet::new();
+        for file in &problem.rules.provided {
+            self.copies.push((file.full_name.clone(), file.path.clone()));
+            // A file that has folders in its name came with the folder above those.
+            let depth = file.name.iter().count();
+            given.extend(file.full_name.ancestors().nth(if depth > 1 { depth } else { 0 }).map(PathBuf::from));
+        }
+        let is_in_folder = |path: &&PathBuf| path.ancestors().skip(1).any(|above| given.contains(above));
+        settings.provide = given.iter().filter(|path| !is_in_folder(path)).cloned().collect();
+    }
+
+    fn add_checker(&mut self, session: &Session, checker: &Checker, settings: &mut Settings) -> Result<()> {
+        let (interactor, program) = match checker {
+            Checker::Compare(comparison) => {
+                settings.checker = Some(checker.to_string().into());
+                let ignores_case = matches!(comparison, Comparison::Tokens(rules) if rules.ignore_case);
+                settings.ignore_case = settings.ignore_case.or(ignores_case.then_some(true));
+                return Ok(());
+            }
+            Checker::Programs(programs) => (None, programs.first()),
+            Checker::Interactive { interactor, then } => (Some(interactor), then.as_ref()),
+        };
+        settings.convention = interactor.or(program).map(|own| own.convention);
+        settings.checker_time_limit = self.problem.tool_limits.map(|own| Amount::Number(own.time.as_secs_f64()));
+        if let Scale::OutOf(scale) = self.problem.cases[0].scale.unwrap_or(self.problem.scale) {
+            settings.checker_scale = (scale != 1.0).then_some(scale);
+        }
+        settings.interactor = interactor.map(|own| self.add_program(session, own, "interactor")).transpose()?;
+        settings.checker = program.map(|own| self.add_program(session, own, "checker")).transpose()?;
+        Ok(())
+    }
+
+    /// With the headers and modules that it reads, in a folder named after its role. Returns its path in the handout.
+    fn add_program(&mut self, session: &Session, program: &CheckerProgram, role: &str) -> Result<PathBuf> {
+        let (problem, path) = (&self.problem, &program.source.path);
+        let judge = Judge::new(session, problem, &[])?;
+        let bundle_of = |source| judge.tools.builder.bundle(&problem.with_library(source));
+        let bundle = bundle_of(&program.source).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
+        let solutions = problem.labelled.iter().filter_map(Submission::tool).chain(&problem.reference);
+        for source in solutions.filter_map(Tool::source) {
+            let is_needed = |own: &[u8]| bundle.files.iter().any(|file| file.bytes == own);
+            ensure!(
+                !bundle_of(source).is_ok_and(|own| is_needed(&own.own_entry().bytes)),
+                "the {role} {} uses the solution {}, so it cannot be handed out; give --checker another",
+                path.display(),
+                source.path.display()
+            );
+        }
+        session.tell(Event::Warning(format!(
+            "the handout has the {role} {}; see that it gives nothing away",
+            path.display()
+        )));
+        let folder = Path::new(role);
+        self.programs.extend(bundle.files.iter().map(|file| (folder.join(&file.name), file.bytes.clone())));
+        Ok(if bundle.sources().count() > 1 { folder.to_owned() } else { folder.join(&bundle.entry().name) })
+    }
+
+    /// Into an empty folder.
+    pub fn write(&self, session: &Session, folder: &Path) -> Result<ProblemReport> {
+        let mut report = generate::run(session, &self.problem, Some(&folder.join(CASES)))?;
+        let mut wrote = |path: &Path, what: &str| report.findings.push(Finding::new(FindingKind::Written, path, what));
+        for (name, path) in &self.copies {
+            if path.is_dir() {
+                fs::create_dir_all(folder.join(name))?;
+            } else {
+                export::copy(path, &folder.join(name))?;
+                wrote(&folder.join(name), "for every program");
+            }
+        }
+        for (name, bytes) in &self.programs {
+            let path = folder.join(name);
+            atomic::copy_into_place(&path, &bytes[..])?;
+            if tree::is_native_program(&path) {
+                fs::set_permissions(&path, Permissions::from_mode(0o755))?;
+            }
+            wrote(&path, "for judging");
+        }
+        let path = folder.join(CONFIG_FILE);
+        atomic::write(&path, self.keys.to_string())?;
+        wrote(&path, &text::listed(self.keys.keys(), 20));
+        Ok(report)
+    }
+}
+
+const CASES: &str = "cases";
+
+/// What only a package's own format can say.
+fn unsupported(problem: &Draft, checker: &Checker) -> Option<&'static str> {
+    let is_plain = |rules: &TokenRules| !rules.exact_spacing && rules.absolute_tolerance == rules.relative_tolerance;
+    let has_own_rules = match checker {
+        Checker::Compare(comparison) => matches!(comparison, Comparison::Tokens(rules) if !is_plain(rules)),
+        Checker::Programs(programs) if programs.len() > 1 => true,
+        _ => checker.programs().iter().any(|own| !own.arguments.is_empty()),
+    };
+    let rules = &problem.rules;
+    [
+        (has_own_rules, "flags for its checker, or several checkers"),
+        (problem.cases.iter().any(|case| problem.checker_of(case) != checker), "several ways to check its cases"),
+        (problem.further_passes > 0, "several passes"),
+        (!rules.overlays.is_empty() || !rules.constants.is_empty(), "included code or constants"),
+    ]
+    .into_iter()
+    .find_map(|(applies, what)| applies.then_some(what))
+}
+
+/// Those that name no file of the problem.
+fn plain_settings(problem: &Draft) -> Settings {
+    let (Limits { time, memory, output, .. }, rules) = (problem.limits, &problem.rules);
+    let size = |bytes: u64| Amount::Number(bytes as f64 / MIB as f64);
+    let flags =
+        |(language, words): &(String, Vec<String>)| CompilerFlags { language: language.clone(), words: words.clone() };
+    Settings {
+        name: Some(problem.name.clone()),
+        time_limit: Some(Amount::Number(time.as_secs_f64())),
+        memory_limit: Some(size(memory)),
+        output_limit: (output != Limits::default().output).then(|| size(output)),
+        ignore_case: problem.ignore_case.then_some(true),
+        // The reference's exit codes are written beside the cases.
+        exit_code: (problem.exit_codes == ExitCodes::Any).then_some(ExitCodes::Any),
+        check_stderr: problem.check_stderr.then_some(true),
+        entry: rules.entry.as_ref().and_then(|own| own.glob.clone()),
+        flags: rules.flags.iter().map(flags).collect(),
+        build: rules.lines.as_ref().and_then(|own| own.build.clone()),
+        run: rules.lines.as_ref().map(|own| own.run.clone()),
+        input_file: problem.input_file.clone(),
+        output_file: problem.output_file.clone(),
+        encoding: problem.encoding.map(|own| own.name().into()),
+        normalize_input: problem.raw_input.then_some(false),
+        points: problem.points,
+        ..Settings::default()
+    }
+}
+
+fn allowances(problem: &Draft) -> Option<(String, toml::Value)> {
+    let mut all = toml::Table::new();
+    for (language, own) in &problem.allowances {
+        let keys = [
+            ("time_factor", own.time_factor),
+            ("extra_time", own.extra_time.as_secs_f64()),
+            ("memory_factor", own.memory_factor),
+            ("extra_memory", own.extra_memory as f64 / MIB as f64),
+        ];
+        all.insert(
+            language.clone(),
+            toml::Table::from_iter(keys.map(|(key, value)| (key.into(), value.into()))).into(),
+        );
+    }
+    (!all.is_empty()).then(|| ("allowances".into(), all.into()))
+}

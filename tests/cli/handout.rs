@@ -1,0 +1,80 @@
+//! `gen --visible`: a problem for students, which judges as the staff's does and gives nothing away.
+
+use crate::support::{Desk, SUM_SH, have};
+
+/// The names and contents of all that is in the folder.
+fn everything(desk: &Desk, folder: &str) -> String {
+    let files = walkdir::WalkDir::new(desk.path(folder))
+        .into_iter()
+        .map(Result::unwrap)
+        .filter(|own| own.file_type().is_file());
+    let named = |path: &std::path::Path| path.strip_prefix(desk.path("")).unwrap().display().to_string();
+    files.map(|file| format!("{}\n{}\n", named(file.path()), desk.read(&named(file.path())))).collect()
+}
+
+#[test]
+fn it_has_the_settings_that_judge_and_nothing_hidden_even_from_an_earlier_run() {
+    let desk = Desk::with_sums(1);
+    let settings = "reference = 'ref.sh'\ngenerator = 'gen.sh'\ntime_limit = '1500ms'\nchecker = 'numbers:0.5'\n\
+                    files = 'data'\nallowances.shell.time_factor = 2\nrecipes.made = '4'\nrecipes.unseen = '70707'\n";
+    desk.write("ref.sh", format!("{SUM_SH}# model")).write("gen.sh", "echo $1 $1").write("data/word", "sum");
+    desk.write("a.sh", "read a b; echo $(cat data/word) $((a + b)).1");
+    desk.write("problem.toml", settings).run("gen . --out ../h --visible").exits(0);
+    assert!(desk.read("../h/cases/unseen.in").contains("70707"));
+    desk.write("problem.toml", format!("hidden = 'unseen'\n{settings}")).run("gen . --out ../h --visible").exits(0);
+    std::fs::rename(desk.path("../h"), desk.path("h")).unwrap();
+    let all = everything(&desk, "h");
+    assert!(["70707", "unseen", "model", "ref.sh", "gen.sh"].iter().all(|secret| !all.contains(secret)), "{all}");
+    let ran = desk.json("test h a.sh").exits(0);
+    assert_eq!((ran.verdicts(), &ran.submission()["limits"]["time_ms"]), ("AC AC".into(), &3000.0.into()));
+}
+
+#[test]
+fn the_example_week_gives_students_the_verdicts_of_its_visible_cases() {
+    if have(&["gcc", "python3"]) {
+        let desk = Desk::new();
+        desk.copy_from_repository("problems/week-1").copy_from_repository("submissions/week-1");
+        desk.run("gen problems/week-1 --out h --visible").exits(0);
+        let all = everything(&desk, "h");
+        assert!(all.contains("h/median/driver.c") && !all.contains("blank-lines") && !all.contains("submissions"));
+        desk.run("grade h submissions/week-1 --report g.csv").exits(0);
+        assert_eq!(desk.cells("g.csv", "change count median"), "20|40|40, 13.33|26.67|30, 0|40|0");
+    }
+}
+
+#[test]
+fn a_checker_or_an_interactor_comes_with_what_it_reads_unless_that_is_a_solution() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let desk = Desk::new();
+    desk.write_all(&[("p/1.in", "1 10\n"), ("p/1.out", "11\n"), ("a.sh", SUM_SH), ("p/eleven.py", "N = 11")]);
+    desk.write("p/check.py", "import sys, eleven\nsys.exit(int(open(sys.argv[2]).read()) != eleven.N)");
+    desk.write("p/talk.sh", "cat $1; read sum; [ $sum = 11 ]").write("b.sh", "read a b; echo 0");
+    for settings in ["checker = 'check.py'", "interactor = 'talk.sh'"] {
+        desk.write("p/problem.toml", settings).run("gen p --out h --visible").exits(0).says("gives nothing away");
+        assert_eq!(["a", "b"].map(|own| desk.json(&format!("test h {own}.sh")).verdicts()), ["AC", "WA"]);
+    }
+    desk.write("p/problem.toml", "checker = 'check.py'\nreference = 'eleven.py'");
+    desk.run("gen p --out new --visible").exits(2).says("uses the solution p/eleven.py");
+    assert!(!desk.path("new").exists());
+}
+
+#[test]
+fn a_kattis_package_hands_out_its_samples() {
+    let desk = Desk::new();
+    crate::kattis::write_package(&desk, "p", "", &["sample/1", "secret/2"]);
+    desk.write("a.sh", SUM_SH).run("gen p --out h --visible").exits(0);
+    assert!(!everything(&desk, "h").contains("secret"));
+    assert_eq!(desk.json("test h a.sh").verdicts(), "AC");
+}
+
+#[test]
+fn a_folder_with_other_files_is_not_replaced() {
+    let desk = Desk::with_sums(2);
+    desk.run("gen cases --out full").exits(0);
+    desk.run("gen cases --out full --visible").exits(2).says("choose a new folder");
+    desk.run("gen cases --out . --visible").exits(2).says("holds the problem itself");
+    desk.run("gen cases --out h --visible --hidden '*'").exits(2).says("nothing to hand out");
+    desk.run("gen cases --visible").exits(2).says("--out");
+}

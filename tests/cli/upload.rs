@@ -1,0 +1,188 @@
+//! The round trip: ids, groups, typed answers, and the roster written back for Canvas or Moodle.
+
+use crate::support::{Desk, SUM_SH};
+
+pub const HALF_SH: &str = "read a b\necho $((a == 1 ? 0 : a + b))\n";
+const EXPORT: &str = "Student,ID,SIS User ID,Section,HW10 (7),HW1 (8),Final Score\n\
+                      ,,,,,Manual Posting,\n    Points Possible,,,,10.00,20.00,(read only)\n\
+                      \"Alder, Ann\",11,007,A,9.00,@11,90\n\"Birch, Bö\",12,s12,A,EX,@12,\n\
+                      \"Cedar, Cy\",13,s13,\"B, \"\"late\"\"\",,@13,\n\"Student, Test\",14,,A,,,\n";
+const WORKSHEET: &str =
+    "Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (grade),Feedback comments\n";
+
+/// With these cells for Ann, Bö and Cy.
+fn export(cells: [&str; 3]) -> String {
+    EXPORT.replace("@11", cells[0]).replace("@12", cells[1]).replace("@13", cells[2])
+}
+
+/// Ann is right, Bö is half right and late, and Cy is absent.
+pub fn canvas_course() -> Desk {
+    let desk = Desk::with_sums(2);
+    desk.write("s/alderann_11_901_a.sh", SUM_SH).write("s/birchbö_LATE_12_902_a.sh", HALF_SH);
+    desk.write("r.csv", export([""; 3]));
+    desk
+}
+
+const UPLOAD: &str = "grade cases s --roster r.csv --upload up.csv --column HW1";
+
+#[test]
+fn every_row_has_its_id_and_the_rosters_name() {
+    let desk = canvas_course();
+    let ran = desk.run("grade cases s --roster r.csv --report g.csv").exits(0);
+    ran.says("\nAlder, Ann  ")
+        .says("\nBirch, Bö (late)")
+        .says("2 submissions: 1 AC, 1 WA; 1 absent; mean score 75/100");
+    let rows = "Cedar, Cy|13|Cedar, Cy, alderann|11|Alder, Ann, birchbö|12|Birch, Bö";
+    assert_eq!(desk.cells("g.csv", "name id roster_name"), rows);
+    desk.write("bb/HW_ann_attempt_2026-03-01-12-30-45_a.sh", SUM_SH).write("anon/anon_aB3xY_1_a.sh", SUM_SH);
+    desk.write("quiz/alder_ann11_question_5_901_a.sh", SUM_SH);
+    for (class, ids) in [("s", "11, 12"), ("bb", "ann"), ("anon", "aB3xY"), ("quiz", "11")] {
+        desk.run(&format!("grade cases {class} --report g.csv")).exits(0);
+        assert_eq!(desk.cells("g.csv", "id"), ids);
+    }
+}
+
+#[test]
+fn only_one_column_changes_however_the_export_was_saved() {
+    let desk = canvas_course();
+    let (before, after) = (export([""; 3]), export(["20", "7.5", "0"]));
+    let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let european = |text: &str| text.replace(',', ";").replace("; ", ", ").replace('.', ",");
+    let utf16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    for (saved, expected) in [
+        (before.clone().into_bytes(), after.clone()),
+        (windows(&before).into(), windows(&after)),
+        (encoding_rs::WINDOWS_1252.encode(&before).0.into(), after.clone()),
+        (utf16(format!("\u{feff}{}", before.replace(',', "\t").replace("\t ", ", "))), after.clone()),
+        (format!("sep=;\n{}", european(&before)).into(), european(&after)),
+    ] {
+        desk.write("r.csv", saved).run(&format!("{UPLOAD} --late-penalty 25%")).exits(0).says("3 grades in HW1 (8)");
+        let cells = |text: &str| text.replace('"', "");
+        assert_eq!(cells(&desk.read("up.csv")), cells(&expected));
+    }
+    desk.write("r.csv", &before).run(UPLOAD).exits(0);
+    assert_eq!(desk.read("up.csv"), export(["20", "10", "0"]));
+}
+
+#[test]
+fn a_cell_stays_as_it_was_unless_the_score_is_sure() {
+    let desk = canvas_course();
+    desk.write("r.csv", export(["3", "4", "EX"])).run(UPLOAD).exits(0).says("replaces another grade").says("EX or N/A");
+    assert_eq!(desk.read("up.csv"), export(["20", "10", "EX"]));
+    desk.run(&format!("{UPLOAD} --fail-fast")).exits(0).says("not all of their cases were run");
+    assert_eq!(desk.read("up.csv"), export(["20", "4", "EX"]));
+
+    desk.write("r.csv", export(["3", "4", "5"])).write("s/cedarcy_13_text.html", "<p>echo 3</p>");
+    desk.write("s/Ann Alder.sh", HALF_SH).run(UPLOAD).exits(3).says("typed text").says("several submissions");
+    assert_eq!(desk.read("up.csv"), export(["3", "10", "5"]));
+    desk.write("a.csv", "id,score\n13,50\n007,100\n").run(&format!("{UPLOAD} --adjust a.csv")).exits(0);
+    assert_eq!(desk.read("up.csv"), export(["20", "10", "10"]));
+}
+
+#[test]
+fn nobody_gets_a_namesakes_grade() {
+    let desk = Desk::with_sums(2);
+    desk.write("r.csv", "Student,ID,Section,HW1 (8)\nPoints Possible,,,10\nKim,1,A,\nKim,2,A,\nLee,3,A,\nNew,4,A,\n");
+    desk.write("s/kim_2_90_a.sh", SUM_SH).write("s/lee_9_91_a.sh", SUM_SH).write("s/old_4_92_a.sh", HALF_SH);
+    desk.run(UPLOAD).exits(0).says("lee is not on the roster");
+    assert_eq!(desk.cells("up.csv", "ID HW1_(8)"), "|10, 1|0, 2|10, 3|0, 4|5");
+    desk.write("t/kim.sh", SUM_SH).write("t/lee.sh", SUM_SH);
+    desk.run("grade cases t --roster r.csv --upload up.csv").exits(0).says("kim fits 2 people");
+    assert_eq!(desk.cells("up.csv", "ID HW1_(8)"), "|10, 1|, 2|, 3|10, 4|0");
+}
+
+#[test]
+fn what_cannot_be_uploaded_is_refused_before_judging() {
+    let desk = canvas_course();
+    desk.write("anon/anon_aB3xY_1_a.sh", SUM_SH).write("zero.csv", export([""; 3]).replace("20.00", "0.00"));
+    for (flags, words) in [
+        ("s --upload up.csv", "needs --roster"),
+        ("s --roster r.csv --upload up.csv", "\"HW10 (7)\", \"HW1 (8)\""),
+        ("s --roster r.csv --upload up.csv --column HW", "no column \"HW\""),
+        ("s --roster r.csv --upload up.csv --column 'Final Score'", "no column"),
+        ("s --roster r.csv --upload up.csv --column ID", "no column"),
+        ("s --roster zero.csv --upload up.csv --column HW1", "zero.csv, line 3"),
+        ("s --roster r.csv --upload ./r.csv --column HW1", "belongs to the roster"),
+        ("s --roster r.csv --upload up.csv --column HW1 --report up.csv", "another output"),
+        ("s --roster r.csv --upload up.csv --column HW1 --shard 1/2", "give them to `merge`"),
+        ("anon --roster r.csv --upload up.csv --column HW1", "not anonymous"),
+    ] {
+        assert_eq!(desk.run(&format!("grade cases {flags}")).exits(2).says(words).stdout, "");
+        assert!(!desk.path("up.csv").exists());
+    }
+}
+
+#[test]
+fn a_moodle_group_earns_for_each_member_and_its_number_is_nobodys() {
+    let desk = Desk::with_sums(2);
+    let rows = "Participant 5,Ann Alder,No submission,Team B,,10.00,-,\"two\r\nlines\"\n\
+                Participant 6,Bo Birch,Submitted for grading - 2 hours late,Team_A,,10.00,-,\n\
+                Participant 7,Cy Cedar,Submitted for grading,Team_A,,10.00,-,\n\
+                Participant 8,Di Dale,Submitted for grading,Default group,,10.00,-,\n";
+    desk.write("r.csv", format!("{WORKSHEET}{rows}")).write("s/Team A_5_assignsubmission_file/a.sh", SUM_SH);
+    desk.write("s/Default group_assignsubmission_file/a.sh", HALF_SH).write("a.csv", "name,add\nCy Cedar,30\n");
+    let line = "grade cases s --roster r.csv --upload up.csv --late-penalty 10% --adjust a.csv";
+    let ran =
+        desk.run(&format!("{line} --report g.csv --feedback out")).exits(0).says("as Moodle ignores a higher one");
+    assert!(!ran.stdout.contains("identical") && desk.read("out/Bo Birch.txt").contains("Group:   Team A"));
+    assert_eq!(desk.cells("up.csv", "Grade Feedback_comments"), "0|two\r\nlines, 9|, 10|, 5|");
+    assert_eq!(desk.cells("g.csv", "id team score"), "5||0, 6|Team A|90, 7|Team A|130, 8|Default group|50");
+
+    let without_groups = format!("{WORKSHEET}{rows}").replace(",Group,", ",Other,");
+    desk.write("r.csv", without_groups).run("grade cases s --roster r.csv --report g.csv").says("Team A is not on");
+    assert!(desk.cells("g.csv", "roster_name score").starts_with("Ann Alder|0, Bo Birch|0"));
+    desk.run(line).exits(2).says("nobody who handed in work is on the roster");
+}
+
+#[test]
+fn moodles_own_work_goes_by_name_and_number_even_when_marking_is_blind() {
+    let desk = Desk::with_sums(2);
+    desk.write("s/Participant_5_assignsubmission_file/a.sh", SUM_SH);
+    desk.write("s/Participant_5_assignsubmission_onlinetext/onlinetext.html", "<p>See the file.</p>");
+    desk.write("s/Participant_6_assignsubmission_onlinetext/onlinetext.html", "<p>echo 3</p>");
+    desk.write("r.csv", "Identifier,Grade,Maximum Grade\nParticipant 5,,5\nParticipant 6,2,5\nParticipant 7,,5\n");
+    desk.run("grade cases s --roster r.csv --upload up.csv --report g.csv").exits(3);
+    assert_eq!(desk.cells("up.csv", "Grade"), "5, 2, 0");
+    assert_eq!(desk.cells("g.csv", "id verdict"), "5|AC, 6|JE, 7|SKIP");
+}
+
+#[test]
+fn canvas_groups_reach_their_members_through_a_roster_of_groups() {
+    let desk = Desk::with_sums(2);
+    desk.write("s/teama_11_901_a.sh", SUM_SH).write("s/teamb_12_902_a.sh", HALF_SH).write("r.csv", export([""; 3]));
+    desk.run(UPLOAD).exits(0).says("named after groups");
+    assert_eq!(desk.read("up.csv"), export(["20", "10", ""]));
+    desk.write(
+        "groups.csv",
+        "name,canvas_user_id,group_name\nAnn Alder,11,Team A\nBö Birch,12,Team B\nCy Cedar,13,Team A",
+    );
+    desk.run("grade cases s --roster groups.csv --report r.json").exits(0);
+    desk.run("merge r.json --roster r.csv --upload up.csv --column HW1").exits(0);
+    assert_eq!(desk.read("up.csv"), export(["20", "10", "20"]));
+}
+
+#[test]
+fn blackboards_receipt_alone_is_a_typed_answer() {
+    let desk = Desk::with_sums(1);
+    desk.write("s/HW_ann_attempt_2026-03-01-12-30-45.txt", "Submission Field:\necho 11");
+    desk.write("s/HW_bo_attempt_2026-03-01-12-30-45.txt", "").write("s/HW_bo_attempt_2026-03-01-12-30-45_a.sh", SUM_SH);
+    assert_eq!(desk.json("grade cases s").exits(3).standings(), "ann JE, bo AC");
+}
+
+#[test]
+fn merge_uploads_from_shards_and_from_a_report_that_had_no_roster() {
+    let desk = canvas_course();
+    for line in [
+        "--report plain.json",
+        "--roster r.csv --shard 1/2 --report 1.json",
+        "--roster r.csv --shard 2/2 --report 2.json",
+    ] {
+        desk.run(&format!("grade cases s {line}")).exits(0);
+    }
+    for reports in ["1.json 2.json", "plain.json --roster r.csv"] {
+        desk.run(&format!("merge {reports} --upload up.csv --column 8 --late-penalty 50%")).exits(0);
+        assert_eq!(desk.read("up.csv"), export(["20", "5", "0"]));
+    }
+    desk.run("merge 1.json 2.json --upload r.csv --column 8").exits(2).says("belongs to the roster");
+    desk.run("merge plain.json --upload up.csv").exits(2).says("needs --roster");
+}
