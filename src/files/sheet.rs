@@ -23,9 +23,14 @@ pub struct Row {
 }
 
 impl Row {
-    /// The cell on one line, as the spreadsheet shows it. It is empty past the end of the row.
+    /// The words of a cell, on one line. There are none past the end of the row.
+    pub fn words(&self, column: usize) -> String {
+        self.cells.get(column).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// A name, an id or a number, as the spreadsheet shows it.
     pub fn text(&self, column: usize) -> String {
-        let cell = self.cells.get(column).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+        let cell = self.words(column);
         // `="007"` and `'007` are how a spreadsheet is told to keep zeros.
         let plain = cell.strip_prefix("=\"").or(cell.strip_prefix('"')).and_then(|rest| rest.strip_suffix('"'));
         plain.filter(|inner| !inner.contains('"')).unwrap_or(cell.trim_start_matches(['=', '\''])).nfc().collect()

@@ -95,7 +95,8 @@ impl Line {
         if let Some(other) = stray_cell(row, columns) {
             bail!("{other:?} is under no heading; put quotes around a cell that has a comma");
         }
-        let [id, name, problem, add, score, late, note] =
+        let note = columns[6].map(|column| row.words(column)).unwrap_or_default();
+        let [id, name, problem, add, score, late, _] =
             columns.map(|column| column.map(|column| row.text(column)).unwrap_or_default());
         ensure!(!id.is_empty() || !name.is_empty(), "it has no id and no name");
         ensure!(note.chars().count() <= MAX_NOTE_CHARACTERS, "the note has more than {MAX_NOTE_CHARACTERS} characters");
@@ -144,7 +145,13 @@ impl Line {
                 ensure!(!team.is_empty(), "nobody in the class is called {name:?}; `grade --list` shows the names");
                 return Ok(team);
             }
-            by_name
+            // Rows are told apart by their own names, though a key may be the same.
+            let exact = called(&self.name);
+            if by_name.iter().all(|&own| students[own].1.roster_name.is_none()) {
+                first_found([exact, by_name])
+            } else {
+                by_name
+            }
         } else {
             // Without a roster, the files' own name may be all that there is of an id.
             let by_id = first_found([directory.by_first_id(&self.id), directory.by_ids([&*self.id])]);

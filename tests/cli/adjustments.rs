@@ -43,11 +43,11 @@ fn the_file_may_be_saved_by_excel_anywhere() {
 #[test]
 fn a_line_that_cannot_be_followed_is_refused_before_judging() {
     let desk = canvas_course();
-    desk.write("s/alderann_15_903_a.sh", SUM_SH);
+    desk.write("s/e-d.sh", SUM_SH).write("s/ed.sh", SUM_SH);
     for (file, words) in [
         ("id,add\r\n11,1\r\n\r\n99,1", "line 4: nobody in the class has the id \"99\""),
         ("name,add\nDi,1", "line 2: nobody in the class is called \"Di\""),
-        ("name,add\nalderann,1", "line 2: it fits several students"),
+        ("name,add\nEd,1", "line 2: it fits several students"),
         ("id,name,add\n12,Cy Cedar,1", "line 2: the id \"12\" is that of Birch, Bö"),
         ("id,add\n,1", "line 2: it has no id and no name"),
         ("id,socre\n11,1", "line 1: the heading \"socre\" is unknown"),
