@@ -40,7 +40,7 @@ pub enum Verb {
     /// Judge one program, with a row for each case
     Test(Test),
     /// Judge many programs, with a row for each
-    Grade(Grade),
+    Grade(Box<Grade>),
     /// Rewrite the answer files from the reference
     Regen(Regen),
     /// Write out the cases that recipes stand for

@@ -11,6 +11,8 @@ use super::text;
 /// The last of those that fit equally well is chosen.
 const DELIMITERS: [u8; 4] = *b"|,;\t";
 const MAX_ROWS: usize = 50_000;
+/// The headings are sought among so many rows.
+pub const MAX_TITLE_ROWS: usize = 20;
 /// Added as a last line, this ends up inside a cell if a quote was left open.
 const END_MARK: &str = "\0";
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::directory::{Directory, among, first_found, key};
-use crate::files::sheet::{self, Row, Sheet};
+use crate::files::sheet::{self, MAX_TITLE_ROWS, Row, Sheet};
 use crate::files::text::{listed, shorten};
 use crate::model::{Change, ChangeKind, Person};
 
@@ -42,13 +42,19 @@ fn columns(header: &Row) -> Columns {
     HEADINGS.map(|heading| keys.iter().position(|own| own == heading))
 }
 
+/// The first row with the most known headings, and their number.
+fn header(rows: &[Row]) -> Option<(usize, usize)> {
+    let known = rows.iter().take(MAX_TITLE_ROWS).map(|row| columns(row).iter().flatten().count());
+    known.enumerate().rev().max_by_key(|&(_, known)| known)
+}
+
 impl Adjustments {
     pub fn read(path: &Path) -> Result<Self> {
-        let known = |rows: &[Row]| rows.first().map(|header| columns(header).iter().flatten().count());
-        let sheet = Sheet::read(path, known)?;
+        let sheet = Sheet::read(path, |rows| header(rows).map(|(_, known)| known))?;
+        let below_titles = &sheet.rows[header(&sheet.rows).map_or(0, |(index, _)| index)..];
         let usage = "the headings are id or name, and any of problem, add, score, late and note";
         let (header, rows) =
-            sheet.rows.split_first().with_context(|| format!("{} is empty; {usage}", path.display()))?;
+            below_titles.split_first().with_context(|| format!("{} is empty; {usage}", path.display()))?;
         let place = |row: &Row| format!("{}, line {}", path.display(), row.line);
         let columns = columns(header);
         if let Some(other) = stray_cell(header, &columns) {

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::directory::{PARTICIPANT, key};
-use crate::files::sheet::{Row, Sheet};
+use crate::files::sheet::{MAX_TITLE_ROWS, Row, Sheet};
 use crate::files::text;
 use crate::model::{ClassLayout, Person};
 
-const MAX_TITLE_ROWS: usize = 20;
 /// Names and ids come first; a gradebook goes on with a column for each assignment.
 const MAX_COLUMNS_READ: usize = 100;
 /// No heading, name or id is longer.
@@ -188,11 +187,15 @@ impl Roster {
     }
 
     pub(super) fn column(&self, heading: &str) -> Option<usize> {
-        self.headings().iter().position(|own| own == heading)
+        self.headings().iter().position(|own| own.eq_ignore_ascii_case(heading))
     }
 
     /// The row in which Canvas states each column's maximum.
     pub(super) fn points_possible(&self) -> Option<&Row> {
-        self.sheet.rows.iter().take(MAX_TITLE_ROWS).find(|row| row.text(0) == "Points Possible")
+        self.sheet
+            .rows
+            .iter()
+            .take(MAX_TITLE_ROWS)
+            .find(|row| (0..row.cells.len().min(MAX_COLUMNS_READ)).any(|own| key(&row.text(own)) == "pointspossible"))
     }
 }

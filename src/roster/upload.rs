@@ -45,7 +45,7 @@ fn find_column(roster: &Roster, wanted: Option<&str>) -> Result<usize> {
     let is_for_scores = |&column: &usize| match roster.platform {
         _ if roster.columns.identifies(column) || is_read_only(column) || headings[column].is_empty() => false,
         Some(ClassLayout::Canvas) => Some(column) > roster.column("Section"),
-        Some(_) => headings[column] == "Grade",
+        Some(_) => Some(column) == roster.column("Grade"),
         None => true,
     };
     let open: Vec<_> = (0..headings.len()).filter(is_for_scores).collect();
@@ -161,7 +161,7 @@ impl<'a> Upload<'a> {
         filling
     }
 
-    /// In UTF-8, and divided by commas or semicolons, which is all that both importers read.
+    /// In UTF-8, divided by commas or semicolons, and with the headings first: the importers read nothing else.
     pub fn write(&self, filling: &Filling, out: &mut dyn Write) -> io::Result<()> {
         let sheet = &self.roster.sheet;
         if sheet.has_utf8_bom {
@@ -172,7 +172,7 @@ impl<'a> Upload<'a> {
             .delimiter(if sheet.delimiter == b';' { b';' } else { b',' })
             .terminator(if sheet.has_crlf { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') })
             .from_writer(out);
-        for (index, Row { cells, .. }) in sheet.rows.iter().enumerate() {
+        for (index, Row { cells, .. }) in sheet.rows.iter().enumerate().skip(self.roster.header.unwrap_or(0)) {
             let mut cells: Vec<_> = cells.iter().collect();
             if let Some(score) = filling.cells.get(&index) {
                 cells.resize(cells.len().max(self.column + 1), "");

@@ -33,7 +33,7 @@ fn the_file_may_be_saved_by_excel_anywhere() {
         "\u{feff}Name,Add,Note\r\n\"Birch, Bö\",-2.5,\"schön, aber\r\nspät\"\r\n,,\r\n".into(),
         encoding_rs::WINDOWS_1252.encode("name;add;note;;\rBö Birch;-2,5;schön, aber spät;;\r;;;;").0.into(),
         utf16("\u{feff}ID\tadd\tnote\r\n12.0\t\u{2212}2,5\tschön, aber spät\r\n"),
-        "sep=;\n\n id ; ADD ;note\n=\"012\";'-2.5;schön, aber spät\n".into(),
+        "sep=;\nWeek 1\n\n id ; ADD ;note\n=\"012\";'-2.5;schön, aber spät\n".into(),
     ] {
         desk.write("a.csv", saved).run(&format!("{GRADE} --adjust a.csv")).exits(0);
         assert_eq!(desk.cells("g.csv", "score changes"), "0|, 100|, 47.5|adjusted (schön, aber spät): -2.5");

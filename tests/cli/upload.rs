@@ -50,7 +50,7 @@ fn only_one_column_changes_however_the_export_was_saved() {
     let european = |text: &str| text.replace(',', ";").replace("; ", ", ").replace('.', ",");
     let utf16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     for (saved, expected) in [
-        (before.clone().into_bytes(), after.clone()),
+        (format!("Section A\n{before}").into_bytes(), after.clone()),
         (windows(&before).into(), windows(&after)),
         (encoding_rs::WINDOWS_1252.encode(&before).0.into(), after.clone()),
         (utf16(format!("\u{feff}{}", before.replace(',', "\t").replace("\t ", ", "))), after.clone()),

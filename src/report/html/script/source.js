@@ -9,7 +9,7 @@ const SOURCE_LIMITS = "A report holds 256 KiB of one program, and 5 MiB in all."
  */
 function namedLines(file, complaint) {
   const own = file.slice(file.lastIndexOf("/") + 1);
-  const places = [...complaint.matchAll(/([^\s"(/]{1,200})(?::|", line |: line |: )(\d+)/g)];
+  const places = [...complaint.matchAll(/([^\s"(/:]{1,200})(?::|", line |: line |: )(\d+)/g)];
   return new Set(places.filter(([, name]) => name === own).map(([, , line]) => Number(line)));
 }
 
