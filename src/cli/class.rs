@@ -40,11 +40,15 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     grades.check(&students, &work.problems.iter().map(|own| &*own.name).collect::<Vec<_>>())?;
     grades.check_roster(class.submissions.iter().filter(|own| !own.path.is_empty()).map(|own| &own.person))?;
     job.output.prepare_feedback(class.submissions.iter().map(|submission| &submission.name))?;
-    arguments.sources.iter().try_for_each(|folder| workflow::code::export(&class, folder)).our_fault()?;
+    arguments.sources.iter().try_for_each(|folder| workflow::copies::export(&class, folder)).our_fault()?;
 
     let Some(mut report) = judge(&job, work, &class, arguments)? else { return Ok(Exit::Interrupted) };
     grades.apply(&mut report, &job.progress)?;
-    Ok(job.deliver_report(&report).max(grades.upload(&report, &job.progress)))
+    let exit = job.deliver_report(&report).max(grades.upload(&report, &job.progress));
+    if arguments.grades.upload.is_some() && !job.request.selection.is_empty() {
+        job.session.tell(Event::Warning("the upload counts only the cases that --case chose".into()));
+    }
+    Ok(exit)
 }
 
 /// Here or on a cluster. There is no report if a cluster's run was stopped.
@@ -110,9 +114,11 @@ pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
     let reports = arguments.reports.iter().map(|path| workflow::merge::read(path)).collect::<anyhow::Result<_>>()?;
     let (mut report, mut warnings) = workflow::merge::join(reports)?;
     let roster = roster_for(arguments, &report, &mut warnings)?;
-    output.spare(|| Inputs::default().and("the roster", roster.iter().map(|own| &own.path)))?;
-    if let (Some(roster), None) = (&roster, &report.roster) {
-        warnings.extend(workflow::enrol::enrol(&mut report, roster));
+    output.spare(|| Inputs::default().and("the roster", &arguments.roster).and("the roster", &report.roster))?;
+    match (&roster, &report.roster) {
+        (Some(roster), None) => warnings.extend(workflow::enrol::enrol(&mut report, roster)),
+        (Some(roster), Some(_)) => workflow::enrol::update(&mut report, roster),
+        (None, _) => {}
     }
     warnings.into_iter().for_each(|warning| progress.show(Event::Warning(warning)));
     let grades = Grades::read(&arguments.grades, roster.as_ref())?;

@@ -84,6 +84,9 @@ impl Output {
     }
 
     pub fn add_upload(&mut self, path: &Path) -> Result<(), Failure> {
+        if path.extension().is_some() && !matches!(Format::of_file(path), Some(Format::Csv | Format::Table)) {
+            return Err(anyhow!("--upload writes CSV, so end the name {} in .csv", path.display()).into());
+        }
         if self.paths().iter().any(|own| tree::real_path(own) == tree::real_path(path)) {
             return Err(anyhow!("--upload {} is another output too; choose another name", path.display()).into());
         }

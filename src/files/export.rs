@@ -11,13 +11,18 @@ use super::{atomic, tree};
 /// Holds the digest of what was written, which tells that from somebody's own files later.
 const STAMP: &str = ".judgekit-written";
 
-/// Hidden files do not count, and stay: the folder may be a repository.
+/// Hidden files at the top do not count, and stay: the folder may be a repository.
 fn digest(folder: &Path) -> Result<String> {
     let mut key = Key::new("export");
-    for name in tree::files_below(folder, |_| true)? {
-        key.path(&name).setting(&Digest::of_file(&folder.join(name)).ok());
+    for path in tree::children(folder)? {
+        key.add(tree::name_of(&path)).setting(&Digest::of_tree(&path).ok());
     }
     Ok(key.finish().to_string())
+}
+
+/// Such a folder holds copies, which are no part of the problem around it.
+pub fn is_export(folder: &Path) -> bool {
+    folder.join(STAMP).exists()
 }
 
 /// Fails unless the folder is new, empty, or just as [`replace`] left it.

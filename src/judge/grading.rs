@@ -118,7 +118,7 @@ impl<'a> Judge<'a> {
         Entry {
             file: bundle.own_entry().own_name.display().to_string(),
             command: bundle.command_by_hand(),
-            code: Code { sources: Vec::new(), ..code::of(bundle, &self.tools.builder.languages) },
+            code: Code { sources: Vec::new(), ..code::of(bundle) },
         }
     }
 
@@ -129,7 +129,7 @@ impl<'a> Judge<'a> {
 
     pub fn sources(&self, submission: &Submission) -> Option<Vec<SourceText>> {
         let bundle = self.tools.builder.bundle(&self.problem.with_rules(submission.tool()?.source()?)).ok()?;
-        Some(code::of(&bundle, &self.tools.builder.languages).sources)
+        Some(code::of(&bundle).sources)
     }
 
     /// The row of a submission that is neither built nor run.

@@ -222,9 +222,9 @@ impl Bundle {
     }
 
     /// What its author wrote, without data and notes. The entry is first.
-    pub fn own_code(&self, languages: &Languages) -> Vec<&BundleFile> {
+    pub fn own_code(&self) -> Vec<&BundleFile> {
         let entry = self.own_entry();
-        let is_code = |file: &&BundleFile| file.is_source || languages.is_code(&file.name) || is_build_file(&file.name);
+        let is_code = |file: &&BundleFile| file.is_source || is_build_file(&file.name) || !file.is_data_or_note();
         let others = self.files.iter().filter(|file| file.name != entry.name).filter(is_code);
         [entry].into_iter().chain(others).filter(|file| !file.is_provided).collect()
     }

@@ -9,6 +9,7 @@ use crate::files::{text, tree};
 use crate::model::{MIB, show_size};
 
 const MAX_BYTES: u64 = 512 * MIB;
+const DATA_AND_NOTES: &str = "txt md pdf rtf html in out ans dat csv tsv json xml iml log";
 
 const BUILD_FILES: [&str; 8] = [
     "Makefile",
@@ -41,6 +42,14 @@ pub struct BundleFile {
 }
 
 impl BundleFile {
+    /// Any other file may be code that a Makefile or an include brings in, such as a grammar.
+    pub fn is_data_or_note(&self) -> bool {
+        let is_readme = self.stem().eq_ignore_ascii_case("readme");
+        is_readme
+            || self.bytes.contains(&0)
+            || DATA_AND_NOTES.split(' ').any(|own| tree::has_extension(&self.name, own))
+    }
+
     pub fn source(name: &str, text: &str) -> Self {
         Self { name: name.into(), own_name: name.into(), bytes: text.into(), is_source: true, ..Self::default() }
     }

@@ -18,6 +18,9 @@ pub struct Person {
     /// Set if the row is surely that of this person on the roster.
     #[serde(default, skip_serializing_if = "is_default")]
     pub roster_name: Option<String>,
+    /// That name with a mark, if another row has it too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub marked_name: Option<String>,
     /// The group that handed in the work.
     #[serde(default, skip_serializing_if = "is_default")]
     pub team: Option<String>,

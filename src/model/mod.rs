@@ -2,6 +2,7 @@
 
 mod builtin;
 mod checker;
+mod code;
 mod excerpt;
 mod finding;
 mod grade;
@@ -17,6 +18,7 @@ mod verdict;
 
 pub use builtin::*;
 pub use checker::*;
+pub use code::*;
 pub use excerpt::*;
 pub use finding::*;
 pub use grade::*;

@@ -295,7 +295,7 @@ pub struct LimitNeeded {
 impl SubmissionReport {
     /// The roster's name for the student, if there is one.
     pub fn shown_name(&self) -> &str {
-        self.person.roster_name.as_ref().unwrap_or(&self.name)
+        self.person.marked_name.as_ref().or(self.person.roster_name.as_ref()).unwrap_or(&self.name)
     }
 
     /// Whether nothing was handed in for the problem. The oldest reports give no reason for a SKIP.

@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::naming;
-use crate::files::tree;
+use crate::files::{export, tree};
 
 /// Relative to `folder`, and sorted. `submissions` is the problem's own folder of them.
 pub fn files(folder: &Path, submissions: &Path) -> Result<Vec<PathBuf>> {
     let enter = |inner: &Path| {
-        inner != submissions && !inner.ends_with("submissions") && !inner.file_name().is_some_and(tree::is_build_folder)
+        !export::is_export(inner)
+            && inner != submissions
+            && !inner.ends_with("submissions")
+            && !inner.file_name().is_some_and(tree::is_build_folder)
     };
     if folder.exists() { tree::files_below(folder, enter) } else { Ok(Vec::new()) }
 }

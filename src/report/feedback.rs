@@ -32,7 +32,10 @@ pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result
         if report.assignment.is_none() {
             return write_problem(first, standing.student, out);
         }
-        for (problem, submission) in report.results_of(student) {
+        // If the staff gave the total, no score is still to come.
+        for (problem, submission) in
+            report.results_of(student).filter(|(_, own)| own.score.is_some() || standing.score.is_none())
+        {
             let (title, mut part) = (style::one_line(&problem.name), Vec::new());
             write_score(&submission.standing(), "", &mut part)?;
             write_problem(problem, submission, &mut part)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::directory::{Directory, among, first_found, key};
+use super::directory::{Directory, among, first_found, key, resembles};
 use crate::files::sheet::{self, MAX_TITLE_ROWS, Row, Sheet};
 use crate::files::text::{listed, shorten};
 use crate::model::{Change, ChangeKind, Person};
@@ -99,7 +99,7 @@ fn stray_cell(row: &Row, columns: &Columns) -> Option<String> {
 impl Line {
     fn read(row: &Row, columns: &Columns) -> Result<Self> {
         if let Some(other) = stray_cell(row, columns) {
-            bail!("{other:?} is under no heading; put quotes around a cell that has a comma");
+            bail!("{other:?} is under no heading; put quotes around a cell that has a comma or a semicolon");
         }
         let note = columns[6].map(|column| row.words(column)).unwrap_or_default();
         let [id, name, problem, add, score, late, _] =
@@ -143,7 +143,8 @@ impl Line {
     /// The rows of one student, or those of a team.
     fn students(&self, directory: &Directory, students: &[(&str, &Person)]) -> Result<Vec<usize>> {
         let (id, name) = (shorten(&self.id, 60), shorten(&self.name, 60));
-        let called = |text: &str| (0..students.len()).filter(|&own| students[own].0 == text).collect::<Vec<_>>();
+        let called =
+            |text: &str| directory.by_name(text).into_iter().filter(|&own| students[own].0 == text).collect::<Vec<_>>();
         let by_name = directory.by_name(&self.name);
         let rows = if self.id.is_empty() {
             let team = directory.by_team(&self.name);
@@ -160,12 +161,13 @@ impl Line {
             }
         } else {
             // Without a roster, the files' own name may be all that there is of an id.
-            let by_id = first_found([directory.by_first_id(&self.id), directory.by_ids([&*self.id])]);
-            let by_id = if by_id.is_empty() { called(&self.id) } else { by_id };
+            let by_id = first_found([directory.by_ids([&*self.id]), called(&self.id)]);
             ensure!(!by_id.is_empty(), "nobody in the class has the id {id:?}; `grade --list` shows the ids");
             let by_both = among(&by_id, &by_name);
+            let may_be_meant =
+                |row: usize| students[row].1.roster_name.as_ref().is_none_or(|own| resembles(&self.name, own));
             ensure!(
-                by_name.is_empty() || !by_both.is_empty(),
+                !by_both.is_empty() || self.name.is_empty() || (by_name.is_empty() && may_be_meant(by_id[0])),
                 "the id {id:?} is that of {}, not of {name}",
                 students[by_id[0]].1.roster_name.as_deref().unwrap_or(students[by_id[0]].0)
             );
@@ -176,6 +178,6 @@ impl Line {
             return Ok(rows);
         }
         let fitting = listed(rows.iter().map(|&own| students[own].0), 4);
-        bail!("it fits several students ({fitting}); give an id, or the name as `grade --list` shows it")
+        bail!("it fits several students ({fitting}); give both the id and the name, as `grade --list` shows them")
     }
 }

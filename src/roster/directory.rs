@@ -30,6 +30,12 @@ pub fn words(name: &str) -> Vec<&str> {
     name.split([' ', ',', '_', '-']).filter(|word| !word.is_empty()).collect()
 }
 
+/// Whether `given` has a word of `name` in it, as it still would after a marriage or with a nickname.
+pub fn resembles(given: &str, name: &str) -> bool {
+    let given = key(given);
+    words(name).into_iter().map(key).any(|word| word.len() > 1 && given.contains(&word))
+}
+
 /// Those of `people` who are among `others` too. Both are sorted.
 pub fn among(people: &[usize], others: &[usize]) -> Vec<usize> {
     people.iter().copied().filter(|person| others.binary_search(person).is_ok()).collect()

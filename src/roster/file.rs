@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::directory::{PARTICIPANT, key};
+use super::directory::{PARTICIPANT, key, words};
 use crate::files::sheet::{MAX_TITLE_ROWS, Row, Sheet};
 use crate::files::text;
 use crate::model::{ClassLayout, Person};
@@ -51,6 +51,11 @@ fn is_among(cell: &str, words: &str) -> bool {
     words.split(' ').any(|word| if word.is_ascii() { word == cell } else { key(word) == cell })
 }
 
+/// Whether it has a word such as `team`.
+pub fn is_named_as_team(name: &str) -> bool {
+    words(name).into_iter().any(|word| is_among(word.trim_end_matches(|c: char| c.is_ascii_digit()), TEAM_HEADINGS))
+}
+
 fn cell(row: &Row, column: usize) -> String {
     text::shorten(&row.text(column), MAX_CELL_CHARACTERS)
 }
@@ -78,7 +83,8 @@ impl Columns {
             (given, family, whole) => whole.or(family).or(given).into_iter().collect(),
         };
         let ids: Vec<_> = (0..row.len()).filter(|&column| is_among(&row[column], ID_HEADINGS)).collect();
-        let (team, status) = (find(TEAM_HEADINGS), find("status"));
+        // Only in Moodle's worksheet is the status that of the work.
+        let (team, status) = (find(TEAM_HEADINGS), find("identifier").and(find("status")));
         (!name.is_empty() || !ids.is_empty()).then_some(Self { name, ids, team, status })
     }
 
@@ -108,10 +114,16 @@ impl Columns {
         let name = Some(filled(&self.name).join(" ")).filter(|name| !name.is_empty()).or(ids.first().cloned())?;
         let mut ids = ids.iter().map(|id| id.strip_prefix(PARTICIPANT).unwrap_or(id).to_owned());
         let team = filled(self.team.as_slice()).pop();
-        let person = Person { id: ids.next(), other_ids: ids.collect(), roster_name: Some(name.clone()), team };
+        let person = Person {
+            id: ids.next(),
+            other_ids: ids.collect(),
+            roster_name: Some(name.clone()),
+            marked_name: None,
+            team,
+        };
         // As in Moodle's "Submitted for grading - 2 hours late".
-        let is_late = |status: &String| status.split(" - ").any(|part| part.ends_with(" late") || key(part) == "late");
-        let late = filled(self.status.as_slice()).iter().any(is_late);
+        let late =
+            filled(self.status.as_slice()).iter().any(|status| status.split(" - ").any(|own| own.ends_with(" late")));
         let is_person = !key(&name).is_empty() && !is_among(&name, NOT_PEOPLE);
         is_person.then_some(Student { name, person, late, rows: Vec::new() })
     }

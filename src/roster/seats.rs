@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::directory::{Directory, among, first_found, key, words};
-use super::file::Roster;
+use super::directory::{Directory, PARTICIPANT, among, first_found, key, resembles, words};
+use super::file::{Roster, Student, is_named_as_team};
 use crate::files::text::listed_names;
 use crate::model::{ClassLayout, Person};
 
@@ -31,10 +31,11 @@ pub struct Seat {
 /// In natural order.
 pub fn seats(roster: Option<&Roster>, claims: &[Claim], warnings: &mut Vec<String>) -> Vec<Seat> {
     let mut seats = match roster {
-        Some(roster) => Seating::new(roster).seats(claims, warnings),
+        Some(roster) => Seating::new(roster, claims).seats(claims, warnings),
         None => claims.iter().enumerate().map(|(index, claim)| unlisted(index, claim)).collect(),
     };
     name_uniquely(&mut seats, claims);
+    mark_roster_names(&mut seats);
     seats.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
     seats
 }
@@ -48,22 +49,39 @@ fn unlisted(index: usize, claim: &Claim) -> Seat {
 enum Authors {
     OneOf(Vec<usize>),
     Team(Vec<usize>),
+    /// None fits, but these nearly do, and so are not surely absent.
+    Unknown(Vec<usize>),
 }
 
 struct Seating<'a> {
     roster: &'a Roster,
     directory: Directory,
+    /// The roster and the files are from one platform, and number the students alike.
+    shares_ids: bool,
 }
 
 impl<'a> Seating<'a> {
-    fn new(roster: &'a Roster) -> Self {
-        Self { roster, directory: Directory::new(roster.students.iter().map(|own| (&*own.name, &own.person))) }
+    fn new(roster: &'a Roster, claims: &[Claim]) -> Self {
+        let directory = Directory::new(roster.students.iter().map(|own| (&*own.name, &own.person)));
+        let is_listed = |claim: &Claim| claim.id.is_some_and(|id| !directory.by_first_id(id).is_empty());
+        let shares_ids =
+            roster.platform.is_some() && claims.iter().any(|own| own.platform == roster.platform && is_listed(own));
+        Self { roster, directory, shares_ids }
     }
 
-    /// Whether the files bear this student's name. A platform may add a group or a login to it, or hide it.
+    /// Whether nothing in the files' name speaks against this student. A platform may add to a name, or hide it.
     fn bears_name(&self, claim: &Claim, student: usize) -> bool {
-        let (given, listed) = (key(claim.name), key(&self.roster.students[student].name));
-        given.contains(&listed) || given == "participant" || self.directory.by_name(claim.name).contains(&student)
+        let Student { name, person, .. } = &self.roster.students[student];
+        let is_nameless = person.id.as_deref() == Some(name.trim_start_matches(PARTICIPANT));
+        key(claim.name).contains(&key(name))
+            || claim.name == PARTICIPANT.trim()
+            || (is_nameless && !is_named_as_team(claim.name))
+            || self.directory.by_name(claim.name).contains(&student)
+            || self.directory.by_ids([claim.name]).contains(&student)
+    }
+
+    fn is_like(&self, claim: &Claim, student: usize) -> bool {
+        self.bears_name(claim, student) || resembles(claim.name, &self.roster.students[student].name)
     }
 
     /// Two teams may differ only in what a key leaves out, as `1-12` and `11-2` do.
@@ -82,41 +100,30 @@ impl<'a> Seating<'a> {
     }
 
     fn authors(&self, claim: &Claim) -> Authors {
-        let by_name = self.directory.by_name(claim.name);
-        let mut by_id = self.directory.by_ids([claim.name].into_iter().chain(claim.id));
-        if claim.platform == Some(ClassLayout::Moodle) {
-            // A group's number may be that of a participant.
-            by_id
-                .retain(|&student| self.bears_name(claim, student) || self.directory.by_ids([claim.name]) == [student]);
-        }
-        let by_both = among(&by_name, &by_id);
+        let (by_name, named_by_id) = (self.directory.by_name(claim.name), self.directory.by_ids([claim.name]));
         let is_from_platform = claim.platform.is_some() && claim.platform == self.roster.platform;
+        let shared_id = claim.id.filter(|_| is_from_platform && self.shares_ids);
+        let by_any_id = || self.directory.by_ids([claim.name].into_iter().chain(claim.id));
+        let numbered = shared_id.map_or_else(by_any_id, |id| self.directory.by_first_id(id));
+        // A Moodle group's number may be that of a participant.
+        let is_sure = |&student: &usize| claim.platform != Some(ClassLayout::Moodle) || self.bears_name(claim, student);
+        let (by_id, mut near): (Vec<_>, Vec<_>) = numbered.into_iter().partition(is_sure);
+        near.retain(|&student| self.is_like(claim, student));
+        let by_both = among(&by_name, &by_id);
         if by_both.is_empty()
-            && (by_name.is_empty() || is_from_platform)
+            && (is_from_platform || (by_name.is_empty() && named_by_id.is_empty()))
             && let Some(team) = self.team(claim.name)
         {
             return team;
         }
-        if let (true, Some(ClassLayout::Canvas), Some(id)) = (is_from_platform, claim.platform, claim.id) {
-            return Authors::OneOf(self.directory.by_first_id(id));
-        }
         // As in `20240123_kim`; a short number is more likely that of the assignment.
         let long_words = words(claim.name).into_iter().filter(|word| word.len() >= 4);
-        // Elsewhere a name outranks an id, because a platform's ids may be other numbers than the roster's.
-        Authors::OneOf(first_found([by_both, by_name, by_id, self.directory.by_ids(long_words)]))
-    }
-
-    /// Canvas names a group's files after the group, with the id of one member, and its export has no groups.
-    fn is_canvas_group_work(&self, matches: &[(usize, &Claim, Authors)]) -> bool {
-        let bears_name = |(_, claim, authors): &(usize, &Claim, Authors)| match authors {
-            Authors::OneOf(one) if claim.platform == Some(ClassLayout::Canvas) && one.len() == 1 => {
-                Some(self.bears_name(claim, one[0]))
-            }
-            _ => None,
+        let people = match shared_id {
+            Some(_) => by_id,
+            // A name outranks an id here, because a platform's ids may be other numbers than the roster's.
+            None => first_found([by_both, by_name.clone(), by_id, self.directory.by_ids(long_words)]),
         };
-        let all: Vec<_> = matches.iter().filter_map(bears_name).collect();
-        let others = all.iter().filter(|bears_name| !**bears_name).count();
-        self.roster.platform == Some(ClassLayout::Canvas) && others > 1 && 2 * others > all.len()
+        if people.is_empty() { Authors::Unknown([by_name, near].concat()) } else { Authors::OneOf(people) }
     }
 
     fn seat(&self, student: usize, claim: Option<usize>, name: &str, team: Option<&str>) -> Seat {
@@ -131,63 +138,86 @@ impl<'a> Seating<'a> {
         let mut seats: Vec<_> = labelled.into_iter().map(|(index, claim)| unlisted(index, claim)).collect();
         let mut matches: Vec<_> = work.into_iter().map(|(index, claim)| (index, claim, self.authors(claim))).collect();
         matches.sort_by_key(|(_, _, authors)| if let Authors::OneOf(people) = authors { people.len() } else { 1 });
-        let is_group_work = self.is_canvas_group_work(&matches);
-        let (mut is_present, mut is_doubtful) = (vec![false; students.len()], vec![false; students.len()]);
+        let mut attendance = Attendance::of(students.len());
+        let mut has_unlisted_team = false;
         for (index, claim, authors) in matches {
             let name = claim.name;
-            let mut take = |student: usize| {
-                if std::mem::replace(&mut is_present[student], true) {
-                    let person = &students[student].name;
+            let (people, mut team) = match authors {
+                Authors::Team(members) => (members, Some(name)),
+                Authors::OneOf(people) => match attendance.choose(&people) {
+                    Some(only) => (vec![only], None),
+                    None => {
+                        warnings
+                            .push(format!("{name} fits {} people on the roster; check who handed it in", people.len()));
+                        (Vec::new(), None)
+                    }
+                },
+                Authors::Unknown(near) => {
+                    warnings.push(format!("{name} is not on the roster, but was graded"));
+                    near.into_iter().for_each(|own| attendance.is_doubtful[own] = true);
+                    (Vec::new(), None)
+                }
+            };
+            seats.extend(people.is_empty().then(|| unlisted(index, claim)));
+            for own in people {
+                let person = &students[own].name;
+                let row = if team.is_some() { person } else { name };
+                if std::mem::replace(&mut attendance.is_present[own], true) {
                     warnings.push(format!("{name} is a further submission for {person} on the roster, and was graded"));
                 }
-                student
-            };
-            let people = match authors {
-                Authors::OneOf(people) => people,
-                Authors::Team(members) => {
-                    let seat = |own: usize| self.seat(take(own), Some(index), &students[own].name, Some(name));
-                    seats.extend(members.into_iter().map(seat));
-                    continue;
+                if team.is_none() && claim.id.is_some() && !self.is_like(claim, own) {
+                    warnings.push(format!("{name} is taken for {person} on the roster by its id alone"));
+                    // Canvas names a group's files after the group, with the id of one member.
+                    if self.roster.platform == Some(ClassLayout::Canvas) {
+                        (team, has_unlisted_team) = (Some(name), true);
+                    }
                 }
-            };
-            if let [only] = people[..] {
-                seats.push(self.seat(take(only), Some(index), name, is_group_work.then_some(name)));
-                continue;
+                seats.push(self.seat(own, Some(index), row, team));
             }
-            let open: Vec<_> = people.iter().copied().filter(|&own| !is_present[own] || is_doubtful[own]).collect();
-            if let [only] = open[..]
-                && !is_doubtful[only]
-            {
-                is_present[only] = true;
-                seats.push(self.seat(only, Some(index), name, None));
-                continue;
-            }
-            warnings.push(match people.len() {
-                0 => format!("{name} is not on the roster, but was graded"),
-                count => format!("{name} fits {count} people on the roster; check who handed it in"),
-            });
-            open.iter().for_each(|&own| is_doubtful[own] = true);
-            if let Some(&first) = open.iter().find(|&&own| !is_present[own]) {
-                is_present[first] = true;
-            }
-            seats.push(unlisted(index, claim));
         }
-        let absent: Vec<_> = (0..students.len()).filter(|&own| !is_present[own]).collect();
-        if is_group_work && !absent.is_empty() {
+        let absent: Vec<_> = (0..students.len()).filter(|&own| !attendance.is_present[own]).collect();
+        if has_unlisted_team && !absent.is_empty() {
             let names = listed_names(&absent.iter().map(|&own| &*students[own].name).collect::<Vec<_>>(), 3);
-            warnings.push(format!(
-                "the files are named after groups, but the roster has no column Group, so {names} may be members"
-            ));
-            is_doubtful.fill(true);
+            warnings
+                .push(format!("files may be named after groups, which the roster lacks, so {names} may be members"));
         }
-        seats.extend(absent.into_iter().map(|own| {
+        for own in absent {
             let mut seat = self.seat(own, None, &students[own].name, None);
-            if is_doubtful[own] {
+            if has_unlisted_team || attendance.is_doubtful[own] {
                 seat.person.roster_name = None;
             }
-            seat
-        }));
+            seats.push(seat);
+        }
         seats
+    }
+}
+
+/// For each student on the roster.
+struct Attendance {
+    /// They need no row as absent.
+    is_present: Vec<bool>,
+    /// Some work may be theirs.
+    is_doubtful: Vec<bool>,
+}
+
+impl Attendance {
+    fn of(students: usize) -> Self {
+        Self { is_present: vec![false; students], is_doubtful: vec![false; students] }
+    }
+
+    /// The author of work that fits these people, if the others have handed in their own. Else one is not absent.
+    fn choose(&mut self, people: &[usize]) -> Option<usize> {
+        let open: Vec<_> =
+            people.iter().copied().filter(|&own| !self.is_present[own] || self.is_doubtful[own]).collect();
+        match (people, &open[..]) {
+            (&[only], _) => return Some(only),
+            (_, &[only]) if !self.is_doubtful[only] => return Some(only),
+            _ => open.iter().for_each(|&own| self.is_doubtful[own] = true),
+        }
+        if let Some(&first) = open.iter().find(|&&own| !self.is_present[own]) {
+            self.is_present[first] = true;
+        }
+        None
     }
 }
 
@@ -210,6 +240,19 @@ fn name_uniquely(seats: &mut [Seat], claims: &[Claim]) {
         while !taken.insert(seat.name.clone()) {
             *copies += 1;
             seat.name = format!("{marked} ({copies})");
+        }
+    }
+}
+
+/// Namesakes get their ids, and one student's several rows the names of their files.
+fn mark_roster_names(seats: &mut [Seat]) {
+    let mut ids: HashMap<_, Vec<_>> = HashMap::new();
+    seats.iter().for_each(|own| ids.entry(own.person.roster_name.clone()).or_default().push(own.person.id.clone()));
+    for Seat { name, person, .. } in seats {
+        if let (Some(roster_name), all @ [_, _, ..]) = (&person.roster_name, &ids[&person.roster_name][..]) {
+            let has_own_id = all.iter().filter(|id| **id == person.id).nth(1).is_none();
+            let mark = if has_own_id { person.id.as_ref() } else { None };
+            person.marked_name = Some(format!("{roster_name} ({})", mark.unwrap_or(name)));
         }
     }
 }

@@ -13,7 +13,6 @@ use crate::model::{ChangeKind, ClassLayout, NO_MAXIMUM, Report, Standing};
 
 /// What Canvas shows for a student who is excused, or whose grade it would not take.
 const NOT_GRADED: [&str; 2] = ["EX", "N/A"];
-const NAMES_SHOWN: usize = 8;
 
 pub struct Upload<'a> {
     roster: &'a Roster,
@@ -101,7 +100,7 @@ impl<'a> Upload<'a> {
         } else if standings.iter().any(|own| own.is_lower_bound) {
             Err("not all of their cases were run; grade without --fail-fast")
         } else if NOT_GRADED.contains(&&*old.to_uppercase()) && !first.history.has(ChangeKind::Score) {
-            Err("the roster has EX or N/A there; a score from --adjust would replace that")
+            Err("the roster has EX or N/A there; a score for the whole work in --adjust would replace that")
         } else if let Some(most) = self.max_score.filter(|_| first.max_score != NO_MAXIMUM) {
             Ok(score / first.max_score * most)
         } else {
@@ -122,8 +121,9 @@ impl<'a> Upload<'a> {
 
         let (mut filling, mut remarks) = (Filling::default(), BTreeMap::<String, Vec<&str>>::new());
         for (student, rows) in self.roster.students.iter().zip(found) {
-            let mut remark = |words: String| remarks.entry(words).or_default().push(&student.name);
             let standings: Vec<_> = rows.into_iter().filter(|&row| owners[row] == 1).map(|row| known[row]).collect();
+            let name = if let [only] = standings[..] { only.student.shown_name() } else { &student.name };
+            let mut remark = |words: String| remarks.entry(words).or_default().push(name);
             let old = self.roster.sheet.rows[student.rows[0]].text(self.column);
             let mut score = match self.score(&standings, &old) {
                 Ok(score) => (score * 100.0).round() / 100.0,
@@ -138,7 +138,7 @@ impl<'a> Upload<'a> {
                 remark(format!("the grade is cut to {most}, as Moodle ignores a higher one"));
                 score = most;
             }
-            if sheet::number(&old).is_some_and(|old| old != score) {
+            if !old.is_empty() && sheet::number(&old) != Some(score) {
                 remark("this replaces another grade that the roster had".into());
             }
             let cell = score.to_string().replace('.', if self.has_decimal_comma { "," } else { "." });
@@ -150,8 +150,7 @@ impl<'a> Upload<'a> {
             let remark = "graded, but not in the upload, as no row of the roster is surely theirs";
             remarks.entry(remark.into()).or_default().push(own.student.shown_name());
         }
-        let sentence =
-            |(remark, names): (String, Vec<&str>)| format!("{}: {remark}", listed_names(&names, NAMES_SHOWN));
+        let sentence = |(remark, names): (String, Vec<&str>)| format!("{}: {remark}", listed_names(&names, usize::MAX));
         filling.warnings = remarks.into_iter().map(sentence).collect();
         if let Some(first) = known.first().filter(|own| self.max_score.is_none() || own.max_score == NO_MAXIMUM) {
             let cause = if first.max_score == NO_MAXIMUM { "the problem" } else { &self.heading };

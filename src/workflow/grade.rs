@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{advice, assignment, code, shard};
+use super::{advice, assignment, copies, shard};
 use crate::intake::{self, Class, Options};
 use crate::judge::{Event, Judge, Policy, Session, judge_together, try_checker};
 use crate::language::Languages;
 use crate::model::{
-    Command, Draft, Fingerprints, Part, Place, ProblemReport, Report, Shard, Submission, SubmissionReport,
+    Command, Draft, Fingerprints, MAX_SOURCE_BYTES, Part, Place, ProblemReport, Report, Shard, Submission,
+    SubmissionReport, sources_that_fit,
 };
 use crate::problem::{self, Coursework, Problem};
 
@@ -121,7 +122,7 @@ impl<'a> Grading<'a> {
         for (problem, judge) in problems.iter_mut().zip(&self.judges) {
             problem.submissions.iter_mut().zip(submissions).for_each(|(row, own)| row.code = judge.code(own));
         }
-        for (problem, student) in code::within_limits(problems) {
+        for (problem, student) in sources_that_fit(problems, MAX_SOURCE_BYTES, |code| code.bytes) {
             if let Some(code) = problems[problem].submissions[student].code.as_mut().filter(|code| code.bytes > 0) {
                 code.sources = self.judges[problem].sources(&submissions[student]).unwrap_or_default();
             }
@@ -149,5 +150,5 @@ impl<'a> Grading<'a> {
 /// Adds what only the whole class shows.
 pub(super) fn review(problem: &mut ProblemReport) {
     advice::add(problem);
-    problem.identical = code::identical(problem);
+    problem.identical = copies::identical(problem);
 }

@@ -32,6 +32,10 @@ impl Handout {
         let name = &problem.name;
         let chosen: BTreeSet<_> = problem.cases.iter().filter(|case| !case.hidden).map(|case| &case.name).collect();
         ensure!(!chosen.is_empty(), "every case of {name} is hidden, so there is nothing to hand out");
+        if chosen.len() == problem.whole().cases.len() {
+            let warning = format!("the handout has every case of {name}, as the setting `hidden` names none");
+            session.tell(Event::Warning(warning));
+        }
         let all = problem.whole().cases.iter().enumerate();
         let visible: Vec<_> = all.filter(|(_, case)| chosen.contains(&case.name)).map(|(index, _)| index).collect();
         let problem = problem.with_cases(&visible);
@@ -50,7 +54,18 @@ impl Handout {
 
     fn add_given_files(&mut self, settings: &mut Settings) {
         let problem = &self.problem;
-        self.copies.extend(problem.files.iter().map(|(name, path)| (name.into(), path.clone())));
+        let named_by = |hidden: bool| -> BTreeSet<_> {
+            let cases = problem.whole().cases.iter().filter(|case| case.hidden == hidden);
+            // As in `--input=data/secret.txt`.
+            let words = cases.flat_map(|case| &case.arguments).flat_map(|word| word.split('='));
+            words.map(|word| Path::new(word.trim_start_matches("./"))).filter(|path| *path != Path::new("")).collect()
+        };
+        let (of_hidden, of_visible) = (named_by(true), named_by(false));
+        let is_hidden = |name: &Path| {
+            name.ancestors().any(|own| of_hidden.contains(own)) && !name.ancestors().any(|own| of_visible.contains(own))
+        };
+        let files = problem.files.iter().filter(|(name, _)| !is_hidden(name.as_ref()));
+        self.copies.extend(files.map(|(name, path)| (name.into(), path.clone())));
         let tops: BTreeSet<_> = self.copies.iter().filter_map(|(name, _)| name.iter().next()).collect();
         settings.files = tops.into_iter().map(PathBuf::from).collect();
         let mut given = BTreeSet::new();

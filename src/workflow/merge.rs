@@ -7,9 +7,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{assignment, code, grade};
+use super::{assignment, grade};
 use crate::files::text;
-use crate::model::{Command, Finding, Part, ProblemReport, REPORT_VERSION, Report, Shard, SubmissionReport};
+use crate::model::{
+    Command, Finding, MAX_SOURCE_BYTES, Part, ProblemReport, REPORT_VERSION, Report, Shard, SubmissionReport,
+    trim_sources,
+};
 
 /// A report, with the name of its file.
 pub type Named = (String, Report);
@@ -100,7 +103,7 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
     }
     if whole.command == Command::Grade {
         whole.problems.iter_mut().for_each(grade::review);
-        code::trim(&mut whole.problems);
+        trim_sources(&mut whole.problems, MAX_SOURCE_BYTES, |code| code.bytes);
     }
     whole.assignment = whole.assignment.take().map(|own| assignment::totals(&own.name, &whole));
     let differing = (processors.len() > 1).then(|| {

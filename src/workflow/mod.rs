@@ -5,7 +5,7 @@ mod advice;
 mod assignment;
 pub mod check;
 pub mod cluster;
-pub mod code;
+pub mod copies;
 mod endings;
 pub mod enrol;
 pub mod generate;

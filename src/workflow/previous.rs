@@ -1,5 +1,6 @@
 //! `--previous`: each student's score in an earlier report.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -33,9 +34,9 @@ impl Previous {
         );
         let rows = self.report.students();
         let namesakes = Namesakes::new(rows.iter().map(|own| (&*own.name, &own.person)));
-        let place = |&(name, person): &(&str, &Person)| match namesakes.find(name, person)[..] {
-            [only] => Some(only),
-            _ => rows.iter().position(|own| own.name == name),
+        let place = |&(name, person): &(&str, &Person)| match &namesakes.find(name, person)[..] {
+            [only] => Some(*only),
+            several => several.iter().copied().find(|&row| rows[row].name == name),
         };
         let places: Vec<_> = students.iter().map(place).collect();
         ensure!(places.iter().any(Option::is_some), "{} has none of this class's students", self.name);
@@ -60,8 +61,8 @@ impl Previous {
         for (total, place) in report.assignment.iter_mut().flat_map(|own| &mut own.totals).zip(places) {
             total.history.previous_score = place.and_then(|place| earlier.standing(place).score);
         }
-        let rows = earlier.students().iter().enumerate();
-        let gone: Vec<_> = rows.filter(|(place, own)| !own.is_absent() && !places.contains(&Some(*place))).collect();
+        let (rows, present) = (earlier.students().iter().enumerate(), places.iter().flatten().collect::<HashSet<_>>());
+        let gone: Vec<_> = rows.filter(|(place, own)| !own.is_absent() && !present.contains(place)).collect();
         if !gone.is_empty() {
             let names = listed_names(&gone.iter().map(|(_, own)| own.shown_name()).collect::<Vec<_>>(), 8);
             warnings.push(format!("{names}: in {}, but not in this class", self.name));

@@ -49,6 +49,7 @@ fn a_line_that_cannot_be_followed_is_refused_before_judging() {
         ("name,add\nDi,1", "line 2: nobody in the class is called \"Di\""),
         ("name,add\nEd,1", "line 2: it fits several students"),
         ("id,name,add\n12,Cy Cedar,1", "line 2: the id \"12\" is that of Birch, Bö"),
+        ("id,name,add\n11,Bob Birch,1", "line 2: the id \"11\" is that of Alder, Ann"),
         ("id,add\n,1", "line 2: it has no id and no name"),
         ("id,socre\n11,1", "line 1: the heading \"socre\" is unknown"),
         ("add,note\n1,x", "line 1: the headings are"),
@@ -65,6 +66,9 @@ fn a_line_that_cannot_be_followed_is_refused_before_judging() {
         assert_eq!(ran.says(&format!("a.csv, {words}")).stdout, "");
         assert!(!desk.path("g.csv").exists());
     }
+    desk.write("r.csv", desk.read("r.csv").replace("s13", "11")).write("a.csv", "id,add\n11,1");
+    desk.run(&format!("{GRADE} --adjust a.csv")).exits(2).says("fits several students");
+    desk.write("a.csv", "id,name,add\n11,Cy Cedar,1").run(&format!("{GRADE} --adjust a.csv")).exits(0);
     desk.run("grade cases s --adjust a.csv --report a.csv").exits(2).says("belongs to --adjust");
 }
 
@@ -138,7 +142,10 @@ fn a_regrade_lists_who_changed_and_follows_a_student_who_was_absent() {
     let list = "regraded   before  now  change\nBirch, Bö      50  100     +50\nCedar, Cy       0   50     +50\n\
                 2 of 3 scores differ from old.json";
     assert!(table.contains(list), "{table}");
-    desk.write("t/zed.sh", SUM_SH).run("grade cases t --previous old.json").exits(2).says("none of this class's");
+    desk.write("t/alderann_99_1_a.sh", SUM_SH)
+        .run("grade cases t --layout canvas --previous old.json")
+        .exits(2)
+        .says("none of this class's");
     desk.run("grade cases s --previous old.json --report old.json").exits(2).says("belongs to --previous");
 }
 

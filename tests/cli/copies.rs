@@ -9,8 +9,9 @@ fn identical_code_is_listed_whatever_its_name_notes_and_line_ends() {
     let desk = Desk::with_sums(1);
     desk.write("s/ann.sh", SUM_SH).write("s/bo/main.sh", SUM_SH.replace('\n', "\r\n")).write("s/bo/README.md", "Bo's");
     desk.write("s/cy.sh", format!("{SUM_SH}#\n")).write("s/di.sh", "").write("s/ed.sh", "");
+    desk.write("s/fay/main.sh", SUM_SH).write("s/fay/rules.y", "a grammar");
     desk.run("grade cases s --report g.csv").exits(0).says("identical programs\n  ann, bo\n\n");
-    assert_eq!(desk.cells("g.csv", "identical"), "set 1, set 1, , , ");
+    assert_eq!(desk.cells("g.csv", "identical"), "set 1, set 1, , , , ");
     (1..=3).for_each(|part| _ = desk.run(&format!("grade cases s --shard {part}/3 --report {part}.json")).exits(0));
     let merged = desk.json("merge 1.json 2.json 3.json").exits(0);
     assert_eq!(merged.report()["problems"][0]["identical"], json!([["ann", "bo"]]));
@@ -56,6 +57,8 @@ fn sources_are_unpacked_afresh_and_never_over_somebodys_files() {
         desk.path("src/ann/ann.sh").exists() && !desk.path("src/ann/main.sh").exists() && !desk.path("src/bo").exists()
     );
 
+    desk.write("src/ann/.notes", "mine").run("grade cases t --sources src").exits(2);
+    std::fs::remove_file(desk.path("src/ann/.notes")).unwrap();
     desk.write("src/ann/ann.sh", "# marked").run("grade cases t --sources src").exits(2).says("changed by hand");
     assert_eq!(desk.read("src/ann/ann.sh"), "# marked");
     desk.run("grade cases t --sources cases").exits(2);

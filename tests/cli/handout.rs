@@ -78,3 +78,16 @@ fn a_folder_with_other_files_is_not_replaced() {
     desk.run("gen cases --out h --visible --hidden '*'").exits(2).says("nothing to hand out");
     desk.run("gen cases --visible").exits(2).says("--out");
 }
+
+#[test]
+fn inside_its_problem_it_adds_no_cases_and_a_hidden_cases_data_stays_out() {
+    let desk = Desk::new();
+    desk.write("p/problem.toml", "files = 'data'\nhidden = 'b'").write("a.sh", "cat $1");
+    for (case, content) in [("a", "open"), ("b", "70707")] {
+        desk.write(&format!("p/{case}.args"), format!("./data/{case}")).write(&format!("p/{case}.out"), content);
+        desk.write(&format!("p/data/{case}"), content);
+    }
+    (0..2).for_each(|_| _ = desk.run("gen p --out p/handout --visible").exits(0));
+    assert!(!everything(&desk, "p/handout").contains("70707"));
+    assert_eq!(["p", "p/handout"].map(|own| desk.json(&format!("test {own} a.sh")).verdicts()), ["AC AC", "AC"]);
+}

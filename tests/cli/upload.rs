@@ -83,12 +83,57 @@ fn a_cell_stays_as_it_was_unless_the_score_is_sure() {
 fn nobody_gets_a_namesakes_grade() {
     let desk = Desk::with_sums(2);
     desk.write("r.csv", "Student,ID,Section,HW1 (8)\nPoints Possible,,,10\nKim,1,A,\nKim,2,A,\nLee,3,A,\nNew,4,A,\n");
-    desk.write("s/kim_2_90_a.sh", SUM_SH).write("s/lee_9_91_a.sh", SUM_SH).write("s/old_4_92_a.sh", HALF_SH);
-    desk.run(UPLOAD).exits(0).says("lee is not on the roster");
-    assert_eq!(desk.cells("up.csv", "ID HW1_(8)"), "|10, 1|0, 2|10, 3|0, 4|5");
+    desk.write("s/kim_2_90_a.sh", SUM_SH).write("s/lee_9_91_a.sh", SUM_SH).write("s/newman_4_92_a.sh", HALF_SH);
+    desk.run(UPLOAD).exits(0).says("lee is not on the roster").says("\nKim (1) ").says("\nKim (2) ");
+    assert_eq!(desk.cells("up.csv", "ID HW1_(8)"), "|10, 1|0, 2|10, 3|, 4|5");
     desk.write("t/kim.sh", SUM_SH).write("t/lee.sh", SUM_SH);
     desk.run("grade cases t --roster r.csv --upload up.csv").exits(0).says("kim fits 2 people");
     assert_eq!(desk.cells("up.csv", "ID HW1_(8)"), "|10, 1|, 2|, 3|10, 4|0");
+}
+
+#[test]
+fn on_moodle_a_name_and_a_number_must_both_agree() {
+    let desk = Desk::with_sums(2);
+    let students =
+        ["4,Cy Cedar", "5,Ann Lee", "6,Bo Birch", "7,Di Dale"].map(|own| format!("Participant {own},,,,10,-,\n"));
+    desk.write("r.csv", format!("{WORKSHEET}{}", students.concat()));
+    for folder in ["Cy Cedar_4", "Ann Lee_77", "Bobby Birch_6", "Lions_7"] {
+        desk.write(&format!("s/{folder}_assignsubmission_file/a.sh"), SUM_SH);
+    }
+    desk.run("grade cases s --roster r.csv --upload up.csv").exits(0);
+    assert_eq!(desk.cells("up.csv", "Grade"), "10, , , 0");
+    desk.write("ids.csv", "ID\n4\n77\n6\n7\n")
+        .run("grade cases s --roster ids.csv")
+        .exits(0)
+        .says("4 submissions: 4 AC; mean");
+}
+
+#[test]
+fn a_plain_rosters_sections_and_status_change_no_grade() {
+    let desk = Desk::with_sums(2);
+    desk.write("r.csv", "ID,Name,Group,Status\n1,Ann,2,Registered late\n2,Bo,1,\n").write("s/1.sh", SUM_SH);
+    desk.run("grade cases s --roster r.csv --late-penalty 50% --report g.csv").exits(0);
+    assert_eq!(desk.cells("g.csv", "roster_name score"), "Ann|100, Bo|0");
+    desk.write("t/zedzoe_2_90_a.sh", SUM_SH)
+        .run("grade cases t --roster r.csv --layout canvas")
+        .says("by its id alone");
+}
+
+#[test]
+fn a_newer_roster_tells_merge_who_has_joined_and_who_was_late() {
+    let desk = Desk::with_sums(2);
+    desk.write("s/Ann Lee_5_assignsubmission_file/a.sh", SUM_SH)
+        .write("s/Bo Birch_6_assignsubmission_file/a.sh", SUM_SH);
+    desk.write("old.csv", "Name\nAnn Lee\n").run("grade cases s --roster old.csv --report r.json").exits(0);
+    let rows = "Participant 5,Ann Lee,Submitted - 1 day late,,,10,-,\nParticipant 6,Bo Birch,Submitted,,A-,10,-,\n";
+    desk.write("r.csv", format!("{WORKSHEET}{rows}"));
+    desk.run("merge r.json --roster r.csv --late-penalty 50% --upload up.csv").exits(0).says("Bo Birch: this replaces");
+    assert_eq!(desk.cells("up.csv", "Grade"), "5, 10");
+    desk.run("grade cases s --roster r.csv --late-penalty 50% --report r.json").exits(0);
+    desk.write("new.csv", format!("{WORKSHEET}{}", rows.replace("1 day late", "Extension granted")));
+    desk.run("merge r.json --roster new.csv --upload up.csv").exits(0);
+    assert_eq!(desk.cells("up.csv", "Grade"), "10, 10");
+    desk.run("merge r.json --report r.csv").exits(2).says("belongs to the roster");
 }
 
 #[test]
@@ -97,6 +142,7 @@ fn what_cannot_be_uploaded_is_refused_before_judging() {
     desk.write("anon/anon_aB3xY_1_a.sh", SUM_SH).write("zero.csv", export([""; 3]).replace("20.00", "0.00"));
     for (flags, words) in [
         ("s --upload up.csv", "needs --roster"),
+        ("s --roster r.csv --upload up.xlsx", "in .csv"),
         ("s --roster r.csv --upload up.csv", "\"HW10 (7)\", \"HW1 (8)\""),
         ("s --roster r.csv --upload up.csv --column HW", "no column \"HW\""),
         ("s --roster r.csv --upload up.csv --column 'Final Score'", "no column"),
@@ -149,7 +195,7 @@ fn moodles_own_work_goes_by_name_and_number_even_when_marking_is_blind() {
 #[test]
 fn canvas_groups_reach_their_members_through_a_roster_of_groups() {
     let desk = Desk::with_sums(2);
-    desk.write("s/teama_11_901_a.sh", SUM_SH).write("s/teamb_12_902_a.sh", HALF_SH).write("r.csv", export([""; 3]));
+    desk.write("s/teama_11_901_a.sh", SUM_SH).write("s/birchbö_12_902_a.sh", HALF_SH).write("r.csv", export([""; 3]));
     desk.run(UPLOAD).exits(0).says("named after groups");
     assert_eq!(desk.read("up.csv"), export(["20", "10", ""]));
     desk.write(

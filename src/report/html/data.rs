@@ -5,7 +5,13 @@ use std::collections::HashMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::model::{CaseResult, Report};
+use super::write_json;
+use crate::model::{CaseResult, Report, trim_sources};
+
+/// Sources are left out to keep the page below 10 MiB, with its script and styles.
+const MOST_BYTES: usize = (10 << 20) - (128 << 10);
+/// They keep this much even in a page that its results alone take past that.
+const LEAST_ROOM_FOR_SOURCES: usize = 1 << 20;
 
 /// The place of its outcome, and its CPU time, wall time and memory.
 type Run = (usize, f64, f64, u64);
@@ -35,8 +41,19 @@ impl PageData {
         };
         let submissions = report.problems.iter_mut().flat_map(|problem| &mut problem.submissions);
         let runs = submissions.map(|own| std::mem::take(&mut own.cases).into_iter().map(&mut run).collect()).collect();
-        Self { report, outcomes, runs }
+        let mut data = Self { report, outcomes, runs };
+        let codes = data.report.submissions().filter_map(|own| own.code.as_ref());
+        let without_sources = size(&data).saturating_sub(codes.map(|code| size(&code.sources)).sum());
+        let room = MOST_BYTES.saturating_sub(without_sources).max(LEAST_ROOM_FOR_SOURCES);
+        trim_sources(&mut data.report.problems, room, |code| size(&code.sources));
+        data
     }
+}
+
+/// In the page, where much of a source is escaped.
+fn size(value: &impl Serialize) -> usize {
+    let mut json = Vec::new();
+    write_json(value, &mut json).map_or(0, |()| json.len())
 }
 
 /// Also without what the page never shows.

@@ -40,9 +40,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             (1, "nonce") => out.write_all(nonce.as_bytes())?,
             (1, "style") => out.write_all(STYLE.as_bytes())?,
             (1, "script") => out.write_all(SCRIPT.as_bytes())?,
-            (1, "report") => {
-                PageData::of(report).serialize(&mut Serializer::with_formatter(&mut out, WithoutMarkup))?
-            }
+            (1, "report") => write_json(&PageData::of(report), &mut out)?,
             _ => out.write_all(piece.as_bytes())?,
         }
     }
@@ -57,14 +55,19 @@ fn nonce(report: &Report) -> io::Result<String> {
     Ok(hasher.into_inner()?.finalize().to_hex()[..32].to_owned())
 }
 
-/// JSON without `<`, the only character that can end a script element or change how it is read.
+fn write_json(value: &impl Serialize, out: impl Write) -> io::Result<()> {
+    Ok(value.serialize(&mut Serializer::with_formatter(out, WithoutMarkup))?)
+}
+
+/// JSON without a `<` that could start a tag or a comment, and so end a script element or change how it is read.
 struct WithoutMarkup;
 
 impl Formatter for WithoutMarkup {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
         for (index, piece) in fragment.split('<').enumerate() {
             if index > 0 {
-                out.write_all(br"\u003c")?;
+                let is_markup = piece.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c));
+                out.write_all(if is_markup { br"\u003c" } else { b"<" })?;
             }
             out.write_all(piece.as_bytes())?;
         }
@@ -75,9 +78,9 @@ impl Formatter for WithoutMarkup {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Command, Host, ProblemReport, Tier};
+    use crate::model::{Code, Command, Host, ProblemReport, SourceText, SubmissionReport, Tier};
 
-    fn page_of_problem(name: &str) -> String {
+    fn page_of(problem: ProblemReport) -> String {
         let report = Report {
             version: 1,
             judgekit: "1.0.0".into(),
@@ -94,7 +97,7 @@ mod tests {
             roster: None,
             late_penalty: None,
             previous: None,
-            problems: vec![ProblemReport { name: name.into(), ..ProblemReport::default() }],
+            problems: vec![problem],
         };
         let mut page = Vec::new();
         write(&report, &mut page).unwrap();
@@ -104,9 +107,19 @@ mod tests {
     #[test]
     fn any_text_comes_back_from_the_page_unchanged() {
         let name = "</script><!--<script>\\<\0\r\u{2028}@@script@@ 김철수";
-        let page = page_of_problem(name);
-        let data = page.split_once(r#"id="report">"#).unwrap().1.split_once('<').unwrap().0;
+        let page = page_of(ProblemReport { name: name.into(), ..ProblemReport::default() });
+        let data = page.split_once(r#"id="report">"#).unwrap().1.split_once("</").unwrap().0;
         assert_eq!(serde_json::from_str::<Report>(data).unwrap().problems[0].name, name);
+    }
+
+    #[test]
+    fn sources_give_way_to_keep_the_page_below_10_mib() {
+        let text = "a<b\n".repeat(2600);
+        let code =
+            Code { digest: String::new(), bytes: text.len(), sources: vec![SourceText { name: "a".into(), text }] };
+        let submissions = vec![SubmissionReport { code: Some(code), ..SubmissionReport::default() }; 500];
+        let size = page_of(ProblemReport { submissions, ..ProblemReport::default() }).len();
+        assert!((9 << 20..10 << 20).contains(&size), "{size}");
     }
 
     #[test]

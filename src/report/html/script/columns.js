@@ -51,7 +51,7 @@ function numberColumn(title, key, show) {
 function summaryColumns({ command, previous }) {
   /** @type {Column} */
   const labelled = {
-    title: "As labelled",
+    title: "Label",
     className: "number",
     key: ({ student }) => (student.as_labelled === undefined ? null : Number(student.as_labelled)),
     cell: labelCell,
@@ -81,7 +81,8 @@ const USAGE_COLUMNS = [
  */
 function reasonOf({ verdict, message }) {
   const lines = message.split("\n");
-  return lines.find((line) => verdict === "CE" && /error/i.test(line)) ?? lines[0];
+  const ofLinker = /(undefined reference|multiple definition|undefined symbol).*/.exec(message)?.[0];
+  return (verdict === "CE" && (ofLinker ?? lines.find((line) => /error/i.test(line)))) || lines[0];
 }
 
 /** @param {CaseResult} result */

@@ -2,7 +2,7 @@
 
 const ROW_PIXELS = 26;
 const SPARE_ROWS = 4;
-const STICKY_COLUMNS = 2;
+const STICKY_COLUMNS = 3;
 /** Up to this size every row is drawn, so that the browser's own search finds it. */
 const MOST_CELLS_DRAWN_AT_ONCE = 4000;
 const MOST_COLUMNS_PRINTED_IN_FULL = 20;

@@ -25,8 +25,10 @@ function searchable(text) {
 /** @param {string} search @returns {(row: Row) => boolean} */
 function searchFor(search) {
   const words = searchable(search).split(/[\s,]+/);
-  return ({ searchText, tags }) =>
-    words.every((word) => tags.includes(word) || (!KEYWORDS.includes(word) && searchText.includes(word)));
+  /** @param {Row} row @param {string} word */
+  const has = ({ searchText, tags }, word) =>
+    tags.includes(word) || (KEYWORDS.includes(word) ? searchText.split(/[\s,]+/) : searchText).includes(word);
+  return (row) => words.every((word) => has(row, word));
 }
 
 /**
@@ -38,8 +40,8 @@ function binOf(share) {
 }
 
 /** @param {Submission} submission */
-function shownName({ roster_name, name }) {
-  return roster_name ?? name;
+function shownName({ marked_name, roster_name, name }) {
+  return marked_name ?? roster_name ?? name;
 }
 
 /** @param {Standing} standing */

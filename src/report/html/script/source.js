@@ -1,6 +1,6 @@
 // A student's code, with the lines marked that a compiler or a crash names.
 
-const SOURCE_LIMITS = "A report holds 256 KiB of one program, and 5 MiB in all.";
+const SOURCE_LIMITS = "A report holds 256 KiB of one program and 5 MiB in all, or less to keep this page below 10 MiB.";
 
 /**
  * As in `main.c:12` or `"main.py", line 12`.

@@ -95,6 +95,7 @@ interface Submission extends Standing {
   id?: string;
   other_ids?: string[];
   roster_name?: string;
+  marked_name?: string;
   team?: string;
   path: string;
   entry?: string;

@@ -1,0 +1,41 @@
+//! Copies: the students whose code is the same, and `--sources` for tools that find code that is only similar.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::files::{export, names, tree};
+use crate::intake::Class;
+use crate::model::{ProblemReport, SubmissionReport};
+
+/// The names of those whose code is the same, the most first. A team, or one student's several files, is no copy.
+pub fn identical(problem: &ProblemReport) -> Vec<Vec<String>> {
+    let (mut sets, mut places) = (Vec::<Vec<&SubmissionReport>>::new(), HashMap::new());
+    for (submission, code) in problem.submissions.iter().filter_map(|own| Some((own, own.code.as_ref()?))) {
+        let place = *places.entry(&code.digest).or_insert(sets.len());
+        sets.resize(sets.len().max(place + 1), Vec::new());
+        sets[place].push(submission);
+    }
+    let have_one_author = |a: &SubmissionReport, b: &SubmissionReport| {
+        let (first, second) = (&a.person, &b.person);
+        a.path == b.path
+            || (first.roster_name.is_some() && (&first.roster_name, &first.id) == (&second.roster_name, &second.id))
+    };
+    sets.retain(|set| !set.iter().all(|own| have_one_author(own, set[0])));
+    sets.sort_by_key(|set| std::cmp::Reverse(set.len()));
+    sets.into_iter().map(|set| set.into_iter().map(|own| own.name.clone()).collect()).collect()
+}
+
+/// Writes a folder for each student or team.
+pub fn export(class: &Class, target: &Path) -> Result<()> {
+    export::replace("--sources", target, || {
+        let names = names::safe_and_distinct(class.unpacked.iter().map(|(name, _)| name), "");
+        for (name, (_, folder)) in names.iter().zip(&class.unpacked) {
+            for file in tree::files_below(folder, |_| true)? {
+                export::copy(&folder.join(&file), &target.join(name).join(&file))?;
+            }
+        }
+        Ok(())
+    })
+}
