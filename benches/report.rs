@@ -51,9 +51,8 @@ fn program(student: usize) -> String {
     let error = if student.is_multiple_of(3) { student + 1 } else { 0 };
     let comment = format!("# for (int i = 0; i < {student}; i++) printf(\"%d\", values[i]);\n");
     let padding = comment.repeat(SOURCE_BYTES / comment.len());
-    format!(
-        "read count\nread values\nsum={error}\nfor value in $values; do sum=$((sum + value)); done\necho $sum\n{padding}"
-    )
+    let summing = "for value in $values; do sum=$((sum + value)); done";
+    format!("read count\nread values\nsum={error}\n{summing}\necho $sum\n{padding}")
 }
 
 fn load(page: &Path) {

@@ -217,7 +217,7 @@ fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, ou
     if let Some(score) = submission.score
         && (!submission.groups.is_empty() || submission.verdict != Verdict::Ac)
     {
-        let bound = if submission.standing().is_lower_bound { "at least " } else { "" };
+        let bound = style::bound(&submission.standing());
         parts.push(format!("score {bound}{}", style::out_of(score, submission.max_score)));
     }
     parts.extend(submission.slowest().map(|case| format!("slowest {}", style::time(case.cpu_ms))));

@@ -212,7 +212,8 @@ pub fn absent_and_mean<'a>(mut standings: impl Iterator<Item = Standing<'a>> + C
 pub fn summary(problem: &ProblemReport) -> String {
     let standings = problem.submissions.iter().map(SubmissionReport::standing);
     let verdicts = standings.clone().filter(|own| !own.is_absent).map(|own| own.verdict);
-    let (count, joint) = (verdicts.clone().count(), if verdicts.clone().count() > 0 { ": " } else { "" });
+    let count = verdicts.clone().count();
+    let joint = if count > 0 { ": " } else { "" };
     format!("{}{joint}{}{}", counted(count, "submission"), tally(verdicts), absent_and_mean(standings))
 }
 

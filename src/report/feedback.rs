@@ -47,7 +47,7 @@ pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result
 
 /// With the raw score, and each change to it.
 fn write_score(standing: &Standing, late: &str, out: &mut dyn Write) -> io::Result<()> {
-    let bound = if standing.is_lower_bound { "at least " } else { "" };
+    let bound = style::bound(standing);
     let score = standing.score.map(|score| format!("{bound}{}", style::out_of(score, standing.max_score)));
     writeln!(out, "Verdict: {}{late}\nScore:   {}", standing.verdict, score.as_deref().unwrap_or("none yet"))?;
     if let Some(raw) = standing.history.raw_score {

@@ -116,7 +116,7 @@ fn write_totals(report: &Report, own: &AssignmentReport, out: &mut dyn Write) ->
 }
 
 fn score(standing: Standing) -> String {
-    let bound = if standing.is_lower_bound { "at least " } else { "" };
+    let bound = style::bound(&standing);
     standing.score.map(|own| format!("{bound}{}", style::score(own))).unwrap_or_default()
 }
 

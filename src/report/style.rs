@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::files::text::printable;
-use crate::model::{LimitsReport, NO_MAXIMUM, Verdict, show_size};
+use crate::model::{LimitsReport, NO_MAXIMUM, Standing, Verdict, show_size};
 
 pub const PLAIN: Style = Style::new();
 pub const HEADING: Style = Style::new().bold();
@@ -161,6 +161,11 @@ pub fn limits(limits: &LimitsReport) -> String {
 /// At most two decimals, and none that are zero.
 pub fn score(score: f64) -> String {
     ((score * 100.0).round() / 100.0 + 0.0).to_string()
+}
+
+/// What stands before a score that a full run might raise.
+pub fn bound(standing: &Standing) -> &'static str {
+    if standing.is_lower_bound { "at least " } else { "" }
 }
 
 pub fn out_of(points: f64, most: f64) -> String {

@@ -2,21 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::directory::{Directory, PARTICIPANT, among, first_found, key, resembles, words};
-use super::file::{Roster, Student, is_named_as_team};
+use super::authors::{Authors, Claim, Matcher};
+use super::file::{Roster, Student};
 use crate::files::text::listed_names;
 use crate::model::{ClassLayout, Person};
-
-/// What the files of one piece of work say about its author.
-pub struct Claim<'a> {
-    pub name: &'a str,
-    pub id: Option<&'a str>,
-    /// The platform that named them.
-    pub platform: Option<ClassLayout>,
-    pub path: &'a str,
-    /// It is a sample program, and nobody's.
-    pub is_labelled: bool,
-}
 
 pub struct Seat {
     /// The place of its work among the claims. An absent student has none.
@@ -31,7 +20,7 @@ pub struct Seat {
 /// In natural order.
 pub fn seats(roster: Option<&Roster>, claims: &[Claim], warnings: &mut Vec<String>) -> Vec<Seat> {
     let mut seats = match roster {
-        Some(roster) => Seating::new(roster, claims).seats(claims, warnings),
+        Some(roster) => by_roster(roster, claims, warnings),
         None => claims.iter().enumerate().map(|(index, claim)| unlisted(index, claim)).collect(),
     };
     name_uniquely(&mut seats, claims);
@@ -45,151 +34,66 @@ fn unlisted(index: usize, claim: &Claim) -> Seat {
     Seat { claim: Some(index), name: claim.name.to_owned(), person, late: false }
 }
 
-/// Places on the roster.
-enum Authors {
-    OneOf(Vec<usize>),
-    Team(Vec<usize>),
-    /// None fits, but these nearly do, and so are not surely absent.
-    Unknown(Vec<usize>),
+fn seat(student: &Student, claim: Option<usize>, name: &str, team: Option<&str>) -> Seat {
+    let person = Person { team: team.map(str::to_owned), ..student.person.clone() };
+    Seat { claim, name: name.to_owned(), person, late: student.late && claim.is_some() }
 }
 
-struct Seating<'a> {
-    roster: &'a Roster,
-    directory: Directory,
-    /// The roster and the files are from one platform, and number the students alike.
-    shares_ids: bool,
-}
-
-impl<'a> Seating<'a> {
-    fn new(roster: &'a Roster, claims: &[Claim]) -> Self {
-        let directory = Directory::new(roster.students.iter().map(|own| (&*own.name, &own.person)));
-        let is_listed = |claim: &Claim| claim.id.is_some_and(|id| !directory.by_first_id(id).is_empty());
-        let shares_ids =
-            roster.platform.is_some() && claims.iter().any(|own| own.platform == roster.platform && is_listed(own));
-        Self { roster, directory, shares_ids }
-    }
-
-    /// Whether nothing in the files' name speaks against this student. A platform may add to a name, or hide it.
-    fn bears_name(&self, claim: &Claim, student: usize) -> bool {
-        let Student { name, person, .. } = &self.roster.students[student];
-        let is_nameless = person.id.as_deref() == Some(name.trim_start_matches(PARTICIPANT));
-        key(claim.name).contains(&key(name))
-            || claim.name == PARTICIPANT.trim()
-            || (is_nameless && !is_named_as_team(claim.name))
-            || self.directory.by_name(claim.name).contains(&student)
-            || self.directory.by_ids([claim.name]).contains(&student)
-    }
-
-    fn is_like(&self, claim: &Claim, student: usize) -> bool {
-        self.bears_name(claim, student) || resembles(claim.name, &self.roster.students[student].name)
-    }
-
-    /// Two teams may differ only in what a key leaves out, as `1-12` and `11-2` do.
-    fn team(&self, name: &str) -> Option<Authors> {
-        let team_of = |student: usize| self.roster.students[student].person.team.as_deref().unwrap_or_default();
-        let all = self.directory.by_team(name);
-        let first = team_of(*all.first()?);
-        let exact: Vec<_> = all.iter().copied().filter(|&own| words(team_of(own)) == words(name)).collect();
-        Some(if all.iter().all(|&own| team_of(own).eq_ignore_ascii_case(first)) {
-            Authors::Team(all)
-        } else if exact.is_empty() {
-            Authors::OneOf(all)
-        } else {
-            Authors::Team(exact)
-        })
-    }
-
-    fn authors(&self, claim: &Claim) -> Authors {
-        let (by_name, named_by_id) = (self.directory.by_name(claim.name), self.directory.by_ids([claim.name]));
-        let is_from_platform = claim.platform.is_some() && claim.platform == self.roster.platform;
-        let shared_id = claim.id.filter(|_| is_from_platform && self.shares_ids);
-        let by_any_id = || self.directory.by_ids([claim.name].into_iter().chain(claim.id));
-        let numbered = shared_id.map_or_else(by_any_id, |id| self.directory.by_first_id(id));
-        // A Moodle group's number may be that of a participant.
-        let is_sure = |&student: &usize| claim.platform != Some(ClassLayout::Moodle) || self.bears_name(claim, student);
-        let (by_id, mut near): (Vec<_>, Vec<_>) = numbered.into_iter().partition(is_sure);
-        near.retain(|&student| self.is_like(claim, student));
-        let by_both = among(&by_name, &by_id);
-        if by_both.is_empty()
-            && (is_from_platform || (by_name.is_empty() && named_by_id.is_empty()))
-            && let Some(team) = self.team(claim.name)
-        {
-            return team;
-        }
-        // As in `20240123_kim`; a short number is more likely that of the assignment.
-        let long_words = words(claim.name).into_iter().filter(|word| word.len() >= 4);
-        let people = match shared_id {
-            Some(_) => by_id,
-            // A name outranks an id here, because a platform's ids may be other numbers than the roster's.
-            None => first_found([by_both, by_name.clone(), by_id, self.directory.by_ids(long_words)]),
-        };
-        if people.is_empty() { Authors::Unknown([by_name, near].concat()) } else { Authors::OneOf(people) }
-    }
-
-    fn seat(&self, student: usize, claim: Option<usize>, name: &str, team: Option<&str>) -> Seat {
-        let student = &self.roster.students[student];
-        let person = Person { team: team.map(str::to_owned), ..student.person.clone() };
-        Seat { claim, name: name.to_owned(), person, late: student.late && claim.is_some() }
-    }
-
-    fn seats(&self, claims: &[Claim], warnings: &mut Vec<String>) -> Vec<Seat> {
-        let students = &self.roster.students;
-        let (labelled, work): (Vec<_>, Vec<_>) = claims.iter().enumerate().partition(|(_, claim)| claim.is_labelled);
-        let mut seats: Vec<_> = labelled.into_iter().map(|(index, claim)| unlisted(index, claim)).collect();
-        let mut matches: Vec<_> = work.into_iter().map(|(index, claim)| (index, claim, self.authors(claim))).collect();
-        matches.sort_by_key(|(_, _, authors)| if let Authors::OneOf(people) = authors { people.len() } else { 1 });
-        let mut attendance = Attendance::of(students.len());
-        let mut has_unlisted_team = false;
-        for (index, claim, authors) in matches {
-            let name = claim.name;
-            let (people, mut team) = match authors {
-                Authors::Team(members) => (members, Some(name)),
-                Authors::OneOf(people) => match attendance.choose(&people) {
-                    Some(only) => (vec![only], None),
-                    None => {
-                        warnings
-                            .push(format!("{name} fits {} people on the roster; check who handed it in", people.len()));
-                        (Vec::new(), None)
-                    }
-                },
-                Authors::Unknown(near) => {
-                    warnings.push(format!("{name} is not on the roster, but was graded"));
-                    near.into_iter().for_each(|own| attendance.is_doubtful[own] = true);
+fn by_roster(roster: &Roster, claims: &[Claim], warnings: &mut Vec<String>) -> Vec<Seat> {
+    let (students, matcher) = (&roster.students, Matcher::new(roster, claims));
+    let (labelled, work): (Vec<_>, Vec<_>) = claims.iter().enumerate().partition(|(_, claim)| claim.is_labelled);
+    let mut seats: Vec<_> = labelled.into_iter().map(|(index, claim)| unlisted(index, claim)).collect();
+    let mut matches: Vec<_> = work.into_iter().map(|(index, claim)| (index, claim, matcher.authors(claim))).collect();
+    matches.sort_by_key(|(_, _, authors)| if let Authors::OneOf(people) = authors { people.len() } else { 1 });
+    let mut attendance = Attendance::of(students.len());
+    let mut has_unlisted_team = false;
+    for (index, claim, authors) in matches {
+        let name = claim.name;
+        let (people, mut team) = match authors {
+            Authors::Team(members) => (members, Some(name)),
+            Authors::OneOf(people) => match attendance.choose(&people) {
+                Some(only) => (vec![only], None),
+                None => {
+                    warnings.push(format!("{name} fits {} people on the roster; check who handed it in", people.len()));
                     (Vec::new(), None)
                 }
-            };
-            seats.extend(people.is_empty().then(|| unlisted(index, claim)));
-            for own in people {
-                let person = &students[own].name;
-                let row = if team.is_some() { person } else { name };
-                if std::mem::replace(&mut attendance.is_present[own], true) {
-                    warnings.push(format!("{name} is a further submission for {person} on the roster, and was graded"));
-                }
-                if team.is_none() && claim.id.is_some() && !self.is_like(claim, own) {
-                    warnings.push(format!("{name} is taken for {person} on the roster by its id alone"));
-                    // Canvas names a group's files after the group, with the id of one member.
-                    if self.roster.platform == Some(ClassLayout::Canvas) {
-                        (team, has_unlisted_team) = (Some(name), true);
-                    }
-                }
-                seats.push(self.seat(own, Some(index), row, team));
+            },
+            Authors::Unknown(near) => {
+                warnings.push(format!("{name} is not on the roster, but was graded"));
+                near.into_iter().for_each(|own| attendance.is_doubtful[own] = true);
+                (Vec::new(), None)
             }
-        }
-        let absent: Vec<_> = (0..students.len()).filter(|&own| !attendance.is_present[own]).collect();
-        if has_unlisted_team && !absent.is_empty() {
-            let names = listed_names(&absent.iter().map(|&own| &*students[own].name).collect::<Vec<_>>(), 3);
-            warnings
-                .push(format!("files may be named after groups, which the roster lacks, so {names} may be members"));
-        }
-        for own in absent {
-            let mut seat = self.seat(own, None, &students[own].name, None);
-            if has_unlisted_team || attendance.is_doubtful[own] {
-                seat.person.roster_name = None;
+        };
+        seats.extend(people.is_empty().then(|| unlisted(index, claim)));
+        for own in people {
+            let person = &students[own].name;
+            let row = if team.is_some() { person } else { name };
+            if std::mem::replace(&mut attendance.is_present[own], true) {
+                warnings.push(format!("{name} is a further submission for {person} on the roster, and was graded"));
             }
-            seats.push(seat);
+            if team.is_none() && claim.id.is_some() && !matcher.is_like(claim, own) {
+                warnings.push(format!("{name} is taken for {person} on the roster by its id alone"));
+                // Canvas names a group's files after the group, with the id of one member.
+                if roster.platform == Some(ClassLayout::Canvas) {
+                    (team, has_unlisted_team) = (Some(name), true);
+                }
+            }
+            seats.push(seat(&students[own], Some(index), row, team));
         }
-        seats
     }
+    let absent: Vec<_> = (0..students.len()).filter(|&own| !attendance.is_present[own]).collect();
+    if has_unlisted_team && !absent.is_empty() {
+        let names = listed_names(&absent.iter().map(|&own| &*students[own].name).collect::<Vec<_>>(), 3);
+        warnings.push(format!("files may be named after groups, which the roster lacks, so {names} may be members"));
+    }
+    for own in absent {
+        let mut seat = seat(&students[own], None, &students[own].name, None);
+        if has_unlisted_team || attendance.is_doubtful[own] {
+            seat.person.roster_name = None;
+        }
+        seats.push(seat);
+    }
+    seats
 }
 
 /// For each student on the roster.

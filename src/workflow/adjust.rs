@@ -36,7 +36,7 @@ fn undo(score: &mut Option<f64>, history: &mut ScoreHistory, keeps_adjustments: 
     history.changes.retain(|change| keeps_adjustments && change.kind != ChangeKind::Late && change.problem.is_none());
 }
 
-/// A score that the staff set takes no penalty, and none falls below 0.
+/// Notes in each change what it did. No score falls below 0.
 fn work_out(mut score: Option<f64>, changes: &mut [Change]) -> Option<f64> {
     changes.sort_by_key(|change| change.kind);
     for change in changes {
@@ -53,6 +53,7 @@ fn work_out(mut score: Option<f64>, changes: &mut [Change]) -> Option<f64> {
 }
 
 fn work_out_student(report: &mut Report, student: usize) {
+    // A score that the staff set takes no penalty.
     let is_spared = |history: &ScoreHistory| history.has(ChangeKind::Excused) || history.has(ChangeKind::Score);
     let mut total = report.assignment.as_mut().map(|assignment| &mut assignment.totals[student]);
     let is_total_spared = total.as_ref().is_some_and(|total| is_spared(&total.history));

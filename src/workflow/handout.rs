@@ -16,6 +16,8 @@ use crate::model::{
 };
 use crate::problem::{Amount, CONFIG_FILE, CompilerFlags, Problem, Settings};
 
+const CASES: &str = "cases";
+
 pub struct Handout {
     /// With only its visible cases.
     problem: Problem,
@@ -151,8 +153,6 @@ impl Handout {
         Ok(report)
     }
 }
-
-const CASES: &str = "cases";
 
 /// What only a package's own format can say.
 fn unsupported(problem: &Draft, checker: &Checker) -> Option<&'static str> {
