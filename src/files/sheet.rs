@@ -98,6 +98,12 @@ fn rows(source: &str, delimiter: u8) -> Vec<Row> {
     reader.into_records().flatten().filter(is_filled).map(row).collect()
 }
 
+/// The first row with the most `known` headings, and their number. A title may be one such word too.
+pub fn header(rows: &[Row], known: impl Fn(&Row) -> Option<usize>) -> Option<(usize, usize)> {
+    let headers = rows.iter().take(MAX_TITLE_ROWS).enumerate().filter_map(|(index, row)| Some((index, known(row)?)));
+    headers.rev().max_by_key(|&(_, known)| known)
+}
+
 /// A number with a decimal point or comma. `1,000` could be read in two ways, and is not read.
 pub fn number(cell: &str) -> Option<f64> {
     let is_unclear = cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() == 3);

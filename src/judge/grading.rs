@@ -63,7 +63,6 @@ struct Entry {
     file: String,
     /// As its author would type it.
     command: String,
-    /// Without its sources, of which a class has too many to keep.
     code: Code,
 }
 
@@ -118,7 +117,7 @@ impl<'a> Judge<'a> {
         Entry {
             file: bundle.own_entry().own_name.display().to_string(),
             command: bundle.command_by_hand(),
-            code: Code { sources: Vec::new(), ..code::of(bundle) },
+            code: code::of(bundle),
         }
     }
 
@@ -129,7 +128,7 @@ impl<'a> Judge<'a> {
 
     pub fn sources(&self, submission: &Submission) -> Option<Vec<SourceText>> {
         let bundle = self.tools.builder.bundle(&self.problem.with_rules(submission.tool()?.source()?)).ok()?;
-        Some(code::of(&bundle).sources)
+        Some(code::sources(&bundle))
     }
 
     /// The row of a submission that is neither built nor run.

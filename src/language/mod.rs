@@ -32,6 +32,7 @@ mod toolchain;
 pub use self::access::AccessRules;
 pub use self::builder::Builder;
 pub use self::bundle::Bundle;
+pub use self::file::BundleFile;
 pub use self::headers::missing_header;
 pub use self::program::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
 pub use self::runtime::{NotBuilt, Runtime};

@@ -12,10 +12,6 @@ use crate::model::{AssignmentReport, Finding, ProblemReport, Report, SubmissionR
 const NARROWEST_NAME: usize = 10;
 const NAME_BEFORE_VERDICTS: usize = 20;
 
-fn rounded(score: Option<f64>) -> String {
-    score.map_or("-".into(), |score| style::score((score * 10.0).round() / 10.0))
-}
-
 /// Such as `3 problems, 100 points`.
 pub fn facts(report: &Report, assignment: &AssignmentReport) -> String {
     format!("{}, {} points", counted(report.problems.len(), "problem"), style::score(assignment.max_score))
@@ -122,8 +118,8 @@ fn write_problems(report: &Report, layout: Layout, out: &mut dyn Write) -> io::R
         vec![
             Cell::plain(style::clip_name(&problem.name, layout.columns / 4)),
             Cell::plain(problem.cases.len().to_string()),
-            Cell::plain(rounded(problem.points)),
-            Cell::plain(rounded(mean)),
+            Cell::plain(style::rounded(problem.points)),
+            Cell::plain(style::rounded(mean)),
             Cell::plain(class::tally(handed_in.map(|own| own.verdict))),
         ]
     });

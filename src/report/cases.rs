@@ -131,8 +131,7 @@ pub fn worth_explaining(mut failures: Vec<FailedCase>, most: usize) -> Vec<Faile
 pub fn write_failure(case: &CaseInfo, result: &CaseResult, columns: usize, out: &mut dyn Write) -> io::Result<()> {
     // The first lines of a large input tell little.
     let is_telling = case.explanation.is_some() || case.input_extent.is_none_or(Extent::is_whole);
-    let input = if is_telling && result.verdict != Verdict::Je { case.input.clone() } else { None };
-    write_failure_with(case, input.map(|own| (own, case.input_extent)), result, columns, out)
+    write_failure_with(case, is_telling && result.verdict != Verdict::Je, result, columns, out)
 }
 
 /// The text of an excerpt, and which part of its file that is.
@@ -153,7 +152,7 @@ fn write_excerpt(title: &str, (text, extent): &Shown, out: &mut dyn Write) -> io
 
 pub fn write_failure_with(
     case: &CaseInfo,
-    input: Option<Shown>,
+    shows_input: bool,
     result: &CaseResult,
     columns: usize,
     out: &mut dyn Write,
@@ -172,7 +171,7 @@ pub fn write_failure_with(
         case.files.iter().filter(|_| has_run).map(|own| (format!("file {}", own.name), whole(own.start.clone())));
     let sections = [
         ("further files", whole(named.filter(|_| has_run))),
-        ("input", input),
+        ("input", if shows_input { case.input.clone().map(|text| (text, case.input_extent)) } else { None }),
         ("expected", detail.expected.map(|text| (text, detail.expected_extent))),
         ("output", detail.actual.map(|text| (text, detail.actual_extent))),
         ("transcript", whole(detail.transcript)),

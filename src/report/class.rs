@@ -45,8 +45,8 @@ pub fn shown_standings(report: &Report) -> impl Iterator<Item = Standing<'_>> {
 
 /// To one decimal, and marked if a full run might give more.
 pub fn brief_score(standing: Standing) -> String {
-    let bound = if standing.is_lower_bound { ">=" } else { "" };
-    standing.score.map_or("-".into(), |score| format!("{bound}{}", style::score((score * 10.0).round() / 10.0)))
+    let bound = if standing.is_lower_bound && standing.score.is_some() { ">=" } else { "" };
+    format!("{bound}{}", style::rounded(standing.score))
 }
 
 pub fn write(

@@ -119,7 +119,7 @@ fn write_failures(failures: Vec<(&CaseInfo, &CaseResult)>, out: &mut dyn Write) 
         if detail.expected.is_none() && !result.verdict.is_rejection() {
             (detail.expected, detail.expected_extent) = (case.answer.clone(), case.answer_extent);
         }
-        cases::write_failure_with(case, case.input.clone().map(|own| (own, case.input_extent)), &result, COLUMNS, out)?;
+        cases::write_failure_with(case, true, &result, COLUMNS, out)?;
     }
     if left_out > 0 {
         writeln!(out, "... and {}, as listed above.\n", counted(left_out, "more failure"))?;

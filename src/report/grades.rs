@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
+use unicode_width::UnicodeWidthStr;
+
 use super::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
 use super::{Layout, Verbosity, class};
 use crate::files::text::{counted, listed_names};
@@ -82,7 +84,7 @@ fn write_changes(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Re
     // The three columns of figures, and the gaps.
     const FIXED_COLUMNS: usize = 26;
     let changed: Vec<_> = class::shown_standings(report).filter(|own| !own.history.changes.is_empty()).collect();
-    let Some(widest) = changed.iter().map(|own| Cell::plain(name(own, layout)).width).max() else { return Ok(()) };
+    let Some(widest) = changed.iter().map(|own| name(own, layout).width()).max() else { return Ok(()) };
     let room = if layout.verbosity == Verbosity::Verbose {
         usize::MAX
     } else {

@@ -16,13 +16,7 @@ pub fn write(
 ) -> io::Result<()> {
     for submission in &problem.submissions {
         for (case, result) in problem.cases.iter().zip(&submission.cases) {
-            cases::write_failure_with(
-                case,
-                case.input.clone().map(|own| (own, case.input_extent)),
-                result,
-                layout.columns,
-                out,
-            )?;
+            cases::write_failure_with(case, true, result, layout.columns, out)?;
         }
         cases::write_hint(submission, layout.columns, out)?;
         findings::write(&problem.findings, layout, out)?;

@@ -87,7 +87,7 @@ pub fn wrap(text: &str, columns: usize, indent: &str) -> String {
 pub struct Cell {
     /// Ready to print.
     text: String,
-    pub width: usize,
+    width: usize,
 }
 
 impl Cell {
@@ -161,6 +161,11 @@ pub fn limits(limits: &LimitsReport) -> String {
 /// At most two decimals, and none that are zero.
 pub fn score(score: f64) -> String {
     ((score * 100.0).round() / 100.0 + 0.0).to_string()
+}
+
+/// To one decimal, for a narrow column.
+pub fn rounded(points: Option<f64>) -> String {
+    points.map_or("-".into(), |points| score((points * 10.0).round() / 10.0))
 }
 
 /// What stands before a score that a full run might raise.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::directory::{Directory, among, first_found, key, resembles};
-use crate::files::sheet::{self, MAX_TITLE_ROWS, Row, Sheet};
+use crate::files::sheet::{self, Row, Sheet};
 use crate::files::text::{listed, shorten};
 use crate::model::{Change, ChangeKind, Person};
 
@@ -42,10 +42,8 @@ fn columns(header: &Row) -> Columns {
     HEADINGS.map(|heading| keys.iter().position(|own| own == heading))
 }
 
-/// The first row with the most known headings, and their number.
 fn header(rows: &[Row]) -> Option<(usize, usize)> {
-    let known = rows.iter().take(MAX_TITLE_ROWS).map(|row| columns(row).iter().flatten().count());
-    known.enumerate().rev().max_by_key(|&(_, known)| known)
+    sheet::header(rows, |row| Some(columns(row).iter().flatten().count()))
 }
 
 impl Adjustments {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::directory::{PARTICIPANT, key, words};
-use crate::files::sheet::{MAX_TITLE_ROWS, Row, Sheet};
+use crate::files::sheet::{self, MAX_TITLE_ROWS, Row, Sheet};
 use crate::files::text;
 use crate::model::{ClassLayout, Person};
 
@@ -129,11 +129,8 @@ impl Columns {
     }
 }
 
-/// The first row with the most known headings, and their number. A title may be one such word too.
 fn header(rows: &[Row]) -> Option<(usize, usize)> {
-    let known = |row| Columns::of_header(row).map(|columns| columns.name.len() + columns.ids.len());
-    let headers = rows.iter().take(MAX_TITLE_ROWS).enumerate().filter_map(|(index, row)| Some((index, known(row)?)));
-    headers.rev().max_by_key(|&(_, known)| known)
+    sheet::header(rows, |row| Columns::of_header(row).map(|columns| columns.name.len() + columns.ids.len()))
 }
 
 /// How well a delimiter fits.

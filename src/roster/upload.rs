@@ -40,11 +40,12 @@ fn title_and_id(heading: &str) -> Option<(&str, &str)> {
 fn find_column(roster: &Roster, wanted: Option<&str>) -> Result<usize> {
     let (headings, shown) = (roster.headings(), roster.path.display());
     ensure!(!headings.is_empty(), "{shown} has no row of headings such as Name or ID, so no column can be filled");
-    let is_read_only = |column| roster.points_possible().is_some_and(|row| row.text(column).starts_with('('));
+    let (maximums, section, grade) = (roster.points_possible(), roster.column("Section"), roster.column("Grade"));
+    let is_read_only = |column| maximums.is_some_and(|row| row.text(column).starts_with('('));
     let is_for_scores = |&column: &usize| match roster.platform {
         _ if roster.columns.identifies(column) || is_read_only(column) || headings[column].is_empty() => false,
-        Some(ClassLayout::Canvas) => Some(column) > roster.column("Section"),
-        Some(_) => Some(column) == roster.column("Grade"),
+        Some(ClassLayout::Canvas) => Some(column) > section,
+        Some(_) => Some(column) == grade,
         None => true,
     };
     let open: Vec<_> = (0..headings.len()).filter(is_for_scores).collect();
