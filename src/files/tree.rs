@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use walkdir::WalkDir;
@@ -50,6 +50,44 @@ pub fn inode(path: &Path) -> Option<Inode> {
 pub fn real_path(path: &Path) -> PathBuf {
     let below_real_parent = || path.file_name().map(|name| real_path(folder_of(path)).join(name));
     path.canonicalize().ok().or_else(below_real_parent).unwrap_or_else(|| path.to_owned())
+}
+
+/// Without its `..`, which are taken by their spelling and not through links.
+pub fn normalised(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => _ = plain.pop(),
+            _ => plain.push(part),
+        }
+    }
+    plain
+}
+
+/// The way to `path` from the folder `start`. Both are absolute and normalised.
+pub fn relative(path: &Path, start: &Path) -> PathBuf {
+    let shared = path.iter().zip(start).take_while(|(a, b)| a == b).count();
+    start.iter().skip(shared).map(|_| OsStr::new("..")).chain(path.iter().skip(shared)).collect()
+}
+
+/// As a shell takes it, with `~` for the home folder.
+pub fn with_tilde(path: &Path) -> String {
+    let home = std::env::home_dir().filter(|home| home.parent().is_some());
+    let inside = home.and_then(|home| Some(Path::new("~").join(path.strip_prefix(home).ok()?)));
+    inside.as_deref().unwrap_or(path).display().to_string()
+}
+
+/// A path from a settings file in `folder`, where `~` is the home folder.
+pub fn expanded(path: &Path, folder: &Path) -> Result<PathBuf> {
+    match path.strip_prefix("~") {
+        Ok(rest) => Ok(std::env::home_dir().context("there is no home folder")?.join(rest)),
+        Err(_) => Ok(folder.join(path)),
+    }
+}
+
+/// Whether it lies where compilers keep their own headers and libraries.
+pub fn is_system_folder(path: &Path) -> bool {
+    ["/usr/include", "/usr/lib", "/lib"].iter().any(|system| path.starts_with(system))
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

@@ -12,7 +12,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::exec::Executor;
 use crate::files::cache::Cache;
-use crate::language::Runtime;
+use crate::language::{KnownTools, Runtime};
 use crate::model::{Command, Host, ProblemReport, REPORT_VERSION, Report, Sandbox, Tier};
 
 #[derive(Clone, Debug)]
@@ -45,6 +45,7 @@ pub struct Session {
     pub options: SessionOptions,
     pub executor: Executor,
     pub cache: Cache,
+    pub known_tools: KnownTools,
     pub pool: ThreadPool,
     pub jobs: usize,
     pub started: SystemTime,
@@ -95,6 +96,7 @@ impl Session {
             options,
             executor,
             cache,
+            known_tools: KnownTools::default(),
             pool,
             jobs,
             started: SystemTime::now(),
@@ -132,6 +134,7 @@ impl Session {
         Runtime {
             executor: &self.executor,
             cache: &self.cache,
+            known_tools: &self.known_tools,
             stopped: &*self.stopped,
             crowding: self.crowding,
             fresh: self.options.fresh,

@@ -7,10 +7,10 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 
+use super::definition::Language;
 use super::footprint::Footprint;
 use super::program::fill;
 use super::runtime::Runtime;
-use super::table::Language;
 use crate::exec::{View, ViewBuilder};
 use crate::files::contents;
 use crate::files::digest::{Digest, Key};
@@ -107,6 +107,7 @@ impl<'a> Access<'a> {
         footprint: &Footprint,
         language: Option<&Language>,
         shared: Option<&Path>,
+        search_path: &[PathBuf],
     ) -> Vec<(OsString, OsString)> {
         let joined = |folders: Vec<PathBuf>| std::env::join_paths(folders).unwrap_or_default();
         // The system's folders go last, or their `java` would hide the one that was found.
@@ -134,7 +135,8 @@ impl<'a> Access<'a> {
                 self.granted.iter().filter_map(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
             let inherited = std::env::var_os(&name).unwrap_or_default();
             let inherited = std::env::split_paths(&inherited).filter(|folder| footprint.paths.contains(folder));
-            let folders: Vec<_> = granted.map(Path::to_owned).chain(inherited).collect();
+            let folders: Vec<_> =
+                search_path.iter().cloned().chain(granted.map(Path::to_owned)).chain(inherited).collect();
             variables.extend((!folders.is_empty()).then(|| (name, joined(folders))));
         }
         variables.into_iter().map(|(name, value)| (name.into(), value)).collect()

@@ -7,11 +7,11 @@ use regex_lite::Regex;
 
 use super::build_folder;
 use super::bundle::Bundle;
+use super::definition::Language;
 use super::headers::missing_header;
 use super::program::{OwnNames, SCRATCH_BYTES};
 use super::runtime::{NotBuilt, Runtime};
 use super::shell_lines::{Lines, missing_command};
-use super::table::Language;
 use crate::exec::{Ending, Execution};
 use crate::files::{text, tree};
 use crate::model::{LINK_ERRORS, LINK_SUMMARIES, MAX_SUBMISSION_FILES, show_size, show_time};
@@ -110,6 +110,18 @@ pub fn rule_out_staff(bundle: &Bundle, words: &str) -> Result<(), NotBuilt> {
         }
         None => Ok(()),
     }
+}
+
+/// Why a program that did not compile may be right, if it looks newer than the compiler.
+pub fn newer_syntax(bundle: &Bundle) -> Option<String> {
+    let language = bundle.kind.language()?;
+    let pattern = language.newer_pattern.as_ref()?;
+    let line = bundle.sources().find_map(|file| {
+        let text = file.text();
+        Some(format!("{}, line {}", file.own_name.display(), text::line_at(&text, pattern.find(&text)?.start())))
+    })?;
+    let (name, compiler) = (&language.name, &language.compile[0]);
+    Some(format!("{line} seems to need a newer {name} than {compiler} knows; name another compiler in languages.toml"))
 }
 
 /// What is wrong with the result of a `build` line that ended well.

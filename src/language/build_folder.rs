@@ -15,11 +15,14 @@ use crate::files::tree;
 pub const FAILURE_FILE: &str = ".compile-error";
 /// Beside a program that compiled in another than the first standard: that standard's place in the list.
 pub const STANDARD_FILE: &str = ".standard";
+/// Beside a debug build: what the compiler said.
+pub const WARNINGS_FILE: &str = ".warnings";
 pub const UNWRITABLE: &str = "cannot write in the cache";
 
 pub fn write_files(bundle: &Bundle, folder: &Path) -> Result<()> {
+    let home = bundle.home_in(folder);
     let write = |file: &BundleFile| {
-        let path = folder.join(&file.name);
+        let path = tree::normalised(&home.join(&file.name));
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         fs::write(&path, &file.bytes)?;
         // Any of them may be a script that another starts.
@@ -55,7 +58,7 @@ pub fn finish(folder: &Path, standard: usize) -> Result<()> {
         }
     }
     // The judge reads these, and what the build left under their names might be links to any file.
-    [FAILURE_FILE, STANDARD_FILE].iter().try_for_each(|name| tree::remove(&folder.join(name)))?;
+    [FAILURE_FILE, STANDARD_FILE, WARNINGS_FILE].iter().try_for_each(|name| tree::remove(&folder.join(name)))?;
     if standard > 0 {
         fs::write(folder.join(STANDARD_FILE), standard.to_string())?;
     }

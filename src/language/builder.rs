@@ -10,18 +10,20 @@ use anyhow::{Context, Result};
 use log::info;
 
 use super::access::{Access, AccessRules};
-use super::build_folder::{FAILURE_FILE, STANDARD_FILE, UNWRITABLE, finish, write_files};
+use super::build_folder::{FAILURE_FILE, STANDARD_FILE, UNWRITABLE, WARNINGS_FILE, finish, write_files};
 use super::bundle::Bundle;
 use super::compiler::Compiler;
+use super::definition::{FLAGS, Language};
 use super::file::{BundleFile, is_build_file};
-use super::footprint::Footprint;
-use super::headers::{Headers, missing_header};
+use super::follow::Surroundings;
+use super::footprint::{Footprint, Installed};
+use super::headers::{Headers, include_path_advice, missing_header};
 use super::own_files::Kind;
 use super::precompiled::Precompiled;
 use super::program::{Program, fill};
 use super::runtime::{NotBuilt, Runtime};
-use super::table::{FLAGS, Language, Languages};
-use super::toolchain::{Installed, Toolchains};
+use super::table::Languages;
+use super::toolchain::Toolchains;
 use super::{blame, command, entry};
 use crate::exec::Launch;
 use crate::files::cache::Cached;
@@ -78,7 +80,11 @@ impl<'a> Builder<'a> {
     }
 
     pub fn bundle(&self, source: &Source) -> Result<Bundle, NotBuilt> {
-        Bundle::read(source, &self.languages, &|path| self.access.is_secret(path))
+        let is_secret = &|path: &Path| self.access.is_secret(path);
+        let is_installed = &|language: &Language, module: &str| {
+            self.toolchains.of(language, "").is_ok_and(|tools| tools.iter().any(|tool| tool.has_module(module)))
+        };
+        Bundle::read(source, Surroundings { languages: &self.languages, is_secret, is_installed })
     }
 
     pub fn command(&self, line: &str) -> Result<Program, NotBuilt> {
@@ -133,12 +139,13 @@ impl<'a> Builder<'a> {
         if let Ok(words) = fs::read_to_string(cached.folder.join(FAILURE_FILE)) {
             return Err(self.rejection(&blueprint, words));
         }
-        let entry = cached.folder.join(&bundle.entry().name).into();
+        let home = bundle.home_in(&cached.folder);
+        let entry = home.join(&bundle.entry().name).into();
         let (words, language) = match &bundle.kind {
             Kind::Code(language) => {
                 let number = fs::read_to_string(cached.folder.join(STANDARD_FILE)).map_or(Ok(0), |text| text.parse());
                 let built_as = language.in_each_standard().get(number.unwrap_or(0)).cloned();
-                (blueprint.words(bundle, &language.run, language, &cached.folder), built_as)
+                (blueprint.words(bundle, &language.run, language, &home), built_as)
             }
             Kind::Script(language) => {
                 let (interpreter, _) = self.toolchains.interpreter(&bundle.entry().text(), &bundle.name)?;
@@ -147,7 +154,9 @@ impl<'a> Builder<'a> {
             Kind::Binary => (vec![entry], None),
         };
         let mut view = self.access.view_of(footprint);
-        let environment = self.access.environment(footprint, language.as_deref(), None);
+        let search_path: Vec<_> =
+            bundle.followed.search_path.iter().map(|folder| tree::normalised(&home.join(folder))).collect();
+        let environment = self.access.environment(footprint, language.as_deref(), None, &search_path);
         let launch = Launch { words, environment, ..Launch::default() };
         Ok(Program::new(fingerprint, launch, view.read(&cached.folder), language).built_in(cached, bundle))
     }
@@ -186,7 +195,8 @@ impl<'a> Builder<'a> {
             write_files(bundle, &build.folder)?;
             let compiler =
                 Compiler { runtime, access: &self.access, language: &language, footprint: footprint.clone() };
-            let words = blueprint.words(bundle, &language.compile, &language, &build.folder);
+            let home = bundle.home_in(&build.folder);
+            let words = blueprint.words(bundle, &language.compile, &language, &home);
             let (execution, read) = compiler.compile(words, bundle, &build.folder, &self.precompiled)?;
             headers.extend(read);
             if execution.succeeded() {
@@ -195,10 +205,14 @@ impl<'a> Builder<'a> {
                     complaints.push((language, flaw));
                     continue;
                 }
+                if language.is_debug {
+                    let warnings = blame::shortened(&execution.stderr.text(), bundle, &build.folder);
+                    fs::write(build.folder.join(WARNINGS_FILE), warnings).context(UNWRITABLE)?;
+                }
                 let fingerprint = self.headers.record(*inputs, &headers, cache)?;
                 return Ok((fingerprint, cache.keep("programs", fingerprint, build)?));
             }
-            if !bundle.files.iter().all(|file| build.folder.join(&file.name).exists()) && cache.was_deleted() {
+            if !bundle.files.iter().all(|file| home.join(&file.name).exists()) && cache.was_deleted() {
                 return Err(NotBuilt::Fault("the cache was deleted while the program was compiled; run again".into()));
             }
             match blame::complaint(runtime, &execution, &language) {
@@ -226,11 +240,17 @@ impl<'a> Builder<'a> {
     }
 
     fn rejection(&self, blueprint: &Blueprint, words: String) -> NotBuilt {
-        // A compiler starts each complaint with the source's name, and that file was not denied to it.
-        let own = blueprint.bundle.sources().map(|file| format!("{}:", file.own_name.display()));
+        if let Some(hint) = blame::newer_syntax(&blueprint.bundle) {
+            return NotBuilt::NoToolchain(format!("{hint}\n{words}"));
+        }
+        // A compiler starts each complaint with a file's name, and that file was not denied to it.
+        let own = blueprint.bundle.files.iter().map(|file| format!("{}:", file.own_name.display()));
         let complaints = own.fold(words.clone(), |words, name| words.replace(&name, ""));
         match self.access.denial_hint(&self.access.view_of(&blueprint.footprint).build(0), &complaints) {
             Some(hint) => NotBuilt::Rejected(format!("{words}\n{}", text::printable(&hint))),
+            None if missing_header(&words).is_some() && !blueprint.bundle.followed.sought.is_empty() => {
+                NotBuilt::Rejected(format!("{words}\n{}", text::printable(&include_path_advice())))
+            }
             None => NotBuilt::Rejected(words),
         }
     }

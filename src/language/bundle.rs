@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use log::info;
 
+use super::definition::Language;
 use super::entry::{self, Start};
 use super::file::{BundleFile, is_build_file};
+use super::follow::{self, Followed, Surroundings};
 use super::library::Library;
 use super::mentions;
 use super::own_files::{self, Kind};
@@ -14,7 +16,7 @@ use super::provided::Staff;
 use super::runtime::NotBuilt;
 use super::selection::Selection;
 use super::shell_lines::{self, Lines};
-use super::table::{Language, Languages};
+use super::table::Languages;
 use crate::files::digest::{Digest, Key};
 use crate::files::{text, tree};
 use crate::model::{ALL_LANGUAGES, BuildRules, EntryRule, ShellLines, Source, show_size};
@@ -28,15 +30,20 @@ pub struct Bundle {
     pub start: Start,
     /// Set if the problem says how it is built and run.
     pub lines: Option<Lines>,
+    pub followed: Followed,
 }
 
 impl Bundle {
-    pub fn read(source: &Source, languages: &Languages, is_secret: &dyn Fn(&Path) -> bool) -> Result<Self, NotBuilt> {
+    fn new(name: String, kind: Kind, files: Vec<BundleFile>, start: Start) -> Self {
+        Self { name, kind, files, start, lines: None, followed: Followed::default() }
+    }
+
+    pub fn read(source: &Source, around: Surroundings) -> Result<Self, NotBuilt> {
         let has_script = |script| source.may_have_scripts && source.path.join(script).is_file();
         let mut bundle = if has_script("build") || has_script("run") {
-            Self::scripted(source, has_script("build"), languages)?
+            Self::scripted(source, has_script("build"), around.languages)?
         } else {
-            Self::assemble(source, languages, is_secret)?
+            Self::assemble(source, around)?
         };
         for (name, value) in &source.rules.constants {
             for file in bundle.files.iter_mut().filter(|file| str::from_utf8(&file.bytes).is_ok()) {
@@ -46,7 +53,8 @@ impl Bundle {
         Ok(bundle)
     }
 
-    fn assemble(source: &Source, languages: &Languages, is_secret: &dyn Fn(&Path) -> bool) -> Result<Self, NotBuilt> {
+    fn assemble(source: &Source, around: Surroundings) -> Result<Self, NotBuilt> {
+        let Surroundings { languages, is_secret, .. } = around;
         let (name, rules) = (tree::name_of(&source.path), &*source.rules);
         let selection = own_files::select(source, languages, is_secret)?;
         let staff = Staff::read(rules, &selection, languages)?;
@@ -83,7 +91,7 @@ impl Bundle {
             Kind::Code(language) => {
                 Self::of_sources(name, as_stated(language, source), files, source.entry.as_deref())?
             }
-            kind => Self { name, kind, files, start: Start::default(), lines: None },
+            kind => Self::new(name, kind, files, Start::default()),
         };
         bundle.start.guess = guess;
         if source.language.is_none() && selection.named.is_empty() {
@@ -96,10 +104,14 @@ impl Bundle {
                 if source.language.is_some() { "what is stated" } else { "the files' extensions or `#!` line" }
             ),
         );
-        if !source.library.is_empty()
-            && let Some(language) = bundle.kind.language()
-        {
-            Library { language, languages, is_secret }.add(source, &mut bundle.files)?;
+        let Some(language) = bundle.kind.language() else { return Ok(bundle) };
+        let mut home = None;
+        if !source.library.is_empty() {
+            home = Some(Library { language, languages, is_secret }.add(source, &mut bundle.files)?);
+        }
+        if source.follows_imports && language.modules.is_some() {
+            let home = home.unwrap_or_else(|| tree::real_path(&selection.top.join(".")));
+            bundle.followed = follow::add(around, language, &home, &mut bundle.files)?;
         }
         Ok(bundle)
     }
@@ -122,7 +134,7 @@ impl Bundle {
         let start = Start { entry: lines.entry(&files), guess: selection.guess, ..Start::default() };
         let kind = Kind::Code(lines.language(base, &files[start.entry])?);
         check_rules(&source.rules, &kind, &files)?;
-        Ok(Self { name: tree::name_of(&source.path), kind, files, start, lines: Some(lines) })
+        Ok(Self { lines: Some(lines), ..Self::new(tree::name_of(&source.path), kind, files, start) })
     }
 
     pub fn of_sources(
@@ -132,7 +144,7 @@ impl Bundle {
         stated_entry: Option<&str>,
     ) -> Result<Self, NotBuilt> {
         let start = entry::choose(&language, &mut files, stated_entry)?;
-        Ok(Self { name, kind: Kind::Code(language), files, start, lines: None })
+        Ok(Self::new(name, Kind::Code(language), files, start))
     }
 
     /// A folder with a `build` or a `run` script, as a language of its own.
@@ -153,13 +165,8 @@ impl Bundle {
             ..Language::default()
         };
         let entry = files.iter().rposition(|file| file.is_source).unwrap_or_default();
-        Ok(Self {
-            name: tree::name_of(&source.path),
-            kind: Kind::Code(language.into()),
-            files,
-            start: Start { entry, ..Start::default() },
-            lines: None,
-        })
+        let start = Start { entry, ..Start::default() };
+        Ok(Self::new(tree::name_of(&source.path), Kind::Code(language.into()), files, start))
     }
 
     /// The submission's sources that were passed over with their language. A shell script builds or tests the rest.
@@ -221,6 +228,16 @@ impl Bundle {
         self.files.iter().filter(|file| file.is_source)
     }
 
+    /// The headers and modules that it takes from elsewhere.
+    pub fn followed_files(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter(|file| file.is_followed).map(|file| &*file.name)
+    }
+
+    /// Where the names of its files start, if it is built in `folder`.
+    pub fn home_in(&self, folder: &Path) -> PathBuf {
+        folder.iter().chain(&self.followed.home).collect()
+    }
+
     /// What its author wrote, without data and notes. The entry is first.
     pub fn own_code(&self) -> Vec<&BundleFile> {
         let entry = self.own_entry();
@@ -238,12 +255,23 @@ impl Bundle {
 
     /// The same for programs that differ only in the name of their one file.
     pub fn likeness(&self) -> Digest {
-        let Self { name: _, kind, files, start: Start { entry, class, reasons: _, guess: _, rivals: _ }, lines } = self;
+        let Self { name: _, kind, files, start, lines, followed } = self;
+        let Start { entry, class, reasons: _, guess: _, rivals: _ } = start;
+        let Followed { home, search_path, sought: _ } = followed;
         let mut key = Key::new("likeness");
-        key.setting(&(kind, entry, class, lines));
-        for BundleFile { name, own_name, bytes, is_source, is_provided: _, is_named, is_driver, guessed_encoding } in
-            files
-        {
+        key.setting(&(kind, entry, class, lines, home, search_path));
+        for file in files {
+            let BundleFile {
+                name,
+                own_name,
+                bytes,
+                is_source,
+                is_provided: _,
+                is_named,
+                is_driver,
+                is_followed: _,
+                guessed_encoding,
+            } = file;
             key.add(bytes).setting(&(is_source, is_named, is_driver, guessed_encoding, name.extension()));
             if files.len() > 1 || lines.is_some() {
                 key.path(name).path(own_name);
@@ -283,6 +311,11 @@ impl Bundle {
             .map(|own| &own.message)
             .chain(&self.encoding_guess())
             .for_each(|guess| info!("{owner}: {guess}"));
+        if !self.followed.search_path.is_empty() {
+            let folders =
+                text::listed(self.followed.search_path.iter().map(|own| own.join(".").display().to_string()), 10);
+            info!("{owner}: taking headers or modules from {folders}");
+        }
         if self.files.len() > 1 {
             info!("{owner}: sources [{}], other files [{}]", listed(true), listed(false));
         }
@@ -327,5 +360,5 @@ fn as_stated(mut language: Arc<Language>, source: &Source) -> Arc<Language> {
         Arc::make_mut(&mut language).compile_time = u16::try_from(time.as_secs()).ok();
     }
     let flags = source.rules.flags.iter().filter(|(id, _)| *id == language.id || id == ALL_LANGUAGES);
-    language.with_flags(&flags.flat_map(|(_, words)| words.clone()).collect::<Vec<_>>())
+    language.tuned(&source.tuning).with_flags(&flags.flat_map(|(_, words)| words.clone()).collect::<Vec<_>>())
 }

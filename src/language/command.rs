@@ -87,7 +87,7 @@ pub fn program(
     let here = std::env::current_dir().context("cannot tell the current folder")?;
     let mut view = access.view_of(&footprint);
     programs.iter().for_each(|program| _ = view.read_file(program));
-    let environment = access.environment(&footprint, language.as_deref(), None);
+    let environment = access.environment(&footprint, language.as_deref(), None, &[]);
     let mut launch = Launch { words: command, environment, ..Launch::default() };
     // Links in the scratch folder give relative paths their meaning, which they cannot do for one that climbs.
     let granted = access.granted.iter().filter_map(|path| path.strip_prefix(&here).ok());

@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::definition::{Language, Naming};
 use super::file::BundleFile;
 use super::jvm::{self, Outline};
 use super::mentions;
 use super::runtime::NotBuilt;
-use super::table::{Language, Naming};
 use crate::files::{text, tree};
 
 pub fn has_entry_name(path: &Path) -> bool {

@@ -37,6 +37,8 @@ pub struct BundleFile {
     pub is_named: bool,
     /// It is provided, and is where the program starts.
     pub is_driver: bool,
+    /// It lies outside the program, which includes or imports it.
+    pub is_followed: bool,
     /// The legacy encoding that it was converted from, on a guess.
     pub guessed_encoding: Option<&'static str>,
 }

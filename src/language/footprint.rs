@@ -1,4 +1,4 @@
-//! What an installed tool must be able to read, and which variables it needs.
+//! An installed tool: what it must be able to read, and which variables it needs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -25,6 +25,21 @@ pub struct Footprint {
     pub program_folders: Vec<PathBuf>,
     /// One for each tool, which changes when the tool is upgraded or a package is added to it.
     pub tools: BTreeSet<Digest>,
+}
+
+pub struct Installed {
+    pub program: PathBuf,
+    pub version: String,
+    pub footprint: Footprint,
+    /// Where it says that it finds its libraries.
+    pub module_folders: Vec<PathBuf>,
+}
+
+impl Installed {
+    pub fn has_module(&self, name: &str) -> bool {
+        let mut modules = self.module_folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+        modules.any(|module| module.file_name().to_string_lossy().split('.').next() == Some(name))
+    }
 }
 
 pub fn is_executable(path: &Path) -> bool {

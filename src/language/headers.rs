@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex_lite::Regex;
 
+use super::table::Languages;
 use crate::exec::View;
 use crate::files::cache::Cache;
 use crate::files::digest::{Digest, Key};
@@ -25,6 +26,11 @@ pub fn missing_header(words: &str) -> Option<&str> {
         Regex::new(r"fatal error: '?([^\n']+?)'?(?:: No such file| file not found)").expect("the pattern is valid")
     });
     Some(PATTERN.captures(words)?.get(1)?.as_str())
+}
+
+pub fn include_path_advice() -> String {
+    let file = Languages::user_file().map_or("languages.toml".into(), |path| tree::with_tilde(&path));
+    format!("if that header is part of a library, add its folder to include_path in {file}")
 }
 
 /// Removes the list that a compiler left in `folder`, and returns the headers in it that lie outside the cache.

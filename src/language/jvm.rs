@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::table::Naming;
+use super::definition::Naming;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Outline {

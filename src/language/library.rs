@@ -10,9 +10,10 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::definition::{Language, Naming};
 use super::file::BundleFile;
 use super::runtime::NotBuilt;
-use super::table::{Language, Languages, Naming};
+use super::table::Languages;
 use crate::files::tree;
 use crate::model::Source;
 
@@ -24,8 +25,8 @@ pub struct Library<'a> {
 }
 
 impl Library<'_> {
-    /// Adds to `files` what they name, and what that names in turn.
-    pub fn add(&self, source: &Source, files: &mut Vec<BundleFile>) -> Result<(), NotBuilt> {
+    /// Adds to `files` what they name, and what that names in turn. Returns the folder that their names now start from.
+    pub fn add(&self, source: &Source, files: &mut Vec<BundleFile>) -> Result<PathBuf, NotBuilt> {
         let path = source.path.canonicalize().map_err(anyhow::Error::from)?;
         let home = if path.is_dir() { &*path } else { path.parent().unwrap_or(&path) };
         let library: Vec<_> = source.library.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
@@ -49,7 +50,7 @@ impl Library<'_> {
             for (wanted, is_imported) in self.named_in(&files[index]) {
                 for (folder, place) in &places {
                     for name in self.expand(folder, &wanted, is_imported) {
-                        let (found, name) = (folder.join(&name), normalised(&place.join(name)));
+                        let (found, name) = (folder.join(&name), tree::normalised(&place.join(name)));
                         if name.starts_with(top) && found != path && taken.insert(name.clone()) {
                             let file =
                                 BundleFile::read(&found, Path::new(&tree::name_of(&name)), false, self.languages)?;
@@ -63,7 +64,7 @@ impl Library<'_> {
         let base =
             home.ancestors().find(|folder| files.iter().all(|file| file.name.starts_with(folder))).unwrap_or(top);
         files.iter_mut().for_each(|file| file.name = file.name.strip_prefix(base).unwrap_or(&file.name).to_owned());
-        Ok(())
+        Ok(base.to_owned())
     }
 
     /// Relative paths that the file may mean, each with whether it stands in an import.
@@ -131,15 +132,4 @@ impl Library<'_> {
 fn words_in(text: &str) -> impl Iterator<Item = &str> {
     let split = |joints: &'static str| text.split(move |c: char| !c.is_alphanumeric() && !joints.contains(c));
     ["_", "_-", "_-.", "_-./@"].into_iter().flat_map(split).filter(|word| word.contains(char::is_alphanumeric))
-}
-
-fn normalised(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => _ = plain.pop(),
-            _ => plain.push(part),
-        }
-    }
-    plain
 }

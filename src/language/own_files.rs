@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::definition::Language;
 use super::entry;
 use super::file::{BundleFile, interpreter_line, without_txt};
 use super::footprint::script_text;
 use super::runtime::NotBuilt;
 use super::selection::{self, Selection};
-use super::table::{Language, Languages};
+use super::table::Languages;
 use crate::files::tree;
 use crate::model::{MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES, Source, show_size};
 
@@ -126,9 +127,14 @@ fn list(folder: &Path, is_secret: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>
 /// Whether a folder serves the author's tools rather than the program. Unit tests need libraries that are not here.
 fn is_tooling(folder: &Path) -> bool {
     let is_beside = |name| folder.with_file_name(name).exists();
+    let has_csharp_project = || {
+        tree::children(tree::folder_of(folder))
+            .is_ok_and(|all| all.iter().any(|own| tree::has_extension(own, "csproj")))
+    };
     folder.file_name().is_some_and(tree::is_build_folder)
         || folder.join("pyvenv.cfg").exists()
         || (folder.ends_with("src/test") && is_beside("main"))
+        || (folder.ends_with("obj") && has_csharp_project())
         || (folder.ends_with("build") && (is_beside("build.gradle") || is_beside("build.gradle.kts")))
 }
 

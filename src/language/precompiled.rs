@@ -9,8 +9,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, ensure};
 
 use super::bundle::Bundle;
+use super::definition::Language;
 use super::footprint::Footprint;
-use super::table::Language;
 use crate::files::cache::{Cache, Cached};
 use crate::files::digest::Digest;
 use crate::files::memo::Memo;

@@ -7,9 +7,9 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::build_folder;
+use super::build_folder::{self, WARNINGS_FILE};
 use super::bundle::Bundle;
-use super::table::Language;
+use super::definition::Language;
 use crate::exec::{Caps, Ending, Execution, Launch, Placed, RunSpec, View, ViewBuilder};
 use crate::files::cache::Cached;
 use crate::files::digest::Digest;
@@ -32,6 +32,10 @@ pub struct Program {
     /// What may explain a failure: see the methods of [`Bundle`] with these names.
     pub encoding_guess: Option<String>,
     pub own_input: Option<String>,
+    /// What the compiler said of a debug build.
+    pub warnings: String,
+    /// The names of its sources, as their author knows them.
+    pub own_sources: Vec<String>,
     /// The problem's `run` line starts it.
     pub is_behind_shell: bool,
     launch: Launch,
@@ -45,7 +49,10 @@ pub struct OwnNames(Vec<(String, String)>);
 
 impl OwnNames {
     pub fn of(bundle: &Bundle, folder: &Path) -> Self {
-        let mut pairs = vec![(format!("{}/", folder.display()), String::new())];
+        let home = bundle.home_in(folder);
+        let above = home.ancestors().take_while(|above| above.starts_with(folder)).enumerate();
+        let mut pairs: Vec<_> =
+            above.map(|(depth, above)| (format!("{}/", above.display()), "../".repeat(depth))).collect();
         for file in bundle.sources() {
             pairs.push((format!("./{}", file.name.display()), file.name.display().to_string()));
             pairs.push((tree::name_of(&file.name), tree::name_of(&file.own_name)));
@@ -86,6 +93,8 @@ impl Program {
             view,
             encoding_guess: None,
             own_input: None,
+            warnings: String::new(),
+            own_sources: Vec::new(),
             is_behind_shell: false,
             launch,
             cached: None,
@@ -99,14 +108,16 @@ impl Program {
             let (placed, room) = built_files(&cached.folder.join(&lines.home));
             (self.launch.placed, self.is_behind_shell) = (placed, true);
             self = self.with_scratch(SCRATCH_BYTES + room);
-        } else if bundle.files.len() > 1 {
-            self.launch.placed = working_files(bundle, &cached.folder);
+        } else if bundle.files.iter().filter(|file| !file.is_followed).count() > 1 {
+            self.launch.placed = working_files(bundle, &bundle.home_in(&cached.folder));
             let room: u64 = bundle.files.iter().map(|file| file.bytes.len() as u64 + FILE_OVERHEAD).sum();
             self = self.with_scratch(SCRATCH_BYTES + room);
         }
         Self {
             encoding_guess: bundle.encoding_guess(),
             own_input: bundle.own_input(),
+            warnings: std::fs::read_to_string(cached.folder.join(WARNINGS_FILE)).unwrap_or_default(),
+            own_sources: bundle.sources().map(|file| file.own_name.display().to_string()).collect(),
             names: OwnNames::of(bundle, &cached.folder),
             cached: Some(cached),
             ..self
@@ -136,6 +147,10 @@ impl Program {
 
     pub fn language_id(&self) -> Option<&str> {
         self.language.as_ref().map(|language| &*language.id)
+    }
+
+    pub fn is_debug(&self) -> bool {
+        self.language.as_ref().is_some_and(|language| language.is_debug)
     }
 
     /// Whether its files in the cache are still what was built.
@@ -175,7 +190,11 @@ impl Program {
             launch.words.iter_mut().for_each(|word| *word = fill(word, &values));
         }
         let runtime = self.language.as_ref().map_or(0, |language| u64::from(language.runtime_memory) * MIB);
-        let caps = Caps::new(&Limits { memory: limits.memory + runtime, ..*limits }, crowding);
+        let mut caps = Caps::new(&Limits { memory: limits.memory + runtime, ..*limits }, crowding);
+        // Endless recursion then ends in a report with its line, rather than at the memory limit.
+        if self.is_debug() {
+            caps.stack = limits.memory / 2;
+        }
         RunSpec { launch, caps, stdin, stdout, packs: Vec::new(), files: Vec::new() }
     }
 }
@@ -198,8 +217,8 @@ fn built_files(folder: &Path) -> (Vec<Placed>, u64) {
 fn working_files(bundle: &Bundle, folder: &Path) -> Vec<Placed> {
     // A build may have put a link in a file's place, and the worker that copies can read more than the program.
     let is_plain = |path: &Path| path.is_file() && path.canonicalize().is_ok_and(|real| real == path);
-    let names: Vec<_> =
-        bundle.files.iter().map(|file| &file.name).filter(|name| is_plain(&folder.join(name))).collect();
+    let own = bundle.files.iter().filter(|file| !file.is_followed);
+    let names: Vec<_> = own.map(|file| &file.name).filter(|name| is_plain(&folder.join(name))).collect();
     let mut taken: HashSet<_> = names.iter().filter_map(|name| name.iter().next()).collect();
     let mut placed: Vec<_> =
         names.iter().map(|name| Placed::Copy { name: name.into(), of: folder.join(name).into() }).collect();

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::definition::{Language, Naming};
 use super::file::{BundleFile, is_build_file};
 use super::own_files::Kind;
 use super::runtime::NotBuilt;
 use super::selection::{Selection, common_folder};
-use super::table::{Language, Languages, Naming};
+use super::table::Languages;
 use super::{entry, mentions};
 use crate::files::{text, tree};
 use crate::model::{BuildRules, Provided};

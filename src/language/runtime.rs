@@ -1,11 +1,14 @@
 //! What building needs from the rest of the judge, and how it can fail.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::footprint::Installed;
 use crate::exec::{Ending, Execution, Executor, RunSpec, View};
 use crate::files::cache::Cache;
+use crate::files::memo::Memo;
 use crate::files::tree;
 use crate::model::Tier;
 
@@ -17,7 +20,7 @@ pub enum NotBuilt {
     Rejected(String),
     /// The submission has nothing for this problem of an assignment, unless one of the `unclaimed` files is misnamed.
     #[error("not handed in: there is no file for {wanted}")]
-    LeftOut { wanted: String, unclaimed: Vec<std::path::PathBuf> },
+    LeftOut { wanted: String, unclaimed: Vec<PathBuf> },
     /// A compiler or interpreter is not installed.
     #[error("{0}")]
     NoToolchain(String),
@@ -34,10 +37,14 @@ impl From<anyhow::Error> for NotBuilt {
     }
 }
 
+/// The tools that were examined, by their paths and settings. Problems share them, as examining one starts it.
+pub type KnownTools = Memo<(PathBuf, String), Result<Arc<Installed>, NotBuilt>>;
+
 #[derive(Clone, Copy)]
 pub struct Runtime<'a> {
     pub executor: &'a Executor,
     pub cache: &'a Cache,
+    pub known_tools: &'a KnownTools,
     pub stopped: &'a (dyn Fn() -> bool + Sync),
     /// How many jobs share each core.
     pub crowding: u32,

@@ -7,11 +7,12 @@ use std::sync::{Arc, LazyLock};
 use regex_lite::Regex;
 use walkdir::WalkDir;
 
+use super::definition::Language;
 use super::file::{BundleFile, is_build_file, without_txt};
 use super::own_files;
 use super::runtime::NotBuilt;
 use super::selection::Selection;
-use super::table::{Language, Languages};
+use super::table::Languages;
 use super::toolchain::SHELL_SYNTAX;
 use crate::files::{text, tree};
 use crate::model::{MAX_SUBMISSION_FILES, ShellLines, Source};

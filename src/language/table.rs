@@ -2,100 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 use etcetera::BaseStrategy;
-use regex_lite::Regex;
 use serde::Deserialize;
+use toml::Spanned;
 
+use super::definition::Language;
 use crate::files::{text, tree};
-use crate::model::Limits;
 
 const BUILT_IN: &str = include_str!("languages.toml");
 const FILE_NAME: &str = "languages.toml";
-const STANDARD: &str = "{standard}";
-pub const FLAGS: &str = "{flags}";
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Language {
-    #[serde(skip)]
-    pub id: String,
-    pub name: String,
-    pub extensions: Vec<String>,
-    /// The extensions of its headers, which are code but are not compiled on their own.
-    pub headers: Vec<String>,
-    /// Languages whose files this one also compiles, in a folder that has both.
-    pub absorbs: Vec<String>,
-    pub naming: Naming,
-    pub compile: Vec<String>,
-    /// The words of `compile` that hide warnings or forgive errors. A problem's own flags take their place.
-    pub lenient: Vec<String>,
-    /// What `{standard}` in `compile` stands for. Each is tried in turn, until one compiles.
-    pub standards: Vec<String>,
-    pub run: Vec<String>,
-    /// Tools that the compiler calls in turn.
-    pub needs: Vec<String>,
-    pub environment: BTreeMap<String, String>,
-    pub precompiled_header: Option<String>,
-    pub entry_pattern: Option<Pattern>,
-    /// Finds the lines that include a file, whose name is the first group.
-    pub include_pattern: Option<Pattern>,
-    /// Matches a source that tells the toolchain its encoding, and so must not be converted.
-    pub encoding_pattern: Option<Pattern>,
-    /// Matches the names that the only source may keep. Any other is built as `main`.
-    pub name_pattern: Option<Pattern>,
-    /// The variable that tells the language about granted folders.
-    pub search_path: Option<String>,
-    /// MiB that the runtime needs besides the program's own memory.
-    pub runtime_memory: u32,
-    /// Seconds.
-    pub compile_time: Option<u16>,
-    pub out_of_memory: Vec<String>,
-    /// Options for the runtime, for a second try after one of those texts was printed.
-    pub out_of_memory_retry: Vec<String>,
-    /// A program that must build and run, or the toolchain is at fault.
-    pub probe: Option<String>,
-    /// The language as the table has it, if a problem has changed its commands.
-    #[serde(skip)]
-    pub base: Option<Arc<Language>>,
-}
-
-/// A regular expression. It is compiled on first use, since most commands need none.
-#[derive(Clone, Deserialize)]
-#[serde(from = "String")]
-pub struct Pattern(String, OnceLock<Regex>);
-
-impl From<String> for Pattern {
-    fn from(text: String) -> Self {
-        Self(text, OnceLock::new())
-    }
-}
-
-impl std::ops::Deref for Pattern {
-    type Target = Regex;
-
-    fn deref(&self) -> &Regex {
-        self.1.get_or_init(|| Regex::new(&self.0).expect("it was checked when the table was loaded"))
-    }
-}
-
-impl std::fmt::Debug for Pattern {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Naming {
-    #[default]
-    Plain,
-    Java,
-    Kotlin,
-}
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -118,6 +36,8 @@ pub struct ToolSpec {
 #[serde(default, deny_unknown_fields)]
 struct Table {
     other_extensions: Vec<String>,
+    include_path: Vec<Spanned<PathBuf>>,
+    replaceable: Vec<String>,
     languages: BTreeMap<String, Language>,
     tools: BTreeMap<String, ToolSpec>,
 }
@@ -128,6 +48,7 @@ pub struct Languages {
     all: Vec<Arc<Language>>,
     /// Those of languages that are not set up.
     other_extensions: Vec<String>,
+    include_path: Vec<PathBuf>,
     tools: BTreeMap<String, ToolSpec>,
 }
 
@@ -140,6 +61,22 @@ fn lay_over(base: &mut toml::Table, top: toml::Table) {
     }
 }
 
+/// Drops a built-in entry that is `replaceable`, so that none of its keys goes into a user's own.
+fn make_way_for(table: &mut toml::Table, id: &str) {
+    let Some(toml::Value::Array(replaceable)) = table.get_mut("replaceable") else { return };
+    if let Some(place) = replaceable.iter().position(|own| own.as_str() == Some(id)) {
+        replaceable.remove(place);
+        table.get_mut("languages").and_then(toml::Value::as_table_mut).and_then(|all| all.remove(id));
+    }
+}
+
+fn include_folder(stated: &Spanned<PathBuf>, file: &Path, source: &str) -> Result<PathBuf> {
+    let folder = tree::expanded(stated.get_ref(), tree::folder_of(file))?;
+    let line = text::line_at(source, stated.span().start);
+    ensure!(folder.is_dir(), "{}, line {line}: {} in include_path is not a folder", file.display(), folder.display());
+    Ok(tree::real_path(&folder))
+}
+
 impl Languages {
     pub fn user_file() -> Option<PathBuf> {
         Some(etcetera::choose_base_strategy().ok()?.config_dir().join("judgekit").join(FILE_NAME))
@@ -149,20 +86,25 @@ impl Languages {
     pub fn load(problem_folder: Option<&Path>, named: Option<&Path>) -> Result<Self> {
         let optional = Self::user_file().into_iter().chain(problem_folder.map(|folder| folder.join(FILE_NAME)));
         let mut merged: toml::Table = BUILT_IN.parse()?;
-        let mut claims = Vec::new();
+        let (mut claims, mut include_path) = (Vec::new(), Vec::new());
         let mut table = None;
         for path in optional.filter(|path| path.exists()).chain(named.map(Path::to_owned)) {
             let source = text::read(&path)?;
             let own: Table = text::parse_toml(&path, &source)?;
+            let folders = own.include_path.iter().map(|folder| include_folder(folder, &path, &source));
+            include_path.splice(..0, folders.collect::<Result<Vec<_>>>()?);
+            let whole = own.languages.iter().filter(|(_, own)| !own.extensions.is_empty() && !own.run.is_empty());
+            whole.for_each(|(id, _)| make_way_for(&mut merged, id));
             claims.extend(own.languages.into_iter().filter(|(_, own)| !own.extensions.is_empty()).map(|(id, _)| id));
             lay_over(&mut merged, source.parse()?);
+            merged.remove("include_path");
             let so_far: Table = merged.clone().try_into()?;
             for (id, language) in &so_far.languages {
                 language.check().map_err(|error| anyhow!("{}, [languages.{id}]: {error}", path.display()))?;
             }
             table = Some(so_far);
         }
-        Ok(Self::of(table.map_or_else(|| merged.try_into(), Ok)?, &claims))
+        Ok(Self { include_path, ..Self::of(table.map_or_else(|| merged.try_into(), Ok)?, &claims) })
     }
 
     #[cfg(test)]
@@ -171,18 +113,25 @@ impl Languages {
     }
 
     /// `claims` are the languages whose extensions a user has set, the most recent last.
-    fn of(Table { other_extensions, languages, tools }: Table, claims: &[String]) -> Self {
+    fn of(Table { other_extensions, languages, tools, .. }: Table, claims: &[String]) -> Self {
         let named = |(id, language): (String, Language)| {
             let name = if language.name.is_empty() { id.clone() } else { language.name };
             Arc::new(Language { id, name, ..language })
         };
         let mut all: Vec<_> = languages.into_iter().map(named).collect();
         all.sort_by_key(|language| std::cmp::Reverse(claims.iter().rposition(|id| *id == language.id)));
-        Self { all, other_extensions, tools }
+        Self { all, other_extensions, include_path: Vec::new(), tools }
     }
 
     pub fn all(&self) -> &[Arc<Language>] {
         &self.all
+    }
+
+    /// The folders where the user keeps headers and modules for this language.
+    pub(super) fn include_path(&self, language: &Language) -> Vec<PathBuf> {
+        let lists: Vec<_> = language.include_variables.iter().filter_map(std::env::var_os).collect();
+        let inherited = lists.iter().flat_map(std::env::split_paths).filter(|folder| folder.is_dir());
+        self.include_path.iter().cloned().chain(inherited.map(|folder| tree::real_path(&folder))).collect()
     }
 
     pub fn by_id(&self, id: &str) -> Result<&Arc<Language>> {
@@ -240,121 +189,5 @@ impl Languages {
             spec.find.iter().chain([*name]).any(|known| known == command || known == plain)
         };
         self.tools.get_key_value(command).or_else(|| self.tools.iter().find(answers)).map(|(name, _)| &**name)
-    }
-}
-
-impl Language {
-    fn check(&self) -> Result<()> {
-        ensure!(
-            !self.run.is_empty(),
-            "`run` is missing; write it as a list, such as [\"ruby\", \"{{dir}}/{{entry}}\"]"
-        );
-        if let Some(dotted) = self.extensions.iter().find(|extension| extension.starts_with('.')) {
-            anyhow::bail!("write the extension {dotted:?} without its dot");
-        }
-        let patterns = [&self.entry_pattern, &self.include_pattern, &self.encoding_pattern, &self.name_pattern];
-        patterns.into_iter().flatten().try_for_each(|pattern| Regex::new(&pattern.0).map(drop))?;
-        let placeholder = Regex::new(r"(?:^|[^$])\{([a-z_]+)\}")?;
-        ensure!(
-            !self.standards.is_empty() || !self.takes_standard(),
-            "`compile` has {{standard}}, so `standards` must list at least one"
-        );
-        let known =
-            ["sources", "flags", "standard", "entry", "class", "dir", "shared", "memory_mib", "stack_mib", "stack_kib"];
-        for found in self.compile.iter().chain(&self.run).flat_map(|word| placeholder.captures_iter(word)) {
-            ensure!(known.contains(&&found[1]), "{{{}}} is not one of {{{}}}", &found[1], known.join("}, {"));
-        }
-        Ok(())
-    }
-
-    /// Whether it can compile or import the files of `other`.
-    pub fn reads(&self, other: &Self) -> bool {
-        self.id == other.id || self.absorbs.contains(&other.id)
-    }
-
-    pub fn is_shell(&self) -> bool {
-        self.id == "shell"
-    }
-
-    /// Whether all sources go to the compiler, rather than the entry alone.
-    pub(super) fn is_linked(&self) -> bool {
-        self.compile.iter().any(|word| word == "{sources}")
-    }
-
-    /// Whether its programs are run from their sources, which `compile` only checks.
-    pub fn is_interpreted(&self) -> bool {
-        self.run.iter().any(|word| word.contains("{entry}"))
-    }
-
-    /// The language with these words in its compile line, and without those that would undo them.
-    pub(super) fn with_flags(self: &Arc<Self>, flags: &[String]) -> Arc<Self> {
-        if flags.is_empty() || self.compile.is_empty() {
-            return self.clone();
-        }
-        let states_standard = Self { compile: flags.into(), ..Self::default() }.standard().is_some();
-        // The optimiser finds warnings that the same flags by hand do not, and `-Werror` would make them CE.
-        let is_strict = flags.iter().any(|own| own.starts_with("-Werror"));
-        let is_undone = |word: &String| {
-            self.lenient.contains(word) || (states_standard && word.contains(STANDARD)) || (is_strict && word == "-O2")
-        };
-        let mut compile: Vec<_> = self.compile.iter().filter(|word| !is_undone(word)).cloned().collect();
-        let place = compile.iter().position(|word| word == FLAGS).unwrap_or(compile.len());
-        compile.splice(place..place, flags.iter().cloned());
-        // A precompiled header was not made with these flags.
-        Arc::new(Self { compile, precompiled_header: None, base: Some(self.clone()), ..Self::clone(self) })
-    }
-
-    pub(super) fn reads_encoding_from(&self, source: &str) -> bool {
-        self.encoding_pattern.as_ref().is_some_and(|pattern| pattern.is_match(source))
-    }
-
-    /// A command line that spells out `main` counts on that name.
-    pub(super) fn accepts_name(&self, name: &str) -> bool {
-        self.name_pattern.as_ref().is_some_and(|pattern| pattern.is_match(name))
-            && !self.compile.iter().chain(&self.run).any(|word| word.contains("main"))
-    }
-
-    pub(super) fn compile_limits(&self) -> Limits {
-        let time = self.compile_time.map_or(Limits::TOOL.time, |seconds| Duration::from_secs(seconds.into()));
-        Limits { time, ..Limits::TOOL }
-    }
-
-    fn takes_standard(&self) -> bool {
-        self.compile.iter().any(|word| word.contains(STANDARD))
-    }
-
-    /// The language once for each standard to try, with that standard in its compile line.
-    pub fn in_each_standard(self: &Arc<Self>) -> Vec<Arc<Self>> {
-        if !self.takes_standard() {
-            return vec![self.clone()];
-        }
-        let in_standard = |standard: &String| {
-            let compile = self.compile.iter().map(|word| word.replace(STANDARD, standard)).collect();
-            Arc::new(Self { compile, standards: Vec::new(), ..Self::clone(self) })
-        };
-        self.standards.iter().map(in_standard).collect()
-    }
-
-    /// The standard that its compile line asks for, unless that is yet to be found by trying.
-    pub fn standard(&self) -> Option<String> {
-        // The last such option is the one that counts.
-        let named = self.compile.iter().enumerate().rev().find_map(|(index, word)| match &**word {
-            "-ansi" => Some("ansi"),
-            "--edition" => self.compile.get(index + 1).map(String::as_str),
-            _ => ["-std=", "--std=", "--edition="].iter().find_map(|option| word.strip_prefix(option)),
-        })?;
-        match &self.standards[..] {
-            _ if !named.contains(STANDARD) => Some(named.to_owned()),
-            [only] => Some(named.replace(STANDARD, only)),
-            _ => None,
-        }
-    }
-
-    /// The commands that it starts, the compiler first.
-    pub fn tools(&self) -> Vec<&str> {
-        let commands = self.compile.first().into_iter().chain(self.run.first()).chain(&self.needs);
-        let mut tools: Vec<_> = commands.map(String::as_str).filter(|word| !word.contains('{')).collect();
-        tools.dedup();
-        tools
     }
 }

@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::definition::Language;
 use super::file::interpreter_line;
-use super::footprint::{self, Footprint, is_executable};
+use super::footprint::{self, Footprint, Installed, is_executable};
 use super::runtime::{NotBuilt, Runtime};
-use super::table::{Language, Languages, ToolSpec};
+use super::table::{Languages, ToolSpec};
 use crate::exec;
 use crate::files::contents;
 use crate::files::digest::{Digest, Key};
@@ -21,21 +22,6 @@ use crate::files::tree;
 
 const QUERY_TIMEOUT: Duration = Duration::from_secs(30);
 pub const SHELL_SYNTAX: &str = "|&;<>()$`*?~\n#";
-
-pub struct Installed {
-    pub program: PathBuf,
-    pub version: String,
-    pub footprint: Footprint,
-    /// Where it says that it finds its libraries.
-    module_folders: Vec<PathBuf>,
-}
-
-impl Installed {
-    pub fn has_module(&self, name: &str) -> bool {
-        let mut modules = self.module_folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
-        modules.any(|module| module.file_name().to_string_lossy().split('.').next() == Some(name))
-    }
-}
 
 pub fn find_on_path(command: &str) -> Option<PathBuf> {
     std::path::absolute(which::which(command).ok()?).ok()
@@ -61,13 +47,11 @@ pub struct Toolchains<'a> {
     runtime: Runtime<'a>,
     languages: Arc<Languages>,
     found: Memo<String, Option<PathBuf>>,
-    /// By where each tool was found.
-    examined: Memo<PathBuf, Result<Arc<Installed>, NotBuilt>>,
 }
 
 impl<'a> Toolchains<'a> {
     pub fn new(runtime: Runtime<'a>, languages: Arc<Languages>) -> Self {
-        Self { runtime, languages, found: Memo::default(), examined: Memo::default() }
+        Self { runtime, languages, found: Memo::default() }
     }
 
     /// The version of a language's compiler or, failing that, its path.
@@ -130,7 +114,7 @@ impl<'a> Toolchains<'a> {
                 "no {title} found{for_file}; install {name}, or name it in languages.toml"
             )));
         };
-        self.examined.get(found.clone(), || self.examine(found, &spec).map(Arc::new))
+        self.runtime.known_tools.get((found.clone(), format!("{spec:?}")), || self.examine(found, &spec).map(Arc::new))
     }
 
     fn examine(&self, mut program: PathBuf, spec: &ToolSpec) -> Result<Installed, NotBuilt> {

@@ -49,6 +49,12 @@ pub struct Allowance {
     pub extra_memory: u64,
 }
 
+impl Allowance {
+    /// For a debug build. Sanitizers slow it, and keep freed memory and a map of all memory.
+    pub const DEBUG: Self =
+        Self { time_factor: 5.0, extra_time: Duration::ZERO, memory_factor: 3.0, extra_memory: 256 * MIB };
+}
+
 impl Default for Allowance {
     fn default() -> Self {
         Self { time_factor: 1.0, extra_time: Duration::ZERO, memory_factor: 1.0, extra_memory: 0 }

@@ -129,9 +129,10 @@ pub enum ExitCodes {
 }
 
 impl Draft {
-    /// One of its own programs, which unlike a contestant's may use the headers and modules around it.
+    /// One of its own programs, which unlike a contestant's may use any of the problem's files.
     pub fn with_library(&self, source: &Source) -> Source {
-        Source { library: source.library.iter().chain([&self.root]).cloned().collect(), ..source.clone() }
+        let library = source.library.iter().chain([&self.root]).cloned().collect();
+        Source { library, follows_imports: true, ..source.clone() }
     }
 
     /// A contestant's program, which is built by the problem's rules.

@@ -19,13 +19,24 @@ pub struct Source {
     pub standard: Option<String>,
     /// The file or class to start, where it cannot be told from the sources.
     pub entry: Option<String>,
-    /// Folders that it may take headers and modules from, as it then may from its own. A contestant's has none.
+    /// Folders that it may take any files from, as it then may from its own. Only a problem's programs have some.
     pub library: Vec<PathBuf>,
+    /// It is the user's own, so the source files that it includes or imports are taken from wherever they lie.
+    pub follows_imports: bool,
+    pub tuning: Tuning,
     /// A folder's `build` script makes it, and its `run` script starts it, if it has them.
     pub may_have_scripts: bool,
     pub rules: Arc<BuildRules>,
     /// It keeps those rules even when it is judged as a submission.
     pub keeps_rules: bool,
+}
+
+/// How its author wants a solution built while working on it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Tuning {
+    pub debug: bool,
+    /// Each is `NAME` or `NAME=VALUE`.
+    pub macros: Vec<String>,
 }
 
 /// What a problem adds to the programs that are built for it, and asks of them.
@@ -160,7 +171,8 @@ impl Submission {
     pub fn labelled(label: Label, source: Source) -> Self {
         let name = format!("{}/{}", label.name, source.path.file_name().unwrap_or_default().display());
         let path = source.path.display().to_string();
-        Self { label: Some(label), ..Self::new(name, path, Content::Tool(Tool::Program(source))) }
+        let program = Tool::Program(Source { follows_imports: true, ..source });
+        Self { label: Some(label), ..Self::new(name, path, Content::Tool(program)) }
     }
 
     pub fn tool(&self) -> Option<&Tool> {

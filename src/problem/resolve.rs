@@ -1,7 +1,6 @@
 //! The one place where a draft becomes a problem: settings are checked and applied, and the rest is derived.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,10 +8,10 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
 use log::info;
 
-use super::layers::{Layers, Origin, field};
+use super::layers::{Layers, field};
 use super::request::Request;
 use super::{building, checking, data_files, groups, limits, programs, selection};
-use crate::files::text;
+use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{Checker, Demand, Draft, Finding, Limits, MissingAnswers, show_size, show_time};
 
@@ -74,7 +73,7 @@ pub fn resolve(mut draft: Draft, layers: &Layers, languages: &Languages, request
     draft.name = layers.plain(field!(name)).cloned().unwrap_or(draft.name);
     draft.raw_input = layers.plain(field!(normalize_input)).map_or(draft.raw_input, |normalize| !normalize);
     draft.encoding = layers.last(field!(encoding), |name, _| encoding(name))?;
-    draft.readable = layers.all(field!(allow_read), |path, origin| with_home(path, origin))?;
+    draft.readable = layers.all(field!(allow_read), |path, origin| tree::expanded(path, origin.folder))?;
     for index in layers.all(field!(hidden), |glob, _| selection::matching(&draft.cases, glob, "the glob"))?.concat() {
         draft.cases[index].hidden = true;
     }
@@ -127,13 +126,6 @@ fn encoding(name: &str) -> Result<&'static Encoding> {
     Encoding::for_label_no_replacement(label.as_bytes()).with_context(|| {
         format!("{name:?} is not a known encoding; try cp949, windows-1252, shift_jis, gbk or utf-16le")
     })
-}
-
-fn with_home(path: &Path, origin: Origin) -> Result<PathBuf> {
-    match path.strip_prefix("~") {
-        Ok(rest) => Ok(std::env::home_dir().context("there is no home folder")?.join(rest)),
-        Err(_) => Ok(origin.folder.join(path)),
-    }
 }
 
 fn explain(problem: &Problem) {

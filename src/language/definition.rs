@@ -1,0 +1,266 @@
+//! One language of `languages.toml`: its keys, and its commands as a problem or a flag changes them.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use regex_lite::Regex;
+use serde::Deserialize;
+
+use crate::model::{Limits, Tuning};
+
+const STANDARD: &str = "{standard}";
+pub const FLAGS: &str = "{flags}";
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Language {
+    #[serde(skip)]
+    pub id: String,
+    pub name: String,
+    pub extensions: Vec<String>,
+    /// The extensions of its headers, which are code but are not compiled on their own.
+    pub headers: Vec<String>,
+    /// Languages whose files this one also compiles, in a folder that has both.
+    pub absorbs: Vec<String>,
+    pub naming: Naming,
+    pub compile: Vec<String>,
+    /// The words of `compile` that hide warnings or forgive errors. A problem's own flags take their place.
+    pub lenient: Vec<String>,
+    /// What `{standard}` in `compile` stands for. Each is tried in turn, until one compiles.
+    pub standards: Vec<String>,
+    /// What `--debug` adds to `compile`, in the place of the words that optimise or silence warnings.
+    pub debug: Vec<String>,
+    /// And to `environment`.
+    pub debug_environment: BTreeMap<String, String>,
+    /// The words for `-D NAME` and for `-D NAME=VALUE`.
+    pub define: Vec<String>,
+    pub run: Vec<String>,
+    /// Tools that the compiler calls in turn.
+    pub needs: Vec<String>,
+    pub environment: BTreeMap<String, String>,
+    pub precompiled_header: Option<String>,
+    pub entry_pattern: Option<Pattern>,
+    /// Finds the lines that include a file, whose name is the first group.
+    pub include_pattern: Option<Pattern>,
+    /// Matches a source that tells the toolchain its encoding, and so must not be converted.
+    pub encoding_pattern: Option<Pattern>,
+    /// Matches the names that the only source may keep. Any other is built as `main`.
+    pub name_pattern: Option<Pattern>,
+    /// The variable that tells the language about granted folders.
+    pub search_path: Option<String>,
+    /// How its sources name the files that are followed.
+    pub modules: Option<Modules>,
+    /// The user's variables that list folders to follow them into.
+    pub include_variables: Vec<String>,
+    /// Matches syntax that the compiler is too old for, so that its failure is no fault of the author.
+    pub newer_pattern: Option<Pattern>,
+    /// MiB that the runtime needs besides the program's own memory.
+    pub runtime_memory: u32,
+    /// Seconds.
+    pub compile_time: Option<u16>,
+    pub out_of_memory: Vec<String>,
+    /// Options for the runtime, for a second try after one of those texts was printed.
+    pub out_of_memory_retry: Vec<String>,
+    /// A program that must build and run, or the toolchain is at fault.
+    pub probe: Option<String>,
+    /// The language as the table has it, if a problem has changed its commands.
+    #[serde(skip)]
+    pub base: Option<Arc<Language>>,
+    /// Its `debug` words have been added.
+    #[serde(skip)]
+    pub is_debug: bool,
+}
+
+/// A regular expression. It is compiled on first use, since most commands need none.
+#[derive(Clone, Deserialize)]
+#[serde(from = "String")]
+pub struct Pattern(String, OnceLock<Regex>);
+
+impl From<String> for Pattern {
+    fn from(text: String) -> Self {
+        Self(text, OnceLock::new())
+    }
+}
+
+impl std::ops::Deref for Pattern {
+    type Target = Regex;
+
+    fn deref(&self) -> &Regex {
+        self.1.get_or_init(|| Regex::new(&self.0).expect("it was checked when the table was loaded"))
+    }
+}
+
+impl std::fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Naming {
+    #[default]
+    Plain,
+    Java,
+    Kotlin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Modules {
+    Includes,
+    Python,
+    Rust,
+}
+
+impl Language {
+    pub(super) fn check(&self) -> Result<()> {
+        ensure!(
+            !self.run.is_empty(),
+            "`run` is missing; write it as a list, such as [\"ruby\", \"{{dir}}/{{entry}}\"]"
+        );
+        if let Some(dotted) = self.extensions.iter().find(|extension| extension.starts_with('.')) {
+            anyhow::bail!("write the extension {dotted:?} without its dot");
+        }
+        let patterns = [
+            &self.entry_pattern,
+            &self.include_pattern,
+            &self.encoding_pattern,
+            &self.name_pattern,
+            &self.newer_pattern,
+        ];
+        patterns.into_iter().flatten().try_for_each(|pattern| Regex::new(&pattern.0).map(drop))?;
+        let placeholder = Regex::new(r"(?:^|[^$])\{([a-z_]+)\}")?;
+        ensure!(
+            !self.standards.is_empty() || !self.takes_standard(),
+            "`compile` has {{standard}}, so `standards` must list at least one"
+        );
+        let known =
+            ["sources", "flags", "standard", "entry", "class", "dir", "shared", "memory_mib", "stack_mib", "stack_kib"];
+        for found in self.compile.iter().chain(&self.run).flat_map(|word| placeholder.captures_iter(word)) {
+            ensure!(known.contains(&&found[1]), "{{{}}} is not one of {{{}}}", &found[1], known.join("}, {"));
+        }
+        Ok(())
+    }
+
+    /// Whether it can compile or import the files of `other`.
+    pub fn reads(&self, other: &Self) -> bool {
+        self.id == other.id || self.absorbs.contains(&other.id)
+    }
+
+    pub fn is_shell(&self) -> bool {
+        self.id == "shell"
+    }
+
+    /// Whether all sources go to the compiler, rather than the entry alone.
+    pub(super) fn is_linked(&self) -> bool {
+        self.compile.iter().any(|word| word == "{sources}")
+    }
+
+    /// Whether its programs are run from their sources, which `compile` only checks.
+    pub fn is_interpreted(&self) -> bool {
+        self.run.iter().any(|word| word.contains("{entry}"))
+    }
+
+    /// The language with these words in its compile line, and without those that would undo them.
+    pub(super) fn with_flags(self: &Arc<Self>, flags: &[String]) -> Arc<Self> {
+        if flags.is_empty() || self.compile.is_empty() {
+            return self.clone();
+        }
+        let states_standard = Self { compile: flags.into(), ..Self::default() }.standard().is_some();
+        // The optimiser finds warnings that the same flags by hand do not, and `-Werror` would make them CE.
+        let is_strict = flags.iter().any(|own| own.starts_with("-Werror"));
+        let is_undone = |word: &String| {
+            self.lenient.contains(word) || (states_standard && word.contains(STANDARD)) || (is_strict && word == "-O2")
+        };
+        let compile = self.compile.iter().filter(|word| !is_undone(word)).cloned().collect();
+        // A precompiled header was not made with these flags.
+        let mut language = Self { compile, precompiled_header: None, base: Some(self.clone()), ..Self::clone(self) };
+        language.add_to_compile(flags);
+        language.into()
+    }
+
+    /// The language as `--debug` and `-D` ask for it, as far as it has words for them.
+    pub(super) fn tuned(self: &Arc<Self>, tuning: &Tuning) -> Arc<Self> {
+        let mut tuned = Self::clone(self);
+        let mut words: Vec<_> = tuning.macros.iter().filter_map(|own| self.word_for_macro(own)).collect();
+        if tuning.debug && !self.debug.is_empty() && !self.compile.is_empty() {
+            // rustc refuses a second level of optimisation. What forgives errors stays, so that the same code compiles.
+            tuned.compile.retain(|word| !word.starts_with("-O") && !matches!(&**word, "-w" | "-Awarnings"));
+            tuned.environment.extend(self.debug_environment.clone());
+            tuned.is_debug = true;
+            words.extend(self.debug.iter().cloned());
+        }
+        tuned.add_to_compile(&words);
+        tuned.into()
+    }
+
+    pub fn word_for_macro(&self, definition: &str) -> Option<String> {
+        let word = match definition.split_once('=') {
+            Some((name, value)) => self.define.get(1)?.replace("{name}", name).replace("{value}", value),
+            None => self.define.first()?.replace("{name}", definition),
+        };
+        (!self.compile.is_empty()).then_some(word)
+    }
+
+    fn add_to_compile(&mut self, words: &[String]) {
+        let place = self.compile.iter().position(|word| word == FLAGS).unwrap_or(self.compile.len());
+        self.compile.splice(place..place, words.iter().cloned());
+    }
+
+    pub(super) fn reads_encoding_from(&self, source: &str) -> bool {
+        self.encoding_pattern.as_ref().is_some_and(|pattern| pattern.is_match(source))
+    }
+
+    /// A command line that spells out `main` counts on that name.
+    pub(super) fn accepts_name(&self, name: &str) -> bool {
+        self.name_pattern.as_ref().is_some_and(|pattern| pattern.is_match(name))
+            && !self.compile.iter().chain(&self.run).any(|word| word.contains("main"))
+    }
+
+    pub(super) fn compile_limits(&self) -> Limits {
+        let time = self.compile_time.map_or(Limits::TOOL.time, |seconds| Duration::from_secs(seconds.into()));
+        Limits { time, ..Limits::TOOL }
+    }
+
+    fn takes_standard(&self) -> bool {
+        self.compile.iter().any(|word| word.contains(STANDARD))
+    }
+
+    /// The language once for each standard to try, with that standard in its compile line.
+    pub fn in_each_standard(self: &Arc<Self>) -> Vec<Arc<Self>> {
+        if !self.takes_standard() {
+            return vec![self.clone()];
+        }
+        let in_standard = |standard: &String| {
+            let compile = self.compile.iter().map(|word| word.replace(STANDARD, standard)).collect();
+            Arc::new(Self { compile, standards: Vec::new(), ..Self::clone(self) })
+        };
+        self.standards.iter().map(in_standard).collect()
+    }
+
+    /// The standard that its compile line asks for, unless that is yet to be found by trying.
+    pub fn standard(&self) -> Option<String> {
+        // The last such option is the one that counts.
+        let named = self.compile.iter().enumerate().rev().find_map(|(index, word)| match &**word {
+            "-ansi" => Some("ansi"),
+            "--edition" => self.compile.get(index + 1).map(String::as_str),
+            _ => ["-std=", "--std=", "--edition="].iter().find_map(|option| word.strip_prefix(option)),
+        })?;
+        match &self.standards[..] {
+            _ if !named.contains(STANDARD) => Some(named.to_owned()),
+            [only] => Some(named.replace(STANDARD, only)),
+            _ => None,
+        }
+    }
+
+    /// The commands that it starts, the compiler first.
+    pub fn tools(&self) -> Vec<&str> {
+        let commands = self.compile.first().into_iter().chain(self.run.first()).chain(&self.needs);
+        let mut tools: Vec<_> = commands.map(String::as_str).filter(|word| !word.contains('{')).collect();
+        tools.dedup();
+        tools
+    }
+}
