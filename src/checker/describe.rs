@@ -1,19 +1,23 @@
 //! Puts a difference into words.
 
 use std::io;
+use std::iter::successors;
 
 use super::cursor::{Cursor, Pair, is_space};
-use super::excerpt::{around, glyphs};
+use super::excerpt::{around, around_part, glyphs};
 use super::{Difference, Fault, Ruling};
-use crate::model::{Excerpt, Extent, Verdict};
+use crate::model::{Excerpt, Extent, Mark, Verdict};
 
 /// Wider than any excerpt, so that a line which the window cuts is always marked as cut.
 const WINDOW_BYTES: usize = 512;
 const TOKEN_BYTES: usize = 40;
 const LINE_BYTES: usize = 72;
+/// Leaves room for line numbers in 80 columns.
+const CLOSE_UP_BYTES: usize = 66;
+const CLOSE_UP_LINES: usize = 3;
 
 /// A place in a stream, with the bytes on either side.
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Spot {
     line: u64,
     /// Tokens that start on this line before the place.
@@ -90,37 +94,94 @@ impl Spot {
         }
     }
 
-    /// This line, the one before and the one after.
-    fn excerpt(&self) -> Option<Excerpt> {
+    fn token_bytes(&self) -> &[u8] {
+        let (start, end) = self.run_around(self.focus, is_space);
+        &self.window[start..end]
+    }
+
+    /// This line and up to `context` on either side, each of at most `room` bytes, with the token at the focus marked.
+    fn excerpt(&self, context: usize, room: usize) -> (Option<Excerpt>, Option<Mark>) {
         let line_at = |index| self.run_around(index, |byte| byte == b'\n');
-        let (start, end) = line_at(self.focus);
-        // Each line's place in the window, and the offset in it to keep in sight.
-        let mut lines = Vec::new();
-        if start > 0 {
-            let above = line_at(start - 1).0..start - 1;
-            let may_lack_start = self.focus == WINDOW_BYTES && above.start == 0;
-            lines.push((above, if may_lack_start { start - 1 } else { 0 }));
+        let (own, length) = (line_at(self.focus), self.window.len());
+        let lacks_start = |&(start, _): &(usize, usize)| start == 0 && self.focus == WINDOW_BYTES;
+        let lacks_end = |&(_, end): &(usize, usize)| end == self.focus + WINDOW_BYTES;
+        // A short piece of a line that the window cuts would pass for all of it.
+        let is_shown = |line: &(usize, usize)| line.1 - line.0 > room || !(lacks_start(line) || lacks_end(line));
+        let above = successors(Some(own), |&(start, _)| Some(line_at(start.checked_sub(1)?)));
+        let below = successors(Some(own), |&(_, end)| (end + 1 < length).then(|| line_at(end + 1)));
+        let mut lines: Vec<_> = above.skip(1).take(context).take_while(is_shown).collect();
+        let first_line = self.line - lines.len() as u64;
+        lines.reverse();
+        lines.extend(
+            (own.0 < length).then_some(own).into_iter().chain(below.skip(1).take(context).take_while(is_shown)),
+        );
+
+        let (mut shown, mut mark) = (Vec::new(), None);
+        for line @ &(start, end) in &lines {
+            let bytes = &self.window[start..end];
+            if *line == own {
+                let token = self.run_around(self.focus, is_space);
+                let (text, part) = around_part(bytes, self.focus - start, token.0 - start..token.1 - start, room);
+                mark = Some(Mark { line: self.line, start: part.start, length: part.len() });
+                shown.push(text);
+            } else {
+                shown.push(around(bytes, if lacks_start(line) { bytes.len() } else { 0 }, room));
+            }
         }
-        if start < self.window.len() {
-            lines.push((start..end, self.focus - start));
-        }
-        if end + 1 < self.window.len() {
-            lines.push((end + 1..line_at(end + 1).1, 0));
-        }
-        let extent = Extent {
-            first_line: self.line - u64::from(start > 0),
-            has_more: lines.last()?.0.end + 1 < self.window.len() || self.has_later_line,
-            has_cut_line: lines.iter().any(|(line, _)| glyphs(&self.window[line.clone()]).concat().len() > LINE_BYTES),
+        let excerpt = lines.last().map(|&(_, end)| {
+            let has_more = end + 1 < length || self.has_later_line;
+            let has_cut_line = lines.iter().any(|&(start, end)| glyphs(&self.window[start..end]).concat().len() > room);
+            Excerpt { text: shown.join("\n"), extent: Extent { first_line, has_more, has_cut_line } }
+        });
+        (excerpt, mark)
+    }
+
+    fn short_excerpt(&self) -> Option<Excerpt> {
+        self.excerpt(1, LINE_BYTES).0
+    }
+}
+
+/// Where an output and its answer part.
+#[derive(Debug)]
+pub struct Spots {
+    fault: Fault,
+    found: Spot,
+    wanted: Spot,
+}
+
+/// A difference, for the program's author.
+pub struct CloseUp {
+    pub expected: (Option<Excerpt>, Option<Mark>),
+    pub actual: (Option<Excerpt>, Option<Mark>),
+    /// Starts with what was found, for a narrow column.
+    pub brief: String,
+    /// One of the two tokens has a decimal point.
+    pub has_decimals: bool,
+}
+
+impl Spots {
+    pub fn close_up(&self) -> CloseUp {
+        let Self { fault, found, wanted } = self;
+        let brief = match fault {
+            Fault::WrongToken => format!("found {}, not {}", found.token(), wanted.token()),
+            Fault::MissingToken if found.is_first_text => format!("found nothing, not {}", wanted.token()),
+            Fault::MissingToken => format!("found the end, not {}", wanted.token()),
+            Fault::ExtraToken => format!("found extra {}", found.token()),
+            Fault::Spacing => format!("found {} on line {}", found.spacing("the end"), found.line),
         };
-        let shown: Vec<_> =
-            lines.into_iter().map(|(line, focus)| around(&self.window[line], focus, LINE_BYTES)).collect();
-        Some(Excerpt { text: shown.join("\n"), extent })
+        let [expected, actual] = [wanted, found].map(|spot| spot.excerpt(CLOSE_UP_LINES, CLOSE_UP_BYTES));
+        CloseUp {
+            expected,
+            actual,
+            brief,
+            has_decimals: [found, wanted].iter().any(|own| own.token_bytes().contains(&b'.')),
+        }
     }
 }
 
 /// The lines around this offset.
 pub fn excerpt_at(stream: Cursor, offset: u64) -> io::Result<Option<Excerpt>> {
-    Ok(Spot::find(stream, offset)?.excerpt())
+    Ok(Spot::find(stream, offset)?.short_excerpt())
 }
 
 pub fn ruling(verdict: Verdict, difference: Difference, (output, answer): Pair) -> io::Result<Ruling> {
@@ -144,5 +205,7 @@ pub fn ruling(verdict: Verdict, difference: Difference, (output, answer): Pair) 
             format!("line {}: the spacing differs; expected {expected}, found {}", found.line, found.spacing(end))
         }
     };
-    Ok(Ruling { expected: wanted.excerpt(), actual: found.excerpt(), ..Ruling::new(verdict, message) })
+    let (expected, actual) = (wanted.short_excerpt(), found.short_excerpt());
+    let spots = Some(Spots { fault: difference.fault, found, wanted }.into());
+    Ok(Ruling { expected, actual, spots, ..Ruling::new(verdict, message) })
 }

@@ -1,6 +1,7 @@
 //! Short, printable pieces of text that may hold any bytes.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 use super::cursor::Cursor;
 use crate::files::text;
@@ -37,7 +38,12 @@ fn count_fitting<'a>(sizes: impl Iterator<Item = &'a String>, room: usize, size:
 }
 
 /// At most `room` bytes of `bytes`, the marks of a cut included, around the offset `focus`.
-pub fn around(bytes: &[u8], mut focus: usize, room: usize) -> String {
+pub fn around(bytes: &[u8], focus: usize, room: usize) -> String {
+    around_part(bytes, focus, focus..focus, room).0
+}
+
+/// [`around`], and which of its characters show a `part` of the bytes that holds the focus.
+pub fn around_part(bytes: &[u8], mut focus: usize, part: Range<usize>, room: usize) -> (String, Range<usize>) {
     let is_continuation = |index: usize| bytes.get(index).is_some_and(|byte| byte & 0xC0 == 0x80);
     for _ in 0..3 {
         focus -= usize::from(focus > 0 && is_continuation(focus));
@@ -52,7 +58,11 @@ pub fn around(bytes: &[u8], mut focus: usize, room: usize) -> String {
     if head.len() + tail.len() > room {
         tail = after[..count_fitting(after.iter(), room - head.len() - CUT.len(), str::len)].concat() + CUT;
     }
-    head + &tail
+    let length = |part: Range<usize>| glyphs(bytes.get(part).unwrap_or_default()).concat().chars().count();
+    let middle = head.chars().count();
+    let shown =
+        middle.saturating_sub(length(part.start..focus))..middle + length(focus..part.end).min(tail.chars().count());
+    (head + &tail, shown)
 }
 
 /// The start of a stream for display: at most `lines` lines of at most 70 characters, with "..." where cut.

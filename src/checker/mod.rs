@@ -28,6 +28,7 @@ use crate::files::digest::Digest;
 use crate::files::text::{self, LineFeeds};
 use crate::model::{Comparison, TokenRules, Verdict};
 use cursor::{Cursor, is_space};
+pub use describe::CloseUp;
 pub use excerpt::preview;
 use fold::folded_if;
 pub use ruling::{Feedback, Ruling};

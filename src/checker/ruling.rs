@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::sync::Arc;
 
+use super::describe::Spots;
 use crate::model::{Excerpt, Verdict};
 
 /// What a checker left for its next pass, by name.
@@ -20,6 +21,8 @@ pub struct Ruling {
     pub expected: Option<Excerpt>,
     /// The output, around the first difference.
     pub actual: Option<Excerpt>,
+    /// Set by a comparison of tokens.
+    pub spots: Option<Arc<Spots>>,
     pub output_digest: Option<String>,
     /// The part of the case's points, where that is neither all nor nothing.
     pub share: Option<f64>,

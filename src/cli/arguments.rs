@@ -5,15 +5,14 @@ use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
-use super::flags::{
-    CommonFlags, GradeFlags, MachineFlags, OutputFlags, ProblemFlags, SlurmFlags, SolutionFlags, one_of,
-};
+use super::flags::{CommonFlags, GradeFlags, MachineFlags, OutputFlags, ProblemFlags, SlurmFlags, one_of};
+use super::solution::SolutionFlags;
 use crate::model::{Builtin, ClassLayout, Part, parse_time};
 use crate::report::Format;
 
 const EXAMPLES: &str = "\
 Examples:
-  judgekit test boj-2206 sol.cpp
+  judgekit test a.cpp
   judgekit test cases/ --cmd 'python3 a.py' --time-limit 1.5s
   judgekit grade cases/ class.zip --report grades.csv --feedback out/
   judgekit check --strict
@@ -81,12 +80,12 @@ pub enum Schema {
 
 #[derive(Args)]
 #[command(after_help = "Examples:
+  judgekit test a.cpp
+  judgekit test a.cpp --debug -D LOCAL
   judgekit test boj-2206 sol.cpp
   judgekit test cases/ sol.py --checker float:1e-6 --watch
   judgekit test cases/ --cmd 'python3 a.py' --case 'small/*'")]
 pub struct Test {
-    /// A folder of cases, a folder with problem.toml, or a built-in name such as boj-2206
-    pub problem: PathBuf,
     #[command(flatten)]
     pub solution: SolutionFlags,
     /// Judge again on every save, the last failures first
@@ -181,11 +180,15 @@ pub struct Gen {
 #[derive(Args)]
 #[command(after_help = "Examples:
   judgekit check --strict --report junit.xml
+  judgekit check --solutions 'main.*'
   judgekit check cases/ --reference solution.cpp")]
 pub struct Check {
     /// Where to look for problems
     #[arg(default_value = ".")]
     pub folders: Vec<PathBuf>,
+    /// Source files that must pass the cases that lie with them, such as 'main.*' (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    pub solutions: Vec<String>,
     /// Judge only part I of N, for `merge` to join
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Part>,
@@ -202,10 +205,8 @@ pub struct Check {
 #[derive(Args)]
 #[command(after_help = "Examples:
   judgekit stress boj-2206 sol.cpp --save found.in
-  judgekit stress . sol.cpp --reference brute.py --generator gen.py --seconds 60")]
+  judgekit stress sol.cpp --reference brute.py --generator gen.py --seconds 60")]
 pub struct Stress {
-    /// A problem or a built-in name; with --reference and --generator, any folder
-    pub problem: PathBuf,
     #[command(flatten)]
     pub solution: SolutionFlags,
     /// How long to search

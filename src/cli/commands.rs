@@ -8,6 +8,7 @@ use super::arguments::{Check, Gen, Init, Regen, Stress, Test};
 use super::exit::{Exit, Failure, OurFault};
 use super::inputs::Inputs;
 use super::job::Job;
+use super::solution::Subject;
 use super::{output, watch};
 use crate::files::cache::{self, Cache};
 use crate::files::text::{counted, shell_word};
@@ -19,12 +20,11 @@ use crate::workflow;
 use crate::workflow::handout::Handout;
 
 pub fn test(arguments: &Test) -> Result<Exit, Failure> {
-    let job = Job::start(&arguments.common)?;
+    let job = Job::for_author(&arguments.common)?;
     if arguments.watch {
         return watch::run(&job, arguments);
     }
-    let solution = arguments.solution.submission()?;
-    let work = job.load(&arguments.problem, solution.as_ref())?;
+    let Subject { work, solution } = arguments.solution.load(&job)?;
     let policy = Policy { fail_fast: arguments.fail_fast, ..Policy::default() };
     Ok(job.deliver(Command::Test, workflow::test::run(&job.session, &work, solution.as_ref(), policy)?))
 }
@@ -75,17 +75,18 @@ fn hand_out(job: &Job, problem: &Path, out: &Path) -> Result<Exit, Failure> {
 pub fn check(arguments: &Check) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.common)?;
     let policy = Policy { fail_fast: arguments.fail_fast, ..Policy::default() };
-    let found = workflow::check::load(&job.session, &arguments.folders, &job.request)?;
+    let found = workflow::check::load(&job.session, &arguments.folders, &arguments.solutions, &job.request)?;
     job.output.spare(|| found.iter().flat_map(|(_, loaded)| loaded).fold(job.inputs(), Inputs::and_problem))?;
     let (reports, shard) = workflow::check::run(&job.session, &found, policy, arguments.shard);
     Ok(job.deliver_report(&Report { strict: arguments.strict, shard, ..job.session.report(Command::Check, reports) }))
 }
 
 pub fn stress(arguments: &Stress) -> Result<Exit, Failure> {
-    let mut job = Job::start(&arguments.common)?;
+    let mut job = Job::for_author(&arguments.common)?;
     (job.request.may_lack_cases, job.request.needs_reference) = (true, true);
-    let solution = arguments.solution.submission()?.context("name a solution to stress, as a file or with --cmd")?;
-    let problem = job.load(&arguments.problem, Some(&solution))?.problems.remove(0);
+    let Subject { mut work, solution } = arguments.solution.load(&job)?;
+    let solution = solution.context("name a solution to stress, as a file or with --cmd")?;
+    let problem = work.problems.remove(0);
     let options = workflow::stress::Options {
         budget: arguments.seconds,
         seed: arguments.seed,

@@ -12,7 +12,7 @@ pub enum Exit {
     Fine = 0,
     /// A verdict or a check failed.
     Failed = 1,
-    /// Bad usage, or a problem that cannot be loaded.
+    /// Bad usage, a problem that cannot be loaded, or an input without an answer.
     Usage = 2,
     /// A JE, a missing toolchain, or a report that could not be written.
     JudgeError = 3,
@@ -26,7 +26,9 @@ impl Exit {
             Self::Interrupted
         } else if report.has_judge_error() {
             Self::JudgeError
-        } else if report.findings().any(|finding| finding.kind == FindingKind::BadProblem) {
+        } else if report.findings().any(|finding| finding.kind == FindingKind::BadProblem)
+            || report.problems.iter().flat_map(|problem| &problem.cases).any(|case| case.lacks_answer)
+        {
             Self::Usage
         } else if (must_pass && report.submissions().any(|submission| submission.verdict != Verdict::Ac))
             || report.findings().any(|finding| report.fails_on(finding))

@@ -8,30 +8,11 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::files::{cache, sheet};
-use crate::judge::SessionOptions;
-use crate::model::{Sandbox, Submission, Tier, parse_size, parse_time};
+use crate::judge::{Audience, SessionOptions};
+use crate::model::{Sandbox, Tier, parse_size, parse_time};
 use crate::problem::Settings;
 use crate::report::Format;
 use crate::workflow::cluster::MAX_TASKS;
-use crate::workflow::test;
-
-#[derive(Args)]
-pub struct SolutionFlags {
-    /// A source file, a folder of sources, a script or a binary
-    pub solution: Option<PathBuf>,
-    /// Judge this command line instead
-    #[arg(long, value_name = "LINE", conflicts_with = "solution")]
-    pub cmd: Option<String>,
-    /// The solution's language, such as pypy, if its extension does not tell
-    #[arg(long, value_name = "ID", requires = "solution")]
-    pub language: Option<String>,
-}
-
-impl SolutionFlags {
-    pub fn submission(&self) -> anyhow::Result<Option<Submission>> {
-        test::solution(self.solution.as_deref(), self.cmd.as_deref(), self.language.as_deref())
-    }
-}
 
 #[derive(Args)]
 pub struct CommonFlags {
@@ -91,6 +72,7 @@ impl MachineFlags {
             cache_cap: self.cache_limit.unwrap_or(cache::DEFAULT_CAP),
             fresh: self.fresh,
             transcript: self.transcript,
+            audience: Audience::Others,
         }
     }
 }

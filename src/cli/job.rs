@@ -10,7 +10,7 @@ use super::exit::{Exit, Failure, OurFault};
 use super::flags::{CommonFlags, MachineFlags};
 use super::inputs::Inputs;
 use super::output::Output;
-use crate::judge::Session;
+use crate::judge::{Audience, Session};
 use crate::model::{Command, ProblemReport, Report, Submission};
 use crate::problem::{self, Coursework, Problem, Request};
 use crate::report::Progress;
@@ -56,13 +56,24 @@ impl Job {
         Ok(Self { session, output, request, progress })
     }
 
+    /// For a command that judges the user's own program.
+    pub fn for_author(flags: &CommonFlags) -> Result<Self, Failure> {
+        let mut job = Self::start(flags)?;
+        job.session.options.audience = if flags.output.verbose { Audience::VerboseAuthor } else { Audience::Author };
+        Ok(job)
+    }
+
     /// As it is stated. No report may take the place of its files, nor of the `solution`'s.
     pub fn load_as_stated(&self, path: &Path, solution: Option<&Submission>) -> anyhow::Result<Coursework> {
         let mut request = self.request.clone();
         request.excluded.extend(solution.and_then(|own| own.tool()?.source()).map(|source| source.path.clone()));
         let work = problem::load_coursework(path, &request, &self.session.cache)?;
-        self.output.spare(|| work.problems.iter().fold(self.inputs(), Inputs::and_problem).and_solution(solution))?;
+        self.spare(&work, solution)?;
         Ok(work)
+    }
+
+    pub fn spare(&self, work: &Coursework, solution: Option<&Submission>) -> anyhow::Result<()> {
+        self.output.spare(|| work.problems.iter().fold(self.inputs(), Inputs::and_problem).and_solution(solution))
     }
 
     pub fn inputs(&self) -> Inputs<'static> {

@@ -13,6 +13,7 @@ mod grades;
 mod inputs;
 mod job;
 mod output;
+mod solution;
 mod solve;
 mod watch;
 

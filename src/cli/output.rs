@@ -79,7 +79,8 @@ impl Output {
             (_, true) => Verbosity::Verbose,
             _ => Verbosity::Normal,
         };
-        let columns = terminal.unwrap_or(COLUMNS_WITHOUT_TERMINAL).max(FEWEST_COLUMNS);
+        let stated = || std::env::var("COLUMNS").ok()?.parse().ok();
+        let columns = terminal.or_else(stated).unwrap_or(COLUMNS_WITHOUT_TERMINAL).max(FEWEST_COLUMNS);
         Ok(Self { format: flags.format, files, feedback: None, upload: None, layout: Layout { columns, verbosity } })
     }
 

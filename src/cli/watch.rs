@@ -1,4 +1,4 @@
-//! `test --watch`: judges again whenever the solution or the problem changes.
+//! `test --watch`: judges again whenever the solution, a file that it includes, or the problem changes.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use super::arguments::Test;
 use super::exit::{Exit, Failure};
 use super::job::Job;
+use super::solution::Subject;
 use crate::files::digest::{Digest, Key};
 use crate::files::tree;
 use crate::judge::{Event, Policy};
@@ -33,21 +34,20 @@ fn state(paths: &[PathBuf], reports: &[PathBuf]) -> Digest {
 }
 
 pub fn run(job: &Job, arguments: &Test) -> Result<Exit, Failure> {
-    let named = arguments.solution.cmd.iter().flat_map(|line| shlex::split(line).unwrap_or_default());
-    let files = named.map(PathBuf::from).filter(|path| path.is_file());
-    let paths: Vec<_> =
-        arguments.solution.solution.iter().cloned().chain(files).chain([arguments.problem.clone()]).collect();
-    let look = || state(&paths, &arguments.common.output.report);
-    let mut failed: Vec<Arc<str>> = Vec::new();
+    let look_at = |paths: &[PathBuf]| state(paths, &arguments.common.output.report);
+    let (mut failed, mut followed) = (Vec::<Arc<str>>::new(), Vec::new());
     for round in 0.. {
-        let judged = look();
+        job.session.start_over();
+        // New cases may appear, so they are sought again each time.
+        let named = || look_at(&arguments.solution.paths(job));
+        let before = named();
+        let subject = arguments.solution.load(job);
+        if let Ok(Subject { work, solution }) = &subject {
+            followed = workflow::test::followed_paths(&job.session, work, solution.as_ref());
+        }
+        let (judged, look) = ((before, look_at(&followed)), || (named(), look_at(&followed)));
         let policy = Policy { fail_fast: arguments.fail_fast, first: &failed, ..Policy::default() };
-        let judge = || {
-            let solution = arguments.solution.submission()?;
-            let work = job.load(&arguments.problem, solution.as_ref())?;
-            workflow::test::run(&job.session, &work, solution.as_ref(), policy)
-        };
-        match judge() {
+        match subject.and_then(|own| workflow::test::run(&job.session, &own.work, own.solution.as_ref(), policy)) {
             Ok(reports) => {
                 let results: Vec<_> =
                     reports.iter().flat_map(|own| &own.submissions).flat_map(|own| &own.cases).collect();

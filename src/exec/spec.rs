@@ -52,6 +52,13 @@ pub enum Placed {
     Copy { name: OsString, of: OsString },
 }
 
+impl Placed {
+    pub fn name(&self) -> &OsString {
+        let (Self::Folder(name) | Self::Link { name, .. } | Self::Copy { name, .. }) = self;
+        name
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Launch {
     /// The first word is an absolute path.

@@ -7,6 +7,7 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::checking::{OUTPUT_LINES_SHOWN, Question, check_all};
 use super::data::{Data, Defect, Output};
+use super::inspection::{Inspection, Printed};
 use super::run::{Contestant, Run, Runnable, run_fairly};
 use super::session::Stop;
 use super::tools::{Tools, solve};
@@ -14,7 +15,7 @@ use super::{encoding, failure, feed, leniency};
 use crate::checker::{self, Ruling};
 use crate::exec::{Ending, Execution, Shortage};
 use crate::model::{
-    Builtin, CaseResult, Detail, Excerpt, FindingKind, MAX_STDERR_BYTES, Verdict, milliseconds, show_size,
+    Builtin, CaseResult, Detail, Excerpt, FindingKind, MAX_STDERR_BYTES, SkipReason, Verdict, milliseconds, show_size,
 };
 
 /// An AC that used this much of its time is flagged.
@@ -43,6 +44,8 @@ struct Observed {
     shortage: Option<Shortage>,
     /// Of the last pass, if the program ended by itself.
     exited: Option<(Execution, Output)>,
+    /// Of the last pass, if its author is to see it.
+    printed: Printed,
 }
 
 impl Observed {
@@ -107,25 +110,29 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
         ruling.reword(|message| format!("{message}{cause}"));
     }
     let ((expected, expected_extent), (actual, actual_extent)) =
-        (Excerpt::into_fields(ruling.expected), Excerpt::into_fields(ruling.actual));
+        (Excerpt::into_fields(ruling.expected.take()), Excerpt::into_fields(ruling.actual.take()));
     let stderr = if is_failure { seen.stderr } else { None };
     let transcript = (!seen.transcripts.is_empty()).then(|| seen.transcripts.join("\n---\n"));
-    let detail = Detail {
+    let mut detail = Detail {
         expected,
         expected_extent,
         actual,
         actual_extent,
-        output_digest: ruling.output_digest,
-        student_message: ruling.student_message.filter(|_| is_failure),
+        output_digest: ruling.output_digest.take(),
+        student_message: ruling.student_message.take().filter(|_| is_failure),
         stderr,
         transcript,
-        command: None,
         accepted_with,
         wrong_exit_code,
+        ..Detail::default()
     };
+    if tools.session.is_for_author() {
+        Inspection { tools, contestant, question, printed: &seen.printed, stop }.add_to(&mut ruling, &mut detail);
+    }
     Ok(CaseResult {
         name: question.case.name.clone(),
         verdict: ruling.verdict,
+        skip_reason: (ruling.verdict == Verdict::Skip).then_some(SkipReason::NoAnswer),
         cpu_ms: milliseconds(seen.cpu),
         wall_ms: milliseconds(seen.wall),
         memory_kib: seen.memory >> 10,
@@ -195,6 +202,9 @@ fn all_passes(
         seen = seen.then(observed);
         let mut ruling = match ended {
             Ended::Ruled(ruling) => ruling,
+            Ended::WithOutput(..) if tools.problem.lacks_answer(question.case) => {
+                Ruling::new(Verdict::Skip, "there is no answer to compare with")
+            }
             Ended::WithOutput(output, interactors) => match (check_all(tools, &question, &output)?, interactors) {
                 (Ruling { verdict: Verdict::Ac, points: None, .. }, Some(interactors)) => interactors,
                 (checked, _) => checked,
@@ -232,6 +242,10 @@ fn one_pass(
         transcripts: dialogue.iter().filter_map(|dialogue| dialogue.transcript.clone()).collect(),
         shortage: execution.shortage.clone(),
         exited: None,
+        printed: match tools.session.is_for_author() {
+            true => Printed { output: output.clone(), stderr: program.stderr_of(&execution) },
+            false => Printed::default(),
+        },
     };
     let interactors = match dialogue {
         Some(dialogue) if dialogue.is_decisive => return Ok((Ended::Ruled(dialogue.ruling?), seen)),

@@ -203,7 +203,7 @@ impl<'a> CaseData<'a> {
             }
         };
         let limits = self.problem.limits_for(program.language_id());
-        let exit_code = (self.problem.exit_codes == ExitCodes::Stated).then_some(case.exit_code.unwrap_or(0));
+        let exit_code = self.problem.stated_exit_code(case);
         let question = Question { exit_code, ..Question::new(case, input.clone(), Data::empty()) };
         reference_output(&self.tools, &Contestant::new(Runnable::Program(program), limits), &question)
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::files::{text, tree};
 use crate::language::{Bundle, NotBuilt};
-use crate::model::{Finding, FindingKind, Provided, Submission};
+use crate::model::{Finding, FindingKind, Provided, Submission, Tuning};
 
 pub fn findings(submission: &Submission, bundle: &Bundle, provided: &[Provided]) -> Vec<Finding> {
     let (path, entry) = (Path::new(&submission.path), bundle.own_entry().own_name.display());
@@ -21,6 +21,7 @@ pub fn findings(submission: &Submission, bundle: &Bundle, provided: &[Provided])
         findings.push(if guess.is_near { finding.into_note() } else { finding });
     }
     findings.extend(about_provided_script(bundle, provided));
+    findings.extend(unused_tuning(submission, bundle));
     if let unused @ [_, ..] = &bundle.unused_build_files()[..] {
         let message = format!(
             "{} is not read, so its flags and dependencies do not apply; to use it, set `build` and `run`",
@@ -30,6 +31,20 @@ pub fn findings(submission: &Submission, bundle: &Bundle, provided: &[Provided])
     }
     // A label tells whether the choice was right.
     if submission.label.is_some() { findings.into_iter().map(Finding::into_note).collect() } else { findings }
+}
+
+/// Names the `--debug` or `-D` that the program's build has no place for.
+fn unused_tuning(submission: &Submission, bundle: &Bundle) -> Option<Finding> {
+    let Tuning { debug, macros } = &submission.tool()?.source()?.tuning;
+    let language = bundle.kind.language().filter(|_| bundle.lines.is_none());
+    let mut unused: Vec<_> =
+        (macros.iter().filter(|own| language.and_then(|known| known.word_for_macro(own)).is_none()))
+            .map(|own| format!("-D {own}"))
+            .collect();
+    unused.extend((*debug && !language.is_some_and(|own| own.is_debug)).then(|| "--debug".to_owned()));
+    let what = language.map_or("a program that is built in this way", |own| &own.name);
+    let message = format!("{} has no effect for {what}", unused.join(" "));
+    (!unused.is_empty()).then(|| Finding::new(FindingKind::IgnoredSetting, submission.path.as_ref(), message))
 }
 
 /// A problem that seems to be left out may have been handed in under another name.

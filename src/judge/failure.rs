@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::stderr;
 use crate::checker::convention::CRASH_REPORTS;
 use crate::exec::{Ending, Execution, MAX_IN_MEMORY, Shortage};
 use crate::files::tree;
@@ -14,7 +15,7 @@ use crate::model::{Limits, Tier, Verdict, show_size, show_time};
 
 /// The few lines of standard error that matter, safe to print.
 pub fn stderr_end(program: &Program, execution: &Execution) -> Option<String> {
-    super::stderr::excerpt(&program.stderr_of(execution))
+    stderr::excerpt(&program.stderr_of(execution), stderr::LINES_SHOWN)
 }
 
 /// How one of the problem's own programs ended, with the last thing it said.
@@ -44,6 +45,7 @@ pub fn shows_crash(execution: &Execution) -> bool {
         CRASH_REPORTS.iter().any(|sign| line.starts_with(sign))
             || line.contains("panicked at")
             || line.contains("Sanitizer:")
+            || line.contains(": runtime error: ")
     };
     execution.stderr.text().lines().any(is_sign)
 }

@@ -21,10 +21,10 @@ use crate::checker;
 use crate::files::digest::Digest;
 use crate::files::memo::Memo;
 use crate::files::text;
-use crate::language::{Bundle, Language, NotBuilt};
+use crate::language::{Bundle, Language, NotBuilt, Program};
 use crate::model::{
-    Case, CaseInfo, CaseResult, Code, Content, Excerpt, Finding, FindingKind, ProblemReport, SkipReason, Source,
-    SourceText, Submission, SubmissionReport, Tool, Verdict,
+    Allowance, Case, CaseInfo, CaseResult, Code, Content, Excerpt, Finding, FindingKind, Limits, ProblemReport,
+    SkipReason, Source, SourceText, Submission, SubmissionReport, Tool, Verdict,
 };
 use crate::problem::Problem;
 
@@ -36,23 +36,40 @@ const ANSWER_LINES_SHOWN: usize = 6;
 pub struct BuiltAs {
     pub language: Option<String>,
     pub standard: Option<String>,
+    /// Set for a debug build: what the compiler said.
+    pub debug_warnings: Option<String>,
 }
 
 impl BuiltAs {
     pub fn of_language(language: Option<&Language>) -> Self {
-        Self { language: language.map(|known| known.id.clone()), standard: language.and_then(Language::standard) }
+        Self {
+            language: language.map(|known| known.id.clone()),
+            standard: language.and_then(Language::standard),
+            debug_warnings: language.is_some_and(|own| own.is_debug).then(String::new),
+        }
     }
 
     pub fn of_report(report: &SubmissionReport) -> Self {
-        Self { language: report.language.clone(), standard: report.standard.clone() }
+        let debug_warnings = report.debug.then(|| report.compiler_warnings.clone());
+        Self { language: report.language.clone(), standard: report.standard.clone(), debug_warnings }
+    }
+
+    fn of_program(program: &Program) -> Self {
+        let debug_warnings = program.is_debug().then(|| program.warnings.clone());
+        Self { debug_warnings, ..Self::of_language(program.language.as_deref()) }
+    }
+
+    fn limits(&self, problem: &Problem) -> Limits {
+        let limits = problem.limits_for(self.language.as_deref());
+        if self.debug_warnings.is_some() { limits.with(&Allowance::DEBUG) } else { limits }
     }
 }
 
 impl Contestant {
     pub fn built_as(&self) -> BuiltAs {
         match &self.runnable {
-            Runnable::Builtin(_) => BuiltAs { language: Some("builtin".into()), standard: None },
-            Runnable::Program(program) => BuiltAs::of_language(program.language.as_deref()),
+            Runnable::Builtin(_) => BuiltAs { language: Some("builtin".into()), ..BuiltAs::default() },
+            Runnable::Program(program) => BuiltAs::of_program(program),
         }
     }
 }
@@ -64,6 +81,7 @@ struct Entry {
     /// As its author would type it.
     command: String,
     code: Code,
+    followed_files: Vec<String>,
 }
 
 pub struct Judge<'a> {
@@ -118,6 +136,7 @@ impl<'a> Judge<'a> {
             file: bundle.own_entry().own_name.display().to_string(),
             command: bundle.command_by_hand(),
             code: code::of(bundle),
+            followed_files: bundle.followed_files().map(|name| name.display().to_string()).collect(),
         }
     }
 
@@ -141,7 +160,7 @@ impl<'a> Judge<'a> {
             },
             _ => (None, String::new()),
         };
-        SubmissionReport { message, ..self.blank(submission, BuiltAs { language, standard: None }) }
+        SubmissionReport { message, ..self.blank(submission, BuiltAs { language, ..BuiltAs::default() }) }
     }
 
     /// Builds what a submission holds. The error is its report: it cannot be built or, with `reuse`, need not be.
@@ -176,7 +195,7 @@ impl<'a> Judge<'a> {
                 builder.build(blueprint).map_err(|why| unbuilt(language.as_ref(), why))?
             }
         };
-        let limits = self.problem.limits_for(program.language_id());
+        let limits = BuiltAs::of_program(&program).limits(self.problem);
         Ok(Contestant::new(Runnable::Program(Arc::new(program)), limits))
     }
 
@@ -194,15 +213,19 @@ impl<'a> Judge<'a> {
         Some(self.graded(submission, BuiltAs { standard: log.standard, ..BuiltAs::of_language(language) }, cases))
     }
 
-    fn blank(&self, submission: &Submission, BuiltAs { language, standard }: BuiltAs) -> SubmissionReport {
+    fn blank(&self, submission: &Submission, built_as: BuiltAs) -> SubmissionReport {
+        let (entry, followed_files) = self.entry(submission).map(|own| (own.file, own.followed_files)).unzip();
         SubmissionReport {
             name: submission.name.clone(),
             person: submission.person.clone(),
             path: submission.path.clone(),
-            entry: self.entry(submission).map(|entry| entry.file),
-            limits: self.problem.limits_for(language.as_deref()).into(),
-            language,
-            standard,
+            entry,
+            followed_files: followed_files.unwrap_or_default(),
+            limits: built_as.limits(self.problem).into(),
+            language: built_as.language,
+            standard: built_as.standard,
+            debug: built_as.debug_warnings.is_some(),
+            compiler_warnings: built_as.debug_warnings.unwrap_or_default(),
             max_score: score::maximum(self.problem.scoring.as_ref()),
             late: submission.late,
             label: submission.label.as_ref().map(|label| label.name.clone()),
@@ -240,10 +263,11 @@ impl<'a> Judge<'a> {
     pub fn graded(&self, submission: &Submission, built_as: BuiltAs, mut cases: Vec<CaseResult>) -> SubmissionReport {
         self.add_commands(submission, &mut cases);
         let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
-        let cut_short = cases.iter().any(|case| case.skip_reason == Some(SkipReason::Interrupted));
+        let skips = |reason| cases.iter().any(|case| case.skip_reason == Some(reason));
+        let cut_short = skips(SkipReason::Interrupted);
         let score::Score { total, groups, .. } = score::of(self.problem.scoring.as_ref(), &cases);
-        let score = (verdict != Verdict::Je && !cut_short).then_some(total);
-        let hint = self.hint(&cases);
+        let score = (verdict != Verdict::Je && !cut_short && !skips(SkipReason::NoAnswer)).then_some(total);
+        let hint = self.hint(&cases).or_else(|| cases.iter().find_map(|case| case.detail.as_ref()?.hint.clone()));
         let mut report = SubmissionReport { verdict, score, hint, groups, cases, ..self.blank(submission, built_as) };
         if let Some(case) = report.deciding_case().map(|index| &report.cases[index]) {
             report.message = match case.verdict {
@@ -289,10 +313,19 @@ impl<'a> Judge<'a> {
 
     pub fn report(&self, submissions: Vec<SubmissionReport>) -> ProblemReport {
         let describe = |(index, case): (usize, &Case)| {
-            let failed = submissions.iter().any(|own| own.cases.get(index).is_some_and(|run| run.verdict.is_failure()));
+            let mut runs = submissions.iter().filter_map(|own| own.cases.get(index));
+            let failed = runs.any(|run| run.verdict.is_failure() || run.skip_reason == Some(SkipReason::NoAnswer));
             let (answer, answer_extent) = Excerpt::into_fields(if failed { self.answer_start(index) } else { None });
             let input = if failed { self.data.input(case).ok() } else { None };
-            CaseInfo { answer, answer_extent, ..self.describe(case, input) }
+            let path_of = |data: Option<&Data>| match data {
+                Some(Data::File(path, _)) if self.session.is_for_author() => Some(path.display().to_string()),
+                _ => None,
+            };
+            let question = if failed { self.data.question(index).ok() } else { None };
+            let (input_path, answer_path) =
+                (path_of(input.as_ref()), path_of(question.as_ref().map(|own| &own.answer)));
+            let lacks_answer = self.session.is_for_author() && self.problem.lacks_answer(case);
+            CaseInfo { answer, answer_extent, input_path, answer_path, lacks_answer, ..self.describe(case, input) }
         };
         let cases = self.problem.cases.iter().enumerate().map(describe).collect();
         let mut findings = self.findings.lock().expect("no panic holds this lock").iter().cloned().collect();

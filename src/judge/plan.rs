@@ -9,9 +9,11 @@ use rayon::Scope;
 use rayon::prelude::*;
 
 use super::attempt::attempt;
-use super::data::Defect;
+use super::checking::Question;
+use super::data::{Data, Defect};
 use super::grading::{BuiltAs, Judge};
 use super::run::{Contestant, Runnable};
+use super::score;
 use super::session::{Event, Stop};
 use super::store::Log;
 use crate::files::{text, tree};
@@ -36,6 +38,8 @@ pub struct Policy<'a> {
     pub fail_fast: bool,
     /// Use and keep stored results.
     pub reuse: bool,
+    /// Go on after a label is proven, with the cases that can still change the score of a problem with groups.
+    pub wants_scores: bool,
     /// Cases to run before the others, each told of as it ends.
     pub first: &'a [Arc<str>],
 }
@@ -44,7 +48,7 @@ impl Policy<'_> {
     fn stops_after(self, submission: &Submission, verdict: Verdict) -> bool {
         let label = submission.label.as_ref().filter(|_| self.purpose == Purpose::Labels);
         let has_failed = label.map_or(verdict.is_failure(), |label| label.is_refuted_by(verdict));
-        label.is_some_and(|label| label.is_proven_by(verdict))
+        (label.is_some_and(|label| label.is_proven_by(verdict)) && !self.wants_scores)
             || (self.fail_fast && (has_failed || verdict == Verdict::Je))
     }
 }
@@ -123,6 +127,7 @@ fn run(plans: &[Plan], is_wanted: impl Fn(usize, usize) -> bool) {
 
 impl<'p> Plan<'p> {
     fn new(judge: &'p Judge<'p>, submissions: &'p [Submission], policy: Policy<'p>) -> Self {
+        let policy = Policy { wants_scores: policy.wants_scores && judge.problem.scoring.is_some(), ..policy };
         let first: HashSet<_> = policy.first.iter().collect();
         let mut order: Vec<_> = (0..judge.problem.cases.len()).collect();
         order.sort_by_key(|&index| !first.contains(&judge.problem.cases[index].name));
@@ -182,7 +187,10 @@ impl<'p> Plan<'p> {
                 }
             }
             Err(mut report) => {
-                if self.policy.purpose == Purpose::Labels && report.skip_reason == Some(SkipReason::NoToolchain) {
+                if self.policy.purpose == Purpose::Labels
+                    && report.skip_reason == Some(SkipReason::NoToolchain)
+                    && !submission.is_solution()
+                {
                     report.verdict = Verdict::Skip;
                 }
                 judge.session.tell(Event::Advanced(self.order.len()));
@@ -246,7 +254,7 @@ impl<'p> Plan<'p> {
         {
             let slot = &underway.results[index];
             let stop = || judge.session.stopped() || index > underway.last_needed.load(Ordering::Relaxed);
-            if slot.get().is_none() && !stop() {
+            if slot.get().is_none() && !stop() && !self.is_lost(submission, &underway.results, index) {
                 let run = || match judge.data.despite_deletion(|| self.judge_case(&underway.contestant, index, &stop)) {
                     Ok(result) => result,
                     Err(_) if stop() => {
@@ -270,7 +278,7 @@ impl<'p> Plan<'p> {
             judge.session.tell(Event::Advanced(1));
         }
         if let Some(Underway { number, contestant, results, last_needed, .. }) = Arc::into_inner(underway) {
-            let cases = self.settle(results, last_needed.into_inner());
+            let cases = self.settle(submission, results, last_needed.into_inner());
             self.reports[number].get_or_init(|| judge.graded(submission, contestant.built_as(), cases));
         }
     }
@@ -278,6 +286,14 @@ impl<'p> Plan<'p> {
     /// An error is a fault of the case or of the judge.
     fn judge_case(&self, contestant: &Contestant, index: usize, stop: Stop) -> Result<CaseResult, Defect> {
         let Judge { problem, tools, data, .. } = self.judge;
+        let case = &problem.cases[index];
+        if problem.lacks_answer(case) {
+            let question = Question {
+                exit_code: problem.stated_exit_code(case),
+                ..Question::new(case, data.input(case)?, Data::empty())
+            };
+            return attempt(tools, contestant, &question, stop);
+        }
         let (question, is_reference) = (data.question(index)?, self.policy.purpose == Purpose::Reference);
         // A built-in reference is quick enough to verify every answer. Another is asked only if that could matter.
         if matches!(problem.reference, Some(Tool::Builtin(_))) && !is_reference {
@@ -299,12 +315,32 @@ impl<'p> Plan<'p> {
         }
     }
 
+    /// Whether the results before this case prove the label, and leave the case nothing to earn.
+    fn is_lost(&self, submission: &Submission, results: &[OnceLock<CaseResult>], index: usize) -> bool {
+        let (Some(label), Some(scoring), true) =
+            (&submission.label, &self.judge.problem.scoring, self.policy.wants_scores)
+        else {
+            return false;
+        };
+        let has_failed =
+            |other: usize| results[other].get().is_some_and(|own| own.verdict.is_failure() && own.share.is_none());
+        results[..index].iter().filter_map(OnceLock::get).any(|own| label.is_proven_by(own.verdict))
+            && score::is_lost(scoring, index, has_failed)
+    }
+
     /// Later cases that happened to finish are dropped, so that the report does not depend on the number of jobs.
-    fn settle(&self, results: Vec<OnceLock<CaseResult>>, last_needed: usize) -> Vec<CaseResult> {
+    fn settle(
+        &self,
+        submission: &Submission,
+        results: Vec<OnceLock<CaseResult>>,
+        last_needed: usize,
+    ) -> Vec<CaseResult> {
+        let lost: Vec<_> = (0..results.len()).map(|index| self.is_lost(submission, &results, index)).collect();
         let settle = |(index, result): (usize, OnceLock<CaseResult>)| {
             let skipped = |reason| CaseResult::skipped(&self.judge.problem.cases[index], reason, String::new());
             match result.into_inner() {
                 _ if index > last_needed => skipped(SkipReason::NotNeeded),
+                _ if lost[index] => skipped(SkipReason::GroupFailed),
                 result => result.unwrap_or_else(|| skipped(SkipReason::Interrupted)),
             }
         };

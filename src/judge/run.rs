@@ -2,8 +2,8 @@
 
 use std::fs::File;
 use std::os::fd::OwnedFd;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::anyhow;
@@ -36,6 +36,7 @@ pub struct Contestant {
     may_rerun: bool,
     /// Reruns that failed again, since the last that did not.
     futile_reruns: AtomicU32,
+    written_file: OnceLock<Option<String>>,
 }
 
 pub struct Run {
@@ -55,7 +56,7 @@ impl Run {
 
 impl Contestant {
     pub fn new(runnable: Runnable, limits: Limits) -> Self {
-        Self { runnable, limits, may_rerun: true, futile_reruns: AtomicU32::new(0) }
+        Self { runnable, limits, may_rerun: true, futile_reruns: AtomicU32::new(0), written_file: OnceLock::new() }
     }
 
     /// For a run that decides no verdict.
@@ -145,7 +146,8 @@ fn submission_spec(
     let mut spec = program.spec(limits, tools.session.crowding, stdin, Some(stdout));
     spec.caps.cpu = limits.time.mul_f64(OVERTIME).min(limits.time + MOST_OVERTIME);
     spec.launch.words.extend(case.arguments.iter().map(Into::into));
-    spec.launch.kept_stderr = if tools.problem.check_stderr { MAX_STDERR_BYTES as usize } else { 0 };
+    let keeps_stderr = tools.problem.check_stderr || tools.session.is_for_author();
+    spec.launch.kept_stderr = if keeps_stderr { MAX_STDERR_BYTES as usize } else { 0 };
     spec.packs.extend(tools.shared_files()?.map(|(pack, _)| pack.clone()));
     spec.packs.extend(Pack::of(&case.files)?);
     Ok(spec)
@@ -160,6 +162,41 @@ fn run_interactive(tools: &Tools, conversation: Conversation, limits: &Limits) -
     Ok(Run { execution, output: Some(dialogue.log.clone()), rerun: false, dialogue: Some(dialogue) })
 }
 
+/// With the file that takes standard output.
+fn batch_spec(
+    tools: &Tools,
+    program: &Program,
+    limits: &Limits,
+    question: &Question,
+) -> Result<(RunSpec, File), Defect> {
+    let (input, stdout) = (feed(tools.problem, &question.input)?, output_file(limits.output)?);
+    let (stdin, input_file) = match &tools.problem.input_file {
+        Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
+        None => (input, None),
+    };
+    let mut spec = submission_spec(tools, program, limits, question.case, [stdin.into(), stdout.try_clone()?.into()])?;
+    spec.files.extend(input_file);
+    Ok((spec, stdout))
+}
+
+/// The name of a file that the program writes in its working folder. One more run of it tells.
+pub fn written_file(tools: &Tools, contestant: &Contestant, question: &Question, stop: Stop) -> Option<String> {
+    let Runnable::Program(program) = &contestant.runnable else { return None };
+    let find = || {
+        let (mut spec, _) = batch_spec(tools, program, &contestant.limits, question).ok()?;
+        let mut given: Vec<_> = spec.files.iter().map(|(name, _)| name.clone()).collect();
+        given.extend(spec.packs.iter().flat_map(|pack| &pack.entries).map(|own| own.name.clone()));
+        given.extend(spec.launch.placed.iter().map(|own| own.name().to_string_lossy().into_owned()));
+        spec.launch.collect.push("./".into());
+        let (executor, view) = (&tools.session.executor, view_with_room(program, &spec).ok()?);
+        let files = executor.shared(|| executor.run(&view, spec, stop)).ok()?.collected;
+        let filled = files.iter().filter(|(_, file)| file.metadata().is_ok_and(|own| own.len() > 0));
+        let names = filled.filter_map(|(name, _)| name.strip_prefix("./"));
+        names.filter(|name| !name.starts_with('.') && !given.iter().any(|own| own == name)).min().map(str::to_owned)
+    };
+    contestant.written_file.get_or_init(find).clone()
+}
+
 fn run_batch(
     tools: &Tools,
     program: &Program,
@@ -168,13 +205,7 @@ fn run_batch(
     stop: Stop,
 ) -> Result<Run, Defect> {
     let Tools { session, problem, .. } = *tools;
-    let (input, stdout) = (feed(problem, &question.input)?, output_file(limits.output)?);
-    let (stdin, input_file) = match &problem.input_file {
-        Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
-        None => (input, None),
-    };
-    let mut spec = submission_spec(tools, program, limits, question.case, [stdin.into(), stdout.try_clone()?.into()])?;
-    spec.files.extend(input_file);
+    let (mut spec, stdout) = batch_spec(tools, program, limits, question)?;
     spec.launch.collect.extend(problem.output_file.clone());
     let mut execution = session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
     program.see_through_shell(&mut execution);

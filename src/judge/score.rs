@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    CaseResult, Group, GroupScore, Member, NO_MAXIMUM, Passing, SubmissionReport, Verdict, round_score,
+    Aggregate, CaseResult, Group, GroupScore, Member, NO_MAXIMUM, Passing, SubmissionReport, Verdict, round_score,
 };
 
 const WITHOUT_GROUPS: f64 = 100.0;
@@ -27,6 +27,21 @@ pub fn excess(report: &SubmissionReport) -> Option<String> {
     let mut all = groups.chain([("all", report.score?, report.max_score)]);
     let (name, score, most) = all.find(|&(_, score, most)| most != NO_MAXIMUM && score > most + PRECISION)?;
     Some(format!("the problem gives it {score} in {name}, above its own maximum of {most}"))
+}
+
+/// Whether each group of this case is all or nothing, and has an earlier case that `has_failed`.
+pub fn is_lost(all: &Group, case: usize, has_failed: impl Fn(usize) -> bool) -> bool {
+    let cases = |group: &'_ Group| {
+        let index = |member: &Member| if let Member::Case { index, .. } = member { Some(*index) } else { None };
+        group.members.iter().filter_map(index).collect::<Vec<_>>()
+    };
+    all.inner_groups().into_iter().chain([all]).all(|group| {
+        let (grader, own) = (group.combine.grader(), cases(group));
+        let is_strict =
+            grader.aggregate == Aggregate::Min && grader.passing == Passing::All && grader.failed_case_score == 0.0;
+        !own.contains(&case)
+            || ((is_strict || grader.stops_at_failure) && own.iter().any(|&other| other < case && has_failed(other)))
+    })
 }
 
 fn share(result: &CaseResult) -> f64 {
@@ -100,7 +115,7 @@ impl<'a> Tally<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Aggregate, Combine, Grader};
+    use crate::model::{Combine, Grader};
 
     /// A character for each case: `.` is AC, `%` earns half, and any other is WA.
     fn score(scoring: Option<&Group>, marks: &str) -> (f64, bool) {

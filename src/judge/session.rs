@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
@@ -26,6 +26,18 @@ pub struct SessionOptions {
     pub fresh: bool,
     /// Record what a submission and an interactor say.
     pub transcript: bool,
+    pub audience: Audience,
+}
+
+/// Who reads the results.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Audience {
+    /// Staff, students or CI, who get short excerpts.
+    Others,
+    /// The program's author, who also gets marks, hints and copies of whole outputs.
+    Author,
+    /// The same, with standard error of accepted cases too.
+    VerboseAuthor,
 }
 
 /// True once a run's result is no longer wanted.
@@ -51,6 +63,8 @@ pub struct Session {
     pub started: SystemTime,
     /// How many jobs share each core.
     pub crowding: u32,
+    /// Of the large outputs that were copied for their author.
+    pub bytes_kept: AtomicU64,
     stopped: Box<dyn Fn() -> bool + Send + Sync>,
     listener: Box<dyn Fn(Event) + Send + Sync>,
     host: OnceLock<Host>,
@@ -101,6 +115,7 @@ impl Session {
             jobs,
             started: SystemTime::now(),
             crowding: jobs.div_ceil(cores) as u32,
+            bytes_kept: AtomicU64::new(0),
             stopped: Box::new(move || stop.load(Ordering::Relaxed)),
             listener,
             host: OnceLock::new(),
@@ -109,6 +124,16 @@ impl Session {
 
     pub fn stopped(&self) -> bool {
         (self.stopped)()
+    }
+
+    /// For judging again, after tools may have changed.
+    pub fn start_over(&self) {
+        self.known_tools.forget(|_| true);
+        self.bytes_kept.store(0, Ordering::Relaxed);
+    }
+
+    pub fn is_for_author(&self) -> bool {
+        self.options.audience != Audience::Others
     }
 
     pub fn tell(&self, event: Event) {

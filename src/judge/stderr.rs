@@ -2,7 +2,7 @@
 
 use crate::files::text;
 
-const LINES_SHOWN: usize = 8;
+pub const LINES_SHOWN: usize = 8;
 const LINE_CHARACTERS: usize = 150;
 const CUT: &str = "...";
 /// The kind of access, and the innermost frames.
@@ -23,7 +23,7 @@ fn is_frame(line: &str) -> bool {
 }
 
 /// The places of the lines to show, in order.
-fn chosen(lines: &[&str]) -> Vec<usize> {
+fn chosen(lines: &[&str], most: usize) -> Vec<usize> {
     let of_sanitizer = |mark| lines.iter().position(|line| line.contains(mark) && line.contains("Sanitizer"));
     if let Some(headline) = of_sanitizer("ERROR: ").or(of_sanitizer("WARNING: ")) {
         // What follows the summary is a map of memory, and its legend.
@@ -31,7 +31,7 @@ fn chosen(lines: &[&str]) -> Vec<usize> {
         return (headline..end).chain(of_sanitizer("SUMMARY: ").filter(|summary| *summary >= end)).collect();
     }
     let repeats_frames = |index: usize| index >= 2 && lines[index - 2..=index].iter().all(|line| is_frame(line));
-    let mut end: Vec<_> = (0..lines.len()).rev().filter(|&index| !repeats_frames(index)).take(LINES_SHOWN).collect();
+    let mut end: Vec<_> = (0..lines.len()).rev().filter(|&index| !repeats_frames(index)).take(most).collect();
     end.reverse();
     let headline = lines.iter().rposition(|line| is_headline(line));
     let start = headline.map(|headline| headline..(headline + 1 + LINES_AFTER_HEADLINE).min(end[0]));
@@ -39,10 +39,10 @@ fn chosen(lines: &[&str]) -> Vec<usize> {
 }
 
 /// Safe to print, with a mark where lines are left out before one that is shown.
-pub fn excerpt(stderr: &str) -> Option<String> {
+pub fn excerpt(stderr: &str, most_lines: usize) -> Option<String> {
     let lines: Vec<_> = stderr.trim_end().lines().collect();
     let (mut shown, mut next) = (Vec::new(), 0);
-    for index in chosen(&lines) {
+    for index in chosen(&lines, most_lines) {
         shown.extend((index > next).then(|| CUT.to_owned()));
         shown.push(text::shorten(&text::printable(lines[index]), LINE_CHARACTERS));
         next = index + 1;
@@ -76,8 +76,8 @@ mod tests {
             (java, "Exception in thread \"main\" E|    at f|    at f|...|Caused by: F".into()),
             (python, format!("...{}|KeyError: 3", "|  File a.py".repeat(7))),
         ] {
-            assert_eq!(excerpt(&stderr).unwrap().replace('\n', "|"), expected);
+            assert_eq!(excerpt(&stderr, LINES_SHOWN).unwrap().replace('\n', "|"), expected);
         }
-        assert_eq!(excerpt(" \n"), None);
+        assert_eq!(excerpt(" \n", LINES_SHOWN), None);
     }
 }

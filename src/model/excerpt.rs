@@ -37,6 +37,16 @@ impl Excerpt {
     }
 }
 
+/// A part of one line of an excerpt.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Mark {
+    /// In the file, from 1.
+    pub line: u64,
+    /// In characters of the line as it is shown, from 0.
+    pub start: usize,
+    pub length: usize,
+}
+
 /// A file that a case puts in the program's working folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FileInfo {
@@ -89,4 +99,22 @@ pub struct Detail {
     /// The program's exit code, if the case wants another.
     #[serde(default, skip_serializing_if = "is_default")]
     pub wrong_exit_code: Option<i32>,
+    /// From `test` and `stress`, as are the fields below: the difference, in `expected`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expected_mark: Option<Mark>,
+    /// The difference, in `actual`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub actual_mark: Option<Mark>,
+    /// The message in fewer words, starting with what was found.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub brief: Option<String>,
+    /// A flag that may be missing, or another likely cause.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hint: Option<String>,
+    /// A copy of the whole output, in the cache.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub output_path: Option<String>,
+    /// A copy of standard error, if `stderr` is only a part of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stderr_path: Option<String>,
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::report::is_default;
-use super::{Report, SubmissionReport, Verdict};
+use super::{Report, SkipReason, SubmissionReport, Verdict};
 
 /// What a roster or a platform knows of a student.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -127,7 +127,10 @@ impl SubmissionReport {
             is_absent: self.is_absent(),
             is_lower_bound: self.score.is_some()
                 && !self.history.has(ChangeKind::Score)
-                && self.count(Verdict::Skip) > 0,
+                && self
+                    .cases
+                    .iter()
+                    .any(|case| case.verdict == Verdict::Skip && case.skip_reason != Some(SkipReason::GroupFailed)),
         }
     }
 }

@@ -83,6 +83,8 @@ pub struct Draft {
 #[derive(Clone, Debug)]
 pub enum Original {
     Zip(PathBuf),
+    /// A `.prob` file.
+    Cph(PathBuf),
     Builtin(Builtin),
 }
 
@@ -144,7 +146,8 @@ impl Draft {
     pub fn programs(&self) -> impl Iterator<Item = &Source> {
         let labelled = self.labelled.iter().filter_map(Submission::tool);
         let generators = self.cases.iter().filter_map(|case| Some(&case.recipe.as_ref()?.generator));
-        let validators = self.validators.iter().map(|validator| &validator.program);
+        let of_cases = self.cases.iter().flat_map(|case| case.validators.as_deref().unwrap_or_default());
+        let validators = self.validators.iter().chain(of_cases).map(|validator| &validator.program);
         let tools = self.reference.iter().chain(&self.generator).chain(labelled).chain(generators).chain(validators);
         tools.filter_map(Tool::source).chain(self.checker.programs().into_iter().map(|checker| &checker.source))
     }
@@ -174,6 +177,16 @@ impl Draft {
     /// Whether there is a reference whose output can stand for an answer.
     pub fn can_ask_reference(&self) -> bool {
         self.reference.is_some() && !self.is_dialogue()
+    }
+
+    /// Whether nothing could be said about a program's output on this case.
+    pub fn lacks_answer(&self, case: &Case) -> bool {
+        !case.has_answer && self.missing_answers != MissingAnswers::AreEmpty && self.reference.is_none()
+    }
+
+    /// `None` if any will do, or the reference decides.
+    pub fn stated_exit_code(&self, case: &Case) -> Option<i32> {
+        (self.exit_codes == ExitCodes::Stated).then_some(case.exit_code.unwrap_or(0))
     }
 
     pub fn limits_for(&self, language: Option<&str>) -> Limits {

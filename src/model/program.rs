@@ -1,5 +1,5 @@
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,6 +7,7 @@ use super::{Builtin, CaseResult, MIB, Person, Verdict};
 
 pub const MAX_SUBMISSION_FILES: usize = 5000;
 pub const MAX_SUBMISSION_BYTES: u64 = 128 * MIB;
+pub const SOLUTION_LABEL: &str = "own solution";
 pub const NO_SUBMISSION: &str = "no submission";
 
 /// A program on disk: a source file, a script, a binary, or a folder of sources.
@@ -175,12 +176,23 @@ impl Submission {
         Self { label: Some(label), ..Self::new(name, path, Content::Tool(program)) }
     }
 
+    /// One that `check --solutions` matches.
+    pub fn solution(path: &Path) -> Self {
+        let label = Label { name: SOLUTION_LABEL.into(), rules: vec![Expectation::default()] };
+        Self { name: path.display().to_string(), ..Self::labelled(label, Source::at(path)) }
+    }
+
+    /// It must pass, but unlike an accepted submission it says nothing about the answers.
+    pub fn is_solution(&self) -> bool {
+        self.label.as_ref().is_some_and(|label| label.name == SOLUTION_LABEL)
+    }
+
     pub fn tool(&self) -> Option<&Tool> {
         if let Content::Tool(tool) = &self.content { Some(tool) } else { None }
     }
 
     pub fn is_labelled_accepted(&self) -> bool {
-        self.label.as_ref().is_some_and(Label::is_accepted)
+        self.label.as_ref().is_some_and(Label::is_accepted) && !self.is_solution()
     }
 }
 

@@ -109,7 +109,7 @@ pub struct Host {
 }
 
 impl Report {
-    pub fn submissions(&self) -> impl Iterator<Item = &SubmissionReport> {
+    pub fn submissions(&self) -> impl Iterator<Item = &SubmissionReport> + Clone {
         self.problems.iter().flat_map(|problem| &problem.submissions)
     }
 
@@ -217,6 +217,14 @@ pub struct CaseInfo {
     pub answer: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub answer_extent: Option<Extent>,
+    /// From `test`, for such a case: where its files are.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub input_path: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub answer_path: Option<String>,
+    /// From `test`: it has no answer, so its output is shown and not judged.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lacks_answer: bool,
     /// For such a case: up to 20 of its own files, and of the problem's that its arguments name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<FileInfo>,
@@ -244,6 +252,15 @@ pub struct SubmissionReport {
     /// The standard or edition that it was compiled in, such as "gnu++17" or "2024".
     #[serde(default, skip_serializing_if = "is_default")]
     pub standard: Option<String>,
+    /// It was built with `--debug`, and its `limits` allow for that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub debug: bool,
+    /// What the compiler said of a debug build.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub compiler_warnings: String,
+    /// The headers and modules that it takes from outside itself, relative to its folder.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub followed_files: Vec<String>,
     /// That of the first failing case; any JE wins.
     pub verdict: Verdict,
     /// Why no case was run, unless it failed to build.
@@ -272,7 +289,7 @@ pub struct SubmissionReport {
     pub as_labelled: Option<bool>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub limit_needed: Option<LimitNeeded>,
-    /// A known mistake that would give exactly these outputs.
+    /// A known mistake that would give exactly these outputs or, from `test` and `stress`, the first hint of a case.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hint: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -36,8 +36,12 @@ pub enum SkipReason {
     Interrupted,
     /// An earlier case settled what was to be found out.
     NotNeeded,
+    /// Its groups have failed already, so it could not change the score.
+    GroupFailed,
     /// Something is wrong with the case, as a finding tells.
     BadCase,
+    /// The case has no answer, so the program ran but its output was not judged.
+    NoAnswer,
     NoToolchain,
     NoSubmission,
 }

@@ -134,6 +134,9 @@ fn selected(problems: Vec<Problem>, globs: &[String]) -> Result<Vec<Problem>> {
         };
         let mut found: Vec<_> = problems.iter().map(find).collect();
         if found.iter().all(Result::is_err) {
+            found = problems.iter().map(|problem| selection::matching_loosely(&problem.cases, glob)).collect();
+        }
+        if found.iter().all(Result::is_err) {
             found.remove(0)?;
         }
         kept.iter_mut().zip(found).for_each(|(own, found)| own.extend(found.unwrap_or_default()));

@@ -64,7 +64,7 @@ fn chosen(whole: &Problem, inside: &[usize], top: &Path, globs: &[String]) -> Re
     };
     let cases: Vec<_> = inside.iter().map(|&index| whole.cases[index].clone()).collect();
     let shortened: Vec<_> = cases.iter().map(shorten).collect();
-    let found = selection::matching_any(&shortened, globs, "--case")
-        .or_else(|_| selection::matching_any(&cases, globs, "--case"))?;
+    let found =
+        selection::matching_any(&shortened, globs, "--case").or_else(|_| selection::asked_for(&cases, globs))?;
     Ok(found.into_iter().map(|place| inside[place]).collect())
 }

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use toml::Spanned;
 
 use super::layers::Layers;
-use super::selection;
 use super::settings::{GroupConfig, Scoring};
+use super::{programs, selection};
 use crate::files::text;
 use crate::model::{Case, Combine, Draft, Finding, FindingKind, Group, Member, round_score};
 
@@ -18,7 +18,14 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
     let mut is_grouped: Vec<_> = draft.cases.iter().map(|case| case.sample).collect();
     for config in configs {
         let cases = cases_of(config, &draft.cases, layers)?;
+        let validators = layers.convert(&config.validator, |names| {
+            names.list().iter().map(|name| programs::validator(name, layers.in_file())).collect::<Result<Vec<_>>>()
+        })?;
         for &index in &cases {
+            if let Some(added) = &validators {
+                let own = &mut draft.cases[index].validators;
+                *own = Some([own.as_deref().unwrap_or_default(), added].concat().into());
+            }
             is_grouped[index] = true;
             draft.cases[index].hidden |= config.hidden == Some(true);
         }

@@ -78,6 +78,11 @@ impl<'a> Layers<'a> {
         (field.values)(self.flags).last().or((field.values)(&self.file).last())
     }
 
+    /// For a value inside one of the file's tables.
+    pub fn in_file(&self) -> Origin<'a> {
+        Origin { folder: self.root, is_flag: false }
+    }
+
     pub fn is_flag<T>(&self, field: Field<T>) -> bool {
         !(field.values)(self.flags).is_empty()
     }

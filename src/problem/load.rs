@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use log::info;
 
 use super::formats::{self, ProblemFormat};
@@ -10,7 +10,7 @@ use super::layers::Layers;
 use super::request::Request;
 use super::resolve::{Problem, resolve};
 use super::settings::CONFIG_FILE;
-use super::{enclosing, packed, programs, unread};
+use super::{cph, enclosing, packed, programs, unread};
 use crate::files::cache::Cache;
 use crate::files::tree;
 use crate::language::Languages;
@@ -27,6 +27,9 @@ pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem
     if let Some(format) = formats::of_file(argument) {
         return load_folder(tree::folder_of(argument), Some(format), None, request);
     }
+    if cph::is_saved(argument) {
+        return load_cph(argument, request, cache);
+    }
     let original = match packed::is_zip(argument) {
         true => Original::Zip(argument.to_owned()),
         false if !argument.exists() => Original::Builtin(programs::builtin_named(argument, argument)?),
@@ -38,6 +41,25 @@ pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem
     let top = packed::restore(&original, cache)?;
     let root = packed::unwrapped(&top)?;
     naming_zip(load_folder(&root, formats::of_folder(&root), Some((original, &top)), request), Some(&top), argument)
+}
+
+fn load_cph(file: &Path, request: &Request, cache: &Cache) -> Result<Problem> {
+    let (saved, original) = (cph::read(file)?, Original::Cph(file.to_owned()));
+    ensure!(
+        !saved.interactive || request.flags.interactor.is_some(),
+        "{} is an interactive problem, which its samples cannot judge; name an --interactor",
+        file.display()
+    );
+    let root = packed::restore(&original, cache)?;
+    let problem = load_folder(&root, formats::of_folder(&root), Some((original, &root)), request)?;
+    Ok(match saved.custom_checker_path.filter(|own| !own.is_empty() && request.flags.checker.is_none()) {
+        Some(checker) => {
+            let message =
+                format!("its checker {checker} is not used, so outputs must match the answers; see --checker");
+            problem.with_finding(Finding::new(FindingKind::UnreadFile, file, message))
+        }
+        None => problem,
+    })
 }
 
 /// The user knows the zip, not its place in the cache.

@@ -42,6 +42,16 @@ pub fn is_tool(path: &Path) -> bool {
     [&CHECKERS[..], &INTERACTORS, &OTHER_TOOLS].iter().any(|names| ends_in(path, names))
 }
 
+/// Whether its name says neither that it is a tool nor that it should fail.
+pub fn may_be_solution(path: &Path) -> bool {
+    !is_tool(path) && label(path).is_none_or(|own| own.is_accepted())
+}
+
+/// Whether the folder's name says that it holds a problem's sources, and so not its cases.
+pub fn holds_sources(folder: &Path) -> bool {
+    is_among(folder, &SOURCE_FOLDERS) || folder.ends_with("src/bin")
+}
+
 fn label(path: &Path) -> Option<Label> {
     if is_tool(path) {
         return None;

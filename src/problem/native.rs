@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use log::info;
-use toml::Spanned;
 
 use super::layers::{Layers, field};
 use super::request::Request;
-use super::{cases, data_files, groups, labelled, listing, named_programs, naming, programs, submitted, unread};
+use super::{cases, data_files, groups, labelled, listing, named_programs, naming, recipes, submitted, unread};
 use crate::files::tree;
 use crate::language::Languages;
 use crate::model::{Case, Draft, Finding, Recipe};
 
 pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Request) -> Result<Draft> {
-    let recipes = recipes(layers)?;
+    let recipes = recipes::all(layers)?;
     let stated = layers.last(field!(cases), |name, _| {
         let folder = root.join(name);
         let is_yet_to_be_made = !recipes.is_empty() && !folder.exists();
@@ -31,7 +30,7 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
     };
     info!("looking for cases in {}, as {why}", folder.display());
     let submissions = root.join(layers.file.submissions.as_deref().unwrap_or("submissions".as_ref()));
-    let mut files = listing::files(&folder, &submissions)?;
+    let mut files = request.files.clone().map_or_else(|| listing::files(&folder, &submissions), Ok)?;
     let left_out = submitted::leave_out(&mut files, &folder, &request.excluded, languages);
     let for_programs = data_files::named(layers, root)?;
     let (cases, mut findings) = find_cases(&folder, &mut files, &for_programs, &recipes, languages)?;
@@ -48,6 +47,10 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
     }
     let unread = unread::findings(&draft, &files, layers.path.exists(), languages);
     draft.findings.extend(unread);
+    // Among the files of other problems, labels may be theirs.
+    if request.files.is_some() {
+        return Ok(draft);
+    }
     if request.needs_labels {
         draft.findings.extend(labelled::unlabelled(&submissions)?);
     }
@@ -79,18 +82,4 @@ fn find_cases(
     cases.retain(|case| !is_given(&case.input) || is_plain(case) || (holds_cases && !case.arguments.is_empty()));
     findings.retain(|finding| !is_given(finding.path.as_ref()));
     Ok((cases, findings))
-}
-
-fn recipes(layers: &Layers) -> Result<BTreeMap<String, Recipe>> {
-    let generator = programs::generator(layers)?;
-    let recipe = |(name, line): (&String, &Spanned<String>)| {
-        let error = |message: &str| layers.error(line.span().start, format!("the recipe {name:?} {message}"));
-        if name.contains('\0') || name.split('/').any(|part| matches!(part, "" | "." | "..")) {
-            return Err(error("must be named by a path inside the case folder, such as \"large/1\""));
-        }
-        let generator = generator.clone().ok_or_else(|| error("needs a generator; set generator = \"gen.py\""))?;
-        let arguments = shlex::split(line.get_ref()).ok_or_else(|| error("has an unclosed quote"))?;
-        Ok((name.clone(), Recipe { generator, arguments }))
-    };
-    layers.file.recipes.iter().flatten().map(recipe).collect()
 }

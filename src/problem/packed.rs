@@ -1,10 +1,11 @@
-//! Problems that are unpacked into the cache: a zip of any format, or one that is part of the binary.
+//! Problems that are unpacked into the cache: a zip of any format, a file of cph, or one that is part of the binary.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use include_dir::{Dir, DirEntry, include_dir};
 
+use super::cph;
 use crate::files::cache::Cache;
 use crate::files::digest::{Digest, Key};
 use crate::files::{archive, tree};
@@ -22,6 +23,11 @@ pub fn restore(original: &Original, cache: &Cache) -> Result<PathBuf> {
         Original::Zip(zip) => {
             let key = Digest::of_file(zip).with_context(|| format!("cannot read {}", zip.display()))?;
             cache.find_or_make("zips", key, |folder| archive::unpack(zip, folder))?
+        }
+        Original::Cph(file) => {
+            let contents = Digest::of_file(file).with_context(|| format!("cannot read {}", file.display()))?;
+            let key = Key::new("cph").add(contents).add(tree::name_of(file)).finish();
+            cache.find_or_make("problems", key, |folder| cph::unpack(file, folder))?
         }
         Original::Builtin(Builtin::Boj2206) => {
             let mut key = Key::new("built-in problem");

@@ -23,14 +23,16 @@ pub fn apply(draft: &mut Draft, layers: &Layers, needs_reference: bool) -> Resul
     // A built-in reference checks all of its input, and knows its problem.
     draft.tutor = draft.reference.as_ref().and_then(Tool::builtin);
     let builtin: Vec<_> = draft.tutor.map(Tool::Builtin).map(Validator::accepting_0_or_42).into_iter().collect();
-    let named = layers.all(field!(validator), |name, origin| {
-        existing(name, origin, "validator").map(|source| Validator::accepting_0_or_42(Tool::Program(source)))
-    })?;
+    let named = layers.all(field!(validator), |name, origin| validator(name, origin))?;
     draft.validators = [&builtin[..], &draft.validators, &named].concat();
     for validators in draft.cases.iter_mut().filter_map(|case| case.validators.as_mut()) {
         *validators = [&builtin[..], validators, &named].concat().into();
     }
     Ok(())
+}
+
+pub fn validator(name: &Path, origin: Origin) -> Result<Validator> {
+    existing(name, origin, "validator").map(|source| Validator::accepting_0_or_42(Tool::Program(source)))
 }
 
 /// The generator that is named, else a built-in reference.
@@ -72,7 +74,7 @@ pub fn names_a_file(value: &str) -> bool {
 }
 
 /// The program at a path that exists, else the built-in of that name.
-fn tool(name: &Path, origin: Origin) -> Result<Tool> {
+pub fn tool(name: &Path, origin: Origin) -> Result<Tool> {
     ensure!(!name.as_os_str().is_empty(), "the name of a program is empty");
     let path = origin.folder.join(name);
     if is_program(name, &path) { Ok(Tool::at(path)) } else { builtin_named(name, &path).map(Tool::Builtin) }

@@ -13,6 +13,8 @@ pub struct Request {
     pub languages: Option<PathBuf>,
     /// The programs and classes to judge, whose own files are no cases.
     pub excluded: Vec<PathBuf>,
+    /// If set, cases are sought only among these files of the folder.
+    pub files: Option<Vec<PathBuf>>,
     pub may_lack_cases: bool,
     pub needs_reference: bool,
     /// The labelled submissions will be run.

@@ -1,6 +1,7 @@
 //! The one place where a draft becomes a problem: settings are checked and applied, and the rest is derived.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,10 +11,10 @@ use log::info;
 
 use super::layers::{Layers, field};
 use super::request::Request;
-use super::{building, checking, data_files, groups, limits, programs, selection};
+use super::{building, checking, data_files, formats, groups, limits, programs, selection};
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Checker, Demand, Draft, Finding, Limits, MissingAnswers, show_size, show_time};
+use crate::model::{Checker, Demand, Draft, Finding, Limits, MissingAnswers, Submission, show_size, show_time};
 
 /// Everything needed to judge. It can be read like its draft, but not changed.
 #[derive(Clone, Debug)]
@@ -43,6 +44,21 @@ impl Problem {
 
     pub fn with_finding(&self, finding: Finding) -> Self {
         self.changed(|draft| draft.findings.push(finding.clone()))
+    }
+
+    /// With these sources to be accepted too, unless they are its programs already. A bare folder takes the `name`.
+    pub fn with_solutions(&self, name: &Path, sources: &[PathBuf]) -> Self {
+        let provided = self.rules.provided.iter().map(|own| &own.path);
+        let own: Vec<_> =
+            self.programs().map(|own| &own.path).chain(provided).map(|own| tree::real_path(own)).collect();
+        let is_new = |source: &&PathBuf| !own.iter().any(|own| tree::real_path(source).starts_with(own));
+        let is_bare = !sources.is_empty() && (self.copy_of.is_some() || !formats::is_configured(&self.root));
+        self.changed(|draft| {
+            draft.labelled.extend(sources.iter().filter(is_new).map(|source| Submission::solution(source)));
+            if is_bare && name != Path::new(".") {
+                draft.name = name.display().to_string();
+            }
+        })
     }
 
     pub(super) fn changed(&self, change: impl Fn(&mut Draft)) -> Self {
@@ -83,7 +99,7 @@ pub fn resolve(mut draft: Draft, layers: &Layers, languages: &Languages, request
     draft.missing_answers = missing_answers(&draft);
     draft.sought_messages = sought_messages(&draft);
 
-    let kept = selection::matching_any(&draft.cases, &request.selection, "--case")?;
+    let kept = selection::asked_for(&draft.cases, &request.selection)?;
     let whole = Arc::new(draft);
     let mut problem = Problem { selected: whole.clone(), whole };
     if !kept.is_empty() && kept.len() < problem.cases.len() {

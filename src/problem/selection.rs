@@ -3,6 +3,7 @@
 use anyhow::{Result, anyhow, bail};
 use glob::{MatchOptions, Pattern};
 
+use crate::files::tree;
 use crate::model::{Case, Demand, Draft};
 
 /// The cases whose name or folder matches; there must be one. `setting` says where the glob was given.
@@ -22,9 +23,28 @@ pub fn matching(cases: &[Case], glob: &str, setting: &str) -> Result<Vec<usize>>
     Ok(chosen)
 }
 
+/// For a `--case` that matches no whole name: the cases whose name ends in a match, or whose input file it names.
+pub fn matching_loosely(cases: &[Case], glob: &str) -> Result<Vec<usize>> {
+    matching(cases, glob, "--case").or_else(|error| {
+        let file = tree::inode(glob.as_ref());
+        let is_chosen = |&index: &usize| file.is_some() && tree::inode(&cases[index].input) == file;
+        let by_file: Vec<_> = (0..cases.len()).filter(is_chosen).collect();
+        if by_file.is_empty() { matching(cases, &format!("*/{glob}"), "").map_err(|_| error) } else { Ok(by_file) }
+    })
+}
+
+/// For `--case`, in case order and each once.
+pub fn asked_for(cases: &[Case], globs: &[String]) -> Result<Vec<usize>> {
+    joined(globs.iter().map(|glob| matching_loosely(cases, glob)))
+}
+
 /// In case order, and each once.
 pub fn matching_any(cases: &[Case], globs: &[String], setting: &str) -> Result<Vec<usize>> {
-    let mut indices = globs.iter().map(|glob| matching(cases, glob, setting)).collect::<Result<Vec<_>>>()?.concat();
+    joined(globs.iter().map(|glob| matching(cases, glob, setting)))
+}
+
+fn joined(lists: impl Iterator<Item = Result<Vec<usize>>>) -> Result<Vec<usize>> {
+    let mut indices = lists.collect::<Result<Vec<_>>>()?.concat();
     indices.sort_unstable();
     indices.dedup();
     Ok(indices)

@@ -127,10 +127,10 @@ pub struct Settings {
     #[arg(skip)]
     #[schemars(with = "Option<BTreeMap<String, AllowanceConfig>>")]
     pub allowances: Option<BTreeMap<Spanned<String>, AllowanceConfig>>,
-    /// Generated cases: the arguments for the generator, by case name
+    /// Generated cases, by name. A name with a range such as {1..20} is one case for each number, which {n} stands for.
     #[arg(skip)]
-    #[schemars(with = "Option<BTreeMap<String, String>>")]
-    pub recipes: Option<BTreeMap<String, Spanned<String>>>,
+    #[schemars(with = "Option<BTreeMap<String, RecipeConfig>>")]
+    pub recipes: Option<BTreeMap<String, Spanned<RecipeConfig>>>,
     /// Cases that are scored together. Without groups, each case is an equal share of 100.
     #[arg(skip)]
     pub groups: Option<Vec<GroupConfig>>,
@@ -156,6 +156,24 @@ pub struct GroupConfig {
     pub requires: Option<Vec<Spanned<String>>>,
     /// Whether feedback shows nothing of its cases. By default, false.
     pub hidden: Option<bool>,
+    /// Further validators for its cases (one or several).
+    #[schemars(with = "Option<OneOrMany<PathBuf>>")]
+    pub validator: Option<Spanned<OneOrMany<PathBuf>>>,
+}
+
+/// How a case's input is made.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, deny_unknown_fields)]
+#[serde(expecting = "expected arguments in quotes, or a table such as { generator = \"tree.py\", args = \"10\" }")]
+pub enum RecipeConfig {
+    /// The arguments for the problem's generator.
+    Arguments(String),
+    /// Another generator, and its arguments.
+    WithGenerator {
+        generator: PathBuf,
+        #[serde(default)]
+        args: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

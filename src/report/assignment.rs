@@ -44,7 +44,7 @@ pub fn write(
         writeln!(out)?;
     }
     writeln!(out, "{}{caveat}", style::wrap(&summary(report), layout.columns, "  "))?;
-    class::write_reuse(&report.problems, out)
+    class::write_reuse(report.submissions(), out)
 }
 
 /// What stands before the score: nothing for AC, and else the verdict or, where there is little room, its letter.

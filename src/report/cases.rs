@@ -4,31 +4,30 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
+use super::failure::{self, Reader};
 use super::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
 use super::{Layout, Verbosity, findings};
 use crate::files::text::{counted, listed, printable};
-use crate::model::{CaseInfo, CaseResult, Extent, ProblemReport, SubmissionReport, Verdict};
+use crate::files::tree;
+use crate::model::{CaseResult, ProblemReport, SkipReason, SubmissionReport, Verdict};
 
 /// With more cases than this, only rows worth a look are shown.
 const MOST_CASES_LISTED: usize = 100;
 const MOST_NOTABLE_ROWS: usize = 20;
 const MOST_FAILURES_EXPLAINED: usize = 3;
+/// Of the cases without an answer.
+const MOST_OUTPUTS_SHOWN: usize = 10;
 /// The verdict, time and memory columns with their gaps.
 const FIXED_COLUMNS: usize = 32;
+const LEAST_REMARK_COLUMNS: usize = 10;
+/// Long names give way until a failure has this much room.
+const FAILURE_COLUMNS: usize = 28;
 
 pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     for submission in &problem.submissions {
         if layout.verbosity > Verbosity::Quiet {
-            let language = submission.language_and_standard().map(|both| format!(" ({both})")).unwrap_or_default();
-            let entry = submission.telling_entry().map(|entry| format!(": {entry}")).unwrap_or_default();
-            let (cases, limits) = (counted(problem.cases.len(), "case"), style::limits(&submission.limits));
-            writeln!(
-                out,
-                "{}: {cases}, {limits}, {} checker",
-                paint(HEADING, &problem.name),
-                style::one_line(&problem.checker)
-            )?;
-            writeln!(out, "{}\n", style::clip(&format!("{}{entry}{language}", submission.name), layout.columns))?;
+            write_heading(problem, submission, layout.columns, out)?;
+            write_warnings(submission, out)?;
             write_rows(submission, layout, out)?;
             write_failures(problem, submission, layout, out)?;
         }
@@ -38,6 +37,36 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
         write_summary(submission, caveat, layout, out)?;
     }
     Ok(())
+}
+
+fn write_heading(
+    problem: &ProblemReport,
+    submission: &SubmissionReport,
+    columns: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let (cases, limits) = (counted(problem.cases.len(), "case"), style::limits(&submission.limits));
+    let checker = style::one_line(&problem.checker);
+    writeln!(out, "{}: {cases}, {limits}, {checker} checker", paint(HEADING, &style::one_line(&problem.name)))?;
+    let mut line = submission.name.clone();
+    line.extend(submission.telling_entry().map(|entry| format!(": {entry}")));
+    line.extend(submission.language_and_standard().map(|both| format!(" ({both})")));
+    if let names @ [_, ..] = &submission.followed_files[..] {
+        line += &format!(", with {}", listed(names.iter().map(|name| tree::name_of(name.as_ref())), 3));
+    }
+    writeln!(out, "{}", style::clip(&line, columns))?;
+    if submission.debug {
+        let line = format!("debug build: the limits are raised from {}", style::limits(&problem.limits));
+        writeln!(out, "{}", paint(WARNING, &line))?;
+    }
+    writeln!(out)
+}
+
+pub fn write_warnings(submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+    match &*submission.compiler_warnings {
+        "" => Ok(()),
+        warnings => writeln!(out, "{}\n", printable(warnings)),
+    }
 }
 
 pub fn remark(case: &CaseResult) -> String {
@@ -56,7 +85,8 @@ fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write
         shown.extend(submission.slowest().filter(|slowest| shown.iter().all(|case| case.name != slowest.name)));
     }
     let Some(widest) = shown.iter().map(|case| style::one_line(&case.name).width()).max() else { return Ok(()) };
-    let name_width = widest.clamp(4, layout.columns - FIXED_COLUMNS);
+    let kept_free = if shown.iter().any(|case| case.verdict.is_failure()) { FAILURE_COLUMNS } else { 0 };
+    let name_width = widest.min(layout.columns - FIXED_COLUMNS - kept_free).max(widest.min(16)).max(4);
     let room = layout.columns - FIXED_COLUMNS - name_width;
     let rows = shown.iter().map(|case| {
         vec![
@@ -67,7 +97,7 @@ fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write
                 &if case.ran() { style::time(case.cpu_ms) } else { "-".into() },
             ),
             Cell::plain(style::memory(case.memory_kib)),
-            Cell::new(FAINT, &if room >= 10 { style::clip(brief(&remark(case)), room) } else { String::new() }),
+            Cell::new(FAINT, &fitted_remark(case, room)),
         ]
     });
     let columns = [
@@ -84,9 +114,18 @@ fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write
     writeln!(out)
 }
 
-/// In a narrow column, the place of a difference matters only if it is not the very start.
-fn brief(remark: &str) -> &str {
-    remark.strip_prefix("line 1, token 1: ").unwrap_or(remark)
+/// The remark in `room` columns. What was found is the last thing to go.
+fn fitted_remark(case: &CaseResult, room: usize) -> String {
+    let (remark, brief) = (remark(case), case.detail.as_ref().and_then(|detail| detail.brief.as_ref()));
+    // The place of a difference matters only if it is not the very start.
+    let remark = remark.strip_prefix("line 1, token 1: ").unwrap_or(&remark);
+    match brief {
+        _ if room < LEAST_REMARK_COLUMNS => String::new(),
+        Some(brief) if remark.width() > room => style::clip(brief, room),
+        // A checker program ends with what it found.
+        None if case.verdict.is_rejection() => style::clip_start(remark, room),
+        _ => style::clip(remark, room),
+    }
 }
 
 fn write_failures(
@@ -98,91 +137,24 @@ fn write_failures(
     if submission.cases.is_empty() {
         return writeln!(out, "{}\n", printable(&submission.message));
     }
-    let mut failures: Vec<_> = (problem.cases.iter().zip(&submission.cases))
-        .filter(|(_, result)| !matches!(result.verdict, Verdict::Ac | Verdict::Skip) || has_transcript(result))
-        .collect();
+    let has_something =
+        |result: &CaseResult| !matches!(result.verdict, Verdict::Ac | Verdict::Skip) || result.detail.is_some();
+    let (mut unanswered, mut others): (Vec<_>, Vec<_>) = problem
+        .cases
+        .iter()
+        .zip(&submission.cases)
+        .partition(|(_, result)| result.skip_reason == Some(SkipReason::NoAnswer));
+    others.retain(|(_, result)| has_something(result));
     if layout.verbosity < Verbosity::Verbose && !submission.cases.iter().any(has_transcript) {
-        failures = worth_explaining(failures, MOST_FAILURES_EXPLAINED);
+        others.retain(|(_, result)| result.verdict != Verdict::Ac);
+        others = failure::worth_explaining(others, MOST_FAILURES_EXPLAINED);
+        unanswered.truncate(MOST_OUTPUTS_SHOWN);
     }
-    failures.into_iter().try_for_each(|(case, result)| write_failure(case, result, layout.columns, out))
+    others.into_iter().chain(unanswered).try_for_each(|case| failure::write(case, Reader::Author, layout.columns, out))
 }
 
 fn has_transcript(result: &CaseResult) -> bool {
     result.detail.as_ref().is_some_and(|detail| detail.transcript.is_some())
-}
-
-type FailedCase<'a> = (&'a CaseInfo, &'a CaseResult);
-
-/// The first failure of each of `most` verdicts, and the smallest that can be drawn, which says more than a large one.
-pub fn worth_explaining(mut failures: Vec<FailedCase>, most: usize) -> Vec<FailedCase> {
-    let drawn = failures.iter().filter(|(case, result)| case.explanation.is_some() && result.verdict == Verdict::Wa);
-    let smallest =
-        drawn.min_by_key(|(case, _)| case.explanation.as_ref().map(String::len)).map(|(case, _)| case.name.clone());
-    let mut seen = Vec::new();
-    failures.retain(|(case, result)| {
-        let is_new = !seen.contains(&result.verdict) && seen.len() < most;
-        seen.extend(is_new.then_some(result.verdict));
-        is_new || Some(&case.name) == smallest.as_ref()
-    });
-    failures
-}
-
-/// Everything known about one failed case.
-pub fn write_failure(case: &CaseInfo, result: &CaseResult, columns: usize, out: &mut dyn Write) -> io::Result<()> {
-    // The first lines of a large input tell little.
-    let is_telling = case.explanation.is_some() || case.input_extent.is_none_or(Extent::is_whole);
-    write_failure_with(case, is_telling && result.verdict != Verdict::Je, result, columns, out)
-}
-
-/// The text of an excerpt, and which part of its file that is.
-type Shown = (String, Option<Extent>);
-
-/// What is left out before and after it is marked.
-fn write_excerpt(title: &str, (text, extent): &Shown, out: &mut dyn Write) -> io::Result<()> {
-    let start = extent.filter(|own| own.first_line > 1).map(|own| format!(", from line {}", own.first_line));
-    writeln!(out, "  {}", paint(FAINT, &style::one_line(&format!("{title}{}:", start.unwrap_or_default()))))?;
-    for line in if text.is_empty() { "(nothing)" } else { text }.lines() {
-        writeln!(out, "    {}", style::one_line(line))?;
-    }
-    if extent.is_some_and(|own| own.has_more) {
-        writeln!(out, "    {}", paint(FAINT, "(more lines follow)"))?;
-    }
-    Ok(())
-}
-
-pub fn write_failure_with(
-    case: &CaseInfo,
-    shows_input: bool,
-    result: &CaseResult,
-    columns: usize,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let verdict = paint(style::of_verdict(result.verdict), result.verdict.code());
-    let rerun = if result.rerun { " (rerun alone)" } else { "" };
-    writeln!(out, "{verdict} on {}{rerun}", paint(HEADING, &style::one_line(&case.name)))?;
-    writeln!(out, "  {}", style::wrap(&result.message, columns, "  "))?;
-    let detail = result.detail.as_deref().cloned().unwrap_or_default();
-    let drawing = if result.verdict == Verdict::Wa { case.explanation.clone() } else { None };
-    let named = case.files.iter().filter(|file| file.start.is_none()).map(|file| &file.name);
-    let named = Some(listed(named, 8)).filter(|names| !names.is_empty());
-    let has_run = result.verdict != Verdict::Je;
-    let whole = |text: Option<String>| text.map(|text| (text, None));
-    let shown =
-        case.files.iter().filter(|_| has_run).map(|own| (format!("file {}", own.name), whole(own.start.clone())));
-    let sections = [
-        ("further files", whole(named.filter(|_| has_run))),
-        ("input", if shows_input { case.input.clone().map(|text| (text, case.input_extent)) } else { None }),
-        ("expected", detail.expected.map(|text| (text, detail.expected_extent))),
-        ("output", detail.actual.map(|text| (text, detail.actual_extent))),
-        ("transcript", whole(detail.transcript)),
-        ("stderr", whole(detail.stderr)),
-        ("best route", whole(drawing)),
-    ];
-    let sections = sections.into_iter().map(|(title, text)| (title.to_owned(), text));
-    for (title, text) in [("command".to_owned(), whole(detail.command))].into_iter().chain(shown).chain(sections) {
-        text.iter().try_for_each(|text| write_excerpt(&title, text, out))?;
-    }
-    writeln!(out)
 }
 
 pub fn write_groups(submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
@@ -224,7 +196,13 @@ fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, ou
     let near_limit = submission.cases.iter().filter(|case| case.near_limit).count();
     let rerun = submission.cases.iter().filter(|case| case.rerun).count();
     let busy = submission.cases.iter().filter(|case| case.busy_machine).count();
-    for (count, what) in [(near_limit, "close to the limit"), (rerun, "rerun alone"), (busy, "TLE on a busy machine")] {
+    let unanswered = submission.cases.iter().filter(|case| case.skip_reason == Some(SkipReason::NoAnswer)).count();
+    for (count, what) in [
+        (unanswered, "without an answer"),
+        (near_limit, "close to the limit"),
+        (rerun, "rerun alone"),
+        (busy, "TLE on a busy machine"),
+    ] {
         parts.extend((count > 0).then(|| format!("{count} {what}")));
     }
     let verdict = paint(style::of_verdict(submission.verdict), submission.verdict.code());

@@ -7,29 +7,59 @@ use unicode_width::UnicodeWidthStr;
 use super::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING, paint};
 use super::{Layout, Verbosity, class, findings};
 use crate::files::text::counted;
-use crate::model::{ProblemReport, Report, Severity, SubmissionReport, Verdict};
+use crate::model::{Finding, ProblemReport, Report, SOLUTION_LABEL, Severity, SubmissionReport, Verdict};
 
 /// The mark and the verdict, with their gaps.
 const FIXED_COLUMNS: usize = 11;
 const TIME_COLUMNS: usize = 9;
+const GAP: usize = 2;
 
-pub fn write(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+/// Problems that have nothing but solutions share one table, as a repository has hundreds.
+pub fn write(report: &Report, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let is_solution = |own: &SubmissionReport| own.label.as_deref() == Some(SOLUTION_LABEL);
+    let is_solved = |own: &&ProblemReport| !own.submissions.is_empty() && own.submissions.iter().all(is_solution);
+    let (solved, others): (Vec<_>, Vec<_>) = report.problems.iter().partition(is_solved);
+    others.iter().try_for_each(|problem| write_problem(problem, layout, out))?;
+    if !solved.is_empty() {
+        let solutions: Vec<_> = solved.iter().flat_map(|own| &own.submissions).collect();
+        if layout.verbosity > Verbosity::Quiet {
+            write_rows(&solutions, false, layout, out)?;
+            writeln!(out)?;
+            class::write_reuse(solutions.iter().copied(), out)?;
+        }
+        let findings: Vec<_> = solved.iter().flat_map(|own| own.findings.clone()).collect();
+        write_faults(&solutions, &findings, layout, out)?;
+    }
+    write_summary(report, caveat, out)
+}
+
+fn write_problem(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let submissions: Vec<_> = problem.submissions.iter().collect();
     if layout.verbosity > Verbosity::Quiet && !problem.cases.is_empty() {
         class::write_heading(problem, out)?;
         if !problem.submissions.is_empty() {
-            write_rows(problem, layout, out)?;
+            write_rows(&submissions, true, layout, out)?;
             writeln!(out)?;
             time_range(problem)
                 .iter()
                 .try_for_each(|line| writeln!(out, "{}", style::wrap(line, layout.columns, "  ")))?;
-            class::write_reuse(std::slice::from_ref(problem), out)?;
+            class::write_reuse(problem.submissions.iter(), out)?;
         }
     }
-    for submission in problem.submissions.iter().filter(|submission| submission.verdict == Verdict::Je) {
+    write_faults(&submissions, &problem.findings, layout, out)
+}
+
+fn write_faults(
+    submissions: &[&SubmissionReport],
+    findings: &[Finding],
+    layout: Layout,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    for submission in submissions.iter().filter(|submission| submission.verdict == Verdict::Je) {
         let fault = format!("{}: {}", style::one_line(&submission.path), submission.message);
         writeln!(out, "{} {}", paint(style::of_verdict(Verdict::Je), "JE"), style::wrap(&fault, layout.columns, "  "))?;
     }
-    if findings::write(&problem.findings, layout, out)? || layout.verbosity > Verbosity::Quiet {
+    if findings::write(findings, layout, out)? || layout.verbosity > Verbosity::Quiet {
         writeln!(out)?;
     }
     Ok(())
@@ -45,34 +75,44 @@ fn shown_name(submission: &SubmissionReport) -> String {
     submission.telling_entry().map_or(submission.name.clone(), |entry| format!("{}/{entry}", submission.name))
 }
 
-fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    let widest = |width: fn(&SubmissionReport) -> usize| problem.submissions.iter().map(width).max().unwrap_or(0);
+/// With a bound where the program was stopped before its last case.
+fn shown_score(submission: &SubmissionReport) -> String {
+    let bound = if submission.standing().is_lower_bound { ">=" } else { "" };
+    format!("{bound}{}", style::rounded(submission.score))
+}
+
+fn write_rows(
+    submissions: &[&SubmissionReport],
+    shows_score: bool,
+    layout: Layout,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let widest = |width: fn(&SubmissionReport) -> usize| submissions.iter().map(|own| width(own)).max().unwrap_or(0);
     let name_width = widest(|one| shown_name(one).width());
-    let case_width = widest(|one| caught_by(one).width()).clamp(9, layout.columns / 2);
+    let case_width = widest(|one| caught_by(one).width()).clamp(9, layout.columns / 3);
+    let score_width = if shows_score { widest(|one| shown_score(one).len()).clamp(5, 12) + GAP } else { 0 };
+    let room = layout.columns - FIXED_COLUMNS - case_width - score_width;
     // Names say more than times, so the times give way first.
-    let shows_time = FIXED_COLUMNS + TIME_COLUMNS + name_width + case_width <= layout.columns;
-    let rows = problem.submissions.iter().map(|submission| {
+    let shows_time = TIME_COLUMNS + name_width <= room;
+    let rows = submissions.iter().map(|submission| {
         let (colour, mark) = match submission.as_labelled {
             Some(true) => (GOOD, "ok"),
             Some(false) => (ERROR, "NO"),
             None => (FAINT, "--"),
         };
-        let name = style::clip_name(&shown_name(submission), layout.columns - FIXED_COLUMNS - case_width);
-        let time =
-            shows_time.then(|| Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))));
-        let case = Cell::plain(style::clip_name(caught_by(submission), case_width));
-        [Cell::new(colour, mark), Cell::plain(name), Cell::verdict(submission.verdict)]
-            .into_iter()
-            .chain(time)
-            .chain([case])
-            .collect()
+        let name = style::clip_name(&shown_name(submission), room);
+        let mut row = vec![Cell::new(colour, mark), Cell::plain(name), Cell::verdict(submission.verdict)];
+        row.extend(shows_score.then(|| Cell::plain(shown_score(submission))));
+        row.extend(
+            shows_time.then(|| Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms)))),
+        );
+        row.push(Cell::plain(style::clip_name(caught_by(submission), case_width)));
+        row
     });
-    let first = ["", "submission", "got"].map(|title| (title, Align::Left));
-    let columns: Vec<_> = first
-        .into_iter()
-        .chain(shows_time.then_some(("time", Align::Right)))
-        .chain([("caught by", Align::Left)])
-        .collect();
+    let mut columns = ["", "submission", "got"].map(|title| (title, Align::Left)).to_vec();
+    columns.extend(shows_score.then_some(("score", Align::Right)));
+    columns.extend(shows_time.then_some(("time", Align::Right)));
+    columns.push(("caught by", Align::Left));
     style::write_table(out, &columns, rows.collect())
 }
 

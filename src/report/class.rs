@@ -67,7 +67,7 @@ pub fn write(
         writeln!(out)?;
     }
     writeln!(out, "{}{caveat}", style::wrap(&summary(problem), layout.columns, "  "))?;
-    write_reuse(std::slice::from_ref(problem), out)
+    write_reuse(problem.submissions.iter(), out)
 }
 
 /// Staff must act on these, so they are spelled out, once for each cause. Returns whether there were any.
@@ -217,9 +217,12 @@ pub fn summary(problem: &ProblemReport) -> String {
     format!("{}{joint}{}{}", counted(count, "submission"), tally(verdicts), absent_and_mean(standings))
 }
 
-pub fn write_reuse(problems: &[ProblemReport], out: &mut dyn Write) -> io::Result<()> {
+pub fn write_reuse<'a>(
+    submissions: impl Iterator<Item = &'a SubmissionReport> + Clone,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let count = |wanted: fn(&CaseResult) -> bool| {
-        problems.iter().flat_map(|own| &own.submissions).flat_map(|own| &own.cases).filter(|case| wanted(case)).count()
+        submissions.clone().flat_map(|own| &own.cases).filter(|case| wanted(case)).count()
     };
     let mut line = format!("{} of {} reused", count(|case| case.reused), counted(count(CaseResult::ran), "result"));
     for (count, what) in

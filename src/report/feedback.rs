@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
+use super::failure::{self, Reader};
 use super::{cases, class, grades, style};
 use crate::files::names;
 use crate::files::text::{counted, printable};
@@ -104,7 +105,7 @@ fn message(result: &CaseResult) -> &String {
 
 /// One of each verdict, and then the first of the others.
 fn write_failures(failures: Vec<(&CaseInfo, &CaseResult)>, out: &mut dyn Write) -> io::Result<()> {
-    let telling = cases::worth_explaining(failures.clone(), MOST_FAILURES_EXPLAINED);
+    let telling = failure::worth_explaining(failures.clone(), MOST_FAILURES_EXPLAINED);
     let (mut room, mut left_out) = (MOST_FAILURES_EXPLAINED.saturating_sub(telling.len()), 0);
     for (case, result) in failures {
         if telling.iter().all(|(own, _)| own.name != case.name) {
@@ -119,7 +120,7 @@ fn write_failures(failures: Vec<(&CaseInfo, &CaseResult)>, out: &mut dyn Write) 
         if detail.expected.is_none() && !result.verdict.is_rejection() {
             (detail.expected, detail.expected_extent) = (case.answer.clone(), case.answer_extent);
         }
-        cases::write_failure_with(case, true, &result, COLUMNS, out)?;
+        failure::write((case, &result), Reader::Student, COLUMNS, out)?;
     }
     if left_out > 0 {
         writeln!(out, "... and {}, as listed above.\n", counted(left_out, "more failure"))?;

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestSuite};
 
-use super::{cases, findings};
+use super::failure::{self, Reader};
+use super::findings;
 use crate::files::text::printable;
 use crate::model::{Command, ProblemReport, Report, Severity, SubmissionReport, Verdict};
 
@@ -44,7 +45,9 @@ fn by_case(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result
     for (case, result) in problem.cases.iter().zip(&submission.cases) {
         let mut description = Vec::new();
         if result.verdict.is_failure() {
-            super::without_colour(&mut description, |out| cases::write_failure(case, result, COLUMNS, out))?;
+            super::without_colour(&mut description, |out| {
+                failure::write((case, result), Reader::Reviewer, COLUMNS, out)
+            })?;
         }
         let mut test = test(&name, &case.name, result.verdict, &result.message, &String::from_utf8_lossy(&description));
         test.set_time(Duration::try_from_secs_f64(result.cpu_ms / 1000.0).unwrap_or_default());
@@ -56,8 +59,8 @@ fn by_case(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result
 fn first_failures(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result<String> {
     let failures = problem.cases.iter().zip(&submission.cases).filter(|(_, result)| result.verdict.is_failure());
     let mut text = if submission.cases.is_empty() { submission.message.clone().into_bytes() } else { Vec::new() };
-    for (case, result) in cases::worth_explaining(failures.collect(), MOST_FAILURES_EXPLAINED) {
-        super::without_colour(&mut text, |out| cases::write_failure(case, result, COLUMNS, out))?;
+    for (case, result) in failure::worth_explaining(failures.collect(), MOST_FAILURES_EXPLAINED) {
+        super::without_colour(&mut text, |out| failure::write((case, result), Reader::Reviewer, COLUMNS, out))?;
     }
     Ok(String::from_utf8_lossy(&text).into_owned())
 }

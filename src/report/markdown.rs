@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::failure::{self, Reader};
 use super::{assignment, cases, check, class, findings, grades, style};
 use crate::files::text::{counted, shorten};
 use crate::model::{AssignmentReport, Command, ProblemReport, Report, Standing, SubmissionReport, Verdict};
@@ -159,9 +160,9 @@ fn write_cases(problem: &ProblemReport, submission: &SubmissionReport, out: &mut
     });
     table(out, &["Case", "Verdict", "Time", "Memory", "Note"], rows)?;
     let failures = problem.cases.iter().zip(&submission.cases).filter(|(_, result)| result.verdict.is_failure());
-    for (case, result) in cases::worth_explaining(failures.collect(), 1) {
+    for (case, result) in failure::worth_explaining(failures.collect(), 1) {
         let mut explained = Vec::new();
-        super::without_colour(&mut explained, |out| cases::write_failure(case, result, COLUMNS, out))?;
+        super::without_colour(&mut explained, |out| failure::write((case, result), Reader::Reviewer, COLUMNS, out))?;
         code_block(out, &String::from_utf8_lossy(&explained))?;
     }
     submission.hint.iter().try_for_each(|hint| writeln!(out, "Hint: {}\n", text(hint)))

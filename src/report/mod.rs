@@ -6,6 +6,7 @@ mod cases;
 mod check;
 mod class;
 pub mod explain;
+mod failure;
 pub mod feedback;
 pub mod findings;
 mod gradebook;
@@ -14,6 +15,7 @@ mod html;
 mod junit;
 mod listing;
 pub mod markdown;
+mod panes;
 mod progress;
 mod stress;
 pub mod style;
@@ -97,10 +99,10 @@ fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()>
         match report.command {
             Command::Test if index > 0 => writeln!(out).and_then(|()| cases::write(problem, caveat, layout, out))?,
             Command::Test => cases::write(problem, caveat, layout, out)?,
-            Command::Check => check::write(problem, layout, out)?,
             Command::Stress => {
                 problem.stress.iter().try_for_each(|search| stress::write(problem, search, caveat, layout, out))?
             }
+            Command::Check => {}
             Command::Grade if report.listing || report.assignment.is_some() => {}
             Command::Grade => class::write(report, problem, caveat, layout, out)?,
             Command::Regen | Command::Gen => {
@@ -109,7 +111,7 @@ fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()>
         }
     }
     match &report.assignment {
-        _ if report.command == Command::Check => check::write_summary(report, caveat, out)?,
+        _ if report.command == Command::Check => check::write(report, caveat, layout, out)?,
         _ if report.listing => listing::write(report, layout, out)?,
         Some(assignment) => assignment::write(report, assignment, caveat, layout, out)?,
         None => {}

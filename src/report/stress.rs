@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::failure::{self, Reader};
 use super::style::{self, paint};
 use super::{Layout, cases, findings};
 use crate::files::text::{counted, printable};
@@ -15,8 +16,9 @@ pub fn write(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     for submission in &problem.submissions {
-        for (case, result) in problem.cases.iter().zip(&submission.cases) {
-            cases::write_failure_with(case, true, result, layout.columns, out)?;
+        cases::write_warnings(submission, out)?;
+        for case in problem.cases.iter().zip(&submission.cases) {
+            failure::write(case, Reader::Author, layout.columns, out)?;
         }
         cases::write_hint(submission, layout.columns, out)?;
         findings::write(&problem.findings, layout, out)?;

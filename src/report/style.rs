@@ -48,6 +48,12 @@ pub fn clip(text: &str, columns: usize) -> String {
     take_columns(text.chars(), columns.saturating_sub(3)).into_iter().chain("...".chars()).collect()
 }
 
+/// Cuts the start off what is wider than `columns`.
+pub fn clip_start(text: &str, columns: usize) -> String {
+    let reversed = |text: &str| text.chars().rev().collect::<String>();
+    reversed(&clip(&reversed(&one_line(text)), columns))
+}
+
 /// Cuts the middle out of a name wider than `columns`, since names differ at either end. A path loses letters of its
 /// folder before any of its file name.
 pub fn clip_name(name: &str, columns: usize) -> String {
@@ -86,8 +92,8 @@ pub fn wrap(text: &str, columns: usize, indent: &str) -> String {
 
 pub struct Cell {
     /// Ready to print.
-    text: String,
-    width: usize,
+    pub text: String,
+    pub width: usize,
 }
 
 impl Cell {

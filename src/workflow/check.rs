@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
 
@@ -12,7 +13,7 @@ use crate::files::text::{self, counted};
 use crate::judge::{Data, Defect, Event, Judge, Policy, Purpose, Question, Session, judge_all, try_checker};
 use crate::language::Languages;
 use crate::model::{
-    Case, CaseResult, Draft, Finding, FindingKind, Fingerprints, MissingAnswers, Part, ProblemReport, Shard,
+    Case, CaseResult, Draft, Finding, FindingKind, Fingerprints, MissingAnswers, Part, Place, ProblemReport, Shard,
     SkipReason, Submission, SubmissionReport,
 };
 use crate::problem::{self, Problem, Request};
@@ -21,8 +22,11 @@ use crate::problem::{self, Problem, Request};
 pub type Found = (PathBuf, Result<Problem>);
 
 /// The problems at or below `folders`. One of several may fail to load.
-pub fn load(session: &Session, folders: &[PathBuf], request: &Request) -> Result<Vec<Found>> {
+pub fn load(session: &Session, folders: &[PathBuf], solutions: &[String], request: &Request) -> Result<Vec<Found>> {
     let request = &Request { needs_labels: true, ..request.clone() };
+    if !solutions.is_empty() {
+        return super::solutions::load(session, folders, solutions, request);
+    }
     let load = |folder: PathBuf| (folder.clone(), problem::load(&folder, request, &session.cache));
     match &find_problems(session, folders, request)?[..] {
         [only] => Ok(vec![(only.clone(), Ok(load(only.clone()).1?))]),
@@ -37,7 +41,7 @@ pub fn run(
     policy: Policy,
     part: Option<Part>,
 ) -> (Vec<ProblemReport>, Option<Shard>) {
-    let policy = Policy { reuse: true, purpose: Purpose::Labels, ..policy };
+    let policy = Policy { reuse: true, purpose: Purpose::Labels, wants_scores: !policy.fail_fast, ..policy };
     let empty = Draft::default();
     let drafts = found.iter().map(|(_, loaded)| loaded.as_deref().unwrap_or(&empty));
     let work: Vec<_> = drafts.map(|draft| (draft, &draft.labelled[..])).collect();
@@ -48,17 +52,42 @@ pub fn run(
         }
     }
     let mut places = shard::places(&work, part.unwrap_or(Part { number: 1, count: 1 }), true);
-    let mut reports = Vec::new();
-    for place in places.iter().take_while(|_| !session.stopped()) {
+    // A problem with one solution and three samples would leave most cores idle while it is compiled.
+    let has_solutions = work.iter().flat_map(|(_, labelled)| *labelled).any(Submission::is_solution);
+    let reports = in_lanes(session, if has_solutions { session.jobs } else { 1 }, &places, |place| {
         let (folder, loaded) = &found[place.problem];
-        reports.push(match loaded {
+        match loaded {
             Ok(problem) => check(session, problem, &place.pick(&problem.labelled), policy)
                 .unwrap_or_else(|error| unloadable(folder, &error)),
             Err(error) => unloadable(folder, error),
-        });
-    }
+        }
+    });
     places.truncate(reports.len());
     (reports, part.map(|part| Shard { part, fingerprints, places }))
+}
+
+/// The reports of the first places, up to an interruption. The lanes wait for the pool, so they cannot be part of it.
+fn in_lanes(
+    session: &Session,
+    lanes: usize,
+    places: &[Place],
+    work: impl Fn(&Place) -> ProblemReport + Sync,
+) -> Vec<ProblemReport> {
+    let (next, reports) = (AtomicUsize::new(0), places.iter().map(|_| OnceLock::new()).collect::<Vec<_>>());
+    let lane = || {
+        while !session.stopped()
+            && let index = next.fetch_add(1, Ordering::Relaxed)
+            && let Some(place) = places.get(index)
+        {
+            reports[index].get_or_init(|| work(place));
+        }
+    };
+    std::thread::scope(|scope| {
+        // If the machine has no thread to spare, this one does all the work.
+        (1..lanes.min(places.len())).for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, lane));
+        lane();
+    });
+    reports.into_iter().map_while(OnceLock::into_inner).collect()
 }
 
 /// The problems that the arguments stand for, each once.
@@ -72,7 +101,7 @@ fn find_problems(session: &Session, folders: &[PathBuf], request: &Request) -> R
         if found.is_empty() {
             ensure!(
                 !folder.is_dir() || request.flags.reference.is_some() || problem::is_enclosed(folder),
-                "no problem in {}; to check a bare folder of cases, add --reference{}",
+                "no problem in {}; to check a bare folder of cases, add --reference or --solutions{}",
                 folder.display(),
                 if passed_over.is_empty() { String::new() } else { format!(" (not read: {passed_over})") }
             );
@@ -99,7 +128,10 @@ fn check(session: &Session, problem: &Problem, labelled: &[Submission], policy: 
             }
         })
     });
-    note_repetition(&judge, &digests);
+    // A contestant did not choose the samples.
+    if problem.labelled.is_empty() || !problem.labelled.iter().all(Submission::is_solution) {
+        note_repetition(&judge, &digests);
+    }
     note_idleness(&judge);
     try_checker(&judge);
     let submissions = judge_labelled(&judge, labelled, &trials, policy);

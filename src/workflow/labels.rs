@@ -26,17 +26,18 @@ pub fn review(judge: &Judge, labelled: &[Submission], mut submissions: Vec<Submi
             judge.note(Finding::new(FindingKind::MissingToolchain, path, format!("not judged: {}", report.message)));
             continue;
         }
-        let breach = label.rules.iter().find_map(|rule| breach(judge, rule, report));
+        let breach = label.rules.iter().find_map(|rule| breach(judge, label, rule, report));
         // A case that could not be judged might have gone against the label.
         let is_settled = breach.is_some()
             || report.cases.iter().any(|case| label.is_proven_by(case.verdict))
             || report.cases.iter().all(|case| case.skip_reason != Some(SkipReason::BadCase));
         report.as_labelled = is_settled.then_some(breach.is_none());
         if let Some(breach) = breach {
+            let lead = if submission.is_solution() { String::new() } else { format!("labelled {}, but ", label.name) };
             judge.note(Finding::new(
                 FindingKind::UnexpectedVerdict,
                 path,
-                format!("labelled {}, but {breach}{}", label.name, interpreter_advice(problem, label, report)),
+                format!("{lead}{breach}{}", interpreter_advice(problem, label, report)),
             ));
         } else if label.is_accepted()
             && let Some(slowest) = report.slowest()
@@ -47,13 +48,13 @@ pub fn review(judge: &Judge, labelled: &[Submission], mut submissions: Vec<Submi
                 format!("takes {taken:.0} ms of its {limit} ms on {}; a slower machine may fail it", slowest.name);
             judge.note(Finding::new(FindingKind::NearLimit, path, message));
         }
-        report.limit_needed = limit_needed(problem, label, report);
+        report.limit_needed = if submission.is_solution() { None } else { limit_needed(problem, label, report) };
     }
     judge.report(submissions)
 }
 
 /// How the results go against a rule, if they do.
-fn breach(judge: &Judge, rule: &Expectation, report: &SubmissionReport) -> Option<String> {
+fn breach(judge: &Judge, label: &Label, rule: &Expectation, report: &SubmissionReport) -> Option<String> {
     if report.cases.is_empty() {
         return (!rule.permitted.contains(&report.verdict))
             .then(|| format!("got {}: {}", report.verdict, report.reason()));
@@ -66,6 +67,10 @@ fn breach(judge: &Judge, rule: &Expectation, report: &SubmissionReport) -> Optio
         && let Some(first) = cases.iter().position(|case| case.verdict.is_failure())
     {
         cases.truncate(first + 1);
+    }
+    // The cases after the one that proves a label run only for the score.
+    if let Some(proof) = cases.iter().position(|case| label.is_proven_by(case.verdict)) {
+        cases.truncate(proof + 1);
     }
     if let Some(case) = cases.iter().find(|case| case.verdict.is_failure() && !rule.permitted.contains(&case.verdict)) {
         return Some(format!("got {} on {}: {}", case.verdict, case.name, case.message));

@@ -18,6 +18,7 @@ pub mod merge;
 pub mod previous;
 pub mod regen;
 pub mod shard;
+mod solutions;
 pub mod stress;
 pub mod test;
 pub mod time_limit;
@@ -27,7 +28,7 @@ use rayon::prelude::*;
 
 use crate::files::text::counted;
 use crate::judge::{Defect, Event, Judge};
-use crate::model::{Case, MissingAnswers};
+use crate::model::Case;
 use crate::problem::Problem;
 
 /// Does `work` for each of the cases on all cores, and turns what goes wrong into findings.
@@ -53,9 +54,8 @@ fn for_each_case<'c>(
 
 /// Without an answer or a way to make one, nothing could be said about a program's output.
 fn require_answers(problem: &Problem) -> Result<()> {
-    let mut unanswered =
-        problem.cases.iter().filter(|case| !case.has_answer && problem.missing_answers != MissingAnswers::AreEmpty);
-    if let (Some(case), None) = (unanswered.next(), &problem.reference) {
+    let mut unanswered = problem.cases.iter().filter(|case| problem.lacks_answer(case));
+    if let Some(case) = unanswered.next() {
         let others = match unanswered.count() {
             0 => String::new(),
             count => format!(" (and so for {})", counted(count, "more input")),

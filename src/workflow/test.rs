@@ -1,23 +1,12 @@
 //! `test`: one program on every case.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use crate::files::tree;
 use crate::judge::{Judge, Policy, Purpose, Session, judge_all, try_checker};
-use crate::model::{Content, ProblemReport, SkipReason, Source, Submission, Tool};
+use crate::model::{Content, Finding, FindingKind, Original, ProblemReport, SkipReason, Source, Submission, Tool};
 use crate::problem::{Coursework, Problem};
-
-/// The program that the command line names, as a file or folder or with `--cmd`.
-pub fn solution(path: Option<&Path>, command: Option<&str>, language: Option<&str>) -> Result<Option<Submission>> {
-    let Some(path) = path else {
-        return Ok(command.map(|line| Submission::new(line, line, Content::Command(line.to_owned()))));
-    };
-    ensure!(path.exists(), "{} does not exist; to judge a command line, use --cmd", path.display());
-    let source = Source { language: language.map(str::to_owned), ..Source::at(path) };
-    Ok(Some(Submission::new(tree::name_of(path), path.display().to_string(), Content::Tool(Tool::Program(source)))))
-}
 
 /// Of an assignment's problems, a lone file is judged on those that it is meant for.
 pub fn run(
@@ -35,6 +24,22 @@ pub fn run(
     Ok(reports)
 }
 
+/// The files outside the solution and the problem that their programs include or import, or would if they existed.
+pub fn followed_paths(session: &Session, work: &Coursework, solution: Option<&Submission>) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for problem in &work.problems {
+        let Ok(judge) = Judge::new(session, problem, &[]) else { continue };
+        let own = solution.and_then(|own| own.tool()?.source()).map(|source| problem.with_rules(source));
+        let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source);
+        let tools = checkers.chain(problem.reference.iter().filter_map(Tool::source));
+        for source in own.into_iter().chain(tools.map(|source| problem.with_library(source))) {
+            paths.extend(judge.tools.builder.bundle(&source).into_iter().flat_map(|bundle| bundle.followed.sought));
+            paths.push(source.path);
+        }
+    }
+    paths
+}
+
 /// Without a solution, the reference is held against the answer files.
 fn run_one(
     session: &Session,
@@ -42,8 +47,19 @@ fn run_one(
     solution: Option<&Submission>,
     policy: Policy,
 ) -> Result<ProblemReport> {
-    super::require_answers(problem)?;
+    if solution.is_none() {
+        super::require_answers(problem)?;
+    }
     let judge = Judge::new(session, problem, &[])?;
+    for case in problem.cases.iter().filter(|case| problem.lacks_answer(case)) {
+        let advice = match &problem.copy_of {
+            Some(Original::Cph(_)) => "fill in its expected output".to_owned(),
+            Some(_) => "name a solution with --reference".to_owned(),
+            None => format!("add {}, or name a solution with --reference", case.answer.display()),
+        };
+        let place = if problem.copy_of.is_some() { format!("case {}", case.name).into() } else { case.chief_file() };
+        judge.note(Finding::new(FindingKind::MissingAnswer, &place, format!("it has no answer file; {advice}")));
+    }
     if let Some(id) = solution.and_then(|own| own.tool()?.source()?.language.as_ref()) {
         judge.tools.builder.languages.by_id(id)?;
     }

@@ -1,0 +1,112 @@
+//! The program of `test` and `stress`, and the problem that it is judged on.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use super::job::Job;
+use crate::files::{text, tree};
+use crate::language::Languages;
+use crate::model::{Content, Source, Submission, Tool, Tuning};
+use crate::problem::{Coursework, Located, locate};
+
+#[derive(Args)]
+pub struct SolutionFlags {
+    /// A folder of cases, a problem, or a built-in name such as boj-2206. Alone, a source file finds its own cases.
+    #[arg(value_name = "PROBLEM|SOURCE")]
+    problem: PathBuf,
+    /// A source file, a folder of sources, a script or a binary
+    solution: Option<PathBuf>,
+    /// Judge this command line instead
+    #[arg(long, value_name = "LINE", conflicts_with = "solution")]
+    cmd: Option<String>,
+    /// The solution's language, such as pypy, if its extension does not tell
+    #[arg(long, value_name = "ID", conflicts_with = "cmd")]
+    language: Option<String>,
+    /// Build C, C++ or Rust with warnings, sanitizers and checked containers, and raise the limits
+    #[arg(long, conflicts_with = "cmd")]
+    debug: bool,
+    /// Define a macro, such as LOCAL or N=10 (repeatable)
+    #[arg(short = 'D', long, value_name = "NAME", conflicts_with = "cmd", value_parser = definition)]
+    define: Vec<String>,
+}
+
+fn definition(text: &str) -> Result<String, &'static str> {
+    let name = text.split('=').next().unwrap_or_default();
+    let is_name =
+        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_name.then(|| text.to_owned()).ok_or("write NAME or NAME=VALUE, with letters, digits and _ in the name")
+}
+
+/// What a command works on.
+pub struct Subject {
+    pub work: Coursework,
+    /// Without one, it is the reference that is judged.
+    pub solution: Option<Submission>,
+}
+
+impl SolutionFlags {
+    /// The source, if it was given in the place of a problem.
+    fn lone_source(&self) -> Option<&Path> {
+        (self.solution.is_none() && self.cmd.is_none() && locate::is_program(&self.problem)).then_some(&*self.problem)
+    }
+
+    fn submission(&self) -> Result<Option<Submission>> {
+        let tuning = Tuning { debug: self.debug, macros: self.define.clone() };
+        let Some(path) = self.solution.as_deref().or(self.lone_source()) else {
+            ensure!(
+                self.language.is_none() && tuning == Tuning::default(),
+                "--language, --debug and -D are for a solution; name one after {}",
+                self.problem.display()
+            );
+            return Ok(self.cmd.as_ref().map(|line| Submission::new(line, line, Content::Command(line.clone()))));
+        };
+        ensure!(path.exists(), "{} does not exist; to judge a command line, use --cmd", path.display());
+        let source = Source { language: self.language.clone(), follows_imports: true, tuning, ..Source::at(path) };
+        Ok(Some(Submission::new(tree::name_of(path), path.display().to_string(), Content::Tool(Tool::Program(source)))))
+    }
+
+    fn place_of(source: &Path, job: &Job) -> Result<Option<Located>> {
+        locate::problem_of(source, &Languages::load(None, job.request.languages.as_deref())?)
+    }
+
+    pub fn load(&self, job: &Job) -> Result<Subject> {
+        let solution = self.submission()?;
+        let Some(source) = self.lone_source() else {
+            return Ok(Subject { work: job.load(&self.problem, solution.as_ref())?, solution });
+        };
+        let problem = match Self::place_of(source, job) {
+            // Only the settings of a problem matter where the inputs are generated.
+            Ok(None) | Err(_) if job.request.may_lack_cases => {
+                Located::without_cases(tree::folder_of(source)).load(&job.request, &job.session.cache)?
+            }
+            place => {
+                let place = place?.with_context(|| no_cases(source))?;
+                let problem = place.load(&job.request, &job.session.cache)?;
+                problem.with_finding(place.note(source, &problem))
+            }
+        };
+        let work = Coursework { assignment: None, problems: vec![problem] };
+        job.spare(&work, solution.as_ref())?;
+        Ok(Subject { work: job.with_time_limits(work)?, solution })
+    }
+
+    /// The files and folders that the command line leads to.
+    pub fn paths(&self, job: &Job) -> Vec<PathBuf> {
+        let named = self.cmd.iter().flat_map(|line| shlex::split(line).unwrap_or_default());
+        let mut paths: Vec<_> = named.map(PathBuf::from).filter(|path| path.is_file()).collect();
+        paths.extend(self.solution.iter().chain([&self.problem]).cloned());
+        let place = self.lone_source().and_then(|source| Self::place_of(source, job).ok()?);
+        paths.extend(place.iter().flat_map(Located::watched));
+        paths
+    }
+}
+
+fn no_cases(source: &Path) -> String {
+    let source = text::shell_word(&source.to_string_lossy());
+    format!(
+        "no cases were found for {source}; put pairs such as 1.in and 1.out into a folder test beside it, or name their \
+         folder: judgekit test FOLDER {source}"
+    )
+}

@@ -1,0 +1,168 @@
+//! Finds the cases of a source file, where oj, atcoder-cli, cf-tool and cph leave them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::ownership::{self, Owned};
+use super::request::Request;
+use super::resolve::Problem;
+use super::{cph, enclosing, formats, listing, load, named_programs, naming, packed};
+use crate::files::cache::Cache;
+use crate::files::{text, tree};
+use crate::language::Languages;
+use crate::model::{Finding, FindingKind};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Located {
+    /// A problem, a folder of cases, or a file of cph.
+    pub path: PathBuf,
+    /// If set, only these files of that folder are sought for cases.
+    files: Option<Vec<PathBuf>>,
+    /// The folder holds other problems too.
+    pub is_shared: bool,
+}
+
+impl Located {
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), files: None, is_shared: false }
+    }
+
+    pub fn without_cases(folder: &Path) -> Self {
+        Self { files: Some(Vec::new()), ..Self::at(folder) }
+    }
+
+    pub fn load(&self, request: &Request, cache: &Cache) -> Result<Problem> {
+        match &self.files {
+            None => load::load(&self.path, request, cache),
+            files => load::load_folder(&self.path, None, None, &Request { files: files.clone(), ..request.clone() }),
+        }
+    }
+
+    /// What can change its cases. A large folder is not looked through for that.
+    pub fn watched(&self) -> Vec<PathBuf> {
+        match &self.files {
+            None => vec![self.path.clone()],
+            Some(files) => files.iter().map(|file| self.path.join(file)).collect(),
+        }
+    }
+
+    /// Tells the user which cases were taken.
+    pub fn note(&self, source: &Path, problem: &Problem) -> Finding {
+        let inputs = problem.whole().cases.iter().map(|case| case.input.strip_prefix(".").unwrap_or(&case.input));
+        let folders: BTreeSet<_> = inputs.clone().map(tree::folder_of).collect();
+        let place = match &self.files {
+            None => self.path.display().to_string(),
+            Some(_) if self.is_shared || folders.contains(Path::new(".")) => text::listed(inputs.map(Path::display), 3),
+            Some(_) => text::listed(folders.iter().map(|own| own.display()), 3),
+        };
+        Finding::new(FindingKind::Guess, source, format!("its cases are taken from {place}")).into_note()
+    }
+}
+
+/// Whether this is a file that can only be meant as a program.
+pub fn is_program(path: &Path) -> bool {
+    path.is_file() && formats::of_file(path).is_none() && !packed::is_zip(path) && !cph::is_saved(path)
+}
+
+/// `None` if there are no cases for it, and an error if it is not clear which are its own.
+pub fn cases_of(source: &Path, languages: &Languages) -> Result<Option<Located>> {
+    if let Some(saved) = cph::find(source)? {
+        return Ok(Some(Located { is_shared: true, ..Located::at(saved) }));
+    }
+    let home = tree::folder_of(source);
+    // As from `src/bin/a.rs` up to the folder that holds `src`.
+    let above =
+        |folder: &PathBuf| named_programs::holds_sources(&tree::real_path(folder)).then(|| listing::above(folder));
+    for folder in std::iter::successors(Some(home.to_owned()), above) {
+        if let Some(located) = in_folder(&folder, source, languages)? {
+            return Ok(Some(located));
+        }
+    }
+    Ok(None)
+}
+
+/// The same or, failing that, the problem that the source lies in, as a labelled submission does.
+pub fn problem_of(source: &Path, languages: &Languages) -> Result<Option<Located>> {
+    Ok(cases_of(source, languages)?.or_else(|| enclosing::root_of(tree::folder_of(source)).map(Located::at)))
+}
+
+fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Option<Located>> {
+    if formats::is_configured(folder) {
+        return Ok(Some(Located::at(folder)));
+    }
+    let name = PathBuf::from(tree::name_of(source));
+    let case_folders: Vec<_> = subfolders(folder)?.into_iter().filter(|own| is_case_folder(own)).collect();
+    for parent in [folder].into_iter().chain(case_folders.iter().map(PathBuf::as_path)) {
+        for own in subfolders(parent)?.iter().filter(|own| ownership::is_own_folder(&tree::name_of(own), &name)) {
+            if formats::is_configured(own) || !case_files(own, languages)?.is_empty() {
+                return Ok(Some(Located::at(own.strip_prefix(".").unwrap_or(own))));
+            }
+        }
+    }
+    let files = case_files(folder, languages)?;
+    if files.is_empty() {
+        return Ok(None);
+    }
+    let beside = tree::children(tree::folder_of(source))?;
+    let mut neighbours: Vec<_> = beside.iter().map(|path| PathBuf::from(tree::name_of(path))).collect();
+    neighbours.retain(|own| *own != name && languages.is_source_of_any(own) && !named_programs::is_tool(own));
+    let located = |files, is_shared| Some(Located { path: folder.to_owned(), files: Some(files), is_shared });
+    match ownership::of(&name, &tree::name_of(&tree::real_path(folder)), &neighbours, &files) {
+        Owned::All => Ok(located(files, false)),
+        Owned::Some(own) if own.is_empty() => Ok(None),
+        Owned::Some(own) => Ok(located(own, true)),
+        Owned::Unclear => {
+            let example = folder.join(files.iter().find(|own| is_input(own, languages)).unwrap_or(&files[0]));
+            let example = example.strip_prefix(".").unwrap_or(&example);
+            let [place, source] =
+                [tree::folder_of(example), source].map(|own| text::shell_word(&own.to_string_lossy()));
+            bail!(
+                "several problems share this folder, so cases such as {} may not be for {source}; if all of them are, \
+                 run: judgekit test {place} {source}",
+                example.display()
+            )
+        }
+    }
+}
+
+fn subfolders(folder: &Path) -> Result<Vec<PathBuf>> {
+    Ok(tree::children(folder)?.into_iter().filter(|own| own.is_dir()).collect())
+}
+
+fn is_case_folder(folder: &Path) -> bool {
+    let name = tree::name_of(folder);
+    listing::is_generic(folder)
+        || naming::is_folder_apart(&name)
+        || ["sample", "samples", "example", "examples"].contains(&&*name.to_lowercase())
+}
+
+fn is_input(file: &Path, languages: &Languages) -> bool {
+    naming::may_be_input(&file.to_string_lossy()) && !languages.is_source_of_any(file)
+}
+
+/// The files in folders such as `test`, or else those in `folder` itself, if there is an input among them.
+/// Other folders may be other problems.
+fn case_files(folder: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
+    let (mut inner, mut loose) = (Vec::new(), Vec::new());
+    for path in tree::children(folder)? {
+        let name = PathBuf::from(path.file_name().unwrap_or_default());
+        if !path.is_dir() {
+            loose.push(name);
+        } else if is_case_folder(&path) {
+            inner.extend(listing::files(&path, Path::new(""))?.iter().map(|file| name.join(file)));
+        }
+    }
+    // A lone `input.txt` is its author's scratch file, and an `output.txt` beside it what the program printed last.
+    let is_scratch = |file: &PathBuf| {
+        naming::input(&file.to_string_lossy()).is_some_and(|own| own.naming == naming::InputName::Lone)
+    };
+    let is_case =
+        |file: &PathBuf| is_input(file, languages) && !is_scratch(file) && !tree::is_native_program(&folder.join(file));
+    let mut files = [inner, loose].into_iter().find(|files| files.iter().any(is_case)).unwrap_or_default();
+    files.retain(|file| {
+        !is_scratch(file) && (file.extension().is_some() || !tree::is_native_program(&folder.join(file)))
+    });
+    Ok(files)
+}

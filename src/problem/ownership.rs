@@ -1,0 +1,142 @@
+//! Tells by names alone whether a folder's cases are for one problem, and else which are a source's own. No I/O.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::naming;
+
+/// These say what a file is, and not which problem it is for.
+const COMMON_WORDS: [&str; 16] = [
+    "main", "sol", "solution", "test", "tests", "sample", "samples", "example", "case", "in", "input", "out", "output",
+    "ans", "gen", "random",
+];
+
+#[derive(Debug, PartialEq)]
+pub enum Owned {
+    All,
+    /// The folder is shared, and these files are named for the source. There may be none.
+    Some(Vec<PathBuf>),
+    /// The folder is shared, and its cases do not say whose they are.
+    Unclear,
+}
+
+/// `abc300_A2.in` has `abc`, `300`, `a` and `2`.
+fn words(path: &Path) -> Vec<String> {
+    let letters: Vec<_> = path.with_extension("").to_string_lossy().to_lowercase().chars().collect();
+    let runs = letters.chunk_by(|a, b| (a.is_alphabetic(), a.is_numeric()) == (b.is_alphabetic(), b.is_numeric()));
+    runs.filter(|run| run[0].is_alphanumeric()).map(String::from_iter).collect()
+}
+
+fn is_number(word: &str) -> bool {
+    word.starts_with(char::is_numeric)
+}
+
+fn is_letter(word: &str) -> bool {
+    matches!(word.as_bytes(), [b'a'..=b'h'])
+}
+
+/// The words at the start of a source's name that identify a problem, as in `a2`, `1850A`, `abc300_a`, `p1` and `1000`.
+fn problem_id(name: &[String]) -> Option<&[String]> {
+    static ID: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:(?:[a-z]+ )?\d+ )?[a-h] |^(?:[a-z]+ )?\d{3,} |^(?:(?:p|q|prob|problem|task|ex) )?\d+ ")
+            .expect("the pattern is valid")
+    });
+    Some(&name[..ID.find(&(name.join(" ") + " "))?.as_str().matches(' ').count()])
+}
+
+/// A small number at the end only counts the cases.
+fn is_named(file: &[String], name: &[String]) -> bool {
+    let is_count = matches!(name, [only] if is_number(only) && only.len() < 3);
+    let file = if is_count { file.split_last().map_or(file, |(_, rest)| rest) } else { file };
+    !name.iter().all(|word| COMMON_WORDS.contains(&&**word)) && file.windows(name.len()).any(|part| part == name)
+}
+
+/// Whether a folder such as `a` or `A_tests` is named for the source.
+pub fn is_own_folder(folder: &str, source: &Path) -> bool {
+    let (mut folder, own) = (words(&Path::new(folder).with_added_extension("d")), words(source));
+    folder.pop_if(|last| ["test", "tests", "samples", "cases", "data"].contains(&&**last));
+    !folder.is_empty() && (folder == own || Some(&folder[..]) == problem_id(&own))
+}
+
+/// All are relative to the `folder` of this name. `neighbours` are the other sources in it.
+pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf]) -> Owned {
+    let own = words(source);
+    let (id, others) = (problem_id(&own), neighbours.iter().map(|path| words(path)).collect::<Vec<_>>());
+    let named: Vec<_> = files.iter().map(|path| (path, words(path))).collect();
+    let inputs = || named.iter().filter(|(path, _)| naming::may_be_input(&path.to_string_lossy())).map(|(_, own)| own);
+    let spelled = |name: &[String]| name.iter().filter(|word| !is_number(word)).count();
+    // `sum_of_pairs-1.in` is not for `sum.cpp` if there is a `sum_of_pairs.cpp`.
+    let is_anothers = |file: &[String]| {
+        let claims = |other: &&Vec<String>| !is_named(file, &own) || spelled(other) > spelled(&own);
+        others.iter().filter(|other| is_named(file, other)).any(|other| claims(&other))
+    };
+    // The letter or the long number that a case starts with, as in `test/b-1.in` and `1001-1.in`.
+    let tag = |file: &'_ [String]| {
+        let rest = &file[file.iter().take_while(|word| COMMON_WORDS.contains(&&***word)).count()..];
+        let is_like_own =
+            |word: &str| word.len() >= 3 && is_number(word) && id.is_some_and(|id| id[0].len() == word.len());
+        rest.first().filter(|word| is_letter(word) || (is_like_own(word) && rest.len() > 1)).cloned()
+    };
+    let is_foreign = |tag: &String| id.is_some_and(|id| !id.contains(tag));
+    let tags: BTreeSet<_> = inputs().filter_map(|file| tag(file)).collect();
+    let ids: BTreeSet<_> = others.iter().chain([&own]).filter_map(|name| problem_id(name)).collect();
+    let is_shared =
+        ids.len() > 1 || tags.len() > 1 || tags.iter().any(is_foreign) || inputs().any(|file| is_anothers(file));
+    if !is_shared || is_own_folder(folder, source) || (own == ["main"] && ids.len() < 2 && tags.len() < 2) {
+        return Owned::All;
+    }
+    for name in [Some(&own[..]), id].into_iter().flatten() {
+        let is_own = |file: &[String]| is_named(file, name) && (name != own || !is_anothers(file));
+        if inputs().any(|file| is_own(file)) {
+            return Owned::Some(
+                named.iter().filter(|(_, file)| is_own(file)).map(|(path, _)| (*path).clone()).collect(),
+            );
+        }
+    }
+    match inputs().all(|file| is_anothers(file) || tag(file).as_ref().is_some_and(is_foreign)) {
+        true => Owned::Some(Vec::new()),
+        false => Owned::Unclear,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_gets_its_own_cases_or_none() {
+        // The first source is the one in question.
+        for (sources, files, expected) in [
+            ("main.cpp brute.cpp gen.py", "test/sample-1.in", "all"),
+            ("a.cpp a1.cpp a_slow.py", "in1.txt in2.txt", "all"),
+            ("a.cpp", "test/sample-1.in a.in", "all"),
+            ("1.cpp", "1.in 2.in", "all"),
+            ("100.py", "99.in 100.in", "all"),
+            ("main.cpp greedy.cpp", "test/greedy_killer.in test/1.in", "all"),
+            ("brute.cpp a.cpp", "a1.in a2.in", "all"),
+            ("a.cpp b.cpp", "a1.in a1.out b1.in b1.out", "a1.in a1.out"),
+            ("B.cpp", "test/A-1.in test/B-1.in", "test/B-1.in"),
+            ("A_Two_Sum.cpp B_Trees.cpp", "in_a1.txt in_b1.txt", "in_a1.txt"),
+            ("a2.cpp a1.cpp", "a1-1.in a2-1.in", "a2-1.in"),
+            ("1000.py", "1000-1.in 1001-1.in", "1000-1.in"),
+            ("1000.py 1001.py", "1000.in 1001.in", "1000.in"),
+            ("sum.cpp sum_of_pairs.cpp", "sum-1.in sum_of_pairs-1.in", "sum-1.in"),
+            ("c.cpp a.cpp", "a1.in b1.in", ""),
+            ("knapsack.cpp dice.cpp", "dice1.in", ""),
+            ("a.cpp b.cpp", "test/sample-1.in", "unclear"),
+            ("1.cpp 2.cpp", "1.in 2.in", "unclear"),
+            ("main.cpp", "a1.in b1.in", "unclear"),
+        ] {
+            let [sources, files] = [sources, files].map(|list| list.split(' ').map(PathBuf::from).collect::<Vec<_>>());
+            let found = match of(&sources[0], "contest", &sources[1..], &files) {
+                Owned::All => "all".into(),
+                Owned::Unclear => "unclear".into(),
+                Owned::Some(own) => own.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" "),
+            };
+            assert_eq!(found, expected, "{sources:?}");
+        }
+    }
+}
