@@ -53,7 +53,7 @@ impl SolutionFlags {
     }
 
     fn submission(&self) -> Result<Option<Submission>> {
-        let tuning = Tuning { debug: self.debug, macros: self.define.clone() };
+        let tuning = Tuning { debug: self.debug, macros: self.define.clone(), ..Tuning::default() };
         let Some(path) = self.solution.as_deref().or(self.lone_source()) else {
             ensure!(
                 self.language.is_none() && tuning == Tuning::default(),

@@ -35,7 +35,7 @@ pub fn findings(submission: &Submission, bundle: &Bundle, provided: &[Provided])
 
 /// Names the `--debug` or `-D` that the program's build has no place for.
 fn unused_tuning(submission: &Submission, bundle: &Bundle) -> Option<Finding> {
-    let Tuning { debug, macros } = &submission.tool()?.source()?.tuning;
+    let Tuning { debug, macros, .. } = &submission.tool()?.source()?.tuning;
     let language = bundle.kind.language().filter(|_| bundle.lines.is_none());
     let mut unused: Vec<_> =
         (macros.iter().filter(|own| language.and_then(|known| known.word_for_macro(own)).is_none()))

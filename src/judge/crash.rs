@@ -9,17 +9,17 @@ use crate::files::text;
 const MOST_FRAMES_SHOWN: usize = 4;
 const MOST_CHARACTERS: usize = 200;
 
-/// Where a report starts, and what went wrong as its first group. A failed check is followed by the report of its
-/// abort, so the earliest match counts.
-const HEADLINES: [&str; 8] = [
-    r"(?m)^(?:/\S+:\d+:\n)?In function:\n(?:.*\n)*?Error: ((?:.+\n)+)",
-    r"(?m)^\S.*: runtime error: (.+)",
-    r"(?m)^\S.*: (Assertion .* failed)",
-    r"(?m)^.*(assertion .* failed: .+)",
-    r"(?m)^terminate called after (throwing an instance of .+(?:\n +what.*)?)",
-    r"(?m)^(?:=+\n|AddressSanitizer:DEADLYSIGNAL\n)*==\d+==ERROR: \w+Sanitizer: (.+?)(?: on | \(| 0x|: |$)",
-    r"(?m)^thread .* panicked at .*\n(.+)",
-    r"(?m)^thread .* has (overflowed its stack)",
+/// How a report starts, and what to call its error. A failed check is followed by the report of its abort, so the
+/// earliest match counts.
+const HEADLINES: [(&str, &str); 8] = [
+    (r"(?m)^(?:/\S+:\d+:\n)?In function:\n(?:.*\n)*?Error: ((?:.+\n)+)", "$1"),
+    (r"(?m)^\S.*: runtime error: (.+)", "$1"),
+    (r"(?m)^\S.*: Assertion (.*) failed", "the assertion $1 failed"),
+    (r"(?m)^\S.*: assertion .* failed: (.+)", "$1"),
+    (r"(?m)^terminate called after throwing an instance of '(.+)'(?:\n +what\(\)(.*))?", "uncaught $1$2"),
+    (r"(?m)^(?:=+\n|AddressSanitizer:DEADLYSIGNAL\n)*==\d+==ERROR: \w+Sanitizer: (.+?)(?: on | \(| 0x|: |$)", "$1"),
+    (r"(?m)^thread .* panicked at .*\n(.+)", "$1"),
+    (r"(?m)^thread .* has overflowed its stack", "stack overflow"),
 ];
 /// The lines of a sanitizer's report that tell more than its headline.
 const DETAILS: [&str; 6] =
@@ -28,35 +28,37 @@ const DETAILS: [&str; 6] =
 pub struct Crash {
     /// Such as `heap-buffer-overflow at a.cpp:3`.
     pub headline: String,
+    /// The same with the place first.
+    pub brief: String,
     /// Standard error without the report's maps and its frames in libraries.
     pub stderr: String,
 }
 
 /// `sources` are the program's own files, without those that it includes.
 pub fn read(stderr: &str, sources: &[String]) -> Option<Crash> {
-    static PATTERNS: LazyLock<[Regex; 8]> =
-        LazyLock::new(|| HEADLINES.map(|own| Regex::new(own).expect("the pattern is valid")));
-    let found =
-        PATTERNS.iter().filter_map(|own| own.captures(stderr)).min_by_key(|own| own.get(0).map(|all| all.start()))?;
-    let (before, report) = stderr.split_at(found.get(0)?.start());
-    let what = match found[1].split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches('.') {
+    static PATTERNS: LazyLock<[(Regex, &str); 8]> =
+        LazyLock::new(|| HEADLINES.map(|(own, name)| (Regex::new(own).expect("the pattern is valid"), name)));
+    let matches = PATTERNS.iter().filter_map(|(pattern, name)| Some((pattern.captures(stderr)?, name)));
+    let (found, name) = matches.min_by_key(|(found, _)| found.get(0).map(|all| all.start()))?;
+    let ((before, report), mut what) = (stderr.split_at(found.get(0)?.start()), String::new());
+    found.expand(name, &mut what);
+    let what = match what.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches('.') {
         "SEGV" | "BUS" => "invalid memory access".to_owned(),
         "FPE" => "division by zero".to_owned(),
         "ABRT" => "abort".to_owned(),
         what => text::shorten(what, MOST_CHARACTERS),
     };
-    let mut places = report.lines().filter_map(place);
+    let places: Vec<_> = report.lines().filter_map(place).collect();
     let is_in_source =
-        |place: &String| place.rsplit_once(':').is_some_and(|(file, _)| sources.iter().any(|own| own == file));
-    let headline = match places.next() {
-        Some(first) if !is_in_source(&first) => match places.find(is_in_source) {
-            Some(caller) => format!("{what} at {first}, called from {caller}"),
-            None => format!("{what} at {first}"),
-        },
-        Some(first) => format!("{what} at {first}"),
-        None => what,
-    };
-    Some(Crash { headline: text::printable(&headline), stderr: format!("{before}{}", essentials(report)) })
+        |place: &&String| place.rsplit_once(':').is_some_and(|(file, _)| sources.iter().any(|own| own == file));
+    let (first, own) = (places.first(), places.iter().find(is_in_source));
+    let mut headline = what.clone();
+    headline.extend(first.map(|place| format!(" at {place}")));
+    headline.extend(own.filter(|_| own != first).map(|place| format!(", called from {place}")));
+    let brief = own.or(first).map_or(what.clone(), |place| format!("{place}: {what}"));
+    let lines = before.trim_end().lines().map(str::to_owned).chain(essentials(report));
+    let [headline, brief] = [headline, brief].map(|own| text::printable(&own));
+    Some(Crash { headline, brief, stderr: lines.collect::<Vec<_>>().join("\n") })
 }
 
 /// The file and line that a frame or a headline names, unless that is in a library of the toolchain.
@@ -80,7 +82,7 @@ fn place(line: &str) -> Option<String> {
     (!place.starts_with('/') && !of_libraries.iter().any(|own| place.contains(own))).then(|| place.to_owned())
 }
 
-fn essentials(report: &str) -> String {
+fn essentials(report: &str) -> Vec<String> {
     let (mut kept, mut frames) = (Vec::<String>::new(), 0);
     for line in report.lines() {
         if DETAILS.iter().any(|own| line.contains(own)) {
@@ -94,5 +96,6 @@ fn essentials(report: &str) -> String {
             frames += 1;
         }
     }
-    kept.join("\n")
+    // The headline has named a lone frame.
+    if kept.len() > 1 { kept } else { Vec::new() }
 }

@@ -71,7 +71,7 @@ impl Inspection<'_> {
             detail.stderr_path = self.keep(&Data::Bytes(whole.as_bytes().into()));
         }
         if let Some(crash) = crash {
-            ruling.message = crash.headline;
+            (ruling.message, detail.brief) = (crash.headline, Some(crash.brief));
         }
     }
 

@@ -17,7 +17,9 @@ use super::score;
 use super::session::{Event, Stop};
 use super::store::Log;
 use crate::files::{text, tree};
-use crate::model::{CaseResult, FindingKind, MissingAnswers, SkipReason, Submission, SubmissionReport, Tool, Verdict};
+use crate::model::{
+    CaseResult, FindingKind, Limits, MissingAnswers, SkipReason, Submission, SubmissionReport, Tool, Verdict,
+};
 
 const MOST_RETRIES_TOLD: usize = 5;
 
@@ -40,6 +42,8 @@ pub struct Policy<'a> {
     pub reuse: bool,
     /// Go on after a label is proven, with the cases that can still change the score of a problem with groups.
     pub wants_scores: bool,
+    /// Stop at the first run that passes the problem's own time limit, without a rerun. No such result is reported.
+    pub is_impatient: bool,
     /// Cases to run before the others, each told of as it ends.
     pub first: &'a [Arc<str>],
 }
@@ -49,6 +53,7 @@ impl Policy<'_> {
         let label = submission.label.as_ref().filter(|_| self.purpose == Purpose::Labels);
         let has_failed = label.map_or(verdict.is_failure(), |label| label.is_refuted_by(verdict));
         (label.is_some_and(|label| label.is_proven_by(verdict)) && !self.wants_scores)
+            || (self.is_impatient && verdict == Verdict::Tle)
             || (self.fail_fast && (has_failed || verdict == Verdict::Je))
     }
 }
@@ -180,7 +185,11 @@ impl<'p> Plan<'p> {
         judge.data.recover();
         let needs_every_result = self.policy.purpose == Purpose::Verdicts && !self.policy.fail_fast;
         match judge.contestant(submission, self.policy.reuse && needs_every_result) {
-            Ok(contestant) => {
+            Ok(mut contestant) => {
+                if self.policy.is_impatient {
+                    let limits = Limits { time: judge.problem.limits.time, ..contestant.limits };
+                    contestant = Contestant::without_reruns(contestant.runnable, limits);
+                }
                 let helpers = judge.session.jobs.min(self.order.len()).max(1);
                 for underway in std::iter::repeat_n(Arc::new(self.prepare(number, contestant)), helpers) {
                     scope.spawn(move |_| self.work_on(underway));

@@ -243,9 +243,16 @@ impl<'a> Builder<'a> {
         if let Some(hint) = blame::newer_syntax(&blueprint.bundle) {
             return NotBuilt::NoToolchain(format!("{hint}\n{words}"));
         }
-        // A compiler starts each complaint with a file's name, and that file was not denied to it.
-        let own = blueprint.bundle.files.iter().map(|file| format!("{}:", file.own_name.display()));
-        let complaints = own.fold(words.clone(), |words, name| words.replace(&name, ""));
+        // A compiler starts each complaint with a file's name and a place, and that file was not denied to it.
+        let own = blueprint
+            .bundle
+            .files
+            .iter()
+            .flat_map(|file| [':', '('].map(|end| format!("{}{end}", file.own_name.display())));
+        let complaints = match missing_header(&words) {
+            Some(header) => format!("{header} not found"),
+            None => own.fold(words.clone(), |words, name| words.replace(&name, "")),
+        };
         match self.access.denial_hint(&self.access.view_of(&blueprint.footprint).build(0), &complaints) {
             Some(hint) => NotBuilt::Rejected(format!("{words}\n{}", text::printable(&hint))),
             None if missing_header(&words).is_some() && !blueprint.bundle.followed.sought.is_empty() => {

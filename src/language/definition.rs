@@ -32,7 +32,9 @@ pub struct Language {
     pub standards: Vec<String>,
     /// What `--debug` adds to `compile`, in the place of the words that optimise or silence warnings.
     pub debug: Vec<String>,
-    /// And to `environment`.
+    /// Further words, whose checks can make a right program too slow for any limit.
+    pub slow_debug: Vec<String>,
+    /// What it adds to `environment`.
     pub debug_environment: BTreeMap<String, String>,
     /// The words for `-D NAME` and for `-D NAME=VALUE`.
     pub define: Vec<String>,
@@ -192,6 +194,7 @@ impl Language {
             tuned.environment.extend(self.debug_environment.clone());
             tuned.is_debug = true;
             words.extend(self.debug.iter().cloned());
+            words.extend(self.slow_debug.iter().filter(|_| !tuning.skips_slow_checks).cloned());
         }
         tuned.add_to_compile(&words);
         tuned.into()

@@ -36,6 +36,8 @@ pub struct Source {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Tuning {
     pub debug: bool,
+    /// The debug build does without the language's `slow_debug` words.
+    pub skips_slow_checks: bool,
     /// Each is `NAME` or `NAME=VALUE`.
     pub macros: Vec<String>,
 }

@@ -8,7 +8,6 @@ use super::failure::{self, Reader};
 use super::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
 use super::{Layout, Verbosity, findings};
 use crate::files::text::{counted, listed, printable};
-use crate::files::tree;
 use crate::model::{CaseResult, ProblemReport, SkipReason, SubmissionReport, Verdict};
 
 /// With more cases than this, only rows worth a look are shown.
@@ -19,6 +18,8 @@ const MOST_FAILURES_EXPLAINED: usize = 3;
 const MOST_OUTPUTS_SHOWN: usize = 10;
 /// The verdict, time and memory columns with their gaps.
 const FIXED_COLUMNS: usize = 32;
+/// For a followed file in the heading.
+const NAME_COLUMNS: usize = 20;
 const LEAST_REMARK_COLUMNS: usize = 10;
 /// Long names give way until a failure has this much room.
 const FAILURE_COLUMNS: usize = 28;
@@ -52,7 +53,7 @@ fn write_heading(
     line.extend(submission.telling_entry().map(|entry| format!(": {entry}")));
     line.extend(submission.language_and_standard().map(|both| format!(" ({both})")));
     if let names @ [_, ..] = &submission.followed_files[..] {
-        line += &format!(", with {}", listed(names.iter().map(|name| tree::name_of(name.as_ref())), 3));
+        line += &format!(", with {}", listed(names.iter().map(|name| style::clip_start(name, NAME_COLUMNS)), 2));
     }
     writeln!(out, "{}", style::clip(&line, columns))?;
     if submission.debug {

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::judge::{Judge, Policy, Purpose, Session, judge_all, try_checker};
-use crate::model::{Content, Finding, FindingKind, Original, ProblemReport, SkipReason, Source, Submission, Tool};
+use crate::model::{
+    Content, Finding, FindingKind, Original, ProblemReport, SkipReason, Source, Submission, SubmissionReport, Tool,
+    Tuning, Verdict,
+};
 use crate::problem::{Coursework, Problem};
 
 /// Of an assignment's problems, a lone file is judged on those that it is meant for.
@@ -74,5 +77,27 @@ fn run_one(
         }
     };
     try_checker(&judge);
-    Ok(judge.report(judge_all(&judge, &[submission], Policy { purpose, ..policy })))
+    Ok(judge.report(judge_with_fitting_checks(&judge, submission, Policy { purpose, ..policy })))
+}
+
+/// Checked iterators can make a sort forty times slower, and a heap far more. If they cost a debug build its time
+/// limit, it is judged without them.
+fn judge_with_fitting_checks(judge: &Judge, mut submission: Submission, policy: Policy) -> Vec<SubmissionReport> {
+    let has_slow_checks = |source: &Source| {
+        let bundle = judge.tools.builder.bundle(&judge.problem.with_rules(source));
+        bundle.is_ok_and(|own| own.kind.language().is_some_and(|own| own.is_debug && !own.slow_debug.is_empty()))
+    };
+    if let Some(source) =
+        submission.tool().and_then(Tool::source).filter(|own| own.tuning.debug && has_slow_checks(own))
+    {
+        let reports = judge_all(judge, std::slice::from_ref(&submission), Policy { is_impatient: true, ..policy });
+        let Some(slow) = reports[0].cases.iter().find(|case| case.verdict == Verdict::Tle || case.near_limit) else {
+            return reports;
+        };
+        let message = format!("iterators are not checked, as the build that checks them is too slow on {}", slow.name);
+        judge.note(Finding::new(FindingKind::Guess, &source.path, message).into_note());
+        let tuning = Tuning { skips_slow_checks: true, ..source.tuning.clone() };
+        submission.content = Content::Tool(Tool::Program(Source { tuning, ..source.clone() }));
+    }
+    judge_all(judge, &[submission], policy)
 }

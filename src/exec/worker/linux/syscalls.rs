@@ -22,7 +22,6 @@ const FORBIDDEN: &[c_long] = &[
     SYS_move_pages,
     SYS_setpriority,
     SYS_ioprio_set,
-    SYS_sched_setscheduler,
     SYS_sched_setparam,
     SYS_sched_setattr,
     SYS_unshare,
@@ -141,7 +140,8 @@ fn compile(answers: Vec<Answer>) -> Result<BpfProgram> {
 pub fn filter_worker(tier: Tier, landlock: u32) -> Result<()> {
     use SeccompCmpOp::{Eq, MaskedEq, Ne};
     let mut denied = Answer::new(EPERM, FORBIDDEN);
-    let mut ignored = Answer::new(0, &[]);
+    // Mono sets the policy of every thread, and complains on standard output if it may not.
+    let mut ignored = Answer::new(0, &[SYS_sched_setscheduler]);
     let mut unsupported = Answer::new(EOPNOTSUPP, EXTENDED_ATTRIBUTES);
     denied.when(SYS_clone, &[(0, MaskedEq(CLONE_NEWUSER as u64), CLONE_NEWUSER as u64)])?;
     denied.when(SYS_ptrace, &PTRACE_REQUESTS.map(|request| (0, Ne, request)))?;
