@@ -70,6 +70,10 @@ pub fn relative(path: &Path, start: &Path) -> PathBuf {
     start.iter().skip(shared).map(|_| OsStr::new("..")).chain(path.iter().skip(shared)).collect()
 }
 
+pub fn without_dot(path: &Path) -> &Path {
+    path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path)
+}
+
 /// As a shell takes it, with `~` for the home folder.
 pub fn with_tilde(path: &Path) -> String {
     let home = std::env::home_dir().filter(|home| home.parent().is_some());

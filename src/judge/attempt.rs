@@ -203,7 +203,7 @@ fn all_passes(
         let mut ruling = match ended {
             Ended::Ruled(ruling) => ruling,
             Ended::WithOutput(..) if tools.problem.lacks_answer(question.case) => {
-                Ruling::new(Verdict::Skip, "there is no answer to compare with")
+                Ruling::new(Verdict::Skip, "no answer to compare with")
             }
             Ended::WithOutput(output, interactors) => match (check_all(tools, &question, &output)?, interactors) {
                 (Ruling { verdict: Verdict::Ac, points: None, .. }, Some(interactors)) => interactors,

@@ -20,7 +20,7 @@ use super::{choices, code};
 use crate::checker;
 use crate::files::digest::Digest;
 use crate::files::memo::Memo;
-use crate::files::text;
+use crate::files::{text, tree};
 use crate::language::{Bundle, Language, NotBuilt, Program};
 use crate::model::{
     Allowance, Case, CaseInfo, CaseResult, Code, Content, Excerpt, Finding, FindingKind, Limits, ProblemReport,
@@ -318,7 +318,9 @@ impl<'a> Judge<'a> {
             let (answer, answer_extent) = Excerpt::into_fields(if failed { self.answer_start(index) } else { None });
             let input = if failed { self.data.input(case).ok() } else { None };
             let path_of = |data: Option<&Data>| match data {
-                Some(Data::File(path, _)) if self.session.is_for_author() => Some(path.display().to_string()),
+                Some(Data::File(path, _)) if self.session.is_for_author() => {
+                    Some(tree::without_dot(path).display().to_string())
+                }
                 _ => None,
             };
             let question = if failed { self.data.question(index).ok() } else { None };

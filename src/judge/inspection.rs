@@ -17,6 +17,7 @@ const STDERR_LINES_SHOWN: usize = 16;
 const VERBOSE_STDERR_LINES_SHOWN: usize = 60;
 /// Past this, a command keeps only small outputs.
 const MOST_BYTES_KEPT: u64 = 256 * MIB;
+const NAME_DIGITS: usize = 12;
 const SMALL_BYTES: u64 = 64 << 10;
 /// The first is the `float` checker's own.
 const TOLERANCES: [&str; 3] = ["float", "float:1e-4", "float:1e-2"];
@@ -81,7 +82,9 @@ impl Inspection<'_> {
         if data.len() > SMALL_BYTES && session.bytes_kept.fetch_add(data.len(), Ordering::Relaxed) > MOST_BYTES_KEPT {
             return None;
         }
-        let path = session.cache.place("printed", data.digest().ok()?).ok()?;
+        // A short name keeps the path on one line of a terminal.
+        let digest = data.digest().ok()?;
+        let path = session.cache.place("printed", digest).ok()?.with_file_name(&digest.to_string()[..NAME_DIGITS]);
         atomic::copy_into_place(&path, data.open().ok()?).ok()?;
         Some(path.display().to_string())
     }

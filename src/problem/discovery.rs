@@ -23,7 +23,7 @@ pub fn discover(folder: &Path, languages: &Languages) -> Result<Discovered> {
     while let Some(entry) = walk.next() {
         let entry = entry.with_context(|| format!("cannot search {}", folder.display()))?;
         let (name, is_top) = (entry.file_name(), entry.depth() == 0);
-        let path = if is_top { entry.path() } else { entry.path().strip_prefix(".").unwrap_or(entry.path()) };
+        let path = tree::without_dot(entry.path());
         let is_ignored = !is_top && (tree::is_litter(name) || tree::is_build_folder(name));
         let is_problem = !is_ignored
             && path.is_dir()

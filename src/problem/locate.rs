@@ -1,6 +1,6 @@
 //! Finds the cases of a source file, where oj, atcoder-cli, cf-tool and cph leave them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -50,7 +50,7 @@ impl Located {
 
     /// Tells the user which cases were taken.
     pub fn note(&self, source: &Path, problem: &Problem) -> Finding {
-        let inputs = problem.whole().cases.iter().map(|case| case.input.strip_prefix(".").unwrap_or(&case.input));
+        let inputs = problem.whole().cases.iter().map(|case| tree::without_dot(&case.input));
         let folders: BTreeSet<_> = inputs.clone().map(tree::folder_of).collect();
         let place = match &self.files {
             None => self.path.display().to_string(),
@@ -97,7 +97,7 @@ fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Opti
     for parent in [folder].into_iter().chain(case_folders.iter().map(PathBuf::as_path)) {
         for own in subfolders(parent)?.iter().filter(|own| ownership::is_own_folder(&tree::name_of(own), &name)) {
             if formats::is_configured(own) || !case_files(own, languages)?.is_empty() {
-                return Ok(Some(Located::at(own.strip_prefix(".").unwrap_or(own))));
+                return Ok(Some(Located::at(tree::without_dot(own))));
             }
         }
     }
@@ -109,13 +109,14 @@ fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Opti
     let mut neighbours: Vec<_> = beside.iter().map(|path| PathBuf::from(tree::name_of(path))).collect();
     neighbours.retain(|own| *own != name && languages.is_source_of_any(own) && !named_programs::is_tool(own));
     let located = |files, is_shared| Some(Located { path: folder.to_owned(), files: Some(files), is_shared });
-    match ownership::of(&name, &tree::name_of(&tree::real_path(folder)), &neighbours, &files) {
+    let inputs = inputs_among(&files, languages);
+    match ownership::of(&name, &tree::name_of(&tree::real_path(folder)), &neighbours, &files, &inputs) {
         Owned::All => Ok(located(files, false)),
         Owned::Some(own) if own.is_empty() => Ok(None),
         Owned::Some(own) => Ok(located(own, true)),
         Owned::Unclear => {
-            let example = folder.join(files.iter().find(|own| is_input(own, languages)).unwrap_or(&files[0]));
-            let example = example.strip_prefix(".").unwrap_or(&example);
+            let example = folder.join(inputs[0]);
+            let example = tree::without_dot(&example);
             let [place, source] =
                 [tree::folder_of(example), source].map(|own| text::shell_word(&own.to_string_lossy()));
             bail!(
@@ -138,8 +139,14 @@ fn is_case_folder(folder: &Path) -> bool {
         || ["sample", "samples", "example", "examples"].contains(&&*name.to_lowercase())
 }
 
-fn is_input(file: &Path, languages: &Languages) -> bool {
-    naming::may_be_input(&file.to_string_lossy()) && !languages.is_source_of_any(file)
+/// A name such as `test_in_1.txt` counts only if its answer is there.
+fn inputs_among<'a>(files: &'a [PathBuf], languages: &Languages) -> Vec<&'a PathBuf> {
+    let all: HashSet<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    let is_input = |name: &str| {
+        let has_answer = |input: naming::Input| input.answers.iter().any(|(_, answer)| all.contains(&**answer));
+        naming::may_be_input(name) || naming::input(name).is_some_and(has_answer)
+    };
+    files.iter().filter(|file| !languages.is_source_of_any(file) && is_input(&file.to_string_lossy())).collect()
 }
 
 /// The files in folders such as `test`, or else those in `folder` itself, if there is an input among them.
@@ -155,14 +162,8 @@ fn case_files(folder: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
         }
     }
     // A lone `input.txt` is its author's scratch file, and an `output.txt` beside it what the program printed last.
-    let is_scratch = |file: &PathBuf| {
-        naming::input(&file.to_string_lossy()).is_some_and(|own| own.naming == naming::InputName::Lone)
-    };
-    let is_case =
-        |file: &PathBuf| is_input(file, languages) && !is_scratch(file) && !tree::is_native_program(&folder.join(file));
-    let mut files = [inner, loose].into_iter().find(|files| files.iter().any(is_case)).unwrap_or_default();
-    files.retain(|file| {
-        !is_scratch(file) && (file.extension().is_some() || !tree::is_native_program(&folder.join(file)))
-    });
-    Ok(files)
+    loose.retain(|file| naming::input(&file.to_string_lossy()).is_none_or(|own| own.naming != naming::InputName::Lone));
+    // The binary of `1000.cpp` is called `1000`, as an input may be.
+    loose.retain(|file| file.extension().is_some() || !tree::is_native_program(&folder.join(file)));
+    Ok([inner, loose].into_iter().find(|files| !inputs_among(files, languages).is_empty()).unwrap_or_default())
 }

@@ -6,13 +6,14 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::naming;
-
 /// These say what a file is, and not which problem it is for.
 const COMMON_WORDS: [&str; 16] = [
     "main", "sol", "solution", "test", "tests", "sample", "samples", "example", "case", "in", "input", "out", "output",
     "ans", "gen", "random",
 ];
+
+/// A source with such a name solves whatever problem its folder holds.
+const SOLUTION_WORDS: [&str; 8] = ["main", "sol", "solution", "brute", "force", "naive", "slow", "fast"];
 
 #[derive(Debug, PartialEq)]
 pub enum Owned {
@@ -62,11 +63,10 @@ pub fn is_own_folder(folder: &str, source: &Path) -> bool {
 }
 
 /// All are relative to the `folder` of this name. `neighbours` are the other sources in it.
-pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf]) -> Owned {
+pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf], inputs: &[&PathBuf]) -> Owned {
     let own = words(source);
     let (id, others) = (problem_id(&own), neighbours.iter().map(|path| words(path)).collect::<Vec<_>>());
-    let named: Vec<_> = files.iter().map(|path| (path, words(path))).collect();
-    let inputs = || named.iter().filter(|(path, _)| naming::may_be_input(&path.to_string_lossy())).map(|(_, own)| own);
+    let inputs: Vec<_> = inputs.iter().map(|path| words(path)).collect();
     let spelled = |name: &[String]| name.iter().filter(|word| !is_number(word)).count();
     // `sum_of_pairs-1.in` is not for `sum.cpp` if there is a `sum_of_pairs.cpp`.
     let is_anothers = |file: &[String]| {
@@ -81,22 +81,21 @@ pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf]
         rest.first().filter(|word| is_letter(word) || (is_like_own(word) && rest.len() > 1)).cloned()
     };
     let is_foreign = |tag: &String| id.is_some_and(|id| !id.contains(tag));
-    let tags: BTreeSet<_> = inputs().filter_map(|file| tag(file)).collect();
+    let tags: BTreeSet<_> = inputs.iter().filter_map(|file| tag(file)).collect();
     let ids: BTreeSet<_> = others.iter().chain([&own]).filter_map(|name| problem_id(name)).collect();
     let is_shared =
-        ids.len() > 1 || tags.len() > 1 || tags.iter().any(is_foreign) || inputs().any(|file| is_anothers(file));
-    if !is_shared || is_own_folder(folder, source) || (own == ["main"] && ids.len() < 2 && tags.len() < 2) {
+        ids.len() > 1 || tags.len() > 1 || tags.iter().any(is_foreign) || inputs.iter().any(|file| is_anothers(file));
+    let is_general = own.iter().all(|word| is_number(word) || SOLUTION_WORDS.contains(&&**word)) && id.is_none();
+    if !is_shared || is_own_folder(folder, source) || (is_general && ids.len() < 2 && tags.len() < 2) {
         return Owned::All;
     }
     for name in [Some(&own[..]), id].into_iter().flatten() {
         let is_own = |file: &[String]| is_named(file, name) && (name != own || !is_anothers(file));
-        if inputs().any(|file| is_own(file)) {
-            return Owned::Some(
-                named.iter().filter(|(_, file)| is_own(file)).map(|(path, _)| (*path).clone()).collect(),
-            );
+        if inputs.iter().any(|file| is_own(file)) {
+            return Owned::Some(files.iter().filter(|path| is_own(&words(path))).cloned().collect());
         }
     }
-    match inputs().all(|file| is_anothers(file) || tag(file).as_ref().is_some_and(is_foreign)) {
+    match inputs.iter().all(|file| is_anothers(file) || tag(file).as_ref().is_some_and(is_foreign)) {
         true => Owned::Some(Vec::new()),
         false => Owned::Unclear,
     }
@@ -117,7 +116,7 @@ mod tests {
             ("100.py", "99.in 100.in", "all"),
             ("main.cpp greedy.cpp", "test/greedy_killer.in test/1.in", "all"),
             ("brute.cpp a.cpp", "a1.in a2.in", "all"),
-            ("a.cpp b.cpp", "a1.in a1.out b1.in b1.out", "a1.in a1.out"),
+            ("a.cpp b.cpp", "a1.in a1.out b1.in", "a1.in a1.out"),
             ("B.cpp", "test/A-1.in test/B-1.in", "test/B-1.in"),
             ("A_Two_Sum.cpp B_Trees.cpp", "in_a1.txt in_b1.txt", "in_a1.txt"),
             ("a2.cpp a1.cpp", "a1-1.in a2-1.in", "a2-1.in"),
@@ -131,7 +130,13 @@ mod tests {
             ("main.cpp", "a1.in b1.in", "unclear"),
         ] {
             let [sources, files] = [sources, files].map(|list| list.split(' ').map(PathBuf::from).collect::<Vec<_>>());
-            let found = match of(&sources[0], "contest", &sources[1..], &files) {
+            let found = match of(
+                &sources[0],
+                "contest",
+                &sources[1..],
+                &files,
+                &files.iter().filter(|own| !own.ends_with("a1.out")).collect::<Vec<_>>(),
+            ) {
                 Owned::All => "all".into(),
                 Owned::Unclear => "unclear".into(),
                 Owned::Some(own) => own.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" "),

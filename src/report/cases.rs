@@ -18,8 +18,6 @@ const MOST_FAILURES_EXPLAINED: usize = 3;
 const MOST_OUTPUTS_SHOWN: usize = 10;
 /// The verdict, time and memory columns with their gaps.
 const FIXED_COLUMNS: usize = 32;
-/// For a followed file in the heading.
-const NAME_COLUMNS: usize = 20;
 const LEAST_REMARK_COLUMNS: usize = 10;
 /// Long names give way until a failure has this much room.
 const FAILURE_COLUMNS: usize = 28;
@@ -53,7 +51,7 @@ fn write_heading(
     line.extend(submission.telling_entry().map(|entry| format!(": {entry}")));
     line.extend(submission.language_and_standard().map(|both| format!(" ({both})")));
     if let names @ [_, ..] = &submission.followed_files[..] {
-        line += &format!(", with {}", listed(names.iter().map(|name| style::clip_start(name, NAME_COLUMNS)), 2));
+        line += &format!(", with {}", listed(names.iter().map(|name| with_its_folder(name)), 2));
     }
     writeln!(out, "{}", style::clip(&line, columns))?;
     if submission.debug {
@@ -61,6 +59,12 @@ fn write_heading(
         writeln!(out, "{}", paint(WARNING, &line))?;
     }
     writeln!(out)
+}
+
+/// `../../acl/atcoder/all` is known as `atcoder/all`.
+fn with_its_folder(path: &str) -> &str {
+    let path = path.trim_start_matches("../");
+    path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..])
 }
 
 pub fn write_warnings(submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {

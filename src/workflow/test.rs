@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::files::tree;
 use crate::judge::{Judge, Policy, Purpose, Session, judge_all, try_checker};
 use crate::model::{
     Content, Finding, FindingKind, Original, ProblemReport, SkipReason, Source, Submission, SubmissionReport, Tool,
@@ -58,10 +59,15 @@ fn run_one(
         let advice = match &problem.copy_of {
             Some(Original::Cph(_)) => "fill in its expected output".to_owned(),
             Some(_) => "name a solution with --reference".to_owned(),
-            None => format!("add {}, or name a solution with --reference", case.answer.display()),
+            None => format!("add {}, or name a solution with --reference", tree::without_dot(&case.answer).display()),
         };
-        let place = if problem.copy_of.is_some() { format!("case {}", case.name).into() } else { case.chief_file() };
-        judge.note(Finding::new(FindingKind::MissingAnswer, &place, format!("it has no answer file; {advice}")));
+        let (file, message) =
+            (case.chief_file(), format!("{} has no answer file; {advice}", tree::name_of(&case.chief_file())));
+        let place = match &problem.copy_of {
+            Some(Original::Zip(original) | Original::Cph(original)) => original,
+            _ => tree::without_dot(&file),
+        };
+        judge.note(Finding::new(FindingKind::MissingAnswer, place, message));
     }
     if let Some(id) = solution.and_then(|own| own.tool()?.source()?.language.as_ref()) {
         judge.tools.builder.languages.by_id(id)?;

@@ -111,7 +111,7 @@ fn a_module_a_header_or_a_binary_with_the_problems_name_does_not_displace_the_pr
 fn a_fault_of_the_judge_leaves_the_total_open() {
     let desk = week();
     class(&desk);
-    desk.write("s/cy/p1.pas", "begin end.").run("grade hw s --feedback out").exits(3).says("p1: cy");
+    desk.write("s/cy/p1.zig", "pub fn main() void {}").run("grade hw s --feedback out").exits(3).says("p1: cy");
     assert_eq!(totals(&desk, "grade hw s"), "ann 100, bo 30, cy null");
     assert!(desk.read("out/cy.txt").contains("Score:   none yet"));
 }

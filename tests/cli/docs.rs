@@ -29,7 +29,7 @@ fn desk_for(commands: &str) -> Desk {
     for file in ["accepted/bfs.rs", "wrong_answer/one_visited_array.cpp"] {
         desk.copy_from_repository(&format!("submissions/boj-2206/{file}"));
     }
-    desk.copy_from_repository("submissions/week-1");
+    desk.copy_from_repository("submissions/week-1").copy_from_repository("submissions/practice");
     desk.write("sol.py", SUM_PY).write("map.in", "1 1\n0\n");
     desk.write("sol.cpp", fs::read(repository("submissions/boj-2206/accepted/array_queue.cpp")).unwrap());
     desk.write("submissions.zip", zip(&[("kim.py", SUM_PY.as_bytes())]));
@@ -95,6 +95,18 @@ fn run_blocks(wanted: &[(&str, i32)]) -> usize {
 fn the_commands_work() {
     if have(&["g++", "python3"]) {
         assert!(run_blocks(&[("", 0), (" exit=1", 1)]) >= 10);
+    }
+}
+
+#[test]
+fn the_contestants_page_shows_what_is_printed() {
+    if have(&["g++"]) {
+        let (desk, page) = (desk_for(""), fs::read_to_string(repository("docs/contestants.md")).unwrap());
+        for line in ["test a.cpp", "test a.cpp --debug"] {
+            let ran = Ran::from(desk.command(line).current_dir(desk.path("submissions/practice")).output().unwrap());
+            let failure = ran.stdout.split("\n\n").nth(2).unwrap().split("  full ").next().unwrap();
+            assert!(failure.lines().count() > 4 && page.contains(failure), "{}", ran.stdout);
+        }
     }
 }
 

@@ -195,6 +195,82 @@ fn javascript_recurses_deeply_and_runs_out_of_memory() {
     }
 }
 
+/// `programs` are a right one, one that does not compile, a deep one and a greedy one.
+#[track_caller]
+fn gets_every_verdict(language: &str, extension: &str, programs: [&str; 4]) {
+    let [right, broken, deep, greedy] = programs;
+    accepts(language, &[(&format!("2206 내 풀이.{extension}"), format!("\u{feff}{right}\r\n").as_bytes())]);
+    let desk = Desk::with_sums(1);
+    desk.write(&format!("class/ann.{extension}"), right).write(&format!("class/bo.{extension}"), broken);
+    assert_eq!(desk.json("grade cases class --time-limit 20 --sandbox landlock").standings(), "ann AC, bo CE");
+    let ran = desk.run(&format!("test cases class/bo.{extension}")).exits(1).says(&format!("bo.{extension}"));
+    assert!(!ran.stdout.contains("sandbox"), "{}", ran.stdout);
+    recursion_passes_and_greed_is_mle(extension, deep, greedy);
+}
+
+#[test]
+fn csharp_gets_every_verdict_and_is_not_blamed_for_an_old_compiler() {
+    if have(&["mcs", "mono"]) {
+        let main = |body: &str| {
+            format!(
+                "using System; using System.Linq; using System.Numerics; using System.Collections.Generic;
+                class P {{ static int Down(int n) => n == 0 ? 0 : Down(n - 1) + 1; static void Main() {{ {body} }} }}"
+            )
+        };
+        let programs = [
+            "Console.WriteLine(new BigInteger(Console.ReadLine().Split().Sum(int.Parse)));",
+            "oops();",
+            "Console.WriteLine(Down(1000000) - 999989);",
+            "for (var all = new List<int[]>(); ; ) all.Add(Enumerable.Repeat(1, 1 << 18).ToArray());",
+        ]
+        .map(main);
+        gets_every_verdict("csharp", "cs", programs.each_ref().map(String::as_str));
+        let project =
+            [("kim/Program.cs", programs[0].as_bytes()), ("kim/a.csproj", b"<a/>"), ("kim/obj/Info.cs", b"oops")];
+        accepts("csharp", &project);
+        for newer in ["using System;\nConsole.WriteLine(11);".into(), main("List<int> all = new();")] {
+            Desk::with_sums(1).write("a.cs", newer).run("test a.cs").exits(3).says("newer C#");
+        }
+    }
+}
+
+#[test]
+fn ruby_gets_every_verdict() {
+    if have(&["ruby"]) {
+        let deep = "def down(n)\n n == 0 ? 0 : down(n - 1) + 1\nend\nputs down(1_000_000) - 999_989";
+        let greedy = "all = []\nloop { all << 'x' * (1 << 20) }";
+        gets_every_verdict("ruby", "rb", ["puts gets.split.sum(&:to_i)", "def (", deep, greedy]);
+    }
+}
+
+#[test]
+fn haskell_gets_every_verdict() {
+    if have(&["ghc"]) {
+        let right = "import qualified Data.Map\nmain = interact (show . sum . map read . words)";
+        let deep = "down :: Int -> Int\ndown 0 = 0\ndown n = down (n - 1) + 1\nmain = print (down 1000000 - 999989)";
+        gets_every_verdict("haskell", "hs", [right, "main = oops", deep, "main = print (head (reverse [1 ..]))"]);
+    }
+}
+
+#[test]
+fn pascal_gets_every_verdict() {
+    if have(&["fpc"]) {
+        let right = "uses math, sysutils; var a, b: longint; begin read(a, b); writeln(a + b) end.";
+        let deep = "function down(n: longint): longint; begin if n = 0 then down := 0 else down := down(n - 1) + 1 end;
+            begin writeln(down(1000000) - 999989) end.";
+        let greedy = "var p: pointer; begin repeat getmem(p, 1048576); fillchar(p^, 1048576, 1) until false end.";
+        gets_every_verdict("pascal", "pas", [right, "begin oops end.", deep, greedy]);
+    }
+}
+
+#[test]
+fn a_users_own_entry_takes_nothing_from_a_later_built_in_one() {
+    let desk = Desk::with_sums(1);
+    desk.write("a.cs", SUM_SH)
+        .write("l.toml", "[languages.csharp]\nextensions = ['cs']\nrun = ['sh', '{dir}/{entry}']");
+    desk.run("test a.cs --languages l.toml").exits(0);
+}
+
 #[test]
 fn a_compile_error_shows_the_compilers_words_under_the_files_own_name() {
     let desk = Desk::with_sums(1);

@@ -5,7 +5,8 @@ use regex_lite::Regex;
 
 use crate::support::{Desk, SUM_SH};
 
-const REDACTIONS: [(&str, &str); 9] = [
+const REDACTIONS: [(&str, &str); 10] = [
+    (r"/\S*/judgekit-store-1/", "CACHE/"),
     (r#""(cpu_ms|wall_ms)": [\d.]+"#, r#""$1": TIME"#),
     (r#"("limit_needed": \{\s*"time_ms":) [\d.]+"#, "$1 TIME"),
     (r#"("wall_ms": TIME,\s*"memory_kib":) \d+"#, "$1 MEMORY"),

@@ -1,7 +1,4 @@
-//! `stress`, hints, and `test --watch`.
-
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+//! `stress`, and hints at known mistakes.
 
 use crate::support::{Desk, SUM_SH, have};
 
@@ -69,30 +66,6 @@ fn a_right_solution_passes_and_a_broken_generator_blames_nobody() {
         .says("the generator failed")
         .says("oops");
     desk.run("stress . sol.sh --reference ref.sh").exits(2).says("--generator");
-}
-
-#[test]
-fn watch_judges_again_on_save_with_the_last_failure_first() {
-    let desk = Desk::with_sums(3);
-    desk.write("sol.sh", "read a b; echo $((a == 3 ? 0 : a + b))");
-    let (reader, writer) = std::io::pipe().unwrap();
-    let mut judge = desk
-        .command("test cases sol.sh --watch -j1")
-        .stdin(Stdio::null())
-        .stdout(writer.try_clone().unwrap())
-        .stderr(writer)
-        .spawn()
-        .unwrap();
-    let mut lines = BufReader::new(reader).lines().map(Result::unwrap);
-    let mut round = || lines.by_ref().take_while(|line| !line.starts_with("watching")).collect::<Vec<_>>().join("\n");
-    let first = round();
-    desk.write("saving", SUM_SH);
-    std::fs::rename(desk.path("saving"), desk.path("sol.sh")).unwrap();
-    let second = round();
-    rustix::process::kill_process(rustix::process::Pid::from_child(&judge), rustix::process::Signal::INT).unwrap();
-    assert_eq!(judge.wait().unwrap().code(), Some(130));
-    assert!(first.contains("2/3 passed"), "{first}");
-    assert!(second.contains("3 failed last time; now AC") && second.contains("3/3 passed"), "{second}");
 }
 
 #[test]

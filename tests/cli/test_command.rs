@@ -102,7 +102,7 @@ fn bad_usage_and_unloadable_problems_exit_with_2_and_say_why() {
     for (line, words) in [
         ("test nowhere sum.sh", "nowhere does not exist"),
         ("test empty sum.sh", "no cases"),
-        ("test unanswered sum.sh", "1.in has no answer file"),
+        ("grade unanswered sum.sh", "1.in has no answer file"),
         ("test typo sum.sh", "line 2: unknown key `timelimit`"),
         ("test cases", "name a solution"),
         ("test cases missing.cpp", "missing.cpp does not exist"),
