@@ -79,7 +79,7 @@ impl Output {
             (_, true) => Verbosity::Verbose,
             _ => Verbosity::Normal,
         };
-        let stated = || std::env::var("COLUMNS").ok()?.parse().ok();
+        let stated = || std::env::var("COLUMNS").ok()?.parse::<u16>().ok().map(usize::from);
         let columns = terminal.or_else(stated).unwrap_or(COLUMNS_WITHOUT_TERMINAL).max(FEWEST_COLUMNS);
         Ok(Self { format: flags.format, files, feedback: None, upload: None, layout: Layout { columns, verbosity } })
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::files::{text, tree};
-use crate::language::{Bundle, NotBuilt};
+use crate::language::{Bundle, Language, NotBuilt};
 use crate::model::{Finding, FindingKind, Provided, Submission, Tuning};
 
 pub fn findings(submission: &Submission, bundle: &Bundle, provided: &[Provided]) -> Vec<Finding> {
@@ -22,6 +22,11 @@ pub fn findings(submission: &Submission, bundle: &Bundle, provided: &[Provided])
     }
     findings.extend(about_provided_script(bundle, provided));
     findings.extend(unused_tuning(submission, bundle));
+    if !bundle.followed.guessed.is_empty() {
+        let folders = text::listed(bundle.followed.guessed.iter().map(|folder| folder.display()), 3);
+        let message = format!("it takes headers or modules from {folders}, which by hand must be on the search path");
+        findings.push(Finding::new(FindingKind::Guess, path, message).into_note());
+    }
     if let unused @ [_, ..] = &bundle.unused_build_files()[..] {
         let message = format!(
             "{} is not read, so its flags and dependencies do not apply; to use it, set `build` and `run`",
@@ -45,6 +50,14 @@ fn unused_tuning(submission: &Submission, bundle: &Bundle) -> Option<Finding> {
     let what = language.map_or("a program that is built in this way", |own| &own.name);
     let message = format!("{} has no effect for {what}", unused.join(" "));
     (!unused.is_empty()).then(|| Finding::new(FindingKind::IgnoredSetting, submission.path.as_ref(), message))
+}
+
+/// No pattern knows all that an old compiler refuses.
+pub fn old_compiler(submission: &Submission, language: &Language) -> Option<Finding> {
+    let (compiler, name) = (language.compile.first().filter(|_| language.newer_pattern.is_some())?, &language.name);
+    let message =
+        format!("{compiler} does not know recent {name}, so see that this compile error is the program's fault");
+    Some(Finding::new(FindingKind::Guess, submission.path.as_ref(), message))
 }
 
 /// A problem that seems to be left out may have been handed in under another name.

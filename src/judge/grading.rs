@@ -192,7 +192,11 @@ impl<'a> Judge<'a> {
                 {
                     return Err(report.into());
                 }
-                builder.build(blueprint).map_err(|why| unbuilt(language.as_ref(), why))?
+                let built = builder.build(blueprint);
+                if let (Err(NotBuilt::Rejected(_)), Some(language), None) = (&built, &language, &submission.label) {
+                    choices::old_compiler(submission, language).into_iter().for_each(|finding| self.note(finding));
+                }
+                built.map_err(|why| unbuilt(language.as_ref(), why))?
             }
         };
         let limits = BuiltAs::of_program(&program).limits(self.problem);

@@ -19,6 +19,7 @@ const VERBOSE_STDERR_LINES_SHOWN: usize = 60;
 const MOST_BYTES_KEPT: u64 = 256 * MIB;
 const NAME_DIGITS: usize = 12;
 const SMALL_BYTES: u64 = 64 << 10;
+const MISSING_MODULE: [&str; 3] = ["No module named", "Cannot find module", "cannot load such file"];
 /// The first is the `float` checker's own.
 const TOLERANCES: [&str; 3] = ["float", "float:1e-4", "float:1e-2"];
 
@@ -93,6 +94,9 @@ impl Inspection<'_> {
         let is_debug = matches!(&self.contestant.runnable, Runnable::Program(program) if program.is_debug());
         if is_debug && matches!(ruling.verdict, Verdict::Tle | Verdict::Mle) {
             return Some("a debug build can take far more time and memory; see if it fits without --debug".into());
+        }
+        if ruling.verdict == Verdict::Re && MISSING_MODULE.iter().any(|sign| self.printed.stderr.contains(sign)) {
+            return Some("if the missing module is your own, grant its folder with --allow-read".into());
         }
         let output = self.printed.output.as_ref().filter(|_| ruling.rejects())?;
         if output.is_blank() {

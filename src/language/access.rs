@@ -107,7 +107,7 @@ impl<'a> Access<'a> {
         footprint: &Footprint,
         language: Option<&Language>,
         shared: Option<&Path>,
-        search_path: &[PathBuf],
+        followed: &[PathBuf],
     ) -> Vec<(OsString, OsString)> {
         let joined = |folders: Vec<PathBuf>| std::env::join_paths(folders).unwrap_or_default();
         // The system's folders go last, or their `java` would hide the one that was found.
@@ -130,16 +130,20 @@ impl<'a> Access<'a> {
                 );
             }
         }
-        if let Some(name) = language.and_then(|language| language.search_path.clone()) {
-            let granted =
-                self.granted.iter().filter_map(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
-            let inherited = std::env::var_os(&name).unwrap_or_default();
-            let inherited = std::env::split_paths(&inherited).filter(|folder| footprint.paths.contains(folder));
-            let folders: Vec<_> =
-                search_path.iter().cloned().chain(granted.map(Path::to_owned)).chain(inherited).collect();
+        if let Some((language, name)) = language.and_then(|language| Some((language, language.search_path.clone()?))) {
+            let folders = [followed, &self.search_path(footprint, language)].concat();
             variables.extend((!folders.is_empty()).then(|| (name, joined(folders))));
         }
         variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
+    }
+
+    /// The granted folders, and those of the user's own search path that the toolchain reads.
+    pub fn search_path(&self, footprint: &Footprint, language: &Language) -> Vec<PathBuf> {
+        let Some(name) = &language.search_path else { return Vec::new() };
+        let granted = self.granted.iter().filter_map(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
+        let inherited = std::env::var_os(name).unwrap_or_default();
+        let inherited = std::env::split_paths(&inherited).filter(|folder| footprint.paths.contains(folder));
+        granted.map(Path::to_owned).chain(inherited).collect()
     }
 
     /// A sentence for a failure whose `words` suggest that containment caused it.

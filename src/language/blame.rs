@@ -112,13 +112,15 @@ pub fn rule_out_staff(bundle: &Bundle, words: &str) -> Result<(), NotBuilt> {
     }
 }
 
-/// Why a program that did not compile may be right, if it looks newer than the compiler.
-pub fn newer_syntax(bundle: &Bundle) -> Option<String> {
+/// Why a program that did not compile may be right, if its first error looks like that of a compiler too old for it.
+pub fn newer_syntax(bundle: &Bundle, words: &str) -> Option<String> {
     let language = bundle.kind.language()?;
-    let pattern = language.newer_pattern.as_ref()?;
+    let (pattern, error) = (language.newer_pattern.as_ref()?, words.lines().find(|line| line.contains("error"))?);
     let line = bundle.sources().find_map(|file| {
-        let text = file.text();
-        Some(format!("{}, line {}", file.own_name.display(), text::line_at(&text, pattern.find(&text)?.start())))
+        let place = error.strip_prefix(&*file.own_name.to_string_lossy())?.strip_prefix(['(', ':'])?;
+        let number: usize = place.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+        let both = format!("{}\n{error}", file.text().lines().nth(number.checked_sub(1)?)?);
+        pattern.is_match(&both).then(|| format!("{}, line {number}", file.own_name.display()))
     })?;
     let (name, compiler) = (&language.name, &language.compile[0]);
     Some(format!("{line} seems to need a newer {name} than {compiler} knows; name another compiler in languages.toml"))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -84,7 +84,19 @@ impl<'a> Builder<'a> {
         let is_installed = &|language: &Language, module: &str| {
             self.toolchains.of(language, "").is_ok_and(|tools| tools.iter().any(|tool| tool.has_module(module)))
         };
-        Bundle::read(source, Surroundings { languages: &self.languages, is_secret, is_installed })
+        let finds_in = &|language: &Language, name: &Path| {
+            let has_folders = !self.access.granted.is_empty()
+                || language.search_path.iter().any(|own| std::env::var_os(own).is_some());
+            let mut footprint = Footprint::default();
+            has_folders
+                .then(|| self.toolchains.of(language, ""))?
+                .ok()?
+                .iter()
+                .for_each(|tool| footprint.merge(&tool.footprint));
+            let is_readable = |path: PathBuf| path.is_file() && self.access.view_of(&footprint).build(0).shows(&path);
+            self.access.search_path(&footprint, language).into_iter().find(|folder| is_readable(folder.join(name)))
+        };
+        Bundle::read(source, Surroundings { languages: &self.languages, is_secret, is_installed, finds_in })
     }
 
     pub fn command(&self, line: &str) -> Result<Program, NotBuilt> {
@@ -116,8 +128,12 @@ impl<'a> Builder<'a> {
         {
             entry::rename_to_main(&mut bundle.files, bundle.start.entry);
         }
-        let inputs =
-            Key::new("program").add(bundle.fingerprint()).add(self.access.fingerprint).setting(&footprint).finish();
+        let inputs = Key::new("program")
+            .add(bundle.fingerprint())
+            .path(&bundle.followed.home)
+            .add(self.access.fingerprint)
+            .setting(&footprint)
+            .finish();
         Ok(Blueprint { owner: owner.into(), bundle, tools, footprint, inputs, is_probe: false })
     }
 
@@ -240,7 +256,7 @@ impl<'a> Builder<'a> {
     }
 
     fn rejection(&self, blueprint: &Blueprint, words: String) -> NotBuilt {
-        if let Some(hint) = blame::newer_syntax(&blueprint.bundle) {
+        if let Some(hint) = blame::newer_syntax(&blueprint.bundle, &words) {
             return NotBuilt::NoToolchain(format!("{hint}\n{words}"));
         }
         // A compiler starts each complaint with a file's name and a place, and that file was not denied to it.

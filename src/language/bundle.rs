@@ -257,9 +257,10 @@ impl Bundle {
     pub fn likeness(&self) -> Digest {
         let Self { name: _, kind, files, start, lines, followed } = self;
         let Start { entry, class, reasons: _, guess: _, rivals: _ } = start;
-        let Followed { home, search_path, sought: _ } = followed;
+        // The names of the folders around it differ between machines, and count only for its build.
+        let Followed { home: _, search_path, guessed: _, sought: _ } = followed;
         let mut key = Key::new("likeness");
-        key.setting(&(kind, entry, class, lines, home, search_path));
+        key.setting(&(kind, entry, class, lines, search_path));
         for file in files {
             let BundleFile {
                 name,

@@ -56,7 +56,7 @@ pub struct Language {
     pub modules: Option<Modules>,
     /// The user's variables that list folders to follow them into.
     pub include_variables: Vec<String>,
-    /// Matches syntax that the compiler is too old for, so that its failure is no fault of the author.
+    /// Matches the line of the first error, with that error below it, if the compiler may be too old for it.
     pub newer_pattern: Option<Pattern>,
     /// MiB that the runtime needs besides the program's own memory.
     pub runtime_memory: u32,
@@ -172,10 +172,11 @@ impl Language {
             return self.clone();
         }
         let states_standard = Self { compile: flags.into(), ..Self::default() }.standard().is_some();
-        // The optimiser finds warnings that the same flags by hand do not, and `-Werror` would make them CE.
+        // The optimiser and a debug build find warnings that the same flags by hand do not, and `-Werror` would make them CE.
         let is_strict = flags.iter().any(|own| own.starts_with("-Werror"));
+        let is_ours = |word: &String| word == "-O2" || (self.is_debug && word.starts_with("-W"));
         let is_undone = |word: &String| {
-            self.lenient.contains(word) || (states_standard && word.contains(STANDARD)) || (is_strict && word == "-O2")
+            self.lenient.contains(word) || (states_standard && word.contains(STANDARD)) || (is_strict && is_ours(word))
         };
         let compile = self.compile.iter().filter(|word| !is_undone(word)).cloned().collect();
         // A precompiled header was not made with these flags.
@@ -189,8 +190,14 @@ impl Language {
         let mut tuned = Self::clone(self);
         let mut words: Vec<_> = tuning.macros.iter().filter_map(|own| self.word_for_macro(own)).collect();
         if tuning.debug && !self.debug.is_empty() && !self.compile.is_empty() {
-            // rustc refuses a second level of optimisation. What forgives errors stays, so that the same code compiles.
-            tuned.compile.retain(|word| !word.starts_with("-O") && !matches!(&**word, "-w" | "-Awarnings"));
+            // rustc refuses a second level of optimisation.
+            tuned.compile.retain(|word| !word.starts_with("-O"));
+            // What was forgiven in silence becomes a warning, so that the same code still compiles.
+            let as_warning = |word: &String| match word.strip_prefix("-Wno-") {
+                _ if !self.lenient.contains(word) => Some(word.clone()),
+                name => name.map(|name| format!("-Wno-error={name}")),
+            };
+            tuned.compile = tuned.compile.iter().filter_map(as_warning).collect();
             tuned.environment.extend(self.debug_environment.clone());
             tuned.is_debug = true;
             words.extend(self.debug.iter().cloned());

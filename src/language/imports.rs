@@ -52,6 +52,14 @@ fn include(line: &str) -> Option<Import> {
     }
 }
 
+/// Whether the first thing after any C comments is a directive.
+pub fn starts_like_header(text: &str) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"\A\x{feff}?(?:\s|//.*|/\*(?s:.*?)\*/)*#[ \t]*(?:include[ \t]*[<\x22]|ifndef |define |pragma )")
+    });
+    START.is_match(text)
+}
+
 fn python(text: &str) -> Vec<Import> {
     static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\.*)([^\s;]*)[ \t]+)?import\b[ \t]*(\([^)]*|[^\n;#]*)")
@@ -98,19 +106,21 @@ fn rust(file: &Path, text: &str) -> Vec<Import> {
     declared.iter().map(|found| module(&found[1])).chain(by_path).collect()
 }
 
-/// The folders that a Python source may add to `sys.path`: the quoted words of each line, joined into a path.
-pub fn added_folders(language: &Language, text: &str) -> Vec<PathBuf> {
+/// The folders that a Python source may add to `sys.path`, each with whether it is inserted rather than appended.
+/// The quoted words of a line are joined into a path.
+pub fn added_folders(language: &Language, text: &str) -> Vec<(PathBuf, bool)> {
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["']([^"']*)["']"#));
     if language.modules != Some(Modules::Python) {
         return Vec::new();
     }
     let folder = |line: &str| {
-        let words = QUOTED.captures_iter(line).map(|found| found[1].to_owned());
-        // A word that is appended to the script's own folder starts with a slash.
-        let is_appended = line.contains("__file__");
-        words.map(|word| if is_appended { word.trim_start_matches('/').to_owned() } else { word }).collect()
+        let words: Vec<_> = QUOTED.captures_iter(line).map(|found| found[1].to_owned()).collect();
+        PathBuf::from(words.join("/"))
     };
-    text.lines().filter(|line| line.contains("sys.path")).map(folder).collect()
+    text.lines()
+        .filter(|line| line.contains("sys.path") && !line.trim_start().starts_with('#'))
+        .map(|line| (folder(line), line.contains("sys.path.insert(0")))
+        .collect()
 }
 
 #[cfg(test)]

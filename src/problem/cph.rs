@@ -32,6 +32,13 @@ struct Test {
     output: String,
 }
 
+impl Test {
+    /// The extension's form leaves a box empty until it is filled in.
+    fn is_filled(&self) -> bool {
+        !self.input.trim().is_empty() || !self.output.trim().is_empty()
+    }
+}
+
 pub fn is_saved(path: &Path) -> bool {
     tree::has_extension(path, "prob") && path.is_file()
 }
@@ -55,6 +62,8 @@ pub fn find(source: &Path) -> Result<Option<PathBuf>> {
     };
     let mut files: Vec<_> = folders.iter().flat_map(in_folder).collect();
     files.retain(|path| source_name(path).is_some_and(|own| own.file_stem() == source.file_stem()) && path.is_file());
+    // The extension saves a file for a source even if no case was added to it.
+    files.retain(|path| read(path).map_or(true, |own| own.tests.iter().any(Test::is_filled)));
     files.sort();
     let is_exact = |path: &PathBuf| source_name(path).is_some_and(|own| source.ends_with(own));
     if files.iter().any(is_exact) {
@@ -89,14 +98,11 @@ pub fn unpack(path: &Path, folder: &Path) -> Result<()> {
         settings.insert(key.into(), value.into());
     }
     fs::write(folder.join(CONFIG_FILE), settings.to_string())?;
-    // The extension's form leaves a box empty until it is filled in.
-    let is_blank = |text: &str| text.trim().is_empty();
-    let mut tests =
-        (1..).zip(saved.tests).filter(|(_, own)| !is_blank(&own.input) || !is_blank(&own.output)).peekable();
+    let mut tests = (1..).zip(saved.tests).filter(|(_, own)| own.is_filled()).peekable();
     ensure!(tests.peek().is_some(), "{} has no cases", path.display());
     for (number, Test { input, output }) in tests {
         fs::write(folder.join(format!("{number}.in")), input)?;
-        if !is_blank(&output) {
+        if !output.trim().is_empty() {
             fs::write(folder.join(format!("{number}.out")), output)?;
         }
     }

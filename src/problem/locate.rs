@@ -111,6 +111,8 @@ fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Opti
     let located = |files, is_shared| Some(Located { path: folder.to_owned(), files: Some(files), is_shared });
     let inputs = inputs_among(&files, languages);
     match ownership::of(&name, &tree::name_of(&tree::real_path(folder)), &neighbours, &files, &inputs) {
+        // The settings of a problem around these cases apply to them.
+        Owned::All if enclosing::is_enclosed(folder) => Ok(Some(Located::at(folder))),
         Owned::All => Ok(located(files, false)),
         Owned::Some(own) if own.is_empty() => Ok(None),
         Owned::Some(own) => Ok(located(own, true)),
@@ -120,8 +122,8 @@ fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Opti
             let [place, source] =
                 [tree::folder_of(example), source].map(|own| text::shell_word(&own.to_string_lossy()));
             bail!(
-                "several problems share this folder, so cases such as {} may not be for {source}; if all of them are, \
-                 run: judgekit test {place} {source}",
+                "several problems share this folder, so cases such as {} may not be for {source}; if they are, \
+                 run `judgekit test {place} {source}`, with --case GLOB to take only some",
                 example.display()
             )
         }
@@ -139,17 +141,23 @@ fn is_case_folder(folder: &Path) -> bool {
         || ["sample", "samples", "example", "examples"].contains(&&*name.to_lowercase())
 }
 
-/// A name such as `test_in_1.txt` counts only if its answer is there.
-fn inputs_among<'a>(files: &'a [PathBuf], languages: &Languages) -> Vec<&'a PathBuf> {
-    let all: HashSet<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-    let is_input = |name: &str| {
-        let has_answer = |input: naming::Input| input.answers.iter().any(|(_, answer)| all.contains(&**answer));
-        naming::may_be_input(name) || naming::input(name).is_some_and(has_answer)
-    };
-    files.iter().filter(|file| !languages.is_source_of_any(file) && is_input(&file.to_string_lossy())).collect()
+fn names_of(files: &[PathBuf]) -> HashSet<&Path> {
+    files.iter().map(PathBuf::as_path).collect()
 }
 
-/// The files in folders such as `test`, or else those in `folder` itself, if there is an input among them.
+fn answer_of(input: &Path, names: &HashSet<&Path>) -> Option<PathBuf> {
+    let answers = naming::input(&input.to_string_lossy())?.answers;
+    answers.into_iter().map(|(_, name)| PathBuf::from(name)).find(|name| names.contains(&**name))
+}
+
+/// A name such as `test_in_1.txt` counts only if its answer is there.
+fn inputs_among<'a>(files: &'a [PathBuf], languages: &Languages) -> Vec<&'a PathBuf> {
+    let names = names_of(files);
+    let is_input = |file: &Path| naming::may_be_input(&file.to_string_lossy()) || answer_of(file, &names).is_some();
+    files.iter().filter(|file| !languages.is_source_of_any(file) && is_input(file)).collect()
+}
+
+/// The files in folders such as `test` and those in `folder` itself, if there is an input among them.
 /// Other folders may be other problems.
 fn case_files(folder: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
     let (mut inner, mut loose) = (Vec::new(), Vec::new());
@@ -163,7 +171,16 @@ fn case_files(folder: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
     }
     // A lone `input.txt` is its author's scratch file, and an `output.txt` beside it what the program printed last.
     loose.retain(|file| naming::input(&file.to_string_lossy()).is_none_or(|own| own.naming != naming::InputName::Lone));
-    // The binary of `1000.cpp` is called `1000`, as an input may be.
-    loose.retain(|file| file.extension().is_some() || !tree::is_native_program(&folder.join(file)));
-    Ok([inner, loose].into_iter().find(|files| !inputs_among(files, languages).is_empty()).unwrap_or_default())
+    // The binary of `1000.cpp` is called `1000` or `a.out`, as an input or an answer may be.
+    let may_be_binary = |file: &PathBuf| file.extension().is_none_or(|own| own == "out");
+    loose.retain(|file| !may_be_binary(file) || !tree::is_native_program(&folder.join(file)));
+    if inputs_among(&inner, languages).is_empty() {
+        return Ok(if inputs_among(&loose, languages).is_empty() { Vec::new() } else { loose });
+    }
+    // Beside such a folder, an input without an answer is a scratch file too.
+    let (names, mut answered) = (names_of(&loose), Vec::new());
+    for input in inputs_among(&loose, languages) {
+        answered.extend(answer_of(input, &names).into_iter().flat_map(|answer| [input.clone(), answer]));
+    }
+    Ok([inner, answered].concat())
 }

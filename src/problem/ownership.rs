@@ -36,13 +36,13 @@ fn is_number(word: &str) -> bool {
 }
 
 fn is_letter(word: &str) -> bool {
-    matches!(word.as_bytes(), [b'a'..=b'h'])
+    matches!(word.as_bytes(), [b'a'..=b'm'])
 }
 
 /// The words at the start of a source's name that identify a problem, as in `a2`, `1850A`, `abc300_a`, `p1` and `1000`.
 fn problem_id(name: &[String]) -> Option<&[String]> {
     static ID: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:(?:[a-z]+ )?\d+ )?[a-h] |^(?:[a-z]+ )?\d{3,} |^(?:(?:p|q|prob|problem|task|ex) )?\d+ ")
+        Regex::new(r"^(?:(?:[a-z]+ )?\d+ )?[a-m] |^(?:[a-z]+ )?\d{3,} |^(?:(?:p|q|prob|problem|task|ex) )?\d+ ")
             .expect("the pattern is valid")
     });
     Some(&name[..ID.find(&(name.join(" ") + " "))?.as_str().matches(' ').count()])
@@ -89,7 +89,20 @@ pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf]
     if !is_shared || is_own_folder(folder, source) || (is_general && ids.len() < 2 && tags.len() < 2) {
         return Owned::All;
     }
-    for name in [Some(&own[..]), id].into_iter().flatten() {
+    // `a2.in` is the second case of A, unless A1 and A2 may be two problems.
+    let is_numbered = id.is_some_and(|id| own.len() == id.len() + 1 && is_number(&own[id.len()]));
+    let counts_cases = is_numbered && inputs.iter().any(|file| file.ends_with(&own));
+    if counts_cases
+        && others.iter().any(|other| problem_id(other) == id && *other != own)
+        && !others.iter().any(|other| Some(&other[..]) == id)
+    {
+        return Owned::Unclear;
+    }
+    // The letter alone will do for `abc300_b.cpp`, unless another contest has its B here too.
+    let is_only_one =
+        |letter: &&[String]| is_letter(&letter[0]) && ids.iter().filter(|own| own.ends_with(letter)).count() == 1;
+    let letter = id.map(|id| &id[id.len() - 1..]).filter(is_only_one);
+    for name in [Some(&own[..]).filter(|_| !counts_cases), id, letter].into_iter().flatten() {
         let is_own = |file: &[String]| is_named(file, name) && (name != own || !is_anothers(file));
         if inputs.iter().any(|file| is_own(file)) {
             return Owned::Some(files.iter().filter(|path| is_own(&words(path))).cloned().collect());
@@ -123,6 +136,11 @@ mod tests {
             ("1000.py", "1000-1.in 1001-1.in", "1000-1.in"),
             ("1000.py 1001.py", "1000.in 1001.in", "1000.in"),
             ("sum.cpp sum_of_pairs.cpp", "sum-1.in sum_of_pairs-1.in", "sum-1.in"),
+            ("abc300_b.py abc300_a.py", "test/a/1.in test/b/1.in", "test/b/1.in"),
+            ("1850A.py 1851A.py", "A1.in", "unclear"),
+            ("k.py", "j1.in k1.in", "k1.in"),
+            ("a2.py a.py", "a1.in a2.in", "a1.in a2.in"),
+            ("a2.py a1.py", "a1.in a2.in", "unclear"),
             ("c.cpp a.cpp", "a1.in b1.in", ""),
             ("knapsack.cpp dice.cpp", "dice1.in", ""),
             ("a.cpp b.cpp", "test/sample-1.in", "unclear"),

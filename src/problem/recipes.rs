@@ -1,6 +1,7 @@
 //! The `[recipes]` of `problem.toml`.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow, ensure};
 use regex_lite::Regex;
@@ -52,12 +53,12 @@ fn add(
 
 /// A name with `{1..20}` stands for twenty, and `{n}` in the line for the number of each.
 fn expanded(name: &str, line: &str) -> Result<Vec<(String, String)>> {
-    if !name.contains("..") {
+    static RANGE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(\d+)\.\.(\d+)\}").expect("the pattern is valid"));
+    let Some(range) = name.contains('{').then(|| RANGE.captures(name)).flatten() else {
+        ensure!(!(name.contains('{') && line.contains("{n}")), "has no range; write one as {{1..20}}");
         return Ok(vec![(name.into(), line.into())]);
-    }
-    let pattern = Regex::new(r"\{(\d+)\.\.(\d+)\}").expect("the pattern is valid");
-    let Some(range) = pattern.captures(name) else { return Ok(vec![(name.into(), line.into())]) };
-    ensure!(pattern.find_iter(name).count() == 1, "has more than one range");
+    };
+    ensure!(RANGE.find_iter(name).count() == 1, "has more than one range");
     let (first, last) = match (range[1].parse::<usize>(), range[2].parse::<usize>()) {
         (Ok(first), Ok(last)) if last.saturating_sub(first) < MOST_RECIPES => (first, last),
         _ => return Err(anyhow!("goes past the limit of {MOST_RECIPES} recipes")),

@@ -14,7 +14,10 @@ use super::request::Request;
 use super::{building, checking, data_files, formats, groups, limits, programs, selection};
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Checker, Demand, Draft, Finding, Limits, MissingAnswers, Submission, show_size, show_time};
+use crate::model::{
+    Case, Checker, Demand, Draft, Finding, FindingKind, Limits, MissingAnswers, Original, Submission, show_size,
+    show_time,
+};
 
 /// Everything needed to judge. It can be read like its draft, but not changed.
 #[derive(Clone, Debug)]
@@ -59,6 +62,24 @@ impl Problem {
                 draft.name = name.display().to_string();
             }
         })
+    }
+
+    /// For each case that lacks an answer, a finding that says how to give it one.
+    pub fn missing_answers_to_add(&self) -> Vec<Finding> {
+        let finding = |case: &Case| {
+            let file = case.chief_file();
+            let (place, advice) = match &self.copy_of {
+                Some(Original::Cph(saved)) => (&**saved, "fill in its expected output".to_owned()),
+                Some(Original::Zip(zip)) => (&**zip, "name a solution with --reference".to_owned()),
+                _ => (
+                    &*file,
+                    format!("add {}, or name a solution with --reference", tree::without_dot(&case.answer).display()),
+                ),
+            };
+            let message = format!("{} has no answer file; {advice}", tree::name_of(&file));
+            Finding::new(FindingKind::MissingAnswer, tree::without_dot(place), message)
+        };
+        self.cases.iter().filter(|case| self.lacks_answer(case)).map(finding).collect()
     }
 
     pub(super) fn changed(&self, change: impl Fn(&mut Draft)) -> Self {

@@ -63,8 +63,8 @@ fn write_heading(
 
 /// `../../acl/atcoder/all` is known as `atcoder/all`.
 fn with_its_folder(path: &str) -> &str {
-    let path = path.trim_start_matches("../");
-    path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..])
+    let end = path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..]);
+    if end.starts_with("..") { path } else { end }
 }
 
 pub fn write_warnings(submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {

@@ -6,6 +6,7 @@ mod assignment;
 pub mod check;
 pub mod cluster;
 pub mod copies;
+mod debug;
 mod endings;
 pub mod enrol;
 pub mod generate;

@@ -4,12 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::files::tree;
-use crate::judge::{Judge, Policy, Purpose, Session, judge_all, try_checker};
-use crate::model::{
-    Content, Finding, FindingKind, Original, ProblemReport, SkipReason, Source, Submission, SubmissionReport, Tool,
-    Tuning, Verdict,
-};
+use super::debug;
+use crate::judge::{Judge, Policy, Purpose, Session, try_checker};
+use crate::model::{Content, ProblemReport, SkipReason, Source, Submission, Tool};
 use crate::problem::{Coursework, Problem};
 
 /// Of an assignment's problems, a lone file is judged on those that it is meant for.
@@ -55,20 +52,7 @@ fn run_one(
         super::require_answers(problem)?;
     }
     let judge = Judge::new(session, problem, &[])?;
-    for case in problem.cases.iter().filter(|case| problem.lacks_answer(case)) {
-        let advice = match &problem.copy_of {
-            Some(Original::Cph(_)) => "fill in its expected output".to_owned(),
-            Some(_) => "name a solution with --reference".to_owned(),
-            None => format!("add {}, or name a solution with --reference", tree::without_dot(&case.answer).display()),
-        };
-        let (file, message) =
-            (case.chief_file(), format!("{} has no answer file; {advice}", tree::name_of(&case.chief_file())));
-        let place = match &problem.copy_of {
-            Some(Original::Zip(original) | Original::Cph(original)) => original,
-            _ => tree::without_dot(&file),
-        };
-        judge.note(Finding::new(FindingKind::MissingAnswer, place, message));
-    }
+    problem.missing_answers_to_add().into_iter().for_each(|finding| judge.note(finding));
     if let Some(id) = solution.and_then(|own| own.tool()?.source()?.language.as_ref()) {
         judge.tools.builder.languages.by_id(id)?;
     }
@@ -83,27 +67,5 @@ fn run_one(
         }
     };
     try_checker(&judge);
-    Ok(judge.report(judge_with_fitting_checks(&judge, submission, Policy { purpose, ..policy })))
-}
-
-/// Checked iterators can make a sort forty times slower, and a heap far more. If they cost a debug build its time
-/// limit, it is judged without them.
-fn judge_with_fitting_checks(judge: &Judge, mut submission: Submission, policy: Policy) -> Vec<SubmissionReport> {
-    let has_slow_checks = |source: &Source| {
-        let bundle = judge.tools.builder.bundle(&judge.problem.with_rules(source));
-        bundle.is_ok_and(|own| own.kind.language().is_some_and(|own| own.is_debug && !own.slow_debug.is_empty()))
-    };
-    if let Some(source) =
-        submission.tool().and_then(Tool::source).filter(|own| own.tuning.debug && has_slow_checks(own))
-    {
-        let reports = judge_all(judge, std::slice::from_ref(&submission), Policy { is_impatient: true, ..policy });
-        let Some(slow) = reports[0].cases.iter().find(|case| case.verdict == Verdict::Tle || case.near_limit) else {
-            return reports;
-        };
-        let message = format!("iterators are not checked, as the build that checks them is too slow on {}", slow.name);
-        judge.note(Finding::new(FindingKind::Guess, &source.path, message).into_note());
-        let tuning = Tuning { skips_slow_checks: true, ..source.tuning.clone() };
-        submission.content = Content::Tool(Tool::Program(Source { tuning, ..source.clone() }));
-    }
-    judge_all(judge, &[submission], policy)
+    Ok(judge.report(vec![debug::judge(&judge, &submission, Policy { purpose, ..policy })]))
 }

@@ -62,6 +62,29 @@ fn checks_that_cost_the_time_limit_are_dropped() {
         let heap = "std::priority_queue<int> heap; for (int i = 0; i < 200000; i++) heap.push(i);";
         desk.write("lib.hpp", "#include <queue>").write("a.cpp", cpp(heap));
         desk.run("test cases a.cpp --debug").exits(0).says("iterators are not checked");
+        desk.write("sum.sh", SUM_SH).write("gen.sh", "echo $2 1");
+        let stress =
+            "stress a.cpp --debug --reference sum.sh --generator gen.sh --time-limit 0.3 --seconds 1ms --save x.in";
+        desk.run(stress).exits(0).says("iterators are not checked");
+        assert!(!desk.path("x.in").exists());
+
+        desk.write("cases/0.in", "0 0").write("cases/0.out", "0").write("lib.hpp", "#include <queue>\n#include <set>");
+        desk.write("a.cpp", cpp(&format!("std::set<int> none; if (!a) b = *none.end() * 0; {heap}")));
+        assert_eq!(desk.json("test cases a.cpp --debug").verdicts(), "RE AC");
+    }
+}
+
+#[test]
+fn what_passes_without_debug_is_not_failed_for_the_way_it_is_built() {
+    if have(&["g++", "gcc"]) {
+        let desk = Desk::with_sums(1);
+        let tree =
+            "using namespace __gnu_pbds; tree<int, null_type, std::less_equal<int>> t; t.insert(1); t.insert(1);";
+        desk.write("lib.hpp", "#include <ext/pb_ds/assoc_container.hpp>");
+        desk.write("a.cpp", cpp(tree)).run("test cases a.cpp --debug").exits(0);
+        desk.write("a.c", "int printf(const char *, ...);\nint main(int count, char **words) { printf(\"11\"); }");
+        let ran = desk.run("test cases a.c --debug --flags 'c=-Wall -Werror'").exits(0);
+        assert!(!ran.stdout.contains("warning") && !desk.run("test cases a.c --debug").stdout.contains("cc1"));
     }
 }
 

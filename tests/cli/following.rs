@@ -55,7 +55,10 @@ fn no_answer_is_followed_under_any_name_and_nothing_is_in_grade() {
     if have(&["gcc"]) {
         let desk = Desk::with_sums(1);
         symlink("cases/1.out", desk.path("answer.h")).unwrap();
-        desk.write("notes.txt", "11").write("plain", "11").write("cases/in/2", "1 10").write("cases/out/2", "//\n11");
+        desk.write("notes.txt", "11")
+            .write("plain", "# notes\n11")
+            .write("cases/in/2", "1 10")
+            .write("cases/out/2", "//\n11");
         for name in ["cases/1.out", "answer.h", "notes.txt", "plain", "cases/out/2"] {
             desk.write("a.c", format!("#include <stdio.h>\nint main() {{ printf(\"%d\",\n#include \"{name}\"\n); }}"));
             assert_eq!(desk.json("test cases a.c").exits(1).submission()["verdict"], "CE", "{name}");
@@ -133,5 +136,73 @@ fn a_labelled_program_is_no_module_of_its_neighbour() {
         desk.write("submissions/accepted/b.py", format!("from heapq import heappush\n{SUM_PY}solve()"))
             .run("check")
             .exits(0);
+    }
+}
+
+#[test]
+fn a_name_from_the_top_of_the_project_is_a_guess_that_is_told() {
+    if have(&["gcc"]) {
+        let desk = Desk::with_sums(1);
+        desk.write("graph/verify/a.c", c_with("#include \"graph/add.h\"\n#include \"math.h\""));
+        desk.write("graph/add.h", ADD).write("math.h", "oops");
+        desk.run("test cases graph/verify/a.c").exits(0).says("takes headers or modules from ../..");
+    }
+}
+
+#[test]
+fn python_finds_the_module_that_it_would_by_hand() {
+    if have(&["python3"]) {
+        let desk = Desk::with_sums(1);
+        desk.write("ext/adder.py", SUM_PY)
+            .write("v/adder.py", "1 / 0")
+            .write("ext/real.py", "import adder\nadder.solve()");
+        symlink("../ext/real.py", desk.path("v/linked.py")).unwrap();
+        desk.run("test cases v/linked.py").exits(0);
+        for folder in ["'../ext'", "TOP + '/ext'", "os.path.join(TOP, 'ext')"] {
+            let start = "import os, sys\nTOP = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))";
+            desk.write("v/a.py", format!("{start}\nsys.path.insert(0, {folder})\nimport adder\nadder.solve()"));
+            desk.run("test cases v/a.py").exits(0);
+        }
+    }
+}
+
+#[test]
+fn what_a_program_may_read_anyway_is_not_hidden_by_a_copy() {
+    if have(&["python3"]) {
+        let desk = Desk::with_sums(1);
+        desk.write("lib/pkg/__init__.py", "print(open(__file__[:-11] + 'table.txt').read())")
+            .write("lib/pkg/table.txt", "11");
+        desk.write("lib/a.py", "import pkg").write("v/a.py", "import pkg");
+        desk.run("test cases lib/a.py --allow-read lib").exits(0);
+        assert!(desk.command("test cases v/a.py").env("PYTHONPATH", desk.path("lib")).status().unwrap().success());
+    }
+}
+
+#[test]
+fn two_files_under_one_name_blame_nobody() {
+    if have(&["gcc"]) {
+        let desk = Desk::with_sums(1);
+        desk.write_all(&[("lib/ds/x.h", "#include \"../base.h\""), ("lib/base.h", ADD), ("v/base.h", "")]);
+        symlink("../lib/ds", desk.path("v/ds")).unwrap();
+        desk.write("v/a.c", c_with("#include \"ds/x.h\"")).run("test cases v/a.c").exits(0);
+        desk.write("v/a.c", c_with("#include \"ds/x.h\"\n#include \"base.h\""))
+            .run("test cases v/a.c")
+            .exits(3)
+            .says("one name");
+    }
+}
+
+#[test]
+fn shards_from_two_checkouts_that_share_a_library_merge() {
+    if have(&["gcc"]) {
+        let desk = Desk::new();
+        desk.write("acl/add.h", ADD).write("../config/judgekit/languages.toml", "include_path = ['../../work/acl']");
+        for part in 1..=2 {
+            desk.write(&format!("m{part}/p/main.c"), c_with("#include <add.h>"));
+            desk.write(&format!("m{part}/p/1.in"), "1 2").write(&format!("m{part}/p/1.out"), "3");
+            let mut check = desk.command(&format!("check --solutions main.c --shard {part}/2 --report ../{part}.json"));
+            assert!(check.current_dir(desk.path(&format!("m{part}"))).status().unwrap().success());
+        }
+        desk.run("merge 1.json 2.json").exits(0);
     }
 }

@@ -228,9 +228,20 @@ fn csharp_gets_every_verdict_and_is_not_blamed_for_an_old_compiler() {
         let project =
             [("kim/Program.cs", programs[0].as_bytes()), ("kim/a.csproj", b"<a/>"), ("kim/obj/Info.cs", b"oops")];
         accepts("csharp", &project);
-        for newer in ["using System;\nConsole.WriteLine(11);".into(), main("List<int> all = new();")] {
+        for newer in [
+            "using System;\nConsole.WriteLine(11);".into(),
+            main("List<int> all = new();"),
+            main("\n int Add(int a) { return a; }"),
+            main("new[] { 1 }.MaxBy(x => x);"),
+            "class P { static void Main() { Console.Write(11); } }".into(),
+        ] {
             Desk::with_sums(1).write("a.cs", newer).run("test a.cs").exits(3).says("newer C#");
         }
+        Desk::with_sums(1)
+            .write("s/ann.cs", main("int a = 1"))
+            .run("grade cases s")
+            .exits(0)
+            .says("does not know recent C#");
     }
 }
 

@@ -26,6 +26,7 @@ fn cases_are_found_where_each_tool_leaves_them_and_the_place_is_told() {
         ("a/main.sh", "a/test/sample-1.in a/other/1.in", "test/sample-1", "a/test"),
         ("abc/a/main.sh", "abc/a/tests/sample-1.in abc/b/tests/sample-1.in", "tests/sample-1", "abc/a/tests"),
         ("1136/a/a.sh", "1136/a/in1.txt 1136/a/in2.txt", "in1 in2", "1136/a"),
+        ("main.sh", "test/1.in my.in", "my test/1", "my.in, test/1.in"),
         ("A.sh", "a/1.in b/2.in", "1", "a"),
         ("b.sh", "tests/a/1.in tests/b/2.in", "2", "tests/b"),
         ("b.sh", "a1.in b1.in b2.in", "b1 b2", "b1.in, b2.in"),
@@ -42,7 +43,8 @@ fn cases_are_found_where_each_tool_leaves_them_and_the_place_is_told() {
 fn a_source_in_a_problem_gets_its_settings() {
     let desk = Desk::with_sums(2);
     desk.write("problem.toml", "time_limit = 7").write("a.sh", SUM_SH).write("submissions/accepted/b.sh", SUM_SH);
-    for source in ["a.sh", "submissions/accepted/b.sh"] {
+    desk.write("cases/c.sh", SUM_SH);
+    for source in ["a.sh", "submissions/accepted/b.sh", "cases/c.sh"] {
         desk.run(&format!("test {source}")).exits(0).says("2 cases, 7 s");
     }
 }
@@ -81,7 +83,6 @@ fn a_cph_file_that_cannot_be_used_says_why() {
     desk.write("A.sh", SUM_SH);
     for (content, why) in [
         ("{\n\"tests\": [".to_owned(), "line 2"),
-        (cph("", &[]), "has no cases"),
         (cph(r#""timeLimit": 0,"#, &[("1 2", "3")]), "out of range"),
         (cph(r#""interactive": true,"#, &[("1 2", "3")]), "--interactor"),
     ] {
@@ -117,6 +118,20 @@ fn a_repository_is_checked_and_only_what_changed_runs_again() {
     desk.write("r/2/main.sh", "echo 3").run(line).exits(0).says("2 of 3 results reused");
     desk.run("check r --solutions 'sol.*'").exits(2).says("no source file in r matches");
     desk.run("check r --solutions 'new/main.*'").exits(2).says("no cases lie with any");
+}
+
+#[test]
+fn what_is_not_checked_is_named_and_a_scratch_input_is_only_a_warning() {
+    let desk = repository();
+    desk.write_all(&[
+        ("r/1/test/mine.in", "4 4"),
+        ("r/2/parity_check.sh", ""),
+        ("r/new/.cph/.main.sh_0.prob", &cph("", &[])),
+    ]);
+    let ran = desk.run("check r --solutions '*.sh'").exits(0).says("warning[missing-answer] r/1/test/mine.in");
+    ran.says("ok  r/1/main.sh").says("wrong programs: r/2/parity_check.sh").says("no cases: r/new/main.sh");
+    with_cases(desk.write("r/target/main.sh", "echo 0"), "r/target/1.in");
+    desk.run("check r --solutions 'main.*'").exits(1).says("r/target/main.sh: got WA");
 }
 
 #[test]

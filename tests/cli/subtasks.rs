@@ -56,6 +56,7 @@ fn recipes_have_ranges_and_generators_of_their_own() {
     assert_eq!(desk.read("t2.out"), "23\n");
     for (recipes, why) in [
         ("'{3..1}' = '{n}'", "ends before it starts"),
+        ("'{1-3}' = '{n}'", "write one as {1..20}"),
         ("'{1..3}' = '5'", "put {n} in its arguments"),
         ("'{1..99999999999}' = '{n}'", "limit of 100000"),
         ("'{1..2}{1..2}' = '{n}'", "more than one range"),

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use self::sizes::Sizes;
 use self::variety::Variety;
-use super::endings;
+use super::{debug, endings};
 use crate::files::text;
 use crate::judge::{Contestant, Data, Defect, Event, Judge, Output, Question, Session, Tutor, attempt, try_checker_on};
 use crate::model::{
@@ -80,13 +80,18 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
             ensure!(!path.exists(), "--save: {} exists already; remove it or choose another name", path.display());
         }
     }
-    let judge = Judge::new(session, problem, &[])?;
+    Ok(search(&Judge::new(session, problem, &[])?, generator, solution, options))
+}
+
+fn search(judge: &Judge, generator: &Tool, solution: &Submission, options: &Options) -> ProblemReport {
+    let (session, problem) = (judge.session, judge.problem);
     let (mut stress, mut cases) = (Stress { seed: options.seed, ..Stress::default() }, Vec::new());
+    let lighter = debug::without_slow_checks(judge, solution);
     let submission = match judge.contestant(solution, false) {
         Err(report) => *report,
         Ok(contestant) => {
             let case = Case::new("generated", PathBuf::new(), PathBuf::new(), false);
-            let search = Search { judge: &judge, generator, contestant, case, options };
+            let search = Search { judge, generator, contestant, case, options };
             let mut report = judge.graded(solution, search.contestant.built_as(), Vec::new());
             report.score = None;
             match search.find(&mut stress) {
@@ -94,20 +99,27 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
                 Err(defect) => (report.verdict, report.message) = (Verdict::Je, defect.message),
                 Ok(None) => {}
                 Ok(Some(trial)) => {
-                    if let Some(Err(defect)) = options.save.as_deref().map(|path| search.save(&trial, path)) {
+                    let is_final = lighter.is_none() || debug::objection_to_case(&trial.result).is_none();
+                    if let Some(Err(defect)) =
+                        options.save.as_deref().filter(|_| is_final).map(|path| search.save(&trial, path))
+                    {
                         judge.note(Finding::new(defect.kind, &problem.root, defect.message));
                     }
                     cases.push(judge.describe(&search.case, Some(trial.input.clone())));
                     stress.input = trial.input.bytes(LARGEST_INPUT_REPORTED).map(|bytes| text::decode_lines(&bytes));
                     (report.verdict, report.message) = (trial.result.verdict, trial.result.message.clone());
-                    report.hint = search.hint(&trial);
+                    report.hint = search.hint(&trial).or_else(|| trial.result.detail.as_ref()?.hint.clone());
                     report.cases = vec![trial.result];
                 }
             }
             report
         }
     };
-    Ok(ProblemReport { cases, stress: Some(stress), submissions: vec![submission], ..judge.report(Vec::new()) })
+    if let (Some(lighter), Some(finding)) = (lighter, debug::objection(&submission)) {
+        judge.note(finding);
+        return search(judge, generator, &lighter, options);
+    }
+    ProblemReport { cases, stress: Some(stress), submissions: vec![submission], ..judge.report(Vec::new()) }
 }
 
 impl Search<'_> {
