@@ -339,7 +339,8 @@ impl SubmissionReport {
     pub fn reason(&self) -> &str {
         let lines = || self.message.lines().filter(|_| self.verdict == Verdict::Ce);
         let is_complaint = |line: &&str| {
-            (line.starts_with("error") || line.contains(": error") || line.contains(": fatal error"))
+            (line.starts_with("error")
+                || [": error", ": fatal error", ") Error: ", ") Fatal: "].iter().any(|own| line.contains(own)))
                 && !LINK_SUMMARIES.iter().any(|own| line.contains(own))
         };
         let of_linker = |line: &'_ str| LINK_ERRORS.iter().find_map(|sign| line.find(sign));

@@ -66,6 +66,11 @@ pub fn is_program(path: &Path) -> bool {
     path.is_file() && formats::of_file(path).is_none() && !packed::is_zip(path) && !cph::is_saved(path)
 }
 
+/// Whether its name says neither that it is a tool nor that it should fail. cph names a source after its problem.
+pub fn may_be_solution(source: &Path) -> bool {
+    named_programs::may_be_solution(source) || cph::find(source).is_ok_and(|saved| saved.is_some())
+}
+
 /// `None` if there are no cases for it, and an error if it is not clear which are its own.
 pub fn cases_of(source: &Path, languages: &Languages) -> Result<Option<Located>> {
     if let Some(saved) = cph::find(source)? {

@@ -43,7 +43,6 @@ pub use flag_table::CompilerFlags;
 pub use formats::{is_configured, settings_files};
 pub use load::load;
 pub use locate::Located;
-pub use named_programs::may_be_solution;
 pub use packed::restore;
 pub use programs::names_a_file;
 pub use request::Request;

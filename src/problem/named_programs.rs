@@ -42,7 +42,6 @@ pub fn is_tool(path: &Path) -> bool {
     [&CHECKERS[..], &INTERACTORS, &OTHER_TOOLS].iter().any(|names| ends_in(path, names))
 }
 
-/// Whether its name says neither that it is a tool nor that it should fail.
 pub fn may_be_solution(path: &Path) -> bool {
     !is_tool(path) && label(path).is_none_or(|own| own.is_accepted())
 }

@@ -112,7 +112,7 @@ fn matching(folders: &[PathBuf], globs: &[String], languages: &Languages) -> Res
             ends.any(|end| pattern.matches_path_with(&end, options))
         };
         // A glob such as `*.cpp` is not meant for `gen.cpp` or `slow_tle.cpp`, unless it spells them out.
-        let is_meant = |path: &&PathBuf| problem::may_be_solution(path) || path.ends_with(glob);
+        let is_meant = |path: &&PathBuf| locate::may_be_solution(path) || path.ends_with(glob);
         let (before, places) = (chosen.len(), text::listed(folders.iter().map(|own| own.display()), 5));
         chosen.extend(all.iter().filter(is_match).filter(is_meant).cloned());
         others.extend(all.iter().filter(is_match).filter(|path| !is_meant(path)).cloned());

@@ -271,6 +271,7 @@ fn pascal_gets_every_verdict() {
             begin writeln(down(1000000) - 999989) end.";
         let greedy = "var p: pointer; begin repeat getmem(p, 1048576); fillchar(p^, 1048576, 1) until false end.";
         gets_every_verdict("pascal", "pas", [right, "begin oops end.", deep, greedy]);
+        Desk::with_sums(1).write("a.pas", "begin ? end.").run("test a.pas -q").exits(1).says("CE  a.pas(1,7) Fatal");
     }
 }
 

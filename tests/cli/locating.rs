@@ -130,6 +130,8 @@ fn what_is_not_checked_is_named_and_a_scratch_input_is_only_a_warning() {
     ]);
     let ran = desk.run("check r --solutions '*.sh'").exits(0).says("warning[missing-answer] r/1/test/mine.in");
     ran.says("ok  r/1/main.sh").says("wrong programs: r/2/parity_check.sh").says("no cases: r/new/main.sh");
+    desk.write("r/A_Generator.sh", SUM_SH).write("r/.cph/.A_Generator.sh_0.prob", cph("", &[("1 2", "3")]));
+    desk.run("check r --solutions '*.sh'").exits(0).says("ok  r/A_Generator.sh");
     with_cases(desk.write("r/target/main.sh", "echo 0"), "r/target/1.in");
     desk.run("check r --solutions 'main.*'").exits(1).says("r/target/main.sh: got WA");
 }
