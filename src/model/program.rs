@@ -7,7 +7,7 @@ use super::{Builtin, CaseResult, MIB, Person, Verdict};
 
 pub const MAX_SUBMISSION_FILES: usize = 5000;
 pub const MAX_SUBMISSION_BYTES: u64 = 128 * MIB;
-pub const SOLUTION_LABEL: &str = "own solution";
+pub const SOLUTION_LABEL: &str = "must_pass";
 pub const NO_SUBMISSION: &str = "no submission";
 
 /// A program on disk: a source file, a script, a binary, or a folder of sources.

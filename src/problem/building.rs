@@ -95,7 +95,8 @@ fn provided(draft: &Draft, layers: &Layers) -> Result<Vec<Provided>> {
 /// A reference is built as a submission is, unless it is a file of its own that the rules have no place for.
 fn for_reference(draft: &Draft, reference: &Source, languages: &Languages) -> BuildRules {
     let BuildRules { entry, mut provided, flags, mut lines, .. } = BuildRules::clone(&draft.rules);
-    let is_labelled = draft.labelled.iter().any(|own| own.tool().and_then(Tool::source) == Some(reference));
+    let is_labelled =
+        draft.labelled.iter().filter_map(|own| own.tool()?.source()).any(|own| own.path == reference.path);
     if reference.path.is_file() && !is_labelled {
         let extension = format!(".{}", reference.path.extension().unwrap_or_default().display());
         let glob = entry.as_ref().and_then(|own| own.glob.as_deref()).unwrap_or_default();

@@ -108,6 +108,13 @@ impl Handout {
         let judge = Judge::new(session, problem, &[])?;
         let bundle_of = |source| judge.tools.builder.bundle(&problem.with_library(source));
         let bundle = bundle_of(&program.source).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
+        if let Some(outside) = bundle.followed_files().find(|name| name.starts_with("..")) {
+            bail!(
+                "the {role} {} uses {} from outside the problem, so it cannot be handed out; copy that into the problem",
+                path.display(),
+                outside.display()
+            );
+        }
         let solutions = problem.labelled.iter().filter_map(Submission::tool).chain(&problem.reference);
         for source in solutions.filter_map(Tool::source) {
             let is_needed = |own: &[u8]| bundle.files.iter().any(|file| file.bytes == own);

@@ -206,3 +206,20 @@ fn shards_from_two_checkouts_that_share_a_library_merge() {
         desk.run("merge 1.json 2.json").exits(0);
     }
 }
+
+#[test]
+fn a_problems_own_programs_follow_too_but_a_handout_takes_nothing_from_outside() {
+    if have(&["gcc"]) {
+        let desk = Desk::new();
+        desk.write_all(&[
+            ("p/1.in", "1 2"),
+            ("lib/add.h", ADD),
+            ("p/problem.toml", "reference = 'r.c'\nchecker = 'c.c'"),
+        ]);
+        desk.write("p/r.c", c_with("#include \"../lib/add.h\""));
+        desk.write("p/c.c", "#include \"../lib/add.h\"\nint main() { return add(0, 0); }").run("regen p").exits(0);
+        assert_eq!(desk.read("p/1.out"), "3");
+        desk.run("gen p --out out --visible").exits(2).says("../lib/add.h from outside the problem");
+        assert!(!desk.path("out").exists());
+    }
+}
