@@ -22,8 +22,7 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
     for source in &sources {
         match locate::cases_of(source, &languages) {
             Ok(Some(place)) => by_place.entry(place).or_default().push(source.clone()),
-            Ok(None) if problem::is_enclosed(tree::folder_of(source)) => {}
-            Ok(None) => without_cases.push(source.display()),
+            Ok(None) => without_cases.push(source.clone()),
             Err(error) => found.push((source.clone(), Err(error))),
         }
     }
@@ -48,7 +47,7 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
             problem = problem.map(|own| own.with_finding(Finding::new(FindingKind::Guess, &name, message).into_note()));
         }
         match problem.map(without_unanswered) {
-            Ok(problem) if problem.cases.is_empty() => without_cases.extend(sources.iter().map(|own| own.display())),
+            Ok(problem) if problem.cases.is_empty() => without_cases.extend_from_slice(sources),
             problem => found.push((name, problem)),
         }
     }
@@ -57,13 +56,17 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
         "--solutions matches {}, but no cases lie with any of them",
         listed(&sources)
     );
+    without_cases.sort();
     found.sort_by(|(a, _), (b, _)| alphanumeric_sort::compare_path(a, b));
-    let cases = found.iter().flat_map(|(_, loaded)| loaded).flat_map(|own| &own.whole().cases);
-    let used: BTreeSet<_> = cases.map(|case| tree::folder_of(&case.input)).collect();
+    let problems = || found.iter().flat_map(|(_, loaded)| loaded).map(Problem::whole);
+    let programs: BTreeSet<_> =
+        problems().flat_map(|own| own.programs()).map(|own| tree::real_path(&own.path)).collect();
+    without_cases.retain(|source| !tree::real_path(source).ancestors().any(|above| programs.contains(above)));
+    let used: BTreeSet<_> = problems().flat_map(|own| &own.cases).map(|case| tree::folder_of(&case.input)).collect();
     let used: BTreeSet<_> = used.into_iter().map(tree::real_path).collect();
     unsolved.retain(|own| !used.contains(&tree::real_path(own)));
     for (names, why) in [
-        (text::listed(without_cases, 8), "they have no cases"),
+        (listed(&without_cases), "they have no cases"),
         (listed(&others), "they are named like tools or wrong programs"),
         (listed(&unsolved), "no solution matches"),
     ] {

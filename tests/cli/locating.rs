@@ -157,7 +157,8 @@ fn a_problem_with_settings_keeps_them_and_its_labels() {
     let desk = repository();
     desk.write("r/2/problem.toml", "checker = 'float:0.5'").write("r/2/main.sh", "echo 3.1");
     desk.write("r/2/submissions/wrong_answer/main.sh", "echo 9");
-    desk.run("check r --solutions 'main.*'").exits(0).says("wrong_answer/main.sh").says("r/2/main.sh");
+    let ran = desk.write("r/2/old/main.sh", "").run("check r --solutions 'main.*'").exits(0);
+    ran.says("wrong_answer/main.sh").says("r/2/main.sh").says("no cases: r/2/old/main.sh, r/new/main.sh\n");
 }
 
 #[test]
