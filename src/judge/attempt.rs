@@ -11,7 +11,7 @@ use super::inspection::{Inspection, Printed};
 use super::run::{Contestant, Run, Runnable, run_fairly};
 use super::session::Stop;
 use super::tools::{Tools, solve};
-use super::{encoding, failure, feed, leniency};
+use super::{encoding, failure, feed, leniency, stderr};
 use crate::checker::{self, Ruling};
 use crate::exec::{Ending, Execution, Shortage};
 use crate::model::{
@@ -232,18 +232,19 @@ fn one_pass(
         Runnable::Builtin(builtin) => return builtin_pass(*builtin, &question.input),
     };
     let Run { execution, output, rerun, dialogue } = run_fairly(tools, contestant, program, question, stop)?;
+    let said = program.stderr_of(&execution);
     let mut seen = Observed {
         cpu: execution.cpu,
         wall: execution.wall,
         memory: execution.peak_memory,
         rerun,
         busy_machine: false,
-        stderr: failure::stderr_end(program, &execution),
+        stderr: stderr::excerpt(&said, stderr::LINES_SHOWN),
         transcripts: dialogue.iter().filter_map(|dialogue| dialogue.transcript.clone()).collect(),
         shortage: execution.shortage.clone(),
         exited: None,
         printed: match tools.session.is_for_author() {
-            true => Printed { output: output.clone(), stderr: program.stderr_of(&execution) },
+            true => Printed { output: output.clone(), stderr: said },
             false => Printed::default(),
         },
     };

@@ -84,19 +84,18 @@ impl<'a> Builder<'a> {
         let is_installed = &|language: &Language, module: &str| {
             self.toolchains.of(language, "").is_ok_and(|tools| tools.iter().any(|tool| tool.has_module(module)))
         };
-        let finds_in = &|language: &Language, name: &Path| {
-            let has_folders = !self.access.granted.is_empty()
-                || language.search_path.iter().any(|own| std::env::var_os(own).is_some());
-            let mut footprint = Footprint::default();
-            has_folders
-                .then(|| self.toolchains.of(language, ""))?
-                .ok()?
-                .iter()
-                .for_each(|tool| footprint.merge(&tool.footprint));
-            let is_readable = |path: PathBuf| path.is_file() && self.access.view_of(&footprint).build(0).shows(&path);
-            self.access.search_path(&footprint, language).into_iter().find(|folder| is_readable(folder.join(name)))
-        };
+        let finds_in = &|language: &Language, name: &Path| self.folder_with(language, name);
         Bundle::read(source, Surroundings { languages: &self.languages, is_secret, is_installed, finds_in })
+    }
+
+    /// The folder on the language's own search path in which it can read a file of this name.
+    fn folder_with(&self, language: &Language, name: &Path) -> Option<PathBuf> {
+        if self.access.granted.is_empty() && std::env::var_os(language.search_path.as_ref()?).is_none() {
+            return None;
+        }
+        let footprint = Footprint::of(&self.toolchains.of(language, "").ok()?);
+        let is_readable = |path: PathBuf| path.is_file() && self.access.view_of(&footprint).build(0).shows(&path);
+        self.access.search_path(&footprint, language).into_iter().find(|folder| is_readable(folder.join(name)))
     }
 
     pub fn command(&self, line: &str) -> Result<Program, NotBuilt> {
@@ -109,7 +108,7 @@ impl<'a> Builder<'a> {
         let (mut tools, mut footprint) = (Vec::new(), Footprint::default());
         if let Kind::Code(language) = &bundle.kind {
             tools = self.toolchains.of(language, &bundle.name)?;
-            tools.iter().for_each(|tool| footprint.merge(&tool.footprint));
+            footprint = Footprint::of(&tools);
             let is_script =
                 |file: &&BundleFile| language.is_shell() || (bundle.lines.is_some() && is_build_file(&file.name));
             for script in bundle.files.iter().filter(is_script).filter(|file| file.may_be_code()) {

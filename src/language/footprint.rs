@@ -6,6 +6,7 @@ use std::fs;
 use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use regex_lite::{Captures, Regex};
 
@@ -61,6 +62,12 @@ fn is_personal(folder: &Path) -> bool {
 }
 
 impl Footprint {
+    pub fn of(tools: &[Arc<Installed>]) -> Self {
+        let mut all = Self::default();
+        tools.iter().for_each(|tool| all.merge(&tool.footprint));
+        all
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.paths.extend(other.paths.iter().cloned());
         self.tools.extend(&other.tools);

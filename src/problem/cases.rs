@@ -82,7 +82,7 @@ pub fn find(
     let mut findings: Vec<_> = data.iter().filter(is_orphan).map(orphan).collect();
     drop_unlikely(folder, &mut candidates, &mut findings);
 
-    let holds_samples = ["sample", "samples", "example", "examples"].iter().any(|name| folder.ends_with(name));
+    let holds_samples = naming::SAMPLE_FOLDERS.iter().any(|name| folder.ends_with(name));
     let habits = Habits::of(&candidates);
     let mut cases = Vec::with_capacity(candidates.len());
     for found in &candidates {

@@ -98,9 +98,10 @@ fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Opti
         return Ok(Some(Located::at(folder)));
     }
     let name = PathBuf::from(tree::name_of(source));
-    let case_folders: Vec<_> = subfolders(folder)?.into_iter().filter(|own| is_case_folder(own)).collect();
-    for parent in [folder].into_iter().chain(case_folders.iter().map(PathBuf::as_path)) {
-        for own in subfolders(parent)?.iter().filter(|own| ownership::is_own_folder(&tree::name_of(own), &name)) {
+    let near = subfolders(folder)?;
+    let further = near.iter().filter(|own| is_case_folder(own)).map(|own| subfolders(own));
+    for folders in [Ok(near.clone())].into_iter().chain(further) {
+        for own in folders?.iter().filter(|own| ownership::is_own_folder(&tree::name_of(own), &name)) {
             if formats::is_configured(own) || !case_files(own, languages)?.is_empty() {
                 return Ok(Some(Located::at(tree::without_dot(own))));
             }
@@ -143,7 +144,7 @@ fn is_case_folder(folder: &Path) -> bool {
     let name = tree::name_of(folder);
     listing::is_generic(folder)
         || naming::is_folder_apart(&name)
-        || ["sample", "samples", "example", "examples"].contains(&&*name.to_lowercase())
+        || naming::SAMPLE_FOLDERS.contains(&&*name.to_lowercase())
 }
 
 fn names_of(files: &[PathBuf]) -> HashSet<&Path> {

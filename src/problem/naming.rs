@@ -9,6 +9,7 @@ const FOLDERS: [(&str, &[&str]); 3] = [
 ];
 /// Folders whose names say that they hold cases, but not whose.
 pub const GENERIC_FOLDERS: [&str; 5] = ["cases", "tests", "test", "testcases", "data"];
+pub const SAMPLE_FOLDERS: [&str; 4] = ["sample", "samples", "example", "examples"];
 const NOT_DATA: &[&str] = &[
     "pyc", "class", "jar", "bat", "exe", "o", "so", "md", "rst", "tex", "pdf", "html", "css", "toml", "yaml", "yml",
     "zip", "gz", "png", "jpg", "svg", "log", "bak", "orig", "cmake", "pc",

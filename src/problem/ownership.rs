@@ -70,8 +70,7 @@ pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf]
     let spelled = |name: &[String]| name.iter().filter(|word| !is_number(word)).count();
     // `sum_of_pairs-1.in` is not for `sum.cpp` if there is a `sum_of_pairs.cpp`.
     let is_anothers = |file: &[String]| {
-        let claims = |other: &&Vec<String>| !is_named(file, &own) || spelled(other) > spelled(&own);
-        others.iter().filter(|other| is_named(file, other)).any(|other| claims(&other))
+        others.iter().any(|other| is_named(file, other) && (!is_named(file, &own) || spelled(other) > spelled(&own)))
     };
     // The letter or the long number that a case starts with, as in `test/b-1.in` and `1001-1.in`.
     let tag = |file: &'_ [String]| {

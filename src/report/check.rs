@@ -75,12 +75,6 @@ fn shown_name(submission: &SubmissionReport) -> String {
     submission.telling_entry().map_or(submission.name.clone(), |entry| format!("{}/{entry}", submission.name))
 }
 
-/// With a bound where the program was stopped before its last case.
-fn shown_score(submission: &SubmissionReport) -> String {
-    let bound = if submission.standing().is_lower_bound { ">=" } else { "" };
-    format!("{bound}{}", style::rounded(submission.score))
-}
-
 fn write_rows(
     submissions: &[&SubmissionReport],
     shows_score: bool,
@@ -90,7 +84,8 @@ fn write_rows(
     let widest = |width: fn(&SubmissionReport) -> usize| submissions.iter().map(|own| width(own)).max().unwrap_or(0);
     let name_width = widest(|one| shown_name(one).width());
     let case_width = widest(|one| caught_by(one).width()).clamp(9, layout.columns / 3);
-    let score_width = if shows_score { widest(|one| shown_score(one).len()).clamp(5, 12) + GAP } else { 0 };
+    let score_width =
+        if shows_score { widest(|one| class::brief_score(one.standing()).len()).clamp(5, 12) + GAP } else { 0 };
     let room = layout.columns - FIXED_COLUMNS - case_width - score_width;
     // Names say more than times, so the times give way first.
     let shows_time = TIME_COLUMNS + name_width <= room;
@@ -102,7 +97,7 @@ fn write_rows(
         };
         let name = style::clip_name(&shown_name(submission), room);
         let mut row = vec![Cell::new(colour, mark), Cell::plain(name), Cell::verdict(submission.verdict)];
-        row.extend(shows_score.then(|| Cell::plain(shown_score(submission))));
+        row.extend(shows_score.then(|| Cell::plain(class::brief_score(submission.standing()))));
         row.extend(
             shows_time.then(|| Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms)))),
         );
