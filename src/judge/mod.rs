@@ -19,6 +19,7 @@ mod grading;
 mod hint;
 mod inspection;
 mod leniency;
+mod overtime;
 mod plan;
 mod repeat;
 mod run;

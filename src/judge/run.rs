@@ -4,7 +4,6 @@ use std::fs::File;
 use std::os::fd::OwnedFd;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use anyhow::anyhow;
 
@@ -12,15 +11,13 @@ use super::checking::{Question, Referee};
 use super::data::{Data, Defect};
 use super::dialogue::{Conversation, Dialogue};
 use super::feed::feed;
+use super::overtime::Overtime;
 use super::session::Stop;
 use super::tools::Tools;
 use crate::exec::{Ending, Execution, Pack, RunSpec, View, output_file};
 use crate::language::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
 use crate::model::{Builtin, Case, Checker, Limits, MAX_STDERR_BYTES, show_size};
 
-/// A program runs on to this multiple of its time limit, so that a near miss shows its true time.
-const OVERTIME: f64 = 1.3;
-const MOST_OVERTIME: Duration = Duration::from_secs(3);
 /// After this many near misses in a row were no faster alone, further ones stand.
 const NEAR_MISSES_RERUN: u32 = 3;
 
@@ -33,6 +30,7 @@ pub enum Runnable {
 pub struct Contestant {
     pub runnable: Runnable,
     pub limits: Limits,
+    pub(super) overtime: Overtime,
     may_rerun: bool,
     /// Reruns that failed again, since the last that did not.
     futile_reruns: AtomicU32,
@@ -56,7 +54,8 @@ impl Run {
 
 impl Contestant {
     pub fn new(runnable: Runnable, limits: Limits) -> Self {
-        Self { runnable, limits, may_rerun: true, futile_reruns: AtomicU32::new(0), written_file: OnceLock::new() }
+        let (overtime, futile_reruns, written_file) = Default::default();
+        Self { runnable, limits, overtime, may_rerun: true, futile_reruns, written_file }
     }
 
     /// For a run that decides no verdict.
@@ -100,9 +99,9 @@ pub fn run_fairly(
         Some(interactor) => run_interactive(
             tools,
             Conversation { session, interactor, submission: program, question, is_slow, stop },
-            limits,
+            contestant,
         ),
-        None => run_batch(tools, program, limits, question, stop),
+        None => run_batch(tools, contestant, program, question, stop),
     };
     let run = |is_slow| -> Result<Run, Defect> {
         let usual = run_program(program, is_slow)?;
@@ -117,13 +116,17 @@ pub fn run_fairly(
     };
     let first = session.executor.shared(|| run(false))?;
     let in_doubt = |run: &Run| contestant.deserves_rerun(run, session.jobs) && !stop();
+    let stands = |run: Run| {
+        contestant.overtime.record(&run.execution.ending);
+        Ok(run)
+    };
     if !in_doubt(&first) {
-        return Ok(first);
+        return stands(first);
     }
     session.executor.alone(|| {
-        // While this waited for its turn, another case may have shown the program to be hopeless.
+        // While this waited for its turn, another case may have shown that reruns do not help this program.
         if !in_doubt(&first) {
-            return Ok(first);
+            return stands(first);
         }
         let second = run(first.waited_for_interactor())?;
         if question.is_normal(&second.execution.ending) && second.execution.cpu <= limits.time {
@@ -131,20 +134,20 @@ pub fn run_fairly(
         } else {
             contestant.futile_reruns.fetch_add(1, Ordering::Relaxed);
         }
-        Ok(Run { rerun: true, ..second })
+        stands(Run { rerun: true, ..second })
     })
 }
 
 fn submission_spec(
     tools: &Tools,
+    contestant: &Contestant,
     program: &Program,
-    limits: &Limits,
     case: &Case,
     streams: [OwnedFd; 2],
 ) -> Result<RunSpec, Defect> {
     let [stdin, stdout] = streams;
-    let mut spec = program.spec(limits, tools.session.crowding, stdin, Some(stdout));
-    spec.caps.cpu = limits.time.mul_f64(OVERTIME).min(limits.time + MOST_OVERTIME);
+    let mut spec = program.spec(&contestant.limits, tools.session.crowding, stdin, Some(stdout));
+    spec.caps.cpu = contestant.overtime.cap(contestant.limits.time);
     spec.launch.words.extend(case.arguments.iter().map(Into::into));
     let keeps_stderr = tools.problem.check_stderr || tools.session.is_for_author();
     spec.launch.kept_stderr = if keeps_stderr { MAX_STDERR_BYTES as usize } else { 0 };
@@ -153,10 +156,10 @@ fn submission_spec(
     Ok(spec)
 }
 
-fn run_interactive(tools: &Tools, conversation: Conversation, limits: &Limits) -> Result<Run, Defect> {
+fn run_interactive(tools: &Tools, conversation: Conversation, contestant: &Contestant) -> Result<Run, Defect> {
     let program = conversation.submission;
     let (execution, dialogue) = conversation.run(|stdin, stdout| {
-        let spec = submission_spec(tools, program, limits, conversation.question.case, [stdin, stdout])?;
+        let spec = submission_spec(tools, contestant, program, conversation.question.case, [stdin, stdout])?;
         Ok((view_with_room(program, &spec)?, spec))
     })?;
     Ok(Run { execution, output: Some(dialogue.log.clone()), rerun: false, dialogue: Some(dialogue) })
@@ -165,16 +168,17 @@ fn run_interactive(tools: &Tools, conversation: Conversation, limits: &Limits) -
 /// With the file that takes standard output.
 fn batch_spec(
     tools: &Tools,
+    contestant: &Contestant,
     program: &Program,
-    limits: &Limits,
     question: &Question,
 ) -> Result<(RunSpec, File), Defect> {
-    let (input, stdout) = (feed(tools.problem, &question.input)?, output_file(limits.output)?);
+    let (input, stdout) = (feed(tools.problem, &question.input)?, output_file(contestant.limits.output)?);
     let (stdin, input_file) = match &tools.problem.input_file {
         Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
         None => (input, None),
     };
-    let mut spec = submission_spec(tools, program, limits, question.case, [stdin.into(), stdout.try_clone()?.into()])?;
+    let mut spec =
+        submission_spec(tools, contestant, program, question.case, [stdin.into(), stdout.try_clone()?.into()])?;
     spec.files.extend(input_file);
     Ok((spec, stdout))
 }
@@ -183,7 +187,7 @@ fn batch_spec(
 pub fn written_file(tools: &Tools, contestant: &Contestant, question: &Question, stop: Stop) -> Option<String> {
     let Runnable::Program(program) = &contestant.runnable else { return None };
     let find = || {
-        let (mut spec, _) = batch_spec(tools, program, &contestant.limits, question).ok()?;
+        let (mut spec, _) = batch_spec(tools, contestant, program, question).ok()?;
         let mut given: Vec<_> = spec.files.iter().map(|(name, _)| name.clone()).collect();
         given.extend(spec.packs.iter().flat_map(|pack| &pack.entries).map(|own| own.name.clone()));
         given.extend(spec.launch.placed.iter().map(|own| own.name().to_string_lossy().into_owned()));
@@ -199,13 +203,13 @@ pub fn written_file(tools: &Tools, contestant: &Contestant, question: &Question,
 
 fn run_batch(
     tools: &Tools,
+    contestant: &Contestant,
     program: &Program,
-    limits: &Limits,
     question: &Question,
     stop: Stop,
 ) -> Result<Run, Defect> {
     let Tools { session, problem, .. } = *tools;
-    let (mut spec, stdout) = batch_spec(tools, program, limits, question)?;
+    let (mut spec, stdout) = batch_spec(tools, contestant, program, question)?;
     spec.launch.collect.extend(problem.output_file.clone());
     let mut execution = session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
     program.see_through_shell(&mut execution);
@@ -213,7 +217,7 @@ fn run_batch(
     let output = output.map(|file| Data::Anonymous(file.into()));
     if question.is_normal(&execution.ending)
         && problem.output_file.is_some()
-        && output.as_ref().is_some_and(|file| file.len() > limits.output)
+        && output.as_ref().is_some_and(|file| file.len() > contestant.limits.output)
     {
         execution.ending = Ending::OutputLimit;
     }
@@ -244,6 +248,8 @@ fn view_with_room(program: &Program, spec: &RunSpec) -> Result<Arc<View>, Defect
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
 
     #[test]

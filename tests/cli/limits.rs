@@ -113,3 +113,12 @@ fn a_hopeless_program_is_rerun_once_at_most() {
         assert_eq!(flags(&ran.earns_throughout("TLE"), "rerun").iter().filter(|&&rerun| rerun).count(), reruns);
     }
 }
+
+#[test]
+fn a_program_keeps_its_overtime_unless_it_finishes_nothing() {
+    let arena = Arena::new(AUTO);
+    arena.cases(&["burn 20000", "burn 20000", "burn 1150", "burn 800", "burn 1150"], "done");
+    let ran = arena.judge("-j1 --time-limit 1s").earns("TLE TLE TLE AC TLE");
+    let message = |number| ran.numbered_case(number)["message"].as_str().unwrap().to_owned();
+    assert!(message(3).starts_with("stopped after 1.") && message(5).starts_with("took 1."), "{}", ran.stdout);
+}
