@@ -1,11 +1,14 @@
 //! The commands. The doc comments are the `--help` text.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
-use super::flags::{CommonFlags, GradeFlags, MachineFlags, OutputFlags, ProblemFlags, SlurmFlags, one_of};
+use super::flags::{
+    CommonFlags, GradeFlags, MachineFlags, OutputFlags, ProblemFlags, SlurmFlags, at_least_one, one_of,
+};
 use super::solution::SolutionFlags;
 use crate::model::{Builtin, ClassLayout, Part, parse_time};
 use crate::report::Format;
@@ -134,6 +137,9 @@ pub struct Grade {
     /// Skip a submission's cases after its first failure; they score nothing
     #[arg(long)]
     pub fail_fast: bool,
+    /// Skip a submission's remaining cases after N time-outs; they score nothing
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    pub max_timeouts: Option<NonZeroUsize>,
     #[command(flatten)]
     pub grades: GradeFlags,
     #[command(flatten)]

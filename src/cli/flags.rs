@@ -1,6 +1,7 @@
 //! Flags that mean the same in every command. The doc comments are the `--help` text.
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -139,6 +140,10 @@ pub struct SlurmFlags {
     /// More options for sbatch
     #[arg(last = true, value_name = "SBATCH_OPTIONS", requires = "slurm")]
     pub more_sbatch: Vec<OsString>,
+}
+
+pub fn at_least_one(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "write a whole number, 1 or more")
 }
 
 /// Parses names into values, which keeps clap's types out of the rest of the program.

@@ -1,6 +1,7 @@
 //! Every submission on every case, on all cores. Cases run in any order and are graded in case order.
 
 use std::collections::{HashMap, HashSet};
+use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -38,6 +39,8 @@ pub struct Policy<'a> {
     pub purpose: Purpose,
     /// Skip a submission's cases after its first failure or, for labels, the first that its label does not permit.
     pub fail_fast: bool,
+    /// Skip a submission's cases after this many time-outs.
+    pub max_timeouts: Option<NonZeroUsize>,
     /// Use and keep stored results.
     pub reuse: bool,
     /// Go on after a label is proven, with the cases that can still change the score of a problem with groups.
@@ -55,6 +58,12 @@ impl Policy<'_> {
         (label.is_some_and(|label| label.is_proven_by(verdict)) && !self.wants_scores)
             || (self.is_impatient && verdict == Verdict::Tle)
             || (self.fail_fast && (has_failed || verdict == Verdict::Je))
+    }
+
+    /// The case at which the results so far reach `max_timeouts`. Further results can only make it an earlier one.
+    fn last_timeout(self, results: &[OnceLock<CaseResult>]) -> Option<usize> {
+        let has_timed_out = |index: &usize| results[*index].get().is_some_and(|own| own.verdict == Verdict::Tle);
+        (0..results.len()).filter(has_timed_out).nth(self.max_timeouts?.get() - 1)
     }
 }
 
@@ -183,8 +192,9 @@ impl<'p> Plan<'p> {
         let (judge, submission) = (self.judge, &self.submissions[number]);
         judge.session.tell(Event::Doing(submission.name.clone()));
         judge.data.recover();
-        let needs_every_result = self.policy.purpose == Purpose::Verdicts && !self.policy.fail_fast;
-        match judge.contestant(submission, self.policy.reuse && needs_every_result) {
+        let Policy { purpose, fail_fast, max_timeouts, reuse, .. } = self.policy;
+        let needs_every_result = purpose == Purpose::Verdicts && !fail_fast && max_timeouts.is_none();
+        match judge.contestant(submission, reuse && needs_every_result) {
             Ok(mut contestant) => {
                 if self.policy.is_impatient {
                     let limits = Limits { time: judge.problem.limits.time, ..contestant.limits };
@@ -230,11 +240,15 @@ impl<'p> Plan<'p> {
                     continue;
                 };
                 reused += 1;
+                if result.verdict != Verdict::Tle {
+                    contestant.overtime.record_finish();
+                }
                 if self.policy.stops_after(submission, results[index].get_or_init(|| result).verdict) {
                     last_needed = index;
                 }
             }
         }
+        let last_needed = last_needed.min(self.policy.last_timeout(&results).unwrap_or(usize::MAX));
         match &log {
             Some(_) if reused > 0 => info!("{}: using {}", submission.name, text::counted(reused, "stored result")),
             None => info!("{}: this command runs every case, and stores no result", submission.name),
@@ -282,6 +296,11 @@ impl<'p> Plan<'p> {
                 }
                 if self.policy.stops_after(submission, result.verdict) {
                     underway.last_needed.fetch_min(index, Ordering::Relaxed);
+                }
+                if result.verdict == Verdict::Tle
+                    && let Some(last) = self.policy.last_timeout(&underway.results)
+                {
+                    underway.last_needed.fetch_min(last, Ordering::Relaxed);
                 }
             }
             judge.session.tell(Event::Advanced(1));
@@ -345,10 +364,16 @@ impl<'p> Plan<'p> {
         last_needed: usize,
     ) -> Vec<CaseResult> {
         let lost: Vec<_> = (0..results.len()).map(|index| self.is_lost(submission, &results, index)).collect();
+        let last_timeout = self.policy.last_timeout(&results).filter(|&last| last <= last_needed);
+        let why = last_timeout.and(self.policy.max_timeouts);
+        let why =
+            why.map(|most| format!("not run after {}", text::counted(most.get(), "time-out"))).unwrap_or_default();
         let settle = |(index, result): (usize, OnceLock<CaseResult>)| {
             let skipped = |reason| CaseResult::skipped(&self.judge.problem.cases[index], reason, String::new());
             match result.into_inner() {
-                _ if index > last_needed => skipped(SkipReason::NotNeeded),
+                _ if index > last_timeout.unwrap_or(last_needed) => {
+                    CaseResult { message: why.clone(), ..skipped(SkipReason::NotNeeded) }
+                }
                 _ if lost[index] => skipped(SkipReason::GroupFailed),
                 result => result.unwrap_or_else(|| skipped(SkipReason::Interrupted)),
             }

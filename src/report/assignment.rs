@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::style::{self, Align, Cell, FAINT, HEADING, paint};
-use super::{Layout, Verbosity, class, findings, grades};
+use super::{Layout, Verbosity, class, findings, grades, timeouts};
 use crate::files::text::counted;
 use crate::model::{AssignmentReport, Finding, ProblemReport, Report, SubmissionReport, Verdict};
 
@@ -44,7 +44,8 @@ pub fn write(
         writeln!(out)?;
     }
     writeln!(out, "{}{caveat}", style::wrap(&summary(report), layout.columns, "  "))?;
-    class::write_reuse(report.submissions(), out)
+    class::write_reuse(report.submissions(), out)?;
+    timeouts::write_advice(report, layout.columns, out)
 }
 
 /// What stands before the score: nothing for AC, and else the verdict or, where there is little room, its letter.

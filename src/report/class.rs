@@ -8,7 +8,7 @@ use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 use super::style::{self, Align, Cell, FAINT, HEADING, WARNING, paint};
-use super::{Layout, Verbosity, findings, grades};
+use super::{Layout, Verbosity, findings, grades, timeouts};
 use crate::files::text::{counted, listed_names};
 use crate::model::{CaseResult, ChangeKind, ProblemReport, Report, Standing, SubmissionReport, Verdict};
 
@@ -67,7 +67,8 @@ pub fn write(
         writeln!(out)?;
     }
     writeln!(out, "{}{caveat}", style::wrap(&summary(problem), layout.columns, "  "))?;
-    write_reuse(problem.submissions.iter(), out)
+    write_reuse(problem.submissions.iter(), out)?;
+    timeouts::write_advice(report, layout.columns, out)
 }
 
 /// Staff must act on these, so they are spelled out, once for each cause. Returns whether there were any.

@@ -9,7 +9,7 @@ use super::failure::{self, Reader};
 use super::{cases, class, grades, style};
 use crate::files::names;
 use crate::files::text::{counted, printable};
-use crate::model::{CaseInfo, CaseResult, ProblemReport, Report, Standing, SubmissionReport, Verdict};
+use crate::model::{CaseInfo, CaseResult, ProblemReport, Report, SkipReason, Standing, SubmissionReport, Verdict};
 
 const COLUMNS: usize = 80;
 const MOST_FAILURES_EXPLAINED: usize = 5;
@@ -72,6 +72,11 @@ fn write_problem(problem: &ProblemReport, submission: &SubmissionReport, out: &m
         return writeln!(out, "\n{}", printable(&submission.message));
     }
     writeln!(out, "Passed:  {} of {}", submission.count(Verdict::Ac), counted(submission.cases.len(), "case"))?;
+    let skipped: Vec<_> =
+        submission.cases.iter().filter(|own| own.skip_reason == Some(SkipReason::NotNeeded)).collect();
+    if let Some(first) = skipped.first().filter(|own| !own.message.is_empty()) {
+        writeln!(out, "Skipped: {}, {}", counted(skipped.len(), "case"), style::one_line(&first.message))?;
+    }
     writeln!(out, "Limits:  {}", style::limits(&submission.limits))?;
     if let Some(standard) = &submission.standard {
         writeln!(out, "Built:   as {}", style::one_line(standard))?;

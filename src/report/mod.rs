@@ -19,6 +19,7 @@ mod panes;
 mod progress;
 mod stress;
 pub mod style;
+mod timeouts;
 pub mod workflow_commands;
 
 use std::io::{self, Write};

@@ -130,7 +130,8 @@ fn one_of_each(reports: Vec<Named>) -> Result<Vec<Report>> {
             ("versions of judgekit", other.1.judgekit != first.1.judgekit),
             ("numbers of shards", shard.part.count != count),
         ];
-        let given = fingerprints.iter().map(|(what, digest)| (&**what, shard.fingerprints.get(what) != Some(digest)));
+        let names = fingerprints.keys().chain(shard.fingerprints.keys());
+        let given = names.map(|what| (&**what, shard.fingerprints.get(what) != fingerprints.get(what)));
         if let Some((what, _)) = basics.into_iter().chain(given).find(|(_, differs)| *differs) {
             bail!("{} and {} are not shards of one run: they had different {what}", first.0, other.0);
         }

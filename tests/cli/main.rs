@@ -44,6 +44,7 @@ mod standards;
 mod stress;
 mod subtasks;
 mod test_command;
+mod timeouts;
 mod unread;
 mod upload;
 mod watch;
