@@ -3,9 +3,9 @@
 //! A route with `d` steps left or up (detours) has `N + M - 1 + 2d` cells, so the search goes in rounds by `d`. A round
 //! floods right and down for free, then takes one step left or up from all that it reached, which starts the next.
 //!
-//! A round keeps a list of the words that it reached, and works through it with hardly a branch, since on a maze no
-//! branch can be predicted. When the list grows long, it is dropped and the whole map is swept instead. Every entry
-//! holds a new cell and every sweep is paid for by a long list, so the time is linear in the cells on any map.
+//! A round keeps a list of the words that it reached. When the list grows long, it is dropped and the whole map is
+//! swept instead. Every entry holds a new cell and every sweep is paid for by a long list, so the time is linear in the
+//! cells on any map.
 
 use std::mem;
 
@@ -21,7 +21,7 @@ pub fn shortest_length(grid: &Grid) -> Option<usize> {
 /// Sweeps in any round whose lists outgrow `longest_list`, which affects only the speed.
 pub fn search(grid: &Grid, longest_list: usize) -> Option<usize> {
     let open = grid.words();
-    // An entry adds at most three to a list, and a sweep two for each word; `push` writes one slot ahead.
+    // An entry adds at most three to a list, and a sweep two for each word.
     let capacity = (3 * longest_list).max(2 * open.len()) + 1;
     let mut slots = vec![[0; 2]; 4 * capacity];
     let (first_half, second_half) = slots.split_at_mut(2 * capacity);
@@ -70,11 +70,13 @@ struct List<'a> {
 }
 
 impl List<'_> {
-    /// Adds the cells if there are any, without a branch.
+    /// Adds the cells if there are any.
     #[inline(always)]
     fn push(&mut self, word: usize, cells: u64) {
-        self.slots[self.length] = [word as u64, cells];
-        self.length += usize::from(cells != 0);
+        if cells != 0 {
+            self.slots[self.length] = [word as u64, cells];
+            self.length += 1;
+        }
     }
 
     #[inline(always)]
@@ -118,6 +120,10 @@ impl Map<'_> {
     #[inline(always)]
     fn enter_intact(&mut self, word: usize, cells: u64, round: &mut Round) {
         let (open, unseen) = (self.open[word], self.unseen_intact[word]);
+        // In a narrow corridor, most steps reach nothing new.
+        if cells & unseen == 0 {
+            return;
+        }
         let intact = flood_right(cells, unseen & open);
         let walls = (cells | intact << 1) & unseen & !open;
         let passable = self.unseen_broken[word] & !intact;
@@ -131,6 +137,9 @@ impl Map<'_> {
     /// The same, with routes that have broken their wall.
     #[inline(always)]
     fn enter_broken(&mut self, word: usize, cells: u64, round: &mut Round) {
+        if cells & self.unseen_broken[word] == 0 {
+            return;
+        }
         let broken = flood_right(cells, self.unseen_broken[word]);
         self.unseen_broken[word] ^= broken;
         round.broken.push(word, broken);
