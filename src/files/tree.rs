@@ -1,7 +1,7 @@
 //! Listing and removing folders.
 
 use std::ffi::OsStr;
-use std::fs::{self, Permissions};
+use std::fs::{self, DirEntry, Permissions};
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
@@ -109,11 +109,26 @@ pub fn is_native_program(path: &Path) -> bool {
 
 /// What is directly in `folder`, without litter, in natural order.
 pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    children_where(folder, |_| true)
+}
+
+/// Those whose names are `wanted`, which saves sorting the rest.
+pub fn children_named(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    children_where(folder, |entry| wanted(entry.file_name().as_ref()))
+}
+
+/// The folders among the children. A folder of cases may hold thousands of files, and none of those is looked up.
+pub fn subfolders(folder: &Path) -> Result<Vec<PathBuf>> {
+    children_where(folder, |entry| !entry.file_type().is_ok_and(|own| own.is_file()) && entry.path().is_dir())
+}
+
+fn children_where(folder: &Path, wanted: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let entries = entries.with_context(|| format!("cannot read {}", folder.display()))?;
-    let mut paths: Vec<_> = entries.iter().filter(|e| !is_litter(&e.file_name())).map(|e| e.path()).collect();
-    alphanumeric_sort::sort_path_slice(&mut paths);
-    Ok(paths)
+    let mut names: Vec<_> = entries.into_iter().filter(wanted).map(|entry| entry.file_name()).collect();
+    names.retain(|name| !is_litter(name));
+    alphanumeric_sort::sort_path_slice(&mut names);
+    Ok(names.iter().map(|name| folder.join(name)).collect())
 }
 
 /// Everything below `folder` that is not a folder or litter, relative to it and sorted. Links are followed, and

@@ -126,12 +126,20 @@ impl<'a> Tools<'a> {
         }
     }
 
+    fn validators_of<'c>(&'c self, case: &'c Case) -> &'c [Validator] {
+        if case.has_input { case.validators.as_deref().unwrap_or(&self.problem.validators) } else { &[] }
+    }
+
     pub fn validate(&self, case: &Case, input: &Data) -> Result<(), Defect> {
-        if !case.has_input {
-            return Ok(());
-        }
-        let validators = case.validators.as_deref().unwrap_or(&self.problem.validators);
-        validators.iter().try_for_each(|validator| self.ask(validator, input))
+        self.validators_of(case).iter().try_for_each(|validator| self.ask(validator, input))
+    }
+
+    /// For an input that the reference gets next. A built-in one validates as it solves, so it is not asked twice.
+    pub fn validate_for_reference(&self, case: &Case, input: &Data) -> Result<(), Defect> {
+        let is_reference =
+            |tool: &Tool| matches!(tool, Tool::Builtin(_)) && self.problem.reference.as_ref() == Some(tool);
+        let mut others = self.validators_of(case).iter().filter(|validator| !is_reference(&validator.program));
+        others.try_for_each(|validator| self.ask(validator, input))
     }
 
     fn ask(&self, validator: &Validator, input: &Data) -> Result<(), Defect> {

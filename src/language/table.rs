@@ -77,6 +77,10 @@ fn include_folder(stated: &Spanned<PathBuf>, file: &Path, source: &str) -> Resul
     Ok(tree::real_path(&folder))
 }
 
+fn has_any_extension<'a>(path: &Path, mut extensions: impl Iterator<Item = &'a String>) -> bool {
+    path.extension().is_some_and(|own| extensions.any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
 impl Languages {
     pub fn user_file() -> Option<PathBuf> {
         Some(etcetera::choose_base_strategy().ok()?.config_dir().join("judgekit").join(FILE_NAME))
@@ -150,8 +154,7 @@ impl Languages {
 
     /// Whether the name is that of a source or a header.
     pub fn is_code(&self, path: &Path) -> bool {
-        let mut headers = self.all.iter().flat_map(|language| &language.headers);
-        self.of_file(path).is_some() || headers.any(|extension| tree::has_extension(path, extension))
+        self.of_file(path).is_some() || has_any_extension(path, self.all.iter().flat_map(|language| &language.headers))
     }
 
     pub(super) fn is_header(&self, path: &Path) -> bool {
@@ -160,8 +163,7 @@ impl Languages {
 
     /// Whether the name is that of a source, even in a language that is not set up.
     pub fn is_source_of_any(&self, path: &Path) -> bool {
-        self.of_file(path).is_some()
-            || self.other_extensions.iter().any(|extension| tree::has_extension(path, extension))
+        self.of_file(path).is_some() || has_any_extension(path, self.other_extensions.iter())
     }
 
     /// The language whose programs a command such as `/usr/bin/python3.12` runs.

@@ -46,9 +46,11 @@ fn load_assignment(argument: &Path, request: &Request, cache: &Cache) -> Result<
     if !root.is_dir() || formats::is_configured(&root) || request.may_lack_cases {
         return Ok(None);
     }
-    let (folders, rest): (Vec<_>, Vec<_>) =
-        tree::children(&root)?.into_iter().partition(|own| formats::is_configured(own));
-    let unused = if folders.is_empty() { return Ok(None) } else { with_cases(rest, request) };
+    let folders: Vec<_> = tree::subfolders(&root)?.into_iter().filter(|own| formats::is_configured(own)).collect();
+    if folders.is_empty() {
+        return Ok(None);
+    }
+    let unused = with_cases(tree::children(&root)?.into_iter().filter(|own| !folders.contains(own)).collect(), request);
     // One such folder may as well be a misplaced `cases/problem.toml`, or a part of one problem.
     if matches!(&folders[..], [only] if !unused.is_empty() || listing::is_generic(only)) {
         return Ok(None);

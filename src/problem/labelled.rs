@@ -34,7 +34,7 @@ pub fn find(folder: &Path) -> Result<Vec<Submission>> {
     if !folder.is_dir() {
         return Ok(submissions);
     }
-    for group in tree::children(folder)?.iter().filter(|group| group.is_dir()) {
+    for group in &tree::subfolders(folder)? {
         let Some(label) = Label::of_folder(&tree::name_of(group)) else { continue };
         let programs = tree::children(group)?.into_iter().filter(|path| !is_note(path));
         submissions.extend(programs.map(|path| Submission::labelled(label.clone(), Source::at(path))));

@@ -98,8 +98,8 @@ fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Opti
         return Ok(Some(Located::at(folder)));
     }
     let name = PathBuf::from(tree::name_of(source));
-    let near = subfolders(folder)?;
-    let further = near.iter().filter(|own| is_case_folder(own)).map(|own| subfolders(own));
+    let near = tree::subfolders(folder)?;
+    let further = near.iter().filter(|own| is_case_folder(own)).map(|own| tree::subfolders(own));
     for folders in [Ok(near.clone())].into_iter().chain(further) {
         for own in folders?.iter().filter(|own| ownership::is_own_folder(&tree::name_of(own), &name)) {
             if formats::is_configured(own) || !case_files(own, languages)?.is_empty() {
@@ -134,10 +134,6 @@ fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Opti
             )
         }
     }
-}
-
-fn subfolders(folder: &Path) -> Result<Vec<PathBuf>> {
-    Ok(tree::children(folder)?.into_iter().filter(|own| own.is_dir()).collect())
 }
 
 fn is_case_folder(folder: &Path) -> bool {

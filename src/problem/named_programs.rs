@@ -21,7 +21,8 @@ fn is_among(path: &Path, names: &[&str]) -> bool {
 
 /// Those in the folder and in its source folders. What cannot be read is reported when the cases are listed.
 fn programs(root: &Path, languages: &Languages) -> Vec<PathBuf> {
-    let children = |folder: &Path| tree::children(folder).unwrap_or_default();
+    let may_count = |name: &Path| languages.of_file(name).is_some() || is_among(name, &SOURCE_FOLDERS);
+    let children = |folder: &Path| tree::children_named(folder, may_count).unwrap_or_default();
     let inner = |path: PathBuf| if is_among(&path, &SOURCE_FOLDERS) { children(&path) } else { vec![path] };
     let is_source = |path: &PathBuf| languages.of_file(path).is_some() && path.is_file();
     children(root).into_iter().flat_map(inner).filter(is_source).collect()
@@ -88,12 +89,15 @@ pub fn is_problem(folder: &Path, languages: &Languages) -> bool {
 
 /// The key that would name this file, if it is named like a checker or an interactor, and is a source or a binary.
 fn key_for(path: &Path, languages: &Languages) -> Option<&'static str> {
+    if path.extension().is_some() && !languages.is_source_of_any(path) {
+        return None;
+    }
     // sinol has `prog/abcchk.cpp` and `prog/abcsoc.cpp` for the problem `abc`.
     let stem = || tree::name_of(&path.with_extension(""));
     let is_sinols = |end| tree::folder_of(path).ends_with("prog") && stem().ends_with(end);
     let kinds = [("interactor", &INTERACTORS[..], "soc"), ("checker", &CHECKERS, "chk")];
     let (key, ..) = kinds.into_iter().find(|(_, names, end)| ends_in(path, names) || is_sinols(*end))?;
-    (languages.is_source_of_any(path) || (path.extension().is_none() && path.is_file())).then_some(key)
+    (path.extension().is_some() || path.is_file()).then_some(key)
 }
 
 /// Whether the file is named like the part of a program that a problem brings, and that calls the submission.

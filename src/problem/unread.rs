@@ -53,8 +53,8 @@ pub fn is_settings(path: &Path) -> bool {
 /// problem that `is_configured` most findings are only notes.
 pub fn findings(problem: &Draft, files: &[PathBuf], is_configured: bool, languages: &Languages) -> Vec<Finding> {
     let (root, owner) = (&problem.root, listing::owner_of(&problem.root).filter(|_| !is_configured));
-    let near: Vec<_> =
-        [root].into_iter().chain(&owner).flat_map(|top| tree::children(top).unwrap_or_default()).collect();
+    let tops = [root].into_iter().chain(&owner);
+    let near: Vec<_> = tops.flat_map(|top| tree::children_named(top, is_settings).unwrap_or_default()).collect();
     let case_folders: BTreeSet<_> = problem.cases.iter().map(|case| tree::folder_of(&case.input)).collect();
     let above_cases: HashSet<_> = case_folders.iter().flat_map(|folder| folder.ancestors()).collect();
     let governs_cases = |path: &&PathBuf| problem.cases.is_empty() || above_cases.contains(tree::folder_of(path));
@@ -62,8 +62,7 @@ pub fn findings(problem: &Draft, files: &[PathBuf], is_configured: bool, languag
 
     let mut findings = Vec::new();
     let mut name = |path: &Path, message: &str| findings.push(Finding::new(FindingKind::UnreadFile, path, message));
-    for path in settings.iter().copied().chain(near.iter().filter(|path| is_settings(path) && !settings.contains(path)))
-    {
+    for path in settings.iter().copied().chain(near.iter().filter(|path| !settings.contains(path))) {
         if !is_like_ours(path) {
             name(path, NOT_APPLIED);
         } else if !path.ends_with(CONFIG_FILE) {

@@ -76,7 +76,7 @@ fn agrees_with<'c>(judge: &Judge, samples: impl Iterator<Item = &'c Case>) -> bo
 /// Without `links`, it changes no file, and what it would have changed is the error.
 fn renew(judge: &Judge, case: &Case, links: Option<&Links>, may_add: bool) -> Result<(), Defect> {
     let input = judge.data.input(case)?;
-    judge.tools.validate(case, &input)?;
+    judge.tools.validate_for_reference(case, &input)?;
     let new = judge.data.reference_output(case, &input)?;
     renew_answer(judge, case, &input, &new.text, links)?;
     for change in endings::changes(judge, case, &new)? {
