@@ -9,6 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use log::info;
 
+use super::accelerators::Accelerators;
 use super::access::{Access, AccessRules};
 use super::build_folder::{FAILURE_FILE, STANDARD_FILE, UNWRITABLE, WARNINGS_FILE, finish, write_files};
 use super::bundle::Bundle;
@@ -19,7 +20,6 @@ use super::follow::Surroundings;
 use super::footprint::{Footprint, Installed};
 use super::headers::{Headers, include_path_advice, missing_header};
 use super::own_files::Kind;
-use super::precompiled::Precompiled;
 use super::program::{Program, fill};
 use super::runtime::{NotBuilt, Runtime};
 use super::table::Languages;
@@ -44,7 +44,7 @@ pub struct Builder<'a> {
     /// By language and compile line: why a program that is known to be right fails here, if it does.
     probes: Memo<(String, Vec<String>), Option<String>>,
     headers: Headers,
-    precompiled: Precompiled,
+    accelerators: Accelerators,
 }
 
 /// A bundle with the tools that it needs on this machine.
@@ -63,14 +63,14 @@ impl<'a> Builder<'a> {
     pub fn new(runtime: Runtime<'a>, languages: Languages, rules: AccessRules<'a>) -> Result<Self> {
         let (languages, access) = (Arc::new(languages), Access::new(runtime, rules)?);
         let toolchains = Toolchains::new(runtime, languages.clone());
-        let (probes, headers, precompiled) = Default::default();
-        Ok(Self { runtime, languages, access, toolchains, probes, headers, precompiled })
+        let (probes, headers, accelerators) = Default::default();
+        Ok(Self { runtime, languages, access, toolchains, probes, headers, accelerators })
     }
 
     /// Forgets what may have gone with the cache, or failed for want of it.
     pub fn forget_deleted(&self) {
         self.probes.forget(Option::is_some);
-        self.precompiled.forget_deleted();
+        self.accelerators.forget_deleted();
     }
 
     /// Of what programs may read besides their own files and the system's. It is the same on every machine.
@@ -212,7 +212,7 @@ impl<'a> Builder<'a> {
                 Compiler { runtime, access: &self.access, language: &language, footprint: footprint.clone() };
             let home = bundle.home_in(&build.folder);
             let words = blueprint.words(bundle, &language.compile, &language, &home);
-            let (execution, read) = compiler.compile(words, bundle, &build.folder, &self.precompiled)?;
+            let (execution, read) = compiler.compile(words, bundle, &build.folder, &self.accelerators)?;
             headers.extend(read);
             if execution.succeeded() {
                 finish(&build.folder, number).context(UNWRITABLE)?;

@@ -6,17 +6,19 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
+use super::accelerators::Accelerators;
 use super::access::Access;
 use super::bundle::Bundle;
 use super::definition::Language;
 use super::follow::Followed;
 use super::footprint::Footprint;
-use super::headers;
-use super::precompiled::{self, GNU_HEADER, Precompiled};
+use super::precompiled::{self, GNU_HEADER, Prefix};
 use super::runtime::Runtime;
-use crate::exec::{Caps, Execution, Launch, RunSpec};
+use super::{class_archive, headers};
+use crate::exec::{Caps, Ending, Execution, Launch, RunSpec};
+use crate::files::cache::Cached;
 use crate::files::digest::Key;
 use crate::model::MIB;
 
@@ -37,22 +39,14 @@ impl Compiler<'_> {
         mut words: Vec<OsString>,
         bundle: &Bundle,
         folder: &Path,
-        precompiled: &Precompiled,
+        accelerators: &Accelerators,
     ) -> Result<(Execution, BTreeSet<PathBuf>)> {
         let cache = self.runtime.cache;
-        // A granted folder may hold another header of the same name.
-        let header =
-            if self.access.granted.is_empty() { precompiled::usable_header(self.language, bundle) } else { None };
-        let ready = header.and_then(|header| {
-            let toolchain = Key::new("header").setting(&(self.language, &self.footprint.tools)).finish();
-            let compile = |options: Vec<_>, folder: &Path| {
-                Ok(self.run([&words[..1], &options].concat(), folder, &Followed::default())?.succeeded())
-            };
-            precompiled.find(header, self.language, toolchain, cache, compile)
-        });
-        if let Some(ready) = &ready {
-            words.splice(1..1, ["-I".into(), ready.folder.clone().into()]);
-            self.footprint.paths.insert(ready.folder.clone());
+        let mut ready = None;
+        if let Some((made, options)) = self.accelerator(&words[0], bundle, accelerators) {
+            words.splice(1..1, options);
+            self.footprint.paths.insert(made.folder.clone());
+            ready = Some(made);
         }
         let mut execution = self.run(words.clone(), folder, &bundle.followed)?;
         ensure!(
@@ -65,6 +59,36 @@ impl Compiler<'_> {
         }
         let view = self.access.view_of(&self.footprint).build(0);
         Ok((execution, headers::take_list(&bundle.home_in(folder), &view, cache)?))
+    }
+
+    /// What speeds up this build, if it is ready, and the options that put it to use.
+    fn accelerator(&self, compiler: &OsString, bundle: &Bundle, all: &Accelerators) -> Option<(Cached, Vec<OsString>)> {
+        let (language, cache) = (self.language, self.runtime.cache);
+        let key = |prefix| Key::new("accelerator").setting(&(language, &self.footprint.tools, prefix)).finish();
+        let run = |options, folder: &Path| {
+            self.run([vec![compiler.clone()], options].concat(), folder, &Followed::default()).map(|own| own.ending)
+        };
+        if let Some(sample) = &language.class_archive_sample {
+            let made = all.find(key(None), class_archive::MADE_BY_BUILD, cache, |folder| {
+                // A refusal is kept too, so that an old JVM is asked only once.
+                match run(class_archive::prepare(language, sample, folder)?, folder)? {
+                    Ending::Exited(0) => Ok(()),
+                    Ending::Exited(_) => class_archive::discard(folder),
+                    ending => bail!("{ending}"),
+                }
+            })?;
+            return Some((made.clone(), class_archive::options(&made.folder)));
+        }
+        // A granted folder may hold another header of the same name.
+        if !self.access.granted.is_empty() {
+            return None;
+        }
+        let prefix = Prefix::of(language, bundle)?;
+        let made = all.find(key(Some(&prefix)), prefix.made_by_build(), cache, |folder| {
+            ensure!(run(prefix.prepare(language, folder)?, folder)? == Ending::Exited(0));
+            Ok(())
+        })?;
+        Some((made.clone(), precompiled::options(&made.folder, bundle)))
     }
 
     fn run(&self, words: Vec<OsString>, folder: &Path, followed: &Followed) -> Result<Execution> {

@@ -43,6 +43,8 @@ pub struct Language {
     pub needs: Vec<String>,
     pub environment: BTreeMap<String, String>,
     pub precompiled_header: Option<String>,
+    /// For a compiler that takes JVM options after `-J`: a program that makes it load the classes that most need.
+    pub class_archive_sample: Option<String>,
     pub entry_pattern: Option<Pattern>,
     /// Finds the lines that include a file, whose name is the first group.
     pub include_pattern: Option<Pattern>,

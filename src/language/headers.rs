@@ -33,13 +33,18 @@ pub fn include_path_advice() -> String {
     format!("if that header is part of a library, add its folder to include_path in {file}")
 }
 
-/// Removes the list that a compiler left in `folder`, and returns the headers in it that lie outside the cache.
-pub fn take_list(folder: &Path, view: &View, cache: &Cache) -> Result<BTreeSet<PathBuf>> {
+/// The list that a compiler left in `folder`, among other words that are no paths.
+pub fn listed_in(folder: &Path) -> Vec<PathBuf> {
     let list = text::read_small(&folder.join(LIST)).unwrap_or_default();
-    tree::remove(&folder.join(LIST))?;
     // Clang writes a path on each line. GCC writes a rule for make, where a backslash protects a space.
     let list = String::from_utf8_lossy(&list).replace("\\ ", "\0");
-    let paths = list.lines().chain(list.split_whitespace()).map(|word| PathBuf::from(word.replace('\0', " ")));
+    list.lines().chain(list.split_whitespace()).map(|word| PathBuf::from(word.replace('\0', " "))).collect()
+}
+
+/// Removes that list, and returns the headers in it that lie outside the cache.
+pub fn take_list(folder: &Path, view: &View, cache: &Cache) -> Result<BTreeSet<PathBuf>> {
+    let paths = listed_in(folder).into_iter();
+    tree::remove(&folder.join(LIST))?;
     let is_outside = |path: &PathBuf| path.is_absolute() && !path.starts_with(cache.root()) && view.shows(path);
     Ok(paths.filter(|path| path.is_file() && is_outside(path)).collect())
 }

@@ -2,11 +2,13 @@
 //!
 //! A `Bundle` holds a program's files, its language and its entry. The [`Builder`] makes a [`Program`] of it.
 
+mod accelerators;
 mod access;
 mod blame;
 mod build_folder;
 mod builder;
 mod bundle;
+mod class_archive;
 mod command;
 mod compiler;
 mod definition;

@@ -1,95 +1,94 @@
-//! A language's one large header, such as `bits/stdc++.h`: precompiled where it is used, and supplied where it is missing.
+//! The large header that a program starts with, such as `bits/stdc++.h`: precompiled where it is used, and supplied
+//! where it is missing.
 
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use regex_lite::Regex;
 
 use super::bundle::Bundle;
 use super::definition::Language;
 use super::footprint::Footprint;
-use crate::files::cache::{Cache, Cached};
+use super::headers;
+use crate::files::cache::Cache;
 use crate::files::digest::Digest;
-use crate::files::memo::Memo;
 
 pub const GNU_HEADER: &str = "bits/stdc++.h";
 const STAND_IN: &str = include_str!("stdc++.h");
+/// Most of the time of a C++ program that includes its headers one by one goes to this one.
+const STREAMS: &str = "iostream";
+/// With these, the names without a dot or a slash are the standard's. Other headers may be edited at any time.
+const C_HEADERS: [&str; 5] = ["ctype.h", "math.h", "stdio.h", "stdlib.h", "string.h"];
 
-/// Whether the include comes before anything else, so that no macro or pragma can give the header another meaning.
-fn starts_with_include(mut text: &str, header: &str) -> bool {
-    loop {
-        text = text.trim_start();
-        let (line, rest) = text.split_once('\n').unwrap_or((text, ""));
-        text = if line.starts_with("//") && !line.trim_end().ends_with('\\') {
-            rest
-        } else if let Some((_, rest)) = text.strip_prefix("/*").and_then(|comment| comment.split_once("*/")) {
-            rest
-        } else {
-            return line.split_whitespace().collect::<String>().starts_with(&format!("#include<{header}>"));
-        };
+/// The system headers that a source includes before anything else, so that no macro or pragma can change their meaning.
+fn leading_includes(text: &str) -> Vec<&str> {
+    static NEXT: LazyLock<Regex> = LazyLock::new(|| {
+        // A backslash at the end of a comment would take the next line into it.
+        let line_comment = r"//(?:[^\r\n]*[^\\\s])?";
+        let skipped = format!(r"\s+|{line_comment}[ \t]*[\r\n]|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/");
+        let include = format!(r"#[ \t]*include[ \t]*<([\w./+]+)>[ \t]*(?:{line_comment}[ \t]*)?[\r\n]");
+        Regex::new(&format!(r"\A(?:{skipped})*{include}")).expect("the pattern is valid")
+    });
+    let mut rest = text;
+    let next = || {
+        let found = NEXT.captures(rest)?;
+        rest = &rest[found.get(0)?.end()..];
+        Some(found.get(1)?.as_str())
+    };
+    std::iter::from_fn(next).collect()
+}
+
+/// The first includes of every source of a program, up to the large one.
+#[derive(Debug, PartialEq)]
+pub struct Prefix(Vec<String>);
+
+impl Prefix {
+    pub fn of(language: &Language, bundle: &Bundle) -> Option<Self> {
+        let large = language.precompiled_header.as_deref()?;
+        let mut prefixes = bundle.sources().map(|file| Self::of_source(&file.text(), large));
+        let first = prefixes.next()??;
+        prefixes.all(|other| other.as_ref() == Some(&first)).then_some(first)
     }
-}
 
-/// The header that the language precompiles, if this program can use it in that form.
-pub fn usable_header<'a>(language: &'a Language, bundle: &Bundle) -> Option<&'a str> {
-    let header = language.precompiled_header.as_deref()?;
-    let is_overridden = bundle.files.iter().any(|file| file.name.ends_with(header));
-    (!is_overridden && bundle.sources().all(|file| starts_with_include(&file.text(), header))).then_some(header)
-}
+    fn of_source(text: &str, large: &str) -> Option<Self> {
+        let is_standard = |name: &&str| *name == large || !name.contains(['.', '/']) || C_HEADERS.contains(name);
+        let names: Vec<_> = leading_includes(text).into_iter().take_while(is_standard).collect();
+        let place = |wanted| names.iter().position(|name| *name == wanted);
+        let last = place(large).or_else(|| place(STREAMS).filter(|_| large == GNU_HEADER))?;
+        Some(Self(names[..=last].iter().map(|&name| name.into()).collect()))
+    }
 
-#[derive(Default)]
-struct Slot {
-    is_claimed: AtomicBool,
-    folder: OnceLock<Cached>,
-}
+    /// Which build precompiles it. The smaller header repays that more slowly.
+    pub fn made_by_build(&self) -> u64 {
+        if self.0.last().is_some_and(|last| last == STREAMS) { 3 } else { 2 }
+    }
 
-/// By toolchain.
-#[derive(Default)]
-pub struct Precompiled(Memo<Digest, Arc<Slot>>);
-
-impl Precompiled {
-    /// A folder to search first for the header, if it is ready. `compile` runs the compiler with options in a folder.
+    /// Writes its text into `folder`, and returns the options that precompile it there.
     ///
-    /// Precompiling costs as much as three plain builds, so it waits for a second user. Other builds go on
-    /// meanwhile, without it.
-    pub fn find(
-        &self,
-        header: &str,
-        language: &Language,
-        toolchain: Digest,
-        cache: &Cache,
-        compile: impl Fn(Vec<OsString>, &Path) -> Result<bool>,
-    ) -> Option<Cached> {
-        let wanted = cache.place("wanted", toolchain).ok()?;
-        if fs::File::create_new(wanted).is_ok() {
-            return None;
-        }
-        let build = |folder: &Path| -> Result<()> {
-            let stub = folder.join(header);
-            fs::create_dir_all(stub.parent().unwrap_or(folder))?;
-            // The compiler falls back to this where it cannot use the precompiled form.
-            fs::write(&stub, format!("#include_next <{header}>\n"))?;
-            fs::write(folder.join("all.h"), format!("#include <{header}>\n"))?;
-            let is_flag = |word: &&String| word.starts_with('-') && !matches!(word.get(..2), Some("-o" | "-l" | "-I"));
-            let flags = language.compile.iter().filter(is_flag).map(OsString::from);
-            let rest = ["-x", "c++-header", "all.h", "-o", &format!("{header}.gch")].map(OsString::from);
-            ensure!(compile(flags.chain(rest).collect(), folder)?);
-            Ok(())
-        };
-        let slot = self.0.get(toolchain, Default::default);
-        if slot.is_claimed.swap(true, Ordering::Relaxed) {
-            return slot.folder.get().cloned();
-        }
-        let made = cache.find_or_make("headers", toolchain, build).ok()?;
-        Some(slot.folder.get_or_init(|| made).clone())
+    /// The result is named after the first header, as that is where the compiler looks for it. The includes that
+    /// follow in the source then find their headers already read.
+    pub fn prepare(&self, language: &Language, folder: &Path) -> Result<Vec<OsString>> {
+        let first = &self.0[0];
+        let stub = folder.join(first);
+        fs::create_dir_all(stub.parent().unwrap_or(folder))?;
+        // The compiler falls back to this where it cannot use the precompiled form.
+        fs::write(&stub, format!("#include_next <{first}>\n"))?;
+        fs::write(folder.join("all.h"), self.0.iter().map(|name| format!("#include <{name}>\n")).collect::<String>())?;
+        let is_flag = |word: &&String| word.starts_with('-') && !matches!(word.get(..2), Some("-o" | "-l" | "-I"));
+        let flags = language.compile.iter().filter(is_flag).map(OsString::from);
+        Ok(flags.chain(["-x", "c++-header", "all.h", "-o", &format!("{first}.gch")].map(OsString::from)).collect())
     }
+}
 
-    pub fn forget_deleted(&self) {
-        self.0.forget(|slot| slot.folder.get().is_some_and(|folder| !folder.is_present()));
-    }
+/// None if a file of the program would take the place of a header that was precompiled in `folder`.
+pub fn options(folder: &Path, bundle: &Bundle) -> Vec<OsString> {
+    let read = headers::listed_in(folder);
+    let mut own = bundle.files.iter().map(|file| file.name.strip_prefix("include").unwrap_or(&file.name));
+    let is_shadowed = own.any(|name| read.iter().any(|header| header.is_absolute() && header.ends_with(name)));
+    if is_shadowed { Vec::new() } else { vec!["-I".into(), folder.into()] }
 }
 
 /// Only GCC's library has `bits/stdc++.h`. This gives another compiler one of ours.
@@ -108,14 +107,34 @@ pub fn supply_gnu_header(footprint: &mut Footprint, cache: &Cache) -> Result<()>
 mod tests {
     use super::*;
 
+    fn prefix(text: &str) -> String {
+        Prefix::of_source(text, GNU_HEADER).map(|own| own.0.join(" ")).unwrap_or_default()
+    }
+
     #[test]
-    fn only_comments_may_come_before_the_include() {
-        let usable =
-            |before: &str| starts_with_include(&format!("{before}# include <bits/stdc++.h>\n"), "bits/stdc++.h");
-        assert!(usable("") && usable("// by me\n\n/* a\n b */ "));
-        for before in ["#define _GLIBCXX_DEBUG\n", "#pragma GCC optimize(\"Ofast\")\n", "// goes on \\\n", "// ", "/* "]
-        {
-            assert!(!usable(before), "{before}");
+    fn only_comments_and_standard_headers_may_come_before_the_large_one() {
+        let after = |before: &str| prefix(&format!("{before}# include <bits/stdc++.h>\r\n"));
+        assert_eq!([after(""), after("// by me\n//\n\n/** a\n b */ ")], [GNU_HEADER; 2]);
+        assert_eq!(after("#include <iostream> // cin\n#include<math.h>\n"), "iostream math.h bits/stdc++.h");
+        for before in [
+            "#define _GLIBCXX_DEBUG\n",
+            "#pragma GCC optimize(\"Ofast\")\n",
+            "// goes on \\\n",
+            "// a\r#define A\n",
+            "// ",
+            "/* ",
+            "/* a */ int b; /* c */",
+            "#include <vector> ",
+            "#include <testlib.h>\n",
+            "#include \"own.h\"\n",
+        ] {
+            assert_eq!(after(before), "", "{before}");
         }
+    }
+
+    #[test]
+    fn without_the_whole_library_the_prefix_ends_at_iostream() {
+        assert_eq!(prefix("#include <map>\n#include <iostream>\n#include <set>\n"), "map iostream");
+        assert_eq!(prefix("#include <cstdio>\n#include <map>\n"), "");
     }
 }

@@ -148,6 +148,7 @@ impl Lines {
             standards: Vec::new(),
             out_of_memory_retry: Vec::new(),
             precompiled_header: None,
+            class_archive_sample: None,
             probe: None,
             base,
             ..language
