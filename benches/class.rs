@@ -1,6 +1,7 @@
 //! Grading a class: cold against compiling and running by hand, an unchanged rerun, and the memory of a huge class.
 //!
-//! `JUDGEKIT_BENCH_CLASS` sets the number of C++ programs (100); the huge class is ten times that.
+//! `JUDGEKIT_BENCH_CLASS` sets the number of C++ programs (100). The Java class is two fifths of that, and the huge
+//! class ten times.
 
 #[allow(dead_code)]
 mod common;
@@ -14,26 +15,52 @@ use common::course::{peak_memory_of, summing_binary, write, write_cases};
 use common::{JUDGEKIT, interleaved_medians, milliseconds, stdout_of};
 
 const JOBS: usize = 2;
-const CLASS_CASES: usize = 20;
 const HUGE_CLASS_CASES: usize = 100;
 const RERUNS: usize = 5;
+
+/// How a class in one language is written, and graded by hand.
+struct Course {
+    language: &'static str,
+    cases: usize,
+    /// A student's file and its text.
+    program: fn(usize) -> (String, String),
+    /// Shell commands, in which `@` stands for a student's file or folder.
+    compile: &'static str,
+    run: &'static str,
+}
+
+const CPP: Course = Course {
+    language: "C++",
+    cases: 20,
+    program: cpp_program,
+    compile: "g++ -O2 -std=gnu++20 -o built/@ class/@",
+    run: "built/@",
+};
+const JAVA: Course = Course {
+    language: "Java",
+    cases: 5,
+    program: java_program,
+    compile: "javac -d built/@ class/@/Main.java",
+    run: "java -cp built/@ Main",
+};
 
 fn main() {
     let size = std::env::var("JUDGEKIT_BENCH_CLASS").map_or(100, |size| size.parse().expect("a number of programs"));
     let folder = || tempfile::tempdir().expect("a temporary folder");
-    time_class(folder().path(), size);
+    time_class(folder().path(), &CPP, size);
+    time_class(folder().path(), &JAVA, size * 2 / 5);
     weigh_huge_class(folder().path(), 10 * size);
 }
 
-fn time_class(folder: &Path, size: usize) {
-    write_cases(folder, CLASS_CASES);
-    for student in 0..size {
-        write(&folder.join(format!("class/student{student}.cpp")), cpp_program(student));
+fn time_class(folder: &Path, course: &Course, size: usize) {
+    write_cases(folder, course.cases);
+    for (name, text) in (0..size).map(course.program) {
+        write(&folder.join("class").join(name), text);
     }
-    println!("{size} C++ programs on {CLASS_CASES} cases, {JOBS} jobs");
+    println!("{size} {} programs on {} cases, {JOBS} jobs", course.language, course.cases);
 
-    let (by_hand, busy) = timed(|| compile_and_run_by_hand(folder));
-    println!("  xargs g++ -O2, then bare runs  {:8.2} s   cores {busy} busy", by_hand.as_secs_f64());
+    let (by_hand, busy) = timed(|| compile_and_run_by_hand(folder, course));
+    println!("  xargs to compile, then to run  {:8.2} s   cores {busy} busy", by_hand.as_secs_f64());
 
     let (cold, busy) = timed(|| _ = grade(folder));
     let share = cold.div_duration_f64(by_hand);
@@ -63,7 +90,7 @@ fn weigh_huge_class(folder: &Path, size: usize) {
 }
 
 /// Four in five include the whole library. Each has a constant of its own, so no two build to the same binary.
-fn cpp_program(student: usize) -> String {
+fn cpp_program(student: usize) -> (String, String) {
     let includes = match student % 5 {
         4 => "#include <algorithm>\n#include <iostream>\n#include <map>\n#include <queue>\n#include <vector>",
         _ => "#include <bits/stdc++.h>",
@@ -75,7 +102,7 @@ fn cpp_program(student: usize) -> String {
         "queue<int> waiting;\n    for (int value : values) waiting.push(value);\n    \
          for (; !waiting.empty(); waiting.pop()) sum += waiting.front();",
     ][student % 3];
-    format!(
+    let text = format!(
         r#"{includes}
 using namespace std;
 
@@ -90,16 +117,49 @@ int main() {{
     cout << sum << "\n";
 }}
 "#
-    )
+    );
+    (format!("student{student}.cpp"), text)
+}
+
+/// One in three reads with `Scanner`, which is slower to start.
+fn java_program(student: usize) -> (String, String) {
+    let (reader, next) = [
+        ("Scanner in = new Scanner(System.in);", "in.nextInt()"),
+        (
+            "BufferedReader lines = new BufferedReader(new InputStreamReader(System.in));\n        \
+             StringTokenizer in = new StringTokenizer(lines.readLine().concat(\" \").concat(lines.readLine()));",
+            "Integer.parseInt(in.nextToken())",
+        ),
+    ][(student % 3).min(1)];
+    let text = format!(
+        r#"import java.io.*;
+import java.util.*;
+
+public class Main {{
+    public static void main(String[] arguments) throws IOException {{
+        {reader}
+        int n = {next};
+        if (n > 1000 + {student}) return;
+        List<Integer> values = new ArrayList<>();
+        for (int i = 0; i < n; i++) values.add({next});
+        Collections.sort(values);
+        long sum = 0;
+        for (int value : values) sum += value;
+        System.out.println(sum);
+    }}
+}}
+"#
+    );
+    (format!("student{student}/Main.java"), text)
 }
 
 /// The runs are as parallel as the compiles, and nothing checks their output.
-fn compile_and_run_by_hand(folder: &Path) {
+fn compile_and_run_by_hand(folder: &Path, Course { compile, run, .. }: &Course) {
     let script = format!(
         r#"set -e
 mkdir built
-ls class | xargs -P{JOBS} -I@ g++ -O2 -std=gnu++20 -o built/@.bin class/@
-ls built | xargs -P{JOBS} -n1 sh -ec 'for input in cases/*.in; do "built/$0" < "$input" > /dev/null; done'"#
+ls class | xargs -P{JOBS} -I@ {compile}
+ls class | xargs -P{JOBS} -I@ sh -ec 'for input in cases/*.in; do {run} < "$input" > /dev/null; done'"#
     );
     stdout_of(Command::new("sh").args(["-c", &script]).current_dir(folder));
 }

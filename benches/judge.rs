@@ -11,6 +11,8 @@ use common::{compile_cpp, generate_mazes, interleaved_medians, judgekit, millise
 
 const ROUNDS: usize = 11;
 const GROWTH_ROUNDS: usize = 3;
+const LOOP_CASES: usize = 24;
+const LOOP_LIMIT: Duration = Duration::from_millis(500);
 const SANDBOXES: [&str; 2] = ["namespaces", "landlock"];
 /// Runs `$0` on every other case of the folder `$1` in each of two loops.
 const TWO_LOOPS: &str = r#"
@@ -34,6 +36,8 @@ fn main() {
             bench.overhead(name, cases, sandbox);
         }
     }
+
+    bench.endless_loop(&mazes(LOOP_CASES, "8 8 walls=30"));
 
     let ten_thousand = mazes(10_000, "8 8 walls=30");
     bench.growth(&thousand, &ten_thousand);
@@ -65,6 +69,19 @@ impl Bench<'_> {
             interleaved_medians(ROUNDS, [&mut || drop(stdout_of(&mut loops)), &mut || drop(stdout_of(&mut judge))])
                 .map(milliseconds);
         println!("{name:<20}{sandbox:<12}{bare:>12.0}{ours:>10.0}{:>7.2}x", ours / bare);
+    }
+
+    fn endless_loop(&self, cases: &Path) {
+        let mut judge = self.test(cases);
+        judge.args(["--cmd", "while :; do :; done", "--time-limit", &LOOP_LIMIT.as_secs_f64().to_string()]);
+        let mut run = || {
+            let table = judge.output().expect("judgekit starts").stdout;
+            let table = String::from_utf8_lossy(&table);
+            assert!(table.contains(&format!("TLE  0/{LOOP_CASES} passed")), "{table}");
+        };
+        let ([ours], least) = (interleaved_medians(GROWTH_ROUNDS, [&mut run]), LOOP_LIMIT * LOOP_CASES as u32 / 2);
+        let ratio = ours.div_duration_f64(least);
+        println!("\nAn endless loop on {LOOP_CASES} cases takes {ours:.2?}: {ratio:.2}x cases x limit / jobs");
     }
 
     fn growth(&self, thousand: &Path, ten_thousand: &Path) {

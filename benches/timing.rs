@@ -16,6 +16,8 @@ const RUNS: usize = 200;
 const LIMIT_MS: f64 = 200.0;
 const BUSY_LOOPS: usize = 2;
 const ROUNDS_COMPARED: usize = 7;
+/// Its bare runs alone can differ by a factor of two.
+const PYTHON_ROUNDS: usize = 141;
 
 struct Bench {
     folder: tempfile::TempDir,
@@ -92,17 +94,28 @@ fn compare_with_gnu_time(bench: &Bench, workload: &Path, rounds_per_ms: f64) {
         PathBuf::from(stdout_of(Command::new("python3").args(["-c", "import sys; print(sys.executable)"])).trim());
     let script = bench.path("squares.py");
     fs::write(&script, "squares = [n * n for n in range(2_000_000)]\nprint('done')\n").unwrap();
-    let programs: [(&str, &[&Path], String); 4] = [
-        ("tiny static C", &[workload], "0 0".into()),
-        ("100 MiB", &[workload], "100 0".into()),
-        ("CPU-bound", &[workload], format!("0 {:.0}", 500.0 * rounds_per_ms)),
-        ("Python", &[&python, &script], String::new()),
+    let programs: [(&str, &[&Path], String, usize); 4] = [
+        ("tiny static C", &[workload], "0 0".into(), ROUNDS_COMPARED),
+        ("100 MiB", &[workload], "100 0".into(), ROUNDS_COMPARED),
+        ("CPU-bound", &[workload], format!("0 {:.0}", 500.0 * rounds_per_ms), ROUNDS_COMPARED),
+        ("Python", &[&python, &script], String::new(), PYTHON_ROUNDS),
     ];
-    println!("Medians of {ROUNDS_COMPARED}; the target is within 5% or 5 ms, and 5% or 2 MiB");
-    println!("{:14} {:>12} {:>9} {:>13} {:>9}  met", "program", "judgekit ms", "time ms", "judgekit KiB", "time KiB");
-    for (name, words, input) in programs {
-        let measure = |_| [bench.by_judgekit(words[words.len() - 1], &input), bench.by_gnu_time(words, &input)];
-        let rounds: Vec<_> = (0..ROUNDS_COMPARED).map(measure).collect();
+    println!(
+        "Medians of {ROUNDS_COMPARED}, and of {PYTHON_ROUNDS} for Python; close is within 5% or 5 ms, and 5% or 2 MiB"
+    );
+    println!("{:14} {:>12} {:>9} {:>13} {:>9}  close", "program", "judgekit ms", "time ms", "judgekit KiB", "time KiB");
+    for (name, words, input, count) in programs {
+        let (ours, theirs) =
+            (|| bench.by_judgekit(words[words.len() - 1], &input), || bench.by_gnu_time(words, &input));
+        // They take turns to go first, so that a busy spell slows both alike.
+        let measure = |round: usize| {
+            if round.is_multiple_of(2) {
+                return [ours(), theirs()];
+            }
+            let first = theirs();
+            [ours(), first]
+        };
+        let rounds: Vec<_> = (0..count).map(measure).collect();
         let [[our_ms, our_kib], [their_ms, their_kib]] =
             [0, 1].map(|tool| [0, 1].map(|figure| median(rounds.iter().map(|round| round[tool][figure]))));
         let close = |ours: f64, theirs: f64, slack: f64| (ours - theirs).abs() <= slack.max(0.05 * theirs);
