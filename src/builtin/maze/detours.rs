@@ -21,7 +21,7 @@ pub fn shortest_length(grid: &Grid) -> Option<usize> {
 /// Sweeps in any round whose lists outgrow `longest_list`, which affects only the speed.
 pub fn search(grid: &Grid, longest_list: usize) -> Option<usize> {
     let open = grid.words();
-    // An entry adds at most three to a list, and a sweep two for each word.
+    // An entry adds at most three to a list, and a sweep two for each word; `push` writes one slot ahead.
     let capacity = (3 * longest_list).max(2 * open.len()) + 1;
     let mut slots = vec![[0; 2]; 4 * capacity];
     let (first_half, second_half) = slots.split_at_mut(2 * capacity);
@@ -70,13 +70,11 @@ struct List<'a> {
 }
 
 impl List<'_> {
-    /// Adds the cells if there are any.
+    /// Adds the cells if there are any, without a branch.
     #[inline(always)]
     fn push(&mut self, word: usize, cells: u64) {
-        if cells != 0 {
-            self.slots[self.length] = [word as u64, cells];
-            self.length += 1;
-        }
+        self.slots[self.length] = [word as u64, cells];
+        self.length += usize::from(cells != 0);
     }
 
     #[inline(always)]
@@ -196,7 +194,7 @@ impl Map<'_> {
     }
 
     /// Floods from all that was ever reached, which needs no list: the cells of earlier rounds lead nowhere new.
-    #[inline(always)]
+    #[inline(never)]
     fn flood_by_sweep(&mut self) {
         for strip in (0..self.open.len()).step_by(self.strip_length) {
             let (mut intact, mut any) = (0, 0);

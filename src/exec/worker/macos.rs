@@ -39,6 +39,8 @@ impl Containment {
         Ok(Self)
     }
 
+    pub fn shrink(&mut self) {}
+
     pub fn allow_reopening(&mut self, _: &Setup, _: &File) -> Result<()> {
         Ok(())
     }

@@ -28,6 +28,8 @@ pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: 
     rustix::io::ioctl_fionbio(&stderr, true)?;
     if let Some(stdout) = stdout {
         worker.containment.allow_reopening(worker.setup, stdout)?;
+        // Builds and probes have no output of their own, and nobody is shown their memory.
+        worker.containment.shrink();
     }
     let stdio = [stdin.as_fd(), stdout.map_or(stderr_writer.as_fd(), AsFd::as_fd), stderr_writer.as_fd()];
     let limits = spawn::resource_limits(&request.caps, worker.scratch.cap);

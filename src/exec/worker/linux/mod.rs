@@ -72,6 +72,8 @@ pub struct Containment {
     /// Stands in for `ruleset` for one run. A rule keeps its file on the disk, so it must not outlast the run.
     run_ruleset: Option<Ruleset>,
     run_filter: Option<RunFilter>,
+    /// Until it has been shrunk.
+    resident_code: Option<ResidentCode>,
 }
 
 impl Containment {
@@ -80,8 +82,9 @@ impl Containment {
         let tier = setup.tier;
         let landlock = ruleset::kernel_version().min(setup.landlock_ceiling);
         process::set_child_subreaper(Some(process::getpid()))?;
-        let mut containment = Self { tier, landlock, ruleset: None, run_ruleset: None, run_filter: None };
         let resident_code = ResidentCode::open();
+        let mut containment =
+            Self { tier, landlock, ruleset: None, run_ruleset: None, run_filter: None, resident_code };
         match tier {
             Tier::Limits => {}
             Tier::Namespaces => {
@@ -104,8 +107,12 @@ impl Containment {
             process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
             syscalls::filter_worker(tier, landlock).context("cannot install the seccomp filter")?;
         }
-        resident_code.inspect(ResidentCode::shrink);
         Ok(containment)
+    }
+
+    /// Keeps the worker's own size out of the peak memory of the runs from now on.
+    pub fn shrink(&mut self) {
+        self.resident_code.take().inspect(ResidentCode::shrink);
     }
 
     /// Makes `/dev/stdout` work when the output is a file on disk.
