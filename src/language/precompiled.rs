@@ -18,6 +18,8 @@ use crate::files::digest::Digest;
 
 pub const GNU_HEADER: &str = "bits/stdc++.h";
 const STAND_IN: &str = include_str!("stdc++.h");
+/// It lies on the include path, so its name must be one that no program includes.
+const SOURCE: &str = "precompiled-by-judgekit.h";
 /// Most of the time of a C++ program that includes its headers one by one goes to this one.
 const STREAMS: &str = "iostream";
 /// With these, the names without a dot or a slash are the standard's. Other headers may be edited at any time.
@@ -76,10 +78,10 @@ impl Prefix {
         fs::create_dir_all(stub.parent().unwrap_or(folder))?;
         // The compiler falls back to this where it cannot use the precompiled form.
         fs::write(&stub, format!("#include_next <{first}>\n"))?;
-        fs::write(folder.join("all.h"), self.0.iter().map(|name| format!("#include <{name}>\n")).collect::<String>())?;
+        fs::write(folder.join(SOURCE), self.0.iter().map(|name| format!("#include <{name}>\n")).collect::<String>())?;
         let is_flag = |word: &&String| word.starts_with('-') && !matches!(word.get(..2), Some("-o" | "-l" | "-I"));
         let flags = language.compile.iter().filter(is_flag).map(OsString::from);
-        Ok(flags.chain(["-x", "c++-header", "all.h", "-o", &format!("{first}.gch")].map(OsString::from)).collect())
+        Ok(flags.chain(["-x", "c++-header", SOURCE, "-o", &format!("{first}.gch")].map(OsString::from)).collect())
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::support::{Desk, SUM_SH, column, have};
+use crate::support::{Desk, SUM_SH, column};
 
 const WRONG_ON_2: &str = "read a b\nif [ $a = 2 ]; then echo 0; else echo $((a + b)); fi\n";
 
@@ -113,18 +113,4 @@ fn a_killed_run_resumes_to_the_same_gradebook() {
     desk.run("grade cases class -j4 --fresh --report grades.csv").exits(0);
     assert_eq!(after_resuming, grades());
     assert_eq!(after_resuming[1..], ["a,AC,100,100,8,8", "b,WA,87.5,100,7,8", "c,RE,0,100,0,8"]);
-}
-
-#[test]
-fn the_precompiled_header_changes_no_meaning() {
-    if !have(&["g++"]) {
-        return;
-    }
-    let desk = Desk::with_sums(1);
-    let program =
-        "#include <bits/stdc++.h>\nint main() { int a, b; std::cin >> a >> b; assert(CHECK); std::cout << a + b; }";
-    desk.write("class/a.cpp", program.replace("CHECK", "true")).write("class/b.cpp", program.replace("CHECK", "false"));
-    desk.write("class/c.cpp", format!("#define NDEBUG\n{}", program.replace("CHECK", "false")));
-    assert_eq!(column(&desk.json("grade cases class -j1").submissions(), "verdict"), ["AC", "RE", "AC"]);
-    assert!(walkdir::WalkDir::new(desk.cache()).into_iter().flatten().any(|entry| entry.file_name() == "stdc++.h.gch"));
 }

@@ -3,6 +3,7 @@
 mod browser;
 mod support;
 
+mod accelerators;
 mod adjustments;
 mod architecture;
 mod assignments;

@@ -1,0 +1,96 @@
+//! Precompiled headers and class archives are made, and change no result.
+#![cfg(target_os = "linux")]
+
+use std::path::PathBuf;
+
+use crate::containment::arena::tiers;
+use crate::support::{Desk, column, have};
+
+fn in_cache(desk: &Desk, name: &str) -> Option<PathBuf> {
+    let mut entries = walkdir::WalkDir::new(desk.cache()).into_iter().flatten();
+    entries.find(|entry| entry.file_name() == name).map(walkdir::DirEntry::into_path)
+}
+
+fn verdicts(desk: &Desk, line: &str) -> Vec<String> {
+    column(&desk.json(line).submissions(), "verdict")
+}
+
+#[test]
+fn the_precompiled_header_changes_no_meaning() {
+    if !have(&["g++"]) {
+        return;
+    }
+    let desk = Desk::with_sums(1);
+    let program =
+        "#include <bits/stdc++.h>\nint main() { int a, b; std::cin >> a >> b; assert(CHECK); std::cout << a + b; }";
+    desk.write("class/a.cpp", program.replace("CHECK", "true")).write("class/b.cpp", program.replace("CHECK", "false"));
+    desk.write("class/c.cpp", format!("#define NDEBUG\n{}", program.replace("CHECK", "false")));
+    assert_eq!(verdicts(&desk, "grade cases class -j1"), ["AC", "RE", "AC"]);
+    assert!(in_cache(&desk, "stdc++.h.gch").is_some());
+}
+
+#[test]
+fn a_program_gets_only_the_headers_that_it_includes() {
+    if !have(&["g++"]) {
+        return;
+    }
+    let desk = Desk::with_sums(1);
+    let program = |includes: &str, own: &str| {
+        format!("{includes}\nint main() {{ {own}; int a, b; std::cin >> a >> b; std::cout << a + b; }}")
+    };
+    let both = "#include <map>\n#include <iostream>";
+    for student in 1..=3 {
+        desk.write(&format!("first/{student}.cpp"), program(both, &format!("std::map<int, int> m{student}")));
+    }
+    assert_eq!(verdicts(&desk, "grade cases first -j1"), ["AC"; 3]);
+    assert!(in_cache(&desk, "map.gch").is_some());
+
+    desk.write("class/a.cpp", program(both, "std::set<int> s"));
+    desk.write("class/b.cpp", program("#include <map>", ""));
+    desk.write("class/c.cpp", program(&format!("{both}\n#include <set>"), "std::set<int> s"));
+    // The library reads this file in the place of the system's, with or without a precompiled header.
+    desk.write("class/d/main.cpp", program(both, "")).write("class/d/wchar.h", "#error mine\n");
+    assert_eq!(verdicts(&desk, "grade cases class -j1"), ["CE", "CE", "AC", "CE"]);
+}
+
+fn java_class() -> Desk {
+    let desk = Desk::with_sums(1);
+    for (student, sum) in ["a + b", "b + a", "a - b", "a + b + 0", "0 + a + b", "a + c"].iter().enumerate() {
+        let body = "java.util.Scanner in = new java.util.Scanner(System.in); int a = in.nextInt(), b = in.nextInt();";
+        let source =
+            format!("class Main {{ public static void main(String[] x) {{ {body} System.out.println({sum}); }} }}");
+        desk.write(&format!("class/{student}.java"), source);
+    }
+    desk
+}
+
+#[test]
+fn the_class_archive_changes_no_verdict_and_no_message() {
+    if !have(&["javac"]) {
+        return;
+    }
+    for mode in tiers() {
+        let (desk, flags) = (java_class(), format!("-j1 --sandbox {}", mode.sandbox));
+        let without = desk.json(&format!("grade cases class/5.java {flags}")).submission()["message"].clone();
+        assert!(in_cache(&desk, "classes.jsa").is_none());
+        let rows = desk.json(&format!("grade cases class --fresh {flags}")).submissions();
+        assert_eq!(column(&rows, "verdict"), ["AC", "AC", "WA", "AC", "AC", "CE"]);
+        assert_eq!(rows[5]["message"], without);
+
+        std::fs::write(in_cache(&desk, "classes.jsa").unwrap(), "damaged").unwrap();
+        desk.write("new.java", desk.read("class/0.java") + "\n// new");
+        desk.run(&format!("test cases new.java {flags}")).exits(0);
+    }
+}
+
+#[test]
+fn a_compiler_that_refuses_the_archive_builds_without_it() {
+    if !have(&["javac"]) {
+        return;
+    }
+    let desk = java_class();
+    let compile = r#"["sh", "-c", "exec javac -d . \"$@\"", "sh", "{sources}"]"#;
+    desk.write("own.toml", format!("[languages.java]\ncompile = {compile}\nneeds = [\"javac\"]\n"));
+    assert_eq!(verdicts(&desk, "grade cases class -j1 --languages own.toml"), ["AC", "AC", "WA", "AC", "AC", "CE"]);
+    assert!(in_cache(&desk, "classes.jsa").is_none());
+}
