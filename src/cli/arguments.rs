@@ -20,8 +20,12 @@ Examples:
   judgekit grade cases/ class.zip --report grades.csv --feedback out/
   judgekit check --strict
 
-Exit codes: 0 all well, 1 a verdict or check failed, 2 bad usage or problem,
-3 the judge or the machine is at fault, 130 interrupted.";
+Exit codes:
+  0    Success
+  1    A solution or a check failed
+  2    The command line or the problem is wrong
+  3    The judge or the machine is at fault
+  130  Interrupted";
 
 /// Judges programs against a folder of test cases, on every core
 #[derive(Parser)]
@@ -32,22 +36,22 @@ pub struct Arguments {
     /// When to use colours
     #[arg(long, global = true, value_name = "WHEN", default_value_t, display_order = 90)]
     pub color: ColorChoice,
-    /// Say on standard error what was guessed and why, and which stored results were used
+    /// Explain each guess, and which stored results were used, on standard error
     #[arg(long, global = true, display_order = 91)]
     pub explain: bool,
 }
 
 #[derive(Subcommand)]
 pub enum Verb {
-    /// Judge one program, with a row for each case
+    /// Test one solution, and show a verdict for each case
     Test(Test),
-    /// Judge many programs, with a row for each
+    /// Grade a class, and show a score for each student
     Grade(Box<Grade>),
-    /// Rewrite the answer files from the reference
+    /// Update the answer files by running the reference solution
     Regen(Regen),
-    /// Write out the cases that recipes stand for
+    /// Generate the case files from the recipes in problem.toml
     Gen(Gen),
-    /// Check every problem below the folders: inputs valid, answers current, submissions as labelled
+    /// Check problems or solutions, as in CI: inputs are valid, answers are current, verdicts are as expected
     Check(Check),
     /// Search generated inputs for one that a solution gets wrong, and shrink it
     Stress(Stress),
@@ -61,7 +65,7 @@ pub enum Verb {
     },
     /// Join the JSON reports of shards, or convert or adjust one report without judging again
     Merge(Merge),
-    /// Show the toolchains and the containment of this machine
+    /// Show which compilers and which sandbox this machine has
     Doctor(Doctor),
     /// Empty the cache
     Clean,
@@ -75,9 +79,9 @@ pub enum Verb {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Schema {
-    /// Of problem.toml
+    /// The schema of problem.toml
     Problem,
-    /// Of the JSON report
+    /// The schema of the JSON report
     Report,
 }
 
@@ -91,7 +95,7 @@ pub enum Schema {
 pub struct Test {
     #[command(flatten)]
     pub solution: SolutionFlags,
-    /// Judge again on every save, the last failures first
+    /// Judge again on every save, starting with the cases that failed
     #[arg(long)]
     pub watch: bool,
     /// Skip the cases after the first failure
@@ -108,27 +112,27 @@ pub struct Test {
   judgekit grade cases/ class.zip --layout canvas --list
   judgekit grade cases/ class.zip --shard 1/3 --report 1.json")]
 pub struct Grade {
-    /// A folder of cases, a folder with problem.toml, a folder of such folders, or a built-in name such as boj-2206
+    /// A folder of cases, a problem, an assignment (a folder of problems), or a built-in name such as boj-2206
     pub problem: PathBuf,
-    /// Files, folders or zips, with a file, folder or zip for each student
+    /// The students' work: a folder or zip of the class, or a file or folder for each student
     #[arg(required = true)]
     pub submissions: Vec<PathBuf>,
-    /// Write a text file for each student into this folder
+    /// Write each student's feedback as a text file in this folder
     #[arg(long, value_name = "FOLDER")]
     pub feedback: Option<PathBuf>,
     /// Unpack the class into this folder, with a folder for each student, as JPlag and Dolos take it
     #[arg(long, value_name = "FOLDER")]
     pub sources: Option<PathBuf>,
-    /// A CSV file of the class; those who handed in nothing get a row too
+    /// A CSV file that lists the class; students who handed in nothing get a row too
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
-    /// How the files tell whose they are [default: a guess, which is printed]
+    /// How file names identify the students [default: a guess, which is printed]
     #[arg(long, value_name = "NAME")]
     pub layout: Option<ClassLayout>,
     /// Only show who handed in what, and which file would run
     #[arg(long)]
     pub list: bool,
-    /// Finds the student in a file name, as in 'hw1_(?<name>[a-z]+)_(?<attempt>\d+)'
+    /// A regex that finds the student in a file name, such as 'hw1_(?<name>[a-z]+)_(?<attempt>\d+)'
     #[arg(long, value_name = "REGEX")]
     pub name_pattern: Option<String>,
     /// Judge only part I of N, for `merge` to join
@@ -158,7 +162,7 @@ pub struct Regen {
     /// Only report what would change
     #[arg(long)]
     pub check: bool,
-    /// Go on though a sample disagrees with the reference, and rewrite it too
+    /// Rewrite a sample's answer too, instead of stopping when the reference disagrees with it
     #[arg(long, alias = "force")]
     pub samples: bool,
     #[command(flatten)]
@@ -192,7 +196,7 @@ pub struct Check {
     /// Where to look for problems
     #[arg(default_value = ".")]
     pub folders: Vec<PathBuf>,
-    /// Source files that must pass the cases that lie with them, such as 'main.*' (repeatable)
+    /// Source files that must pass the cases near them, such as 'main.*' (repeatable)
     #[arg(long, value_name = "GLOB")]
     pub solutions: Vec<String>,
     /// Judge only part I of N, for `merge` to join
@@ -201,7 +205,7 @@ pub struct Check {
     /// Fail on warnings too
     #[arg(long)]
     pub strict: bool,
-    /// Skip a submission's cases after the first that goes against its label
+    /// Skip a submission's cases after the first verdict that its label does not allow
     #[arg(long)]
     pub fail_fast: bool,
     #[command(flatten)]
@@ -218,13 +222,13 @@ pub struct Stress {
     /// How long to search
     #[arg(long, value_name = "TIME", default_value = "10", value_parser = parse_time)]
     pub seconds: Duration,
-    /// Another seed gives other inputs
+    /// The random seed; the same seed gives the same inputs
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
     /// Write the failing input here, and its answer beside it
     #[arg(long, value_name = "FILE.in")]
     pub save: Option<PathBuf>,
-    /// What a generator program is called with
+    /// The arguments for a generator program
     #[arg(long, value_name = "LINE", default_value = "{seed} {size}", allow_hyphen_values = true)]
     pub generator_args: String,
     /// The largest size that a generator program is asked for
@@ -255,10 +259,10 @@ pub struct Merge {
     /// One JSON report, or those of `grade --shard` or `check --shard`
     #[arg(required = true, value_name = "REPORT.json")]
     pub reports: Vec<PathBuf>,
-    /// Write a text file for each student into this folder
+    /// Write each student's feedback as a text file in this folder
     #[arg(long, value_name = "FOLDER")]
     pub feedback: Option<PathBuf>,
-    /// A CSV file of the class [default: the one that the report was made with]
+    /// A CSV file that lists the class [default: the one that the report was made with]
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
     #[command(flatten)]

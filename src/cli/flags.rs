@@ -26,9 +26,9 @@ pub struct CommonFlags {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Problem (these win over problem.toml)")]
+#[command(next_help_heading = "Problem (these override problem.toml)")]
 pub struct ProblemFlags {
-    /// Only the cases whose names match (repeatable)
+    /// Use only the cases whose names match (repeatable)
     #[arg(long, value_name = "GLOB")]
     pub case: Vec<String>,
     #[command(flatten)]
@@ -41,7 +41,7 @@ pub struct MachineFlags {
     /// Programs to run at once [default: one for each physical core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// Containment: the strongest that works, refuse to run without, none, or one tier by name
+    /// The sandbox: auto takes the strongest that works, require also refuses to run without one, and off uses none
     #[arg(long, value_name = "MODE", default_value = "auto", value_parser = one_of([
         ("auto", Sandbox::Auto),
         ("require", Sandbox::Require),
@@ -84,7 +84,7 @@ pub struct OutputFlags {
     /// What to print on standard output
     #[arg(long, default_value = "table", value_parser = one_of(Format::ALL.iter().map(|&(format, name, _)| (name, format))))]
     pub format: Format,
-    /// Also write a report, in the format that its extension tells (repeatable)
+    /// Also write a report, in the format given by its extension (repeatable)
     #[arg(long, value_name = "FILE")]
     pub report: Vec<PathBuf>,
     /// Print only the summary and errors; warnings go to standard error
@@ -104,13 +104,13 @@ pub struct GradeFlags {
     /// The roster's column to fill, such as HW1 [default: the only one that takes scores]
     #[arg(long, value_name = "NAME", requires = "upload")]
     pub column: Option<String>,
-    /// The part of its score that late work loses, such as 25%
+    /// The share of its score that late work loses, such as 25%
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     pub late_penalty: Option<f64>,
     /// A CSV file of changes to scores: id or name, and any of problem, add, score, late (excused) and note
     #[arg(long, value_name = "FILE")]
     pub adjust: Option<PathBuf>,
-    /// List the students whose score is not that of this earlier report
+    /// List the students whose score has changed since this earlier report
     #[arg(long, value_name = "REPORT.json")]
     pub previous: Option<PathBuf>,
 }

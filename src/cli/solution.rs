@@ -13,15 +13,15 @@ use crate::problem::{Coursework, Located, locate};
 
 #[derive(Args)]
 pub struct SolutionFlags {
-    /// A folder of cases, a problem, or a built-in name such as boj-2206. Alone, a source file finds its own cases.
+    /// A folder of cases, a problem, or a built-in name such as boj-2206; or just a source file with cases near it
     #[arg(value_name = "PROBLEM|SOURCE")]
     problem: PathBuf,
     /// A source file, a folder of sources, a script or a binary
     solution: Option<PathBuf>,
-    /// Judge this command line instead
+    /// Judge this command line instead of a file
     #[arg(long, value_name = "LINE", conflicts_with = "solution")]
     cmd: Option<String>,
-    /// The solution's language, such as pypy, if its extension does not tell
+    /// The solution's language, such as pypy [default: by its extension]
     #[arg(long, value_name = "ID", conflicts_with = "cmd")]
     language: Option<String>,
     /// Build C, C++ or Rust with warnings, sanitizers and checked containers, and raise the limits

@@ -19,7 +19,7 @@ pub const CONFIG_FILE: &str = "problem.toml";
 #[serde(deny_unknown_fields)]
 #[command(about = None)]
 pub struct Settings {
-    /// The name in reports [default: that of the folder]
+    /// The problem's name in reports [default: the folder's name]
     #[arg(long)]
     pub name: Option<String>,
     /// CPU time for each case: 2 (seconds), 1.5s or 500ms [default: 2]
@@ -31,17 +31,19 @@ pub struct Settings {
     /// Output for each case: 64 (MiB) or 512KiB [default: 64]
     #[arg(long, value_name = "SIZE")]
     pub output_limit: Option<Amount>,
-    /// tokens, lines, exact, float[:1e-6], contains, numbers[:1e-3], regex, or a checker program [default: tokens]
+    /// How outputs are compared: tokens, lines, exact, float[:1e-6], contains, numbers[:1e-3], regex, or a checker
+    /// program [default: tokens]
     #[arg(long)]
     pub checker: Option<PathBuf>,
-    /// Whether the built-in checkers take capitals and small letters for the same [default: false]
+    /// Whether the built-in checkers ignore letter case [default: false]
     #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(hide_possible_values = true)]
     pub ignore_case: Option<bool>,
-    /// The exit code that a program must end with: stated (in X.rc, else 0), any, or reference [default: stated]
+    /// The exit code that a program must end with: stated (the number in the case's .rc file, else 0), any, or
+    /// reference [default: stated]
     #[arg(long, value_name = "RULE", hide_possible_values = true)]
     pub exit_code: Option<ExitCodes>,
-    /// Whether standard error is compared with X.err [default: false]
+    /// Whether standard error is compared with the case's .err file [default: false]
     #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(hide_possible_values = true)]
     pub check_stderr: Option<bool>,
@@ -53,29 +55,29 @@ pub struct Settings {
     /// Which of a submission's files is the program, such as "p1.*" [default: a guess]
     #[arg(long, value_name = "GLOB")]
     pub entry: Option<String>,
-    /// Staff files that are laid over each submission's; one with a main function always runs (one or several)
+    /// Your own files, added to each submission; if one has a main function, the program starts there (one or several)
     #[arg(long, value_name = "PATH")]
     #[serde(default, deserialize_with = "one_or_many")]
     #[schemars(with = "Option<OneOrMany<PathBuf>>")]
     pub provide: Vec<PathBuf>,
-    /// Words for the compile line of one language or of all, as in 'c=-Wall -Werror' (one or several)
+    /// Compiler flags for one language or for all, as in 'c=-Wall -Werror' (one or several)
     #[arg(long, value_name = "[LANGUAGE=]WORDS", allow_hyphen_values = true)]
     #[serde(default, with = "flag_table", skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Option<BTreeMap<String, OneOrMany<String>>>")]
     pub flags: Vec<CompilerFlags>,
-    /// A shell line that builds a copy of the submission, such as "make p1"
+    /// A shell command that builds the submission, such as "make p1"
     #[arg(long, value_name = "LINE")]
     pub build: Option<String>,
-    /// A shell line that starts the program, such as "./p1"; a case's arguments follow it
+    /// A shell command that starts the program, such as "./p1"; a case's arguments follow it
     #[arg(long, value_name = "LINE")]
     pub run: Option<String>,
-    /// A program that talks with the solution
+    /// The program that a solution talks to in an interactive problem
     #[arg(long, value_name = "PROGRAM")]
     pub interactor: Option<PathBuf>,
     /// How the checker program and the interactor are called: testlib, kattis, cms, hustoj or sinol [default: testlib]
     #[arg(long, value_name = "NAME", hide_possible_values = true)]
     pub convention: Option<Convention>,
-    /// The number from a checker that earns all of a case's points [default: 1]
+    /// The score from a checker program that means full points for a case [default: 1]
     #[arg(long, value_name = "NUMBER")]
     pub checker_scale: Option<f64>,
     /// CPU time for one run of a checker, an interactor or a validator [default: 30]
@@ -87,10 +89,10 @@ pub struct Settings {
     /// Programs write this file instead of standard output
     #[arg(long, value_name = "NAME")]
     pub output_file: Option<String>,
-    /// A solution that is right: a program, or a built-in name
+    /// A correct solution, which gives the answers: a program, or a built-in name
     #[arg(long, value_name = "PROGRAM")]
     pub reference: Option<PathBuf>,
-    /// Prints an input: a program, or a built-in name [default: the reference, if built in]
+    /// What makes inputs: a program, or a built-in name [default: the reference, if built in]
     #[arg(long, value_name = "PROGRAM")]
     pub generator: Option<PathBuf>,
     /// Programs that read an input, and exit with 0 or 42 if it is valid (one or several)
@@ -101,15 +103,15 @@ pub struct Settings {
     /// The encoding of case files that have no BOM, such as cp949 or windows-1252
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<String>,
-    /// Whether programs get inputs without a BOM and with LF, however they were saved [default: true]
+    /// Whether inputs lose their BOM and get LF line ends before programs read them [default: true]
     #[arg(long, value_name = "true|false", hide_possible_values = true)]
     pub normalize_input: Option<bool>,
-    /// Further files and folders that programs may read; "~/" is the home folder (one or several)
+    /// More files and folders that programs may read; "~/" is the home folder (one or several)
     #[arg(long, value_name = "PATH")]
     #[serde(default, deserialize_with = "one_or_many")]
     #[schemars(with = "Option<OneOrMany<PathBuf>>")]
     pub allow_read: Vec<PathBuf>,
-    /// Globs for the cases that feedback shows nothing of (one or several)
+    /// Globs for the cases to hide in students' feedback (one or several)
     #[arg(long, value_name = "GLOB")]
     #[serde(default, deserialize_with = "one_or_many")]
     #[schemars(with = "Option<OneOrMany<String>>")]
@@ -154,7 +156,7 @@ pub struct GroupConfig {
     /// Groups whose cases must all pass for this one to score.
     #[schemars(with = "Option<Vec<String>>")]
     pub requires: Option<Vec<Spanned<String>>>,
-    /// Whether feedback shows nothing of its cases. By default, false.
+    /// Whether its cases are hidden in students' feedback. By default, false.
     pub hidden: Option<bool>,
     /// Further validators for its cases (one or several).
     #[schemars(with = "Option<OneOrMany<PathBuf>>")]
