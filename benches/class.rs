@@ -54,18 +54,27 @@ fn main() {
 
 fn time_class(folder: &Path, course: &Course, size: usize) {
     write_cases(folder, course.cases);
-    for (name, text) in (0..size).map(course.program) {
-        write(&folder.join("class").join(name), text);
-    }
+    let hand_in = |week: usize| {
+        for (name, text) in (0..size).map(course.program) {
+            write(&folder.join("class").join(name), format!("{text}// Week {week}\n"));
+        }
+    };
+    hand_in(1);
     println!("{size} {} programs on {} cases, {JOBS} jobs", course.language, course.cases);
 
     let (by_hand, busy) = timed(|| compile_and_run_by_hand(folder, course));
     println!("  xargs to compile, then to run  {:8.2} s   cores {busy} busy", by_hand.as_secs_f64());
 
-    let (cold, busy) = timed(|| _ = grade(folder));
-    let share = cold.div_duration_f64(by_hand);
-    println!("  grade, empty cache             {:8.2} s   cores {busy} busy, {share:.2} of that", cold.as_secs_f64());
-    assert_accepted(folder, size, size);
+    let time_grading = |title: &str| {
+        let (time, busy) = timed(|| _ = grade(folder));
+        let share = time.div_duration_f64(by_hand);
+        println!("  grade, {title:<24}{:8.2} s   cores {busy} busy, {share:.2} of that", time.as_secs_f64());
+        assert_accepted(folder, size, size);
+        time
+    };
+    let cold = time_grading("empty cache");
+    hand_in(2);
+    time_grading("every program changed");
 
     let [rerun] = interleaved_medians(RERUNS, [&mut || drop(stdout_of(&mut grade_command(folder)))]);
     let share = 100.0 * rerun.div_duration_f64(cold);

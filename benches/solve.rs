@@ -73,7 +73,7 @@ fn solve(title: &str, maps: &[(&str, &str)], [sentinel_queue, array_queue]: &[Pa
 fn regen(baseline: &Path, folder: &Path) {
     let cases = generate_mazes(MAPS.iter().cycle().take(REGEN_MAPS).map(|(_, recipe)| recipe), folder, "answers");
     let mut by_hand = Command::new("sh");
-    by_hand.args(["-c", r#"ls *.in | xargs -P2 -n1 sh -c '"$0" < "$1"' "$0""#]).arg(baseline).current_dir(&cases);
+    by_hand.args(["-c", r#"ls *.in | xargs -P2 -n1 sh -c 'exec "$0" < "$1"' "$0""#]).arg(baseline).current_dir(&cases);
     let mut regen = judgekit(folder);
     regen.arg("regen").arg(&cases).args(["--check", "--reference", "boj-2206", "-j2"]);
     let [bare, ours] =

@@ -241,7 +241,7 @@ impl<'p> Plan<'p> {
                 };
                 reused += 1;
                 if result.verdict != Verdict::Tle {
-                    contestant.overtime.record_finish();
+                    contestant.overtime.add_finish();
                 }
                 if self.policy.stops_after(submission, results[index].get_or_init(|| result).verdict) {
                     last_needed = index;

@@ -16,7 +16,7 @@ use super::session::Stop;
 use super::tools::Tools;
 use crate::exec::{Ending, Execution, Pack, RunSpec, View, output_file};
 use crate::language::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
-use crate::model::{Builtin, Case, Checker, Limits, MAX_STDERR_BYTES, show_size};
+use crate::model::{Builtin, Checker, Limits, MAX_STDERR_BYTES, show_size};
 
 /// After this many near misses in a row were no faster alone, further ones stand.
 const NEAR_MISSES_RERUN: u32 = 3;
@@ -117,7 +117,7 @@ pub fn run_fairly(
     let first = session.executor.shared(|| run(false))?;
     let in_doubt = |run: &Run| contestant.deserves_rerun(run, session.jobs) && !stop();
     let stands = |run: Run| {
-        contestant.overtime.record(&run.execution.ending);
+        contestant.overtime.add_run(&run.execution.ending, &question.input);
         Ok(run)
     };
     if !in_doubt(&first) {
@@ -142,12 +142,12 @@ fn submission_spec(
     tools: &Tools,
     contestant: &Contestant,
     program: &Program,
-    case: &Case,
+    question: &Question,
     streams: [OwnedFd; 2],
 ) -> Result<RunSpec, Defect> {
-    let [stdin, stdout] = streams;
+    let ([stdin, stdout], case) = (streams, question.case);
     let mut spec = program.spec(&contestant.limits, tools.session.crowding, stdin, Some(stdout));
-    spec.caps.cpu = contestant.overtime.cap(contestant.limits.time);
+    spec.caps.cpu = contestant.overtime.cap(contestant.limits.time, &question.input);
     spec.launch.words.extend(case.arguments.iter().map(Into::into));
     let keeps_stderr = tools.problem.check_stderr || tools.session.is_for_author();
     spec.launch.kept_stderr = if keeps_stderr { MAX_STDERR_BYTES as usize } else { 0 };
@@ -159,7 +159,7 @@ fn submission_spec(
 fn run_interactive(tools: &Tools, conversation: Conversation, contestant: &Contestant) -> Result<Run, Defect> {
     let program = conversation.submission;
     let (execution, dialogue) = conversation.run(|stdin, stdout| {
-        let spec = submission_spec(tools, contestant, program, conversation.question.case, [stdin, stdout])?;
+        let spec = submission_spec(tools, contestant, program, conversation.question, [stdin, stdout])?;
         Ok((view_with_room(program, &spec)?, spec))
     })?;
     Ok(Run { execution, output: Some(dialogue.log.clone()), rerun: false, dialogue: Some(dialogue) })
@@ -177,8 +177,7 @@ fn batch_spec(
         Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
         None => (input, None),
     };
-    let mut spec =
-        submission_spec(tools, contestant, program, question.case, [stdin.into(), stdout.try_clone()?.into()])?;
+    let mut spec = submission_spec(tools, contestant, program, question, [stdin.into(), stdout.try_clone()?.into()])?;
     spec.files.extend(input_file);
     Ok((spec, stdout))
 }

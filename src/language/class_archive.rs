@@ -29,7 +29,7 @@ pub fn discard(folder: &Path) -> Result<()> {
     Ok(tree::remove(&folder.join(FILE))?)
 }
 
-/// None if the JVM made no archive in `folder`, which those before Java 13 cannot.
+/// Empty if the JVM made no archive in `folder`, which those before Java 13 cannot.
 pub fn options(folder: &Path) -> Vec<OsString> {
     let archive = folder.join(FILE);
     let mut option = OsString::from("-J-XX:SharedArchiveFile=");

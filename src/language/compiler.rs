@@ -88,7 +88,7 @@ impl Compiler<'_> {
             ensure!(run(prefix.prepare(language, folder)?, folder)? == Ending::Exited(0));
             Ok(())
         })?;
-        Some((made.clone(), precompiled::options(&made.folder, bundle)))
+        Some((made.clone(), precompiled::options(&made.folder, language, bundle)))
     }
 
     fn run(&self, words: Vec<OsString>, folder: &Path, followed: &Followed) -> Result<Execution> {

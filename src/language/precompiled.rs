@@ -76,20 +76,32 @@ impl Prefix {
         let first = &self.0[0];
         let stub = folder.join(first);
         fs::create_dir_all(stub.parent().unwrap_or(folder))?;
-        // The compiler falls back to this where it cannot use the precompiled form.
-        fs::write(&stub, format!("#include_next <{first}>\n"))?;
-        fs::write(folder.join(SOURCE), self.0.iter().map(|name| format!("#include <{name}>\n")).collect::<String>())?;
-        let is_flag = |word: &&String| word.starts_with('-') && !matches!(word.get(..2), Some("-o" | "-l" | "-I"));
+        // The compiler falls back to this where it cannot use the precompiled form. The pragma hides pedantic warnings.
+        fs::write(&stub, format!("#pragma GCC system_header\n#include_next <{first}>\n"))?;
+        // A compile error shows this name in the place of the source's, where it tells how a header was reached.
+        let includes: String = self.0.iter().map(|name| format!("#include <{name}>\n")).collect();
+        fs::write(folder.join(SOURCE), format!("#line 1 \"<first includes>\"\n{includes}"))?;
+        let is_flag = |word: &&String| {
+            word.starts_with("-I/") || (word.starts_with('-') && !matches!(word.get(..2), Some("-o" | "-l" | "-I")))
+        };
         let flags = language.compile.iter().filter(is_flag).map(OsString::from);
         Ok(flags.chain(["-x", "c++-header", SOURCE, "-o", &format!("{first}.gch")].map(OsString::from)).collect())
     }
 }
 
-/// None if a file of the program would take the place of a header that was precompiled in `folder`.
-pub fn options(folder: &Path, bundle: &Bundle) -> Vec<OsString> {
+/// Empty if a file of the program would take the place of a header that was precompiled in `folder`.
+pub fn options(folder: &Path, language: &Language, bundle: &Bundle) -> Vec<OsString> {
+    let stated = language.compile.windows(2).filter_map(|pair| match pair[1].strip_prefix("-I") {
+        _ if ["-I", "-isystem"].contains(&&*pair[0]) => Some(Path::new(&pair[1])),
+        joined => joined.map(Path::new),
+    });
+    let searched: Vec<_> = stated.chain(bundle.followed.search_path.iter().map(AsRef::as_ref)).collect();
+    let mut spellings = bundle.files.iter().flat_map(|file| {
+        let below = searched.iter().filter_map(|own| file.name.strip_prefix(own.strip_prefix(".").unwrap_or(own)).ok());
+        below.chain([&*file.name])
+    });
     let read = headers::listed_in(folder);
-    let mut own = bundle.files.iter().map(|file| file.name.strip_prefix("include").unwrap_or(&file.name));
-    let is_shadowed = own.any(|name| read.iter().any(|header| header.is_absolute() && header.ends_with(name)));
+    let is_shadowed = spellings.any(|name| read.iter().any(|header| header.is_absolute() && header.ends_with(name)));
     if is_shadowed { Vec::new() } else { vec!["-I".into(), folder.into()] }
 }
 

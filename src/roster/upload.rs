@@ -99,7 +99,7 @@ impl<'a> Upload<'a> {
         if standings.iter().any(|own| own.score != first.score) {
             Err("they have several submissions with different scores; --adjust can set one")
         } else if standings.iter().any(|own| own.is_lower_bound) {
-            Err("not all of their cases were run; grade without --fail-fast")
+            Err("not all of their cases were run; grade without --fail-fast or --max-timeouts")
         } else if NOT_GRADED.contains(&&*old.to_uppercase()) && !first.history.has(ChangeKind::Score) {
             Err("the roster has EX or N/A there; a score for the whole work in --adjust would replace that")
         } else if let Some(most) = self.max_score.filter(|_| first.max_score != NO_MAXIMUM) {

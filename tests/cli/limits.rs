@@ -115,10 +115,13 @@ fn a_hopeless_program_is_rerun_once_at_most() {
 }
 
 #[test]
-fn a_program_keeps_its_overtime_unless_it_finishes_nothing() {
-    let arena = Arena::new(AUTO);
-    arena.cases(&["burn 20000", "burn 20000", "burn 1150", "burn 800", "burn 1150"], "done");
-    let ran = arena.judge("-j1 --time-limit 1s").earns("TLE TLE TLE AC TLE");
-    let message = |number| ran.numbered_case(number)["message"].as_str().unwrap().to_owned();
-    assert!(message(3).starts_with("stopped after 1.") && message(5).starts_with("took 1."), "{}", ran.stdout);
+fn a_program_keeps_its_overtime_on_smaller_inputs_and_once_it_has_finished_a_case() {
+    let stopped_cases = |inputs: &[&str]| {
+        let arena = Arena::new(AUTO);
+        let ran = arena.cases(inputs, "done").judge("-j1 --time-limit 1s").earns_throughout("TLE");
+        let messages = column(ran.submission()["cases"].as_array().unwrap(), "message");
+        messages.iter().map(|message| message.starts_with("stopped after")).collect::<Vec<_>>()
+    };
+    assert_eq!(stopped_cases(&["burn 9000", "burn 9000", "burn 1150"]), [true, true, true]);
+    assert_eq!(stopped_cases(&["burn 20000", "burn 20000", "burn 1150", "burn 1150  "]), [true, true, false, false]);
 }

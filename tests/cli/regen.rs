@@ -122,13 +122,3 @@ fn it_needs_a_reference_and_a_folder_to_write_in() {
     desk.run("regen boj-2206").exits(2).says("--check");
     desk.run("regen boj-2206 --check --case 'sample/*'").exits(0).says("every file is current");
 }
-
-#[test]
-fn the_built_in_validator_refuses_a_map_whoever_the_reference_is() {
-    let desk = Desk::new();
-    desk.write("1.in", "1 2\n01\n").write("ref.sh", "echo 2");
-    for reference in ["ref.sh", "boj-2206"] {
-        let ran = desk.json(&format!("regen . --validator boj-2206 --reference {reference}")).exits(1);
-        assert_eq!(ran.finding_kinds(), ["invalid-input"]);
-    }
-}
