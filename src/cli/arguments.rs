@@ -141,7 +141,7 @@ pub struct Grade {
     /// Skip a submission's cases after its first failure; they score nothing
     #[arg(long)]
     pub fail_fast: bool,
-    /// Skip a submission's remaining cases after N time-outs; they score nothing
+    /// Skip a submission's remaining cases after N time-outs; its score is then only a lower bound
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     pub max_timeouts: Option<NonZeroUsize>,
     #[command(flatten)]

@@ -148,6 +148,8 @@ fn fixed_cells(results: &Results, standing: &Standing, names_problems: bool) -> 
         let lead = if names_problems { format!("{}: ", problem.name) } else { String::new() };
         (!own.reason().is_empty()).then(|| lead + &shorten(own.reason(), 300))
     };
+    // The score stays a number, so that a spreadsheet can add it up.
+    let caveat = standing.is_lower_bound.then(|| "the score is a lower bound, as not all cases were run".into());
     [
         text(&first.name),
         standing.verdict.to_string(),
@@ -160,6 +162,6 @@ fn fixed_cells(results: &Results, standing: &Standing, names_problems: bool) -> 
         joined(all().filter_map(|own| own.language.as_deref())),
         if first.late { "late" } else { "" }.into(),
         text(&first.path),
-        text(&results.iter().filter_map(reason).collect::<Vec<_>>().join("; ")),
+        text(&results.iter().filter_map(reason).chain(caveat).collect::<Vec<_>>().join("; ")),
     ]
 }

@@ -45,6 +45,11 @@ pub fn score(score: Option<f64>) -> String {
     score.map_or("-".into(), style::score)
 }
 
+/// Marked if a full run might give more.
+pub fn bounded_score(standing: &Standing) -> String {
+    format!("{}{}", class::bound_mark(standing), score(standing.score))
+}
+
 /// Such as `2 of 30 scores differ from old.json`.
 pub fn regrade_summary(report: &Report) -> Option<String> {
     let (changed, all) = (report.standings().filter(Standing::has_changed).count(), report.students().len());
@@ -93,7 +98,7 @@ fn write_changes(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Re
     let mut rows = Vec::new();
     for standing in &changed {
         for (index, change) in standing.history.changes.iter().enumerate() {
-            let student = [name(standing, layout), score(standing.history.raw_score), score(standing.score)];
+            let student = [name(standing, layout), score(standing.history.raw_score), bounded_score(standing)];
             let student = student.map(|text| Cell::plain(if index == 0 { &text } else { "" }));
             let change = [Cell::plain(effect(change)), Cell::new(FAINT, &style::clip(&reason(change), room))];
             rows.push(student.into_iter().chain(change).collect());
@@ -108,8 +113,9 @@ fn write_regrade(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Re
     let Some(summary) = regrade_summary(report) else { return Ok(()) };
     let row = |standing: Standing| {
         let (before, now) = (standing.history.previous_score, standing.score);
-        let difference = now.zip(before).map(|(now, before)| signed(now - before)).unwrap_or_default();
-        let cells = [name(&standing, layout), score(before), score(now)].map(Cell::plain);
+        let both = now.zip(before).filter(|_| !standing.is_lower_bound);
+        let difference = both.map(|(now, before)| signed(now - before)).unwrap_or_default();
+        let cells = [name(&standing, layout), score(before), bounded_score(&standing)].map(Cell::plain);
         cells.into_iter().chain([Cell::new(if now < before { WARNING } else { PLAIN }, &difference)]).collect()
     };
     let rows: Vec<_> = class::shown_standings(report).filter(Standing::has_changed).map(row).collect();

@@ -30,7 +30,9 @@ pub fn write_advice(report: &Report, columns: usize, out: &mut dyn Write) -> io:
     let is_passed = |case: &CaseResult| matches!(case.verdict, Verdict::Ac | Verdict::Pc);
     let cost = match report.submissions().flat_map(after_timeouts).filter(|case| is_passed(case)).count() {
         0 => String::new(),
-        passed => format!(", but skipped {} that passed", counted(passed, "case")),
+        passed => {
+            format!(". It would also have skipped {} that passed, which can lower scores.", counted(passed, "case"))
+        }
     };
     let [saved, spent] = [saved, spent].map(|milliseconds| (milliseconds / 1000.0).round());
     let advice =

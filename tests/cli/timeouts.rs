@@ -47,6 +47,21 @@ fn a_cut_score_is_marked_explained_to_the_student_and_not_uploaded() {
 }
 
 #[test]
+fn a_cut_score_is_marked_in_the_gradebook_and_beside_an_earlier_or_adjusted_one() {
+    let desk = class_that_loops_on("2");
+    desk.write("adjust.csv", "name,add\nslow,5\n");
+    desk.run(&format!("{GRADE} --report full.json --report full.csv")).exits(0);
+    let flags = "--max-timeouts 1 --previous full.json --adjust adjust.csv --report cut.csv --report cut.md";
+    let ran = desk.run(&format!("{GRADE} {flags}")).exits(0);
+    let rows: Vec<Vec<_>> = ran.stdout.lines().map(|line| line.split_whitespace().collect()).collect();
+    assert!(rows.contains(&vec!["slow", "12.5", ">=17.5", "+5", "adjusted"]), "{}", ran.stdout);
+    assert!(rows.contains(&vec!["slow", "87.5", ">=17.5"]), "{}", ran.stdout);
+    assert_eq!(["full.csv", "cut.csv"].map(|file| desk.read(file).contains("lower bound")), [false, true]);
+    let page = desk.read("cut.md");
+    assert_eq!(page.matches("17.5").count(), page.matches("at least 17.5").count(), "{page}");
+}
+
+#[test]
 fn a_time_out_on_the_last_case_cuts_nothing_and_the_count_must_be_positive() {
     let desk = class_that_loops_on("8");
     desk.run(&format!("{GRADE} --max-timeouts 1")).exits(0).says("mean score 87.5/100");
@@ -81,7 +96,8 @@ fn the_summary_names_the_flag_only_if_it_would_have_saved_much() {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    let advice = "--max-timeouts 3 would have saved 10 s of the 16 s that programs ran, but skipped 1 case that passed";
+    let advice = "--max-timeouts 3 would have saved 10 s of the 16 s that programs ran. \
+                  It would also have skipped 1 case that passed, which can lower scores.";
     assert!(summary_with(2000.0, false).contains(advice));
     assert!(!summary_with(100.0, false).contains("--max-timeouts"));
     assert!(!summary_with(2000.0, true).contains("--max-timeouts"));
