@@ -43,14 +43,9 @@ pub fn shown_standings(report: &Report) -> impl Iterator<Item = Standing<'_>> {
     shown_order(report.students()).into_iter().map(|student| report.standing(student))
 }
 
-/// What stands before a score that a full run might raise.
-pub fn bound_mark(standing: &Standing) -> &'static str {
-    if standing.is_lower_bound && standing.score.is_some() { ">=" } else { "" }
-}
-
 /// To one decimal, and marked if a full run might give more.
 pub fn brief_score(standing: Standing) -> String {
-    format!("{}{}", bound_mark(&standing), style::rounded(standing.score))
+    format!("{}{}", style::bound_mark(&standing), style::rounded(standing.score))
 }
 
 pub fn write(

@@ -47,7 +47,7 @@ pub fn score(score: Option<f64>) -> String {
 
 /// Marked if a full run might give more.
 pub fn bounded_score(standing: &Standing) -> String {
-    format!("{}{}", class::bound_mark(standing), score(standing.score))
+    format!("{}{}", style::bound_mark(standing), score(standing.score))
 }
 
 /// Such as `2 of 30 scores differ from old.json`.

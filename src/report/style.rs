@@ -179,6 +179,11 @@ pub fn bound(standing: &Standing) -> &'static str {
     if standing.is_lower_bound { "at least " } else { "" }
 }
 
+/// The same, for a table.
+pub fn bound_mark(standing: &Standing) -> &'static str {
+    if standing.is_lower_bound && standing.score.is_some() { ">=" } else { "" }
+}
+
 pub fn out_of(points: f64, most: f64) -> String {
     if most == NO_MAXIMUM { score(points) } else { format!("{}/{}", score(points), score(most)) }
 }
