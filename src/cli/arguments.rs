@@ -271,7 +271,9 @@ pub struct Merge {
     pub output: OutputFlags,
 }
 
+// `--transcript` does nothing here, but a script may pass it.
 #[derive(Args)]
+#[command(mut_arg("transcript", |flag| flag.hide(true)))]
 pub struct Doctor {
     /// What to print
     #[arg(long, default_value = "table", value_parser = one_of([("table", Format::Table), ("json", Format::Json)]))]
