@@ -46,6 +46,13 @@ impl Builtin {
         }
     }
 
+    /// As [`Self::stress_input`], at the largest size that the problem allows.
+    pub fn largest_input(self, seed: u64, index: u64) -> Vec<u8> {
+        match self {
+            Self::Boj2206 => maze::largest_input(seed, index),
+        }
+    }
+
     /// Valid, strictly simpler variants of a valid input, boldest first.
     pub fn smaller(self, input: &[u8]) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
         match self {

@@ -219,7 +219,7 @@ pub struct Check {
 pub struct Stress {
     #[command(flatten)]
     pub solution: SolutionFlags,
-    /// How long to search
+    /// How long to search before going on to the largest size
     #[arg(long, value_name = "TIME", default_value = "10", value_parser = parse_time)]
     pub seconds: Duration,
     /// The random seed; the same seed gives the same inputs

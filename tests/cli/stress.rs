@@ -73,11 +73,18 @@ fn a_generator_that_prints_nothing_or_repeats_itself_is_objected_to() {
     let desk = Desk::new();
     let line = "stress . sum.sh --reference sum.sh --generator g.sh --seconds 1";
     desk.write("sum.sh", SUM_SH).write("g.sh", "echo $1 > input.txt").run(line).exits(3).says("prints nothing");
-    let ran = desk.write("g.sh", "echo 1 2").json(line);
-    let search = &ran.report()["problems"][0]["stress"];
-    // How many inputs a second allows decides between an error and a warning.
-    let is_objected_to = ran.code == Some(3) || ran.finding_kinds() == ["weak-generator"];
-    assert!(search["distinct"] == 1 && (is_objected_to || search["passed"] == 1), "{}", ran.stdout);
+    desk.write("g.sh", "echo 1 2").run(&format!("{line} --max-size 1000")).exits(3).says("printed the same input");
+}
+
+#[test]
+fn the_largest_size_is_tried_however_short_the_time() {
+    let desk = Desk::new();
+    desk.write("g.sh", "echo $2 $1").write("ref.sh", "read a b; echo $a");
+    desk.write("a.sh", "read a b; echo $((a == 5000 ? 0 : a))");
+    let line = "stress . a.sh --reference ref.sh --generator g.sh --seconds 1ms --max-size";
+    let report = desk.json(&format!("{line} 5000")).exits(1).report();
+    assert!(report["problems"][0]["stress"]["input"].as_str().unwrap().starts_with("5000 "));
+    desk.run(&format!("{line} 4999")).exits(0).says("no failure found");
 }
 
 #[test]

@@ -19,7 +19,7 @@ mod tests;
 use std::io::Read;
 
 pub use mistakes::{MISTAKES, Mistake};
-pub use stress::stress_input;
+pub use stress::{largest_input, stress_input};
 
 use super::SolveError;
 use crate::model::Picture;

@@ -14,7 +14,14 @@ pub fn stress_input(seed: u64, index: u64) -> Vec<u8> {
         0 => (1, 1),
         _ => (1 + dice.below(longest_side), 1 + dice.below(longest_side)),
     };
+    map_of_size(rows, columns, &mut dice)
+}
 
+pub fn largest_input(seed: u64, index: u64) -> Vec<u8> {
+    map_of_size(MAX_SIDE, MAX_SIDE, &mut Dice::new(seed, index))
+}
+
+fn map_of_size(rows: usize, columns: usize, dice: &mut Dice) -> Vec<u8> {
     let shape = if dice.chance(60) { Shape::Random } else { dice.pick(&SHAPES).1 };
     let recipe = Recipe {
         seed: dice.below(u32::MAX as usize) as u64,

@@ -12,14 +12,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
-use self::sizes::Sizes;
+use self::sizes::{FIRST_CLOSING_INDEX, Sizes};
 use self::variety::Variety;
 use super::{debug, endings};
 use crate::files::text;
 use crate::judge::{Contestant, Data, Defect, Event, Judge, Output, Question, Session, Tutor, attempt, try_checker_on};
 use crate::model::{
-    Case, CaseResult, Comparison, Finding, FindingKind, MissingAnswers, ProblemReport, Recipe, Stress, Submission,
-    Tool, Verdict,
+    Builtin, Case, CaseResult, Comparison, Finding, FindingKind, MissingAnswers, ProblemReport, Recipe, Stress,
+    Submission, Tool, Verdict,
 };
 use crate::problem::Problem;
 
@@ -125,7 +125,8 @@ fn search(judge: &Judge, generator: &Tool, solution: &Submission, options: &Opti
 impl Search<'_> {
     fn generate(&self, index: u64, size: u64) -> Result<Data, Defect> {
         if let Tool::Builtin(builtin) = self.generator {
-            return Ok(Data::Bytes(builtin.stress_input(self.options.seed, index).into()));
+            let make = if index < FIRST_CLOSING_INDEX { Builtin::stress_input } else { Builtin::largest_input };
+            return Ok(Data::Bytes(make(*builtin, self.options.seed, index).into()));
         }
         // Kept below 2^31, so that any generator can parse it.
         let seed = self.options.seed.wrapping_mul(1_000_003).wrapping_add(index) % (1 << 31);
@@ -174,49 +175,74 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// The failure with the lowest index, so that a seed gives one result at any number of jobs; then shrunk.
+    /// The first failure, shrunk. When the time is up, the sizes that were not reached still get their turn.
     fn find(&self, stress: &mut Stress) -> Result<Option<Trial>, Defect> {
-        let session = self.judge.session;
+        let (session, budget) = (self.judge.session, self.options.budget);
         self.prepare()?;
-        let deadline = Instant::now() + self.options.budget;
-        let (next, passed, lowest) = (AtomicU64::new(0), AtomicU64::new(0), AtomicU64::new(u64::MAX));
-        let (found, sizes, variety) = (Mutex::new(Vec::new()), Sizes::up_to(self.options.max_size), Variety::default());
-        session.tell(Event::Planned(self.options.budget.as_secs().max(1) as usize));
-        let seconds_shown = AtomicU64::new(0);
-        session.pool.broadcast(|_| {
-            while let index = next.fetch_add(1, Ordering::Relaxed)
-                && let stop = (|| session.stopped() || index > lowest.load(Ordering::Relaxed))
-                && !stop()
-                && (index == 0 || Instant::now() < deadline)
-            {
-                let size = sizes.at(index);
-                match self.generate(index, size).and_then(|input| self.attempt(input, &stop)) {
-                    Ok(trial) if trial.result.verdict == Verdict::Ac => {
-                        passed.fetch_add(1, Ordering::Relaxed);
-                        variety.add(&trial.input, index);
-                    }
-                    Err(defect) if sizes::is_overrun(&defect) => sizes.stay_below(size, defect),
-                    outcome => {
-                        lowest.fetch_min(index, Ordering::Relaxed);
-                        found.lock().expect("no panic holds this lock").push((index, size, outcome));
-                    }
-                }
-                let seconds = (self.options.budget - deadline.saturating_duration_since(Instant::now())).as_secs();
-                if let step @ 1.. = seconds.saturating_sub(seconds_shown.fetch_max(seconds, Ordering::Relaxed)) {
-                    session.tell(Event::Advanced(step as usize));
-                    session.tell(Event::Doing(format!("{index} inputs")));
-                }
+        let deadline = Instant::now() + budget;
+        let (sizes, variety, seconds_shown) =
+            (Sizes::up_to(self.options.max_size), Variety::default(), AtomicU64::new(0));
+        session.tell(Event::Planned(budget.as_secs().max(1) as usize));
+        let mut failure = self.try_inputs(&sizes, &variety, &mut stress.passed, |turn| {
+            let seconds = (budget - deadline.saturating_duration_since(Instant::now())).as_secs();
+            if let step @ 1.. = seconds.saturating_sub(seconds_shown.fetch_max(seconds, Ordering::Relaxed)) {
+                session.tell(Event::Advanced(step as usize));
+                session.tell(Event::Doing(format!("{turn} inputs")));
             }
+            (turn == 0 || Instant::now() < deadline).then(|| (turn, sizes.at(turn)))
         });
-        let lowest = lowest.into_inner();
-        stress.passed = passed.into_inner().min(lowest);
-        stress.distinct = Some(variety.distinct_before(lowest));
-        let first = found.into_inner().expect("no panic holds this lock").into_iter().min_by_key(|(index, ..)| *index);
-        let Some((_, size, outcome)) = first else { return self.review(stress, sizes).map(|()| None) };
+        if failure.is_none() {
+            session.tell(Event::Doing("the largest sizes".into()));
+            // A built-in generator chooses its own sizes, and has one largest.
+            let closing = match self.generator {
+                Tool::Builtin(_) => Sizes::up_to(1).closing(0),
+                Tool::Program(_) => sizes.closing(stress.passed),
+            };
+            let next = |turn: u64| closing.get(turn as usize).copied().filter(|&(_, size)| sizes.allows(size));
+            failure = self.try_inputs(&sizes, &variety, &mut stress.passed, next);
+        }
+        stress.distinct = Some(variety.distinct_before(if failure.is_some() { stress.passed } else { u64::MAX }));
+        let Some((size, outcome)) = failure else { return self.review(stress, sizes).map(|()| None) };
         let trial = outcome?;
         session.tell(Event::Doing("shrinking".into()));
         stress.found_bytes = Some(trial.input.len());
         Ok(Some(self.shrink(trial, size)))
+    }
+
+    /// Tries the index and size that `next` gives for each turn, on all cores, and counts those that pass. Returns the
+    /// size and outcome of the earliest turn that fails, so that a seed gives one result at any number of jobs.
+    fn try_inputs(
+        &self,
+        sizes: &Sizes,
+        variety: &Variety,
+        passed: &mut u64,
+        next: impl Fn(u64) -> Option<(u64, u64)> + Sync,
+    ) -> Option<(u64, Result<Trial, Defect>)> {
+        let (session, passed_before) = (self.judge.session, *passed);
+        let (turns, passes, earliest) = (AtomicU64::new(0), AtomicU64::new(0), AtomicU64::new(u64::MAX));
+        let found = Mutex::new(Vec::new());
+        session.pool.broadcast(|_| {
+            while let turn = turns.fetch_add(1, Ordering::Relaxed)
+                && let stop = (|| session.stopped() || turn > earliest.load(Ordering::Relaxed))
+                && !stop()
+                && let Some((index, size)) = next(turn)
+            {
+                match self.generate(index, size).and_then(|input| self.attempt(input, &stop)) {
+                    Ok(trial) if trial.result.verdict == Verdict::Ac => {
+                        passes.fetch_add(1, Ordering::Relaxed);
+                        variety.add(&trial.input, passed_before + turn);
+                    }
+                    Err(defect) if sizes::is_overrun(&defect) => sizes.stay_below(size, defect),
+                    outcome => {
+                        earliest.fetch_min(turn, Ordering::Relaxed);
+                        found.lock().expect("no panic holds this lock").push((turn, size, outcome));
+                    }
+                }
+            }
+        });
+        *passed += passes.into_inner().min(earliest.into_inner());
+        let found = found.into_inner().expect("no panic holds this lock").into_iter();
+        found.min_by_key(|(turn, ..)| *turn).map(|(_, size, outcome)| (size, outcome))
     }
 
     /// Says how little it means that nothing was found, and fails if it means nothing.

@@ -7,6 +7,10 @@ use crate::model::Verdict;
 
 /// How many inputs a generator makes at each size before the next.
 const INPUTS_PER_SIZE: u64 = 8;
+/// How many it makes at each further size once the time is up.
+const CLOSING_INPUTS_PER_SIZE: u64 = 4;
+/// The closing inputs are numbered from here, so that their seeds do not depend on how far the search came.
+pub const FIRST_CLOSING_INDEX: u64 = 1 << 29;
 
 pub struct Sizes {
     most: u64,
@@ -32,6 +36,21 @@ impl Sizes {
         }
     }
 
+    /// The index and the size of each input that is still due after `tried` inputs. The sizes double up to the largest.
+    pub fn closing(&self, tried: u64) -> Vec<(u64, u64)> {
+        let reached = (tried / INPUTS_PER_SIZE).min(self.most);
+        let halves = std::iter::successors(Some(self.most), |size| Some(size / 2)).take_while(|&size| size > reached);
+        let sizes = halves.flat_map(|size| (0..CLOSING_INPUTS_PER_SIZE).map(move |_| size));
+        let mut inputs: Vec<_> = (FIRST_CLOSING_INDEX..).zip(sizes).collect();
+        inputs.reverse();
+        inputs
+    }
+
+    /// Whether the reference has kept up with this size so far.
+    pub fn allows(&self, size: u64) -> bool {
+        self.overrun.lock().expect("no panic holds this lock").as_ref().is_none_or(|(smallest, _)| size < *smallest)
+    }
+
     pub fn stay_below(&self, size: u64, defect: Defect) {
         let mut overrun = self.overrun.lock().expect("no panic holds this lock");
         if overrun.as_ref().is_none_or(|(smallest, _)| size < *smallest) {
@@ -41,5 +60,24 @@ impl Sizes {
 
     pub fn smallest_overrun(self) -> Option<(u64, Defect)> {
         self.overrun.into_inner().expect("no panic holds this lock")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_closing_inputs_reach_the_largest_size_with_the_same_seeds_on_any_machine() {
+        let sizes = |tried| {
+            let mut sizes: Vec<_> = Sizes::up_to(100).closing(tried).into_iter().map(|(_, size)| size).collect();
+            sizes.dedup();
+            sizes
+        };
+        assert_eq!(
+            [sizes(1), sizes(200), sizes(799), sizes(800)],
+            [&[1, 3, 6, 12, 25, 50, 100][..], &[50, 100], &[100], &[]]
+        );
+        assert_eq!(Sizes::up_to(100).closing(1).last(), Sizes::up_to(100).closing(799).last());
     }
 }
