@@ -1,4 +1,4 @@
-//! The results of a command. These types are the JSON report: fields may be added, never renamed.
+//! The results of a command. These types are the JSON report, and a stored one must open in every later release.
 
 use std::sync::Arc;
 use std::time::Duration;
