@@ -5,9 +5,39 @@ use std::io;
 
 use super::cursor::Cursor;
 use super::fold::folded_if;
-use super::pieces::{PieceKind, Pieces};
+use super::pieces::{Piece, PieceKind, Pieces};
 use super::sought::{self, Sought};
 use super::{Ruling, Streams};
+
+/// What the pieces so far on a line do to the next word.
+#[derive(Clone, Copy, PartialEq)]
+enum Negation {
+    None,
+    /// The `not` of `prime or not` denies nothing.
+    AfterOr,
+    AfterApostrophe,
+    /// The word is denied, as in `not prime`, `isn't a prime` and `non-prime`.
+    Denied,
+}
+
+impl Negation {
+    fn after(self, text: &str) -> Self {
+        let is_any = |words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+        match self {
+            Self::AfterOr => Self::None,
+            Self::AfterApostrophe if is_any(&["t"]) => Self::Denied,
+            Self::Denied if is_any(&["a", "an", "-"]) => Self::Denied,
+            _ if is_any(&["not", "non", "nicht", "não"]) => Self::Denied,
+            _ if is_any(&["or"]) => Self::AfterOr,
+            _ if is_any(&["'", "’"]) => Self::AfterApostrophe,
+            _ => Self::None,
+        }
+    }
+
+    fn denies(self, piece: &Piece) -> bool {
+        self == Self::Denied && piece.kind == PieceKind::Word
+    }
+}
 
 /// A line's pieces, ready for Knuth-Morris-Pratt search.
 struct Needle {
@@ -39,13 +69,18 @@ impl Needle {
         matched + usize::from(self.hashes[matched] == hash)
     }
 
-    /// Passes over the next match that is no part of a longer word, and returns the offset of its end.
+    /// Passes over the next match that is no part of a longer word and is not denied, and returns the offset of its end.
     fn find(&self, output: &mut Pieces) -> io::Result<Option<u64>> {
         // For each piece that is matched: whether a match may start with it.
-        let (mut matched, mut starts) = (0, VecDeque::new());
+        let (mut matched, mut starts, mut negation) = (0, VecDeque::new(), Negation::None);
         while let Some(piece) = output.next()? {
+            if piece.starts_line {
+                negation = Negation::None;
+            }
             matched = self.step(matched, piece.hash);
-            starts.push_back(!piece.is_joined && (piece.kind == PieceKind::Sign || !self.starts_with_sign));
+            let has_right_sign = piece.kind == PieceKind::Sign || !self.starts_with_sign;
+            starts.push_back(!piece.is_joined && has_right_sign && !negation.denies(&piece));
+            negation = negation.after(&output.text);
             starts.drain(..starts.len() - matched);
             if matched == self.hashes.len() && starts[0] && !output.is_next_joined() {
                 return Ok(Some(piece.end));
@@ -61,7 +96,7 @@ fn pieces(stream: Cursor, ignore_case: bool) -> io::Result<Pieces> {
 
 pub fn compare(streams: &Streams, ignore_case: bool) -> io::Result<Ruling> {
     let (mut output, mut last) = (pieces(streams.output()?, ignore_case)?, None);
-    for line in sought::lines(streams.answer()?) {
+    for line in sought::lines(streams.uncoloured_answer()?) {
         let line = line?;
         let needle = Needle::new(&line, ignore_case)?;
         if needle.hashes.is_empty() {
@@ -89,7 +124,7 @@ fn explain(line: &Sought, before: Option<&Sought>, streams: &Streams, ignore_cas
         }
         _ if !ignore_case && is_anywhere(true)? => format!("{wanted} is missing; check capital and small letters"),
         _ if has_bytes(streams.output()?, line.text.trim_ascii())? => {
-            format!("{wanted} is missing; it is there only as a part of a longer word or number")
+            format!("{wanted} is missing; it is there only after \"not\", or in a longer word or number")
         }
         Some(before) => format!("{wanted} is missing after {}", before.quoted()),
         None => format!("{wanted} is missing from the output"),

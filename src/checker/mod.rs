@@ -3,6 +3,8 @@
 //! The comparison itself keeps nothing but byte offsets. Only after a failure are the streams read again, to turn
 //! those into lines, tokens and excerpts.
 
+mod binary;
+mod colours;
 mod contains;
 pub mod convention;
 mod cursor;
@@ -10,12 +12,14 @@ mod describe;
 mod exact;
 mod excerpt;
 mod fold;
+mod loose;
 #[cfg(test)]
 mod loose_tests;
 mod number;
 mod numbers;
 mod patterns;
 mod pieces;
+mod prompts;
 mod ruling;
 mod sought;
 #[cfg(test)]
@@ -25,8 +29,10 @@ mod tokens;
 use std::io::{self, Read};
 
 use crate::files::digest::Digest;
+use crate::files::input;
 use crate::files::text::{self, LineFeeds};
 use crate::model::{Comparison, TokenRules, Verdict};
+use colours::WithoutColours;
 use cursor::{Cursor, is_space};
 pub use describe::CloseUp;
 pub use excerpt::preview;
@@ -74,6 +80,11 @@ impl<'a> Streams<'a> {
     fn answer(&self) -> io::Result<Cursor<'a>> {
         Ok(Cursor::new(text::plain((self.answer)()?)))
     }
+
+    /// For a loose comparison, whose answer may be the coloured output of a reference.
+    fn uncoloured_answer(&self) -> io::Result<Cursor<'a>> {
+        Ok(Cursor::new(WithoutColours::new(self.answer()?)))
+    }
 }
 
 pub fn compare<'a>(
@@ -87,14 +98,21 @@ pub fn compare<'a>(
     if comparison != Comparison::Regex && exact::identical(raw()?)? {
         return Ok(Ruling::accepted());
     }
+    if comparison != Comparison::Regex && input::is_binary_answer(answer()?)? {
+        return binary::compare(raw()?);
+    }
     let keeps_raw = matches!(comparison, Comparison::Tokens(TokenRules { exact_spacing: true, .. }));
     let as_written = || if keeps_raw { raw() } else { Ok((streams.output()?, streams.answer()?)) };
     let open = || as_written().map(|(output, answer)| (folded_if(ignore_case, output), folded_if(ignore_case, answer)));
     let literal = TokenRules::default();
     let difference = match comparison {
-        Comparison::Contains => return contains::compare(&streams, ignore_case),
-        Comparison::Numbers(tolerance) => return numbers::compare(&streams, tolerance),
-        Comparison::Regex => return patterns::compare(&streams, ignore_case),
+        Comparison::Contains => return loose::compare(output, answer, |texts| contains::compare(texts, ignore_case)),
+        Comparison::Numbers(tolerance) => {
+            return loose::compare(output, answer, |texts| numbers::compare(texts, tolerance));
+        }
+        // A pattern may ask for the colours themselves.
+        Comparison::Regex if !patterns::compare(&streams, ignore_case)?.rejects() => None,
+        Comparison::Regex => return loose::compare(output, answer, |texts| patterns::compare(texts, ignore_case)),
         Comparison::Tokens(rules) if keeps_raw => tokens::compare(open()?, rules, Spacing::Exact)?,
         Comparison::Tokens(rules) => tokens::compare(open()?, rules, Spacing::Free)?,
         Comparison::Lines => tokens::compare(open()?, literal, Spacing::SameLines)?,

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::cursor::{Cursor, is_space};
 use super::number::Number;
 use super::pieces::{Piece, PieceKind, Pieces};
 use super::{Ruling, Streams, describe};
@@ -19,6 +20,11 @@ fn next_number(pieces: &mut Pieces) -> io::Result<Option<Piece>> {
     }
 }
 
+fn is_blank(mut text: Cursor) -> io::Result<bool> {
+    text.skip_while(is_space)?;
+    Ok(text.peek()?.is_none())
+}
+
 fn parse(pieces: &Pieces) -> Option<Number> {
     let mut number = Number::default();
     (pieces.is_whole() && pieces.text.bytes().all(|byte| number.push(byte))).then_some(number)
@@ -33,10 +39,14 @@ fn agree(found: &Pieces, wanted: &Pieces, tolerance: Option<f64>) -> Option<bool
 }
 
 pub fn compare(streams: &Streams, tolerance: Option<f64>) -> io::Result<Ruling> {
-    let (mut output, mut answer) = (Pieces::new(streams.output()?, false)?, Pieces::new(streams.answer()?, false)?);
+    let (mut output, mut answer) =
+        (Pieces::new(streams.output()?, false)?, Pieces::new(streams.uncoloured_answer()?, false)?);
     let (mut count, mut ends) = (0, (0, 0));
     let (found, wanted) = loop {
         match (next_number(&mut output)?, next_number(&mut answer)?) {
+            (None, None) if count == 0 && is_blank(streams.output()?)? && !is_blank(streams.uncoloured_answer()?)? => {
+                return Ok(Ruling::new(Verdict::Wa, "the output is empty; expected some words, and no number"));
+            }
             (None, None) => return Ok(Ruling::accepted()),
             (Some(found), Some(wanted))
                 if found.hash == wanted.hash || agree(&output, &answer, tolerance) == Some(true) =>
@@ -61,7 +71,7 @@ pub fn compare(streams: &Streams, tolerance: Option<f64>) -> io::Result<Ruling> 
     };
     Ok(Ruling {
         actual: describe::excerpt_at(streams.output()?, found.map_or(ends.0, |own| own.start))?,
-        expected: describe::excerpt_at(streams.answer()?, wanted.map_or(ends.1, |own| own.start))?,
+        expected: describe::excerpt_at(streams.uncoloured_answer()?, wanted.map_or(ends.1, |own| own.start))?,
         ..Ruling::new(Verdict::Wa, message)
     })
 }

@@ -26,6 +26,7 @@ pub struct Piece {
     pub hash: u64,
     /// It goes on from the piece before it, as the `3` of `x3` does.
     pub is_joined: bool,
+    pub starts_line: bool,
     pub start: u64,
     pub end: u64,
 }
@@ -157,7 +158,9 @@ impl<'a> Pieces<'a> {
     }
 
     pub fn next(&mut self) -> io::Result<Option<Piece>> {
+        let mut starts_line = false;
         while self.ahead[0].0.is_some_and(char::is_whitespace) {
+            starts_line |= self.at(0) == '\n';
             self.skip()?;
         }
         let (Some(first), start) = self.ahead[0] else { return Ok(None) };
@@ -182,6 +185,6 @@ impl<'a> Pieces<'a> {
             PieceKind::Mark
         };
         self.hasher.write(self.text.as_bytes());
-        Ok(Some(Piece { kind, hash: self.hasher.finish(), is_joined, start, end: self.ahead[0].1 }))
+        Ok(Some(Piece { kind, hash: self.hasher.finish(), is_joined, starts_line, start, end: self.ahead[0].1 }))
     }
 }

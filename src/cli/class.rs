@@ -7,14 +7,14 @@ use anyhow::{anyhow, bail, ensure};
 use super::arguments::{Grade, Merge};
 use super::cluster;
 use super::exit::{Exit, Failure, OurFault};
-use super::grades::Grades;
+use super::grades::{Grades, Outline};
 use super::inputs::Inputs;
 use super::job::Job;
 use super::output::Output;
 use crate::files::{export, tree};
 use crate::intake::{self, Class};
 use crate::judge::{Event, Policy};
-use crate::model::{Command, Report};
+use crate::model::{ClassLayout, Command, Finding, Report};
 use crate::problem::Coursework;
 use crate::report::Progress;
 use crate::roster::Roster;
@@ -34,21 +34,28 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     let class = gather(&job, &work, arguments)?;
     let grades = Grades::read(&arguments.grades, class.roster.as_ref())?;
     if arguments.list {
-        return Ok(job.deliver_report(&Grading::new(&job.session, &work, &class)?.list()));
+        return Ok(job.deliver_as_it_is(&Grading::new(&job.session, &work, &class)?.list()));
     }
+    workflow::grade::refuse_doubts(&work, &class)?;
     let students: Vec<_> = class.submissions.iter().map(|own| (&*own.name, &own.person)).collect();
     grades.check(&students, &work.problems.iter().map(|own| &*own.name).collect::<Vec<_>>())?;
-    grades.check_roster(class.submissions.iter().filter(|own| !own.path.is_empty()).map(|own| &own.person))?;
+    grades.check_class(&Outline {
+        layout: Some(class.layout),
+        selection: &work.selection,
+        has_late_work: class.submissions.iter().any(|submission| submission.late),
+        authors: authors(class.submissions.iter().map(|submission| &submission.path), &class.places),
+    })?;
     job.output.prepare_feedback(class.submissions.iter().map(|submission| &submission.name))?;
     arguments.sources.iter().try_for_each(|folder| workflow::copies::export(&class, folder)).our_fault()?;
 
     let Some(mut report) = judge(&job, work, &class, arguments)? else { return Ok(Exit::Interrupted) };
     grades.apply(&mut report, &job.progress)?;
-    let exit = job.deliver_report(&report).max(grades.upload(&report, &job.progress));
-    if arguments.grades.upload.is_some() && !job.request.selection.is_empty() {
-        job.session.tell(Event::Warning("the upload counts only the cases that --case chose".into()));
-    }
-    Ok(exit)
+    Ok(job.deliver_as_it_is(&report).max(grades.upload(&report, &class.places, &job.progress)))
+}
+
+/// The `places` on the roster of those rows whose `paths` show that they have work.
+fn authors<'a>(paths: impl Iterator<Item = &'a String>, places: &[Option<usize>]) -> Vec<Option<usize>> {
+    paths.zip(places).filter(|(path, _)| !path.is_empty()).map(|(_, place)| *place).collect()
 }
 
 /// Here or on a cluster. There is no report if a cluster's run was stopped.
@@ -113,36 +120,50 @@ pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
     arguments.grades.claim(&mut output)?;
     output.spare(|| Inputs::default().and("the reports to merge", &arguments.reports))?;
     let reports = arguments.reports.iter().map(|path| workflow::merge::read(path)).collect::<anyhow::Result<_>>()?;
-    let (mut report, mut warnings) = workflow::merge::join(reports)?;
-    let roster = roster_for(arguments, &report, &mut warnings)?;
+    let (mut report, warnings) = workflow::merge::join(reports)?;
+    let mut findings = Vec::new();
+    let roster = roster_for(arguments, &report, &mut findings)?;
     output.spare(|| Inputs::default().and("the roster", &arguments.roster).and("the roster", &report.roster))?;
-    match (&roster, &report.roster) {
-        (Some(roster), None) => warnings.extend(workflow::enrol::enrol(&mut report, roster)),
-        (Some(roster), Some(_)) => workflow::enrol::update(&mut report, roster),
-        (None, _) => {}
-    }
-    warnings.into_iter().for_each(|warning| progress.show(Event::Warning(warning)));
+    let places =
+        roster.as_ref().map(|roster| workflow::enrol::enrol(&mut report, roster, &mut findings)).unwrap_or_default();
+    let sentences: Vec<_> = findings.iter().map(Finding::sentence).collect();
+    report
+        .warnings
+        .extend(sentences.iter().filter(|sentence| !report.warnings.contains(sentence)).cloned().collect::<Vec<_>>());
+    warnings.into_iter().chain(sentences).for_each(|warning| progress.show(Event::Warning(warning)));
     let grades = Grades::read(&arguments.grades, roster.as_ref())?;
-    grades.check_roster(report.students().iter().filter(|own| !own.path.is_empty()).map(|own| &own.person))?;
-    grades.apply(&mut report, &progress)?;
+    grades.check_class(&Outline {
+        layout: report.problems.first().and_then(|problem| problem.layout),
+        selection: &report.selection,
+        has_late_work: report.submissions().any(|row| row.late),
+        authors: authors(report.students().iter().map(|row| &row.path), &places),
+    })?;
+    if report.command == Command::Grade {
+        grades.apply(&mut report, &progress)?;
+    } else {
+        workflow::doubts::withhold(&mut report);
+    }
     output.prepare_feedback(report.students().iter().map(|own| &own.name))?;
-    Ok(output.deliver(&report).max(grades.upload(&report, &progress)))
+    Ok(output.deliver(&report).max(grades.upload(&report, &places, &progress)))
 }
 
-/// The one that is named or, for an upload, the one that the report was made with.
-fn roster_for(arguments: &Merge, report: &Report, warnings: &mut Vec<String>) -> anyhow::Result<Option<Roster>> {
+/// The one that is named or, for an upload or for Moodle's word on lateness, the one that the report was made with.
+fn roster_for(arguments: &Merge, report: &Report, findings: &mut Vec<Finding>) -> anyhow::Result<Option<Roster>> {
     let is_of_class = report.command == Command::Grade && !report.students().is_empty();
     ensure!(
         is_of_class || !(arguments.grades.are_given() || arguments.roster.is_some()),
         "rosters, penalties and uploads are for reports of `grade`"
     );
+    let is_of_moodle = is_of_class && report.problems[0].layout == Some(ClassLayout::Moodle);
+    let asks_who_was_late =
+        is_of_moodle && arguments.grades.late_penalty.is_some() && !report.submissions().any(|row| row.late);
     let path = match (&arguments.roster, &report.roster) {
         (Some(path), _) => path.clone(),
-        (None, Some(path)) if arguments.grades.upload.is_some() => {
+        (None, Some(path)) if arguments.grades.upload.is_some() || asks_who_was_late => {
             ensure!(Path::new(path).exists(), "the report's roster {path} is not here; name it with --roster");
             path.into()
         }
         _ => return Ok(None),
     };
-    Roster::read(&path, warnings).map(Some)
+    Roster::read(&path, findings).map(Some)
 }

@@ -44,7 +44,7 @@ pub fn generate(arguments: &Gen) -> Result<Exit, Failure> {
     if let (true, Some(out)) = (arguments.visible, &arguments.out) {
         return hand_out(&job, &arguments.problem, out);
     }
-    let Coursework { assignment, mut problems } = job.load_for_writing(&arguments.problem)?;
+    let Coursework { assignment, mut problems, .. } = job.load_for_writing(&arguments.problem)?;
     let has_recipes = |problem: &Problem| problem.cases.iter().any(|case| case.recipe.is_some());
     if arguments.out.is_none() && problems.iter().any(has_recipes) {
         problems.retain(has_recipes);
@@ -62,7 +62,7 @@ fn hand_out(job: &Job, problem: &Path, out: &Path) -> Result<Exit, Failure> {
         return Err(anyhow!("--out {} holds the problem itself; choose a new folder", out.display()).into());
     }
     export::check("--visible", out)?;
-    let Coursework { assignment, problems } = job.load(problem, None)?;
+    let Coursework { assignment, problems, .. } = job.load(problem, None)?;
     let handouts = problems.iter().map(|own| Handout::new(&job.session, own)).collect::<anyhow::Result<Vec<_>>>()?;
     let write = |(handout, problem): (&Handout, &Problem)| {
         let folder = if assignment.is_some() { out.join(tree::name_of(&problem.root)) } else { out.to_owned() };
@@ -78,7 +78,7 @@ pub fn check(arguments: &Check) -> Result<Exit, Failure> {
     let found = workflow::check::load(&job.session, &arguments.folders, &arguments.solutions, &job.request)?;
     job.output.spare(|| found.iter().flat_map(|(_, loaded)| loaded).fold(job.inputs(), Inputs::and_problem))?;
     let (reports, shard) = workflow::check::run(&job.session, &found, policy, arguments.shard);
-    Ok(job.deliver_report(&Report { strict: arguments.strict, shard, ..job.session.report(Command::Check, reports) }))
+    Ok(job.deliver_report(Report { strict: arguments.strict, shard, ..job.session.report(Command::Check, reports) }))
 }
 
 pub fn stress(arguments: &Stress) -> Result<Exit, Failure> {

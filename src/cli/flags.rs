@@ -98,12 +98,15 @@ pub struct OutputFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Grades")]
 pub struct GradeFlags {
-    /// Write the roster here with the scores filled in, for Canvas or Moodle to import
+    /// Write the scores here, for Canvas, Moodle, Blackboard or Brightspace to import
     #[arg(long, value_name = "FILE")]
     pub upload: Option<PathBuf>,
-    /// The roster's column to fill, such as HW1 [default: the only one that takes scores]
+    /// The roster's column to fill, such as HW1 [default: the only one that takes scores, unless it has some]
     #[arg(long, value_name = "NAME", requires = "upload")]
     pub column: Option<String>,
+    /// What a full score is worth in that column [default: what the roster says]
+    #[arg(long, value_name = "POINTS", requires = "upload", value_parser = points)]
+    pub out_of: Option<f64>,
     /// The share of its score that late work loses, such as 25%
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     pub late_penalty: Option<f64>,
@@ -113,6 +116,10 @@ pub struct GradeFlags {
     /// List the students whose score has changed since this earlier report
     #[arg(long, value_name = "REPORT.json")]
     pub previous: Option<PathBuf>,
+}
+
+fn points(text: &str) -> Result<f64, &'static str> {
+    sheet::number(text).filter(|points| *points > 0.0).ok_or("write a number above 0")
 }
 
 /// The sign is needed, as a bare number might be points or a fraction.

@@ -2,26 +2,37 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::exit::{Exit, Failure, OurFault};
 use super::flags::GradeFlags;
 use super::inputs::Inputs;
 use super::output::Output;
 use crate::files::atomic;
-use crate::files::text::counted;
+use crate::files::text::{counted, listed};
 use crate::judge::Event;
-use crate::model::{Person, Report};
+use crate::model::{ClassLayout, FindingKind, NO_MAXIMUM, Person, Report};
 use crate::report::Progress;
-use crate::roster::{Adjustments, Roster, Upload};
+use crate::roster::{Adjustments, GradeColumn, Roster, Upload};
 use crate::workflow::adjust;
 use crate::workflow::previous::Previous;
 
 pub struct Grades<'a> {
     flags: &'a GradeFlags,
+    roster: Option<&'a Roster>,
     adjustments: Option<Adjustments>,
     previous: Option<Previous>,
     upload: Option<(&'a Path, Upload<'a>)>,
+}
+
+/// What is known of a class before its scores are.
+pub struct Outline<'a> {
+    pub layout: Option<ClassLayout>,
+    /// What left some cases out, if anything did.
+    pub selection: &'a [String],
+    pub has_late_work: bool,
+    /// For each piece of work, its student's place on the roster.
+    pub authors: Vec<Option<usize>>,
 }
 
 impl GradeFlags {
@@ -39,11 +50,16 @@ impl GradeFlags {
 impl<'a> Grades<'a> {
     pub fn read(flags: &'a GradeFlags, roster: Option<&'a Roster>) -> Result<Self> {
         let upload = |path: &'a PathBuf| {
-            let roster = roster.context("--upload needs --roster: Canvas's gradebook export or Moodle's worksheet")?;
-            anyhow::Ok((&**path, Upload::new(roster, flags.column.as_deref())?))
+            let roster =
+                roster.context("--upload needs --roster: the course site's export of grades, or Moodle's worksheet")?;
+            anyhow::Ok((
+                &**path,
+                Upload::new(roster, GradeColumn::find(roster, flags.column.as_deref(), flags.out_of)?),
+            ))
         };
         Ok(Self {
             flags,
+            roster,
             adjustments: flags.adjust.as_deref().map(Adjustments::read).transpose()?,
             previous: flags.previous.as_deref().map(Previous::read).transpose()?,
             upload: flags.upload.as_ref().map(upload).transpose()?,
@@ -56,25 +72,34 @@ impl<'a> Grades<'a> {
         self.previous.iter().try_for_each(|own| own.places(students, problems).map(drop))
     }
 
-    /// Fails if the upload would give everybody 0 for work that it could not place. `authors` handed in that work.
-    pub fn check_roster<'p>(&self, mut authors: impl Iterator<Item = &'p Person> + Clone) -> Result<()> {
+    /// Fails if the upload or the late penalty cannot be right for this class, whatever its scores.
+    pub fn check_class(&self, class: &Outline) -> Result<()> {
+        let tells_lateness = class.has_late_work || self.roster.is_some_and(Roster::tells_lateness);
+        let site =
+            class.layout.filter(|layout| ClassLayout::PLATFORMS.contains(layout) && *layout != ClassLayout::Canvas);
+        if let Some(site) = site.filter(|_| self.flags.late_penalty.is_some() && !tells_lateness) {
+            let source = if site == ClassLayout::Moodle { "give the grading worksheet as --roster, or " } else { "" };
+            bail!(
+                "--late-penalty cannot tell who was late, as a {} download does not say; {source}put that work in a folder called late",
+                site.name()
+            );
+        }
+        let Some((_, upload)) = &self.upload else { return Ok(()) };
         ensure!(
-            self.upload.is_none() || authors.clone().count() == 0 || authors.any(|own| own.roster_name.is_some()),
-            "--upload has no grade to write, as nobody who handed in work is on the roster; check that it is this \
-             course's, and that the download is not anonymous"
+            class.selection.is_empty(),
+            "--upload needs every case, but only {} was chosen; to count only some cases, put them in [[groups]]",
+            listed(class.selection, 3)
         );
-        Ok(())
+        upload.check(&class.authors)
     }
 
+    /// Acts on the doubts, and works out the final scores.
     pub fn apply(&self, report: &mut Report, progress: &Progress) -> Result<()> {
         let students: Vec<_> = report.students().iter().map(|own| (&*own.name, &own.person)).collect();
         let problems: Vec<_> = report.problems.iter().map(|own| &*own.name).collect();
         let adjustments = self.adjustments.as_ref().map(|own| own.resolve(&students, &problems)).transpose()?;
         let places = self.previous.as_ref().map(|own| own.places(&students, &problems)).transpose()?;
-        let mut warnings = Vec::new();
-        if adjustments.is_some() || self.flags.late_penalty.or(report.late_penalty).is_some() {
-            warnings = adjust::apply(report, self.flags.late_penalty, adjustments);
-        }
+        let mut warnings = adjust::apply(report, self.flags.late_penalty, adjustments);
         if let Some((previous, places)) = self.previous.as_ref().zip(places) {
             warnings.extend(previous.compare(report, &places));
         }
@@ -82,21 +107,43 @@ impl<'a> Grades<'a> {
         Ok(())
     }
 
-    /// It comes after the table, so that its warnings are the last thing on the screen.
-    pub fn upload(&self, report: &Report, progress: &Progress) -> Exit {
+    /// It comes after the table, so that its warnings are the last thing on the screen. For each row of the report,
+    /// `places` has its student's place on the roster.
+    pub fn upload(&self, report: &Report, places: &[Option<usize>], progress: &Progress) -> Exit {
         let Some((path, upload)) = &self.upload else { return Exit::Fine };
+        let withhold = |exit, why: &str| {
+            Failure { exit, error: anyhow!("{} was not written, as {why}", path.display()) }.complain()
+        };
+        // Before there were decisions, a report had only a warning for this.
+        let has_old_doubt = report
+            .findings()
+            .any(|finding| finding.kind == FindingKind::DoubtfulChecker && finding.settled_by.is_none());
         if report.interrupted {
-            progress.show(Event::Warning(format!("{} was not written, as the run was interrupted", path.display())));
-            return Exit::Interrupted;
+            return withhold(Exit::Interrupted, "the run was interrupted");
+        } else if report.open_doubt().is_some() || has_old_doubt {
+            return withhold(Exit::JudgeError, "the problem itself is in doubt");
+        } else if upload.column.maximum.is_some() && report.standings().any(|standing| standing.max_score == NO_MAXIMUM)
+        {
+            return withhold(
+                Exit::Usage,
+                "the problem has no maximum to scale its scores by; state one with --checker-scale",
+            );
         }
-        let filling = upload.fill(report);
-        if let Err(failure) = atomic::write_with(path, |out| upload.write(&filling, out)).our_fault() {
-            return failure.complain();
+        let filling = upload.fill(report, places);
+        if filling.students > 0 {
+            if let Err(failure) = atomic::write_with(path, |out| upload.write(&filling, out)).our_fault() {
+                return failure.complain();
+            }
+            let scale = upload.column.maximum.unwrap_or(report.standing(0).max_score);
+            let (grades, heading) = (counted(filling.students, "grade"), &upload.column.heading);
+            let scale = if scale == NO_MAXIMUM { String::new() } else { format!(", out of {scale}") };
+            progress.show(Event::Note(format!("wrote {}: {grades} in {heading}{scale}", path.display())));
         }
-        let scale = upload.max_score.map(|most| format!(", out of {most}")).unwrap_or_default();
-        let grades = counted(filling.students, "grade");
-        progress.show(Event::Note(format!("wrote {}: {grades} in {}{scale}", path.display(), upload.heading)));
-        filling.warnings.into_iter().for_each(|warning| progress.show(Event::Warning(warning)));
-        Exit::Fine
+        filling.remarks.into_iter().for_each(|remark| progress.show(Event::Warning(remark)));
+        match filling.students {
+            0 => withhold(Exit::JudgeError, "it would hold no grade"),
+            _ if filling.is_in_doubt => Exit::JudgeError,
+            _ => Exit::Fine,
+        }
     }
 }

@@ -14,7 +14,7 @@ use crate::judge::{Audience, Session};
 use crate::model::{Command, ProblemReport, Report, Submission};
 use crate::problem::{self, Coursework, Problem, Request};
 use crate::report::Progress;
-use crate::workflow::time_limit;
+use crate::workflow::{doubts, time_limit};
 
 fn is_ignored(signal: i32) -> bool {
     // SAFETY: zero is a valid `sigaction`, and without a new action the call only fills in the old one.
@@ -85,7 +85,9 @@ impl Job {
         self.with_time_limits(self.load_as_stated(path, solution)?)
     }
 
+    /// Fails first if the problem is in doubt.
     pub fn with_time_limits(&self, work: Coursework) -> anyhow::Result<Coursework> {
+        doubts::refuse(work.findings(), Command::Test)?;
         let infer = |problem| Ok(time_limit::infer(&self.session, problem)?.0);
         Ok(Coursework { problems: work.problems.iter().map(infer).collect::<anyhow::Result<_>>()?, ..work })
     }
@@ -93,6 +95,7 @@ impl Job {
     /// For writing cases, which must come before a time limit can be inferred from them.
     pub fn load_for_writing(&self, path: &Path) -> anyhow::Result<Coursework> {
         let work = self.load_as_stated(path, None)?;
+        doubts::refuse(work.findings(), Command::Regen)?;
         let patient = |own: &Problem| match own.time_inference {
             Some(_) => own.with_time_limit(time_limit::TRIAL_TIME),
             None => own.clone(),
@@ -101,10 +104,15 @@ impl Job {
     }
 
     pub fn deliver(&self, command: Command, problems: Vec<ProblemReport>) -> Exit {
-        self.deliver_report(&self.session.report(command, problems))
+        self.deliver_report(self.session.report(command, problems))
     }
 
-    pub fn deliver_report(&self, report: &Report) -> Exit {
+    pub fn deliver_report(&self, mut report: Report) -> Exit {
+        doubts::withhold(&mut report);
+        self.deliver_as_it_is(&report)
+    }
+
+    pub fn deliver_as_it_is(&self, report: &Report) -> Exit {
         self.progress.clear();
         self.output.deliver(report)
     }

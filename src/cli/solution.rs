@@ -87,7 +87,7 @@ impl SolutionFlags {
                 problem.with_finding(place.note(source, &problem))
             }
         };
-        let work = Coursework { assignment: None, problems: vec![problem] };
+        let work = Coursework::of_one(problem, source, &job.request);
         job.spare(&work, solution.as_ref())?;
         Ok(Subject { work: job.with_time_limits(work)?, solution })
     }

@@ -27,6 +27,18 @@ pub fn is_binary(byte: u8) -> bool {
     byte < b' ' && !matches!(byte, b'\t'..=b'\r' | 0x1a | 0x1b)
 }
 
+/// Whether an answer is no text. One for a terminal may ring the bell or step back, and is text all the same.
+pub fn is_binary_answer(source: impl Read) -> io::Result<bool> {
+    let (mut stream, mut buffer) = (text::decoded(source, None), [0; 16 << 10]);
+    while let length @ 1.. = stream.read(&mut buffer)? {
+        // Without an early exit, the compiler tests many bytes at once.
+        if buffer[..length].iter().fold(false, |found, &byte| found | (is_binary(byte) && !matches!(byte, 7 | 8))) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// Reads all of an input.
 pub fn how_saved(source: impl Read) -> io::Result<Saved> {
     let mut source = BufReader::new(source);

@@ -98,10 +98,16 @@ fn rows(source: &str, delimiter: u8) -> Vec<Row> {
     reader.into_records().flatten().filter(is_filled).map(row).collect()
 }
 
-/// The first row with the most `known` headings, and their number. A title may be one such word too.
-pub fn header(rows: &[Row], known: impl Fn(&Row) -> Option<usize>) -> Option<(usize, usize)> {
-    let headers = rows.iter().take(MAX_TITLE_ROWS).enumerate().filter_map(|(index, row)| Some((index, known(row)?)));
+/// The place of the first row with the most `known` headings, and their number. A title may be one such word too.
+pub fn header(rows: &[Row], known: impl Fn(usize) -> Option<usize>) -> Option<(usize, usize)> {
+    let headers = (0..rows.len().min(MAX_TITLE_ROWS)).filter_map(|index| Some((index, known(index)?)));
     headers.rev().max_by_key(|&(_, known)| known)
+}
+
+/// A maximum as a course site writes it, with a thousand as `1,000.00` or `1.000,00`.
+pub fn amount(cell: &str) -> Option<f64> {
+    let plain = cell.rfind(['.', ',']).map(|at| cell[..at].replace(['.', ','], "") + &cell[at..]);
+    number(plain.as_deref().unwrap_or(cell))
 }
 
 /// A number with a decimal point or comma. `1,000` could be read in two ways, and is not read.

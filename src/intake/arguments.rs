@@ -8,18 +8,19 @@ use log::info;
 
 use super::identity::Entry;
 use super::listing::{Lister, label_of};
-use super::naming::NameReader;
+use super::naming::{NameReader, is_for_late_work};
+use super::remarks::Remarks;
 use super::upload::Upload;
 use super::wrapper;
 use crate::files::{archive, text, tree};
 use crate::model::ClassLayout;
 use crate::problem::labelled;
 
-pub fn entries(paths: &[PathBuf], lister: &Lister, warnings: &mut Vec<String>) -> Result<Vec<Entry>> {
+pub fn entries(paths: &[PathBuf], lister: &Lister, remarks: &mut Remarks) -> Result<Vec<Entry>> {
     for path in paths {
         path.symlink_metadata().map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
     }
-    let mut finder = Finder { lister, warnings, found: Vec::new() };
+    let mut finder = Finder { lister, remarks, found: Vec::new() };
     match paths {
         [only] => finder.only_argument(only)?,
         _ => finder.arguments(&paths.iter().map(PathBuf::as_path).collect())?,
@@ -29,7 +30,7 @@ pub fn entries(paths: &[PathBuf], lister: &Lister, warnings: &mut Vec<String>) -
 
 struct Finder<'a> {
     lister: &'a Lister<'a>,
-    warnings: &'a mut Vec<String>,
+    remarks: &'a mut Remarks,
     found: Vec<Entry>,
 }
 
@@ -109,13 +110,14 @@ impl Finder<'_> {
         let names = |own: &Doubtful| own.inside.iter().map(|inner| inner.name.clone()).collect::<Vec<_>>();
         let are_alike = doubtful.len() > 1 && doubtful.iter().all(|own| names(own) == names(&doubtful[0]));
         let has_sign = doubtful.iter().any(|own| lister.look_like_program(&own.inside, NameReader::suggests_program));
-        let shown = text::listed(doubtful.iter().map(|own| &own.opened.shown), 4);
+        let uploads = doubtful.iter().map(|argument| &argument.opened);
+        let shown = text::listed(uploads.clone().map(|upload| &upload.shown), 4);
         let (students, classes) = (is_glob && (has_student || are_alike), !is_glob && !are_alike && !has_sign);
         if students {
             let advice = if has_loose { "give them without loose files" } else { "say --layout files" };
-            self.warnings.push(format!("{shown}: read as one student's work each; for classes, {advice}"));
+            self.remarks.guess(uploads, &format!("read as one student's work each; for classes, {advice}"));
         } else if classes {
-            self.warnings.push(format!("{shown}: read as a class each; for students, say --layout folders"));
+            self.remarks.guess(uploads, "read as a class each; for students, say --layout folders");
         } else {
             let inside = doubtful.iter().flat_map(|own| &own.inside).map(|inner| lister.stem(inner));
             let as_students = match doubtful.iter().all(|own| lister.are_student_folders(&own.inside)) {
@@ -161,17 +163,36 @@ impl Finder<'_> {
 
     fn class(&mut self, folder: &Upload) -> Result<()> {
         info!("{}: read as a class, with a file, a folder or a zip for each student", folder.shown);
-        let entries = wrapper::entries(self.lister, folder, self.warnings)?;
-        entries.into_iter().try_for_each(|entry| self.entry(entry, &folder.shown))
+        let (entries, before) = (wrapper::entries(self.lister, folder, self.remarks)?, self.found.len());
+        let is_download = entries.iter().any(|entry| self.lister.has_owner_in_name(entry) && label_of(entry).is_none());
+        for entry in entries {
+            let is_unnamed = is_download && !self.lister.is_named(&entry);
+            // Staff add later downloads to the first one, in folders of any name.
+            let opened = is_unnamed.then(|| entry.opened().ok()).flatten();
+            match opened.filter(|opened| self.lister.is_named_class(&self.lister.programs_in(opened))) {
+                Some(download) => self.class(&download)?,
+                None => self.entry(entry, &folder.shown)?,
+            }
+        }
+        if is_for_late_work(self.lister.stem(folder).trim_end_matches(".zip")) {
+            self.found[before..].iter_mut().for_each(|entry| entry.late = true);
+        }
+        Ok(())
     }
 
     fn entry(&mut self, upload: Upload, scope: &str) -> Result<()> {
         if archive::leaves(&upload.name) {
-            self.warnings.push(format!("{}: entries that lead out of the zip were not unpacked", upload.shown));
+            let inside = upload.children().unwrap_or_default();
+            self.remarks.ignore(vec![upload], "entries that lead out of the zip were not unpacked");
+            self.remarks.ignored.extend(inside);
         } else if self.lister.is_own_output(&upload) {
             info!("{}: ignored, as it is judgekit's own output", upload.shown);
         } else if self.lister.is_stray(&upload) {
-            self.warnings.push(format!("{}: ignored, as it is no student's work", upload.shown));
+            self.remarks.ignore(vec![upload], "ignored, as it is no student's work");
+        } else if is_for_late_work(self.lister.stem(&upload))
+            && let Some(late) = upload.opened().ok().filter(|opened| opened.is_folder)
+        {
+            self.class(&late)?;
         } else if let Some(label) = label_of(&upload) {
             let programs = upload.children()?.into_iter().filter(|inner| !labelled::is_note(Path::new(&inner.name)));
             self.found.extend(programs.map(|own| Entry { label: Some(label.clone()), ..Entry::new(own, scope) }));

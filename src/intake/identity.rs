@@ -13,11 +13,13 @@ pub struct Entry {
     pub label: Option<Label>,
     /// The name that its folder gives it.
     pub owner: Option<String>,
+    /// It lies in a folder for late work.
+    pub late: bool,
 }
 
 impl Entry {
     pub fn new(upload: Upload, scope: &str) -> Self {
-        Self { upload, scope: scope.to_owned(), label: None, owner: None }
+        Self { upload, scope: scope.to_owned(), label: None, owner: None, late: false }
     }
 
     /// Whether it is a plain file that no folder gives an owner or a label.
@@ -41,13 +43,15 @@ pub struct Identity {
     pub late: bool,
     /// Later attempts are greater.
     pub attempt: u64,
+    /// The time of the attempt, if that could not be read.
+    pub unread_date: Option<String>,
     /// What the student called the entry.
     pub file: String,
 }
 
 impl Identity {
     pub fn new(name: &str, file: &str) -> Self {
-        Self { name: name.into(), id: None, late: false, attempt: 0, file: file.into() }
+        Self { name: name.into(), id: None, late: false, attempt: 0, unread_date: None, file: file.into() }
     }
 }
 

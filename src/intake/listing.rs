@@ -85,7 +85,7 @@ impl<'a> Lister<'a> {
     /// Whether its name says that it is one student's, or one label's.
     pub fn has_owner_in_name(&self, upload: &Upload) -> bool {
         let by_platform = match self.stated {
-            None => platform::recognise(&upload.name).is_some(),
+            None => self.naming.by_platform(&upload.name).is_some(),
             stated => platform::identify(&upload.name).is_some_and(|(platform, _)| Some(platform) == stated),
         };
         by_platform || label_of(upload).is_some()

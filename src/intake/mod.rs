@@ -9,6 +9,7 @@ mod layout;
 mod listing;
 mod naming;
 mod platform;
+mod remarks;
 mod resubmission;
 mod stage;
 mod students;
@@ -24,12 +25,14 @@ use anyhow::{Result, ensure};
 
 use crate::files::text;
 use crate::files::tree::TemporaryFolder;
-use crate::model::{ClassLayout, Submission};
-use crate::roster::{self, Roster, Seat};
+use crate::model::{ClassLayout, Finding, Submission};
+use crate::roster::{self, Claim, Origin, Roster, Seat};
 use listing::Lister;
 use naming::NameReader;
+use remarks::Remarks;
 use stage::Stage;
 use students::Work;
+use upload::Upload;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -61,7 +64,9 @@ pub struct Class {
     /// Each piece of work that could be unpacked: the name of its student or team, and its folder.
     pub unpacked: Vec<(String, PathBuf)>,
     pub roster: Option<Roster>,
-    pub warnings: Vec<String>,
+    /// For each submission: its student's place on the roster, if it is surely theirs.
+    pub places: Vec<Option<usize>>,
+    pub findings: Vec<Finding>,
     arguments: Vec<PathBuf>,
     staged: TemporaryFolder,
 }
@@ -75,39 +80,59 @@ impl Class {
 
 /// `is_source` tells a file in a known language by its name.
 pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) -> bool) -> Result<Class> {
-    let naming = NameReader::new(options, is_source)?;
-    let mut warnings = Vec::new();
-    let roster = options.roster.as_deref().map(|path| Roster::read(path, &mut warnings)).transpose()?;
-    let entries = arguments::entries(paths, &Lister::new(&naming, options), &mut warnings)?;
+    let mut remarks = Remarks::default();
+    let roster = options.roster.as_deref().map(|path| Roster::read(path, &mut remarks.findings)).transpose()?;
+    let naming = NameReader::new(options, roster.as_ref(), is_source)?;
+    let entries = arguments::entries(paths, &Lister::new(&naming, options), &mut remarks)?;
     let choice = layout::choose(&entries, options.layout, &naming)?;
     let on_disk = entries.iter().filter_map(|entry| entry.upload.disk_path()).map(PathBuf::from).collect();
-    let entries = layout::read(entries, &choice, &naming, &mut warnings);
-    let work = students::group(entries, &naming, &mut warnings);
-    let seats = roster::seats(roster.as_ref(), &work.iter().map(Work::claim).collect::<Vec<_>>(), &mut warnings);
+    let entries = layout::read(entries, &choice, &naming, &mut remarks);
+    let work = students::group(entries, &naming, &mut remarks);
+    let Remarks { mut findings, ignored } = remarks;
     ensure!(
-        !seats.is_empty(),
+        !work.is_empty(),
         "no submissions in {}; give a file or a folder for each student{}",
         text::listed(paths.iter().map(|path| path.display()), 8),
-        warnings.last().map(|warning| format!(" ({warning})")).unwrap_or_default()
+        findings.last().map(|finding| format!(" ({})", finding.sentence())).unwrap_or_default()
     );
+    let claims: Vec<_> =
+        work.iter().map(Work::claim).chain(ignored.iter().map(|upload| ignored_claim(upload, &naming))).collect();
+    let seats = roster::seats(roster.as_ref(), &claims, &mut findings);
+    let places = seats.iter().map(|seat| seat.student).collect();
 
     let shown = |claim: usize| work[claim].entries.iter().map(|entry| entry.upload.shown.clone()).collect();
     let files = seats.iter().map(|seat| seat.claim.map(shown).unwrap_or_default()).collect();
     let staged = TemporaryFolder::new()?;
     let mut stage = Stage::new(staged.path(), &naming, options.keeps_folders);
     let (mut programs, mut unpacked) = (vec![None; work.len()], Vec::new());
-    let mut submission = |Seat { claim, name, person, late }| {
+    let mut submission = |Seat { claim, name, person, late, mut decisions, .. }| {
         let Some(claim) = claim else {
-            return Submission { person, ..Submission::absent(name) };
+            return Submission { person, decisions, ..Submission::absent(name) };
         };
         let program: &Submission = programs[claim].get_or_insert_with(|| {
             let (program, folder) = stage.submission(&work[claim]);
             unpacked.extend(folder.map(|folder| (person.team.as_ref().unwrap_or(&name).clone(), folder)));
             program
         });
-        Submission { name, person, late: late || program.late, ..program.clone() }
+        decisions.extend(program.decisions.iter().cloned());
+        Submission { name, person, late: late || program.late, decisions, ..program.clone() }
     };
     let submissions = seats.into_iter().map(&mut submission).collect();
     let arguments = paths.iter().chain(&options.roster).cloned().collect();
-    Ok(Class { layout: choice.layout, submissions, files, on_disk, unpacked, roster, warnings, arguments, staged })
+    Ok(Class {
+        layout: choice.layout,
+        submissions,
+        files,
+        on_disk,
+        unpacked,
+        roster,
+        places,
+        findings,
+        arguments,
+        staged,
+    })
+}
+
+fn ignored_claim<'a>(upload: &'a Upload, naming: &NameReader) -> Claim<'a> {
+    Claim { name: naming.stem(upload), id: None, platform: None, path: &upload.shown, origin: Origin::Ignored }
 }

@@ -10,6 +10,8 @@ use super::identity::{Identity, group, number};
 use super::upload::Upload;
 use super::{Options, platform};
 use crate::files::tree;
+use crate::model::ClassLayout;
+use crate::roster::{Roster, is_course_word};
 
 const NOTES: [&str; 9] =
     ["readme", "license", "notes", "roster", "grades", "gradebook", "index", "report", "submission_metadata"];
@@ -21,15 +23,27 @@ const SOLUTION: &str = "solution";
 /// So many words of a name are searched for that of a problem.
 const MOST_WORDS: usize = 20;
 
+/// People seldom write the word in capitals, as Canvas does.
+pub fn is_marked_late(entry: &str) -> bool {
+    entry.contains("_LATE_")
+}
+
+/// Whether a folder or a zip with this stem holds the work that came in late.
+pub fn is_for_late_work(stem: &str) -> bool {
+    let letters: String = stem.chars().filter(|letter| letter.is_alphabetic()).flat_map(char::to_lowercase).collect();
+    ["late", "latework", "latesubmissions", "latesubmission", "지각", "지각제출"].contains(&&*letters)
+}
+
 pub struct NameReader<'a> {
     pattern: Option<Regex>,
     is_source: &'a dyn Fn(&Path) -> bool,
     program_names: &'a [String],
     pub has_several_programs: bool,
+    pub roster: Option<&'a Roster>,
 }
 
 impl<'a> NameReader<'a> {
-    pub fn new(options: &'a Options, is_source: &'a dyn Fn(&Path) -> bool) -> Result<Self> {
+    pub fn new(options: &'a Options, roster: Option<&'a Roster>, is_source: &'a dyn Fn(&Path) -> bool) -> Result<Self> {
         let compile = |text: &str| {
             let regex = Regex::new(&text.nfc().collect::<String>());
             let regex = regex.map_err(|error| anyhow!("--name-pattern {text:?} is not a regex: {error}"))?;
@@ -38,7 +52,22 @@ impl<'a> NameReader<'a> {
         };
         let Options { name_pattern, program_names, has_several_programs, .. } = options;
         let pattern = name_pattern.as_deref().map(compile).transpose()?;
-        Ok(Self { pattern, is_source, program_names, has_several_programs: *has_several_programs })
+        Ok(Self { pattern, is_source, program_names, has_several_programs: *has_several_programs, roster })
+    }
+
+    /// As [`platform::identify`], but only for a name that a platform made, as far as one name and the roster can tell.
+    /// A file such as `lab_3_20240001_sum.py` has the shape of Canvas's, and so has that of a group called Lab 3.
+    pub fn by_platform(&self, entry: &str) -> Option<(ClassLayout, Identity)> {
+        platform::identify(entry).filter(|(platform, who)| {
+            *platform != ClassLayout::Canvas
+                || !is_course_word(&who.name)
+                || self.is_listed_for_canvas(who)
+                || is_marked_late(entry)
+        })
+    }
+
+    pub fn is_listed_for_canvas(&self, who: &Identity) -> bool {
+        self.roster.zip(who.id.as_ref()).is_some_and(|(roster, id)| roster.lists_canvas_author(&who.name, id))
     }
 
     /// Whether a problem asks for a program of this name.

@@ -52,6 +52,7 @@ impl<'a> Stage<'a> {
         let submission = Submission {
             late: entries.iter().any(|entry| entry.identity.late),
             label: chief.label.clone(),
+            decisions: work.decisions.clone(),
             ..Submission::new(&work.name, shown.unwrap_or_else(|| chief.upload.shown.clone()), content)
         };
         (submission, folder)

@@ -1,13 +1,15 @@
 //! Groups what was handed in by student, keeping the newest attempt.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
 use super::identity::{Handed, Identity, Scheme};
 use super::naming::NameReader;
+use super::remarks::Remarks;
 use super::{resubmission, typed};
 use crate::files::text;
-use crate::model::ClassLayout;
-use crate::roster::Claim;
+use crate::model::{ClassLayout, Decision, FindingKind};
+use crate::roster::{Claim, Origin};
 
 /// What one student or team handed in.
 pub struct Work {
@@ -15,6 +17,7 @@ pub struct Work {
     pub id: Option<String>,
     /// There is at least one.
     pub entries: Vec<Handed>,
+    pub decisions: Vec<Decision>,
 }
 
 impl Work {
@@ -25,16 +28,18 @@ impl Work {
             id: self.id.as_deref(),
             platform: if let Scheme::Platform(platform) = first.scheme { Some(platform) } else { None },
             path: &first.upload.shown,
-            is_labelled: self.entries.iter().any(|entry| entry.label.is_some()),
+            origin: if self.entries.iter().any(|entry| entry.label.is_some()) { Origin::Sample } else { Origin::Work },
         }
     }
 }
 
-pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<String>) -> Vec<Work> {
-    let is_unmatched = |entry: &&Handed| entry.scheme == Scheme::Plain && entry.label.is_none();
-    if naming.has_pattern() && entries.iter().any(|entry| is_unmatched(&entry)) {
-        warnings.push(format!("--name-pattern does not match {}", listed(entries.iter().filter(is_unmatched))));
-    }
+pub fn group(entries: Vec<Handed>, naming: &NameReader, remarks: &mut Remarks) -> Vec<Work> {
+    let unmatched =
+        entries.iter().filter(|entry| naming.has_pattern() && entry.scheme == Scheme::Plain && entry.label.is_none());
+    remarks.guess(
+        unmatched.map(|entry| &entry.upload),
+        "--name-pattern does not match, so the whole name is the student's",
+    );
     let mut by_owner: BTreeMap<_, Vec<Handed>> = BTreeMap::new();
     for entry in entries {
         let Identity { name, id, .. } = &entry.identity;
@@ -42,16 +47,13 @@ pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<Strin
         by_owner.entry((name.clone(), entry.scheme, id.clone(), scope)).or_default().push(entry);
     }
     let mut students = Vec::new();
-    for ((name, scheme, id, scope), mut work) in by_owner {
+    for ((name, scheme, id, _), mut work) in by_owner {
         let is_rival = |entry: &Handed| naming.may_hold_program(&entry.upload) && naming.stem(&entry.upload) == name;
         if scheme == Scheme::Plain && work.iter().filter(|entry| is_rival(entry)).count() > 1 {
             let rivals: Vec<_> = work.into_iter().filter(is_rival).collect();
-            warnings.push(format!("{} have one name in {scope:?}, and get a row each", listed(&rivals)));
-            students.extend(rivals.into_iter().map(|entry| Work {
-                name: name.clone(),
-                id: None,
-                entries: vec![entry],
-            }));
+            remarks.guess(rivals.iter().map(|entry| &entry.upload), "these have one name, and get a row each");
+            let alone = |entry| Work { name: name.clone(), id: None, entries: vec![entry], decisions: Vec::new() };
+            students.extend(rivals.into_iter().map(alone));
             continue;
         }
         match scheme {
@@ -59,23 +61,35 @@ pub fn group(entries: Vec<Handed>, naming: &NameReader, warnings: &mut Vec<Strin
             Scheme::Platform(ClassLayout::Blackboard) => drop_receipts(&mut work),
             _ => {}
         }
+        let undated = unknown_attempt(&work);
         let (work, older) = newest(work);
-        if !older.is_empty() {
-            warnings.push(format!("{name}: graded the newest attempt, and not {}", listed(&older)));
-        }
-        if naming.has_several_programs && work.len() > 1 && work.iter().any(typed::is_typed) {
-            warnings.push(format!("{name} also typed text, which is not graded; it may answer a problem"));
-        }
+        let message = format!("not graded, as {name} has a newer attempt");
+        remarks.add(FindingKind::IgnoredFiles, older.iter().map(|entry| &entry.upload), &message);
+        let decisions = undated.into_iter().chain(ungraded(&work, &older, naming)).collect();
         // Blackboard and anonymous grading name the files after the id.
         let is_named_by_id = matches!(scheme, Scheme::Platform(ClassLayout::Canvas | ClassLayout::Blackboard));
         let id = id.or(is_named_by_id.then(|| name.trim_start_matches("anon_").to_owned()));
-        students.push(Work { name, id, entries: work });
+        students.push(Work { name, id, entries: work, decisions });
     }
     students
 }
 
-fn listed<'a>(entries: impl IntoIterator<Item = &'a Handed>) -> String {
-    text::shorten(&entries.into_iter().map(|entry| &*entry.upload.name).collect::<Vec<_>>().join(", "), 200)
+fn unknown_attempt(work: &[Handed]) -> Option<Decision> {
+    let date = work.iter().find_map(|entry| entry.identity.unread_date.as_ref())?;
+    let why = format!("there are several attempts, and the date {date:?} cannot be read");
+    let has_several = work.iter().any(|entry| entry.identity.unread_date.as_ref() != Some(date));
+    has_several.then(|| Decision::new(FindingKind::UnknownAttempt, Path::new(""), why, "remove the older attempts"))
+}
+
+/// Typed text, or a program that the newest attempt lacks, may be the answer to a problem that seems left out.
+fn ungraded(work: &[Handed], older: &[Handed], naming: &NameReader) -> Option<Decision> {
+    let is_replaced = |entry: &Handed| work.iter().any(|newer| newer.identity.file == entry.identity.file);
+    let dropped = older.iter().filter(|entry| naming.may_hold_program(&entry.upload) && !is_replaced(entry));
+    let typed = work.iter().filter(|entry| typed::is_typed(entry));
+    let names = text::listed(dropped.chain(typed).map(|entry| &entry.upload.name), 3);
+    let why = format!("no program was found, but there is typed text or an older attempt that was not graded: {names}");
+    let settled_by = "remove the newer attempt, or give a score with --adjust";
+    (!names.is_empty()).then(|| Decision::new(FindingKind::UngradedFile, Path::new(""), why, settled_by))
 }
 
 /// An attempt that was only typed has nothing else, and keeps its receipt.

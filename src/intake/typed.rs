@@ -10,6 +10,7 @@ pub const MESSAGE: &str =
 pub fn is_typed(entry: &Handed) -> bool {
     match entry.scheme {
         Scheme::Platform(ClassLayout::Moodle) => entry.upload.name.contains("_assignsubmission_onlinetext"),
+        Scheme::Platform(ClassLayout::Brightspace) => false,
         Scheme::Platform(_) => entry.identity.file == entry.upload.name,
         _ => false,
     }

@@ -6,10 +6,13 @@ use anyhow::{Result, bail};
 use log::info;
 
 use super::listing::Lister;
-use super::naming::NameReader;
+use super::naming::{NameReader, is_for_late_work};
+use super::remarks::Remarks;
 use super::upload::Upload;
 use crate::files::{text, tree};
 use crate::model::ClassLayout;
+
+const AS_ONE_STUDENT: &str = "read as one student's work; if it is a class, give this path instead";
 
 /// The folders below `top`, each the only program in the one before, and the programs in the last.
 pub fn chain(lister: &Lister, top: &Upload) -> (Vec<Upload>, Vec<Upload>) {
@@ -26,9 +29,11 @@ pub fn chain(lister: &Lister, top: &Upload) -> (Vec<Upload>, Vec<Upload>) {
 }
 
 /// What is in the class `top`, with each wrapper replaced by what it holds.
-pub fn entries(lister: &Lister, top: &Upload, warnings: &mut Vec<String>) -> Result<Vec<Upload>> {
+pub fn entries(lister: &Lister, top: &Upload, remarks: &mut Remarks) -> Result<Vec<Upload>> {
     let (chain, inside) = chain(lister, top);
-    let wrappers = if chain.is_empty() || wraps_class(lister, top, &chain, &inside)? {
+    let wrappers = if chain.first().is_none_or(|only| is_for_late_work(&only.name)) {
+        0
+    } else if wraps_class(lister, top, &chain, &inside)? {
         chain.len()
     } else {
         // The student's own folder is the last before those that a program has.
@@ -36,7 +41,7 @@ pub fn entries(lister: &Lister, top: &Upload, warnings: &mut Vec<String>) -> Res
         let student =
             if lister.stated == Some(ClassLayout::Folders) && inside.len() > 1 { 0 } else { named.max(1) - 1 };
         if lister.stated.is_none() {
-            warnings.push(as_one_student(&chain[student]));
+            remarks.guess([&chain[student]], AS_ONE_STUDENT);
         }
         student
     };
@@ -51,7 +56,7 @@ pub fn entries(lister: &Lister, top: &Upload, warnings: &mut Vec<String>) -> Res
         && only.is_zip()
         && !lister.has_owner_in_name(only)
     {
-        warnings.push(as_one_student(only));
+        remarks.guess([only], AS_ONE_STUDENT);
     }
     let mut entries = top.children()?;
     for wrapper in &chain[..wrappers] {
@@ -70,10 +75,6 @@ fn are_sections(lister: &Lister, entries: &[Upload]) -> bool {
         inside.len() > 1 && lister.are_student_folders(&inside) && inside.into_iter().all(|own| names.insert(own.name))
     };
     entries.len() > 1 && entries.iter().all(|entry| !lister.is_named(entry) && is_section(entry))
-}
-
-fn as_one_student(upload: &Upload) -> String {
-    format!("{}: read as one student's work; if it is a class, give this path instead", upload.shown)
 }
 
 fn wraps_class(lister: &Lister, top: &Upload, chain: &[Upload], inside: &[Upload]) -> Result<bool> {

@@ -69,7 +69,7 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
     let (mut accepted_with, mut wrong_exit_code) = (Vec::new(), None);
     if is_failure {
         if let (Runnable::Program(program), Some((execution, output))) = (&contestant.runnable, &seen.exited) {
-            accepted_with = leniency::accepting(tools, question, output);
+            accepted_with = leniency::accepting(tools, question, output, &execution.stderr.text());
             wrong_exit_code = Some(output.exit_code).filter(|&code| !question.allows(code));
             // An exit code that the case allows may still be that of a crash.
             if ruling.rejects()
@@ -172,8 +172,8 @@ pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Questi
         }
         (Ended::WithOutput(output, _), _) => Ok(output),
         (Ended::Ruled(Ruling { verdict, message, .. }), seen) => {
-            let last_line = seen.stderr.as_ref().and_then(|stderr| stderr.lines().last());
-            let stderr = last_line.map(|line| format!("; {}", line.trim())).unwrap_or_default();
+            let error = seen.stderr.as_deref().and_then(stderr::error_line);
+            let stderr = error.map(|line| format!("; {line}")).unwrap_or_default();
             let passes = |reference: &Contestant, question| {
                 matches!(one_pass(tools, reference, &question, &stop), Ok((Ended::WithOutput(..), _)))
             };

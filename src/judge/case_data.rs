@@ -208,7 +208,7 @@ impl<'a> CaseData<'a> {
         reference_output(&self.tools, &Contestant::new(Runnable::Program(program), limits), &question)
     }
 
-    fn stored_reference_output(&self, case: &Case, input: &Data) -> Result<Output, Defect> {
+    pub fn stored_reference_output(&self, case: &Case, input: &Data) -> Result<Output, Defect> {
         if !matches!(self.problem.reference, Some(Tool::Program(_))) {
             return self.reference_output(case, input);
         }

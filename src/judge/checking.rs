@@ -107,10 +107,13 @@ pub fn check(tools: &Tools, question: &Question, output: &Data) -> Result<Ruling
     if ruling.verdict == Verdict::Ac && question.forbids_final_newline && ends_in_newline(output)? == Some(true) {
         return Ok(Ruling::new(Verdict::Pe, "the output ends in a newline, but no answer of this problem does"));
     }
-    if ruling.rejects()
+    let is_loose = tools.problem.checker_of(question.case).comparison().is_some_and(Comparison::is_loose);
+    if (ruling.rejects() || is_loose)
         && let Some(bytes) = output.bytes(text::MAX_TEXT_BYTES)
     {
-        encoding::rule_out_legacy_answer(tools.problem, &bytes, &question.answer)?;
+        if ruling.rejects() {
+            encoding::rule_out_legacy_answer(tools.problem, &bytes, &question.answer)?;
+        }
         ruling.output_digest = Some(checker::token_digest(bytes));
     }
     Ok(ruling)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::files::{text, tree};
 use crate::language::{Bundle, Language, NotBuilt};
-use crate::model::{Finding, FindingKind, Provided, Submission, Tuning};
+use crate::model::{Decision, Finding, FindingKind, Provided, Submission, Tuning};
 
 pub fn findings(submission: &Submission, bundle: &Bundle, provided: &[Provided]) -> Vec<Finding> {
     let (path, entry) = (Path::new(&submission.path), bundle.own_entry().own_name.display());
@@ -61,14 +61,16 @@ pub fn old_compiler(submission: &Submission, language: &Language) -> Option<Find
 }
 
 /// A problem that seems to be left out may have been handed in under another name.
-pub fn misnamed(submission: &Submission, why: &NotBuilt) -> Option<Finding> {
+pub fn misnamed(why: &NotBuilt) -> Option<Decision> {
     let NotBuilt::LeftOut { wanted, unclaimed } = why else { return None };
-    let names = text::listed(unclaimed.iter().map(|name| name.display()), 5);
-    let message = format!(
-        "{} has no file for {wanted}, and gets 0; no problem uses {names}, so see if that is it",
-        submission.name
-    );
-    (!unclaimed.is_empty()).then(|| Finding::new(FindingKind::Guess, submission.path.as_ref(), message))
+    let (path, names) = match &unclaimed[..] {
+        [] => return None,
+        [only] => (only.as_path(), "this one".into()),
+        several => (Path::new(""), text::listed(several.iter().map(|name| name.display()), 5)),
+    };
+    let why = format!("there is no file for {wanted}, and no problem uses {names}");
+    let settled_by = "rename the file if it is the one, or give a score with --adjust";
+    Some(Decision::new(FindingKind::UngradedFile, path, why, settled_by))
 }
 
 /// Any script can be started, so whether a provided one is a driver is a guess. It is the same for the whole class.

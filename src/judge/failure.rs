@@ -18,10 +18,10 @@ pub fn stderr_end(program: &Program, execution: &Execution) -> Option<String> {
     stderr::excerpt(&program.stderr_of(execution), stderr::LINES_SHOWN)
 }
 
-/// How one of the problem's own programs ended, with the last thing it said.
+/// How one of the problem's own programs ended, with the error that it named.
 pub fn last_words(program: &Program, execution: &Execution) -> String {
-    match stderr_end(program, execution).as_ref().and_then(|end| end.lines().last()) {
-        Some(line) => format!("{} ({})", line.trim(), execution.ending),
+    match stderr_end(program, execution).as_deref().and_then(stderr::error_line) {
+        Some(line) => format!("{line} ({})", execution.ending),
         None => execution.ending.to_string(),
     }
 }

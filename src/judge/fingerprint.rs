@@ -150,7 +150,10 @@ impl<'a> Fingerprint<'a> {
         self.value(arguments).tools([generator])
     }
 
-    pub fn submission(&mut self, Submission { name, path: _, content, person, late, label }: &Submission) -> &mut Self {
+    pub fn submission(&mut self, submission: &Submission) -> &mut Self {
+        let Submission { name, path: _, content, person, late, label, decisions } = submission;
+        // The words of a decision may name a path, which differs between machines.
+        decisions.iter().for_each(|decision| _ = self.value(&decision.question));
         match content {
             Content::Tool(Tool::Program(source)) => self.bundle(&self.tools.problem.with_rules(source)),
             Content::Nothing(verdict, _) => self.value(verdict),
@@ -165,7 +168,7 @@ impl<'a> Fingerprint<'a> {
     }
 
     fn checker(&mut self, checker: &Checker) -> &mut Self {
-        for CheckerProgram { source, convention, arguments } in checker.programs() {
+        for CheckerProgram { source, convention, is_convention_assumed: _, arguments } in checker.programs() {
             self.value(&(convention, arguments)).own_program(source);
         }
         match checker {

@@ -1,7 +1,7 @@
 //! The judge of one problem: builds submissions, and turns their results into reports.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, anyhow};
@@ -16,15 +16,15 @@ use super::score;
 use super::session::Session;
 use super::store::Store;
 use super::tools::Tools;
-use super::{choices, code};
+use super::{choices, code, constant};
 use crate::checker;
 use crate::files::digest::Digest;
 use crate::files::memo::Memo;
 use crate::files::{text, tree};
 use crate::language::{Bundle, Language, NotBuilt, Program};
 use crate::model::{
-    Allowance, Case, CaseInfo, CaseResult, Code, Content, Excerpt, Finding, FindingKind, Limits, ProblemReport,
-    SkipReason, Source, SourceText, Submission, SubmissionReport, Tool, Verdict,
+    Allowance, Case, CaseInfo, CaseResult, Code, Content, Decision, Excerpt, Finding, FindingKind, Limits,
+    ProblemReport, SkipReason, Source, SourceText, Submission, SubmissionReport, Tool, Verdict,
 };
 use crate::problem::Problem;
 
@@ -113,9 +113,6 @@ impl<'a> Judge<'a> {
     /// Reads the program of a submission.
     pub(super) fn bundle(&self, submission: &Submission, source: &Source) -> Result<Bundle, NotBuilt> {
         let bundle = self.tools.builder.bundle(&self.problem.with_rules(source));
-        if let Some(finding) = bundle.as_ref().err().and_then(|why| choices::misnamed(submission, why)) {
-            self.note(finding);
-        }
         self.entries.get(source.path.clone(), || Some(self.note_choices(submission, bundle.as_ref().ok()?)));
         bundle
     }
@@ -156,7 +153,7 @@ impl<'a> Judge<'a> {
             (Content::Nothing(_, why), _) => (None, why.clone()),
             (_, Some(source)) => match self.bundle(submission, source) {
                 Ok(bundle) => (bundle.kind.language().map(|language| language.id.clone()), String::new()),
-                Err(why) => (None, why.to_string()),
+                Err(why) => (None, choices::misnamed(&why).map_or(why.to_string(), |decision| decision.why)),
             },
             _ => (None, String::new()),
         };
@@ -232,6 +229,7 @@ impl<'a> Judge<'a> {
             compiler_warnings: built_as.debug_warnings.unwrap_or_default(),
             max_score: score::maximum(self.problem.scoring.as_ref()),
             late: submission.late,
+            decisions: submission.decisions.clone(),
             label: submission.label.as_ref().map(|label| label.name.clone()),
             ..SubmissionReport::default()
         }
@@ -251,8 +249,15 @@ impl<'a> Judge<'a> {
         };
         let score =
             (verdict != Verdict::Je && matches!(why, NotBuilt::Rejected(_) | NotBuilt::LeftOut { .. })).then_some(0.0);
-        SubmissionReport { verdict, skip_reason, score, message: why.to_string(), ..self.blank(submission, built_as) }
-            .into()
+        let mut report = SubmissionReport {
+            verdict,
+            skip_reason,
+            score,
+            message: why.to_string(),
+            ..self.blank(submission, built_as)
+        };
+        report.decisions.extend(choices::misnamed(&why));
+        report.into()
     }
 
     /// The result of a case that could not be judged.
@@ -280,10 +285,13 @@ impl<'a> Judge<'a> {
             };
         }
         if report.cases.iter().any(|case| case.points.is_some()) && self.problem.whole().scoring.is_none() {
-            let message = "its checker gives points, but its cases are worth none, so each that is accepted earns its \
-                           whole share; --checker-scale states how many points a case can earn";
-            self.note(Finding::new(FindingKind::IgnoredSetting, &self.problem.root, message));
+            let why = "the checker gives points, but nothing says how many a case can earn";
+            let settled_by = "state that with --checker-scale";
+            let decision = Decision::new(FindingKind::UnscaledPoints, Path::new(""), why, settled_by);
+            // A label asks for a verdict, which the points do not change.
+            report.decisions.extend(submission.label.is_none().then_some(decision));
         }
+        report.decisions.extend(constant::decision(self.problem, &self.data, &report.cases));
         match score::excess(&report) {
             Some(message) => {
                 SubmissionReport { verdict: Verdict::Je, score: None, groups: Vec::new(), message, ..report }
@@ -344,6 +352,7 @@ impl<'a> Judge<'a> {
             layout: None,
             cases,
             findings,
+            reference_passes: false,
             submissions,
             identical: Vec::new(),
             stress: None,

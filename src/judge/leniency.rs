@@ -8,9 +8,23 @@ use crate::model::{Comparison, Leniency, Verdict};
 
 /// Prompts and letter case are matters of small outputs, and each try reads both texts again.
 const MAX_BYTES: u64 = 64 << 10;
+/// Test frameworks and runtimes report a failure with one of these words.
+const FAILURE_WORDS: [&str; 6] = ["fail", "error", "assert", "exception", "panic", "not ok"];
 
-/// The ways to compare that accept what was printed, whatever the exit code.
-pub fn accepting(tools: &Tools, question: &Question, output: &Output) -> Vec<Leniency> {
+/// Whether the program says that something failed, or its exit code is all that the case has to go by.
+fn reports_failure(question: &Question, output: &Output, stderr: &str) -> bool {
+    let lower = |data: &Data| String::from_utf8_lossy(&data.bytes(MAX_BYTES).unwrap_or_default()).to_lowercase();
+    let expected: String = [&question.answer].into_iter().chain(&question.stderr).map(lower).collect();
+    let printed = lower(&output.text) + &stderr.to_lowercase();
+    (!question.allows(output.exit_code) && expected.trim().is_empty())
+        || FAILURE_WORDS.iter().any(|word| printed.matches(word).count() > expected.matches(word).count())
+}
+
+/// The ways to compare that accept what was printed, whatever the exit code. None may forgive a failed test.
+pub fn accepting(tools: &Tools, question: &Question, output: &Output, stderr: &str) -> Vec<Leniency> {
+    if reports_failure(question, output, stderr) {
+        return Vec::new();
+    }
     let Some(own) = tools.problem.checker_of(question.case).comparison() else { return Vec::new() };
     let in_memory = |data: &Data| data.bytes(MAX_BYTES).map(|bytes| Data::Bytes(bytes.into()));
     let streams =
@@ -24,9 +38,11 @@ pub fn accepting(tools: &Tools, question: &Question, output: &Output) -> Vec<Len
             ruling.is_ok_and(|ruling| ruling.verdict == Verdict::Ac)
         };
         // Another comparison must still read something in the answer.
-        let is_sound =
-            |answer: &Data| answer.is_blank() || (own != Comparison::Regex && !passes(&Data::empty(), answer));
-        pairs.iter().all(|(output, answer)| passes(output, answer) && (comparison.is_none() || is_sound(answer)))
+        let is_sound = |(output, answer): &(Data, Data)| match answer.is_blank() {
+            true => output.is_blank(),
+            false => own != Comparison::Regex && !passes(&Data::Bytes(b"?"[..].into()), answer),
+        };
+        pairs.iter().all(|pair| passes(&pair.0, &pair.1) && (comparison.is_none() || is_sound(pair)))
     };
     Leniency::ALL.into_iter().filter(accepts).collect()
 }

@@ -50,9 +50,40 @@ pub fn excerpt(stderr: &str, most_lines: usize) -> Option<String> {
     (!shown.is_empty()).then(|| shown.join("\n"))
 }
 
+/// The line of an excerpt that names the error. A trace ends in frames, and an exception may only wrap its cause.
+pub fn error_line(excerpt: &str) -> Option<&str> {
+    let lines: Vec<_> = excerpt.lines().filter(|line| !line.trim().is_empty() && *line != CUT).collect();
+    let cause = lines.iter().rev().find_map(|line| line.strip_prefix("Caused by: "));
+    let headline = || {
+        let index = lines.iter().rposition(|line| is_headline(line) || line.contains("Exception: "))?;
+        // Rust names the place first, and the error on the next line.
+        lines.get(index + usize::from(lines[index].ends_with(':')))
+    };
+    let last_unindented = || lines.iter().rfind(|line| !line.starts_with([' ', '\t']) || line.contains("what():"));
+    cause.or_else(|| headline().or_else(last_unindented).or(lines.last()).copied()).map(str::trim)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_error_is_found_in_each_runtimes_trace() {
+        for (trace, error) in [
+            ("Traceback (most recent call last):|  File a.py|KeyError: 3", "KeyError: 3"),
+            ("Traceback (most recent call last):|  File a.py|EOFError", "EOFError"),
+            ("Exception in thread \"main\" E|    at f|Caused by: F: x|    at g|    ... 1 more", "F: x"),
+            ("Exception in thread \"main\" E|    at f", "Exception in thread \"main\" E"),
+            ("a.js:1|Error: ENOENT|    at f|...|}||Node.js v20", "Error: ENOENT"),
+            ("panic: no file||goroutine 1|main.main()|    a.go:3", "panic: no file"),
+            ("thread 'main' panicked at a.rs:1:5:|no file|note: run with", "no file"),
+            ("terminate called after throwing|  what():  stoi", "what():  stoi"),
+            ("a.rb:1:in `read': No such file|    from a.rb:1", "a.rb:1:in `read': No such file"),
+            ("Unhandled Exception:|System.IO.IOException: x|  at Main", "System.IO.IOException: x"),
+        ] {
+            assert_eq!(error_line(&trace.replace('|', "\n")), Some(error));
+        }
+    }
 
     #[test]
     fn the_line_that_says_what_happened_is_kept_and_cuts_are_marked() {

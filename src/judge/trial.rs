@@ -5,10 +5,17 @@ use std::time::Duration;
 use super::checking::{Question, Referee};
 use super::data::Data;
 use super::grading::Judge;
-use crate::checker;
-use crate::model::{Case, CheckerProgram, Comparison, Convention, Finding, FindingKind, Limits, Verdict};
+use crate::checker::convention::OUTPUT;
+use crate::checker::{self, Ruling};
+use crate::exec::{output_file, sealed_copy};
+use crate::model::{
+    Case, Checker, CheckerProgram, Comparison, Convention, Decision, Finding, FindingKind, Limits, Verdict,
+};
 
-const MOST_CASES_TRIED: usize = 3;
+/// A checker is cleared by the first case that it gets right, so a sound one is seldom asked about more.
+const MOST_CASES_TRIED: usize = 12;
+/// The answers of a sound checker may all be rejected, and it would be asked about each.
+const MOST_ANSWERS_TRIED: usize = 3;
 /// A checker that reads numbers may take a word for 0, and one that reads words may skip what is no word.
 const NONSENSE: [&str; 2] = ["judgekit nonsense\n", "-987654321\n"];
 /// A careless checker loops for ever on what it cannot parse.
@@ -21,80 +28,112 @@ pub fn try_checker(judge: &Judge) {
     }
     let mut indices: Vec<_> = (0..judge.problem.cases.len()).collect();
     indices.sort_by_key(|&index| !judge.problem.cases[index].has_answer);
-    try_checker_on(
-        judge,
-        indices.into_iter().take(MOST_CASES_TRIED).filter_map(|index| judge.data.question(index).ok()),
-    );
+    let questions = indices.into_iter().take(MOST_CASES_TRIED).filter_map(|index| judge.data.question(index).ok());
+    try_checker_on(judge, questions);
 }
 
-/// Warns of the answers in which a loose comparison finds nothing to look for.
+/// Names the answers in which a loose comparison finds nothing to look for.
 fn try_comparison(judge: &Judge, comparison: Comparison) {
-    if !comparison.is_loose() {
-        return;
-    }
+    let problem = judge.problem;
     let asks_for_nothing = |case: &&Case| {
-        let (answer, nonsense) = (Data::case_file(&case.answer, judge.problem), Data::Bytes(b"?\n"[..].into()));
-        let accepts = |output: &Data| {
-            let ruling = checker::compare(comparison, false, &|| output.open(), &|| answer.open());
+        let answer = Data::case_file(&case.answer, problem);
+        let accepts = |output: &&str| {
+            let ruling = checker::compare(comparison, false, &|| Ok(Box::new(output.as_bytes())), &|| answer.open());
             ruling.is_ok_and(|ruling| ruling.verdict == Verdict::Ac)
         };
         let asks_for_more = case.stderr.is_some() || case.exit_code.is_some_and(|code| code != 0);
-        case.has_answer && !asks_for_more && accepts(&Data::empty()) && accepts(&nonsense)
+        case.has_answer && !asks_for_more && ["?\n", NONSENSE[0]].iter().all(accepts)
     };
-    for case in judge.problem.cases.iter().filter(asks_for_nothing) {
-        let message =
-            format!("the {} checker finds nothing to look for here, so an empty output passes", judge.problem.checker);
-        judge.note(Finding::new(FindingKind::DoubtfulChecker, &case.answer, message));
+    if !comparison.is_loose() {
+        return;
+    }
+    // A blank answer says in so many words that any output will do.
+    let is_misread = |case: &Case| asks_for_nothing(&case) && !Data::case_file(&case.answer, problem).is_blank();
+    if !problem.cases.is_empty() && problem.whole().cases.iter().all(is_misread) {
+        let why = format!("the {} checker finds nothing to look for in any answer", problem.checker);
+        let settled_by = "name another with --checker";
+        return judge.note(Decision::new(FindingKind::DoubtfulChecker, &problem.root, why, settled_by).into());
+    }
+    for case in problem.cases.iter().filter(asks_for_nothing) {
+        let message = format!("the {} checker finds nothing to look for here", problem.checker);
+        judge.note(Finding::new(FindingKind::EmptyAnswer, &case.answer, message));
     }
 }
 
-/// Warns if it accepts one kind of nonsense for all of the questions, or rejects all of their answers though it would
-/// not in another convention. What else goes wrong shows when it is used.
-pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Question<'a>>) {
-    if judge.problem.is_dialogue() {
-        return;
-    }
-    let questions: Vec<_> = questions.collect();
-    let checkers = questions.first().map(|first| judge.problem.checker_of(first.case).programs()).unwrap_or_default();
-    let Some(checker) = checkers.first() else { return };
-    // Without an output, each question's answer is tried.
-    let all_get = |output: Option<&Data>, convention, accepted| {
-        questions.iter().all(|own| accepts(judge, own, output.unwrap_or(&own.answer), convention) == Some(accepted))
+/// Doubts a checker or an interactor that accepts one kind of nonsense for all of the questions, or a checker that
+/// rejects their answers. What else goes wrong shows when it is used.
+pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Question<'a>> + Clone) {
+    let Some(first) = questions.clone().next().filter(|_| judge.problem.further_passes == 0) else { return };
+    let checker = judge.problem.checker_of(first.case);
+    let Some(program) = checker.programs().first().copied() else { return };
+    let is_interactive = matches!(checker, Checker::Interactive { .. });
+    let accepts_for_all = |output: &Data| {
+        let mut rulings = questions.clone().map(|question| accepts(judge, &question, output, None));
+        rulings.next() == Some(Some(true)) && rulings.all(|accepted| accepted != Some(false))
+    };
+    let answers_get = |convention, accepted| {
+        let mut tried = questions.clone().take(MOST_ANSWERS_TRIED);
+        !is_interactive
+            && tried.all(|question| accepts(judge, &question, &question.answer, convention) == Some(accepted))
     };
     let nonsense = NONSENSE.map(|text| Data::Bytes(text.as_bytes().into()));
-    let accepted = nonsense.iter().find(|output| all_get(Some(output), None, true));
-    let fault = match accepted {
-        Some(output) => format!("accepts {:?} as an output, so wrong ones may pass", output.glimpse()),
-        None if all_get(None, None, false) => "rejects the answers themselves, so right outputs may fail".into(),
+    let accepted: Vec<_> = nonsense.iter().filter(|output| accepts_for_all(output)).collect();
+    let fault = match accepted.first() {
+        Some(output) => format!("accepts {:?} as an output", output.glimpse()),
+        None if answers_get(None, false) => "rejects the answers themselves".into(),
         None => return,
     };
     let fits = |&convention: &Convention| {
-        let output = accepted.unwrap_or(&nonsense[0]);
-        all_get(None, Some(convention), true)
-            && questions.iter().any(|own| accepts(judge, own, output, Some(convention)) == Some(false))
+        let output = accepted.first().copied().unwrap_or(&nonsense[0]);
+        answers_get(Some(convention), true)
+            && questions.clone().any(|question| accepts(judge, &question, output, Some(convention)) == Some(false))
     };
     let fitting: Vec<_> = Convention::ALL.into_iter().filter(fits).map(Convention::name).collect();
-    // An answer file need not be a valid output: it may hold only the best value.
-    if accepted.is_none() && fitting.is_empty() {
-        return;
-    }
-    let message = format!(
-        "in the {} convention it {fault}; --convention takes {}; {}",
-        checker.convention.name(),
-        Convention::ALL.map(Convention::name).join(", "),
-        if fitting.is_empty() { "none fits".into() } else { format!("it behaves as {}", fitting.join(" or ")) }
-    );
-    judge.note(Finding::new(FindingKind::DoubtfulChecker, &checker.source.path, message));
+    let (kind, settled_by) = match (&fitting[..], accepted.len()) {
+        ([name, ..], _) => (
+            FindingKind::DoubtfulChecker,
+            format!("it behaves as {}, so say --convention {name}", fitting.join(" or ")),
+        ),
+        // An answer file need not be a valid output: it may be a blank, or hold only the best value.
+        ([], 0) if first.answer.is_blank() => return,
+        ([], 0) => (FindingKind::RejectedAnswers, "mend it, or name a solution that passes with --reference".into()),
+        // Some problems take any negative number, or any words.
+        ([], 1) if !program.is_convention_assumed => return,
+        ([], 1) => (FindingKind::DoubtfulChecker, "mend it or, if that output is right, state its --convention".into()),
+        ([], _) => (FindingKind::DoubtfulChecker, "make it reject a wrong output as that convention says".into()),
+    };
+    let why = format!("in the {} convention it {fault}", program.convention.name());
+    judge.note(Decision::new(kind, &program.source.path, why, settled_by).into());
 }
 
 /// In the stated convention, unless another is given. `None` if a checker fails.
 fn accepts(judge: &Judge, question: &Question, output: &Data, convention: Option<Convention>) -> Option<bool> {
-    let verdict_of = |checker: &CheckerProgram| {
-        let checker = CheckerProgram { convention: convention.unwrap_or(checker.convention), ..checker.clone() };
-        let mut referee = Referee::new(&judge.tools, &checker, "checker").ok()?;
+    let checker = judge.problem.checker_of(question.case);
+    let mut output = output.clone();
+    for program in checker.programs() {
+        let is_interactor = matches!(checker, Checker::Interactive { interactor, .. } if interactor == program);
+        let program = CheckerProgram { convention: convention.unwrap_or(program.convention), ..program.clone() };
+        let mut referee =
+            Referee::new(&judge.tools, &program, if is_interactor { "interactor" } else { "checker" }).ok()?;
         referee.limits = Limits { time: TIME.min(referee.limits.time), ..referee.limits };
-        Some(referee.ask(question, output).ok()?.verdict == Verdict::Ac)
-    };
-    let checkers = judge.problem.checker_of(question.case).programs();
-    checkers.into_iter().map(verdict_of).reduce(|all, next| Some(all? && next?)).flatten()
+        let ruling = match is_interactor {
+            true => talk_to(judge, &referee, question, &mut output)?,
+            false => referee.ask(question, &output).ok()?,
+        };
+        if ruling.verdict != Verdict::Ac || ruling.points == Some(0.0) {
+            return Some(false);
+        }
+    }
+    Some(true)
+}
+
+/// Gives an interactor `words` as all that a submission says, and replaces them with its log.
+fn talk_to(judge: &Judge, interactor: &Referee, question: &Question, words: &mut Data) -> Option<Ruling> {
+    let (stdin, stdout) = (sealed_copy(words.open().ok()?).ok()?, output_file(0).ok()?);
+    let mut spec = interactor.spec(question, stdin.into(), stdout.into()).ok()?;
+    spec.launch.collect.push(OUTPUT.into());
+    let mut execution = judge.tools.builder.runtime.run(&interactor.program.view, spec).ok()?;
+    let ruling = interactor.ruling(question, words, &mut execution, "").ok();
+    *words = execution.take_file(OUTPUT).map_or(Data::empty(), |log| Data::Anonymous(log.into()));
+    ruling
 }

@@ -15,7 +15,7 @@ use super::selection::Selection;
 use super::table::Languages;
 use super::toolchain::SHELL_SYNTAX;
 use crate::files::{text, tree};
-use crate::model::{MAX_SUBMISSION_FILES, ShellLines, Source};
+use crate::model::{MAX_SUBMISSION_FILES, NO_BUILT_PROGRAM, ShellLines, Source};
 
 /// Without their version numbers.
 const USUAL_TOOLS: [&str; 26] = [
@@ -183,7 +183,7 @@ impl Lines {
         let word = self.first_word();
         let is_file =
             word.contains('/') && !word.starts_with('/') && !word.contains(|c| SHELL_SYNTAX.contains(c) || c == '=');
-        (is_file && !folder.join(&self.home).join(&word).is_file()).then(|| format!("error: the build made no {word}"))
+        (is_file && !folder.join(&self.home).join(&word).is_file()).then(|| format!("{NO_BUILT_PROGRAM} {word}"))
     }
 }
 

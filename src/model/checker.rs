@@ -20,6 +20,8 @@ pub enum Checker {
 pub struct CheckerProgram {
     pub source: Source,
     pub convention: Convention,
+    /// Nobody stated the convention.
+    pub is_convention_assumed: bool,
     /// After those of the convention.
     pub arguments: Vec<String>,
 }

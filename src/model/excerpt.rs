@@ -78,7 +78,7 @@ pub struct Detail {
     pub actual: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub actual_extent: Option<Extent>,
-    /// Of a rejected output of up to 16 MiB. Outputs with the same tokens have the same digest.
+    /// Of an output of up to 16 MiB that was rejected, or that a loose checker accepted. Outputs with the same tokens have the same digest.
     #[serde(default, skip_serializing_if = "is_default")]
     pub output_digest: Option<String>,
     /// What feedback says in place of the message, if that has words for staff alone.

@@ -3,6 +3,8 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Consequence;
+
 /// Something that staff should know besides the verdicts: a fault of the problem, a guess, or a file that was not read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
@@ -13,6 +15,9 @@ pub struct Finding {
     /// The line of the file that it is about, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
+    /// Set if a grade may depend on it: the flag, key or rename that removes the doubt. The message ends with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settled_by: Option<String>,
 }
 
 impl Finding {
@@ -26,7 +31,18 @@ impl Finding {
     }
 
     pub fn new(kind: FindingKind, path: &Path, message: impl Into<String>) -> Self {
-        Self { severity: kind.severity(), kind, path: path.display().to_string(), message: message.into(), line: None }
+        let (path, message) = (path.display().to_string(), message.into());
+        Self { severity: kind.severity(), kind, path, message, line: None, settled_by: None }
+    }
+
+    /// `cases/7.in, line 3: ...` where the message names a line, else `cases/7.in: ...`.
+    pub fn sentence(&self) -> String {
+        let joint = match self.line {
+            _ if self.path.is_empty() => "",
+            Some(_) => ", ",
+            None => ": ",
+        };
+        format!("{}{joint}{}", self.path.replace('\n', " "), self.message)
     }
 
     /// For what is worth knowing, but should not fail a strict check.
@@ -83,11 +99,11 @@ pub enum FindingKind {
     UnknownEncoding,
     /// A file stands where a recipe would write, and was kept.
     HandMade,
-    /// A file looks like settings, a checker, cases or build rules, and was not read.
+    /// A file is named like settings or build rules, and was not read.
     UnreadFile,
     /// The judge guessed what a file or a folder is, as when it chose among several programs.
     Guess,
-    /// A checker accepts nonsense, or rejects answers that it accepts in another convention.
+    /// A checker or an interactor accepts nonsense, or rejects answers that it accepts in another convention.
     DoubtfulChecker,
     /// A check ran no solution.
     NothingRan,
@@ -99,35 +115,59 @@ pub enum FindingKind {
     StrictChecker,
     /// A file was written.
     Written,
+    /// An answer gives a loose checker nothing to look for.
+    EmptyAnswer,
+    /// Work could not be matched to one student on the roster.
+    NotOnRoster,
+    /// Settings that decide verdicts are not applied.
+    UnreadSettings,
+    /// A case's command line is in a file that is not read.
+    UnreadCommandLine,
+    /// One folder seems to hold the cases of several problems.
+    SeveralProblems,
+    /// A checker or an interactor names a data file that it does not get.
+    MissingCheckerData,
+    /// Another judge's settings say what the cases are worth.
+    UnreadPoints,
+    /// Cases, or a problem of an assignment, would be left out of the score.
+    UnreadCases,
+    /// A program is named like a checker, but outputs are only compared.
+    UnusedChecker,
+    /// A program is named like an interactor or a driver, and is not used.
+    UnusedProgram,
+    /// An allowance is for no known language.
+    UnusedAllowance,
+    /// A driver, a command or a case's arguments name a data file that programs do not get.
+    MissingData,
+    /// A case's arguments look as if they were meant for a shell.
+    DoubtfulArguments,
+    /// A checker rejects the answers themselves, or an interactor rejects a whole class.
+    RejectedAnswers,
+    /// No program of a class works, and most fail with one error.
+    SharedError,
+    /// A checker gives points, and nothing says how many a case can earn.
+    UnscaledPoints,
+    /// A loose checker accepts one output for cases whose answers differ.
+    ConstantOutput,
+    /// A student handed in something that was not graded, and that may be the program.
+    UngradedFile,
+    /// It is not known which of a student's attempts is the newest.
+    UnknownAttempt,
+    /// Work that could not be matched to anybody may be this student's.
+    UnmatchedWork,
+    /// The course site says that the work is a draft, is still to come, or is not in the download.
+    UnfinishedWork,
+    /// The course site's word on whether the work was late cannot be read.
+    UnknownLateness,
 }
 
 impl FindingKind {
+    /// A doubt becomes an error once it costs somebody a score.
     fn severity(self) -> Severity {
-        match self {
-            Self::InvalidInput
-            | Self::MissingAnswer
-            | Self::StaleAnswer
-            | Self::ReferenceFailed
-            | Self::JudgeError
-            | Self::UnexpectedVerdict
-            | Self::UnknownEncoding
-            | Self::BadAnswer
-            | Self::BadProblem => Severity::Error,
-            Self::OrphanAnswer
-            | Self::IgnoredFiles
-            | Self::IgnoredSetting
-            | Self::HandMade
-            | Self::DuplicateInput
-            | Self::SameAnswers
-            | Self::NearLimit
-            | Self::UnreadFile
-            | Self::Guess
-            | Self::DoubtfulChecker
-            | Self::NothingRan
-            | Self::WeakGenerator
-            | Self::StrictChecker
-            | Self::MissingToolchain => Severity::Warning,
-            Self::Written => Severity::Note,
+        match self.consequence() {
+            _ if self == Self::Written => Severity::Note,
+            Consequence::Failure => Severity::Error,
+            _ => Severity::Warning,
         }
     }
 

@@ -153,7 +153,7 @@ impl Report {
             score: total.score,
             max_score: assignment.max_score,
             history: &total.history,
-            is_absent: parts().all(|own| own.is_absent),
+            is_absent: first.student.path.is_empty() && parts().all(|own| own.is_absent),
             is_lower_bound: !total.history.has(ChangeKind::Score) && parts().any(|own| own.is_lower_bound),
         }
     }

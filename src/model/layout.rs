@@ -15,10 +15,12 @@ pub enum ClassLayout {
     Moodle,
     /// As Blackboard names files: Task_user_attempt_DATE_main.py
     Blackboard,
+    /// As Brightspace names files: 111-222 - Name - DATE - main.py
+    Brightspace,
 }
 
 impl ClassLayout {
-    pub const PLATFORMS: [Self; 3] = [Self::Canvas, Self::Moodle, Self::Blackboard];
+    pub const PLATFORMS: [Self; 4] = [Self::Canvas, Self::Moodle, Self::Blackboard, Self::Brightspace];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -27,6 +29,7 @@ impl ClassLayout {
             Self::Canvas => "canvas",
             Self::Moodle => "moodle",
             Self::Blackboard => "blackboard",
+            Self::Brightspace => "brightspace",
         }
     }
 }

@@ -3,6 +3,7 @@
 mod builtin;
 mod checker;
 mod code;
+mod decision;
 mod excerpt;
 mod finding;
 mod grade;
@@ -19,6 +20,7 @@ mod verdict;
 pub use builtin::*;
 pub use checker::*;
 pub use code::*;
+pub use decision::*;
 pub use excerpt::*;
 pub use finding::*;
 pub use grade::*;

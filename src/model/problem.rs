@@ -156,7 +156,9 @@ impl Draft {
     pub fn unread_files(&self) -> String {
         let mut findings = self.findings.clone();
         findings.retain(|finding| finding.kind != FindingKind::Guess || finding.severity != Severity::Note);
-        findings.sort_by_key(|finding| (finding.kind != FindingKind::Guess, finding.kind != FindingKind::UnreadFile));
+        findings.sort_by_key(|finding| {
+            (finding.settled_by.is_none(), finding.kind != FindingKind::Guess, finding.kind != FindingKind::UnreadFile)
+        });
         findings.iter().take(5).map(|finding| format!("\n  {}: {}", finding.path, finding.message)).collect()
     }
 

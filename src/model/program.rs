@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Builtin, CaseResult, MIB, Person, Verdict};
+use super::{Builtin, CaseResult, Decision, MIB, Person, Verdict};
 
 pub const MAX_SUBMISSION_FILES: usize = 5000;
 pub const MAX_SUBMISSION_BYTES: u64 = 128 * MIB;
@@ -159,11 +159,14 @@ pub struct Submission {
     pub person: Person,
     pub late: bool,
     pub label: Option<Label>,
+    /// What was in doubt when the class was read.
+    pub decisions: Vec<Decision>,
 }
 
 impl Submission {
     pub fn new(name: impl Into<String>, path: impl Into<String>, content: Content) -> Self {
-        Self { name: name.into(), path: path.into(), content, person: Person::default(), late: false, label: None }
+        let (name, path) = (name.into(), path.into());
+        Self { name, path, content, person: Person::default(), late: false, label: None, decisions: Vec::new() }
     }
 
     pub fn absent(name: String) -> Self {

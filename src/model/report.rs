@@ -7,13 +7,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Case, ClassLayout, Code, Detail, Extent, FileInfo, Finding, FindingKind, Limits, Person, Picture, ScoreHistory,
-    Severity, Shard, SkipReason, Standing, Tier, Verdict,
+    Case, ClassLayout, Code, Consequence, Decision, Detail, Extent, FileInfo, Finding, FindingKind, Limits, Person,
+    Picture, ScoreHistory, Severity, Shard, SkipReason, Standing, Tier, Verdict, Withheld,
 };
 
 pub const REPORT_VERSION: u32 = 1;
 /// How a report writes the maximum of a score that has none.
 pub const NO_MAXIMUM: f64 = 0.0;
+
+/// How the message starts when a build ends well, and has not made the file that `run` starts.
+pub const NO_BUILT_PROGRAM: &str = "error: the build made no";
 
 /// How linkers start to name what is missing, or is there twice.
 pub const LINK_ERRORS: [&str; 5] =
@@ -52,9 +55,12 @@ pub struct Report {
     /// From `grade`: set if the problems were handed in together. Each then has the same submissions, in the same order.
     #[serde(default, skip_serializing_if = "is_default")]
     pub assignment: Option<AssignmentReport>,
-    /// From `grade`: what was ignored or in doubt when the class and its roster were read.
+    /// From `grade`: what was ignored or guessed when the class and its roster were read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub warnings: Vec<String>,
+    /// From `grade`: the globs of `--case`, or the folder inside the problem, if they left some cases out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub selection: Vec<String>,
     /// The path of the roster, as it was given.
     #[serde(default, skip_serializing_if = "is_default")]
     pub roster: Option<String>,
@@ -134,7 +140,15 @@ impl Report {
             Some(_) => self.standings().any(is_open),
             None => self.submissions().map(SubmissionReport::standing).any(is_open),
         };
-        has_open || self.findings().any(|finding| finding.kind == FindingKind::JudgeError)
+        has_open
+            || self.open_doubt().is_some()
+            || self.findings().any(|finding| finding.kind == FindingKind::JudgeError)
+    }
+
+    /// A doubt about a problem that has cost somebody a score.
+    pub fn open_doubt(&self) -> Option<&Finding> {
+        let is_doubt = |finding: &Finding| matches!(finding.kind.consequence(), Consequence::JudgeError(_));
+        self.findings().find(|finding| finding.severity == Severity::Error && is_doubt(finding))
     }
 
     pub fn fails_on(&self, finding: &Finding) -> bool {
@@ -161,6 +175,9 @@ pub struct ProblemReport {
     /// In case order, as every submission's cases are.
     pub cases: Vec<CaseInfo>,
     pub findings: Vec<Finding>,
+    /// The problem was in doubt, and its reference was judged like a submission and accepted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reference_passes: bool,
     pub submissions: Vec<SubmissionReport>,
     /// From `grade`: each list names the submissions whose code is the same, unless they are one team's.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -270,6 +287,12 @@ pub struct SubmissionReport {
     pub score: Option<f64>,
     #[serde(flatten)]
     pub history: ScoreHistory,
+    /// The doubts about this submission or its author alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub decisions: Vec<Decision>,
+    /// Set if a doubt made the verdict JE.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub withheld: Option<Withheld>,
     /// 0 if the problem has no maximum.
     pub max_score: f64,
     /// About the first failure; for CE, the compiler's words.
@@ -318,6 +341,11 @@ impl SubmissionReport {
     /// Whether nothing was handed in for the problem. The oldest reports give no reason for a SKIP.
     pub fn is_absent(&self) -> bool {
         self.skip_reason == Some(SkipReason::NoSubmission) || (self.verdict == Verdict::Skip && self.path.is_empty())
+    }
+
+    /// Whether its JE comes from one of the findings, which then says all that its message does.
+    pub fn is_explained_by(&self, findings: &[Finding]) -> bool {
+        self.withheld.as_ref().is_some_and(|withheld| findings.iter().any(|finding| finding.kind == withheld.question))
     }
 
     /// The index of the case that decided the verdict, unless that is AC.

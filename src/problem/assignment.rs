@@ -13,7 +13,7 @@ use super::settings::Settings;
 use super::{formats, listing, load, naming, packed, selection, unread};
 use crate::files::cache::Cache;
 use crate::files::{text, tree};
-use crate::model::{EntryRule, Finding, FindingKind, Original};
+use crate::model::{Decision, EntryRule, Finding, FindingKind, Original};
 
 /// What a command was given to work on: one problem, or those of an assignment.
 #[derive(Clone)]
@@ -21,6 +21,8 @@ pub struct Coursework {
     pub assignment: Option<Assignment>,
     /// In natural order. There is at least one.
     pub problems: Vec<Problem>,
+    /// The globs of `--case`, or the folder inside the problem, if they left some cases or problems out.
+    pub selection: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -31,10 +33,31 @@ pub struct Assignment {
     pub folders: Vec<PathBuf>,
 }
 
+impl Coursework {
+    /// `argument` and `request` are what the problems were loaded with.
+    fn new(assignment: Option<Assignment>, problems: Vec<Problem>, argument: &Path, request: &Request) -> Self {
+        let lacks_problems = assignment.as_ref().is_some_and(|assignment| problems.len() < assignment.folders.len());
+        let selection = match &request.selection[..] {
+            _ if !lacks_problems && !problems.iter().any(Problem::is_partial) => Vec::new(),
+            [] => vec![argument.display().to_string()],
+            globs => globs.to_vec(),
+        };
+        Self { assignment, problems, selection }
+    }
+
+    pub fn of_one(problem: Problem, argument: &Path, request: &Request) -> Self {
+        Self::new(None, vec![problem], argument, request)
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.problems.iter().flat_map(|problem| &problem.findings)
+    }
+}
+
 pub fn load_coursework(argument: &Path, request: &Request, cache: &Cache) -> Result<Coursework> {
     match load_assignment(argument, request, cache)? {
         Some(work) => Ok(work),
-        None => Ok(Coursework { assignment: None, problems: vec![load::load(argument, request, cache)?] }),
+        None => Ok(Coursework::of_one(load::load(argument, request, cache)?, argument, request)),
     }
 }
 
@@ -72,12 +95,34 @@ fn load_assignment(argument: &Path, request: &Request, cache: &Cache) -> Result<
     let loaded = load::naming_zip(folders.iter().map(load).collect::<Result<Vec<_>>>(), top.as_deref(), argument)?;
     let name = tree::name_of(&if zip.is_some() { argument.with_extension("") } else { tree::real_path(&root) });
     let mut problems = selected(joined(loaded, &name)?, &request.selection)?;
-    for path in unused {
-        let message = "not graded; in an assignment, each problem is a folder with a problem.toml, which may be empty";
-        problems[0] = problems[0].with_finding(Finding::new(FindingKind::IgnoredFiles, &path, message));
-    }
+    let findings: Vec<_> = unused.iter().filter_map(|path| left_out(path, &problems)).collect();
+    problems[0] = findings.into_iter().fold(problems[0].clone(), |problem, finding| problem.with_finding(finding));
     let assignment = Some(Assignment { name: request.flags.name.clone().unwrap_or(name), root, folders });
-    Ok(Some(Coursework { assignment, problems }))
+    Ok(Some(Coursework::new(assignment, problems, argument, request)))
+}
+
+/// What to say of cases that belong to no problem. A folder of them with answers or settings may be a problem too.
+fn left_out(path: &Path, problems: &[Problem]) -> Option<Finding> {
+    let given = problems.iter().flat_map(|problem| {
+        problem.files.iter().map(|(_, file)| file).chain(problem.rules.provided.iter().map(|file| &file.path))
+    });
+    let inputs = problems.iter().filter_map(|problem| problem.cases.first()).map(|case| &case.input);
+    let real = tree::real_path(path);
+    if given.chain(inputs).any(|file| tree::real_path(file).starts_with(&real)) {
+        return None;
+    }
+    let is_telling = |file: &PathBuf| naming::looks_like_answer(&file.to_string_lossy()) || unread::is_settings(file);
+    let files = if path.is_dir() { listing::files(path, Path::new("")).unwrap_or_default() } else { Vec::new() };
+    let has_cases =
+        files.iter().any(|file| naming::is_surely_input(&file.to_string_lossy()) || tree::has_extension(file, "zip"));
+    let (why, settled_by) = (
+        "this is no problem of the assignment, so it is not graded",
+        "give it a problem.toml, which may be empty, or move it away",
+    );
+    Some(match has_cases && files.iter().any(is_telling) && !naming::is_sample(&tree::name_of(path)) {
+        true => Decision::new(FindingKind::UnreadCases, path, why, settled_by).into(),
+        false => Finding::new(FindingKind::IgnoredFiles, path, why),
+    })
 }
 
 /// Those that are cases, or hold some or another judge's settings, and are not submitted.

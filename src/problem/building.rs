@@ -1,7 +1,7 @@
 //! The settings that say what gets built: `entry`, `provide`, `[flags]`, `build` and `run`.
 
 use std::cell::LazyCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
@@ -10,9 +10,9 @@ use regex_lite::Regex;
 use super::data_files::{self, Secrets};
 use super::layers::{Layers, Origin, field};
 use crate::files::{text, tree};
-use crate::language::Languages;
+use crate::language::{Language, Languages};
 use crate::model::{
-    ALL_LANGUAGES, BuildRules, Draft, EntryRule, Finding, FindingKind, Provided, ShellLines, Source, Tool,
+    ALL_LANGUAGES, BuildRules, Decision, Draft, EntryRule, Finding, FindingKind, Provided, ShellLines, Source, Tool,
 };
 
 /// The hidden cases and the reference must be known by now.
@@ -20,12 +20,13 @@ pub fn apply(draft: &mut Draft, layers: &Layers, languages: &Languages) -> Resul
     let glob = layers.last(field!(entry), |glob, _| entry(glob))?;
     let (provided, lines) = (provided(draft, layers)?, lines(draft, layers)?);
     let flags = layers.all(field!(flags), |own, _| anyhow::Ok((own.language.clone(), own.words.clone())))?;
-    let mut unused: Vec<_> = (flags.iter().filter(|(id, _)| id != ALL_LANGUAGES))
-        .filter_map(|(id, _)| languages.by_id(id).err().map(|why| format!("these flags are not used: {why}")))
-        .collect();
-    unused.extend((lines.is_some() && !flags.is_empty()).then(|| "flags are not used with build or run".into()));
-    let findings = unused.into_iter().map(|message| Finding::new(FindingKind::IgnoredSetting, &draft.root, message));
+    let ids = flags.iter().map(|(id, _)| id).filter(|id| *id != ALL_LANGUAGES);
+    let findings: Vec<_> = ids.filter_map(|id| unknown_language(id, &draft.root, languages)).collect();
     draft.findings.extend(findings);
+    if lines.is_some() && !flags.is_empty() {
+        let message = "flags are not used with build or run";
+        draft.findings.push(Finding::new(FindingKind::IgnoredSetting, &draft.root, message));
+    }
 
     // A driver or a shell line needs the submission under a known name, and the problem's is the likeliest.
     let has_entry = glob.is_some() || !provided.is_empty() || lines.is_some();
@@ -39,6 +40,27 @@ pub fn apply(draft: &mut Draft, layers: &Layers, languages: &Languages) -> Resul
         draft.reference = Some(Tool::Program(Source { rules, ..reference.clone() }));
     }
     Ok(())
+}
+
+/// A language that is not set up here has no submissions. A name close to that of one that is, though, is a slip.
+fn unknown_language(id: &str, root: &Path, languages: &Languages) -> Option<Finding> {
+    let why = format!("these flags are not used, as {}", languages.by_id(id).err()?);
+    let spelled = id.to_lowercase();
+    let plain = spelled.trim_end_matches(|character: char| character.is_ascii_digit());
+    let is_meant = |language: &&Arc<Language>| {
+        let tools = language.compile.first().into_iter().cloned();
+        let mut names = [language.id.clone(), language.name.to_lowercase()]
+            .into_iter()
+            .chain(language.extensions.clone())
+            .chain(tools);
+        names.any(|name| name == plain || (name.len() > 3 && strsim::osa_distance(&name, plain) <= 1))
+    };
+    Some(match languages.all().iter().find(is_meant) {
+        Some(language) => {
+            Decision::new(FindingKind::UnreadSettings, root, why, format!("write {}", language.id)).into()
+        }
+        None => Finding::new(FindingKind::IgnoredSetting, root, why),
+    })
 }
 
 fn entry(glob: &str) -> Result<String> {

@@ -1,31 +1,32 @@
 //! The settings that say how outputs are judged: checker, interactor and the files that programs use.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::layers::{Layers, Origin, field};
 use super::programs;
 use crate::model::{
-    Checker, CheckerProgram, Convention, Draft, ExitCodes, Finding, FindingKind, MAX_STDERR_BYTES, Scale, Source,
-    show_size,
+    Checker, CheckerProgram, Comparison, Convention, Draft, ExitCodes, Finding, FindingKind, MAX_STDERR_BYTES, Scale,
+    Source, show_size,
 };
 
 pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
     // The file's convention describes the file's programs, and not one that a flag puts in their place.
     let is_for_file =
         !layers.is_flag(field!(convention)) && (layers.file.checker.is_some() || layers.file.interactor.is_some());
-    let stated = layers.plain(field!(convention)).copied().unwrap_or_default();
-    let convention = |origin: Origin| if origin.is_flag && is_for_file { Convention::default() } else { stated };
+    let stated = layers.plain(field!(convention)).copied();
+    let convention = |origin: Origin| stated.filter(|_| !(origin.is_flag && is_for_file));
     let mut checkers = layers.all(field!(checker), |name, origin| checker(name, origin, convention(origin)))?;
     let interactor = layers.last(field!(interactor), |name, origin| {
-        let convention = convention(origin);
+        let used = convention(origin).unwrap_or_default();
         ensure!(
-            matches!(convention, Convention::Testlib | Convention::Kattis),
+            matches!(used, Convention::Testlib | Convention::Kattis),
             "an interactor in the {} convention is not supported",
-            convention.name()
+            used.name()
         );
-        Ok(program(programs::existing(name, origin, "interactor")?, convention))
+        Ok(program(programs::existing(name, origin, "interactor")?, convention(origin)))
     })?;
     let has_program =
         interactor.is_some() || checkers.iter().chain([&draft.checker]).any(|own| !own.programs().is_empty());
@@ -61,6 +62,14 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
 /// The settings for letter case, exit codes and standard error.
 fn apply_leniency(draft: &mut Draft, layers: &Layers) -> Result<()> {
     draft.ignore_case = layers.plain(field!(ignore_case)) == Some(&true);
+    if layers.plain(field!(ignore_case)) == Some(&false) {
+        let of_cases = draft.cases.iter_mut().filter_map(|case| case.checker.as_mut()).map(Arc::make_mut);
+        for checker in of_cases.chain([&mut draft.checker]) {
+            if let Checker::Compare(Comparison::Tokens(rules)) = checker {
+                rules.ignore_case = false;
+            }
+        }
+    }
     draft.exit_codes = layers.plain(field!(exit_code)).copied().unwrap_or_default();
     draft.check_stderr = layers.plain(field!(check_stderr)) == Some(&true);
     for case in &mut draft.cases {
@@ -126,11 +135,12 @@ pub fn plain_file_name(name: &str) -> Result<String> {
     Ok(name.to_owned())
 }
 
-pub fn program(source: Source, convention: Convention) -> CheckerProgram {
-    CheckerProgram { source, convention, arguments: Vec::new() }
+pub fn program(source: Source, convention: Option<Convention>) -> CheckerProgram {
+    let (is_convention_assumed, convention) = (convention.is_none(), convention.unwrap_or_default());
+    CheckerProgram { source, convention, is_convention_assumed, arguments: Vec::new() }
 }
 
-fn checker(name: &Path, origin: Origin, convention: Convention) -> Result<Checker> {
+fn checker(name: &Path, origin: Origin, convention: Option<Convention>) -> Result<Checker> {
     if let Some(comparison) = programs::comparison(name, origin.folder) {
         return comparison.map(Checker::Compare).map_err(anyhow::Error::msg);
     }

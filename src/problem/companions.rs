@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::data_files;
 use crate::files::{text, tree};
-use crate::model::{Case, Finding, FindingKind};
+use crate::model::{Case, Decision, Finding, FindingKind};
 
 const REDIRECTIONS: [&str; 5] = ["<", ">", ">>", "2>", "|"];
 
@@ -97,16 +97,18 @@ fn arguments(path: &Path, findings: &mut Vec<Finding>) -> Result<Vec<String>> {
     );
     let is_bare =
         |sign: &&&str| line.split_whitespace().any(|word| word == **sign) && arguments.iter().any(|own| own == **sign);
+    let mut doubt = |why: String, settled_by: String| {
+        findings.push(Decision::new(FindingKind::DoubtfulArguments, path, why, settled_by).into());
+    };
     if let Some(sign) = REDIRECTIONS.iter().find(is_bare) {
-        let message = format!(
-            "{sign} is passed to the program like any other word; standard input comes from the .in file, and '{sign}' \
-             in quotes draws no warning"
-        );
-        findings.push(Finding::new(FindingKind::Guess, path, message));
+        let settled_by = format!("put standard input in the .in file or, if the word is meant, write '{sign}'");
+        doubt(format!("{sign} is passed to the program like any other word"), settled_by);
     }
-    if let Some(quote) = arguments.iter().find_map(|word| word.chars().next().filter(|own| "‘“".contains(*own))) {
-        let message = format!("{quote} is passed to the program, and joins no words; if it should, retype it as \"");
-        findings.push(Finding::new(FindingKind::Guess, path, message));
+    if let Some(quote) =
+        line.split_whitespace().find_map(|word| word.chars().next().filter(|first| "‘“".contains(*first)))
+    {
+        let settled_by = "retype it as \", or put the word in plain quotes".into();
+        doubt(format!("{quote} is passed to the program, and joins no words"), settled_by);
     }
     Ok(arguments)
 }

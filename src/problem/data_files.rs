@@ -87,8 +87,6 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
         }
     }
     draft.files = files;
-    let findings = uncopied(draft);
-    draft.findings.extend(findings);
     Ok(())
 }
 
@@ -118,27 +116,4 @@ impl Secrets {
         });
         is_of_case || real.ancestors().any(|own| self.paths.contains(own))
     }
-}
-
-/// Names the arguments that stand for a file of the problem which no program will find.
-fn uncopied(draft: &Draft) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for case in draft.cases.iter().filter(|case| !case.arguments.is_empty()) {
-        let is_copied = |word: &str| {
-            let name = Path::new(word.trim_start_matches("./"));
-            draft.files.iter().chain(&case.files).any(|(own, _)| Path::new(own) == name)
-                || draft.rules.provided.iter().any(|own| own.name == name || own.full_name == name)
-                || [&draft.input_file, &draft.output_file].iter().any(|own| own.as_deref() == Some(word))
-        };
-        let folders = [tree::folder_of(&case.stem), &draft.root, tree::folder_of(&draft.root)];
-        let is_ours = |word: &str| Path::new(word).is_relative() && folders.iter().any(|own| own.join(word).is_file());
-        if let Some(word) = case.arguments.iter().find(|word| is_ours(word) && !is_copied(word)) {
-            let message = format!(
-                "programs will not find {word}; put it in {}, or name it in `files`",
-                tree::name_of(&case.companion("files"))
-            );
-            findings.push(Finding::new(FindingKind::UnreadFile, &case.companion("args"), message));
-        }
-    }
-    findings
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::layers::{Layers, field};
 use super::settings::{AllowanceConfig, Amount};
 use crate::language::Languages;
-use crate::model::{Allowance, Draft, Finding, FindingKind, Limits, parse_size, parse_time};
+use crate::model::{Allowance, Decision, Draft, Finding, FindingKind, Limits, parse_size, parse_time};
 
 pub fn apply(draft: &mut Draft, layers: &Layers, languages: &Languages) -> Result<()> {
     let time = |field| layers.last(field, |amount: &Amount, _| parse_time(&amount.text()));
@@ -21,10 +21,11 @@ pub fn apply(draft: &mut Draft, layers: &Layers, languages: &Languages) -> Resul
         draft.tool_limits = Some(Limits { time, ..draft.tool_limits.unwrap_or(Limits::TOOL) });
     }
     for (language, config) in layers.file.allowances.iter().flatten() {
-        // It may be set up only on the machine that grades, so this is no error.
+        // The language may be set up only on the machine that grades, so the problem loads all the same.
         if let Err(why) = languages.by_id(language.get_ref()) {
-            let (line, message) = (layers.line_at(language.span().start), format!("this allowance is not used: {why}"));
-            draft.findings.push(Finding::new(FindingKind::IgnoredSetting, &layers.path, message).at_line(line));
+            let why = format!("this allowance is not used, as {why}");
+            let decision = Decision::new(FindingKind::UnusedAllowance, &layers.path, why, "rename or remove it");
+            draft.findings.push(Finding::from(decision).at_line(layers.line_at(language.span().start)));
         }
         // Whoever gives a limit on the command line means that very limit.
         let mut allowance = allowance(config, layers)?;

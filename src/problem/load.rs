@@ -10,11 +10,11 @@ use super::layers::Layers;
 use super::request::Request;
 use super::resolve::{Problem, resolve};
 use super::settings::CONFIG_FILE;
-use super::{cph, enclosing, packed, programs, unread};
+use super::{cph, enclosing, foreign, packed, programs, unread};
 use crate::files::cache::Cache;
 use crate::files::tree;
 use crate::language::Languages;
-use crate::model::{Finding, FindingKind, Original};
+use crate::model::{Checker, Decision, Finding, FindingKind, Original};
 
 /// Loads a problem's folder, its zip, the file that describes it, or a built-in name. An existing path wins.
 pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem> {
@@ -54,9 +54,9 @@ fn load_cph(file: &Path, request: &Request, cache: &Cache) -> Result<Problem> {
     let problem = load_folder(&root, formats::of_folder(&root), Some((original, &root)), request)?;
     Ok(match saved.custom_checker_path.filter(|own| !own.is_empty() && request.flags.checker.is_none()) {
         Some(checker) => {
-            let message =
-                format!("its checker {checker} is not used, so outputs must match the answers; see --checker");
-            problem.with_finding(Finding::new(FindingKind::UnreadFile, file, message))
+            let why = format!("its checker {checker} is not used");
+            let settled_by = "name it with --checker, or say --checker tokens";
+            problem.with_finding(Decision::new(FindingKind::UnusedChecker, file, why, settled_by).into())
         }
         None => problem,
     })
@@ -73,18 +73,27 @@ fn load_case_folder(folder: &Path, request: &Request) -> Result<Problem> {
     let bare = || load_folder(folder, None, None, request);
     let Some(root) = enclosing::root_of(folder) else { return bare() };
     let for_all = Request { selection: Vec::new(), may_lack_cases: true, ..request.clone() };
-    let why = match load_folder(&root, formats::of_folder(&root), None, &for_all) {
+    let settings = formats::settings_files(&root).into_iter().next().unwrap_or(root.clone());
+    let finding = match load_folder(&root, formats::of_folder(&root), None, &for_all) {
         Ok(whole) => match enclosing::restricted(&whole, folder, &request.selection)? {
             Some(problem) => return Ok(problem),
-            None => format!("{} holds none of its cases", folder.display()),
+            None => {
+                let why =
+                    format!("this problem's settings do not apply, as {} holds none of its cases", folder.display());
+                let is_stated = request.flags.checker.is_some() || request.flags.interactor.is_some();
+                if is_stated || whole.checker == Checker::default() {
+                    Finding::new(FindingKind::UnreadFile, &settings, why)
+                } else {
+                    let settled_by = "move them among its cases, or name a --checker";
+                    Decision::new(FindingKind::UnusedChecker, &settings, why, settled_by).into()
+                }
+            }
         },
         Err(error) if root.join(CONFIG_FILE).exists() && !request.may_lack_cases => return Err(error),
         // Naming its cases is the way to use a package that is not supported.
-        Err(error) => format!("it cannot be loaded: {error:#}"),
+        Err(error) => foreign::finding(&settings, &format!("it cannot be loaded ({error:#})"), folder, &request.flags),
     };
-    let message = format!("this problem's limits, checker and points do not apply, as {why}");
-    let settings = formats::settings_files(&root).into_iter().next().unwrap_or(root);
-    Ok(bare()?.with_finding(Finding::new(FindingKind::UnreadFile, &settings, message)))
+    Ok(bare()?.with_finding(finding))
 }
 
 /// `unpacked` is what the folder is a copy of, and the top of that copy.
@@ -111,7 +120,7 @@ pub fn load_folder(
     }
     draft.copy_of = unpacked.map(|(original, _)| original);
     if let Some(zip) = draft.zip().filter(|_| !formats::is_configured(root)) {
-        draft.findings.extend(unread::settings_around(zip));
+        draft.findings.extend(unread::settings_around(zip, &request.flags));
     }
     resolve(draft, &layers, &languages, request)
 }

@@ -10,6 +10,7 @@ mod data_files;
 mod discovery;
 mod enclosing;
 mod flag_table;
+mod foreign;
 mod formats;
 mod groups;
 mod kattis;
@@ -19,6 +20,7 @@ mod limits;
 mod listing;
 mod load;
 pub mod locate;
+mod missing_data;
 mod named_programs;
 mod naming;
 mod native;
@@ -31,10 +33,12 @@ mod request;
 mod resolve;
 mod selection;
 mod settings;
+pub mod several;
 mod submitted;
 #[cfg(test)]
 mod tests;
 mod unread;
+mod unused_programs;
 
 pub use assignment::{Coursework, load_coursework};
 pub use discovery::discover;

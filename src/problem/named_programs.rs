@@ -1,18 +1,15 @@
 //! Programs that lie beside the cases, and whose file names say what they are: `bfs_ac.cpp`, `check.cpp`.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::naming::{self, GENERIC_FOLDERS};
-use super::{checking, listing};
-use crate::files::{text, tree};
+use crate::files::tree;
 use crate::language::Languages;
-use crate::model::{Checker, Convention, Draft, Finding, FindingKind, Label, Source, Submission};
+use crate::model::{Label, Source, Submission};
 
 const SOURCE_FOLDERS: [&str; 7] = ["source", "sources", "src", "sol", "sols", "solution", "solutions"];
-const CHECKERS: [&str; 5] = ["chk", "check", "checker", "spj", "correttore"];
-const INTERACTORS: [&str; 2] = ["interactor", "manager"];
-const GRADERS: [&str; 3] = ["grader", "stub", "driver"];
+pub const CHECKERS: [&str; 5] = ["chk", "check", "checker", "spj", "correttore"];
+pub const INTERACTORS: [&str; 2] = ["interactor", "manager"];
 const OTHER_TOOLS: [&str; 4] = ["gen", "generator", "val", "validator"];
 
 fn is_among(path: &Path, names: &[&str]) -> bool {
@@ -20,7 +17,7 @@ fn is_among(path: &Path, names: &[&str]) -> bool {
 }
 
 /// Those in the folder and in its source folders. What cannot be read is reported when the cases are listed.
-fn programs(root: &Path, languages: &Languages) -> Vec<PathBuf> {
+pub fn programs(root: &Path, languages: &Languages) -> Vec<PathBuf> {
     let may_count = |name: &Path| languages.of_file(name).is_some() || is_among(name, &SOURCE_FOLDERS);
     let children = |folder: &Path| tree::children_named(folder, may_count).unwrap_or_default();
     let inner = |path: PathBuf| if is_among(&path, &SOURCE_FOLDERS) { children(&path) } else { vec![path] };
@@ -29,7 +26,7 @@ fn programs(root: &Path, languages: &Languages) -> Vec<PathBuf> {
 }
 
 /// `Bfs_WA2.cpp` has `bfs` and `wa`.
-fn words(path: &Path) -> Vec<String> {
+pub fn words(path: &Path) -> Vec<String> {
     let stem = tree::name_of(&path.with_extension("")).to_lowercase();
     let words = stem.split(['_', '-', '.', ' ']).map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
@@ -85,52 +82,4 @@ pub fn is_problem(folder: &Path, languages: &Languages) -> bool {
         |path: &PathBuf| path.is_dir() && (is_among(path, &GENERIC_FOLDERS) || is_among(path, &["in", "input"]));
     tree::children(folder).is_ok_and(|children| children.iter().any(|path| is_case_folder(path) || is_input(path)))
         && programs(folder, languages).iter().any(|path| label(path).is_some())
-}
-
-/// The key that would name this file, if it is named like a checker or an interactor, and is a source or a binary.
-fn key_for(path: &Path, languages: &Languages) -> Option<&'static str> {
-    if path.extension().is_some() && !languages.is_source_of_any(path) {
-        return None;
-    }
-    // sinol has `prog/abcchk.cpp` and `prog/abcsoc.cpp` for the problem `abc`.
-    let stem = || tree::name_of(&path.with_extension(""));
-    let is_sinols = |end| tree::folder_of(path).ends_with("prog") && stem().ends_with(end);
-    let kinds = [("interactor", &INTERACTORS[..], "soc"), ("checker", &CHECKERS, "chk")];
-    let (key, ..) = kinds.into_iter().find(|(_, names, end)| ends_in(path, names) || is_sinols(*end))?;
-    (path.extension().is_some() || path.is_file()).then_some(key)
-}
-
-/// Whether the file is named like the part of a program that a problem brings, and that calls the submission.
-pub fn is_grader(path: &Path, languages: &Languages) -> bool {
-    languages.is_source_of_any(path) && ends_in(path, &GRADERS)
-}
-
-/// For a problem that names no checker. One is used only if it lies at the top, alone, and its convention can be told.
-/// Others are named, also those among the `files` further down.
-pub fn adopt_checker(problem: &mut Draft, files: &[PathBuf], languages: &Languages) {
-    let above = listing::owner_of(&problem.root).map(|parent| programs(&parent, languages)).unwrap_or_default();
-    let mut found = programs(&problem.root, languages);
-    found.extend(above.iter().filter(|path| key_for(path, languages).is_some() && uses_testlib(path)).cloned());
-    found.retain(|path| key_for(path, languages).is_some());
-    let mut unused: BTreeSet<_> =
-        found.iter().chain(&above).chain(files).filter(|path| key_for(path, languages).is_some()).collect();
-    if let [only] = &found[..]
-        && text::read(only).is_ok_and(|code| code.contains("registerTestlibCmd"))
-    {
-        let message = "taken for the checker, as it is named like one and uses testlib; --checker names another";
-        problem.findings.push(Finding::new(FindingKind::Guess, only, message).into_note());
-        problem.checker = Checker::Programs(vec![checking::program(Source::at(only), Convention::Testlib)]);
-        unused.retain(|path| *path != only && key_for(path, languages) == Some("interactor"));
-    }
-    for (path, key) in unused.into_iter().filter_map(|path| Some((path, key_for(path, languages)?))) {
-        let message = format!(
-            "this program is not used; if it is the {key}, name it with --{key} or with {key} = \"...\" in \
-             problem.toml, and set the convention unless that is testlib"
-        );
-        problem.findings.push(Finding::new(FindingKind::IgnoredFiles, path, message));
-    }
-}
-
-fn uses_testlib(path: &Path) -> bool {
-    text::read(path).is_ok_and(|code| code.contains("testlib.h"))
 }

@@ -8,7 +8,9 @@ use log::info;
 
 use super::layers::{Layers, field};
 use super::request::Request;
-use super::{cases, data_files, groups, labelled, listing, named_programs, naming, recipes, submitted, unread};
+use super::{
+    cases, data_files, groups, labelled, listing, named_programs, naming, recipes, submitted, unread, unused_programs,
+};
 use crate::files::tree;
 use crate::language::Languages;
 use crate::model::{Case, Draft, Finding, Recipe};
@@ -42,10 +44,8 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
     // A case's own data decides nothing, whatever it is called.
     let own: HashSet<_> = draft.cases.iter().flat_map(|case| &case.files).map(|(_, path)| path).collect();
     files.retain(|file| !own.contains(file));
-    if layers.plain(field!(checker)).or(layers.plain(field!(interactor))).is_none() {
-        named_programs::adopt_checker(&mut draft, &files, languages);
-    }
-    let unread = unread::findings(&draft, &files, layers.path.exists(), languages);
+    unused_programs::examine(&mut draft, &files, layers, languages, request);
+    let unread = unread::findings(&draft, &files, layers, languages, request);
     draft.findings.extend(unread);
     // Among the files of other problems, labels may be theirs.
     if request.files.is_some() {

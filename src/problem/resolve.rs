@@ -11,7 +11,7 @@ use log::info;
 
 use super::layers::{Layers, field};
 use super::request::Request;
-use super::{building, checking, data_files, formats, groups, limits, programs, selection};
+use super::{building, checking, data_files, formats, groups, limits, missing_data, programs, selection};
 use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{
@@ -39,6 +39,11 @@ impl Problem {
     /// As it is without `--case`.
     pub fn whole(&self) -> &Draft {
         &self.whole
+    }
+
+    /// Whether some of its cases are left out.
+    pub fn is_partial(&self) -> bool {
+        self.cases.len() < self.whole.cases.len()
     }
 
     pub fn with_time_limit(&self, time: Duration) -> Self {
@@ -117,6 +122,8 @@ pub fn resolve(mut draft: Draft, layers: &Layers, languages: &Languages, request
     building::apply(&mut draft, layers, languages)?;
     draft.points = layers.last(field!(points), |&points, _| groups::points(points))?;
     data_files::apply(&mut draft, layers)?;
+    let decisions = missing_data::decisions(&draft, layers, languages);
+    draft.findings.extend(decisions.into_iter().map(Finding::from));
     draft.missing_answers = missing_answers(&draft);
     draft.sought_messages = sought_messages(&draft);
 

@@ -1,111 +1,122 @@
-//! Names the files that look as if they should decide something, and that no loader reads.
+//! The files that look as if they should decide something, and that no loader reads.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::settings::CONFIG_FILE;
-use super::{listing, named_programs, naming};
+use super::layers::Layers;
+use super::request::Request;
+use super::settings::{CONFIG_FILE, Settings};
+use super::{foreign, listing, naming, several};
 use crate::files::archive::Archive;
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Draft, Finding, FindingKind};
+use crate::model::{Case, Checker, Decision, Draft, Finding, FindingKind};
 
-/// Of CMS, Hydro, sinol, Luogu, DMOJ, Library Checker, UOJ and others.
-const SETTINGS: [&str; 16] = [
-    "task.json",
-    "config.toml",
-    "problem.ini",
-    "autograding.json",
-    "task.yaml",
-    "contest.yaml",
-    "config.yaml",
-    "config.yml",
-    "config.json",
-    "init.yml",
-    "info.toml",
-    "problem.json",
-    "problem.conf",
-    "problem.yaml",
-    "problem.yml",
-    "problem.xml",
-];
 /// These describe one problem, so they also count in the folder around a folder or zip of its cases.
 const OF_ONE_PROBLEM: [&str; 5] = ["task.yaml", "init.yml", "info.toml", "problem.json", "problem.conf"];
-const NOT_APPLIED: &str =
-    "not read, so its limits, checker and points do not apply; state them in problem.toml or as flags";
+const NOT_READ: &str = "not read";
 const MOST_ZIPS_OPENED: usize = 20;
 
 /// Such as `Problem.toml`, `problems.toml` and `problem.toml.txt`.
 fn is_like_ours(path: &Path) -> bool {
     let name = tree::name_of(path).to_lowercase();
     let name = name.trim_end_matches(".txt");
-    name.starts_with('p')
-        && name.ends_with('l')
-        && !SETTINGS.contains(&name)
-        && strsim::osa_distance(name, CONFIG_FILE) <= 1
+    name == "problem.toml.toml"
+        || (name.starts_with('p')
+            && !foreign::FILE_NAMES.contains(&name)
+            && strsim::osa_distance(name, CONFIG_FILE) <= 1)
 }
 
 pub fn is_settings(path: &Path) -> bool {
-    SETTINGS.contains(&&*tree::name_of(path).to_lowercase()) || is_like_ours(path)
+    foreign::FILE_NAMES.contains(&&*tree::name_of(path).to_lowercase()) || is_like_ours(path)
 }
 
-/// `files` are those that the cases were sought among. Whoever wrote a `problem.toml` has seen the rest, so for a
-/// problem that `is_configured` most findings are only notes.
-pub fn findings(problem: &Draft, files: &[PathBuf], is_configured: bool, languages: &Languages) -> Vec<Finding> {
-    let (root, owner) = (&problem.root, listing::owner_of(&problem.root).filter(|_| !is_configured));
+/// `files` are those that the cases were sought among. Whoever wrote a `problem.toml` has seen the rest, so it settles
+/// other settings, zips and the folders' meaning.
+pub fn findings(
+    problem: &Draft,
+    files: &[PathBuf],
+    layers: &Layers,
+    languages: &Languages,
+    request: &Request,
+) -> Vec<Finding> {
+    let (root, is_configured) = (&problem.root, layers.path.exists());
+    let owner = listing::owner_of(root).filter(|_| !is_configured);
     let tops = [root].into_iter().chain(&owner);
     let near: Vec<_> = tops.flat_map(|top| tree::children_named(top, is_settings).unwrap_or_default()).collect();
-    let case_folders: BTreeSet<_> = problem.cases.iter().map(|case| tree::folder_of(&case.input)).collect();
-    let above_cases: HashSet<_> = case_folders.iter().flat_map(|folder| folder.ancestors()).collect();
+    let above_cases: HashSet<_> = problem.cases.iter().flat_map(|case| case.input.ancestors().skip(1)).collect();
     let governs_cases = |path: &&PathBuf| problem.cases.is_empty() || above_cases.contains(tree::folder_of(path));
     let settings: BTreeSet<_> = files.iter().filter(|path| is_settings(path)).filter(governs_cases).collect();
 
-    let mut findings = Vec::new();
-    let mut name = |path: &Path, message: &str| findings.push(Finding::new(FindingKind::UnreadFile, path, message));
-    for path in settings.iter().copied().chain(near.iter().filter(|path| !settings.contains(path))) {
-        if !is_like_ours(path) {
-            name(path, NOT_APPLIED);
-        } else if !path.ends_with(CONFIG_FILE) {
-            name(path, "not read; to make it count, name it problem.toml");
-        } else if *path != root.join(CONFIG_FILE) {
-            name(path, "not read; to make it count, give its own folder as the problem");
-        }
-    }
-    for path in files.iter().filter(|path| named_programs::is_grader(path, languages)) {
-        name(path, "not used: submissions are built without it, unless `provide` names it");
-    }
-    let mut findings: Vec<_> =
-        findings.into_iter().map(|own| if is_configured { own.into_note() } else { own }).collect();
-    findings.extend(command_lines(files));
+    let unread = settings.iter().copied().chain(near.iter().filter(|path| !settings.contains(path)));
+    let about = |path: &PathBuf| match is_like_ours(path) {
+        // The settings of a problem around the folder have been tried already.
+        true if path.ends_with(CONFIG_FILE) && !path.starts_with(root) => None,
+        _ if *path == layers.path => None,
+        _ if is_configured => Some(Finding::new(FindingKind::UnreadFile, path, NOT_READ).into_note()),
+        true => Some(misplaced(path, problem)),
+        false => Some(foreign::finding(path, NOT_READ, root, &request.flags)),
+    };
+    let mut findings: Vec<_> = unread.filter_map(about).collect();
     let zips = files.iter().filter(|path| tree::has_extension(path, "zip")).take(MOST_ZIPS_OPENED);
-    findings.extend(zips.filter_map(|zip| packed_cases(zip, problem)));
+    findings.extend(zips.filter_map(|zip| packed_cases(zip, problem, is_configured, languages)));
+    if layers.file.run.is_none() && request.flags.run.is_none() {
+        let files = files.iter().map(PathBuf::as_path).collect();
+        findings.extend(problem.cases.iter().find_map(|case| command_line(case, &files)).map(Finding::from));
+    }
     if !is_configured {
-        findings.extend(several_problems(root, &case_folders, &settings));
+        // Whoever gives `--case` has said which of the cases are meant.
+        if request.selection.is_empty() {
+            let are_compared = request.flags.checker.is_none()
+                && request.flags.interactor.is_none()
+                && problem.checker == Checker::default();
+            findings.extend(several::in_folder(problem, &settings, are_compared).map(Finding::from));
+        }
         findings.extend(answers_apart(problem));
-        findings.extend(if owner.is_none() { settings_around(root) } else { Vec::new() });
+        findings.extend(if owner.is_none() { settings_around(root, &request.flags) } else { Vec::new() });
     }
     findings
 }
 
-/// Some courses keep a whole command line for each case, in `X.run` or `X.cmd`.
-fn command_lines(files: &[PathBuf]) -> Option<Finding> {
-    let is_line = |path: &&PathBuf| {
-        ["run", "cmd"].iter().any(|own| tree::has_extension(path, own))
-            && ["out", "rc", "in"].iter().any(|own| path.with_extension(own).exists())
-            && !path.with_extension("args").exists()
+/// Our own settings under a near name, or in a folder below the one that was given.
+fn misplaced(path: &Path, problem: &Draft) -> Finding {
+    let is_blank = text::read(path).is_ok_and(|source| source.trim().is_empty());
+    if is_blank && problem.cases.iter().all(|case| case.input.starts_with(tree::folder_of(path))) {
+        return Finding::new(FindingKind::UnreadFile, path, NOT_READ).into_note();
+    }
+    let settled_by = match path.ends_with(CONFIG_FILE) {
+        true => "give its own folder as the problem or, in an assignment, give every problem such a file",
+        false => "name it problem.toml",
     };
-    let message = "not read, nor are others like it; a case's arguments go in X.args, and its input in X.in";
-    Some(Finding::new(FindingKind::UnreadFile, files.iter().find(is_line)?, message))
+    Decision::new(FindingKind::UnreadSettings, path, NOT_READ, settled_by).into()
+}
+
+/// Some courses keep a whole command line for each case, in `X.run` or `X.cmd`.
+fn command_line(case: &Case, files: &HashSet<&Path>) -> Option<Decision> {
+    let path =
+        ["run", "cmd"].map(|extension| case.companion(extension)).into_iter().find(|path| files.contains(&**path))?;
+    let line = text::read(&path).ok().filter(|_| !case.companion("args").exists())?;
+    let why = "not read, nor are others like it, so programs would not get this command line";
+    let settled_by = "put each case's arguments in X.args, which may be empty, and its input in X.in";
+    has_arguments(&line, &tree::name_of(&case.input))
+        .then(|| Decision::new(FindingKind::UnreadCommandLine, &path, why, settled_by))
+}
+
+/// Whether a command line does more than start the program on the case's `input`.
+fn has_arguments(line: &str, input: &str) -> bool {
+    let spaced = line.replace('<', " < ");
+    match spaced.split_whitespace().collect::<Vec<_>>()[..] {
+        [] => false,
+        [program] => !program.starts_with("./"),
+        [_, "<", path] => !Path::new(path).ends_with(input),
+        _ => true,
+    }
 }
 
 /// Another judge's settings beside a folder or a zip of cases.
-pub fn settings_around(cases: &Path) -> Vec<Finding> {
+pub fn settings_around(cases: &Path, flags: &Settings) -> Vec<Finding> {
     let paths = OF_ONE_PROBLEM.map(|name| listing::above(cases).join(name));
-    paths
-        .iter()
-        .filter(|path| path.is_file())
-        .map(|path| Finding::new(FindingKind::UnreadFile, path, NOT_APPLIED))
-        .collect()
+    paths.iter().filter(|path| path.is_file()).map(|path| foreign::finding(path, NOT_READ, cases, flags)).collect()
 }
 
 /// The `out` beside an `in` that was given as the problem.
@@ -117,37 +128,35 @@ fn answers_apart(problem: &Draft) -> Option<Finding> {
     problem.cases.iter().all(|case| !case.has_answer).then(|| Finding::new(FindingKind::UnreadFile, &answers, message))
 }
 
-/// Unless they have been unpacked too.
-fn packed_cases(zip: &Path, problem: &Draft) -> Option<Finding> {
+/// A zip of cases that have not been unpacked. One with a program in it is more likely somebody's work.
+fn packed_cases(zip: &Path, problem: &Draft, is_configured: bool, languages: &Languages) -> Option<Finding> {
     let entries = Archive::open(zip).and_then(|archive| archive.entries()).ok()?;
     let name_and_size = |input: &Path| Some((tree::name_of(input), input.metadata().ok()?.len()));
     let known: HashSet<_> = problem.cases.iter().filter_map(|case| name_and_size(&case.input)).collect();
     let inputs = entries.iter().filter(|entry| !entry.is_folder && naming::is_surely_input(&entry.parts.join("/")));
     let count = inputs
-        .filter(|own| own.parts.last().is_some_and(|name| !known.contains(&(name.clone(), own.stated_size))))
+        .filter(|entry| entry.parts.last().is_some_and(|name| !known.contains(&(name.clone(), entry.stated_size))))
         .count();
-    let message =
-        format!("not read, though it holds {}; unpack it, or give it as the problem", text::counted(count, "input"));
-    (count > 0).then(|| Finding::new(FindingKind::UnreadFile, zip, message))
+    let why = format!("not read, though it holds {}", text::counted(count, "input"));
+    let settled_by = "unpack it, give it as the problem, or move it away";
+    let has_program = entries.iter().any(|entry| languages.is_source_of_any(entry.parts.join("/").as_ref()));
+    (count > 0).then(|| match is_configured || has_program {
+        true => Finding::new(FindingKind::UnreadFile, zip, format!("{why}; {settled_by}")),
+        false => Decision::new(FindingKind::UnreadCases, zip, why, settled_by).into(),
+    })
 }
 
-/// A folder is a problem of its own if it has settings or a folder such as `tests`, or if a capital letter names it.
-fn several_problems(root: &Path, case_folders: &BTreeSet<&Path>, settings: &BTreeSet<&PathBuf>) -> Option<Finding> {
-    let configured: HashSet<_> = settings.iter().map(|path| tree::folder_of(path)).collect();
-    let is_letter = |folder: &Path| matches!(tree::name_of(folder).as_bytes(), [b'A'..=b'Z']);
-    let problem_of = |folder: &&Path| {
-        let below: Vec<_> = folder.ancestors().take_while(|above| *above != root).map(PathBuf::from).collect();
-        let is_problem = |(index, own): &(usize, &PathBuf)| {
-            configured.contains(own.as_path())
-                || is_letter(own)
-                || (*index > 0 && listing::is_generic(&below[index - 1]))
-        };
-        below.iter().enumerate().rev().find(is_problem).map(|(_, own)| own.clone())
-    };
-    let problems: BTreeSet<_> = case_folders.iter().filter_map(problem_of).collect();
-    let names = text::listed(problems.iter().map(|own| own.strip_prefix(root).unwrap_or(own).display()), 4);
-    let message = format!(
-        "this seems to hold several problems ({names}), whose cases are judged as one; give one of them, or give each a problem.toml to make an assignment"
-    );
-    (problems.len() > 1).then(|| Finding::new(FindingKind::Guess, root, message))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_line_matters_only_if_it_adds_something() {
+        for line in ["", "./p\n", "./p < tests/1.in", "./p <1.in"] {
+            assert!(!has_arguments(line, "1.in"), "{line}");
+        }
+        for line in ["./p word", "-v", "./p < other.txt", "cat 1.in | ./p", "./p -n < 1.in"] {
+            assert!(has_arguments(line, "1.in"), "{line}");
+        }
+    }
 }

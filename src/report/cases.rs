@@ -30,6 +30,12 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
             write_rows(submission, layout, out)?;
             write_failures(problem, submission, layout, out)?;
         }
+        if submission.withheld.is_some()
+            && !submission.cases.is_empty()
+            && !submission.is_explained_by(&problem.findings)
+        {
+            writeln!(out, "{}\n", style::wrap(&printable(&submission.message), layout.columns, "  "))?;
+        }
         if findings::write(&problem.findings, layout, out)? {
             writeln!(out)?;
         }
@@ -140,10 +146,13 @@ fn write_failures(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     if submission.cases.is_empty() {
-        return writeln!(out, "{}\n", printable(&submission.message));
+        let as_judged = submission.withheld.as_ref().filter(|_| submission.is_explained_by(&problem.findings));
+        return writeln!(out, "{}\n", printable(as_judged.map_or(&submission.message, |withheld| &withheld.message)));
     }
-    let has_something =
-        |result: &CaseResult| !matches!(result.verdict, Verdict::Ac | Verdict::Skip) || result.detail.is_some();
+    let has_something = |result: &CaseResult| {
+        !matches!(result.verdict, Verdict::Ac | Verdict::Skip)
+            || result.detail.as_ref().is_some_and(|detail| detail.stderr.is_some() || detail.transcript.is_some())
+    };
     let (mut unanswered, mut others): (Vec<_>, Vec<_>) = problem
         .cases
         .iter()

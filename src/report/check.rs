@@ -55,7 +55,10 @@ fn write_faults(
     layout: Layout,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    for submission in submissions.iter().filter(|submission| submission.verdict == Verdict::Je) {
+    for submission in submissions
+        .iter()
+        .filter(|submission| submission.verdict == Verdict::Je && !submission.is_explained_by(findings))
+    {
         let fault = format!("{}: {}", style::one_line(&submission.path), submission.message);
         writeln!(out, "{} {}", paint(style::of_verdict(Verdict::Je), "JE"), style::wrap(&fault, layout.columns, "  "))?;
     }

@@ -78,7 +78,9 @@ pub fn write_faults(report: &Report, layout: Layout, out: &mut dyn Write) -> io:
         for (student, submission) in problem.submissions.iter().enumerate() {
             let is_open =
                 submission.verdict == Verdict::Je && submission.score.or(report.standing(student).score).is_none();
-            if is_open || (layout.verbosity == Verbosity::Verbose && submission.verdict.is_failure()) {
+            if (is_open && !submission.is_explained_by(&problem.findings))
+                || (layout.verbosity == Verbosity::Verbose && submission.verdict.is_failure())
+            {
                 names.entry(&submission.message).or_default().push(submission.shown_name());
             }
         }

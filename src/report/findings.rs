@@ -9,12 +9,6 @@ use crate::model::{Finding, FindingKind, ProblemReport, Severity};
 
 const MOST_OF_A_KIND: usize = 20;
 
-/// `cases/7.in, line 3: ...` where the message names a line, else `cases/7.in: ...`.
-pub fn sentence(finding: &Finding) -> String {
-    let joint = if finding.line.is_some() { ", " } else { ": " };
-    format!("{}{joint}{}", style::one_line(&finding.path), finding.message)
-}
-
 /// Returns whether it wrote anything.
 pub fn write(findings: &[Finding], layout: Layout, out: &mut dyn Write) -> io::Result<bool> {
     let wanted = |finding: &&Finding| layout.verbosity > Verbosity::Quiet || finding.severity == Severity::Error;
@@ -33,7 +27,7 @@ pub fn write(findings: &[Finding], layout: Layout, out: &mut dyn Write) -> io::R
                 Severity::Note if kind == FindingKind::Written => (GOOD, "wrote".into()),
                 Severity::Note => (FAINT, format!("note[{}]", kind.name())),
             };
-            writeln!(out, "{} {}", paint(colour, &lead), style::wrap(&sentence(finding), usize::MAX, "  "))?;
+            writeln!(out, "{} {}", paint(colour, &lead), style::wrap(&finding.sentence(), usize::MAX, "  "))?;
         }
         if let more @ 1.. = alike.count() {
             writeln!(out, "{}", paint(FAINT, &format!("... and {more} more; -v lists them all")))?;

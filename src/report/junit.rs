@@ -6,9 +6,8 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestSuite};
 
 use super::failure::{self, Reader};
-use super::findings;
 use crate::files::text::printable;
-use crate::model::{Command, ProblemReport, Report, Severity, SubmissionReport, Verdict};
+use crate::model::{Command, Finding, ProblemReport, Report, Severity, SubmissionReport, Verdict};
 
 const COLUMNS: usize = 100;
 const MOST_FAILURES_EXPLAINED: usize = 3;
@@ -33,7 +32,7 @@ fn by_case(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result
     let name = format!("{}/{}", problem.name, submission.name);
     let mut suite = TestSuite::new(printable(&name));
     suite.add_properties(submission.entry.iter().map(|entry| Property::new("entry", printable(entry))));
-    if submission.cases.is_empty() {
+    if submission.cases.is_empty() || submission.withheld.is_some() {
         suite.add_test_case(test(
             &name,
             &submission.name,
@@ -42,7 +41,8 @@ fn by_case(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result
             &submission.message,
         ));
     }
-    for (case, result) in problem.cases.iter().zip(&submission.cases) {
+    // A failure that is in doubt must not reach CI as the program's.
+    for (case, result) in problem.cases.iter().zip(&submission.cases).filter(|_| submission.withheld.is_none()) {
         let mut description = Vec::new();
         if result.verdict.is_failure() {
             super::without_colour(&mut description, |out| {
@@ -71,7 +71,7 @@ fn about_problem(report: &Report, problem: &ProblemReport) -> io::Result<TestSui
     for finding in failing.clone() {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         // Many viewers show only the body.
-        let sentence = findings::sentence(finding);
+        let sentence = finding.sentence();
         let culprit = problem.submissions.iter().find(|submission| submission.path == finding.path);
         let body = format!(
             "{sentence}\n\n{}",
@@ -101,7 +101,7 @@ fn about_problem(report: &Report, problem: &ProblemReport) -> io::Result<TestSui
         suite.add_test_case(test);
     }
     let warnings: Vec<_> =
-        problem.findings.iter().filter(|f| f.severity == Severity::Warning).map(findings::sentence).collect();
+        problem.findings.iter().filter(|f| f.severity == Severity::Warning).map(Finding::sentence).collect();
     if !warnings.is_empty() {
         suite.set_system_err(printable(&warnings.join("\n")));
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::failure::{self, Reader};
-use super::{assignment, cases, check, class, findings, grades, style};
+use super::{assignment, cases, check, class, grades, style};
 use crate::files::text::{counted, shorten};
 use crate::model::{AssignmentReport, Command, ProblemReport, Report, Standing, SubmissionReport, Verdict};
 
@@ -85,11 +85,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             _ => write_submissions(report.command, problem, out)?,
         }
         let rows = problem.findings.iter().map(|finding| {
-            vec![
-                format!("{:?}", finding.severity).to_lowercase(),
-                finding.kind.name(),
-                text(&findings::sentence(finding)),
-            ]
+            vec![format!("{:?}", finding.severity).to_lowercase(), finding.kind.name(), text(&finding.sentence())]
         });
         table(out, &["Severity", "Kind", "Finding"], rows)?;
     }

@@ -43,7 +43,7 @@ fn columns(header: &Row) -> Columns {
 }
 
 fn header(rows: &[Row]) -> Option<(usize, usize)> {
-    sheet::header(rows, |row| Some(columns(row).iter().flatten().count()))
+    sheet::header(rows, |index| Some(columns(&rows[index]).iter().flatten().count()))
 }
 
 impl Adjustments {

@@ -11,8 +11,9 @@ use crate::model::Person;
 const MAX_WORDS_TURNED: usize = 8;
 /// Of the people whom one name or id fits, so many are told apart.
 const MAX_NAMESAKES: usize = 100;
-/// Moodle's worksheet has this before each id.
-pub const PARTICIPANT: &str = "Participant ";
+/// Students put these in the names of their files, with or without a number.
+const COURSE_WORDS: &str = "lab hw homework assignment assign project proj pa ps pset ex exercise week task problem \
+                            prob quiz exam midterm final test practice part step 과제 실습";
 
 /// Letters and digits only, without case or accents, as Canvas writes names.
 pub fn key(text: &str) -> String {
@@ -23,11 +24,23 @@ pub fn key(text: &str) -> String {
 fn id_key(id: &str) -> String {
     let id = id.split('@').next().unwrap_or(id);
     let id = [".0", ".00", ",0", ",00"].iter().find_map(|end| id.strip_suffix(end)).unwrap_or(id);
-    key(id.strip_prefix(PARTICIPANT).unwrap_or(id)).trim_start_matches('0').to_owned()
+    key(id).trim_start_matches('0').to_owned()
 }
 
 pub fn words(name: &str) -> Vec<&str> {
     name.split([' ', ',', '_', '-']).filter(|word| !word.is_empty()).collect()
+}
+
+/// Whether a cell is one of these space-separated keys.
+pub fn is_among(cell: &str, keys: &str) -> bool {
+    let cell = key(cell);
+    keys.split(' ').any(|word| if word.is_ascii() { word == cell } else { key(word) == cell })
+}
+
+/// Such as `lab` and `HW3`.
+pub fn is_course_word(word: &str) -> bool {
+    let word = word.trim_end_matches(|last: char| last.is_ascii_digit()).to_lowercase();
+    COURSE_WORDS.split(' ').any(|known| known == word)
 }
 
 /// Whether `given` has a word of `name` in it, as it still would after a marriage or with a nickname.
@@ -46,8 +59,16 @@ pub fn first_found(lists: impl IntoIterator<Item = Vec<usize>>) -> Vec<usize> {
     lists.into_iter().find(|people| !people.is_empty()).unwrap_or_default()
 }
 
+/// Everybody on the lists, sorted and each once.
+pub fn joined(lists: impl IntoIterator<Item = Vec<usize>>) -> Vec<usize> {
+    let mut people: Vec<_> = lists.into_iter().flatten().collect();
+    people.sort_unstable();
+    people.dedup();
+    people
+}
+
 /// People by key, in their order.
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Index(HashMap<String, Vec<usize>>);
 
 impl Index {
@@ -67,9 +88,13 @@ impl Index {
 }
 
 /// Each list that it gives holds places among its people, in order.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Directory {
     names: Index,
+    /// Each word of a name by itself.
+    name_words: Index,
+    /// For each person, whether they have an id.
+    has_id: Vec<bool>,
     /// With the family name at the other end.
     turned_names: Index,
     first_ids: Index,
@@ -85,11 +110,13 @@ impl Directory {
             for name in [name].into_iter().chain(person.roster_name.as_deref().filter(|own| *own != name)) {
                 directory.names.add(key(name), index);
                 let mut words = words(name);
+                words.iter().for_each(|word| directory.name_words.add(key(word), index));
                 for _ in 1..if words.len() > MAX_WORDS_TURNED { 0 } else { words.len() } {
                     words.rotate_left(1);
                     directory.turned_names.add(key(&words.concat()), index);
                 }
             }
+            directory.has_id.push(person.id.is_some());
             person.id.iter().for_each(|id| directory.first_ids.add(id_key(id), index));
             person.ids().for_each(|id| directory.ids.add(id_key(id), index));
             for team in person.team.iter().map(|team| key(team)).filter(|team| !team.is_empty()) {
@@ -104,43 +131,37 @@ impl Directory {
         first_found([self.names.find(&name), self.turned_names.find(&name)])
     }
 
+    /// For a file's name, of which nobody knows at which end it has the family name.
+    pub fn by_name_in_any_order(&self, name: &str) -> Vec<usize> {
+        joined([self.names.find(&key(name)), self.turned_names.find(&key(name))])
+    }
+
+    pub fn by_word_of_name(&self, word: &str) -> Vec<usize> {
+        self.name_words.find(&key(word))
+    }
+
     pub fn by_first_id(&self, id: &str) -> Vec<usize> {
         self.first_ids.find(&id_key(id))
     }
 
     pub fn by_ids<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Vec<usize> {
-        let mut people: Vec<_> = ids.into_iter().flat_map(|id| self.ids.find(&id_key(id))).collect();
-        people.sort_unstable();
-        people.dedup();
-        people
+        joined(ids.into_iter().map(|id| self.ids.find(&id_key(id))))
     }
 
     pub fn by_team(&self, team: &str) -> Vec<usize> {
         self.teams.get(&key(team)).cloned().unwrap_or_default()
     }
-}
 
-/// Finds among one report's rows those of a person who is known from elsewhere.
-pub struct Namesakes<'a> {
-    rows: Vec<(&'a str, &'a Person)>,
-    directory: Directory,
-}
-
-impl<'a> Namesakes<'a> {
-    pub fn new(rows: impl IntoIterator<Item = (&'a str, &'a Person)>) -> Self {
-        let rows: Vec<_> = rows.into_iter().collect();
-        Self { directory: Directory::new(rows.iter().copied()), rows }
-    }
-
-    /// A name must agree, as two lists may number people differently. So must an id, where both have one.
-    pub fn find(&self, name: &str, person: &Person) -> Vec<usize> {
+    /// Finds a person who is known from another list. A name must agree, as two lists may number people differently.
+    /// So must an id, where both have one.
+    pub fn by_person(&self, name: &str, person: &Person) -> Vec<usize> {
         let names = person.roster_name.as_deref().into_iter().chain([name]);
-        let by_name = first_found(names.map(|name| self.directory.by_name(name)));
-        let by_first_id = person.id.as_ref().map(|id| self.directory.by_first_id(id)).unwrap_or_default();
-        let lacks_id = |&row: &usize| person.id.is_none() || self.rows[row].1.id.is_none();
+        let by_name = first_found(names.map(|name| self.by_name(name)));
+        let by_first_id = person.id.as_ref().map(|id| self.by_first_id(id)).unwrap_or_default();
+        let lacks_id = |&other: &usize| person.id.is_none() || !self.has_id[other];
         first_found([
             among(&by_name, &by_first_id),
-            among(&by_name, &self.directory.by_ids(person.ids())),
+            among(&by_name, &self.by_ids(person.ids())),
             by_name.iter().copied().filter(lacks_id).collect(),
         ])
     }

@@ -1,27 +1,37 @@
 //! The rows of a class: one for each piece of work and member of its team, and one for each student who is absent.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
-use super::authors::{Authors, Claim, Matcher};
+use log::info;
+
 use super::file::{Roster, Student};
+use super::matching::{Claim, Match, Matcher, Origin};
+use super::moodle::{Lateness, Progress};
 use crate::files::text::listed_names;
-use crate::model::{ClassLayout, Person};
+use crate::model::{Decision, Finding, FindingKind, Person};
 
+const BY_HAND: &str = "or give this student a score with --adjust";
+
+#[derive(Default)]
 pub struct Seat {
-    /// The place of its work among the claims. An absent student has none.
+    /// The place of its work among the claims. An absent student has none, unless an earlier report gave them a row.
     pub claim: Option<usize>,
+    /// Its place on the roster, if it is surely that student's.
+    pub student: Option<usize>,
     /// No other seat has it.
     pub name: String,
     pub person: Person,
     /// The roster says that the work was late.
     pub late: bool,
+    pub decisions: Vec<Decision>,
 }
 
-/// In natural order.
-pub fn seats(roster: Option<&Roster>, claims: &[Claim], warnings: &mut Vec<String>) -> Vec<Seat> {
+/// In natural order. What was ignored gets no seat.
+pub fn seats(roster: Option<&Roster>, claims: &[Claim], findings: &mut Vec<Finding>) -> Vec<Seat> {
     let mut seats = match roster {
-        Some(roster) => by_roster(roster, claims, warnings),
-        None => claims.iter().enumerate().map(|(index, claim)| unlisted(index, claim)).collect(),
+        Some(roster) => Seating::of(roster, claims, findings).finish(),
+        None => claims.iter().enumerate().filter_map(|(index, claim)| unlisted(index, claim)).collect(),
     };
     name_uniquely(&mut seats, claims);
     mark_roster_names(&mut seats);
@@ -29,99 +39,174 @@ pub fn seats(roster: Option<&Roster>, claims: &[Claim], warnings: &mut Vec<Strin
     seats
 }
 
-fn unlisted(index: usize, claim: &Claim) -> Seat {
-    let person = Person { id: claim.id.map(str::to_owned), ..Person::default() };
-    Seat { claim: Some(index), name: claim.name.to_owned(), person, late: false }
+fn unlisted(index: usize, claim: &Claim) -> Option<Seat> {
+    let person = match claim.origin {
+        Origin::Ignored => return None,
+        Origin::Listed(person) => Person { marked_name: None, ..person.clone() },
+        Origin::Work | Origin::Sample => Person { id: claim.id.map(str::to_owned), ..Person::default() },
+    };
+    Some(Seat { claim: Some(index), name: claim.name.to_owned(), person, ..Seat::default() })
 }
 
-fn seat(student: &Student, claim: Option<usize>, name: &str, team: Option<&str>) -> Seat {
-    let person = Person { team: team.map(str::to_owned), ..student.person.clone() };
-    Seat { claim, name: name.to_owned(), person, late: student.late && claim.is_some() }
+fn decision(question: FindingKind, why: impl Into<String>, settled_by: impl Into<String>) -> Decision {
+    Decision::new(question, Path::new(""), why, settled_by)
 }
 
-fn by_roster(roster: &Roster, claims: &[Claim], warnings: &mut Vec<String>) -> Vec<Seat> {
-    let (students, matcher) = (&roster.students, Matcher::new(roster, claims));
-    let (labelled, work): (Vec<_>, Vec<_>) = claims.iter().enumerate().partition(|(_, claim)| claim.is_labelled);
-    let mut seats: Vec<_> = labelled.into_iter().map(|(index, claim)| unlisted(index, claim)).collect();
-    let mut matches: Vec<_> = work.into_iter().map(|(index, claim)| (index, claim, matcher.authors(claim))).collect();
-    matches.sort_by_key(|(_, _, authors)| if let Authors::OneOf(people) = authors { people.len() } else { 1 });
-    let mut attendance = Attendance::of(students.len());
-    let mut has_unlisted_team = false;
-    for (index, claim, authors) in matches {
-        let name = claim.name;
-        let (people, mut team) = match authors {
-            Authors::Team(members) => (members, Some(name)),
-            Authors::OneOf(people) => match attendance.choose(&people) {
-                Some(only) => (vec![only], None),
-                None => {
-                    warnings.push(format!("{name} fits {} people on the roster; check who handed it in", people.len()));
-                    (Vec::new(), None)
-                }
-            },
-            Authors::Unknown(near) => {
-                warnings.push(format!("{name} is not on the roster, but was graded"));
-                near.into_iter().for_each(|own| attendance.is_doubtful[own] = true);
-                (Vec::new(), None)
-            }
-        };
-        seats.extend(people.is_empty().then(|| unlisted(index, claim)));
-        for own in people {
-            let person = &students[own].name;
-            let row = if team.is_some() { person } else { name };
-            if std::mem::replace(&mut attendance.is_present[own], true) {
-                warnings.push(format!("{name} is a further submission for {person} on the roster, and was graded"));
-            }
-            if team.is_none() && claim.id.is_some() && !matcher.is_like(claim, own) {
-                warnings.push(format!("{name} is taken for {person} on the roster by its id alone"));
-                // Canvas names a group's files after the group, with the id of one member.
-                if roster.platform == Some(ClassLayout::Canvas) {
-                    (team, has_unlisted_team) = (Some(name), true);
-                }
-            }
-            seats.push(seat(&students[own], Some(index), row, team));
+/// The seats of the work, and what casts doubt on the students who are left.
+struct Seating<'a> {
+    students: &'a [Student],
+    seats: Vec<Seat>,
+    /// By student: the claim and the name of their row in an earlier report, if it was that of an absence.
+    earlier_absences: HashMap<usize, (usize, &'a str)>,
+    /// The paths of the work that is nobody's for sure.
+    unmatched: Vec<&'a str>,
+    /// By student: the paths of that work which may well be theirs.
+    suspected: HashMap<usize, Vec<&'a str>>,
+    /// By student: the paths of files with their name that were not graded.
+    ignored: HashMap<usize, Vec<&'a str>>,
+    unlisted_teams: Vec<&'a str>,
+}
+
+impl<'a> Seating<'a> {
+    fn of(roster: &'a Roster, claims: &'a [Claim], findings: &mut Vec<Finding>) -> Self {
+        let (seats, earlier_absences, unmatched, suspected, ignored, unlisted_teams) = Default::default();
+        let mut seating =
+            Self { students: &roster.students, seats, earlier_absences, unmatched, suspected, ignored, unlisted_teams };
+        let matcher = Matcher::new(roster, claims);
+        for (index, claim) in claims.iter().enumerate() {
+            findings.extend(seating.add(index, claim, matcher.find(claim)));
         }
-    }
-    let absent: Vec<_> = (0..students.len()).filter(|&own| !attendance.is_present[own]).collect();
-    if has_unlisted_team && !absent.is_empty() {
-        let names = listed_names(&absent.iter().map(|&own| &*students[own].name).collect::<Vec<_>>(), 3);
-        warnings.push(format!("files may be named after groups, which the roster lacks, so {names} may be members"));
-    }
-    for own in absent {
-        let mut seat = seat(&students[own], None, &students[own].name, None);
-        if has_unlisted_team || attendance.is_doubtful[own] {
-            seat.person.roster_name = None;
-        }
-        seats.push(seat);
-    }
-    seats
-}
-
-/// For each student on the roster.
-struct Attendance {
-    /// They need no row as absent.
-    is_present: Vec<bool>,
-    /// Some work may be theirs.
-    is_doubtful: Vec<bool>,
-}
-
-impl Attendance {
-    fn of(students: usize) -> Self {
-        Self { is_present: vec![false; students], is_doubtful: vec![false; students] }
+        seating
     }
 
-    /// The author of work that fits these people, if the others have handed in their own. Else one is not absent.
-    fn choose(&mut self, people: &[usize]) -> Option<usize> {
-        let open: Vec<_> =
-            people.iter().copied().filter(|&own| !self.is_present[own] || self.is_doubtful[own]).collect();
-        match (people, &open[..]) {
-            (&[only], _) => return Some(only),
-            (_, &[only]) if !self.is_doubtful[only] => return Some(only),
-            _ => open.iter().for_each(|&own| self.is_doubtful[own] = true),
-        }
-        if let Some(&first) = open.iter().find(|&&own| !self.is_present[own]) {
-            self.is_present[first] = true;
+    fn add(&mut self, index: usize, claim: &'a Claim, found: Match) -> Option<Finding> {
+        let Claim { name, path, origin, .. } = *claim;
+        match (origin, found) {
+            (Origin::Ignored, Match::Student(student, _) | Match::MemberOfUnlistedTeam(student)) => {
+                self.ignored.entry(student).or_default().push(path);
+            }
+            (Origin::Ignored, Match::Team(people) | Match::Unsure(people)) => {
+                people.into_iter().for_each(|student| self.ignored.entry(student).or_default().push(path));
+            }
+            (Origin::Listed(_), Match::Student(student, _)) if path.is_empty() => {
+                self.earlier_absences.insert(student, (index, name));
+            }
+            (_, Match::Student(student, evidence)) => {
+                info!("{path}: the work of {} on the roster, by {}", self.students[student].name, evidence.words());
+                let team = if let Origin::Listed(person) = origin { person.team.as_deref() } else { None };
+                self.add_work(index, student, name, team);
+            }
+            (_, Match::Team(members)) => {
+                members
+                    .into_iter()
+                    .for_each(|member| self.add_work(index, member, &self.students[member].name, Some(name)));
+            }
+            (_, Match::MemberOfUnlistedTeam(member)) => {
+                self.add_work(index, member, name, Some(name));
+                self.unlisted_teams.push(name);
+                let message =
+                    format!("{name} is taken for a group with {} in it, by the id", self.students[member].name);
+                return Some(Finding::new(FindingKind::Guess, path.as_ref(), message));
+            }
+            (_, Match::Unsure(people)) => {
+                self.seats.extend(unlisted(index, claim));
+                self.unmatched.push(path);
+                people.iter().for_each(|&student| self.suspected.entry(student).or_default().push(path));
+                let message = match &people.iter().map(|&student| &*self.students[student].name).collect::<Vec<_>>()[..]
+                {
+                    [] => format!("{name} is not on the roster, but was graded"),
+                    names => {
+                        format!("{name} may be {} on the roster, and was graded as nobody's", listed_names(names, 3))
+                    }
+                };
+                return Some(Finding::new(FindingKind::NotOnRoster, path.as_ref(), message));
+            }
+            (_, Match::Nobody) => self.seats.extend(unlisted(index, claim)),
         }
         None
+    }
+
+    fn add_work(&mut self, claim: usize, student: usize, name: &str, team: Option<&str>) {
+        let Student { person, status, .. } = &self.students[student];
+        let mut decisions = Vec::new();
+        if status.work == Progress::Draft {
+            let settled_by = format!("submit it in Moodle and download the worksheet again, {BY_HAND}");
+            decisions.push(decision(FindingKind::UnfinishedWork, "Moodle says that this is only a draft", settled_by));
+        }
+        if status.lateness == Lateness::Unreadable {
+            let why = "Moodle's status for this work may say that it was late, in words that are not known here";
+            let settled_by = "download the worksheet in English, or excuse it with --adjust";
+            decisions.push(decision(FindingKind::UnknownLateness, why, settled_by));
+        }
+        let person = Person { team: team.map(str::to_owned), ..person.clone() };
+        let late = status.lateness == Lateness::Late;
+        self.seats.push(Seat {
+            claim: Some(claim),
+            student: Some(student),
+            name: name.to_owned(),
+            person,
+            late,
+            decisions,
+        });
+    }
+
+    /// Why a student without work is not surely absent.
+    fn doubt_absence(&self, student: usize) -> Option<Decision> {
+        let status = self.students[student].status;
+        let lead = "no submission could be matched to this student";
+        let (question, why, remedy) = if let Some(paths) = self.ignored.get(&student) {
+            (
+                FindingKind::UngradedFile,
+                format!("{} was not graded, and may be theirs", listed_names(paths, 3)),
+                "move it into a folder with their name",
+            )
+        } else if status.work != Progress::Nothing {
+            (
+                FindingKind::UnfinishedWork,
+                "Moodle does not say that nothing was handed in".into(),
+                "download the submissions again",
+            )
+        } else if status.has_extension {
+            (
+                FindingKind::UnfinishedWork,
+                "Moodle says that they have an extension".into(),
+                "grade again when it has run out",
+            )
+        } else if let paths @ [_, ..] = &self.suspected.get(&student).unwrap_or(&self.unmatched)[..] {
+            let remedy = "rename or remove that work, add its author to the roster";
+            (FindingKind::UnmatchedWork, format!("{} may be theirs", listed_names(paths, 3)), remedy)
+        } else if !self.unlisted_teams.is_empty() {
+            let why = format!("they may belong to a group such as {}", listed_names(&self.unlisted_teams[..1], 1));
+            (FindingKind::UnmatchedWork, why, "add a column Group to the roster")
+        } else {
+            return None;
+        };
+        Some(decision(question, format!("{lead}, but {why}"), format!("{remedy}, {BY_HAND}")))
+    }
+
+    fn finish(mut self) -> Vec<Seat> {
+        let mut is_present = vec![false; self.students.len()];
+        for seat in &mut self.seats {
+            let Some(student) = seat.student else { continue };
+            is_present[student] = true;
+            seat.decisions.extend(self.suspected.get(&student).map(|paths| {
+                let why = format!("{} may be this student's too", listed_names(paths, 3));
+                decision(FindingKind::UnmatchedWork, why, format!("rename or remove that work, {BY_HAND}"))
+            }));
+        }
+        for student in (0..self.students.len()).filter(|&student| !is_present[student]) {
+            let (listed, (claim, name)) =
+                (&self.students[student], self.earlier_absences.get(&student).copied().unzip());
+            self.seats.push(Seat {
+                claim,
+                student: Some(student),
+                name: name.unwrap_or(&listed.name).to_owned(),
+                person: Person { team: None, ..listed.person.clone() },
+                late: false,
+                decisions: self.doubt_absence(student).into_iter().collect(),
+            });
+        }
+        self.seats
     }
 }
 
@@ -135,7 +220,7 @@ fn name_uniquely(seats: &mut [Seat], claims: &[Claim]) {
     let mut copies = HashMap::new();
     for seat in seats.iter_mut().filter(|seat| counts[&seat.name] > 1) {
         let mark = match seat.claim.map(|index| &claims[index]) {
-            Some(claim) if seat.person.team.is_none() => claim.id.or(Some(claim.path)),
+            Some(claim) if seat.person.team.is_none() && !claim.path.is_empty() => claim.id.or(Some(claim.path)),
             _ => seat.person.id.as_deref(),
         };
         let marked = mark.map_or(seat.name.clone(), |mark| format!("{} ({mark})", seat.name));

@@ -1,26 +1,26 @@
-//! `--upload`: the roster again, with one column filled, as Canvas and Moodle import it.
+//! `--upload`: the scores, in the file that the course site imports.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 
-use super::directory::{Namesakes, first_found, key};
-use super::file::Roster;
+use super::column::GradeColumn;
+use super::columns::{END_OF_LINE, blackboard_title_details_and_id, is_points_possible};
+use super::directory::is_among;
+use super::file::{Roster, Student};
 use crate::files::sheet::{self, Row};
-use crate::files::text::{counted, listed, listed_names};
-use crate::model::{ChangeKind, ClassLayout, NO_MAXIMUM, Report, Standing};
+use crate::files::text::listed_names;
+use crate::model::{ChangeKind, ClassLayout, Report, Standing};
 
-/// What Canvas shows for a student who is excused, or whose grade it would not take.
-const NOT_GRADED: [&str; 2] = ["EX", "N/A"];
+/// What a course site shows for a student who is excused, or whose grade it would not take.
+const EXCUSED: &str = "ex na exempt";
+/// What Blackboard shows for work that waits for its grade.
+const AWAITED: [&str; 2] = ["Needs Grading", "In Progress"];
 
 pub struct Upload<'a> {
     roster: &'a Roster,
-    column: usize,
-    pub heading: String,
-    /// That of the column, if the roster states it.
-    pub max_score: Option<f64>,
-    has_decimal_comma: bool,
+    pub column: GradeColumn,
 }
 
 /// The cells to write, by their place among the sheet's rows.
@@ -28,142 +28,161 @@ pub struct Upload<'a> {
 pub struct Filling {
     cells: HashMap<usize, String>,
     pub students: usize,
-    pub warnings: Vec<String>,
+    /// Somebody may be owed a grade that the upload does not have.
+    pub is_in_doubt: bool,
+    pub remarks: Vec<String>,
 }
 
-/// Canvas calls an assignment's column `Title (id)`.
-fn title_and_id(heading: &str) -> Option<(&str, &str)> {
-    let (title, id) = heading.strip_suffix(')')?.rsplit_once(" (")?;
-    id.bytes().all(|byte| byte.is_ascii_digit()).then_some((title, id))
+/// Why a student's cell is not filled.
+#[derive(Clone, Copy, PartialEq)]
+enum Omission {
+    NotInReport,
+    NoScore,
+    SeveralScores,
+    LowerBound,
+    Excused,
+    Locked,
+    AbsentButAwaited,
+    AbsentButGraded,
 }
 
-fn find_column(roster: &Roster, wanted: Option<&str>) -> Result<usize> {
-    let (headings, shown) = (roster.headings(), roster.path.display());
-    ensure!(!headings.is_empty(), "{shown} has no row of headings such as Name or ID, so no column can be filled");
-    let (maximums, section, grade) = (roster.points_possible(), roster.column("Section"), roster.column("Grade"));
-    let is_read_only = |column| maximums.is_some_and(|row| row.text(column).starts_with('('));
-    let is_for_scores = |&column: &usize| match roster.platform {
-        _ if roster.columns.identifies(column) || is_read_only(column) || headings[column].is_empty() => false,
-        Some(ClassLayout::Canvas) => Some(column) > section,
-        Some(_) => Some(column) == grade,
-        None => true,
-    };
-    let open: Vec<_> = (0..headings.len()).filter(is_for_scores).collect();
-    let fitting = |fits: &dyn Fn(&str) -> bool| open.iter().copied().filter(|&own| fits(&headings[own])).collect();
-    let found: Vec<usize> = match wanted {
-        Some(wanted) => {
-            let by_title = |own: &str| title_and_id(own).is_some_and(|(title, id)| title == wanted || id == wanted);
-            let loosely = |own: &str| key(title_and_id(own).map_or(own, |(title, _)| title)) == key(wanted);
-            first_found([fitting(&|own| own == wanted), fitting(&by_title), fitting(&loosely)])
+impl Omission {
+    fn words(self) -> &'static str {
+        match self {
+            Self::NotInReport => "the report has no row for them",
+            Self::NoScore => "they have no score; --adjust can give one",
+            Self::SeveralScores => "they have several submissions with different scores; --adjust can set one",
+            Self::LowerBound => "not all of their cases were run; grade without --fail-fast or --max-timeouts",
+            Self::Excused => "they are excused there; a score for the whole work in --adjust would replace that",
+            Self::Locked => "Moodle has locked their grade",
+            Self::AbsentButAwaited => "the course site has work of theirs that the download lacks",
+            Self::AbsentButGraded => "they handed in nothing, but have a grade already",
         }
-        None if roster.platform.is_some() => open.clone(),
-        None => Vec::new(),
-    };
-    let choices = |columns: &[usize]| listed(columns.iter().map(|&own| format!("{:?}", headings[own])), 30);
-    match (&found[..], wanted) {
-        ([only], _) => Ok(*only),
-        _ if open.is_empty() => bail!("{shown} has no column for scores"),
-        (_, None) => bail!("say with --column which column of {shown} to fill: {}", choices(&open)),
-        ([], Some(wanted)) => bail!("{shown} has no column {wanted:?} for scores; it has {}", choices(&open)),
-        (_, Some(wanted)) => bail!("--column {wanted:?} fits several columns of {shown}: {}", choices(&found)),
     }
+
+    fn is_doubt(self) -> bool {
+        matches!(self, Self::NoScore | Self::SeveralScores | Self::AbsentButAwaited)
+    }
+}
+
+fn is_awaited(cell: &str) -> bool {
+    AWAITED.iter().any(|words| cell.starts_with(words))
 }
 
 impl<'a> Upload<'a> {
-    /// Without a `column`, it is the only one that the platform takes scores in.
-    pub fn new(roster: &'a Roster, column: Option<&str>) -> Result<Self> {
-        let (column, shown) = (find_column(roster, column)?, roster.path.display());
-        let heading = roster.headings().swap_remove(column);
-        ensure!(
-            roster.platform != Some(ClassLayout::Moodle) || roster.column("Scale").is_none(),
-            "{shown} is for grades on a scale of words; set the assignment to points, and download it again"
-        );
-        let in_worksheet = || Some((&roster.sheet.rows[roster.students[0].rows[0]], roster.column("Maximum Grade")?));
-        let stated = roster.points_possible().map(|row| (row, column)).or_else(in_worksheet);
-        let stated = stated.map(|(row, column)| (row.line, row.text(column))).filter(|(_, cell)| !cell.is_empty());
-        let read = |(line, cell): &(usize, String)| {
-            // Canvas writes a thousand as `1,000.00` or `1.000,00`.
-            let plain = cell.rfind(['.', ',']).map(|at| cell[..at].replace(['.', ','], "") + &cell[at..]);
-            sheet::number(plain.as_ref().unwrap_or(cell)).filter(|most| *most > 0.0).with_context(|| {
-                format!("{shown}, line {line}: {heading} is worth {cell:?}, and scores cannot be scaled to that")
-            })
-        };
-        let has_decimal_comma = stated.as_ref().is_some_and(|(_, cell)| cell.rfind(',') > cell.rfind('.'));
-        Ok(Self { roster, column, max_score: stated.as_ref().map(read).transpose()?, heading, has_decimal_comma })
+    pub fn new(roster: &'a Roster, column: GradeColumn) -> Self {
+        Self { roster, column }
     }
 
-    /// What to put in a student's cell, or why it stays as it is.
-    fn score(&self, standings: &[Standing], old: &str) -> Result<f64, &'static str> {
-        let first = standings.first().ok_or("no row of the report is surely theirs")?;
-        let score = first.score.ok_or("their work could not be judged; --adjust can give it a score")?;
-        if standings.iter().any(|own| own.score != first.score) {
-            Err("they have several submissions with different scores; --adjust can set one")
-        } else if standings.iter().any(|own| own.is_lower_bound) {
-            Err("not all of their cases were run; grade without --fail-fast or --max-timeouts")
-        } else if NOT_GRADED.contains(&&*old.to_uppercase()) && !first.history.has(ChangeKind::Score) {
-            Err("the roster has EX or N/A there; a score for the whole work in --adjust would replace that")
-        } else if let Some(most) = self.max_score.filter(|_| first.max_score != NO_MAXIMUM) {
-            Ok(score / first.max_score * most)
-        } else {
-            Ok(score)
+    fn old_cell(&self, student: &Student) -> String {
+        // Moodle's own gradebook has a dash for no grade.
+        Some(self.roster.cell(student, self.column.index)).filter(|cell| cell != "-").unwrap_or_default()
+    }
+
+    /// Fails if the upload cannot be right, whatever the scores. For each piece of work, `authors` has its student's
+    /// place on the roster.
+    pub fn check(&self, authors: &[Option<usize>]) -> Result<()> {
+        let students = &self.roster.students;
+        ensure!(
+            authors.iter().any(Option::is_some),
+            "--upload has no grade to write, as nobody who handed in work is on the roster; check that it is this \
+             course's, and that the download is not anonymous"
+        );
+        let has_grade = |student: &Student| {
+            let cell = self.old_cell(student);
+            !(cell.is_empty() || is_awaited(&cell) || is_among(&cell, EXCUSED) || student.status.is_locked)
+        };
+        // A worksheet's one column is surely this assignment's, so only the grades that would be replaced count.
+        let has_grades = match self.roster.platform() {
+            Some(ClassLayout::Moodle) => authors.iter().flatten().any(|&author| has_grade(&students[author])),
+            _ => students.iter().any(has_grade),
+        };
+        let (shown, heading) = (self.roster.path.display(), &self.column.heading);
+        ensure!(
+            self.column.is_stated || !has_grades,
+            "{shown} has grades in {heading} already; to replace them, say --column {heading:?}"
+        );
+        Ok(())
+    }
+
+    /// The score for a student's cell, on the report's scale.
+    fn score(&self, student: &Student, standings: &[Standing], old: &str) -> Result<f64, Omission> {
+        let first = standings.first().ok_or(Omission::NotInReport)?;
+        let is_by_staff = first.history.has(ChangeKind::Score);
+        match first.score {
+            _ if student.status.is_locked => Err(Omission::Locked),
+            _ if is_among(old, EXCUSED) && !is_by_staff => Err(Omission::Excused),
+            None => Err(Omission::NoScore),
+            score if standings.iter().any(|standing| standing.score != score) => Err(Omission::SeveralScores),
+            _ if standings.iter().any(|standing| standing.is_lower_bound) => Err(Omission::LowerBound),
+            _ if first.is_absent && !is_by_staff && is_awaited(old) => Err(Omission::AbsentButAwaited),
+            _ if first.is_absent && !is_by_staff && !old.is_empty() => Err(Omission::AbsentButGraded),
+            Some(score) => Ok(score),
         }
     }
 
-    pub fn fill(&self, report: &Report) -> Filling {
-        // An absence may be in doubt, until the staff give a score.
-        let is_known = |own: &Standing| {
-            own.student.person.roster_name.is_some() || (own.is_absent && own.history.has(ChangeKind::Score))
-        };
-        let (known, strangers): (Vec<_>, Vec<_>) = report.standings().partition(is_known);
-        let namesakes = Namesakes::new(known.iter().map(|own| (own.student.shown_name(), &own.student.person)));
-        let found: Vec<_> = self.roster.students.iter().map(|own| namesakes.find(&own.name, &own.person)).collect();
-        let mut owners = vec![0; known.len()];
-        found.iter().flatten().for_each(|&row| owners[row] += 1);
-
+    /// For each row of the report, `places` has its student's place on the roster.
+    pub fn fill(&self, report: &Report, places: &[Option<usize>]) -> Filling {
         let (mut filling, mut remarks) = (Filling::default(), BTreeMap::<String, Vec<&str>>::new());
-        for (student, rows) in self.roster.students.iter().zip(found) {
-            let standings: Vec<_> = rows.into_iter().filter(|&row| owners[row] == 1).map(|row| known[row]).collect();
+        let mut by_student = vec![Vec::new(); self.roster.students.len()];
+        for (standing, place) in report.standings().zip(places) {
+            match place {
+                Some(place) => by_student[*place].push(standing),
+                None if standing.student.path.is_empty() || standing.student.label.is_some() => {}
+                None => {
+                    let remark = "graded, but not in the upload, as this work could not be matched to a student";
+                    remarks.entry(remark.into()).or_default().push(standing.student.shown_name());
+                }
+            }
+        }
+        for (student, standings) in self.roster.students.iter().zip(&by_student) {
             let name = if let [only] = standings[..] { only.student.shown_name() } else { &student.name };
             let mut remark = |words: String| remarks.entry(words).or_default().push(name);
-            let old = self.roster.sheet.rows[student.rows[0]].text(self.column);
-            let mut score = match self.score(&standings, &old) {
-                Ok(score) => (score * 100.0).round() / 100.0,
-                Err(why) => {
-                    remark(format!("the cell is left as it was, as {why}"));
+            let old = self.old_cell(student);
+            let score = match self.score(student, standings, &old) {
+                Ok(score) => self.column.maximum.map_or(score, |maximum| score / standings[0].max_score * maximum),
+                Err(omission) => {
+                    filling.is_in_doubt |= omission.is_doubt();
+                    remark(format!("no grade is uploaded, as {}", omission.words()));
                     continue;
                 }
             };
-            if let (Some(ClassLayout::Moodle), Some(most)) = (self.roster.platform, self.max_score)
-                && score > most
+            let mut score = (score * 100.0).round() / 100.0;
+            if let (Some(ClassLayout::Moodle), Some(maximum)) = (self.roster.platform(), self.column.maximum)
+                && score > maximum
             {
-                remark(format!("the grade is cut to {most}, as Moodle ignores a higher one"));
-                score = most;
+                remark(format!("the grade is cut to {maximum}, as Moodle ignores a higher one"));
+                score = maximum;
             }
-            if !old.is_empty() && sheet::number(&old) != Some(score) {
+            if !old.is_empty() && !is_awaited(&old) && sheet::number(&old) != Some(score) {
                 remark("this replaces another grade that the roster had".into());
             }
-            let cell = score.to_string().replace('.', if self.has_decimal_comma { "," } else { "." });
+            let cell = score.to_string().replace('.', if self.column.has_decimal_comma { "," } else { "." });
             filling.cells.extend(student.rows.iter().map(|&row| (row, cell.clone())));
             filling.students += 1;
         }
-        let unplaced = known.iter().zip(owners).filter(|(_, owners)| *owners != 1).map(|(own, _)| own);
-        for own in unplaced.chain(&strangers).filter(|own| !own.is_absent && own.student.label.is_none()) {
-            let remark = "graded, but not in the upload, as no row of the roster is surely theirs";
-            remarks.entry(remark.into()).or_default().push(own.student.shown_name());
-        }
         let sentence = |(remark, names): (String, Vec<&str>)| format!("{}: {remark}", listed_names(&names, usize::MAX));
-        filling.warnings = remarks.into_iter().map(sentence).collect();
-        if let Some(first) = known.first().filter(|own| self.max_score.is_none() || own.max_score == NO_MAXIMUM) {
-            let cause = if first.max_score == NO_MAXIMUM { "the problem" } else { &self.heading };
-            let scores = counted(filling.students, "score");
-            filling.warnings.push(format!("{cause} has no stated maximum, so the {scores} are not scaled"));
-        }
-        filling
+        Filling { remarks: remarks.into_iter().map(sentence).collect(), ..filling }
     }
 
-    /// In UTF-8, divided by commas or semicolons, and with the headings first: the importers read nothing else.
+    /// The columns to write. An importer would take another assignment's old grades for changes.
+    fn kept_columns(&self) -> Option<Vec<usize>> {
+        let (roster, section) = (self.roster, self.roster.column("section"));
+        let headings = roster.headings();
+        let is_kept = |&column: &usize| match roster.platform() {
+            _ if column == self.column.index => true,
+            Some(ClassLayout::Canvas) => Some(column) <= section,
+            Some(ClassLayout::Blackboard) => blackboard_title_details_and_id(&headings[column]).is_none(),
+            _ => roster.columns.identifies(column) || is_among(&headings[column], END_OF_LINE),
+        };
+        let holds_other_grades = roster.platform().is_some_and(|platform| platform != ClassLayout::Moodle);
+        holds_other_grades.then(|| (0..headings.len()).filter(is_kept).collect())
+    }
+
+    /// In UTF-8, divided by commas or semicolons, and with the headings first: the importers read nothing else. For a
+    /// course site, a student without a new grade is left out. A plain roster keeps every other cell.
     pub fn write(&self, filling: &Filling, out: &mut dyn Write) -> io::Result<()> {
-        let sheet = &self.roster.sheet;
+        let (roster, sheet) = (self.roster, &self.roster.sheet);
         if sheet.has_utf8_bom {
             out.write_all("\u{feff}".as_bytes())?;
         }
@@ -172,13 +191,19 @@ impl<'a> Upload<'a> {
             .delimiter(if sheet.delimiter == b';' { b';' } else { b',' })
             .terminator(if sheet.has_crlf { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') })
             .from_writer(out);
-        for (index, Row { cells, .. }) in sheet.rows.iter().enumerate().skip(self.roster.header.unwrap_or(0)) {
+        let (kept, header) = (self.kept_columns(), roster.header.unwrap_or(0));
+        for (index, row @ Row { cells, .. }) in sheet.rows.iter().enumerate().skip(header) {
             let mut cells: Vec<_> = cells.iter().collect();
             if let Some(score) = filling.cells.get(&index) {
-                cells.resize(cells.len().max(self.column + 1), "");
-                cells[self.column] = score;
+                cells.resize(cells.len().max(self.column.index + 1), "");
+                cells[self.column.index] = score;
+            } else if roster.platform().is_some() && index != header && !is_points_possible(row) {
+                continue;
             }
-            writer.write_record(cells)?;
+            match &kept {
+                Some(kept) => writer.write_record(kept.iter().map(|&column| cells.get(column).unwrap_or(&"")))?,
+                None => writer.write_record(cells)?,
+            }
         }
         writer.flush()
     }

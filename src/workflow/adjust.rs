@@ -1,9 +1,11 @@
 //! Late penalties and the staff's adjustments. Scores are worked out anew from the raw ones, so nothing applies twice.
 
+use super::{assignment, doubts};
 use crate::model::{Change, ChangeKind, NO_MAXIMUM, Report, ScoreHistory, Standing, round_score};
 use crate::roster::Adjustment;
 
-/// Each of the two that is given takes the place of the one that the report has. Returns warnings.
+/// Works out the final scores of a class. Each of the two that is given takes the place of the one that the report has.
+/// Returns warnings.
 pub fn apply(report: &mut Report, late_penalty: Option<f64>, adjustments: Option<Vec<Adjustment>>) -> Vec<String> {
     report.late_penalty = late_penalty.or(report.late_penalty);
     let of_problems = report.problems.iter_mut().flat_map(|problem| &mut problem.submissions);
@@ -19,10 +21,13 @@ pub fn apply(report: &mut Report, late_penalty: Option<f64>, adjustments: Option
         };
         history.changes.push(change);
     }
+    // A score or an excuse from the staff settles a doubt, so those must be known by now.
+    doubts::withhold(report);
+    assignment::add_up_again(report);
     (0..report.students().len()).for_each(|student| work_out_student(report, student));
 
     let mut warnings: Vec<_> = report.standings().filter_map(warning).collect();
-    if late_penalty.is_some() && !report.submissions().any(|own| own.late) {
+    if late_penalty.is_some() && !report.submissions().any(|own| own.late || own.withheld.is_some()) {
         warnings.push("--late-penalty changes nothing, as no file name or roster says that work was late".into());
     }
     warnings

@@ -49,38 +49,8 @@ impl Remedy {
     }
 }
 
-/// For the report of a whole class.
-pub fn add(problem: &mut ProblemReport) {
-    problem.findings.extend(too_strict(problem).into_iter().chain(common_error(problem)));
-    Finding::put_in_order(&mut problem.findings);
-}
-
-/// The words that every case of a submission failed with, or its build.
-fn only_error(submission: &SubmissionReport) -> Option<&str> {
-    if submission.verdict == Verdict::Ce {
-        return Some(submission.reason());
-    }
-    let crashes = submission.cases.iter().all(|case| matches!(case.verdict, Verdict::Re | Verdict::Skip));
-    submission.cases.first().filter(|_| crashes)?.detail.as_ref()?.stderr.as_ref()?.lines().last()
-}
-
-/// One error for most of a class is more likely that of a driver or a Makefile than that of each student.
-fn common_error(problem: &ProblemReport) -> Option<Finding> {
-    let handed_in: Vec<_> = problem.submissions.iter().filter(|own| own.verdict != Verdict::Skip).collect();
-    let mut errors: Vec<_> = handed_in.iter().map(|own| only_error(own)).collect::<Option<_>>()?;
-    errors.sort_unstable();
-    let alike = errors.chunk_by(|a, b| a == b).max_by_key(|run| run.len())?;
-    let message = format!(
-        "no program works, and {} fail with one error, so the problem may be at fault: {}",
-        alike.len(),
-        alike[0]
-    );
-    (alike.len() > 1 && 2 * alike.len() > errors.len())
-        .then(|| Finding::new(FindingKind::NothingRan, Path::new(&problem.name), message))
-}
-
-/// Of the remedies that help most submissions, the strictest is named.
-fn too_strict(problem: &ProblemReport) -> Option<Finding> {
+/// For the report of a whole class. Of the remedies that help most submissions, the strictest is named.
+pub fn too_strict(problem: &ProblemReport) -> Option<Finding> {
     let judged: Vec<_> = problem.submissions.iter().filter(|own| own.cases.iter().any(CaseResult::ran)).collect();
     let remedies = Leniency::ALL
         .into_iter()

@@ -2,9 +2,11 @@
 
 use crate::judge::score;
 use crate::model::{
-    AssignmentReport, Draft, NO_MAXIMUM, ProblemReport, Report, SubmissionReport, Total, Verdict, round_score,
+    AssignmentReport, Decision, Draft, FindingKind, NO_MAXIMUM, ProblemReport, Report, SubmissionReport, Total,
+    Verdict, round_score,
 };
 
+const NO_PROGRAM: &str = "none of the files is a program for this assignment";
 const USUAL_POINTS: f64 = 100.0;
 
 /// A score without a maximum cannot be scaled, and counts as it is.
@@ -17,6 +19,32 @@ pub fn scale(report: &mut ProblemReport, problem: &Draft) {
         submission.score.iter_mut().chain([&mut submission.max_score]).for_each(scale);
         submission.groups.iter_mut().flat_map(|group| [&mut group.score, &mut group.max_score]).for_each(scale);
     }
+}
+
+/// Settles what only a student's rows together show.
+pub fn compare_rows(problems: &mut [ProblemReport]) {
+    for student in 0..problems[0].submissions.len() {
+        let mut rows: Vec<_> = problems.iter_mut().map(|problem| &mut problem.submissions[student]).collect();
+        // A file that one problem took for its program is not another's under a wrong name.
+        let entries: Vec<_> = rows.iter().filter_map(|row| row.entry.clone()).collect();
+        let is_claimed = |own: &Decision| own.question == FindingKind::UngradedFile && entries.contains(&own.path);
+        rows.iter_mut().for_each(|row| row.decisions.retain(|decision| !is_claimed(decision)));
+        // Somebody who handed in files, and no program among them, gets CE as for a single problem. They are not absent.
+        if rows.iter().all(|row| row.is_absent() && !row.path.is_empty()) {
+            for row in rows {
+                (row.verdict, row.skip_reason, row.message) = (Verdict::Ce, None, NO_PROGRAM.into());
+            }
+        }
+    }
+}
+
+/// After the rows' verdicts or raw scores have changed. The staff's changes stay.
+pub fn add_up_again(report: &mut Report) {
+    let Some(mut assignment) = report.assignment.take() else { return };
+    for (total, new) in assignment.totals.iter_mut().zip(totals(&assignment.name, report).totals) {
+        (total.verdict, total.score) = (new.verdict, new.score);
+    }
+    report.assignment = Some(assignment);
 }
 
 pub fn totals(name: &str, report: &Report) -> AssignmentReport {

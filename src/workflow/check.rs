@@ -7,14 +7,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
 
-use super::{labels, shard, time_limit};
+use super::{doubts, labels, shard, time_limit};
 use crate::files::digest::{Digest, Key};
 use crate::files::text::{self, counted};
 use crate::judge::{Data, Defect, Event, Judge, Policy, Purpose, Question, Session, judge_all, try_checker};
 use crate::language::Languages;
 use crate::model::{
-    Case, CaseResult, Draft, Finding, FindingKind, Fingerprints, MissingAnswers, Part, Place, ProblemReport, Shard,
-    SkipReason, Submission, SubmissionReport,
+    Case, CaseResult, Command, Draft, Finding, FindingKind, Fingerprints, MissingAnswers, Part, Place, ProblemReport,
+    Shard, SkipReason, Submission, SubmissionReport,
 };
 use crate::problem::{self, Problem, Request};
 
@@ -117,6 +117,7 @@ fn find_problems(session: &Session, folders: &[PathBuf], request: &Request) -> R
 }
 
 fn check(session: &Session, problem: &Problem, labelled: &[Submission], policy: Policy) -> Result<ProblemReport> {
+    doubts::refuse(&problem.findings, Command::Check)?;
     let (problem, trials) = time_limit::infer(session, problem)?;
     let judge = Judge::new(session, &problem, &[])?;
     let digests: Vec<OnceLock<Digests>> = problem.cases.iter().map(|_| OnceLock::new()).collect();
@@ -136,7 +137,9 @@ fn check(session: &Session, problem: &Problem, labelled: &[Submission], policy: 
     try_checker(&judge);
     let submissions = judge_labelled(&judge, labelled, &trials, policy);
     time_limit::note_narrow_margins(&judge)?;
-    Ok(labels::review(&judge, labelled, submissions))
+    let mut report = labels::review(&judge, labelled, submissions);
+    doubts::consult_reference(session, &problem, &mut report, false);
+    Ok(report)
 }
 
 /// Those that ran in the `trials` for the time limit do not run again.

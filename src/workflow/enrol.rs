@@ -1,71 +1,58 @@
-//! `merge --roster`: matches the rows of a report to a roster that it was not made with.
+//! `merge --roster`: matches the rows of a report to a roster, by the rule that `grade` uses for files.
 
 use super::{assignment, copies};
-use crate::model::{ClassLayout, NO_SUBMISSION, ProblemReport, Report, SkipReason, SubmissionReport};
-use crate::roster::{self, Claim, Namesakes, Roster, Seat};
+use crate::model::{
+    ClassLayout, Finding, FindingKind, NO_SUBMISSION, ProblemReport, Report, SkipReason, SubmissionReport,
+};
+use crate::roster::{self, Claim, Origin, Roster, Seat};
 
 fn absent(problem: &ProblemReport) -> SubmissionReport {
     SubmissionReport {
         skip_reason: Some(SkipReason::NoSubmission),
         score: Some(0.0),
-        max_score: problem.submissions.first().map_or(0.0, |own| own.max_score),
+        max_score: problem.submissions.first().map_or(0.0, |row| row.max_score),
         message: NO_SUBMISSION.into(),
         limits: problem.limits,
         ..SubmissionReport::default()
     }
 }
 
-/// Those of the rows with work that are `wanted`, and their places. An absent student's row has no path.
-fn claims(report: &Report, wanted: impl Fn(&SubmissionReport) -> bool) -> (Vec<usize>, Vec<Claim<'_>>) {
-    let platform = report.problems[0].layout.filter(|layout| ClassLayout::PLATFORMS.contains(layout));
-    (report.students().iter().enumerate())
-        .filter(|(_, own)| !own.path.is_empty() && wanted(own))
-        .map(|(place, SubmissionReport { name, person, path, label, .. })| {
-            (place, Claim { name, id: person.id.as_deref(), platform, path, is_labelled: label.is_some() })
-        })
-        .unzip()
-}
-
-/// For a report that had another roster: tells it who was late, and whose work is that of a student who has joined.
-pub fn update(report: &mut Report, roster: &Roster) {
-    let rows = report.students();
-    let namesakes = Namesakes::new(rows.iter().map(|own| (own.shown_name(), &own.person)));
-    let known = |name: &str, person| {
-        namesakes.find(name, person).into_iter().filter(|&row| rows[row].person.roster_name.is_some())
+fn claim(row: &SubmissionReport, platform: Option<ClassLayout>) -> Claim<'_> {
+    let SubmissionReport { name, person, path, label, .. } = row;
+    let id = person.id.as_deref();
+    // A row is named after its team only while the other members are unknown.
+    let is_of_one_member = person.team.as_ref() == Some(name);
+    let origin = match label {
+        Some(_) => Origin::Sample,
+        None if path.is_empty() || (person.roster_name.is_some() && !is_of_one_member) => Origin::Listed(person),
+        None => Origin::Work,
     };
-    let mut news = Vec::new();
-    // On Moodle, only the worksheet says who was late.
-    if roster.platform == Some(ClassLayout::Moodle) && report.problems[0].layout == roster.platform {
-        for student in &roster.students {
-            let with_work = known(&student.name, &student.person).filter(|&row| !rows[row].path.is_empty());
-            news.extend(with_work.map(|row| (row, rows[row].person.clone(), student.late)));
-        }
-    }
-    let (places, strangers) = claims(report, |own| own.person.roster_name.is_none());
-    for Seat { claim, person, late, .. } in &roster::seats(Some(roster), &strangers, &mut Vec::new()) {
-        if let (Some(claim), Some(name), None) = (claim, &person.roster_name, &person.team)
-            && known(name, person).next().is_none()
-        {
-            news.push((places[*claim], person.clone(), *late || rows[places[*claim]].late));
-        }
-    }
-    for (row, person, late) in news {
-        for own in report.problems.iter_mut().map(|problem| &mut problem.submissions[row]) {
-            (own.person, own.late) = (person.clone(), late);
-        }
-        report.assignment.iter_mut().for_each(|own| own.totals[row].person = person.clone());
-    }
+    // Namesakes were told apart by a mark, which is no part of their name.
+    let unmarked = name.strip_suffix(&format!(" ({})", id.unwrap_or(path))).filter(|_| origin == Origin::Work);
+    Claim { name: unmarked.unwrap_or(name), id, platform: platform.filter(|_| id.is_some()), path, origin }
 }
 
-/// Gives a report that had no roster the rows that it would have had with this one. Returns warnings.
-pub fn enrol(report: &mut Report, roster: &Roster) -> Vec<String> {
-    let (places, claims) = claims(report, |_| true);
-    let mut warnings = Vec::new();
-    let seats = roster::seats(Some(roster), &claims, &mut warnings);
+/// Gives the report the rows that it would have had with this roster, and returns each one's place on it. A student who
+/// has joined since the report's own roster, and has no work in it, gets no row.
+pub fn enrol(report: &mut Report, roster: &Roster, findings: &mut Vec<Finding>) -> Vec<Option<usize>> {
+    let platform = report.problems[0].layout.filter(|layout| ClassLayout::PLATFORMS.contains(layout));
+    let claims: Vec<_> = report.students().iter().map(|row| claim(row, platform)).collect();
+    let mut seats = roster::seats(Some(roster), &claims, findings);
+    seats.retain(|seat| seat.claim.is_some() || report.roster.is_none());
+    // On Moodle, only the worksheet says who was late.
+    let is_authority = platform == Some(ClassLayout::Moodle) && roster.tells_lateness();
     for problem in &mut report.problems {
-        let row = |Seat { claim, name, person, late }: &Seat| {
-            let own = claim.map_or_else(|| absent(problem), |claim| problem.submissions[places[claim]].clone());
-            SubmissionReport { name: name.clone(), person: person.clone(), late: *late || own.late, ..own }
+        let row = |seat: &Seat| {
+            let mut row = seat.claim.map_or_else(|| absent(problem), |claim| problem.submissions[claim].clone());
+            // Another kind of roster cannot take back what a worksheet said.
+            row.decisions.retain(|decision| match decision.question {
+                FindingKind::UnmatchedWork => false,
+                FindingKind::UnfinishedWork | FindingKind::UnknownLateness => !roster.tells_lateness(),
+                _ => true,
+            });
+            row.decisions.extend(seat.decisions.iter().cloned());
+            let late = seat.late || (row.late && !(is_authority && seat.student.is_some()));
+            SubmissionReport { name: seat.name.clone(), person: seat.person.clone(), late, ..row }
         };
         problem.submissions = seats.iter().map(row).collect();
         problem.identical = copies::identical(problem);
@@ -73,14 +60,12 @@ pub fn enrol(report: &mut Report, roster: &Roster) -> Vec<String> {
     if let Some(earlier) = report.assignment.take() {
         let mut assignment = assignment::totals(&earlier.name, report);
         for (total, claim) in
-            assignment.totals.iter_mut().zip(&seats).filter_map(|(own, seat)| Some((own, seat.claim?)))
+            assignment.totals.iter_mut().zip(&seats).filter_map(|(total, seat)| Some((total, seat.claim?)))
         {
-            let earlier = &earlier.totals[places[claim]];
-            (total.score, total.history) = (earlier.score, earlier.history.clone());
+            (total.score, total.history) = (earlier.totals[claim].score, earlier.totals[claim].history.clone());
         }
         report.assignment = Some(assignment);
     }
     report.roster = Some(roster.path.display().to_string());
-    report.warnings.extend(warnings.iter().cloned());
-    warnings
+    seats.iter().map(|seat| seat.student).collect()
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{advice, assignment, copies, shard};
+use super::{advice, assignment, copies, doubts, shard, shared_error};
 use crate::intake::{self, Class, Options};
 use crate::judge::{Event, Judge, Policy, Session, judge_together, try_checker};
 use crate::language::Languages;
 use crate::model::{
-    Command, Draft, Fingerprints, MAX_SOURCE_BYTES, Part, Place, ProblemReport, Report, Shard, Submission,
+    Command, Draft, Finding, Fingerprints, MAX_SOURCE_BYTES, Part, Place, ProblemReport, Report, Shard, Submission,
     SubmissionReport, sources_that_fit,
 };
 use crate::problem::{self, Coursework, Problem};
@@ -42,10 +42,16 @@ pub fn gather(session: &Session, work: &Coursework, paths: &[PathBuf], options: 
         (None, None) => " (a guess: --list shows who handed in what, and --layout states another)",
     };
     session.tell(Event::Note(format!("layout: {}{how}", class.layout.name())));
-    for warning in &class.warnings {
-        session.tell(Event::Warning(warning.clone()));
-    }
+    class.findings.iter().for_each(|finding| session.tell(Event::Warning(finding.sentence())));
     Ok(class)
+}
+
+/// Fails if the problem, or what the class shows of it, is in doubt before anything is judged.
+pub fn refuse_doubts(work: &Coursework, class: &Class) -> Result<()> {
+    let first = &work.problems[0];
+    let is_bare = work.assignment.is_none() && work.selection.is_empty() && !problem::is_configured(&first.root);
+    let of_class = is_bare.then(|| problem::several::in_class(first, class.files.iter().flatten())).flatten();
+    doubts::refuse(work.findings().chain(&of_class.map(Finding::from)), Command::Grade)
 }
 
 /// What is surely the problem's, should it lie among the students' work. A reference may be meant to get a row.
@@ -112,6 +118,13 @@ impl<'a> Grading<'a> {
         let submissions = ours.as_ref().unwrap_or(everybody);
         let mut report = self.report(judge_together(&self.judges, submissions, policy));
         self.add_code(&mut report.problems, submissions);
+        for (judge, problem) in self.judges.iter().zip(&mut report.problems) {
+            let are_suspect = match shard {
+                Some(_) => shared_error::is_possible(problem),
+                None => shared_error::decision(problem).is_some(),
+            };
+            doubts::consult_reference(self.session, judge.problem, problem, are_suspect);
+        }
         if shard.is_none() {
             report.problems.iter_mut().for_each(review);
         }
@@ -137,10 +150,14 @@ impl<'a> Grading<'a> {
             }
             report
         };
-        let report = self.session.report(Command::Grade, self.judges.iter().zip(rows).map(of_problem).collect());
+        let mut report = self.session.report(Command::Grade, self.judges.iter().zip(rows).map(of_problem).collect());
+        if self.work.assignment.is_some() && self.work.selection.is_empty() {
+            assignment::compare_rows(&mut report.problems);
+        }
         Report {
             assignment: self.work.assignment.as_ref().map(|own| assignment::totals(&own.name, &report)),
-            warnings: self.class.warnings.clone(),
+            warnings: self.class.findings.iter().map(Finding::sentence).collect(),
+            selection: self.work.selection.clone(),
             roster: self.class.roster.as_ref().map(|roster| roster.path.display().to_string()),
             ..report
         }
@@ -149,6 +166,11 @@ impl<'a> Grading<'a> {
 
 /// Adds what only the whole class shows.
 pub(super) fn review(problem: &mut ProblemReport) {
-    advice::add(problem);
+    problem.findings.extend(advice::too_strict(problem));
+    let shared_error = shared_error::decision(problem);
+    // A shard may have consulted the reference where the whole class would not have.
+    problem.reference_passes &= shared_error.is_some() || doubts::depends_on_reference(problem);
+    problem.findings.extend(shared_error.filter(|_| !problem.reference_passes).map(Finding::from));
+    Finding::put_in_order(&mut problem.findings);
     problem.identical = copies::identical(problem);
 }

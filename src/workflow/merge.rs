@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{assignment, grade};
+use super::{assignment, doubts, grade};
 use crate::files::text;
 use crate::model::{
     Command, Finding, MAX_SOURCE_BYTES, Part, ProblemReport, REPORT_VERSION, Report, Shard, SubmissionReport,
@@ -72,6 +72,8 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
         for (mut part, place) in
             report.problems.into_iter().zip(report.shard.into_iter().flat_map(|shard| shard.places))
         {
+            // What one shard leaves in doubt, another may clear up.
+            doubts::lift(&mut part);
             let judged = std::mem::take(&mut part.submissions).into_iter();
             let (problem, submissions) =
                 problems.entry(place.problem).or_insert_with(|| (part.clone(), BTreeMap::new()));
@@ -82,6 +84,7 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
                     .zip(judged.map(|s| SubmissionReport { host: Some(report.host.clone()), ..s })),
             );
             problem.findings.extend(part.findings);
+            problem.reference_passes |= part.reference_passes;
             for (known, case) in problem
                 .cases
                 .iter_mut()

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::merge;
 use crate::files::text::{listed, listed_names};
 use crate::model::{Command, Person, Report};
-use crate::roster::Namesakes;
+use crate::roster::Directory;
 
 pub struct Previous {
     name: String,
@@ -33,8 +33,8 @@ impl Previous {
             listed(&earlier, 8)
         );
         let rows = self.report.students();
-        let namesakes = Namesakes::new(rows.iter().map(|own| (&*own.name, &own.person)));
-        let place = |&(name, person): &(&str, &Person)| match &namesakes.find(name, person)[..] {
+        let directory = Directory::new(rows.iter().map(|own| (&*own.name, &own.person)));
+        let place = |&(name, person): &(&str, &Person)| match &directory.by_person(name, person)[..] {
             [only] => Some(*only),
             several => several.iter().copied().find(|&row| rows[row].name == name),
         };

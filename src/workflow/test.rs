@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::debug;
+use super::{debug, doubts};
 use crate::judge::{Judge, Policy, Purpose, Session, try_checker};
 use crate::model::{Content, ProblemReport, SkipReason, Source, Submission, Tool};
 use crate::problem::{Coursework, Problem};
@@ -67,5 +67,7 @@ fn run_one(
         }
     };
     try_checker(&judge);
-    Ok(judge.report(vec![debug::judge(&judge, &submission, Policy { purpose, ..policy })]))
+    let mut report = judge.report(vec![debug::judge(&judge, &submission, Policy { purpose, ..policy })]);
+    doubts::consult_reference(session, problem, &mut report, false);
+    Ok(report)
 }

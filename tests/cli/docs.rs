@@ -1,6 +1,6 @@
 //! The commands in the docs are run, and their links followed.
 //!
-//! A block marked `sh` must succeed, and one marked `sh exit=1` must end with that code. `sh slurm` needs a cluster,
+//! A block marked `sh` must succeed, and one marked `sh exit=1` or `sh exit=3` must end with that code. `sh slurm` needs a cluster,
 //! and `sh checkout` is run by `.ci/run`.
 
 use std::fs;
@@ -74,7 +74,7 @@ fn run_blocks(wanted: &[(&str, i32)]) -> usize {
         let desk = desk_for(&blocks.iter().map(|(_, commands)| *commands).collect::<String>());
         for (mark, commands) in blocks {
             assert!(
-                ["", " exit=1", " slurm", " checkout"].contains(&mark),
+                ["", " exit=1", " exit=3", " slurm", " checkout"].contains(&mark),
                 "{}: unknown mark {mark:?}",
                 path.display()
             );
@@ -94,7 +94,7 @@ fn run_blocks(wanted: &[(&str, i32)]) -> usize {
 #[test]
 fn the_commands_work() {
     if have(&["g++", "python3"]) {
-        assert!(run_blocks(&[("", 0), (" exit=1", 1)]) >= 10);
+        assert!(run_blocks(&[("", 0), (" exit=1", 1), (" exit=3", 3)]) >= 10);
     }
 }
 

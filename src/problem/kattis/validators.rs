@@ -100,6 +100,7 @@ impl<'a> Validators<'a> {
         let shared = self.metadata.validator_flags.as_ref().filter(|shared| shared.words().ok() != words(flags).ok());
         let arguments = [words(shared)?, words(flags)?].concat();
         let program = |source: &Source| CheckerProgram {
+            is_convention_assumed: false,
             source: source.clone(),
             convention: Convention::Kattis,
             arguments: arguments.clone(),

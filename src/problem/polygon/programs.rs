@@ -47,7 +47,7 @@ impl<'a> Programs<'a> {
         let source = self.tool(element)?;
         let copy = asset.optional("copy")?.map(Element::path).transpose()?;
         let path = [source.path.clone()].into_iter().chain(copy).find(|path| path.is_file());
-        Ok(path.map(|path| checking::program(Source { path, ..source }, Convention::Testlib)))
+        Ok(path.map(|path| checking::program(Source { path, ..source }, Some(Convention::Testlib))))
     }
 
     pub fn checker(&self, assets: Element) -> Result<Checker> {

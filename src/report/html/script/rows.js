@@ -79,7 +79,7 @@ function rowOf(report, place, standing, problems) {
   const slowestMs = ran.length ? ran.reduce((most, result) => Math.max(most, result.cpu_ms), 0) : null;
   // A program that sleeps runs out of time without using any.
   const timedOut = ran.some((result) => result.verdict === "TLE");
-  const absent = parts.every(isAbsent);
+  const absent = parts.every(isAbsent) && (parts.length === 1 || !student.path);
   const isLowerBound = !isSetByStaff(standing) && parts.some(stoppedEarly);
   const counts = score !== null && !isLowerBound && (!absent || isSetByStaff(standing));
   const tags = [
