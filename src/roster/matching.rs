@@ -159,21 +159,27 @@ impl<'a> Matcher<'a> {
             .copied()
             .filter(|&student| platform == ClassLayout::Blackboard || self.bears_name(claim, student))
             .collect();
+        let by_name = directory.by_name_in_any_order(claim.name);
         if !by_both.is_empty() {
+            // The number may agree by chance with a part of one name, where another student has the very name.
+            if !is_shared
+                && platform != ClassLayout::Blackboard
+                && !by_name.is_empty()
+                && among(&by_both, &by_name).is_empty()
+            {
+                return Match::Unsure(joined([by_name, by_both]));
+            }
             return one_of(
                 by_both,
                 if platform == ClassLayout::Blackboard { Evidence::Id } else { Evidence::NameAndId },
             );
         }
-        let by_name = directory.by_name_in_any_order(claim.name);
         let is_like = |&student: &usize| resembles(claim.name, &self.roster.students[student].name);
         match (self.team(claim.name), &by_id[..]) {
             (Some(team), _) if is_shared || by_name.is_empty() => team,
             // A name outranks an id here, because a platform's ids may be other numbers than the roster's.
             _ if !is_shared && !by_name.is_empty() => one_of(by_name, Evidence::Name),
-            (_, &[member])
-                if platform == ClassLayout::Canvas && by_name.is_empty() && (is_shared || is_like(&member)) =>
-            {
+            (_, &[member]) if platform == ClassLayout::Canvas && is_shared && by_name.is_empty() => {
                 Match::MemberOfUnlistedTeam(member)
             }
             // A Moodle group's number may be that of an unrelated participant.
@@ -304,6 +310,8 @@ mod tests {
             (blackboard, Blackboard, "a.lee", "a.lee", Student(0, Id)),
             (blackboard, Blackboard, "alee", "alee", Student(1, Id)),
             (plain, Canvas, "alderann", "11", Student(0, Name)),
+            ("Name,ID\nAnn Marie Alder,11\nAnn Alder,12\n", Canvas, "alderann", "11", Unsure(vec![0, 1])),
+            (plain, Canvas, "yewann", "12", Unsure(vec![0])),
             (plain, Canvas, "zedzoe", "11", Unsure(vec![])),
             (plain, Brightspace, "Zoe Zed", "11", Unsure(vec![])),
         ] {

@@ -66,6 +66,7 @@ fn a_line_that_cannot_be_followed_is_refused_before_judging() {
         assert_eq!(ran.says(&format!("a.csv, {words}")).stdout, "");
         assert!(!desk.path("g.csv").exists());
     }
+    ["s/e-d.sh", "s/ed.sh"].iter().for_each(|stray| std::fs::remove_file(desk.path(stray)).unwrap());
     desk.write("r.csv", desk.read("r.csv").replace("s13", "11")).write("a.csv", "id,add\n11,1");
     desk.run(&format!("{GRADE} --adjust a.csv")).exits(2).says("fits several students");
     desk.write("a.csv", "id,name,add\n11,Cy Cedar,1").run(&format!("{GRADE} --adjust a.csv")).exits(0);
@@ -153,10 +154,12 @@ fn a_regrade_lists_who_changed_and_follows_a_student_who_was_absent() {
 fn a_report_of_the_first_version_takes_all_of_this() {
     let desk = Desk::new();
     desk.write("old.json", std::fs::read(repository("tests/reports/version-1.json")).unwrap());
-    let first = desk.json("merge old.json").submission();
-    let name = first["name"].as_str().unwrap();
-    desk.write("r.csv", format!("Name,HW\n{name},\nnobody,\n")).write("a.csv", format!("name,score\n{name},7\n"));
+    let names = column(&desk.json("merge old.json").submissions(), "name");
+    let (name, others) = (&names[0], names[1..].iter().map(|name| format!("{name},\n")).collect::<String>());
+    desk.write("r.csv", format!("Name,HW\n{name},\n{others}nobody,\n"))
+        .write("a.csv", format!("name,score\n{name},7\n"));
     desk.run("merge old.json --roster r.csv --adjust a.csv --previous old.json --upload up.csv --column HW")
         .says("differ");
-    assert_eq!(desk.cells("up.csv", "HW"), "7, 0");
+    let cells = desk.cells("up.csv", "HW");
+    assert!(cells.starts_with("7, ") && cells.ends_with(", 0"), "{cells}");
 }

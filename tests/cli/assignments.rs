@@ -74,8 +74,8 @@ fn one_problems_files_do_not_spoil_another() {
     let main = "#include <stdio.h>\nint one(void);\nint main(void) { int p2 = one(); printf(\"%d\", p2); }";
     desk.write_all(&[("s/ann/p1.c", main), ("s/ann/one.c", "int one(void) { return 1; }"), ("s/ann/p2.c", "oops")]);
     desk.write("s/ann/p10.sh", "echo 10").write("s/bo/p1.sh", "echo 1").write("s/bo/second.sh", "echo 2");
-    assert_eq!(totals(&desk, "grade hw s"), "ann 70, bo 10");
-    desk.run("grade hw s").says("bo has no file for p2, and gets 0; no problem uses second.sh");
+    assert_eq!(totals(&desk, "grade hw s"), "ann 70, bo null");
+    desk.run("grade hw s").exits(3).says("second.sh: there is no file for p2");
     let report = desk.write("s/ann/p2.c", "mended?").json("grade hw s").report();
     assert_eq!(report["problems"][0]["submissions"][0]["cases"][0]["reused"], true);
 }
@@ -144,13 +144,13 @@ fn other_commands_and_a_zip_take_an_assignment_too() {
     desk.run("grade hw s --list").exits(0).says("p2: P2.sh");
     desk.run("gen hw --out copy").exits(0);
     assert_eq!(desk.read("copy/p10/1.out"), "10\n");
-    desk.write("hw/p3/1.in", "").run("grade hw s").says("hw/p3: not graded");
+    desk.write("hw/p3/1.in", "").run("grade hw s").says("hw/p3: this is no problem of the assignment");
     let files = ["p1/problem.toml", "p1/1.in", "p1/1.out", "p2/problem.toml", "p2/1.in", "p2/1.out"];
     desk.write(
         "hw.zip",
         zip(&files.map(|name| (format!("hw/{name}"), desk.read(&format!("hw/{name}")).leak().as_bytes()))),
     );
-    assert_eq!(totals(&desk, "grade hw.zip s"), "ann 40, bo 30, cy 0");
+    assert_eq!(totals(&desk, "grade hw.zip s"), "ann 40, bo 30, cy null");
 }
 
 #[test]

@@ -107,7 +107,8 @@ fn two_entries_under_a_driver_are_not_chosen_between_and_its_crash_is_pointed_ou
     desk.run("test p s/ann").exits(3).says("cannot tell which of a/f.sh, b/f.sh");
     desk.write("p/driver.sh", "echo no such module >&2; exit 1")
         .run("grade p s/ann/a/f.sh s/ann/b/f.sh")
-        .says("problem may be at fault");
+        .exits(3)
+        .says("2 of 2 fail with one error (no such module)");
 }
 
 #[test]
@@ -146,7 +147,7 @@ fn flags_act_as_they_do_by_hand() {
     let desk = course("flags.c = ['-Wall', '-Werror', '-ansi']", &files);
     assert_eq!(desk.json("grade p s").standings(), "ann AC, bo CE, cy CE, di AC");
     desk.run("test p s/ann.c --flags -Wnonsense").exits(3).says("flags fail even on an empty program");
-    desk.run("test p s/ann.c --flags 'c++=-Wall'").exits(0).says("these flags are not used");
+    desk.run("test p s/ann.c --flags 'c++=-Wall'").exits(2).says("these flags are not used");
 }
 
 #[test]
@@ -220,7 +221,7 @@ fn a_run_line_gets_the_arguments_and_hides_no_signal() {
 fn a_crash_behind_a_shell_is_no_exit_code_in_a_dialogue_either() {
     let desk = Desk::new();
     desk.write("p/1.in", "1\n");
-    desk.write("p/i.sh", "echo 1; read reply; exit 0");
+    desk.write("p/i.sh", "echo 1; read reply; [ \"$reply\" = 1 ]");
     desk.write("p/problem.toml", "interactor = 'i.sh'\nexit_code = 'any'\nrun = 'sh a.sh; exit $?'");
     desk.write("a.sh", "read n; echo $n; exit 3");
     desk.run("test p a.sh").exits(0);

@@ -147,7 +147,7 @@ fn a_checker_gets_its_modules_however_it_imports_them() {
     }
     let desk = Desk::with_sums(1);
     desk.write("main.py", "")
-        .write("k.py", "import main\nexit(1)")
+        .write("k.py", "import main, sys\nexit(open(sys.argv[2]).read() != open(sys.argv[3]).read())")
         .run("test cases --cmd true --checker k.py")
         .exits(1);
 }

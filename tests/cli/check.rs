@@ -135,7 +135,9 @@ fn init_leads_to_a_green_check() {
     let desk = Desk::with_sums(2);
     desk.write("ref.sh", SUM_SH).run("init cases --reference ref.sh --time-limit 500ms").exits(0).says("2 cases");
     desk.run("check cases --strict").exits(0).says("0.5 s");
-    desk.write("more/1.in", "1").write("more/1.out", "1").write("accept.sh", "exit 42");
+    desk.write("more/1.in", "1")
+        .write("more/1.out", "1")
+        .write("accept.sh", "grep -qE '^(1|anything)$' && exit 42; exit 43");
     desk.run("init more --checker accept.sh --convention kattis").exits(0);
     desk.run("test more --cmd 'echo anything'").exits(0);
     desk.run("init cases").exits(2).says("is a problem already");

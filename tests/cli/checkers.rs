@@ -17,7 +17,7 @@ fn checked(convention: &str, checker: &str) -> Ran {
 #[track_caller]
 fn assert_result(ran: Ran, verdict: &str, score: f64, words: &str) {
     let submission = ran.submission();
-    assert_eq!((ran.verdicts(), submission["score"].as_f64()), (verdict.into(), Some(score)), "{submission}");
+    assert_eq!((ran.verdicts(), ran.judged_score()), (verdict.into(), Some(score)), "{submission}");
     assert!(submission["cases"][0]["message"].as_str().unwrap().contains(words), "no {words:?} in {submission}");
 }
 
@@ -31,7 +31,7 @@ fn each_convention_gets_its_own_arguments() {
         let desk = problem("");
         desk.write("c.sh", checker).write("s.sh", "echo mine");
         let ran = desk.json(&format!("test . s.sh --checker c.sh --convention {convention}"));
-        assert_result(ran.exits(1), "WA", 0.0, "1 10 / mine / 11");
+        assert_result(ran, "WA", 0.0, "1 10 / mine / 11");
     }
 }
 

@@ -25,7 +25,7 @@ fn a_checker_that_accepts_nonsense_is_told_which_convention_fits() {
             "stress cases right.sh --generator g.sh --seconds 1ms",
         ] {
             let line = format!("{command} --checker k.sh --reference right.sh");
-            desk.run(&line).says("warning[doubtful-checker] k.sh").says(&format!("it behaves as {convention}\n"));
+            desk.run(&line).exits(3).says("error[doubtful-checker] k.sh").says(&format!("--convention {convention}\n"));
         }
         for (solution, verdict) in [("right", "AC"), ("wrong", "WA")] {
             let ran = desk.json(&format!("test cases {solution}.sh --checker k.sh --convention {convention}"));
@@ -41,7 +41,7 @@ fn a_checker_that_rejects_the_answers_is_doubted_only_if_another_convention_fits
         .run(line)
         .says("rejects the answers")
         .says("behaves as kattis");
-    assert!(desk.run(&format!("{line} -q")).stderr.contains("warning[doubtful-checker]"));
+    desk.run(&format!("{line} -q")).exits(3).says("error[doubtful-checker]");
     desk.write("cases/1.out", "the best is 11").write("k.sh", "[ \"$(cat $3)\" = 11 ]");
     assert_eq!(desk.json(line).exits(0).finding_kinds(), [""; 0]);
 }
@@ -62,7 +62,7 @@ fn hustoj_and_sinol_checkers_score_and_fail() {
         let ran = desk()
             .write("k.sh", checker)
             .json(&format!("test cases right.sh --checker k.sh --convention {convention}"));
-        assert_eq!((&*ran.verdicts(), ran.submission()["score"].as_f64()), (verdict, score), "{checker}");
+        assert_eq!((&*ran.verdicts(), ran.judged_score()), (verdict, score), "{checker}");
     }
 }
 
@@ -105,7 +105,8 @@ fn words_for_staff_stay_out_of_feedback_also_from_the_store_and_through_merge() 
     ] {
         let desk = desk();
         let line = format!("grade cases wrong.sh --checker k.sh --convention {convention} --report r.json --feedback");
-        desk.write("k.sh", checker);
+        let accepts = if convention == "cms" { "cmp -s $2 $3 && echo 1 && exit" } else { "cmp -s $2 - && exit 42" };
+        desk.write("k.sh", format!("{accepts}\n{checker}"));
         for (line, folder) in [(&*line, "first"), (&line, "stored"), ("merge r.json --feedback", "merged")] {
             desk.run(&format!("{line} {folder}")).exits(0);
             let feedback = desk.read(&format!("{folder}/wrong.txt"));

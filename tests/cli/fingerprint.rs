@@ -164,7 +164,7 @@ fn explain_tells_what_was_chosen_and_why_a_result_was_or_was_not_reused() {
     explains(&["ann: using 1 stored result"]);
     desk.write("p/1.in", "2 1\n");
     explains(&["ann: case 1 is new, its input or answer has changed"]);
-    desk.write("p/rule.sh", "true");
+    desk.write("p/rule.sh", "cmp -s $3 $2");
     explains(&["ann: no stored result is used, as this has changed: the checker\n"]);
     assert!(!desk.run("grade p class").stderr.contains("explain"));
 }
@@ -185,8 +185,10 @@ fn a_module_on_the_users_search_path_is_followed() {
 fn a_checker_takes_nothing_for_a_word_that_it_does_not_import() {
     if have(&["python3"]) {
         let desk = Desk::with_sums(1);
-        desk.write("problem.toml", "checker = 'k.py'")
-            .write("k.py", "import random # no bisect\nclass R: name = 'class'");
+        desk.write("problem.toml", "checker = 'k.py'").write(
+            "k.py",
+            "import random, sys # no bisect\nclass R: name = 'class'\nexit(open(sys.argv[2]).read().split() != ['11'])",
+        );
         desk.write("bisect.py", "exit(1)")
             .write("class/ann.py", "print(11)")
             .run("grade . class")

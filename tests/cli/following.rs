@@ -217,7 +217,10 @@ fn a_problems_own_programs_follow_too_but_a_handout_takes_nothing_from_outside()
             ("p/problem.toml", "reference = 'r.c'\nchecker = 'c.c'"),
         ]);
         desk.write("p/r.c", c_with("#include \"../lib/add.h\""));
-        desk.write("p/c.c", "#include \"../lib/add.h\"\nint main() { return add(0, 0); }").run("regen p").exits(0);
+        let is_three = "int main(int n, char **v) { return fgetc(fopen(v[2], \"r\")) != add('1', 2); }";
+        desk.write("p/c.c", format!("#include <stdio.h>\n#include \"../lib/add.h\"\n{is_three}"))
+            .run("regen p")
+            .exits(0);
         assert_eq!(desk.read("p/1.out"), "3");
         desk.run("gen p --out out --visible").exits(2).says("../lib/add.h from outside the problem");
         assert!(!desk.path("out").exists());

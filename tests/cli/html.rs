@@ -19,7 +19,9 @@ fn week() -> Desk {
     }
     desk.write("s/slater_11_1_p1.sh", SUM_SH).write("s/slater_11_2_p2.sh", SUM_SH);
     desk.write("s/josé_LATE_12_3_p1.sh", WRONG_ON_1).write("s/josé_LATE_12_4_p2.sh", "true\nnonsense");
-    desk.write("s/zed_14_5_p1.sh", SUM_SH).write("r.csv", "Name,ID,Login\nSlater,11,s77\nJosé,12,\nCy,13,\n");
+    desk.write("s/zed_14_5_p1.sh", SUM_SH)
+        .write("r.csv", "Name,ID,Login\nSlater,11,s77\nJosé,12,\nCy,13,\nzed,14,\n")
+        .write("s/README.md", "Week 1");
     desk.write("a.csv", "id,add,note\n11,-5,<b>style</b>\n");
     desk.run("grade hw s --roster r.csv --late-penalty 20% --adjust a.csv --report r.html").exits(0);
     desk
@@ -57,7 +59,7 @@ fn a_reader_sorts_filters_and_opens_cells_and_markup_stays_text() {
 }
 
 #[test]
-fn totals_come_first_with_the_rosters_warnings_and_each_change() {
+fn totals_come_first_with_the_class_warnings_and_each_change() {
     if !have(&["chromium"]) {
         return;
     }
@@ -65,7 +67,10 @@ fn totals_come_first_with_the_rosters_warnings_and_each_change() {
     let mut page = Browser::open(&desk, "r.html", WIDE);
     page.sees("names()", ["Cy", "José", "Slater", "zed"]).sees("texts('.body .number')", ["0", "20", "95", "50"]);
     page.sees(FIGURES, "3 submissions, 1 absent, 1 accepted, 1 late, 2 adjusted, 55 mean score, 50 median score");
-    page.sees("texts('.findings .notice')", ["warning: zed is not on the roster, but was graded", "p1: Slater; zed"]);
+    page.sees(
+        "texts('.findings .notice')",
+        ["warning: s/README.md: ignored, as it is no student's work", "p1: Slater; zed"],
+    );
     page.click("all('.body .name')[2]");
     page.sees("texts('.detail > .change')", ["100before these changes", "-5adjusted (<b>style</b>)"]);
     page.click("one('.body .part.RE')").sees("texts('.code .named')", ["nonsense\n"]);

@@ -113,7 +113,7 @@ fn every_student_of_a_messy_class_gets_one_right_row() {
     book.explains("essay", "not a source file");
     let late = book.rows("late");
     assert_eq!(late.iter().filter(|mark| **mark == late[8]).count(), 1, "only gu (11) is late");
-    ran.says("README.md: ignored").says("index.html: ignored").says("not gu_11_501_a.sh");
+    ran.says("README.md: ignored").says("index.html: ignored").says("gu_11_501_a.sh: not graded");
 }
 
 #[test]
@@ -229,14 +229,14 @@ fn a_pattern_gives_the_name_and_the_newest_attempt() {
     desk.write("subs/hw_kim_v9.sh", WRONG).write("subs/hw_kim_v10.sh", RIGHT).write("subs/lee.sh", WRONG);
     let (book, ran) = Gradebook::of(&desk, r"cases subs --name-pattern 'hw_([a-z]+)_v(?<attempt>\d+)'", 0);
     assert_eq!(book.rows("name verdict"), ["kim|AC", "lee|WA"]);
-    ran.says("does not match lee.sh");
+    ran.says("lee.sh: --name-pattern does not match");
     desk.run("grade cases subs --name-pattern hw").exits(2).says("needs a group");
 }
 
 #[test]
 fn a_roster_adds_the_absent_however_it_was_saved() {
     let desk = Desk::with_sums(1);
-    desk.write("subs/kimminsu_7_70_a.sh", RIGHT).write("subs/02024.sh", RIGHT).write("subs/guest.sh", RIGHT);
+    desk.write("subs/kimminsu_7_70_a.sh", RIGHT).write("subs/02024.sh", RIGHT);
     for roster in [
         "\u{feff}Student,ID\r\n  Points Possible,\r\n\"Kim, Minsu\",1\r\n\"Lee, Jo\",2024\r\n박하나,3\r\n".into(),
         cp949("자료구조 1반;;\n;;\n번호;학번;이름\n1;1;Minsu Kim\n\n2;2024;Jo Lee\n3;3;박하나\n"),
@@ -245,16 +245,13 @@ fn a_roster_adds_the_absent_however_it_was_saved() {
         "Name\nKim, Minsu\n02024\n박하나\n".into(),
     ] {
         desk.write("roster.csv", roster);
-        let (book, ran) = Gradebook::of(&desk, "cases subs --roster roster.csv", 0);
-        assert_eq!(
-            book.rows("name verdict score"),
-            ["02024|AC|100", "guest|AC|100", "kimminsu|AC|100", "박하나|SKIP|0"]
-        );
+        let (book, _) = Gradebook::of(&desk, "cases subs --roster roster.csv", 0);
+        assert_eq!(book.rows("name verdict score"), ["02024|AC|100", "kimminsu|AC|100", "박하나|SKIP|0"]);
         book.explains("박하나", "no submission");
-        ran.says("guest is not on the roster");
     }
+    desk.write("subs/guest.sh", RIGHT).run("grade cases subs --roster roster.csv").exits(3).says("guest is not on");
     desk.write("roster.csv", "Name,ID\nGuest,1\nGuest,2\n");
-    desk.run("grade cases subs --roster roster.csv").exits(0).says("guest fits 2 people");
+    desk.run("grade cases subs --roster roster.csv").exits(3).says("guest may be Guest");
     desk.write("roster.csv", "Name\n").run("grade cases subs --roster roster.csv").exits(2).says("names nobody");
 }
 
@@ -342,10 +339,10 @@ fn stating_the_printed_layout_changes_nothing() {
 }
 
 #[test]
-fn a_class_that_is_taken_for_one_student_draws_a_warning() {
+fn a_folder_of_late_work_is_opened_and_a_class_in_one_zip_draws_a_warning() {
     let desk = Desk::with_sums(1);
     desk.write("s/kim.sh", RIGHT).write("s/late/park.sh", RIGHT).write("s/late/choi.sh", RIGHT);
-    desk.run("grade cases s").exits(0).says("choi.sh is taken for the program, and not park.sh");
+    desk.run("grade cases s").exits(0).says("choi (late)").says("park (late)").says("3 AC");
     desk.write("download/class.zip", zip(&[("kim.sh", RIGHT), ("lee.sh", WRONG)]));
     desk.run("grade cases download --list").says("download/class.zip: read as one student's work");
 }

@@ -96,10 +96,13 @@ fn an_endless_printer_may_be_labelled_slow_or_crashing_but_not_wrong() {
 fn validators_get_their_arguments_and_constants() {
     let desk = modern("constants:\n  most: {value: 1.50, word: two}\n", &["secret/1", "secret/2"]);
     desk.write("data/secret/test_group.yaml", "# é\noutput_validator_args: ['{{most}}', 007]\n");
-    desk.write("output_validator/check.sh", "[ \"$4 $5 {{most.word}}\" = '1.50 007 two' ] && exit 42\nexit 43");
+    desk.write(
+        "output_validator/check.sh",
+        "[ \"$4 $5 {{most.word}}\" = '1.50 007 two' ] && cmp -s $2 - && exit 42\nexit 43",
+    );
     desk.write("input_validators/strict.sh", "[ \"$1\" = refuse ] && exit 43\nexit 42");
     desk.write("input_validators/grammar.ctd", "INT(1, 9)");
-    assert_eq!(desk.json("check").exits(0).finding_kinds(), ["ignored-files", "doubtful-checker"]);
+    assert_eq!(desk.json("check").exits(0).finding_kinds(), ["ignored-files"]);
     desk.write("data/secret/2.yaml", "input_validator_args:\n  strict: [refuse]");
     desk.run("check").says("secret/2.in").says("strict.sh refuses it");
 }
@@ -227,7 +230,9 @@ fn a_score_that_is_missing_or_above_the_maximum_is_the_problems_fault() {
     let desk = package(&format!("{ONE_SECOND}type: scoring\nvalidation: custom score"), &["secret/1"]);
     desk.write("data/testdata.yaml", "range: 0 10").write("try.sh", SUM_SH);
     desk.write("output_validators/v.sh", "exit 42").run("test . try.sh").exits(3).says("no points in score.txt");
-    let gives = |points| desk.write("output_validators/v.sh", format!("echo {points} > $3/score.txt\nexit 42"));
+    let gives = |points| {
+        desk.write("output_validators/v.sh", format!("cmp -s $2 - || exit 43\necho {points} > $3/score.txt\nexit 42"))
+    };
     assert_eq!(score(gives(10), SUM_SH), (10.0, 10.0));
     assert!(gives(11).json("test . try.sh").exits(3).says("maximum of 10").submission()["score"].is_null());
 }

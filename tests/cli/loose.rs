@@ -41,12 +41,12 @@ fn an_answer_that_asks_for_nothing_or_is_no_pattern_blames_nobody() {
     desk.run("test cases a.sh --checker regex")
         .exits(3)
         .says("cases/1.out, line 2: \"(1\" is not a regular expression");
-    desk.write("cases/1.out", "none").run("test cases a.sh --checker numbers").says("an empty output passes");
+    desk.write("cases/1.out", "none").run("test cases a.sh --checker numbers").exits(3).says("nothing to look for");
 }
 
 #[test]
 fn a_checker_program_keeps_a_name_that_is_now_built_in() {
     let desk = Desk::with_sums(1);
-    desk.write("a.sh", SUM_SH).write("contains", "#!/bin/sh\necho mine >&2; exit 1");
+    desk.write("a.sh", "echo it is 11").write("contains", "#!/bin/sh\necho mine >&2; cmp -s $2 $3");
     desk.run("test cases a.sh --checker contains").exits(1).says("mine");
 }

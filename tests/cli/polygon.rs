@@ -120,7 +120,9 @@ fn a_checkers_points_are_the_tests_own_or_a_percentage() {
 
 #[test]
 fn a_checkers_points_neither_pass_the_maximum_nor_turn_from_nothing_into_everything() {
-    let gives = |points: u32| format!("read a b < $1\n((a == 1)) || exit 0\necho points {points} >&2\nexit 7");
+    let gives = |points: u32| {
+        format!("cmp -s $2 $3 || exit 1\nread a b < $1\n((a == 1)) || exit 0\necho points {points} >&2\nexit 7")
+    };
     let free_sample = (r#"points="10.0""#, r#"points="0""#);
     assert_eq!(score(package(&[free_sample]).write("p/files/check.sh", gives(100)), SUM_SH), 90.0);
     let no_points = ["10.0", "20.0", "70.0"].map(|points| format!(r#"points="{points}""#));
@@ -244,10 +246,10 @@ fn file_names_label_the_programs_of_a_bare_folder_before_and_after_init() {
 #[test]
 fn a_checker_in_a_bare_folder_is_used_or_pointed_out() {
     let desk = Desk::with_sums(1);
-    desk.write("s.sh", "echo anything").write("check.sh", "exit 0");
-    assert_eq!(desk.json("test . s.sh").says("name it with --checker").verdicts(), "WA");
-    assert_eq!(desk.json("test . s.sh --checker check.sh").exits(0).finding_kinds(), ["doubtful-checker"]);
-    desk.write("check.sh", "# As with registerTestlibCmd from testlib.h.\nexit 0");
+    desk.write("s.sh", "echo anything").write("check.sh", "grep -qE '11|anything' $2");
+    assert_eq!(desk.json("test . s.sh").exits(3).says("say --checker check.sh").verdicts(), "WA");
+    assert_eq!(desk.json("test . s.sh --checker check.sh").exits(0).finding_kinds(), [""; 0]);
+    desk.write("check.sh", format!("# As with registerTestlibCmd from testlib.h.\n{}", desk.read("check.sh")));
     desk.run("test . s.sh").exits(0).says("note[guess] ./check.sh: taken for the checker");
     desk.run("test cases s.sh").exits(0);
     let ran = desk.write("sum_chk.sh", "exit 0").json("test . s.sh");

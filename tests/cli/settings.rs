@@ -17,9 +17,9 @@ fn a_flag_replaces_a_checker_whose_other_settings_then_mean_nothing() {
     let desk = Desk::with_sums(1);
     desk.write("problem.toml", "checker = 'k.sh'\nconvention = 'kattis'\nchecker_scale = 5").write("k.sh", "exit 43");
     desk.write("a.sh", SUM_SH).run("test . a.sh --checker tokens").exits(0);
-    desk.write("testlib.sh", "exit 0").run("test . a.sh --checker testlib.sh").exits(0);
+    desk.write("testlib.sh", "cmp -s $2 $3").run("test . a.sh --checker testlib.sh").exits(0);
     desk.write("problem.toml", "checker = 'lines'")
-        .write("i.sh", "true")
+        .write("i.sh", "! read reply")
         .run("test . --cmd true --interactor i.sh")
         .exits(0);
 }
@@ -28,7 +28,9 @@ fn a_flag_replaces_a_checker_whose_other_settings_then_mean_nothing() {
 fn stress_scores_on_the_problems_scale() {
     let desk = Desk::with_sums(1);
     desk.write("problem.toml", "checker = 'k.sh'\nchecker_scale = 100\nreference = 'a.sh'\ngenerator = 'g.sh'");
-    desk.write("k.sh", "echo points 100 >&2; exit 7").write("g.sh", "echo $1 $2").write("a.sh", SUM_SH);
+    desk.write("k.sh", "cmp -s $2 $3 || exit 1; echo points 100 >&2; exit 7")
+        .write("g.sh", "echo $1 $2")
+        .write("a.sh", SUM_SH);
     desk.run("stress . a.sh --seconds 0.1").exits(0);
 }
 
@@ -44,7 +46,7 @@ fn regen_writes_the_answers_from_which_a_time_limit_is_then_inferred() {
 #[test]
 fn init_writes_every_flag_with_paths_from_its_folder() {
     let desk = Desk::with_sums(1);
-    desk.write("tools/v.sh", "true").write("cases/exact", "#!/bin/sh").write("lib/x", "");
+    desk.write("tools/v.sh", "true").write("cases/exact", "#!/bin/sh\n[ ! -s $2 ]").write("lib/x", "");
     let flags = "--output-limit 1KiB --validator tools/v.sh --checker cases/exact --allow-read lib --hidden 1 --generator boj-2206";
     desk.run(&format!("init cases {flags}")).exits(0);
     let written = desk.read("cases/problem.toml");

@@ -293,9 +293,9 @@ fn an_assignment_is_shared_out_by_student() {
 #[test]
 fn adjustments_and_the_upload_follow_the_merge() {
     let desk = mocked_course();
-    desk.write("r.csv", "Name,HW\ns1,\ns4,\nzed,\n").write("a.csv", "name,add\ns4,-5\n");
+    desk.write("r.csv", "Name,HW\ns1,\ns2,\ns3,\ns4,\ns5,\nzed,\n").write("a.csv", "name,add\ns4,-5\n");
     let line = "grade cases class --slurm 2 --roster r.csv --adjust a.csv --upload up.csv --column HW --sources src";
     Ran::from(command(&desk, line).output().unwrap()).exits(0);
-    assert_eq!(desk.cells("up.csv", "Name HW"), "s1|66.67, s4|95, zed|0");
+    assert_eq!(desk.cells("up.csv", "HW"), "66.67, 66.67, 66.67, 95, 100, 0");
     assert!(desk.path("src/s4/s4.sh").exists() && !desk.read("mock/script").contains("--adjust"));
 }

@@ -37,7 +37,7 @@ fn course() -> Desk {
     );
     desk.write("submissions/accepted/sum.sh", SUM_SH).write("submissions/wrong_answer/small.sh", wrong);
     desk.write("class/ann.sh", SUM_SH).write("class/bo.sh", wrong).write("class/cy.sh", "echo oops >&2\nexit 3\n");
-    desk.write("class/di.sh", "").write("roster.csv", "Name\nann\nbo\ncy\ned\n");
+    desk.write("class/di.sh", "").write("roster.csv", "Name\nann\nbo\ncy\ndi\ned\n");
     desk
 }
 

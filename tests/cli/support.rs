@@ -188,6 +188,12 @@ impl Ran {
         self.submissions().remove(0)
     }
 
+    /// The first submission's score, also if it is withheld because a stand-in checker always says the same.
+    pub fn judged_score(&self) -> Option<f64> {
+        let submission = self.submission();
+        submission["score"].as_f64().or(submission["withheld"]["score"].as_f64())
+    }
+
     /// The first submission's verdicts by case, such as `AC WA AC`.
     pub fn verdicts(&self) -> String {
         column(self.submission()["cases"].as_array().unwrap(), "verdict").join(" ")

@@ -40,9 +40,9 @@ fn a_cut_score_is_marked_explained_to_the_student_and_not_uploaded() {
     desk.write("r.csv", export);
     let ran = desk
         .run(&format!("{GRADE} --max-timeouts 1 --feedback out --roster r.csv --upload up.csv --column HW1"))
-        .exits(0);
+        .exits(3);
     ran.says(">=12.5").says("1 stopped early").says("not all of their cases were run").says("--max-timeouts");
-    assert_eq!(desk.read("up.csv"), export);
+    assert!(!desk.path("up.csv").exists());
     assert!(desk.read("out/slow.txt").contains("Skipped: 6 cases, not run after 1 time-out\n"));
 }
 

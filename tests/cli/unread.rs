@@ -49,7 +49,7 @@ fn a_case_folder_stands_for_the_problem_around_it() {
 }
 
 #[test]
-fn what_looks_like_settings_or_a_checker_is_named() {
+fn what_looks_like_settings_or_a_checker_is_named_and_costs_a_right_program_nothing() {
     for file in [
         "task.yaml",
         "cases/config.yaml",
@@ -58,8 +58,6 @@ fn what_looks_like_settings_or_a_checker_is_named() {
         "info.toml",
         "problem.json",
         "problem.yaml",
-        "Problem.toml",
-        "problem.toml.txt",
         "cases/problem.toml",
         "cases/checker.cc",
         "check/checker",
@@ -68,14 +66,13 @@ fn what_looks_like_settings_or_a_checker_is_named() {
         "sol/grader.cpp",
     ] {
         let ran = with_solution().write(file, "").json("test . a.sh").exits(0).report();
-        let findings = ran["problems"][0]["findings"].as_array().unwrap();
-        assert_eq!(
-            [column(findings, "path"), column(findings, "severity")],
-            [[format!("./{file}")], ["warning".into()]]
-        );
+        assert_eq!(column(ran["problems"][0]["findings"].as_array().unwrap(), "path"), [format!("./{file}")]);
+    }
+    for file in ["Problem.toml", "problem.toml.txt", "cases/problem.toml"] {
+        with_solution().write(file, "time_limit = 1").run("test . a.sh").exits(2).says(file);
     }
     let desk = with_solution();
-    desk.write("checker.py", "").run("test cases a.sh").exits(0).says("checker.py: this program is not used");
+    desk.write("checker.py", "").run("test cases a.sh").exits(0).says("checker.py: this is named like a checker");
     std::fs::remove_file(desk.path("checker.py")).unwrap();
     desk.write("task.yaml", "").run("test cases a.sh --format csv").exits(0).says("task.yaml: not read");
     desk.write("problem.toml", "reference = 'a.sh'").run("check --strict").exits(0).says("note[unread-file]");
@@ -102,7 +99,8 @@ fn a_contest_is_told_from_a_problem_with_groups() {
         for folder in folders {
             desk.write(&format!("p/{folder}/1.in"), "1 1").write(&format!("p/{folder}/1.out"), "2");
         }
-        assert_eq!(desk.run("test p a.sh").exits(0).stdout.contains("several problems"), is_contest, "{folders:?}");
+        let ran = desk.run("test p a.sh").exits(if is_contest { 2 } else { 0 });
+        assert_eq!(ran.stderr.contains("several problems"), is_contest, "{folders:?}");
     }
 }
 

@@ -15,6 +15,14 @@ fn export(cells: [&str; 3]) -> String {
     EXPORT.replace("@11", cells[0]).replace("@12", cells[1]).replace("@13", cells[2])
 }
 
+/// The upload with these cells. A student with an empty one is left out.
+fn upload(cells: [&str; 3]) -> String {
+    let students = ["\"Alder, Ann\",11,007,A", "\"Birch, Bö\",12,s12,A", "\"Cedar, Cy\",13,s13,\"B, \"\"late\"\"\""];
+    let rows = students.iter().zip(cells).filter(|(_, cell)| !cell.is_empty());
+    let rows: String = rows.map(|(student, cell)| format!("{student},{cell}\n")).collect();
+    format!("Student,ID,SIS User ID,Section,HW1 (8)\n    Points Possible,,,,20.00\n{rows}")
+}
+
 /// Ann is right, Bö is half right and late, and Cy is absent.
 pub fn canvas_course() -> Desk {
     let desk = Desk::with_sums(2);
@@ -43,9 +51,9 @@ fn every_row_has_its_id_and_the_rosters_name() {
 }
 
 #[test]
-fn only_one_column_changes_however_the_export_was_saved() {
+fn only_one_column_is_uploaded_however_the_export_was_saved() {
     let desk = canvas_course();
-    let (before, after) = (export([""; 3]), export(["20", "7.5", "0"]));
+    let (before, after) = (export([""; 3]), upload(["20", "7.5", "0"]));
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let european = |text: &str| text.replace(',', ";").replace("; ", ", ").replace('.', ",");
     let utf16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
@@ -61,22 +69,26 @@ fn only_one_column_changes_however_the_export_was_saved() {
         assert_eq!(cells(&desk.read("up.csv")), cells(&expected));
     }
     desk.write("r.csv", &before).run(UPLOAD).exits(0);
-    assert_eq!(desk.read("up.csv"), export(["20", "10", "0"]));
+    assert_eq!(desk.read("up.csv"), upload(["20", "10", "0"]));
 }
 
 #[test]
-fn a_cell_stays_as_it_was_unless_the_score_is_sure() {
+fn a_cell_is_left_out_unless_the_score_is_sure() {
     let desk = canvas_course();
-    desk.write("r.csv", export(["3", "4", "EX"])).run(UPLOAD).exits(0).says("replaces another grade").says("EX or N/A");
-    assert_eq!(desk.read("up.csv"), export(["20", "10", "EX"]));
+    desk.write("r.csv", export(["3", "4", "EX"]))
+        .run(UPLOAD)
+        .exits(0)
+        .says("replaces another grade")
+        .says("they are excused");
+    assert_eq!(desk.read("up.csv"), upload(["20", "10", ""]));
     desk.run(&format!("{UPLOAD} --fail-fast")).exits(0).says("not all of their cases were run");
-    assert_eq!(desk.read("up.csv"), export(["20", "4", "EX"]));
+    assert_eq!(desk.read("up.csv"), upload(["20", "", ""]));
 
     desk.write("r.csv", export(["3", "4", "5"])).write("s/cedarcy_13_text.html", "<p>echo 3</p>");
-    desk.write("s/Ann Alder.sh", HALF_SH).run(UPLOAD).exits(3).says("typed text").says("several submissions");
-    assert_eq!(desk.read("up.csv"), export(["3", "10", "5"]));
+    desk.write("s/Ann Alder.sh", HALF_SH).run(UPLOAD).exits(3).says("they have no score").says("several submissions");
+    assert_eq!(desk.read("up.csv"), upload(["", "10", ""]));
     desk.write("a.csv", "id,score\n13,50\n007,100\n").run(&format!("{UPLOAD} --adjust a.csv")).exits(0);
-    assert_eq!(desk.read("up.csv"), export(["20", "10", "10"]));
+    assert_eq!(desk.read("up.csv"), upload(["20", "10", "10"]));
 }
 
 #[test]
@@ -84,11 +96,11 @@ fn nobody_gets_a_namesakes_grade() {
     let desk = Desk::with_sums(2);
     desk.write("r.csv", "Student,ID,Section,HW1 (8)\nPoints Possible,,,10\nKim,1,A,\nKim,2,A,\nLee,3,A,\nNew,4,A,\n");
     desk.write("s/kim_2_90_a.sh", SUM_SH).write("s/lee_9_91_a.sh", SUM_SH).write("s/newman_4_92_a.sh", HALF_SH);
-    desk.run(UPLOAD).exits(0).says("lee is not on the roster").says("\nKim (1) ").says("\nKim (2) ");
-    assert_eq!(desk.cells("up.csv", "ID HW1_(8)"), "|10, 1|0, 2|10, 3|, 4|5");
+    desk.run(UPLOAD).exits(3).says("lee may be Lee").says("\nKim (1) ").says("\nKim (2) ");
+    assert_eq!(desk.cells("up.csv", "ID HW1_(8)"), "|10, 2|10, 4|5");
     desk.write("t/kim.sh", SUM_SH).write("t/lee.sh", SUM_SH);
-    desk.run("grade cases t --roster r.csv --upload up.csv").exits(0).says("kim fits 2 people");
-    assert_eq!(desk.cells("up.csv", "ID HW1_(8)"), "|10, 1|, 2|, 3|10, 4|0");
+    desk.run("grade cases t --roster r.csv --upload up.csv").exits(3).says("kim may be Kim");
+    assert_eq!(desk.cells("up.csv", "ID HW1_(8)"), "|10, 3|10");
 }
 
 #[test]
@@ -100,8 +112,8 @@ fn on_moodle_a_name_and_a_number_must_both_agree() {
     for folder in ["Cy Cedar_4", "Ann Lee_77", "Bobby Birch_6", "Lions_7"] {
         desk.write(&format!("s/{folder}_assignsubmission_file/a.sh"), SUM_SH);
     }
-    desk.run("grade cases s --roster r.csv --upload up.csv").exits(0);
-    assert_eq!(desk.cells("up.csv", "Grade"), "10, , , 0");
+    desk.run("grade cases s --roster r.csv --upload up.csv").exits(3);
+    assert_eq!(desk.cells("up.csv", "Full_name Grade"), "Cy Cedar|10");
     desk.write("ids.csv", "ID\n4\n77\n6\n7\n")
         .run("grade cases s --roster ids.csv")
         .exits(0)
@@ -114,9 +126,8 @@ fn a_plain_rosters_sections_and_status_change_no_grade() {
     desk.write("r.csv", "ID,Name,Group,Status\n1,Ann,2,Registered late\n2,Bo,1,\n").write("s/1.sh", SUM_SH);
     desk.run("grade cases s --roster r.csv --late-penalty 50% --report g.csv").exits(0);
     assert_eq!(desk.cells("g.csv", "roster_name score"), "Ann|100, Bo|0");
-    desk.write("t/zedzoe_2_90_a.sh", SUM_SH)
-        .run("grade cases t --roster r.csv --layout canvas")
-        .says("by its id alone");
+    desk.write("t/zedzoe_2_90_a.sh", SUM_SH);
+    assert_eq!(desk.json("grade cases t --roster r.csv --layout canvas").standings(), "Ann JE, Bo JE, zedzoe AC");
 }
 
 #[test]
@@ -127,11 +138,13 @@ fn a_newer_roster_tells_merge_who_has_joined_and_who_was_late() {
     desk.write("old.csv", "Name\nAnn Lee\n").run("grade cases s --roster old.csv --report r.json").exits(0);
     let rows = "Participant 5,Ann Lee,Submitted - 1 day late,,,10,-,\nParticipant 6,Bo Birch,Submitted,,A-,10,-,\n";
     desk.write("r.csv", format!("{WORKSHEET}{rows}"));
-    desk.run("merge r.json --roster r.csv --late-penalty 50% --upload up.csv").exits(0).says("Bo Birch: this replaces");
+    let line = "merge r.json --roster r.csv --late-penalty 50% --upload up.csv";
+    desk.run(line).exits(2).says("has grades in Grade already");
+    desk.run(&format!("{line} --column Grade")).exits(0).says("Bo Birch: this replaces");
     assert_eq!(desk.cells("up.csv", "Grade"), "5, 10");
     desk.run("grade cases s --roster r.csv --late-penalty 50% --report r.json").exits(0);
     desk.write("new.csv", format!("{WORKSHEET}{}", rows.replace("1 day late", "Extension granted")));
-    desk.run("merge r.json --roster new.csv --upload up.csv").exits(0);
+    desk.run("merge r.json --roster new.csv --upload up.csv --column Grade").exits(0);
     assert_eq!(desk.cells("up.csv", "Grade"), "10, 10");
     desk.run("merge r.json --report r.csv").exits(2).says("belongs to the roster");
 }
@@ -176,7 +189,7 @@ fn a_moodle_group_earns_for_each_member_and_its_number_is_nobodys() {
 
     let without_groups = format!("{WORKSHEET}{rows}").replace(",Group,", ",Other,");
     desk.write("r.csv", without_groups).run("grade cases s --roster r.csv --report g.csv").says("Team A is not on");
-    assert!(desk.cells("g.csv", "roster_name score").starts_with("Ann Alder|0, Bo Birch|0"));
+    assert!(desk.cells("g.csv", "roster_name score").starts_with("Ann Alder|, Bo Birch|, "));
     desk.run(line).exits(2).says("nobody who handed in work is on the roster");
 }
 
@@ -187,8 +200,8 @@ fn moodles_own_work_goes_by_name_and_number_even_when_marking_is_blind() {
     desk.write("s/Participant_5_assignsubmission_onlinetext/onlinetext.html", "<p>See the file.</p>");
     desk.write("s/Participant_6_assignsubmission_onlinetext/onlinetext.html", "<p>echo 3</p>");
     desk.write("r.csv", "Identifier,Grade,Maximum Grade\nParticipant 5,,5\nParticipant 6,2,5\nParticipant 7,,5\n");
-    desk.run("grade cases s --roster r.csv --upload up.csv --report g.csv").exits(3);
-    assert_eq!(desk.cells("up.csv", "Grade"), "5, 2, 0");
+    desk.run("grade cases s --roster r.csv --upload up.csv --column Grade --report g.csv").exits(3);
+    assert_eq!(desk.cells("up.csv", "Identifier Grade"), "Participant 5|5, Participant 7|0");
     assert_eq!(desk.cells("g.csv", "id verdict"), "5|AC, 6|JE, 7|SKIP");
 }
 
@@ -196,15 +209,19 @@ fn moodles_own_work_goes_by_name_and_number_even_when_marking_is_blind() {
 fn canvas_groups_reach_their_members_through_a_roster_of_groups() {
     let desk = Desk::with_sums(2);
     desk.write("s/teama_11_901_a.sh", SUM_SH).write("s/birchbö_12_902_a.sh", HALF_SH).write("r.csv", export([""; 3]));
-    desk.run(UPLOAD).exits(0).says("named after groups");
-    assert_eq!(desk.read("up.csv"), export(["20", "10", ""]));
+    desk.run(UPLOAD).exits(3).says("teama is taken for a group");
+    assert_eq!(desk.read("up.csv"), upload(["20", "10", ""]));
+    let teams = ["Group", "", "", "Team A", "Team B", "Team A", ""];
+    let with_groups: String = export([""; 3]).lines().zip(teams).map(|(row, team)| format!("{row},{team}\n")).collect();
+    desk.write("more.csv", with_groups).run(&UPLOAD.replace("r.csv", "more.csv")).exits(0);
+    assert_eq!(desk.read("up.csv"), upload(["20", "10", "20"]));
     desk.write(
         "groups.csv",
         "name,canvas_user_id,group_name\nAnn Alder,11,Team A\nBö Birch,12,Team B\nCy Cedar,13,Team A",
     );
     desk.run("grade cases s --roster groups.csv --report r.json").exits(0);
     desk.run("merge r.json --roster r.csv --upload up.csv --column HW1").exits(0);
-    assert_eq!(desk.read("up.csv"), export(["20", "10", "20"]));
+    assert_eq!(desk.read("up.csv"), upload(["20", "10", "20"]));
 }
 
 #[test]
@@ -227,7 +244,7 @@ fn merge_uploads_from_shards_and_from_a_report_that_had_no_roster() {
     }
     for reports in ["1.json 2.json", "plain.json --roster r.csv"] {
         desk.run(&format!("merge {reports} --upload up.csv --column 8 --late-penalty 50%")).exits(0);
-        assert_eq!(desk.read("up.csv"), export(["20", "5", "0"]));
+        assert_eq!(desk.read("up.csv"), upload(["20", "5", "0"]));
     }
     desk.run("merge 1.json 2.json --upload r.csv --column 8").exits(2).says("belongs to the roster");
     desk.run("merge plain.json --upload up.csv").exits(2).says("needs --roster");
