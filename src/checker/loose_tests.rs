@@ -45,6 +45,8 @@ fn a_prompt_may_run_into_the_answer_but_a_prefix_or_a_denial_may_not() {
     let wrong = ["invalid", "Input is invalid", "Enter a numberinvalid", "Enter code inValid", "Enter a word: invalid"];
     assert_sorts("contains", "valid", &["Enter a numbervalid", "Please type herevalid"], &wrong);
     assert_sorts("contains", "even", &["Enter a Numbereven"], &["Enter a number seven", "Input is eleven"]);
+    assert_sorts("contains", "less", &["Enter the valueless"], &["The input is valueless"]);
+    assert_sorts("contains", "Legal", &["Your moveLegal"], &["That move is ilLegal"]);
     assert_sorts("contains", "120", &["Enter n120", "Enter a number120\n"], &["n120", "Enter number120: 7"]);
     assert_sorts("contains", "짝수", &["수를 입력하세요짝수"], &["홀짝수"]);
     let right = ["7 is prime", "Tells a prime or not prime", "not\nprime", "not even, but prime"];

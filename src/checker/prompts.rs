@@ -2,13 +2,15 @@
 
 /// A phrase that asks for input has one of these words.
 const VERBS: [&str; 8] = ["enter", "input", "type", "give", "please", "insert", "provide", "choose"];
+/// After one of these, such a word is a noun, as in `The input is valueless`.
+const DETERMINERS: [&str; 6] = ["the", "this", "that", "your", "an", "invalid"];
 /// Such a phrase may end in one of these. A plural stands before its singular, so that it is tried first.
 const LAST_WORDS: &str = "numbers number integers integer values value words word strings string name sentence text \
                           year choice here please";
 /// A Korean request ends in one of these.
 const KOREAN_ENDINGS: [&str; 2] = ["하세요", "하시오"];
 /// These make another word of what follows them, as in `inValid` and `subTotal`.
-const PREFIXES: [&str; 9] = ["in", "un", "im", "ir", "dis", "no", "non", "not", "sub"];
+const PREFIXES: [&str; 10] = ["in", "un", "il", "im", "ir", "dis", "no", "non", "not", "sub"];
 /// A prompt that has one of these has ended by itself.
 const PHRASE_ENDS: [char; 5] = ['\n', ':', '?', '>', '='];
 
@@ -35,7 +37,7 @@ fn end_within(word: &str, is_first: bool, is_asking: bool) -> Option<usize> {
 pub fn ended(text: &str) -> String {
     let mut separated = String::with_capacity(text.len());
     for phrase in text.split_inclusive(PHRASE_ENDS) {
-        let (mut is_first, mut is_asking) = (true, false);
+        let (mut is_first, mut is_asking, mut is_noun) = (true, false, false);
         for part in phrase.split_inclusive(|character: char| !character.is_alphanumeric()) {
             let word = part.trim_end_matches(|character: char| !character.is_alphanumeric());
             // The digit of `Enter number1:` belongs to the prompt.
@@ -48,7 +50,9 @@ pub fn ended(text: &str) -> String {
                 None => separated.push_str(part),
             }
             is_first &= word.is_empty();
-            is_asking |= VERBS.iter().any(|verb| word.eq_ignore_ascii_case(verb));
+            let is_any = |known: &[&str]| known.iter().any(|other| word.eq_ignore_ascii_case(other));
+            is_asking |= is_any(&VERBS) && !is_noun;
+            is_noun = is_any(&DETERMINERS);
         }
     }
     separated

@@ -114,7 +114,7 @@ impl<'a> Grades<'a> {
         let withhold = |exit, why: &str| {
             Failure { exit, error: anyhow!("{} was not written, as {why}", path.display()) }.complain()
         };
-        // Before there were decisions, a report had only a warning for this.
+        // A stored report may have only a warning for this, with its scores in place.
         let has_old_doubt = report
             .findings()
             .any(|finding| finding.kind == FindingKind::DoubtfulChecker && finding.settled_by.is_none());

@@ -25,8 +25,8 @@ use anyhow::{Result, ensure};
 
 use crate::files::text;
 use crate::files::tree::TemporaryFolder;
-use crate::model::{ClassLayout, Finding, Submission};
-use crate::roster::{self, Claim, Origin, Roster, Seat};
+use crate::model::{ClassLayout, Finding, IgnoredFile, Submission};
+use crate::roster::{self, Claim, Roster, Seat};
 use listing::Lister;
 use naming::NameReader;
 use remarks::Remarks;
@@ -67,6 +67,7 @@ pub struct Class {
     /// For each submission: its student's place on the roster, if it is surely theirs.
     pub places: Vec<Option<usize>>,
     pub findings: Vec<Finding>,
+    pub ignored: Vec<IgnoredFile>,
     arguments: Vec<PathBuf>,
     staged: TemporaryFolder,
 }
@@ -95,8 +96,8 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
         text::listed(paths.iter().map(|path| path.display()), 8),
         findings.last().map(|finding| format!(" ({})", finding.sentence())).unwrap_or_default()
     );
-    let claims: Vec<_> =
-        work.iter().map(Work::claim).chain(ignored.iter().map(|upload| ignored_claim(upload, &naming))).collect();
+    let ignored: Vec<_> = ignored.iter().map(|upload| ignored_file(upload, &naming)).collect();
+    let claims: Vec<_> = work.iter().map(Work::claim).chain(ignored.iter().map(Claim::from)).collect();
     let seats = roster::seats(roster.as_ref(), &claims, &mut findings);
     let places = seats.iter().map(|seat| seat.student).collect();
 
@@ -128,11 +129,19 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
         roster,
         places,
         findings,
+        ignored,
         arguments,
         staged,
     })
 }
 
-fn ignored_claim<'a>(upload: &'a Upload, naming: &NameReader) -> Claim<'a> {
-    Claim { name: naming.stem(upload), id: None, platform: None, path: &upload.shown, origin: Origin::Ignored }
+fn ignored_file(upload: &Upload, naming: &NameReader) -> IgnoredFile {
+    let may_hold_program = naming.may_hold_program(upload);
+    IgnoredFile { name: naming.stem(upload).to_owned(), path: upload.shown.clone(), may_hold_program }
+}
+
+/// Whether the path of some work leads through a folder or a zip for late work.
+pub fn lies_in_late_folder(path: &str) -> bool {
+    let mut folders = Path::new(path).ancestors().skip(1).filter_map(|folder| folder.file_stem()?.to_str());
+    folders.any(naming::is_for_late_work)
 }

@@ -65,7 +65,10 @@ pub fn group(entries: Vec<Handed>, naming: &NameReader, remarks: &mut Remarks) -
         let (work, older) = newest(work);
         let message = format!("not graded, as {name} has a newer attempt");
         remarks.add(FindingKind::IgnoredFiles, older.iter().map(|entry| &entry.upload), &message);
-        let decisions = undated.into_iter().chain(ungraded(&work, &older, naming)).collect();
+        let decisions = [undated, ungraded(&work, &older, naming), partial_attempt(&work, &older, naming)]
+            .into_iter()
+            .flatten()
+            .collect();
         // Blackboard and anonymous grading name the files after the id.
         let is_named_by_id = matches!(scheme, Scheme::Platform(ClassLayout::Canvas | ClassLayout::Blackboard));
         let id = id.or(is_named_by_id.then(|| name.trim_start_matches("anon_").to_owned()));
@@ -81,12 +84,25 @@ fn unknown_attempt(work: &[Handed]) -> Option<Decision> {
     has_several.then(|| Decision::new(FindingKind::UnknownAttempt, Path::new(""), why, "remove the older attempts"))
 }
 
+/// The programs of older attempts that the newest has no file for.
+fn dropped<'a>(work: &'a [Handed], older: &'a [Handed], naming: &'a NameReader) -> impl Iterator<Item = &'a Handed> {
+    let is_replaced = |entry: &Handed| work.iter().any(|newer| newer.identity.file == entry.identity.file);
+    older.iter().filter(move |entry| naming.may_hold_program(&entry.upload) && !is_replaced(entry))
+}
+
+/// On Brightspace, students add a forgotten file as an attempt of its own.
+fn partial_attempt(work: &[Handed], older: &[Handed], naming: &NameReader) -> Option<Decision> {
+    let lacking =
+        dropped(work, older, naming).find(|entry| entry.scheme == Scheme::Platform(ClassLayout::Brightspace))?;
+    let why = format!("the newest attempt may only add to {}", lacking.upload.name);
+    let settled_by = "put the files that count into a folder with the student's name, and remove the attempts";
+    Some(Decision::new(FindingKind::PartialAttempt, Path::new(""), why, settled_by))
+}
+
 /// Typed text, or a program that the newest attempt lacks, may be the answer to a problem that seems left out.
 fn ungraded(work: &[Handed], older: &[Handed], naming: &NameReader) -> Option<Decision> {
-    let is_replaced = |entry: &Handed| work.iter().any(|newer| newer.identity.file == entry.identity.file);
-    let dropped = older.iter().filter(|entry| naming.may_hold_program(&entry.upload) && !is_replaced(entry));
     let typed = work.iter().filter(|entry| typed::is_typed(entry));
-    let names = text::listed(dropped.chain(typed).map(|entry| &entry.upload.name), 3);
+    let names = text::listed(dropped(work, older, naming).chain(typed).map(|entry| &entry.upload.name), 3);
     let why = format!("no program was found, but there is typed text or an older attempt that was not graded: {names}");
     let settled_by = "remove the newer attempt, or give a score with --adjust";
     (!names.is_empty()).then(|| Decision::new(FindingKind::UngradedFile, Path::new(""), why, settled_by))

@@ -15,7 +15,8 @@ use super::{encoding, failure, feed, leniency, stderr};
 use crate::checker::{self, Ruling};
 use crate::exec::{Ending, Execution, Shortage};
 use crate::model::{
-    Builtin, CaseResult, Detail, Excerpt, FindingKind, MAX_STDERR_BYTES, SkipReason, Verdict, milliseconds, show_size,
+    Builtin, CaseResult, Detail, Excerpt, FindingKind, MAX_STDERR_BYTES, NO_OUTPUT_FILE, SkipReason, Verdict,
+    milliseconds, show_size,
 };
 
 /// An AC that used this much of its time is flagged.
@@ -284,7 +285,7 @@ fn one_pass(
         (Some(output), interactors) => Ended::WithOutput(output, interactors),
         (None, _) => {
             let name = tools.problem.output_file.as_deref().unwrap_or_default();
-            Ended::Ruled(Ruling::new(Verdict::Wa, format!("it did not write the file {name}")))
+            Ended::Ruled(Ruling::new(Verdict::Wa, format!("{NO_OUTPUT_FILE} {name}")))
         }
     };
     Ok((ended, seen))

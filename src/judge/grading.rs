@@ -26,7 +26,7 @@ use crate::model::{
     Allowance, Case, CaseInfo, CaseResult, Code, Content, Decision, Excerpt, Finding, FindingKind, Limits,
     ProblemReport, SkipReason, Source, SourceText, Submission, SubmissionReport, Tool, Verdict,
 };
-use crate::problem::Problem;
+use crate::problem::{Problem, missing_data};
 
 const INPUT_LINES_SHOWN: usize = 12;
 const ANSWER_LINES_SHOWN: usize = 6;
@@ -145,6 +145,15 @@ impl<'a> Judge<'a> {
     pub fn sources(&self, submission: &Submission) -> Option<Vec<SourceText>> {
         let bundle = self.tools.builder.bundle(&self.problem.with_rules(submission.tool()?.source()?)).ok()?;
         Some(code::sources(&bundle))
+    }
+
+    /// The doubt about a submission whose code names a data file of the problem that it does not get.
+    pub fn missing_data(&self, submission: &Submission) -> Option<Decision> {
+        let (problem, languages) = (self.problem, &*self.tools.builder.languages);
+        let in_source = |source: SourceText| {
+            missing_data::in_code(&source.text, source.name.as_ref(), &problem.root, problem, languages)
+        };
+        self.sources(submission)?.into_iter().find_map(in_source)
     }
 
     /// The row of a submission that is neither built nor run.

@@ -181,6 +181,7 @@ impl Session {
             shard: None,
             assignment: None,
             warnings: Vec::new(),
+            ignored: Vec::new(),
             selection: Vec::new(),
             roster: None,
             late_penalty: None,

@@ -77,8 +77,11 @@ pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Questio
             && tried.all(|question| accepts(judge, &question, &question.answer, convention) == Some(accepted))
     };
     let nonsense = NONSENSE.map(|text| Data::Bytes(text.as_bytes().into()));
-    let accepted: Vec<_> = nonsense.iter().filter(|output| accepts_for_all(output)).collect();
+    // A checker that walks both files side by side finds no difference in an empty one.
+    let nothing = (!is_interactive && !first.answer.is_blank()).then(Data::empty);
+    let accepted: Vec<_> = nonsense.iter().chain(&nothing).filter(|output| accepts_for_all(output)).collect();
     let fault = match accepted.first() {
+        Some(output) if output.is_blank() => "accepts an empty output".into(),
         Some(output) => format!("accepts {:?} as an output", output.glimpse()),
         None if answers_get(None, false) => "rejects the answers themselves".into(),
         None => return,

@@ -221,10 +221,13 @@ impl<'a> Selector<'a> {
         }
         match self.with_exact_name().next() {
             Some(other) => NotBuilt::Rejected(format!("{}: not a source file in a known language", other.display())),
-            None => NotBuilt::LeftOut {
-                wanted: self.wanted().into(),
-                unclaimed: unclaimed.iter().map(Into::into).collect(),
-            },
+            None => {
+                let is_archive =
+                    |name: &&PathBuf| tree::has_extension(name, "zip") || archive::unopened(name).is_some();
+                let archives = self.names.iter().filter(is_archive).filter(|name| !self.is_others(name, fit::of_file));
+                let unclaimed = unclaimed.iter().map(Into::into).chain(archives.cloned()).collect();
+                NotBuilt::LeftOut { wanted: self.wanted().into(), unclaimed }
+            }
         }
     }
 

@@ -121,7 +121,7 @@ impl FindingKind {
             | Self::UnscaledPoints
             | Self::UnknownAttempt
             | Self::UnfinishedWork => JudgeError(Affected::All),
-            Self::UnmatchedWork => JudgeError(Affected::NotAccepted),
+            Self::UnmatchedWork | Self::PartialAttempt => JudgeError(Affected::NotAccepted),
             Self::UnusedChecker => JudgeError(Affected::Rejected),
             Self::UnusedAllowance => JudgeError(Affected::OverLimit),
             Self::MissingData | Self::DoubtfulArguments => JudgeError(Affected::FailingWithoutReference),
@@ -158,7 +158,7 @@ mod tests {
                 JudgeError(All),
                 "constant-output doubtful-checker shared-error unfinished-work unknown-attempt unscaled-points",
             ),
-            (JudgeError(NotAccepted), "unmatched-work"),
+            (JudgeError(NotAccepted), "partial-attempt unmatched-work"),
             (JudgeError(Rejected), "unused-checker"),
             (JudgeError(OverLimit), "unused-allowance"),
             (JudgeError(FailingWithoutReference), "doubtful-arguments missing-data"),

@@ -153,6 +153,8 @@ pub enum FindingKind {
     UngradedFile,
     /// It is not known which of a student's attempts is the newest.
     UnknownAttempt,
+    /// The newest attempt lacks a program that an older one has.
+    PartialAttempt,
     /// Work that could not be matched to anybody may be this student's.
     UnmatchedWork,
     /// The course site says that the work is a draft, is still to come, or is not in the download.

@@ -32,6 +32,16 @@ impl Person {
     }
 }
 
+/// A student whom one of these may belong to is not surely absent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct IgnoredFile {
+    /// Without its extension.
+    pub name: String,
+    pub path: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub may_hold_program: bool,
+}
+
 /// How a score came about.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ScoreHistory {

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Case, ClassLayout, Code, Consequence, Decision, Detail, Extent, FileInfo, Finding, FindingKind, Limits, Person,
-    Picture, ScoreHistory, Severity, Shard, SkipReason, Standing, Tier, Verdict, Withheld,
+    Case, ClassLayout, Code, Consequence, Decision, Detail, Extent, FileInfo, Finding, FindingKind, IgnoredFile,
+    Limits, Person, Picture, ScoreHistory, Severity, Shard, SkipReason, Standing, Tier, Verdict, Withheld,
 };
 
 pub const REPORT_VERSION: u32 = 1;
@@ -17,6 +17,9 @@ pub const NO_MAXIMUM: f64 = 0.0;
 
 /// How the message starts when a build ends well, and has not made the file that `run` starts.
 pub const NO_BUILT_PROGRAM: &str = "error: the build made no";
+
+/// How the message starts when a program has not written the problem's `output_file`.
+pub const NO_OUTPUT_FILE: &str = "it did not write the file";
 
 /// How linkers start to name what is missing, or is there twice.
 pub const LINK_ERRORS: [&str; 5] =
@@ -58,6 +61,9 @@ pub struct Report {
     /// From `grade`: what was ignored or guessed when the class and its roster were read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub warnings: Vec<String>,
+    /// From `grade`: what lay among the work, and was not graded.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignored: Vec<IgnoredFile>,
     /// From `grade`: the globs of `--case`, or the folder inside the problem, if they left some cases out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub selection: Vec<String>,

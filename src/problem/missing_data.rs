@@ -15,33 +15,40 @@ const NOT_READING: [&str; 7] = ["#", "//", "/*", "* ", "--", "import ", "from "]
 /// `files` must be known by now.
 pub fn decisions(draft: &Draft, layers: &Layers, languages: &Languages) -> Vec<Decision> {
     let mut decisions = of_arguments(draft);
-    let given = draft.files.iter().chain(draft.cases.iter().flat_map(|case| &case.files)).map(|(_, path)| path);
-    let given: HashSet<_> =
-        given.chain(draft.rules.provided.iter().map(|file| &file.path)).map(|path| tree::name_of(path)).collect();
     let drivers = draft.rules.provided.iter().filter(|file| languages.is_code(&file.path));
     let drivers = drivers.map(|file| (&file.path, text::read(&file.path).unwrap_or_default()));
     for (path, code) in drivers.chain(draft.rules.lines.iter().map(|lines| (&layers.path, lines.run.clone()))) {
-        if let Some(file) = named_in(&code, path, draft, languages).find(|file| !given.contains(&tree::name_of(file))) {
-            let why = format!("programs will not find {}, which this names", tree::without_dot(&file).display());
-            decisions.push(Decision::new(
-                FindingKind::MissingData,
-                path,
-                why,
-                "list it in `files`, or name a reference that passes without it",
-            ));
-        }
+        decisions.extend(in_code(&code, path, tree::folder_of(path), draft, languages));
     }
     // A package's programs get what their format gives them.
     let is_stated = layers.plain(field!(checker)).or(layers.plain(field!(interactor))).is_some();
     for path in draft.checker.programs().into_iter().map(|program| &program.source.path).filter(|_| is_stated) {
         let code = text::read(path).ok().filter(|_| !tree::is_native_program(path)).unwrap_or_default();
-        if let Some(file) = named_in(&code, path, draft, languages).next() {
+        if let Some(file) = named_in(&code, tree::folder_of(path), draft, languages).next() {
             let why = format!("it names {}, but gets no file from around it", tree::without_dot(&file).display());
             let settled_by = "move the two into a folder of their own, and name that folder as the program";
             decisions.push(Decision::new(FindingKind::MissingCheckerData, path, why, settled_by));
         }
     }
     decisions
+}
+
+/// For the `code` at `path`, which runs as a submission or in one. The data is sought in `folder` and in the problem's.
+pub fn in_code(code: &str, path: &Path, folder: &Path, draft: &Draft, languages: &Languages) -> Option<Decision> {
+    let is_given = |file: &PathBuf| {
+        let copied = draft.files.iter().chain(draft.cases.iter().flat_map(|case| &case.files)).map(|(_, path)| path);
+        copied
+            .chain(draft.rules.provided.iter().map(|file| &file.path))
+            .any(|given| given.file_name() == file.file_name())
+    };
+    let file = named_in(code, folder, draft, languages).find(|file| !is_given(file))?;
+    let why = format!("programs will not find {}, which this names", tree::without_dot(&file).display());
+    Some(Decision::new(
+        FindingKind::MissingData,
+        path,
+        why,
+        "list it in `files`, or name a reference that passes without it",
+    ))
 }
 
 /// The words of the code that may be names of files or folders: those in quotes, and those with a dot or a slash.
@@ -54,17 +61,17 @@ fn words(code: &str) -> HashSet<&str> {
     quoted.chain(bare.filter(|word| word.contains(['.', '/']))).flat_map(|path| path.split('/')).collect()
 }
 
-/// The data files that `code` names, beside its file or the problem's or in a folder there that it names too.
+/// The data files that `code` names, in `folder` or the problem's or in a folder there that it names too.
 fn named_in<'a>(
     code: &'a str,
-    path: &Path,
+    folder: &Path,
     draft: &'a Draft,
     languages: &'a Languages,
 ) -> impl Iterator<Item = PathBuf> + 'a {
     let words = words(code);
     let named =
         |folder: &Path| tree::children_named(folder, |name| words.contains(&*tree::name_of(name))).unwrap_or_default();
-    let near: Vec<_> = [tree::folder_of(path), &draft.root].into_iter().flat_map(named).collect();
+    let near: Vec<_> = [folder, &draft.root].into_iter().flat_map(named).collect();
     let inner: Vec<_> = near.iter().filter(|folder| folder.is_dir()).flat_map(|folder| named(folder)).collect();
     near.into_iter().chain(inner).filter(move |file| {
         let name = tree::name_of(file);

@@ -20,7 +20,7 @@ mod limits;
 mod listing;
 mod load;
 pub mod locate;
-mod missing_data;
+pub mod missing_data;
 mod named_programs;
 mod naming;
 mod native;

@@ -94,7 +94,10 @@ pub fn in_class<'a>(problem: &Draft, handed_in: impl Iterator<Item = &'a String>
     };
     let words: HashSet<_> = handed_in.flat_map(words_of).collect();
     let tops = problem.cases.iter().filter_map(|case| Some(case.name.split_once('/')?.0));
-    let is_meant = |folder: &&str| folder.starts_with(char::is_alphabetic) && words.contains(&folder.to_lowercase());
+    let is_usual = |folder: &str| listing::is_generic(Path::new(folder)) || naming::is_sample(folder);
+    let is_meant = |folder: &&str| {
+        folder.starts_with(char::is_alphabetic) && !is_usual(folder) && words.contains(&folder.to_lowercase())
+    };
     let named: BTreeSet<_> = tops.filter(is_meant).collect();
     let evidence = format!("students' files are named after {}", text::listed(&named, 4));
     (named.len() > 1).then(|| decision(&problem.root, evidence))

@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, bail, ensure};
 use regex_lite::Regex;
 
-use super::columns::{blackboard_title_details_and_id, canvas_title_and_id, is_points_possible};
-use super::directory::{first_found, key};
+use super::columns::{MAXIMA_LABELS, blackboard_title_details_and_id, canvas_title_and_id, cells, is_points_possible};
+use super::directory::{first_found, is_among, key};
 use super::file::Roster;
-use crate::files::sheet::{self, MAX_TITLE_ROWS};
+use super::moodle::is_heading_of_maximum;
+use crate::files::sheet::{self, MAX_TITLE_ROWS, Row};
 use crate::files::text::listed;
 use crate::model::ClassLayout;
 
@@ -44,7 +45,7 @@ fn maximum_in(heading: &str) -> Option<&str> {
     static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         let number = r"(\d+(?:[.,]\d+)*)";
         let stated = format!(
-            r"(?i)(?:maxpoints:|(?:^|[^\d/])/|out of|\bmax\b[.:]?) ?{number}(?:$|[^\d/])|{number} ?(?:(?:pts?|points|marks)\s*(?:$|[)\]])|점)"
+            r"(?i)(?:maxpoints:|(?:^|[^\d/])/|out of|\bmax\b[.:]?) ?{number}(?:$|[^\d/])|{number} ?(?:(?:pts?|points|marks|punkte|puntos|pontos|punti)\s*(?:$|[)\]])|점)"
         );
         [number, &stated].map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
     });
@@ -84,7 +85,8 @@ fn find(roster: &Roster, wanted: Option<&str>) -> Result<usize> {
             let by_title =
                 |heading: &str| matches!(title_and_id(heading), (title, id) if title == wanted || id == Some(wanted));
             let loosely = |heading: &str| {
-                [title_and_id(heading).0, heading.split(" <").next().unwrap_or(heading)].map(key).contains(&key(wanted))
+                let before_maximum = heading.split(['(', '[', '/', '<']).next().unwrap_or(heading);
+                [title_and_id(heading).0, before_maximum].map(key).contains(&key(wanted))
             };
             first_found([fitting(&|heading| heading == wanted), fitting(&by_title), fitting(&loosely)])
         }
@@ -104,8 +106,17 @@ fn find(roster: &Roster, wanted: Option<&str>) -> Result<usize> {
 /// The line and the text of the maximum, wherever the roster states it.
 fn stated_maximum(roster: &Roster, column: usize, heading: &str) -> Option<(usize, String)> {
     let rows = &roster.sheet.rows;
-    let in_row = rows.iter().take(MAX_TITLE_ROWS).find(|row| is_points_possible(row)).map(|row| (row, column));
-    let beside = roster.columns.worksheet.as_ref().map_or(roster.column("maximumgrade"), |worksheet| worksheet.maximum);
+    let states_maxima = |row: &&Row| {
+        is_points_possible(row) || cells(row).iter().take(column).any(|cell| is_among(cell, MAXIMA_LABELS))
+    };
+    let body = rows.iter().skip(roster.header.map_or(0, |header| header + 1));
+    let in_row = body.take(MAX_TITLE_ROWS).find(states_maxima).map(|row| (row, column));
+    let is_next_one = roster.platform().is_none()
+        && roster.headings().get(column + 1).is_some_and(|next| is_heading_of_maximum(next));
+    let beside = match &roster.columns.worksheet {
+        Some(worksheet) => worksheet.maximum,
+        None => roster.column("maximumgrade").or(is_next_one.then_some(column + 1)),
+    };
     let in_cell = in_row.or(beside.map(|beside| (&rows[roster.students[0].rows[0]], beside)));
     let in_heading = || Some((rows[roster.header?].line, maximum_in(heading)?.to_owned()));
     match in_cell {
@@ -113,6 +124,14 @@ fn stated_maximum(roster: &Roster, column: usize, heading: &str) -> Option<(usiz
         // A Canvas assignment's title may say anything.
         None => in_heading().filter(|_| roster.platform() != Some(ClassLayout::Canvas)),
     }
+}
+
+/// Whether a plain roster has a number that may be the maximum: as in `HW1 (20)`, or in a row above the students.
+fn hints_at_maximum(roster: &Roster, column: usize, heading: &str) -> bool {
+    let in_brackets = heading.rsplit_once(['(', '[']).and_then(|(_, rest)| rest.split([')', ']', ' ']).next());
+    let mut above = roster.header.map_or(0, |header| header + 1)..roster.students[0].rows[0];
+    in_brackets.and_then(sheet::amount).is_some()
+        || above.any(|row| sheet::amount(&roster.sheet.rows[row].text(column)).is_some())
 }
 
 impl GradeColumn {
@@ -135,8 +154,12 @@ impl GradeColumn {
         };
         let maximum = out_of.map(Ok).or(stated.as_ref().map(read)).transpose()?;
         // Moodle's own gradebook marks its columns so, and does not export their maximum.
-        let is_of_site = roster.platform().is_some() || heading.ends_with("(Real)");
-        ensure!(maximum.is_some() || !is_of_site, "{shown} does not say what {heading} is worth; say it with --out-of");
+        let has_own_scale =
+            roster.platform().is_some() || heading.ends_with("(Real)") || hints_at_maximum(roster, index, &heading);
+        ensure!(
+            maximum.is_some() || !has_own_scale,
+            "{shown} does not say for sure what {heading} is worth; say it with --out-of"
+        );
         let has_decimal_comma = stated.is_some_and(|(_, cell)| cell.rfind(',') > cell.rfind('.'));
         Ok(Self { index, heading, maximum, has_decimal_comma, is_stated: name.is_some() })
     }

@@ -17,7 +17,10 @@ const GIVEN_HEADINGS: &str = "first firstname givenname";
 const FAMILY_HEADINGS: &str = "last lastname surname familyname 성";
 const ID_HEADINGS: &str = "id studentid studentnumber studentno idnumber identifier userid canvasuserid sisuserid \
                            sisloginid sid netid login loginid username email emailaddress orgdefinedid 학번 아이디 이메일";
-const TEAM_HEADINGS: &str = "group groupname team teamname 그룹 팀 조 모둠";
+const TEAM_HEADINGS: &str =
+    "group groupname labgroup projectgroup team teamname gruppe groupe grupo gruppo 그룹 팀 조 모둠";
+/// A spreadsheet's row with one of these for its name states each column's maximum.
+pub const MAXIMA_LABELS: &str = "pointspossible maxpoints maximumpoints maxscore maximum outof 만점 배점";
 pub const END_OF_LINE: &str = "endoflineindicator";
 
 pub fn cell(row: &Row, column: usize) -> String {

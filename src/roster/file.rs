@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::columns::{Columns, cell, cells};
+use super::columns::{Columns, MAXIMA_LABELS, cell, cells};
 use super::directory::{Directory, is_among, key};
 use super::moodle::{self, Status};
 use crate::files::sheet::{Row, Sheet};
 use crate::model::{ClassLayout, Finding, FindingKind, Person};
 
-/// Rows of Canvas's gradebook and of spreadsheets that are nobody.
-const NOT_PEOPLE: &str = "pointspossible total 합계";
+/// Rows of a spreadsheet that are nobody.
+const NOT_PEOPLE: &str = "total average mean median 합계 평균";
 /// Canvas adds this student for the staff to try the course with.
 pub const TEST_STUDENT: &str = "studenttest teststudent";
 
@@ -56,7 +56,8 @@ fn student(row: &Row, columns: &Columns) -> Option<Student> {
     let person =
         Person { id: ids.next(), other_ids: ids.collect(), roster_name: Some(name.clone()), marked_name: None, team };
     let status = columns.worksheet.as_ref().map(|worksheet| worksheet.status(row)).unwrap_or_default();
-    let is_person = !key(&name).is_empty() && !is_among(&name, NOT_PEOPLE) && !is_among(&name, TEST_STUDENT);
+    let is_person =
+        !key(&name).is_empty() && ![MAXIMA_LABELS, NOT_PEOPLE, TEST_STUDENT].iter().any(|keys| is_among(&name, keys));
     is_person.then_some(Student { name, person, status, rows: Vec::new() })
 }
 

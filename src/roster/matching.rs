@@ -1,10 +1,10 @@
 //! The one matching of work to the roster. A match is sure, or it says who may be meant.
 
 use super::columns::is_named_as_team;
-use super::directory::{among, is_among, is_course_word, joined, key, resembles, words};
+use super::directory::{among, first_found, is_among, is_course_word, joined, key, resembles, words};
 use super::file::{Roster, TEST_STUDENT};
 use super::moodle;
-use crate::model::{ClassLayout, Person};
+use crate::model::{ClassLayout, IgnoredFile, Person};
 
 /// A shorter word, as in `kim_2`, is more likely the number of the assignment than an id.
 const SHORTEST_ID_WORD: usize = 4;
@@ -23,12 +23,18 @@ pub struct Claim<'a> {
     pub origin: Origin<'a>,
 }
 
+impl<'a> From<&'a IgnoredFile> for Claim<'a> {
+    fn from(IgnoredFile { name, path, may_hold_program }: &'a IgnoredFile) -> Self {
+        Self { name, id: None, platform: None, path, origin: Origin::Ignored { may_hold_program: *may_hold_program } }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin<'a> {
     /// Somebody handed it in.
     Work,
     /// It lies among the work, and is not graded.
-    Ignored,
+    Ignored { may_hold_program: bool },
     /// It is a labelled program, and nobody's.
     Sample,
     /// It is a report's row for this person of an earlier roster. The path is empty if they handed in nothing.
@@ -71,6 +77,8 @@ pub struct Matcher<'a> {
     roster: &'a Roster,
     /// The roster and the files are from one platform, and number the students alike.
     shares_ids: bool,
+    /// Some work bears an id that is no group's name, so a name that is both is an id.
+    is_named_by_ids: bool,
 }
 
 fn one_of(people: Vec<usize>, evidence: Evidence) -> Match {
@@ -94,23 +102,33 @@ impl<'a> Matcher<'a> {
         // Brightspace's download has ids that its export does not.
         let platform = roster.platform().filter(|&platform| platform != ClassLayout::Brightspace);
         let is_listed = |claim: &Claim| claim.id.is_some_and(|id| !roster.directory.by_first_id(id).is_empty());
+        let bears_id = |claim: &Claim| roster.lists_id(claim.name) && roster.directory.by_team(claim.name).is_empty();
         Self {
             roster,
+            is_named_by_ids: claims.iter().any(bears_id),
             shares_ids: platform.is_some() && claims.iter().any(|claim| claim.platform == platform && is_listed(claim)),
         }
     }
 
     pub fn find(&self, claim: &Claim) -> Match {
-        let directory = &self.roster.directory;
         match (claim.origin, claim.platform, claim.id) {
             (Origin::Sample, ..) => Match::Nobody,
-            (Origin::Listed(person), ..) => match directory.by_person(claim.name, person)[..] {
-                [only] => Match::Student(only, Evidence::EarlierRoster),
-                _ => Match::Nobody,
-            },
+            (Origin::Listed(person), ..) => self.by_earlier_roster(claim, person),
             (_, Some(ClassLayout::Canvas), _) if is_among(claim.name, TEST_STUDENT) => Match::Nobody,
             (_, None | Some(ClassLayout::Brightspace), _) | (_, _, None) => self.by_text(claim.name),
             (_, Some(platform), Some(id)) => self.by_platform(claim, platform, id),
+        }
+    }
+
+    /// An earlier match is trusted only where it may rest on what this roster lacks: a group, or another id.
+    fn by_earlier_roster(&self, claim: &Claim, person: &Person) -> Match {
+        let [student] = self.roster.directory.by_person(claim.name, person)[..] else { return Match::Nobody };
+        let listed = &self.roster.students[student].person;
+        let knew_more = person.team.is_some() || person.ids().any(|id| listed.ids().all(|known| known != id));
+        match self.by_text(claim.name) {
+            _ if claim.path.is_empty() || knew_more => Match::Student(student, Evidence::EarlierRoster),
+            found @ Match::Student(named, _) if named == student => found,
+            _ => self.find(&Claim { origin: Origin::Work, ..*claim }),
         }
     }
 
@@ -122,7 +140,10 @@ impl<'a> Matcher<'a> {
             |(word, id): (&str, &str)| Some(id) == student.person.id.as_deref() && key(word) == key(claim.name);
         let is_nameless = student.person.id.as_deref() == Some(&student.name)
             || moodle::word_and_id(&student.name).is_some_and(|(_, id)| Some(id) == student.person.id.as_deref());
+        // Moodle may put a group's name and a hyphen before its member's.
+        let is_after_team = |team: &String| key(claim.name) == key(&format!("{team}{}", student.name));
         [&student.name, &in_ascii].iter().any(|name| is_spelled_from(claim.name, name))
+            || student.person.team.iter().any(is_after_team)
             || claim.name == "Participant"
             || moodle::word_and_id(&student.name).is_some_and(is_hidden)
             || (is_nameless && !is_named_as_team(claim.name) && !is_course_word(claim.name))
@@ -132,7 +153,11 @@ impl<'a> Matcher<'a> {
     /// Two teams may differ only in what a key leaves out, as `1-12` and `11-2` do.
     fn team(&self, name: &str) -> Option<Match> {
         let team_of = |student: usize| self.roster.students[student].person.team.as_deref().unwrap_or_default();
-        let all = self.roster.directory.by_team(name);
+        let directory = &self.roster.directory;
+        // The roster may have only the number of `Team_02`.
+        let number = name.trim_start_matches(|first: char| !first.is_ascii_digit()).trim_start_matches('0');
+        let by_number = if is_named_as_team(name) { directory.by_team(number) } else { Vec::new() };
+        let all = first_found([directory.by_team(name), by_number]);
         let first = team_of(*all.first()?);
         let exact: Vec<_> = all.iter().copied().filter(|&member| words(team_of(member)) == words(name)).collect();
         Some(if all.iter().all(|&member| team_of(member).eq_ignore_ascii_case(first)) {
@@ -189,12 +214,19 @@ impl<'a> Matcher<'a> {
 
     /// For a name that a person typed. Words such as `hw1` and `final` may stand around it.
     fn by_text(&self, text: &str) -> Match {
-        if let Some(found) = self.by_whole(text).or_else(|| self.team(text)) {
-            return found;
+        match (self.by_whole(text), self.team(text)) {
+            (Some(Match::Student(student, Evidence::Id)), Some(Match::Team(members)))
+                if !self.is_named_by_ids && members != [student] =>
+            {
+                return Match::Unsure(joined([members, vec![student]]));
+            }
+            (Some(found), _) | (_, Some(found)) => return found,
+            (None, None) => {}
         }
         let is_noise = |word: &&str| {
             let digits = word.trim_matches(['(', ')']).trim_start_matches(['v', 'V']);
-            is_course_word(word) || (digits.len() < SHORTEST_ID_WORD && digits.parse::<u32>().is_ok())
+            let is_in_name = !self.roster.directory.by_word_of_name(word).is_empty();
+            (is_course_word(word) && !is_in_name) || (digits.len() < SHORTEST_ID_WORD && digits.parse::<u32>().is_ok())
         };
         let mut telling = words(text);
         telling.truncate(MOST_WORDS);
@@ -289,10 +321,26 @@ mod tests {
     }
 
     #[test]
+    fn a_course_word_may_be_a_name_and_a_number_a_group() {
+        let roster = "Name,ID,Login,Lab Group\nPa Vang,1,pv,2\nSam Smith,2,lee,2\nAl Yu,3,ay,1\n";
+        for (name, expected) in [
+            ("pa_vang_hw1", Student(0, Name)),
+            ("pa_lee", Unsure(vec![])),
+            ("1", Unsure(vec![0, 2])),
+            ("3", Student(2, Id)),
+            ("group1", Team(vec![2])),
+            ("Team_02", Team(vec![0, 1])),
+        ] {
+            assert_eq!(matched(roster, name, None), expected, "{name}");
+        }
+    }
+
+    #[test]
     fn a_platforms_name_and_id_must_agree() {
         use ClassLayout::*;
         let canvas = "Student,ID,Section,HW (1)\n\"Alder, Ann Marie\",11,A,\n\"Birch, Bö\",12,A,\n";
         let moodle = "ID,Name,Status,Bewertung,Bestwertung\nTeilnehmer/in11,Ann Alder,Keine Abgabe,,10\n";
+        let in_groups = "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 11,Ann Alder,Owls,,10\n";
         let blind = "ID,Status,Bewertung,Bestwertung\nTeilnehmer/in11,Keine Abgabe,,10\n";
         let blackboard = "Apellidos,Nombre,Usuario,HW [Total: 10] |1\nLee,Al,a.lee,\nLee,An,alee,\n";
         let plain = "Name,ID\nAnn Alder,12\nBo Birch,11\n";
@@ -305,6 +353,7 @@ mod tests {
             (canvas, Canvas, "birchbo", "11", Unsure(vec![1])),
             (canvas, Canvas, "studenttest", "99", Nobody),
             (moodle, Moodle, "Ann Alder", "11", Student(0, NameAndId)),
+            (in_groups, Moodle, "Owls-Ann Alder", "11", Student(0, NameAndId)),
             (moodle, Moodle, "Lions", "11", Unsure(vec![])),
             (blind, Moodle, "Teilnehmerin", "11", Student(0, NameAndId)),
             (blackboard, Blackboard, "a.lee", "a.lee", Student(0, Id)),

@@ -85,6 +85,10 @@ pub fn word_and_id(identifier: &str) -> Option<(&str, &str)> {
     (is_word && word.len() < identifier.len()).then(|| (word.trim_end(), &identifier[word.len()..]))
 }
 
+pub fn is_heading_of_maximum(heading: &str) -> bool {
+    MAXIMUM_SIGNS.iter().any(|sign| key(heading).contains(&key(sign)))
+}
+
 /// Of the remarks in a status, only that of an extension has a date. The others have at most a duration.
 fn has_year(text: &str) -> bool {
     text.split(|character: char| !character.is_numeric()).any(|digits| digits.chars().count() == 4)
@@ -113,8 +117,7 @@ impl Sample {
     fn maximum(&self, identifier: usize, is_moodles: bool) -> Option<usize> {
         let (columns, first) = (identifier + 2..self.headings.len(), &self.rows[0]);
         let is_constant = |&column: &usize| self.cells(column).all(|cell| cell == first[column]);
-        let is_named =
-            |&column: &usize| MAXIMUM_SIGNS.iter().any(|sign| key(&self.headings[column]).contains(&key(sign)));
+        let is_named = |&column: &usize| is_heading_of_maximum(&self.headings[column]);
         let is_amount = |cell: &str| sheet::amount(cell).is_some();
         let has_shape = |&column: &usize| {
             let has_dates_after = (column + 1..self.headings.len()).any(|later| self.holds_dates(later));
@@ -144,11 +147,16 @@ impl Worksheet {
         let word = word_and_id(sample.rows.first()?.get(identifier)?)?.0.to_owned();
         sample.rows.retain(|row| word_and_id(&row[identifier]).is_some_and(|(other, _)| other == word));
         let is_moodles = word == "Participant";
+        // A course's own ids, such as `stu001`, are no words of a language, and need not all start alike.
+        let is_translation = sample.rows.len() == all
+            && !word.starts_with(char::is_lowercase)
+            && !word.bytes().all(|byte| byte.is_ascii_uppercase())
+            && !is_among(&sample.headings[identifier], "username login");
         let is_list_of_names = is_among(&sample.headings[identifier], "name student")
             || word_and_id(&sample.headings[identifier]).is_some();
         let maximum = sample.maximum(identifier, is_moodles);
-        if sample.rows.len() * 2 < all || headings.width() < 2 || is_list_of_names || !(is_moodles || maximum.is_some())
-        {
+        let has_shape = if is_moodles { sample.rows.len() * 2 >= all } else { is_translation && maximum.is_some() };
+        if !has_shape || headings.width() < 2 || is_list_of_names {
             return None;
         }
 

@@ -41,7 +41,7 @@ pub fn seats(roster: Option<&Roster>, claims: &[Claim], findings: &mut Vec<Findi
 
 fn unlisted(index: usize, claim: &Claim) -> Option<Seat> {
     let person = match claim.origin {
-        Origin::Ignored => return None,
+        Origin::Ignored { .. } => return None,
         Origin::Listed(person) => Person { marked_name: None, ..person.clone() },
         Origin::Work | Origin::Sample => Person { id: claim.id.map(str::to_owned), ..Person::default() },
     };
@@ -82,10 +82,11 @@ impl<'a> Seating<'a> {
     fn add(&mut self, index: usize, claim: &'a Claim, found: Match) -> Option<Finding> {
         let Claim { name, path, origin, .. } = *claim;
         match (origin, found) {
-            (Origin::Ignored, Match::Student(student, _) | Match::MemberOfUnlistedTeam(student)) => {
+            (Origin::Ignored { .. }, Match::Student(student, _) | Match::MemberOfUnlistedTeam(student)) => {
                 self.ignored.entry(student).or_default().push(path);
             }
-            (Origin::Ignored, Match::Team(people) | Match::Unsure(people)) => {
+            (Origin::Ignored { may_hold_program }, Match::Team(people) | Match::Unsure(people)) => {
+                self.unmatched.extend((may_hold_program && people.is_empty()).then_some(path));
                 people.into_iter().for_each(|student| self.ignored.entry(student).or_default().push(path));
             }
             (Origin::Listed(_), Match::Student(student, _)) if path.is_empty() => {
@@ -109,7 +110,7 @@ impl<'a> Seating<'a> {
                 return Some(Finding::new(FindingKind::Guess, path.as_ref(), message));
             }
             (_, Match::Unsure(people)) => {
-                self.seats.extend(unlisted(index, claim));
+                self.seats.extend(unlisted(index, &Claim { origin: Origin::Work, ..*claim }));
                 self.unmatched.push(path);
                 people.iter().for_each(|&student| self.suspected.entry(student).or_default().push(path));
                 let message = match &people.iter().map(|&student| &*self.students[student].name).collect::<Vec<_>>()[..]
@@ -151,7 +152,7 @@ impl<'a> Seating<'a> {
     }
 
     /// Why a student without work is not surely absent.
-    fn doubt_absence(&self, student: usize) -> Option<Decision> {
+    fn doubt_absence(&self, student: usize, teams_with_work: &HashMap<&str, &str>) -> Option<Decision> {
         let status = self.students[student].status;
         let lead = "no submission could be matched to this student";
         let (question, why, remedy) = if let Some(paths) = self.ignored.get(&student) {
@@ -160,7 +161,7 @@ impl<'a> Seating<'a> {
                 format!("{} was not graded, and may be theirs", listed_names(paths, 3)),
                 "move it into a folder with their name",
             )
-        } else if status.work != Progress::Nothing {
+        } else if status.work != Progress::Nothing && !self.suspected.contains_key(&student) {
             (
                 FindingKind::UnfinishedWork,
                 "Moodle does not say that nothing was handed in".into(),
@@ -175,6 +176,11 @@ impl<'a> Seating<'a> {
         } else if let paths @ [_, ..] = &self.suspected.get(&student).unwrap_or(&self.unmatched)[..] {
             let remedy = "rename or remove that work, add its author to the roster";
             (FindingKind::UnmatchedWork, format!("{} may be theirs", listed_names(paths, 3)), remedy)
+        } else if let Some(name) =
+            self.students[student].person.team.as_deref().and_then(|team| teams_with_work.get(team))
+        {
+            let why = format!("the work of {} may be that of their group", listed_names(&[*name], 1));
+            (FindingKind::UnmatchedWork, why, "name that work after the group")
         } else if !self.unlisted_teams.is_empty() {
             let why = format!("they may belong to a group such as {}", listed_names(&self.unlisted_teams[..1], 1));
             (FindingKind::UnmatchedWork, why, "add a column Group to the roster")
@@ -184,7 +190,21 @@ impl<'a> Seating<'a> {
         Some(decision(question, format!("{lead}, but {why}"), format!("{remedy}, {BY_HAND}")))
     }
 
+    /// By group: a member who handed in work under their own name. There are none if the groups seem to be sections,
+    /// in which everybody works alone.
+    fn teams_with_work(&self) -> HashMap<&'a str, &'a str> {
+        let alone = self.seats.iter().filter(|seat| seat.person.team.is_none()).filter_map(|seat| seat.student);
+        let members = alone.collect::<HashSet<_>>().into_iter().map(|student| &self.students[student]);
+        let mut named: Vec<_> =
+            members.filter_map(|member| Some((member.person.team.as_deref()?, &*member.name))).collect();
+        named.sort_unstable();
+        let are_sections = named.windows(2).any(|pair| pair[0].0 == pair[1].0)
+            && self.seats.iter().all(|seat| seat.person.team.is_none());
+        if are_sections { HashMap::new() } else { named.into_iter().collect() }
+    }
+
     fn finish(mut self) -> Vec<Seat> {
+        let teams_with_work = self.teams_with_work();
         let mut is_present = vec![false; self.students.len()];
         for seat in &mut self.seats {
             let Some(student) = seat.student else { continue };
@@ -203,7 +223,7 @@ impl<'a> Seating<'a> {
                 name: name.unwrap_or(&listed.name).to_owned(),
                 person: Person { team: None, ..listed.person.clone() },
                 late: false,
-                decisions: self.doubt_absence(student).into_iter().collect(),
+                decisions: self.doubt_absence(student, &teams_with_work).into_iter().collect(),
             });
         }
         self.seats
@@ -235,13 +255,18 @@ fn name_uniquely(seats: &mut [Seat], claims: &[Claim]) {
 
 /// Namesakes get their ids, and one student's several rows the names of their files.
 fn mark_roster_names(seats: &mut [Seat]) {
-    let mut ids: HashMap<_, Vec<_>> = HashMap::new();
-    seats.iter().for_each(|own| ids.entry(own.person.roster_name.clone()).or_default().push(own.person.id.clone()));
+    let (mut by_name, mut by_id) = (HashMap::new(), HashMap::new());
+    for Seat { person, .. } in seats.iter() {
+        *by_name.entry(person.roster_name.clone()).or_insert(0) += 1;
+        *by_id.entry((person.roster_name.clone(), person.id.clone())).or_insert(0) += 1;
+    }
     for Seat { name, person, .. } in seats {
-        if let (Some(roster_name), all @ [_, _, ..]) = (&person.roster_name, &ids[&person.roster_name][..]) {
-            let has_own_id = all.iter().filter(|id| **id == person.id).nth(1).is_none();
-            let mark = if has_own_id { person.id.as_ref() } else { None };
-            person.marked_name = Some(format!("{roster_name} ({})", mark.unwrap_or(name)));
+        if let Some(roster_name) = person.roster_name.as_ref().filter(|_| by_name[&person.roster_name] > 1) {
+            let has_own_id = by_id[&(person.roster_name.clone(), person.id.clone())] == 1;
+            let of_files =
+                name.strip_suffix(')').and_then(|rest| rest.split_once(" (")).map_or(&**name, |(_, mark)| mark);
+            let mark = person.id.as_deref().filter(|_| has_own_id).unwrap_or(of_files);
+            person.marked_name = Some(format!("{roster_name} ({mark})"));
         }
     }
 }

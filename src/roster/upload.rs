@@ -14,9 +14,10 @@ use crate::files::text::listed_names;
 use crate::model::{ChangeKind, ClassLayout, Report, Standing};
 
 /// What a course site shows for a student who is excused, or whose grade it would not take.
-const EXCUSED: &str = "ex na exempt";
+const EXCUSED: &str = "ex na exempt excused";
 /// What Blackboard shows for work that waits for its grade.
 const AWAITED: [&str; 2] = ["Needs Grading", "In Progress"];
+const MOST_NAMES_LISTED: usize = 200;
 
 pub struct Upload<'a> {
     roster: &'a Roster,
@@ -124,12 +125,14 @@ impl<'a> Upload<'a> {
     /// For each row of the report, `places` has its student's place on the roster.
     pub fn fill(&self, report: &Report, places: &[Option<usize>]) -> Filling {
         let (mut filling, mut remarks) = (Filling::default(), BTreeMap::<String, Vec<&str>>::new());
+        let mut has_stray_work = false;
         let mut by_student = vec![Vec::new(); self.roster.students.len()];
         for (standing, place) in report.standings().zip(places) {
             match place {
                 Some(place) => by_student[*place].push(standing),
                 None if standing.student.path.is_empty() || standing.student.label.is_some() => {}
                 None => {
+                    has_stray_work = true;
                     let remark = "graded, but not in the upload, as this work could not be matched to a student";
                     remarks.entry(remark.into()).or_default().push(standing.student.shown_name());
                 }
@@ -142,7 +145,7 @@ impl<'a> Upload<'a> {
             let score = match self.score(student, standings, &old) {
                 Ok(score) => self.column.maximum.map_or(score, |maximum| score / standings[0].max_score * maximum),
                 Err(omission) => {
-                    filling.is_in_doubt |= omission.is_doubt();
+                    filling.is_in_doubt |= omission.is_doubt() || (has_stray_work && omission == Omission::NotInReport);
                     remark(format!("no grade is uploaded, as {}", omission.words()));
                     continue;
                 }
@@ -161,7 +164,8 @@ impl<'a> Upload<'a> {
             filling.cells.extend(student.rows.iter().map(|&row| (row, cell.clone())));
             filling.students += 1;
         }
-        let sentence = |(remark, names): (String, Vec<&str>)| format!("{}: {remark}", listed_names(&names, usize::MAX));
+        let sentence =
+            |(remark, names): (String, Vec<&str>)| format!("{}: {remark}", listed_names(&names, MOST_NAMES_LISTED));
         Filling { remarks: remarks.into_iter().map(sentence).collect(), ..filling }
     }
 
@@ -171,6 +175,7 @@ impl<'a> Upload<'a> {
         let headings = roster.headings();
         let is_kept = |&column: &usize| match roster.platform() {
             _ if column == self.column.index => true,
+            _ if Some(column) == roster.columns.team => false,
             Some(ClassLayout::Canvas) => Some(column) <= section,
             Some(ClassLayout::Blackboard) => blackboard_title_details_and_id(&headings[column]).is_none(),
             _ => roster.columns.identifies(column) || is_among(&headings[column], END_OF_LINE),

@@ -29,7 +29,7 @@ pub fn refuse<'a>(findings: impl IntoIterator<Item = &'a Finding>, command: Comm
     Ok(())
 }
 
-/// Whom a finding can cost a score. A report from before there were decisions keeps its scores.
+/// Whom a finding can cost a score. One that says nothing of what settles it, as in a stored report, costs none.
 fn affected_by(finding: &Finding) -> Option<Affected> {
     match finding.kind.consequence() {
         Consequence::JudgeError(affected) => finding.settled_by.as_ref().map(|_| affected),
@@ -74,9 +74,12 @@ impl Evidence {
 pub fn depends_on_reference(report: &ProblemReport) -> bool {
     let with = |reference_passes| Evidence { reference_passes, ..Evidence::of(report) };
     let (open, cleared) = (with(false), with(true));
-    report.findings.iter().filter_map(affected_by).any(|affected| {
-        let is_in_doubt = |evidence: Evidence, row| evidence.leaves_in_doubt(row, affected, false);
-        report.submissions.iter().any(|row| is_in_doubt(open, row) && !is_in_doubt(cleared, row))
+    report.submissions.iter().any(|row| {
+        let about_row = row.decisions.iter().cloned().filter_map(|decision| affected_by(&decision.into()));
+        let mut doubts = report.findings.iter().filter_map(affected_by).chain(about_row);
+        doubts.any(|affected| {
+            open.leaves_in_doubt(row, affected, false) && !cleared.leaves_in_doubt(row, affected, false)
+        })
     })
 }
 

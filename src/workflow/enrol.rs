@@ -1,6 +1,7 @@
 //! `merge --roster`: matches the rows of a report to a roster, by the rule that `grade` uses for files.
 
 use super::{assignment, copies};
+use crate::intake;
 use crate::model::{
     ClassLayout, Finding, FindingKind, NO_SUBMISSION, ProblemReport, Report, SkipReason, SubmissionReport,
 };
@@ -28,7 +29,9 @@ fn claim(row: &SubmissionReport, platform: Option<ClassLayout>) -> Claim<'_> {
         None => Origin::Work,
     };
     // Namesakes were told apart by a mark, which is no part of their name.
-    let unmarked = name.strip_suffix(&format!(" ({})", id.unwrap_or(path))).filter(|_| origin == Origin::Work);
+    let is_mark = |mark: &str| mark == path || Some(mark) == id || mark.parse::<u64>().is_ok();
+    let marked = name.split_once(" (").filter(|(_, rest)| rest.strip_suffix(')').is_some_and(is_mark));
+    let unmarked = marked.map(|(name, _)| name).filter(|_| !path.is_empty() && label.is_none());
     Claim { name: unmarked.unwrap_or(name), id, platform: platform.filter(|_| id.is_some()), path, origin }
 }
 
@@ -36,10 +39,15 @@ fn claim(row: &SubmissionReport, platform: Option<ClassLayout>) -> Claim<'_> {
 /// has joined since the report's own roster, and has no work in it, gets no row.
 pub fn enrol(report: &mut Report, roster: &Roster, findings: &mut Vec<Finding>) -> Vec<Option<usize>> {
     let platform = report.problems[0].layout.filter(|layout| ClassLayout::PLATFORMS.contains(layout));
-    let claims: Vec<_> = report.students().iter().map(|row| claim(row, platform)).collect();
+    let claims: Vec<_> = report
+        .students()
+        .iter()
+        .map(|row| claim(row, platform))
+        .chain(report.ignored.iter().map(Claim::from))
+        .collect();
     let mut seats = roster::seats(Some(roster), &claims, findings);
     seats.retain(|seat| seat.claim.is_some() || report.roster.is_none());
-    // On Moodle, only the worksheet says who was late.
+    // On Moodle, a newer worksheet may take back what an older one said of lateness.
     let is_authority = platform == Some(ClassLayout::Moodle) && roster.tells_lateness();
     for problem in &mut report.problems {
         let row = |seat: &Seat| {
@@ -50,8 +58,10 @@ pub fn enrol(report: &mut Report, roster: &Roster, findings: &mut Vec<Finding>) 
                 FindingKind::UnfinishedWork | FindingKind::UnknownLateness => !roster.tells_lateness(),
                 _ => true,
             });
+            row.decisions.retain(|decision| !seat.decisions.contains(decision));
             row.decisions.extend(seat.decisions.iter().cloned());
-            let late = seat.late || (row.late && !(is_authority && seat.student.is_some()));
+            let is_taken_back = is_authority && seat.student.is_some() && !intake::lies_in_late_folder(&row.path);
+            let late = seat.late || (row.late && !is_taken_back);
             SubmissionReport { name: seat.name.clone(), person: seat.person.clone(), late, ..row }
         };
         problem.submissions = seats.iter().map(row).collect();

@@ -11,7 +11,7 @@ use crate::judge::{Event, Judge, Policy, Session, judge_together, try_checker};
 use crate::language::Languages;
 use crate::model::{
     Command, Draft, Finding, Fingerprints, MAX_SOURCE_BYTES, Part, Place, ProblemReport, Report, Shard, Submission,
-    SubmissionReport, sources_that_fit,
+    SubmissionReport, Verdict, sources_that_fit,
 };
 use crate::problem::{self, Coursework, Problem};
 
@@ -133,7 +133,12 @@ impl<'a> Grading<'a> {
 
     fn add_code(&self, problems: &mut [ProblemReport], submissions: &[Submission]) {
         for (problem, judge) in problems.iter_mut().zip(&self.judges) {
-            problem.submissions.iter_mut().zip(submissions).for_each(|(row, own)| row.code = judge.code(own));
+            for (row, submission) in problem.submissions.iter_mut().zip(submissions) {
+                row.code = judge.code(submission);
+                if matches!(row.verdict, Verdict::Wa | Verdict::Re) {
+                    row.decisions.extend(judge.missing_data(submission));
+                }
+            }
         }
         for (problem, student) in sources_that_fit(problems, MAX_SOURCE_BYTES, |code| code.bytes) {
             if let Some(code) = problems[problem].submissions[student].code.as_mut().filter(|code| code.bytes > 0) {
@@ -157,6 +162,7 @@ impl<'a> Grading<'a> {
         Report {
             assignment: self.work.assignment.as_ref().map(|own| assignment::totals(&own.name, &report)),
             warnings: self.class.findings.iter().map(Finding::sentence).collect(),
+            ignored: self.class.ignored.clone(),
             selection: self.work.selection.clone(),
             roster: self.class.roster.as_ref().map(|roster| roster.path.display().to_string()),
             ..report

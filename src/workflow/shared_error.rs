@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::judge::error_line;
-use crate::model::{CaseResult, Decision, FindingKind, NO_BUILT_PROGRAM, ProblemReport, SubmissionReport, Verdict};
+use crate::model::{
+    CaseResult, Decision, FindingKind, NO_BUILT_PROGRAM, NO_OUTPUT_FILE, ProblemReport, SubmissionReport, Verdict,
+};
 
 /// Students make slips of syntax and endless loops by themselves, so it takes this many to point at the problem.
 const ENOUGH_COMMON_SLIPS: usize = 5;
@@ -45,6 +47,7 @@ fn error_of_case(result: &CaseResult) -> Option<&str> {
     match result.verdict {
         Verdict::Re | Verdict::Mle => stderr.and_then(error_line).or(Some(&result.message)),
         Verdict::Tle => Some(TIME_OUT),
+        Verdict::Wa if result.message.starts_with(NO_OUTPUT_FILE) => Some(&result.message),
         Verdict::Wa => stderr?.lines().find(|line| COMPLAINTS.iter().any(|words| line.contains(words))),
         _ => None,
     }

@@ -154,3 +154,38 @@ fn a_binary_answer_is_compared_byte_for_byte() {
     desk.write("right.sh", r"printf '\0\0\12\0a'").run("test p right.sh").exits(0);
     desk.write("wrong.sh", r"printf '\0\0\15\0a'").run("test p wrong.sh").exits(1).says("offset 2");
 }
+
+#[test]
+fn a_data_file_that_a_failing_program_names_and_does_not_get_is_not_its_fault() {
+    let desk = course(&[("p/table.txt", "3\n"), ("s/bo.sh", "cat table.txt")]);
+    assert_eq!(desk.json("grade p s").exits(3).says("list it in `files`").standings(), "ann AC, bo JE, cy WA");
+    assert_eq!(desk.json("grade p s --files p/table.txt").exits(0).standings(), "ann AC, bo AC, cy WA");
+    assert_eq!(desk.json("grade p s --reference s/ann.sh").exits(0).standings(), "ann AC, bo RE, cy WA");
+}
+
+#[test]
+fn a_checker_that_accepts_an_empty_output_grades_nobody() {
+    let desk = course(&[("k.sh", "[ ! -s $2 ] || cmp -s $2 $3")]);
+    desk.run("grade p s --checker k.sh").exits(3).says("accepts an empty output");
+}
+
+#[test]
+fn a_class_that_never_writes_the_output_file_points_at_the_problem() {
+    course(&[]).run("grade p s --output-file out.txt").exits(3).says("3 of 3 fail with one error");
+}
+
+#[test]
+fn an_unopened_archive_may_hold_the_problem_that_seems_left_out() {
+    let desk = Desk::with_sums(1);
+    ["add", "mul"].iter().for_each(|name| _ = desk.write(&format!("hw/{name}/problem.toml"), "cases = '../../cases'"));
+    desk.write("s/ann/add.sh", SUM_SH).write("s/bo/add.sh", SUM_SH).write("s/bo/rest.tar.gz", b"\x1f\x8b\0");
+    let report = desk.json("grade hw s").exits(3).report();
+    assert_eq!(column(report["assignment"]["totals"].as_array().unwrap(), "score"), ["100.0", "null"]);
+}
+
+#[test]
+fn students_may_name_their_files_like_usual_folders_of_cases() {
+    let desk = Desk::new();
+    desk.write_all(&[("p/sample/1.in", "1 2"), ("p/sample/1.out", "3"), ("p/test/1.in", "2 2"), ("p/test/1.out", "4")]);
+    desk.write("s/ann_test.sh", SUM_SH).write("s/bo_sample.sh", SUM_SH).run("grade p s").exits(0);
+}

@@ -46,7 +46,7 @@ fn regen_writes_the_answers_from_which_a_time_limit_is_then_inferred() {
 #[test]
 fn init_writes_every_flag_with_paths_from_its_folder() {
     let desk = Desk::with_sums(1);
-    desk.write("tools/v.sh", "true").write("cases/exact", "#!/bin/sh\n[ ! -s $2 ]").write("lib/x", "");
+    desk.write("tools/v.sh", "true").write("cases/exact", "#!/bin/sh\ncmp -s $2 $3").write("lib/x", "");
     let flags = "--output-limit 1KiB --validator tools/v.sh --checker cases/exact --allow-read lib --hidden 1 --generator boj-2206";
     desk.run(&format!("init cases {flags}")).exits(0);
     let written = desk.read("cases/problem.toml");
@@ -61,7 +61,7 @@ fn init_writes_every_flag_with_paths_from_its_folder() {
         r#"validator = ["../tools/v.sh"]"#,
     ];
     assert_eq!(keys, expected);
-    desk.run("test cases --cmd true").exits(0);
+    desk.run("test cases --cmd 'echo 11'").exits(0).says("custom checker");
 }
 
 #[test]

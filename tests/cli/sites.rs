@@ -105,3 +105,12 @@ fn brightspace_needs_a_maximum_and_takes_the_newest_attempt() {
     }
     desk.run(&format!("{UPLOAD} --column HW1")).exits(2).says("say it with --out-of");
 }
+
+#[test]
+fn a_file_that_is_added_on_brightspace_does_not_cost_the_work() {
+    let file = |student, time, name| format!("s/{student} - Mar 2, 2026 {time} PM - {name}");
+    let desk = Desk::with_sums(1);
+    desk.write(&file("1-9 - Ann Alder", 130, "old.sh"), "true").write(&file("1-9 - Ann Alder", 131, "new.sh"), SUM_SH);
+    desk.write(&file("2-9 - Bo Birch", 130, "main.sh"), ". ./lib.sh").write(&file("2-9 - Bo Birch", 131, "lib.sh"), "");
+    assert_eq!(desk.json("grade cases s").exits(3).standings(), "Ann Alder AC, Bo Birch JE");
+}

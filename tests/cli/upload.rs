@@ -123,11 +123,15 @@ fn on_moodle_a_name_and_a_number_must_both_agree() {
 #[test]
 fn a_plain_rosters_sections_and_status_change_no_grade() {
     let desk = Desk::with_sums(2);
-    desk.write("r.csv", "ID,Name,Group,Status\n1,Ann,2,Registered late\n2,Bo,1,\n").write("s/1.sh", SUM_SH);
+    desk.write("r.csv", "ID,Name,Group,Status\n1,Ann,2,Registered late\n2,Bo,1,\n3,Cy,2,\n4,Di,2,\n");
+    desk.write("s/1.sh", SUM_SH).write("s/3.sh", HALF_SH);
     desk.run("grade cases s --roster r.csv --late-penalty 50% --report g.csv").exits(0);
-    assert_eq!(desk.cells("g.csv", "roster_name score"), "Ann|100, Bo|0");
+    assert_eq!(desk.cells("g.csv", "roster_name score"), "Ann|100, Cy|50, Bo|0, Di|0");
     desk.write("t/zedzoe_2_90_a.sh", SUM_SH);
-    assert_eq!(desk.json("grade cases t --roster r.csv --layout canvas").standings(), "Ann JE, Bo JE, zedzoe AC");
+    assert_eq!(
+        desk.json("grade cases t --roster r.csv --layout canvas").standings(),
+        "Ann JE, Bo JE, Cy JE, Di JE, zedzoe AC"
+    );
 }
 
 #[test]
@@ -248,4 +252,57 @@ fn merge_uploads_from_shards_and_from_a_report_that_had_no_roster() {
     }
     desk.run("merge 1.json 2.json --upload r.csv --column 8").exits(2).says("belongs to the roster");
     desk.run("merge plain.json --upload up.csv").exits(2).says("needs --roster");
+}
+
+#[test]
+fn a_spreadsheets_maximum_is_read_or_asked_for() {
+    let desk = Desk::with_sums(2);
+    desk.write("s/stu001.sh", HALF_SH);
+    for (roster, cells) in [
+        ("Username,HW1 /20\nstu001,\nxyz,", Some("10, 0")),
+        ("Username,HW1 (20 Punkte)\nstu001,\nAverage,", Some("10, ")),
+        ("Username,HW1\nMax points,20\nstu001,", Some("20, 10")),
+        ("Username,HW1,Max points\nstu001,,20\nstu002,,20\nxyz,,20", Some("10, 0, 0")),
+        ("Username,HW1,Year,Credits\nstu001,,2,3.00\nstu002,,1,3.00", Some("50, 0")),
+        ("Username,HW1 (20)\nstu001,", None),
+        ("Username,HW1\n,20\nstu001,", None),
+    ] {
+        let ran = desk.write("r.csv", roster).run(UPLOAD).exits(if cells.is_some() { 0 } else { 2 });
+        let heading = roster.split([',', '\n']).nth(1).unwrap().replace(' ', "_");
+        match cells {
+            Some(cells) => assert_eq!(desk.cells("up.csv", &heading), cells, "{roster}"),
+            None => _ = ran.says("--out-of"),
+        }
+    }
+}
+
+#[test]
+fn a_member_is_not_absent_while_a_partner_has_work_under_their_own_name() {
+    let desk = Desk::with_sums(1);
+    desk.write("r.csv", "Name,Group\nAda,Owls\nBo,Owls\nCy,Cats\nDi,Cats\nEd,Elks\n");
+    let ran = desk.write("s/ada.sh", SUM_SH).write("s/cats.sh", SUM_SH).json("grade cases s --roster r.csv");
+    assert_eq!(ran.exits(3).standings(), "Bo JE, Cy AC, Di AC, Ed SKIP, ada AC");
+}
+
+#[test]
+fn merge_matches_again_and_knows_what_was_ignored_or_lay_in_the_late_folder() {
+    let (desk, merge) = (Desk::with_sums(1), "merge r.json --roster r.csv --upload up.csv");
+    desk.write("s/john.sh", SUM_SH).write("s/al.sh", SUM_SH).write("r.csv", "Name,Login,HW\nSam Yew,john,\nAl,al,\n");
+    desk.run("grade cases s --roster r.csv --report r.json").exits(0);
+    desk.write("r.csv", desk.read("r.csv") + "John Ash,ja,\n").run(&format!("{merge} --column HW")).exits(3);
+    assert_eq!(desk.cells("up.csv", "HW"), ", 100, ");
+
+    desk.write("t/al/a.sh", SUM_SH).write("t/syew.sh", SUM_SH).run("grade cases t --layout folders --report r.json");
+    desk.run(&format!("{merge} --column HW")).exits(3).says("syew.sh");
+    assert_eq!(desk.cells("up.csv", "HW"), ", 100, ");
+
+    desk.write("m/late/Ann Lee_5_assignsubmission_file/a.sh", SUM_SH)
+        .write("m/Bo Yu_6_assignsubmission_file/a.sh", SUM_SH);
+    desk.write(
+        "r.csv",
+        format!("{WORKSHEET}Participant 5,Ann Lee,Submitted,,,10,-,\nParticipant 6,Bo Yu,Submitted,,,10,-,\n"),
+    );
+    desk.run("grade cases m --roster r.csv --late-penalty 50% --report r.json").exits(0);
+    desk.run(merge).exits(0);
+    assert_eq!(desk.cells("up.csv", "Grade"), "5, 10");
 }

@@ -94,6 +94,7 @@ mod tests {
             shard: None,
             assignment: None,
             warnings: Vec::new(),
+            ignored: Vec::new(),
             selection: Vec::new(),
             roster: None,
             late_penalty: None,
