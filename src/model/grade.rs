@@ -112,6 +112,8 @@ pub struct Standing<'a> {
     pub is_absent: bool,
     /// Some cases were not run, so a full run might give more.
     pub is_lower_bound: bool,
+    /// A case ran out of time on a busy machine, so a quiet one might give more.
+    pub has_unsure_timeout: bool,
 }
 
 impl Standing<'_> {
@@ -135,6 +137,7 @@ impl SubmissionReport {
             max_score: self.max_score,
             history: &self.history,
             is_absent: self.is_absent(),
+            has_unsure_timeout: !self.history.has(ChangeKind::Score) && self.cases.iter().any(|case| case.busy_machine),
             is_lower_bound: self.score.is_some()
                 && !self.history.has(ChangeKind::Score)
                 && self
@@ -165,6 +168,7 @@ impl Report {
             history: &total.history,
             is_absent: first.student.path.is_empty() && parts().all(|own| own.is_absent),
             is_lower_bound: !total.history.has(ChangeKind::Score) && parts().any(|own| own.is_lower_bound),
+            has_unsure_timeout: !total.history.has(ChangeKind::Score) && parts().any(|own| own.has_unsure_timeout),
         }
     }
 

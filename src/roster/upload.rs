@@ -41,6 +41,7 @@ enum Omission {
     NoScore,
     SeveralScores,
     LowerBound,
+    BusyMachine,
     Excused,
     Locked,
     AbsentButAwaited,
@@ -54,6 +55,7 @@ impl Omission {
             Self::NoScore => "they have no score; --adjust can give one",
             Self::SeveralScores => "they have several submissions with different scores; --adjust can set one",
             Self::LowerBound => "not all of their cases were run; grade without --fail-fast or --max-timeouts",
+            Self::BusyMachine => "they ran out of time on a busy machine; grade again when it is quiet",
             Self::Excused => "they are excused there; a score for the whole work in --adjust would replace that",
             Self::Locked => "Moodle has locked their grade",
             Self::AbsentButAwaited => "the course site has work of theirs that the download lacks",
@@ -62,7 +64,7 @@ impl Omission {
     }
 
     fn is_doubt(self) -> bool {
-        matches!(self, Self::NoScore | Self::SeveralScores | Self::AbsentButAwaited)
+        matches!(self, Self::NoScore | Self::SeveralScores | Self::BusyMachine | Self::AbsentButAwaited)
     }
 }
 
@@ -116,6 +118,7 @@ impl<'a> Upload<'a> {
             None => Err(Omission::NoScore),
             score if standings.iter().any(|standing| standing.score != score) => Err(Omission::SeveralScores),
             _ if standings.iter().any(|standing| standing.is_lower_bound) => Err(Omission::LowerBound),
+            _ if standings.iter().any(|standing| standing.has_unsure_timeout) => Err(Omission::BusyMachine),
             _ if first.is_absent && !is_by_staff && is_awaited(old) => Err(Omission::AbsentButAwaited),
             _ if first.is_absent && !is_by_staff && !old.is_empty() => Err(Omission::AbsentButGraded),
             Some(score) => Ok(score),

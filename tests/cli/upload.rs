@@ -306,3 +306,15 @@ fn merge_matches_again_and_knows_what_was_ignored_or_lay_in_the_late_folder() {
     desk.run(merge).exits(0);
     assert_eq!(desk.cells("up.csv", "Grade"), "5, 10");
 }
+
+#[test]
+fn a_timeout_on_a_busy_machine_is_not_uploaded() {
+    let desk = canvas_course();
+    let mut report = desk.json("grade cases s --roster r.csv").report();
+    let case = &mut report["problems"][0]["submissions"][2]["cases"][0];
+    (case["verdict"], case["busy_machine"]) = ("TLE".into(), true.into());
+    let line = "merge r.json --upload up.csv --column HW1";
+    desk.write("r.json", report.to_string()).run(line).exits(3).says("grade again when it is quiet");
+    assert_eq!(desk.read("up.csv"), upload(["20", "", "0"]));
+    desk.write("a.csv", "id,score\n12,50\n").run(&format!("{line} --adjust a.csv")).exits(0);
+}
