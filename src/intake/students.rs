@@ -1,7 +1,6 @@
 //! Groups what was handed in by student, keeping the newest attempt.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
 
 use super::identity::{Handed, Identity, Scheme};
 use super::naming::NameReader;
@@ -81,7 +80,7 @@ fn unknown_attempt(work: &[Handed]) -> Option<Decision> {
     let date = work.iter().find_map(|entry| entry.identity.unread_date.as_ref())?;
     let why = format!("there are several attempts, and the date {date:?} cannot be read");
     let has_several = work.iter().any(|entry| entry.identity.unread_date.as_ref() != Some(date));
-    has_several.then(|| Decision::new(FindingKind::UnknownAttempt, Path::new(""), why, "remove the older attempts"))
+    has_several.then(|| Decision::without_path(FindingKind::UnknownAttempt, why, "remove the older attempts"))
 }
 
 /// The programs of older attempts that the newest has no file for.
@@ -96,7 +95,7 @@ fn partial_attempt(work: &[Handed], older: &[Handed], naming: &NameReader) -> Op
         dropped(work, older, naming).find(|entry| entry.scheme == Scheme::Platform(ClassLayout::Brightspace))?;
     let why = format!("the newest attempt may only add to {}", lacking.upload.name);
     let settled_by = "put the files that count into a folder with the student's name, and remove the attempts";
-    Some(Decision::new(FindingKind::PartialAttempt, Path::new(""), why, settled_by))
+    Some(Decision::without_path(FindingKind::PartialAttempt, why, settled_by))
 }
 
 /// Typed text, or a program that the newest attempt lacks, may be the answer to a problem that seems left out.
@@ -105,7 +104,7 @@ fn ungraded(work: &[Handed], older: &[Handed], naming: &NameReader) -> Option<De
     let names = text::listed(dropped(work, older, naming).chain(typed).map(|entry| &entry.upload.name), 3);
     let why = format!("no program was found, but there is typed text or an older attempt that was not graded: {names}");
     let settled_by = "remove the newer attempt, or give a score with --adjust";
-    (!names.is_empty()).then(|| Decision::new(FindingKind::UngradedFile, Path::new(""), why, settled_by))
+    (!names.is_empty()).then(|| Decision::without_path(FindingKind::UngradedFile, why, settled_by))
 }
 
 /// An attempt that was only typed has nothing else, and keeps its receipt.

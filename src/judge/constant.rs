@@ -1,7 +1,6 @@
 //! A loose checker ignores what else is printed, so a program could pass by always printing every answer.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use super::case_data::CaseData;
 use super::checking::Question;
@@ -40,5 +39,5 @@ pub fn decision(problem: &Draft, data: &CaseData, results: &[CaseResult]) -> Opt
     })?;
     let why = format!("one output passes the cases {} and {}, whose answers differ", first.name, second.name);
     let settled_by = "if that is right, name a reference that does the same; else use a stricter --checker";
-    Some(Decision::new(FindingKind::ConstantOutput, Path::new(""), why, settled_by))
+    Some(Decision::without_path(FindingKind::ConstantOutput, why, settled_by))
 }

@@ -1,7 +1,7 @@
 //! The judge of one problem: builds submissions, and turns their results into reports.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, anyhow};
@@ -296,7 +296,7 @@ impl<'a> Judge<'a> {
         if report.cases.iter().any(|case| case.points.is_some()) && self.problem.whole().scoring.is_none() {
             let why = "the checker gives points, but nothing says how many a case can earn";
             let settled_by = "state that with --checker-scale";
-            let decision = Decision::new(FindingKind::UnscaledPoints, Path::new(""), why, settled_by);
+            let decision = Decision::without_path(FindingKind::UnscaledPoints, why, settled_by);
             // A label asks for a verdict, which the points do not change.
             report.decisions.extend(submission.label.is_none().then_some(decision));
         }

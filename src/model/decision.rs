@@ -25,6 +25,11 @@ impl Decision {
     pub fn new(question: FindingKind, path: &Path, why: impl Into<String>, settled_by: impl Into<String>) -> Self {
         Self { question, path: path.display().to_string(), why: why.into(), settled_by: settled_by.into() }
     }
+
+    /// For a doubt about a submission or a student as a whole.
+    pub fn without_path(question: FindingKind, why: impl Into<String>, settled_by: impl Into<String>) -> Self {
+        Self::new(question, Path::new(""), why, settled_by)
+    }
 }
 
 impl From<Decision> for Finding {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::settings::Settings;
+use super::settings::{CONFIG_FILE, Settings};
 use crate::files::{text, tree};
 use crate::model::{Decision, Finding, FindingKind};
 
@@ -124,7 +124,7 @@ pub fn finding(path: &Path, cause: &str, folder: &Path, flags: &Settings) -> Fin
     let mut open = topics(&tree::name_of(path).to_lowercase(), &text::read(path).unwrap_or_default());
     open.retain(|topic| !(topic.is_stated)(flags));
     let names = open.iter().map(|topic| topic.name).collect::<Vec<_>>().join(", ");
-    let in_file = format!("state them in {}", tree::without_dot(&folder.join("problem.toml")).display());
+    let in_file = format!("state them in {}", tree::without_dot(&folder.join(CONFIG_FILE)).display());
     let flags: Vec<_> = open.iter().map(|topic| topic.flag).filter(|flag| !flag.is_empty()).collect();
     let why = format!("{cause}, so these settings do not apply: {names}");
     match (open.is_empty(), flags.is_empty()) {

@@ -71,7 +71,8 @@ fn named_in<'a>(
     let words = words(code);
     let named =
         |folder: &Path| tree::children_named(folder, |name| words.contains(&*tree::name_of(name))).unwrap_or_default();
-    let near: Vec<_> = [folder, &draft.root].into_iter().flat_map(named).collect();
+    let root = (folder != draft.root).then_some(&*draft.root);
+    let near: Vec<_> = [folder].into_iter().chain(root).flat_map(named).collect();
     let inner: Vec<_> = near.iter().filter(|folder| folder.is_dir()).flat_map(|folder| named(folder)).collect();
     near.into_iter().chain(inner).filter(move |file| {
         let name = tree::name_of(file);

@@ -82,7 +82,7 @@ pub fn in_folder(problem: &Draft, settings: &BTreeSet<&PathBuf>, are_compared: b
         let names = problems.iter().map(|folder| folder.strip_prefix(root).unwrap_or(folder).display());
         return Some(decision(root, format!("it has the folders {}", text::listed(names, 4))));
     }
-    let [first, second] = contradiction(problem).filter(|_| are_compared)?;
+    let [first, second] = are_compared.then(|| contradiction(problem))??;
     Some(decision(root, format!("{} and {} have one input and different answers", first.name, second.name)))
 }
 

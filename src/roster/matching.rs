@@ -125,8 +125,10 @@ impl<'a> Matcher<'a> {
         let [student] = self.roster.directory.by_person(claim.name, person)[..] else { return Match::Nobody };
         let listed = &self.roster.students[student].person;
         let knew_more = person.team.is_some() || person.ids().any(|id| listed.ids().all(|known| known != id));
+        if claim.path.is_empty() || knew_more {
+            return Match::Student(student, Evidence::EarlierRoster);
+        }
         match self.by_text(claim.name) {
-            _ if claim.path.is_empty() || knew_more => Match::Student(student, Evidence::EarlierRoster),
             found @ Match::Student(named, _) if named == student => found,
             _ => self.find(&Claim { origin: Origin::Work, ..*claim }),
         }
@@ -179,25 +181,19 @@ impl<'a> Matcher<'a> {
             by_id.retain(has_very_id);
         }
         // Blackboard's files have a username alone.
-        let by_both: Vec<_> = by_id
-            .iter()
-            .copied()
-            .filter(|&student| platform == ClassLayout::Blackboard || self.bears_name(claim, student))
-            .collect();
+        if platform == ClassLayout::Blackboard && !by_id.is_empty() {
+            return one_of(by_id, Evidence::Id);
+        }
+        let by_both: Vec<_> = by_id.iter().copied().filter(|&student| self.bears_name(claim, student)).collect();
         let by_name = directory.by_name_in_any_order(claim.name);
         if !by_both.is_empty() {
             // The number may agree by chance with a part of one name, where another student has the very name.
-            if !is_shared
-                && platform != ClassLayout::Blackboard
-                && !by_name.is_empty()
-                && among(&by_both, &by_name).is_empty()
-            {
-                return Match::Unsure(joined([by_name, by_both]));
-            }
-            return one_of(
-                by_both,
-                if platform == ClassLayout::Blackboard { Evidence::Id } else { Evidence::NameAndId },
-            );
+            let is_chance = !is_shared && !by_name.is_empty() && among(&by_both, &by_name).is_empty();
+            return if is_chance {
+                Match::Unsure(joined([by_name, by_both]))
+            } else {
+                one_of(by_both, Evidence::NameAndId)
+            };
         }
         let is_like = |&student: &usize| resembles(claim.name, &self.roster.students[student].name);
         match (self.team(claim.name), &by_id[..]) {

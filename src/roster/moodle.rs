@@ -127,8 +127,7 @@ impl Sample {
             (is_number || is_scale)
                 && (is_moodles || has_dates_after || first[column].ends_with(".00") || first[column].ends_with(",00"))
         };
-        let named = self.headings.iter().position(|heading| is_among(heading, "maximumgrade scale"));
-        named
+        self.named("maximumgrade scale")
             .or_else(|| columns.clone().filter(is_constant).find(is_named))
             .or_else(|| columns.filter(is_constant).rfind(has_shape))
     }

@@ -1,7 +1,6 @@
 //! The rows of a class: one for each piece of work and member of its team, and one for each student who is absent.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use log::info;
 
@@ -48,11 +47,8 @@ fn unlisted(index: usize, claim: &Claim) -> Option<Seat> {
     Some(Seat { claim: Some(index), name: claim.name.to_owned(), person, ..Seat::default() })
 }
 
-fn decision(question: FindingKind, why: impl Into<String>, settled_by: impl Into<String>) -> Decision {
-    Decision::new(question, Path::new(""), why, settled_by)
-}
-
 /// The seats of the work, and what casts doubt on the students who are left.
+#[derive(Default)]
 struct Seating<'a> {
     students: &'a [Student],
     seats: Vec<Seat>,
@@ -69,9 +65,7 @@ struct Seating<'a> {
 
 impl<'a> Seating<'a> {
     fn of(roster: &'a Roster, claims: &'a [Claim], findings: &mut Vec<Finding>) -> Self {
-        let (seats, earlier_absences, unmatched, suspected, ignored, unlisted_teams) = Default::default();
-        let mut seating =
-            Self { students: &roster.students, seats, earlier_absences, unmatched, suspected, ignored, unlisted_teams };
+        let mut seating = Self { students: &roster.students, ..Self::default() };
         let matcher = Matcher::new(roster, claims);
         for (index, claim) in claims.iter().enumerate() {
             findings.extend(seating.add(index, claim, matcher.find(claim)));
@@ -132,12 +126,16 @@ impl<'a> Seating<'a> {
         let mut decisions = Vec::new();
         if status.work == Progress::Draft {
             let settled_by = format!("submit it in Moodle and download the worksheet again, {BY_HAND}");
-            decisions.push(decision(FindingKind::UnfinishedWork, "Moodle says that this is only a draft", settled_by));
+            decisions.push(Decision::without_path(
+                FindingKind::UnfinishedWork,
+                "Moodle says that this is only a draft",
+                settled_by,
+            ));
         }
         if status.lateness == Lateness::Unreadable {
             let why = "Moodle's status for this work may say that it was late, in words that are not known here";
             let settled_by = "download the worksheet in English, or excuse it with --adjust";
-            decisions.push(decision(FindingKind::UnknownLateness, why, settled_by));
+            decisions.push(Decision::without_path(FindingKind::UnknownLateness, why, settled_by));
         }
         let person = Person { team: team.map(str::to_owned), ..person.clone() };
         let late = status.lateness == Lateness::Late;
@@ -187,7 +185,7 @@ impl<'a> Seating<'a> {
         } else {
             return None;
         };
-        Some(decision(question, format!("{lead}, but {why}"), format!("{remedy}, {BY_HAND}")))
+        Some(Decision::without_path(question, format!("{lead}, but {why}"), format!("{remedy}, {BY_HAND}")))
     }
 
     /// By group: a member who handed in work under their own name. There are none if the groups seem to be sections,
@@ -211,7 +209,11 @@ impl<'a> Seating<'a> {
             is_present[student] = true;
             seat.decisions.extend(self.suspected.get(&student).map(|paths| {
                 let why = format!("{} may be this student's too", listed_names(paths, 3));
-                decision(FindingKind::UnmatchedWork, why, format!("rename or remove that work, {BY_HAND}"))
+                Decision::without_path(
+                    FindingKind::UnmatchedWork,
+                    why,
+                    format!("rename or remove that work, {BY_HAND}"),
+                )
             }));
         }
         for student in (0..self.students.len()).filter(|&student| !is_present[student]) {
