@@ -1,11 +1,13 @@
 //! `regex`: finds a match for each line of the answer in the output, in order. A window slides over the output.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
 use std::rc::Rc;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex_automata::Input;
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
 
 use super::cursor::Cursor;
 use super::sought::{self, BadAnswer, Sought};
@@ -16,6 +18,10 @@ const MAX_MATCH_BYTES: usize = 1 << 20;
 /// So much stays in front of a search, for `^` and `\b` to look at.
 const CONTEXT_BYTES: usize = 4;
 const MOST_PATTERNS_KEPT: usize = 128;
+/// The memory for the large patterns of one answer, and for all those that a thread keeps.
+const MOST_BYTES: usize = 32 << 20;
+/// Compiling a pattern takes time in proportion to its size, and one of up to this size takes little.
+const SMALL_PATTERN_BYTES: usize = 512 << 10;
 
 /// A pattern, and whether it ignores letter case.
 type Source = (Vec<u8>, bool);
@@ -35,11 +41,15 @@ fn compile(line: &Sought, ignore_case: bool) -> io::Result<Rc<Regex>> {
         io::Error::other(BadAnswer { line: line.number, why })
     };
     let pattern = str::from_utf8(&line.text).map_err(|_| refuse("it is not UTF-8; state its encoding"))?;
-    let built = RegexBuilder::new(pattern).multi_line(true).case_insensitive(ignore_case).build();
-    let last_line = |words: String| refuse(words.lines().last().unwrap_or_default().trim_start_matches("error: "));
-    let regex = Rc::new(built.map_err(|error| last_line(error.to_string()))?);
+    let syntax = syntax::Config::new().utf8(false).multi_line(true).case_insensitive(ignore_case);
+    let built = Regex::builder().configure(Regex::config().utf8_empty(false)).syntax(syntax).build(pattern);
+    let regex = Rc::new(built.map_err(|error| match error.syntax_error() {
+        Some(error) => refuse(error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ")),
+        None => too_large(line),
+    })?);
     COMPILED.with_borrow_mut(|all| {
-        if all.len() == MOST_PATTERNS_KEPT {
+        let kept: usize = all.values().map(|regex| regex.memory_usage()).sum();
+        if all.len() == MOST_PATTERNS_KEPT || kept + regex.memory_usage() > MOST_BYTES {
             all.clear();
         }
         all.insert(source, regex.clone());
@@ -47,9 +57,29 @@ fn compile(line: &Sought, ignore_case: bool) -> io::Result<Rc<Regex>> {
     Ok(regex)
 }
 
-/// Fails if a line is no pattern, though a comparison might never reach it.
+fn too_large(line: &Sought) -> io::Error {
+    let why = format!(
+        "with {}, the patterns pass the limit of {} MiB; write (?-u) before a long repetition of \\w, \\d or \\s",
+        line.quoted(),
+        MOST_BYTES >> 20
+    );
+    io::Error::other(BadAnswer { line: line.number, why })
+}
+
+/// Fails if a line is no pattern, though a comparison might never reach it, or if the patterns are too large.
 pub fn validate(answer: impl Read) -> io::Result<()> {
-    sought::lines(answer).try_for_each(|line| compile(&line?, false).map(drop))
+    let (mut large, mut bytes) = (HashSet::new(), 0);
+    for line in sought::lines(answer) {
+        let line = line?;
+        let size = compile(&line, false)?.memory_usage();
+        if size > SMALL_PATTERN_BYTES && large.insert(line.text.clone()) {
+            bytes += size;
+        }
+        if bytes > MOST_BYTES {
+            return Err(too_large(&line));
+        }
+    }
+    Ok(())
 }
 
 struct Window<'a> {
@@ -69,7 +99,7 @@ impl Window<'_> {
             }
             // A match that starts later may be cut short by the window's end.
             let sure = if self.is_at_end { usize::MAX } else { self.bytes.len() - MAX_MATCH_BYTES };
-            match regex.find_at(&self.bytes, self.position) {
+            match regex.find(Input::new(&self.bytes).range(self.position..)) {
                 Some(found) if found.start() < sure => {
                     self.position = found.end();
                     return Ok(Some(self.source.offset() - (self.bytes.len() - found.end()) as u64));

@@ -26,10 +26,16 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
         let flags = "--upload, --late-penalty, --adjust and --previous";
         return Err(anyhow!("{flags} need the whole class; give them to `merge`, and not to a shard").into());
     }
-    let mut job = Job::start(&arguments.common)?;
+    let runs_students_here = !arguments.list && arguments.slurm.slurm.is_none();
+    let mut job = if runs_students_here { Job::contained(&arguments.common)? } else { Job::start(&arguments.common)? };
     job.request.excluded = arguments.submissions.iter().chain(&arguments.sources).cloned().collect();
     job.output.feedback.clone_from(&arguments.feedback);
     arguments.grades.claim(&mut job.output)?;
+    // Where a folder holds the problem as well as the class, the students' work cannot be told by its path.
+    let holds_problem = |path: &&PathBuf| tree::real_path(&arguments.problem).starts_with(tree::real_path(path));
+    let grades = [&arguments.roster, &arguments.grades.adjust, &arguments.grades.previous].into_iter().flatten();
+    job.request.private =
+        arguments.submissions.iter().filter(|path| !holds_problem(path)).chain(grades).cloned().collect();
     let work = job.load_as_stated(&arguments.problem, None)?;
     let class = gather(&job, &work, arguments)?;
     let grades = Grades::read(&arguments.grades, class.roster.as_ref())?;

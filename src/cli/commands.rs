@@ -62,14 +62,10 @@ fn hand_out(job: &Job, problem: &Path, out: &Path) -> Result<Exit, Failure> {
         return Err(anyhow!("--out {} holds the problem itself; choose a new folder", out.display()).into());
     }
     export::check("--visible", out)?;
-    let Coursework { assignment, problems, .. } = job.load(problem, None)?;
-    let handouts = problems.iter().map(|own| Handout::new(&job.session, own)).collect::<anyhow::Result<Vec<_>>>()?;
-    let write = |(handout, problem): (&Handout, &Problem)| {
-        let folder = if assignment.is_some() { out.join(tree::name_of(&problem.root)) } else { out.to_owned() };
-        handout.write(&job.session, &folder)
-    };
-    let reports = export::replace("--visible", out, || handouts.iter().zip(&problems).map(write).collect())?;
-    Ok(job.deliver(Command::Gen, reports))
+    let work = job.load(problem, None)?;
+    let handouts =
+        work.problems.iter().map(|own| Handout::new(&job.session, own)).collect::<anyhow::Result<Vec<_>>>()?;
+    Ok(job.deliver(Command::Gen, workflow::handout::write(&job.session, &work, &handouts, out).our_fault()?))
 }
 
 pub fn check(arguments: &Check) -> Result<Exit, Failure> {

@@ -14,6 +14,13 @@ use crate::model::{Tier, show_size};
 use crate::report::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING};
 use crate::report::{Format, Progress};
 
+const HOW_TO_GET_NAMESPACES: &str = "\
+           to get namespaces on Ubuntu and on GitHub's runners:
+             sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+           in Docker, add to `docker run`:
+             --security-opt seccomp=unconfined --security-opt apparmor=unconfined
+             --security-opt systempaths=unconfined";
+
 #[derive(Serialize)]
 struct Health {
     sandbox: Tier,
@@ -37,7 +44,7 @@ struct LanguageHealth {
 }
 
 pub fn run(arguments: &Doctor) -> Result<Exit, Failure> {
-    let session = job::start_session(&arguments.machine, &Progress::new(true))?;
+    let session = job::start_session(arguments.machine.options(), &Progress::new(true))?;
     let languages = Languages::load(None, session.options.languages.as_deref())?;
     let builder = Builder::new(session.runtime(), languages, AccessRules::default())?;
     let examined = builder.languages.all().par_iter().map(|language| {
@@ -73,6 +80,9 @@ fn write_table(health: &Health, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "sandbox    {}", style::paint(colour, health.sandbox.name()))?;
     for (tier, why) in &health.unavailable {
         writeln!(out, "           not {}: {}", tier.name(), style::one_line(why))?;
+    }
+    if cfg!(target_os = "linux") && health.unavailable.iter().any(|(tier, _)| *tier == Tier::Namespaces) {
+        writeln!(out, "           {HOW_TO_GET_NAMESPACES}")?;
     }
     writeln!(out, "jobs       {}", health.jobs)?;
     writeln!(out, "cache      {} ({})", style::one_line(&health.cache), show_size(health.cache_bytes))?;

@@ -41,7 +41,8 @@ pub struct MachineFlags {
     /// Programs to run at once [default: one for each physical core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// The sandbox: auto takes the strongest that works, require also refuses to run without one, and off uses none
+    /// The sandbox: auto takes the strongest that works, require also refuses to run without one, as `grade` always
+    /// does, and off uses none
     #[arg(long, value_name = "MODE", default_value = "auto", value_parser = one_of([
         ("auto", Sandbox::Auto),
         ("require", Sandbox::Require),
@@ -87,6 +88,11 @@ pub struct OutputFlags {
     /// Also write a report, in the format given by its extension (repeatable)
     #[arg(long, value_name = "FILE")]
     pub report: Vec<PathBuf>,
+    /// Whether the details of hidden cases are printed; report files always have them [default: mask under GitHub
+    /// Actions, else show]
+    #[arg(long = "hidden-cases", value_name = "show|mask", hide_possible_values = true)]
+    #[arg(value_parser = one_of([("show", false), ("mask", true)]))]
+    pub masks_hidden_cases: Option<bool>,
     /// Print only the summary and errors; warnings go to standard error
     #[arg(short, long, conflicts_with = "verbose")]
     pub quiet: bool,

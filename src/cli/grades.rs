@@ -7,8 +7,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::exit::{Exit, Failure, OurFault};
 use super::flags::GradeFlags;
 use super::inputs::Inputs;
-use super::output::Output;
-use crate::files::atomic;
+use super::output::{self, Output};
+use crate::files::ledger::{Earlier, Ledger};
 use crate::files::text::{counted, listed};
 use crate::judge::Event;
 use crate::model::{ClassLayout, FindingKind, NO_MAXIMUM, Person, Report};
@@ -131,8 +131,9 @@ impl<'a> Grades<'a> {
         }
         let filling = upload.fill(report, places);
         if filling.students > 0 {
-            if let Err(failure) = atomic::write_with(path, |out| upload.write(&filling, out)).our_fault() {
-                return failure.complain();
+            match Ledger::default().write(path, Earlier::KeptIfChanged, |out| upload.write(&filling, out)).our_fault() {
+                Ok(kept) => output::tell_of_kept_files(kept.as_slice()),
+                Err(failure) => return failure.complain(),
             }
             let scale = upload.column.maximum.unwrap_or(report.standing(0).max_score);
             let (grades, heading) = (counted(filling.students, "grade"), &upload.column.heading);

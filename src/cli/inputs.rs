@@ -21,7 +21,7 @@ impl<'a> Inputs<'a> {
     pub fn and_problem(self, problem: &Problem) -> Self {
         let problem = problem.whole();
         self.and("a case", problem.cases.iter().flat_map(|case| case.input_files().chain(case.answer_files())))
-            .and("the data files", problem.files.iter().map(|(_, path)| path))
+            .and("the data files", problem.all_files().map(|(_, path)| path))
             .and("the problem", problem::settings_files(&problem.root).iter().chain(problem.zip()))
             .and("a program of the problem", problem.programs().map(|source| &source.path))
             .and(

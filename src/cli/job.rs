@@ -7,11 +7,11 @@ use std::sync::atomic::AtomicBool;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
 use super::exit::{Exit, Failure, OurFault};
-use super::flags::{CommonFlags, MachineFlags};
+use super::flags::CommonFlags;
 use super::inputs::Inputs;
 use super::output::Output;
-use crate::judge::{Audience, Session};
-use crate::model::{Command, ProblemReport, Report, Submission};
+use crate::judge::{Audience, Session, SessionOptions};
+use crate::model::{Command, ProblemReport, Report, Sandbox, Submission};
 use crate::problem::{self, Coursework, Problem, Request};
 use crate::report::Progress;
 use crate::workflow::{doubts, time_limit};
@@ -24,7 +24,7 @@ fn is_ignored(signal: i32) -> bool {
     }
 }
 
-pub fn start_session(flags: &MachineFlags, progress: &Progress) -> Result<Session, Failure> {
+pub fn start_session(options: SessionOptions, progress: &Progress) -> Result<Session, Failure> {
     let stop = Arc::new(AtomicBool::new(false));
     // Under `nohup`, a run is meant to outlive its terminal.
     for signal in [SIGINT, SIGTERM].into_iter().chain((!is_ignored(SIGHUP)).then_some(SIGHUP)) {
@@ -33,7 +33,7 @@ pub fn start_session(flags: &MachineFlags, progress: &Progress) -> Result<Sessio
     // A write past `ulimit -f` then fails with an error, rather than killing the judge.
     signal_hook::flag::register(SIGXFSZ, Arc::default()).our_fault()?;
     let progress = progress.clone();
-    Session::start(flags.options(), stop, Box::new(move |event| progress.show(event))).our_fault()
+    Session::start(options, stop, Box::new(move |event| progress.show(event))).our_fault()
 }
 
 pub struct Job {
@@ -45,8 +45,19 @@ pub struct Job {
 
 impl Job {
     pub fn start(flags: &CommonFlags) -> Result<Self, Failure> {
+        Self::with_options(flags, flags.machine.options())
+    }
+
+    /// For a command that runs other people's programs. Those go without a sandbox only if the user asks for that.
+    pub fn contained(flags: &CommonFlags) -> Result<Self, Failure> {
+        let options = flags.machine.options();
+        let sandbox = if options.sandbox == Sandbox::Auto { Sandbox::Require } else { options.sandbox };
+        Self::with_options(flags, SessionOptions { sandbox, ..options })
+    }
+
+    fn with_options(flags: &CommonFlags, options: SessionOptions) -> Result<Self, Failure> {
         let (output, progress) = (Output::open(&flags.output)?, Progress::new(flags.output.quiet));
-        let session = start_session(&flags.machine, &progress)?;
+        let session = start_session(options, &progress)?;
         let request = Request {
             flags: flags.problem.settings.clone(),
             selection: flags.problem.case.clone(),

@@ -8,6 +8,7 @@ mod commands;
 mod describe;
 mod doctor;
 mod exit;
+mod feedback;
 mod flags;
 mod grades;
 mod inputs;

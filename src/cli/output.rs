@@ -1,6 +1,5 @@
 //! Where results go: standard output and report files.
 
-use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -8,13 +7,16 @@ use std::path::{Path, PathBuf};
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, anyhow};
 
-use super::actions;
 use super::exit::{Exit, Failure, OurFault};
 use super::flags::OutputFlags;
 use super::inputs::Inputs;
-use crate::files::{atomic, own_output, text, tree};
+use super::{actions, feedback};
+use crate::files::ledger::{Earlier, Ledger};
+use crate::files::{atomic, text, tree};
 use crate::model::{Command, Finding, Report, Severity};
-use crate::report::{self, Format, Layout, Verbosity, feedback, findings, workflow_commands};
+use crate::report::masked::masked;
+use crate::report::style::{WARNING, paint};
+use crate::report::{self, Format, Layout, Verbosity, findings, workflow_commands};
 
 const COLUMNS_WITHOUT_TERMINAL: usize = 80;
 const FEWEST_COLUMNS: usize = 60;
@@ -59,6 +61,8 @@ pub struct Output {
     /// Another part writes this, but it must keep clear of the inputs too.
     upload: Option<PathBuf>,
     pub layout: Layout,
+    /// This is about what is printed. Report files are for the staff.
+    masks_hidden_cases: bool,
 }
 
 impl Output {
@@ -81,7 +85,9 @@ impl Output {
         };
         let stated = || std::env::var("COLUMNS").ok()?.parse::<u16>().ok().map(usize::from);
         let columns = terminal.or_else(stated).unwrap_or(COLUMNS_WITHOUT_TERMINAL).max(FEWEST_COLUMNS);
-        Ok(Self { format: flags.format, files, feedback: None, upload: None, layout: Layout { columns, verbosity } })
+        let masks_hidden_cases = flags.masks_hidden_cases.unwrap_or_else(workflow_commands::are_obeyed);
+        let layout = Layout { columns, verbosity };
+        Ok(Self { format: flags.format, files, feedback: None, upload: None, layout, masks_hidden_cases })
     }
 
     pub fn add_upload(&mut self, path: &Path) -> Result<(), Failure> {
@@ -109,27 +115,20 @@ impl Output {
 
     /// Fails if feedback for these names could not be written, or only over somebody's file.
     pub fn prepare_feedback<'a>(&self, names: impl Iterator<Item = &'a String>) -> Result<(), Failure> {
-        let Some(folder) = &self.feedback else { return Ok(()) };
-        for path in feedback::file_names(names).into_iter().map(|name| folder.join(name)) {
-            let head = own_output::head_of(&path);
-            if !(head.is_empty() || own_output::is_feedback(&head)) {
-                let advice = "which is not feedback from judgekit; choose another folder";
-                return Err(anyhow!("--feedback would overwrite {}, {advice}", path.display()).into());
-            }
-        }
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display())).our_fault()?;
-        atomic::check_writable(&folder.join("feedback.txt")).our_fault()
+        self.feedback.as_ref().map_or(Ok(()), |folder| feedback::prepare(folder, names))
     }
 
     /// Writes the report everywhere it can, even if some place fails.
     pub fn deliver(&self, report: &Report) -> Exit {
-        let mut outcomes = Vec::new();
+        let (mut ledger, mut written) = (Ledger::default(), Vec::new());
         if !report.listing {
-            outcomes.extend(self.files.iter().map(|(path, format)| write_file(report, path, *format).our_fault()));
-            outcomes.extend(
-                self.feedback.iter().flat_map(|folder| write_feedback(report, folder)).map(OurFault::our_fault),
-            );
+            written.extend(self.files.iter().map(|(path, format)| write_file(report, path, *format, &mut ledger)));
+            written.extend(self.feedback.iter().flat_map(|folder| feedback::write(report, folder, &mut ledger)));
         }
+        let kept: Vec<_> = written.iter().flatten().flatten().cloned().collect();
+        let mut outcomes: Vec<_> = written.into_iter().map(|outcome| outcome.map(drop).our_fault()).collect();
+        let (exit, masked) = (Exit::of(report), self.masks_hidden_cases.then(|| masked(report)).flatten());
+        let report = masked.as_ref().unwrap_or(report);
         self.tell_unshown_warnings(report);
         if workflow_commands::are_obeyed() {
             outcomes.push(self.print_for_actions(report));
@@ -137,8 +136,9 @@ impl Output {
         } else {
             outcomes.push(self.print(report));
         }
+        tell_of_kept_files(&kept);
         let failures = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
-        failures.map(Failure::complain).fold(Exit::of(report), Exit::max)
+        failures.map(Failure::complain).fold(exit, Exit::max)
     }
 
     /// Two formats have no place for findings, and a quiet table shows no warning, though one can void a grade.
@@ -184,38 +184,22 @@ impl Output {
     }
 }
 
-fn write_file(report: &Report, path: &Path, format: Format) -> anyhow::Result<()> {
-    if report.interrupted && report.command == Command::Grade && !own_output::head_of(path).is_empty() {
-        let copy = keep_copy(path)?;
-        workflow_commands::tell(&text::printable(&format!(
-            "the earlier {} is kept as {}",
-            path.display(),
-            copy.display()
-        )));
-    }
+fn write_file(report: &Report, path: &Path, format: Format, ledger: &mut Ledger) -> anyhow::Result<Option<PathBuf>> {
+    let is_partial = report.interrupted && report.command == Command::Grade;
     let layout = Layout { columns: COLUMNS_WITHOUT_TERMINAL, verbosity: Verbosity::Verbose };
-    atomic::write_with(path, |out| match format {
+    ledger.write(path, if is_partial { Earlier::Kept } else { Earlier::KeptIfChanged }, |out| match format {
         Format::Table => report::without_colour(out, |out| report::write(report, format, layout, out)),
         _ => report::write(report, format, layout, out),
     })
 }
 
-/// As `grades.previous.csv` or, if that is taken, with a number.
-fn keep_copy(path: &Path) -> anyhow::Result<PathBuf> {
-    let named = |mark: String| path.with_extension(mark).with_added_extension(path.extension().unwrap_or_default());
-    let mut names = ["previous".into()].into_iter().chain((2..).map(|number| format!("previous-{number}"))).map(named);
-    let copy = names.find(|name| name.symlink_metadata().is_err()).expect("the numbers do not end");
-    atomic::copy_into_place(&copy, File::open(path).with_context(|| format!("cannot read {}", path.display()))?)?;
-    Ok(copy)
-}
-
-/// An interrupted run leaves the feedback of those whom it did not finish.
-fn write_feedback(report: &Report, folder: &Path) -> impl Iterator<Item = anyhow::Result<()>> {
-    let students = report.students().iter();
-    let files =
-        feedback::file_names(students.map(|own| &own.name)).into_iter().map(|name| folder.join(name)).enumerate();
-    let is_unfinished = |student| report.interrupted && report.standing(student).score.is_none();
-    files
-        .filter(move |(student, path)| !(is_unfinished(*student) && path.exists()))
-        .map(|(student, path)| atomic::write_with(&path, |out| feedback::write(report, student, out)))
+pub fn tell_of_kept_files(kept: &[PathBuf]) {
+    if !kept.is_empty() {
+        let (count, names) =
+            (text::counted(kept.len(), "earlier file"), text::listed(kept.iter().map(|path| path.display()), 5));
+        let warning = text::printable(&format!(
+            "{count} had something that the new output lacks; kept as {names}, for you and not for students"
+        ));
+        workflow_commands::tell(&format!("{} {warning}", paint(WARNING, "warning:")));
+    }
 }

@@ -9,7 +9,7 @@ use super::job::Job;
 use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{Content, Source, Submission, Tool, Tuning};
-use crate::problem::{Coursework, Located, locate};
+use crate::problem::{Coursework, Located, Request, locate};
 
 #[derive(Args)]
 pub struct SolutionFlags {
@@ -76,14 +76,15 @@ impl SolutionFlags {
         let Some(source) = self.lone_source() else {
             return Ok(Subject { work: job.load(&self.problem, solution.as_ref())?, solution });
         };
+        let request = Request { is_found: true, ..job.request.clone() };
         let problem = match Self::place_of(source, job) {
             // Only the settings of a problem matter where the inputs are generated.
             Ok(None) | Err(_) if job.request.may_lack_cases => {
-                Located::without_cases(tree::folder_of(source)).load(&job.request, &job.session.cache)?
+                Located::without_cases(tree::folder_of(source)).load(&request, &job.session.cache)?
             }
             place => {
                 let place = place?.with_context(|| no_cases(source))?;
-                let problem = place.load(&job.request, &job.session.cache)?;
+                let problem = place.load(&request, &job.session.cache)?;
                 problem.with_finding(place.note(source, &problem))
             }
         };

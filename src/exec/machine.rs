@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use serde::{Deserialize, Serialize};
 
 use super::symptoms::{
     FILE_TOO_LARGE, NO_DESCRIPTORS, NO_MEMORY, NO_TASKS, OomKills, STACK_NOT_RAISED, Symptoms, own_words,
@@ -17,7 +18,7 @@ const FEWEST_TASKS: u64 = 32;
 const USUAL_DESCRIPTORS: u64 = 1024;
 
 /// A limit of the machine that may be why a run failed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shortage {
     pub cause: String,
     /// The run shows signs of it. Otherwise, the limit is only so low that any failure is in doubt.
@@ -98,7 +99,13 @@ impl Machine {
         }
         let Execution { ending, cpu, peak_memory, .. } = execution;
         let words = own_words(&execution.stderr.text());
-        self.likeliest(caps, &Symptoms { ending, cpu: *cpu, peak_memory: *peak_memory, words, oom_kills_before })
+        let symptoms = Symptoms { ending, cpu: *cpu, peak_memory: *peak_memory, words, oom_kills_before };
+        let of_disk = execution.full_disk.as_ref().map(|folder| Shortage {
+            cause: format!("the disk that holds {folder} was full"),
+            is_evident: symptoms.failed(),
+        });
+        let suspects = [self.likeliest(caps, &symptoms), of_disk, execution.shortage.clone()];
+        suspects.into_iter().flatten().min_by_key(|shortage| !shortage.is_evident)
     }
 
     /// Adds the limit that an error of the judge or a worker shows signs of.

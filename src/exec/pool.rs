@@ -11,7 +11,7 @@ use super::handle::Worker;
 use super::load::LoadMeter;
 use super::machine::Machine;
 use super::wire::Refusal;
-use super::{Caps, Ending, Execution, Launch, RunSpec, View, ViewBuilder};
+use super::{Caps, Ending, Execution, Launch, RunSpec, View, ViewBuilder, output_file};
 use crate::model::{Limits, Sandbox, Tier};
 
 /// A tier that was tried, and did not work.
@@ -42,6 +42,8 @@ pub struct Executor {
 impl Executor {
     /// Tries each tier that `sandbox` allows, strongest first, by really running a program in it.
     pub fn start(sandbox: Sandbox, jobs: usize) -> Result<Self> {
+        // Every tier needs such files, so a kernel without them is named once, and not for each case.
+        output_file(0)?;
         let view = ViewBuilder::system([]).build(1 << 20);
         let mut executor = Self {
             tier: Tier::Limits,
@@ -65,7 +67,14 @@ impl Executor {
             let is_fault = !error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.is_missing_feature);
             executor.rejected.push(Rejection { tier, reason: format!("{error:#}"), is_fault });
         }
-        bail!("cannot run programs as --sandbox asks\n{}", executor.rejections())
+        let refusal = match sandbox {
+            Sandbox::Auto | Sandbox::Only(Tier::Limits) => "cannot run programs on this machine",
+            Sandbox::Require => {
+                "no sandbox works here, so nothing was run; `--sandbox off` runs programs with full access to your files"
+            }
+            Sandbox::Only(_) => "cannot run programs as --sandbox asks",
+        };
+        bail!("{refusal}\n{}", executor.rejections())
     }
 
     fn rejections(&self) -> String {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Pack, Shortage};
+use super::{Pack, Shortage, symptoms};
 use crate::model::Limits;
 
 /// Processes and threads that one run may have at a time.
@@ -75,6 +75,8 @@ pub struct Launch {
     pub may_close_stdout: bool,
     /// Keep this much of the start of standard error, if that is more than usual.
     pub kept_stderr: usize,
+    /// In the `landlock` tier, let no system call wait for the worker. A wait takes time, and a signal can end it.
+    pub is_unsupervised: bool,
 }
 
 pub struct RunSpec {
@@ -152,8 +154,11 @@ pub struct Execution {
     /// Those of [`Launch::collect`] that were regular files.
     #[serde(skip)]
     pub collected: Vec<(String, File)>,
-    #[serde(skip)]
     pub shortage: Option<Shortage>,
+    /// A folder that it could write in, and whose disk was seen to be full while it ran.
+    pub full_disk: Option<String>,
+    /// It got something that an unsupervised run is denied.
+    pub needed_supervisor: bool,
     /// Other work kept the machine busy. Only a run that came near its time cap is looked at.
     #[serde(skip)]
     pub on_busy_machine: bool,
@@ -167,6 +172,12 @@ impl Execution {
     /// A limit of the machine that the run shows signs of having met.
     pub fn evident_shortage(&self) -> Option<&Shortage> {
         self.shortage.as_ref().filter(|shortage| shortage.is_evident)
+    }
+
+    /// Whether it saw a full disk, or says that it met one.
+    pub fn lacked_disk_space(&self) -> bool {
+        let words = symptoms::own_words(&self.stderr.text());
+        self.full_disk.is_some() || symptoms::NO_DISK_SPACE.iter().any(|sign| words.contains(sign))
     }
 
     /// What it printed, with its files under their plain names, which are the same in every run.

@@ -10,7 +10,14 @@ pub const MAX_IN_MEMORY: u64 = 256 << 20;
 #[cfg(target_os = "linux")]
 pub(super) fn in_memory() -> io::Result<File> {
     use rustix::fs::{MemfdFlags, memfd_create};
-    Ok(memfd_create("judgekit", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
+    use rustix::io::Errno;
+    match memfd_create("judgekit", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING) {
+        Err(errno @ (Errno::NOSYS | Errno::PERM | Errno::INVAL)) => Err(io::Error::other(format!(
+            "this kernel refuses memfd_create, as WSL1 and gVisor may, so programs can get no input; use WSL2, a \
+             virtual machine or an ordinary container: {errno}"
+        ))),
+        created => Ok(created?.into()),
+    }
 }
 
 #[cfg(not(target_os = "linux"))]

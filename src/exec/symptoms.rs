@@ -36,6 +36,7 @@ pub const STACK_NOT_RAISED: &[&str] =
     &["raise maximum limit", "exceeds maximum limit", "setrlimit", "operation not permitted"];
 const CHILD_KILLED: &[&str] = &[" killed ", " killed\n", "\nkilled", "sigkill", "signal 9"];
 pub const FILE_TOO_LARGE: &[&str] = &["file too large", "file size limit"];
+pub const NO_DISK_SPACE: &[&str] = &["no space left on device", "disk quota exceeded"];
 pub const NO_DESCRIPTORS: &[&str] = &["too many open files"];
 
 /// How many processes the kernel has killed for want of memory, in the machine or in any container, if it tells.

@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use super::tree;
 
 /// A link is written through, not replaced.
-fn destination(path: &Path) -> PathBuf {
+pub fn destination(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
@@ -42,18 +42,29 @@ pub fn check_writable(path: &Path) -> Result<()> {
 }
 
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    write_if(path, fill, |_| Ok(true))
+}
+
+/// `approve` is given the finished draft, and says whether that is to take the file's place.
+pub fn write_if(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    approve: impl FnOnce(&Path) -> Result<bool>,
+) -> Result<()> {
     let fill_file = |file: &File| {
         let mut writer = BufWriter::new(file);
         fill(&mut writer).and_then(|()| writer.flush())
     };
-    let write = || {
+    let write = || -> Result<()> {
         if is_device_or_pipe(path) {
-            return fill_file(&File::options().write(true).open(path)?);
+            return Ok(fill_file(&File::options().write(true).open(path)?)?);
         }
         let path = destination(path);
         let draft = draft_beside(&path)?;
         fill_file(draft.as_file())?;
-        draft.persist(path)?;
+        if approve(draft.path())? {
+            draft.persist(path).map_err(io::Error::from)?;
+        }
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))

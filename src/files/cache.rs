@@ -1,11 +1,12 @@
 //! The cache: compiled programs, generated cases and stored results. It may be deleted or damaged at any time, so
 //! every entry carries a digest of its contents, and one that does not match is made again.
 
+use std::collections::HashMap;
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
@@ -13,7 +14,7 @@ use etcetera::BaseStrategy;
 use walkdir::WalkDir;
 
 use super::digest::Digest;
-use super::tree::{self, TemporaryFolder};
+use super::tree::{self, Inode, TemporaryFolder};
 
 /// The cache folder may be one that the user also keeps other things in; only this part of it is ours.
 const STORE: &str = "judgekit-store-1";
@@ -21,6 +22,8 @@ const LOCK: &str = "lock";
 const DRAFTS: &str = "drafts";
 const CONTENT: &str = "content";
 const SEAL: &str = "digest";
+/// The kinds of entry that hold results, are needed to find them, or tell which reports judgekit wrote.
+const RECORDS: [&str; 3] = ["results", "includes", "written"];
 
 pub const DEFAULT_CAP: u64 = 2 << 30;
 
@@ -29,13 +32,21 @@ pub fn default_location() -> Option<PathBuf> {
     chosen.or_else(|| Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("judgekit")))
 }
 
+/// Where a record lies, for a command that has not opened the cache.
+pub fn record_path(kind: &str, key: Digest) -> Option<PathBuf> {
+    Some(default_location()?.join(STORE).join(kind).join(key.to_string()))
+}
+
 pub struct Cache {
     root: PathBuf,
     /// Held shared while judging, and alone while deleting.
     lock: Mutex<File>,
     cap: u64,
     grown: AtomicBool,
-    deleted: AtomicBool,
+    /// Something was deleted from it or changed in it while it was open.
+    disturbed: Arc<AtomicBool>,
+    /// The files of the entries that were handed out, each as it was when its entry's digest was last checked.
+    stamps: Mutex<HashMap<PathBuf, Option<Stamp>>>,
     _stand_in: Option<TemporaryFolder>,
 }
 
@@ -44,49 +55,31 @@ pub struct Cache {
 pub struct Cached {
     pub folder: PathBuf,
     digest: Digest,
-    census: Census,
+    inode: Option<Inode>,
+    stamps: Arc<[(PathBuf, Option<Stamp>)]>,
+    disturbed: Arc<AtomicBool>,
 }
 
-/// A folder's inode, and how many files and folders it holds.
-#[derive(Clone, Debug)]
-struct Census {
-    inode: Option<u64>,
-    count: usize,
-}
+/// A file's size, and the time of its last change.
+type Stamp = (u64, i64, i64);
 
-impl Census {
-    fn of(folder: &Path) -> Self {
-        Self {
-            inode: folder.metadata().ok().map(|own| own.ino()),
-            count: WalkDir::new(folder).into_iter().flatten().count(),
-        }
-    }
+fn stamp_of(path: &Path) -> Option<Stamp> {
+    path.symlink_metadata().ok().map(|file| (file.len(), file.ctime(), file.ctime_nsec()))
 }
 
 impl Cached {
-    fn new(folder: PathBuf, digest: Digest) -> Self {
-        Self { census: Census::of(&folder), folder, digest }
-    }
-
-    fn read(place: &Path) -> Option<Self> {
-        let folder = place.join(CONTENT);
-        let digest = Digest::of_tree(&folder).ok()?;
-        (fs::read(place.join(SEAL)).ok()? == digest.as_ref()).then(|| Self::new(folder, digest))
-    }
-
-    /// Whether nothing was deleted from it. This is quicker than [`Cached::is_intact`].
-    pub fn is_present(&self) -> bool {
-        // A worker goes on seeing the deleted folder, even once another has taken its name.
-        let now = Census::of(&self.folder);
-        now.inode == self.census.inode && now.count >= self.census.count
-    }
-
+    /// Whether it still holds what it did when it was handed out. That is quick to tell while nothing has touched it.
     pub fn is_intact(&self) -> bool {
-        Digest::of_tree(&self.folder).is_ok_and(|digest| digest == self.digest)
+        let is_untouched = || self.stamps.iter().all(|(path, stamp)| stamp_of(path) == *stamp);
+        // A worker goes on seeing a deleted folder, even once another has taken its name.
+        let is_intact = tree::inode(&self.folder) == self.inode
+            && (is_untouched() || Digest::of_tree(&self.folder).is_ok_and(|digest| digest == self.digest));
+        self.disturbed.fetch_or(!is_intact, Ordering::Relaxed);
+        is_intact
     }
 }
 
-fn create_private(folder: &Path) -> std::io::Result<()> {
+pub fn create_private(folder: &Path) -> std::io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
@@ -120,19 +113,38 @@ impl Cache {
         let root = fs::canonicalize(location)?.join(STORE);
         let lock = Mutex::new(create_and_lock(&root)?);
         tempfile::tempfile_in(root.join(DRAFTS))?;
-        Ok(Self { root, lock, cap, grown: false.into(), deleted: false.into(), _stand_in: None })
+        let (grown, disturbed, stamps) = Default::default();
+        Ok(Self { root, lock, cap, grown, disturbed, stamps, _stand_in: None })
     }
 
-    /// Whether the cache was deleted since it was opened. If so, this also starts it afresh.
-    pub fn was_deleted(&self) -> bool {
+    /// Whether the cache was deleted or damaged since it was opened. This also starts a deleted one afresh.
+    pub fn was_disturbed(&self) -> bool {
         let mut lock = self.lock.lock().expect("no panic holds this lock");
         if lock.metadata().is_ok_and(|file| file.nlink() == 0) {
-            self.deleted.store(true, Ordering::Relaxed);
+            self.disturbed.store(true, Ordering::Relaxed);
             if let Ok(new) = create_and_lock(&self.root) {
                 *lock = new;
             }
         }
-        self.deleted.load(Ordering::Relaxed)
+        self.disturbed.load(Ordering::Relaxed)
+    }
+
+    /// Whether this is a file of an entry, and has changed since the entry was handed out.
+    pub fn has_changed(&self, path: &Path) -> bool {
+        let known = self.stamps.lock().expect("no panic holds this lock").get(path).copied();
+        let has_changed = known.is_some_and(|stamp| stamp_of(path) != stamp);
+        self.disturbed.fetch_or(has_changed, Ordering::Relaxed);
+        has_changed
+    }
+
+    /// The entry at `place`, unless it is damaged. `digest` is that of its contents, if they have just been read.
+    fn entry(&self, place: &Path, digest: Option<Digest>) -> Option<Cached> {
+        let (folder, seal) = (place.join(CONTENT), fs::read(place.join(SEAL)).ok()?);
+        let files = WalkDir::new(&folder).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
+        let stamps: Arc<[_]> = files.map(|file| (file.path().to_owned(), stamp_of(file.path()))).collect();
+        let digest = digest.or_else(|| Digest::of_tree(&folder).ok()).filter(|digest| seal == digest.as_ref())?;
+        self.stamps.lock().expect("no panic holds this lock").extend(stamps.iter().cloned());
+        Some(Cached { inode: tree::inode(&folder), folder, digest, stamps, disturbed: self.disturbed.clone() })
     }
 
     /// The folder that the user knows it by.
@@ -170,7 +182,7 @@ impl Cache {
     }
 
     pub fn find(&self, kind: &str, key: Digest) -> Option<Cached> {
-        Cached::read(&self.place(kind, key).ok()?)
+        self.entry(&self.place(kind, key).ok()?, None)
     }
 
     pub fn remove(&self, kind: &str, key: Digest) -> Result<()> {
@@ -192,13 +204,13 @@ impl Cache {
             fs::write(draft.place.path().join(SEAL), digest)?;
             if fs::rename(draft.place.path(), &place).is_err() {
                 // Either another judge was quicker, or what lies there is damaged.
-                if let Some(theirs) = Cached::read(&place) {
+                if let Some(theirs) = self.entry(&place, None) {
                     return Ok(theirs);
                 }
                 tree::remove(&place)?;
                 fs::rename(draft.place.path(), &place)?;
             }
-            Ok(Cached::new(place.join(CONTENT), digest))
+            self.entry(&place, Some(digest)).ok_or(std::io::ErrorKind::NotFound.into())
         };
         keep().with_context(|| format!("cannot write in {}", self.root.display()))
     }
@@ -212,7 +224,8 @@ impl Cache {
         self.keep(kind, key, draft)
     }
 
-    /// Drops the least recently used entries until the rest fit under the cap.
+    /// Drops the least recently used entries until the rest fit under the cap. Records have the first claim on half of
+    /// it, so that a few large programs cannot push out a class's results.
     fn trim(&self) -> Result<()> {
         tree::remove(&self.root.join(DRAFTS))?;
         let mut entries = Vec::new();
@@ -220,15 +233,17 @@ impl Cache {
             let entry = entry?;
             entries.push((entry.metadata()?.modified()?, size_of_tree(entry.path()), entry.into_path()));
         }
-        entries.sort();
-        let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
-        for (_, size, path) in entries {
-            if total <= self.cap {
-                break;
-            }
-            tree::remove(&path)?;
-            total -= size;
-        }
+        entries.sort_by(|a, b| b.cmp(a));
+        let mut room = self.cap;
+        let mut claim = |size: u64, left_free: u64| {
+            let fits = size + left_free <= room;
+            room -= if fits { size } else { 0 };
+            fits
+        };
+        let is_record = |path: &Path| RECORDS.iter().any(|kind| tree::folder_of(path).ends_with(kind));
+        entries.retain(|(_, size, path)| !(is_record(path) && claim(*size, self.cap / 2)));
+        entries.retain(|(_, size, _)| !claim(*size, 0));
+        entries.iter().try_for_each(|(_, _, path)| tree::remove(path))?;
         Ok(fs::create_dir_all(self.root.join(DRAFTS))?)
     }
 }
@@ -287,6 +302,18 @@ mod tests {
         fs::write(&file, "fir").unwrap();
         make(&cache, "a", "third");
         assert_eq!(fs::read_to_string(&file).unwrap(), "third");
+    }
+
+    #[test]
+    fn results_outlast_newer_programs_that_fill_the_cache() {
+        let location = tempfile::tempdir().unwrap();
+        let cache = Cache::at(location.path(), 150_000).unwrap();
+        let results = cache.place("results", Digest::of("class")).unwrap();
+        fs::write(&results, "x".repeat(60_000)).unwrap();
+        File::open(&results).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        let program = make(&cache, "large", &"x".repeat(100_000));
+        drop(cache);
+        assert!(results.exists() && !program.is_intact());
     }
 
     #[test]

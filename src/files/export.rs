@@ -1,9 +1,13 @@
 //! A folder that a command writes whole, so that nothing of an earlier run stays in it.
 
-use std::fs;
-use std::path::Path;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use rustix::fs::Access;
 
 use super::digest::{Digest, Key};
 use super::{atomic, tree};
@@ -25,7 +29,7 @@ pub fn is_export(folder: &Path) -> bool {
     folder.join(STAMP).exists()
 }
 
-/// Fails unless the folder is new, empty, or just as [`replace`] left it.
+/// Fails unless the folder is new, empty, or just as an [`Export`] left it.
 pub fn check(flag: &str, folder: &Path) -> Result<()> {
     if !folder.exists() || tree::children(folder)?.is_empty() {
         return Ok(());
@@ -39,17 +43,95 @@ pub fn check(flag: &str, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Empties the folder, and lets `fill` write in it.
-pub fn replace<T>(flag: &str, folder: &Path, fill: impl FnOnce() -> Result<T>) -> Result<T> {
-    check(flag, folder)?;
-    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    for path in tree::children(folder)? {
-        tree::remove(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+/// The new contents of a folder. They appear there only when they are whole, and are otherwise removed.
+pub struct Export {
+    /// Where to write them.
+    pub draft: PathBuf,
+    folder: PathBuf,
+    /// It holds the draft, and then the old contents.
+    workshop: PathBuf,
+    /// Shards may export to one folder at the same time.
+    _lock: File,
+}
+
+impl Export {
+    /// Also clears away what a killed run left.
+    pub fn start(flag: &str, folder: &Path) -> Result<Self> {
+        let real = tree::real_path(folder);
+        let place = if is_movable(&real) { tree::folder_of(&real) } else { &real };
+        let workshop = place.join(format!(".judgekit-draft-{}", tree::name_of(&real)));
+        let unwritable = || format!("cannot create {}", folder.display());
+        let _lock = create_and_lock(&workshop).with_context(unwritable)?;
+        let export = Self { draft: workshop.join("new"), folder: real, workshop, _lock };
+        check(flag, folder)?;
+        let clear = tree::remove(&export.trash()).and_then(|()| tree::remove(&export.draft));
+        clear.and_then(|()| fs::create_dir(&export.draft)).with_context(unwritable)?;
+        Ok(export)
     }
-    let filled = fill();
-    // After a failure too, so that the next run may start again.
-    let stamped = digest(folder).and_then(|digest| atomic::write(&folder.join(STAMP), digest));
-    filled.and_then(|value| stamped.map(|()| value))
+
+    fn trash(&self) -> PathBuf {
+        self.workshop.join("old")
+    }
+
+    pub fn finish(self, flag: &str) -> Result<()> {
+        atomic::write(&self.draft.join(STAMP), digest(&self.draft)?)?;
+        check(flag, &self.folder)?;
+        let replaced =
+            if self.draft.starts_with(&self.folder) { self.replace_contents() } else { self.replace_folder() };
+        replaced.with_context(|| format!("cannot write {}", self.folder.display()))
+    }
+
+    fn replace_folder(&self) -> Result<()> {
+        if let Ok(old) = self.folder.metadata() {
+            fs::set_permissions(&self.draft, old.permissions())?;
+            fs::rename(&self.folder, self.trash())?;
+        }
+        Ok(fs::rename(&self.draft, &self.folder)?)
+    }
+
+    fn replace_contents(&self) -> Result<()> {
+        fs::create_dir(self.trash())?;
+        let move_into =
+            |folder: &Path, path: &Path| fs::rename(path, folder.join(path.file_name().unwrap_or_default()));
+        tree::children(&self.folder)?.iter().try_for_each(|path| move_into(&self.trash(), path))?;
+        for entry in fs::read_dir(&self.draft)?.collect::<io::Result<Vec<_>>>()? {
+            tree::remove(&self.folder.join(entry.file_name()))?;
+            move_into(&self.folder, &entry.path())?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Export {
+    fn drop(&mut self) {
+        let _ = tree::remove(&self.workshop);
+    }
+}
+
+fn create_and_lock(folder: &Path) -> io::Result<File> {
+    loop {
+        fs::create_dir_all(folder)?;
+        let handle = match File::open(folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+            opened => opened?,
+        };
+        // Some network file systems have no locks. Whoever held this one has removed the folder.
+        if handle.lock().is_err() || tree::inode(folder) == handle.metadata().ok().map(|held| (held.dev(), held.ino()))
+        {
+            return Ok(handle);
+        }
+    }
+}
+
+/// Whether another folder can take its place: it is no mount point, no repository, and not the current folder.
+fn is_movable(folder: &Path) -> bool {
+    let Ok(mut entries) = fs::read_dir(folder) else { return true };
+    let (parent, device) = (tree::folder_of(folder), |path: &Path| tree::inode(path).map(|(device, _)| device));
+    let is_ours = |name: OsString| !tree::is_litter(&name) || name.as_encoded_bytes().starts_with(b".judgekit");
+    entries.all(|entry| entry.is_ok_and(|entry| is_ours(entry.file_name())))
+        && device(folder) == device(parent)
+        && rustix::fs::access(parent, Access::WRITE_OK).is_ok()
+        && !tree::real_path(Path::new(".")).starts_with(folder)
 }
 
 /// With its permissions, and creating the folders above.

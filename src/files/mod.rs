@@ -7,6 +7,7 @@ pub mod contents;
 pub mod digest;
 pub mod export;
 pub mod input;
+pub mod ledger;
 pub mod memo;
 pub mod names;
 pub mod own_output;

@@ -15,13 +15,13 @@ use super::{encoding, failure, feed, leniency, stderr};
 use crate::checker::{self, Ruling};
 use crate::exec::{Ending, Execution, Shortage};
 use crate::model::{
-    Builtin, CaseResult, Detail, Excerpt, FindingKind, MAX_STDERR_BYTES, NO_OUTPUT_FILE, SkipReason, Verdict,
+    Builtin, CaseResult, Detail, Excerpt, FindingKind, MAX_STDERR_BYTES, NO_OUTPUT_FILE, SkipReason, Tier, Verdict,
     milliseconds, show_size,
 };
 
 /// An AC that used this much of its time is flagged.
 const NEAR_LIMIT: f64 = 0.8;
-/// A program that waits for a newline for ever is quick once it gets one, and a slow one should not cost twice.
+/// For a run that only seeks the cause of a TLE, so that a slow program does not cost twice.
 const SHARE_OF_TIME_AFTER_TLE: u32 = 4;
 
 /// How a pass ended.
@@ -43,6 +43,7 @@ struct Observed {
     stderr: Option<String>,
     transcripts: Vec<String>,
     shortage: Option<Shortage>,
+    needed_supervisor: bool,
     /// Of the last pass, if the program ended by itself.
     exited: Option<(Execution, Output)>,
     /// Of the last pass, if its author is to see it.
@@ -59,13 +60,14 @@ impl Observed {
             rerun: self.rerun || later.rerun,
             transcripts: [self.transcripts, later.transcripts].concat(),
             shortage: later.shortage.or(self.shortage),
+            needed_supervisor: self.needed_supervisor || later.needed_supervisor,
             ..later
         }
     }
 }
 
 pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop: Stop) -> Result<CaseResult, Defect> {
-    let (mut ruling, seen) = all_passes(tools, contestant, question.clone(), stop)?;
+    let (mut ruling, seen) = despite_sandbox(tools, contestant, question, stop)?;
     let is_failure = ruling.verdict.is_failure();
     let (mut accepted_with, mut wrong_exit_code) = (Vec::new(), None);
     if is_failure {
@@ -152,7 +154,7 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
 /// What the reference prints. Nothing checks that, so it must be above suspicion.
 pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Question) -> Result<Output, Defect> {
     let stop = || tools.session.stopped();
-    let (ended, seen) = one_pass(tools, reference, question, &stop)?;
+    let (ended, seen) = one_pass(tools, reference, &Question { is_supervised: true, ..question.clone() }, &stop)?;
     let ended = match ended {
         Ended::WithOutput(Output { exit_code, .. }, _) if !question.allows(exit_code) => {
             let wanted = question.exit_code.unwrap_or_default();
@@ -188,6 +190,28 @@ pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Questi
             let message = format!("the reference got {verdict}: {message}{stderr}{cause}{advice}");
             Err(Defect { verdict: Some(verdict), ..Defect::new(FindingKind::ReferenceFailed, message) })
         }
+    }
+}
+
+/// In the `landlock` tier, a program that fails is run again under supervision, which tells if the tier is to blame.
+fn despite_sandbox(
+    tools: &Tools,
+    contestant: &Contestant,
+    question: &Question,
+    stop: Stop,
+) -> Result<(Ruling, Observed), Defect> {
+    let (ruling, seen) = all_passes(tools, contestant, question.clone(), stop)?;
+    if tools.session.executor.tier() != Tier::Landlock || !ruling.verdict.is_failure() {
+        return Ok((ruling, seen));
+    }
+    let (supervised, mut limits) = (Question { is_supervised: true, ..question.clone() }, contestant.limits);
+    if seen.cpu >= limits.time {
+        limits.time /= SHARE_OF_TIME_AFTER_TLE;
+    }
+    let trial = Contestant::without_reruns(contestant.runnable.clone(), limits);
+    match all_passes(tools, &trial, supervised.clone(), stop)?.1 {
+        Observed { needed_supervisor: true, .. } => all_passes(tools, contestant, supervised, stop),
+        Observed { shortage, .. } => Ok((ruling, Observed { shortage: seen.shortage.or(shortage), ..seen })),
     }
 }
 
@@ -243,6 +267,7 @@ fn one_pass(
         stderr: stderr::excerpt(&said, stderr::LINES_SHOWN),
         transcripts: dialogue.iter().filter_map(|dialogue| dialogue.transcript.clone()).collect(),
         shortage: execution.shortage.clone(),
+        needed_supervisor: execution.needed_supervisor,
         exited: None,
         printed: match tools.session.is_for_author() {
             true => Printed { output: output.clone(), stderr: said },

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use log::info;
 
 use super::attempt::reference_output;
@@ -109,6 +109,17 @@ impl<'a> CaseData<'a> {
         Ok(self.omits_final_newline(case)
             && ends_in_newline(answer)? == Some(false)
             && (self.problem.reference.is_none() || reference_omits_it()))
+    }
+
+    /// Fails if files that the cache holds for the question have changed since they were checked.
+    pub fn rule_out_damage(&self, question: &Question) -> Result<(), Defect> {
+        let data = [&question.input, &question.answer].into_iter().chain(&question.stderr);
+        let paths = data.filter_map(|data| if let Data::File(path, _) = data { Some(path) } else { None });
+        let mut paths = paths.chain(question.case.files.iter().map(|(_, path)| path));
+        match paths.any(|path| self.tools.session.cache.has_changed(path)) {
+            true => Err(anyhow!("the case's files in the cache changed during the run; run again").into()),
+            false => Ok(()),
+        }
     }
 
     /// Keeps a case from being judged.
@@ -259,16 +270,16 @@ impl<'a> CaseData<'a> {
             && *self.answers_omit_final_newline.get_or_init(in_every_answer)
     }
 
-    /// Whether the cache was deleted. If so, whatever went with it will be made again when it is next needed.
+    /// Whether the cache was deleted or damaged. If so, whatever was lost will be made again when it is next needed.
     pub fn recover(&self) -> bool {
         let cache = &self.tools.session.cache;
-        if !cache.was_deleted() {
+        if !cache.was_disturbed() {
             return false;
         }
         // If this fails, the cases say that their files are missing.
         self.problem.copy_of.iter().for_each(|original| _ = problem::restore(original, cache));
-        self.tools.forget_deleted();
-        let is_gone = |data: &Data| matches!(data, Data::File(path, _) if !path.exists());
+        self.tools.forget_lost();
+        let is_gone = |data: &Data| matches!(data, Data::File(path, _) if !path.exists() || cache.has_changed(path));
         let is_ours = |defect: &Defect| defect.kind == FindingKind::JudgeError;
         self.prepared.forget(|own| {
             own.as_ref()
@@ -278,8 +289,8 @@ impl<'a> CaseData<'a> {
         true
     }
 
-    /// Does `work` a second time if the first may have failed because the cache was deleted.
-    pub fn despite_deletion<T>(&self, work: impl Fn() -> Result<T, Defect>) -> Result<T, Defect> {
+    /// Does `work` a second time if the first may have failed because the cache was deleted or damaged.
+    pub fn despite_damage<T>(&self, work: impl Fn() -> Result<T, Defect>) -> Result<T, Defect> {
         match work() {
             Err(defect) if defect.kind == FindingKind::JudgeError && self.recover() => work(),
             outcome => outcome,

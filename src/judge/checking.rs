@@ -33,6 +33,8 @@ pub struct Question<'a> {
     /// The answer lacks its final newline by design, so an output must too.
     pub forbids_final_newline: bool,
     pub feedback: Feedback,
+    /// In the `landlock` tier, the worker watches for what that tier denies the program.
+    pub is_supervised: bool,
 }
 
 impl<'a> Question<'a> {
@@ -45,6 +47,7 @@ impl<'a> Question<'a> {
             stderr: None,
             forbids_final_newline: false,
             feedback: Vec::new(),
+            is_supervised: false,
         }
     }
 
@@ -208,6 +211,8 @@ impl<'a> Referee<'a> {
         if !ruling.as_ref().is_ok_and(|ruling| ruling.verdict == Verdict::Ac) {
             failure::rule_out_machine_for_tool(&tools.builder, program, role, execution)?;
         }
+        // A script that was cut short in the cache exits with 0, which would accept any output.
+        failure::rule_out_machine(program, None, String::new)?;
         let (name, last_words) = (tree::name_of(&checker.source.path), || {
             execution.without_scratch_folder(&failure::last_words(program, execution))
         });

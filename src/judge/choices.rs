@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::files::{text, tree};
-use crate::language::{Bundle, Language, NotBuilt};
+use crate::language::{Bundle, NotBuilt};
 use crate::model::{Decision, Finding, FindingKind, Provided, Submission, Tuning};
 
 pub fn findings(submission: &Submission, bundle: &Bundle, provided: &[Provided]) -> Vec<Finding> {
@@ -50,14 +50,6 @@ fn unused_tuning(submission: &Submission, bundle: &Bundle) -> Option<Finding> {
     let what = language.map_or("a program that is built in this way", |own| &own.name);
     let message = format!("{} has no effect for {what}", unused.join(" "));
     (!unused.is_empty()).then(|| Finding::new(FindingKind::IgnoredSetting, submission.path.as_ref(), message))
-}
-
-/// No pattern knows all that an old compiler refuses.
-pub fn old_compiler(submission: &Submission, language: &Language) -> Option<Finding> {
-    let (compiler, name) = (language.compile.first().filter(|_| language.newer_pattern.is_some())?, &language.name);
-    let message =
-        format!("{compiler} does not know recent {name}, so see that this compile error is the program's fault");
-    Some(Finding::new(FindingKind::Guess, submission.path.as_ref(), message))
 }
 
 /// A problem that seems to be left out may have been handed in under another name.

@@ -130,14 +130,25 @@ fn crash(builder: &Builder, program: &Program, limits: &Limits, execution: &Exec
         "{} is mounted noexec, so the run line cannot start a program there; set TMPDIR to another folder",
         std::env::temp_dir().display()
     );
-    ensure!(program.is_intact(), "the program's files in the cache changed during the run; run again");
+    // A shell reports its child's signal as an exit code.
+    let is_sigsys = execution.ending == Ending::Signalled(libc::SIGSYS)
+        || (program.is_behind_shell && execution.ending == Ending::Exited(128 + libc::SIGSYS));
+    ensure!(
+        !is_sigsys || builder.runtime.executor.tier() == Tier::Limits,
+        "the sandbox has no System V IPC and no message queues; if you trust the program, add --sandbox off"
+    );
     rule_out_full_disk(builder, limits)?;
     // A native program needs nothing of its toolchain to run.
     let runtime = program.language.as_ref().filter(|language| !language.run[0].contains('{'));
     if let Some(fault) = runtime.and_then(|language| builder.toolchain_fault(language)) {
         bail!(fault);
     }
-    let hint = builder.access.denial_hint(&program.view, &stderr).map(|hint| format!("; {hint}")).unwrap_or_default();
+    if let Some(message) = builder.too_new_for_runtime(program, &stderr) {
+        bail!("{message}; the failure was: {}", last_words(program, execution));
+    }
+    let is_data = |path: &Path| path.is_file() && !builder.languages.is_code(path);
+    let hint = builder.access.denial_hint(&program.view, &stderr, is_data);
+    let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
     Ok((Verdict::Re, format!("{}{hint}", execution.ending)))
 }
 
@@ -150,7 +161,7 @@ pub fn rule_out_machine(
     if let Some(shortage) = shortage {
         bail!("{shortage}; the failure was: {}", failure());
     }
-    ensure!(program.is_present(), "the program was deleted from the cache during the run; run again");
+    ensure!(program.is_intact(), "the program was deleted from the cache, or changed there, during the run; run again");
     Ok(())
 }
 

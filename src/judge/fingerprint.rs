@@ -63,6 +63,7 @@ impl<'a> Fingerprint<'a> {
             generator: _,
             // These count by the copy that programs get.
             files: _,
+            hidden_files: _,
             scoring,
             limits,
             time_inference,
@@ -133,7 +134,8 @@ impl<'a> Fingerprint<'a> {
                 Aspect::Limits => self,
                 Aspect::Running => {
                     files.iter().for_each(|(name, path)| _ = self.value(&(name, contents(path), is_executable(path))));
-                    self.value(arguments)
+                    let hidden_files = self.tools.hidden_files(case).ok().flatten().map(|(_, digest)| *digest);
+                    self.value(&(arguments, hidden_files))
                 }
                 Aspect::Checking => {
                     checker.iter().for_each(|checker| _ = self.checker(checker));

@@ -1,7 +1,7 @@
 //! The judge of one problem: builds submissions, and turns their results into reports.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, anyhow};
@@ -16,7 +16,7 @@ use super::score;
 use super::session::Session;
 use super::store::Store;
 use super::tools::Tools;
-use super::{choices, code, constant};
+use super::{choices, code, constant, driver_lines};
 use crate::checker;
 use crate::files::digest::Digest;
 use crate::files::memo::Memo;
@@ -36,8 +36,9 @@ const ANSWER_LINES_SHOWN: usize = 6;
 pub struct BuiltAs {
     pub language: Option<String>,
     pub standard: Option<String>,
-    /// Set for a debug build: what the compiler said.
-    pub debug_warnings: Option<String>,
+    pub is_debug: bool,
+    /// Those that may explain a failure or, for a debug build, all that the compiler said.
+    pub warnings: String,
 }
 
 impl BuiltAs {
@@ -45,23 +46,28 @@ impl BuiltAs {
         Self {
             language: language.map(|known| known.id.clone()),
             standard: language.and_then(Language::standard),
-            debug_warnings: language.is_some_and(|own| own.is_debug).then(String::new),
+            is_debug: language.is_some_and(|own| own.is_debug),
+            warnings: String::new(),
         }
     }
 
     pub fn of_report(report: &SubmissionReport) -> Self {
-        let debug_warnings = report.debug.then(|| report.compiler_warnings.clone());
-        Self { language: report.language.clone(), standard: report.standard.clone(), debug_warnings }
+        let SubmissionReport { language, standard, debug, compiler_warnings, .. } = report;
+        Self {
+            language: language.clone(),
+            standard: standard.clone(),
+            is_debug: *debug,
+            warnings: compiler_warnings.clone(),
+        }
     }
 
     fn of_program(program: &Program) -> Self {
-        let debug_warnings = program.is_debug().then(|| program.warnings.clone());
-        Self { debug_warnings, ..Self::of_language(program.language.as_deref()) }
+        Self { warnings: program.warnings.clone(), ..Self::of_language(program.language.as_deref()) }
     }
 
     fn limits(&self, problem: &Problem) -> Limits {
         let limits = problem.limits_for(self.language.as_deref());
-        if self.debug_warnings.is_some() { limits.with(&Allowance::DEBUG) } else { limits }
+        if self.is_debug { limits.with(&Allowance::DEBUG) } else { limits }
     }
 }
 
@@ -198,11 +204,7 @@ impl<'a> Judge<'a> {
                 {
                     return Err(report.into());
                 }
-                let built = builder.build(blueprint);
-                if let (Err(NotBuilt::Rejected(_)), Some(language), None) = (&built, &language, &submission.label) {
-                    choices::old_compiler(submission, language).into_iter().for_each(|finding| self.note(finding));
-                }
-                built.map_err(|why| unbuilt(language.as_ref(), why))?
+                builder.build(blueprint).map_err(|why| unbuilt(language.as_ref(), why))?
             }
         };
         let limits = BuiltAs::of_program(&program).limits(self.problem);
@@ -220,7 +222,11 @@ impl<'a> Judge<'a> {
         let cases = (0..self.problem.cases.len()).map(|index| log.find(&self.data.question(index).ok()?));
         let cases: Vec<_> = cases.collect::<Option<_>>()?;
         info!("{}: using {}", submission.name, text::counted(cases.len(), "stored result"));
-        Some(self.graded(submission, BuiltAs { standard: log.standard, ..BuiltAs::of_language(language) }, cases))
+        Some(self.graded(
+            submission,
+            BuiltAs { standard: log.standard, warnings: log.warnings, ..BuiltAs::of_language(language) },
+            cases,
+        ))
     }
 
     fn blank(&self, submission: &Submission, built_as: BuiltAs) -> SubmissionReport {
@@ -234,8 +240,8 @@ impl<'a> Judge<'a> {
             limits: built_as.limits(self.problem).into(),
             language: built_as.language,
             standard: built_as.standard,
-            debug: built_as.debug_warnings.is_some(),
-            compiler_warnings: built_as.debug_warnings.unwrap_or_default(),
+            debug: built_as.is_debug,
+            compiler_warnings: built_as.warnings,
             max_score: score::maximum(self.problem.scoring.as_ref()),
             late: submission.late,
             decisions: submission.decisions.clone(),
@@ -266,7 +272,27 @@ impl<'a> Judge<'a> {
             ..self.blank(submission, built_as)
         };
         report.decisions.extend(choices::misnamed(&why));
+        report.student_message = self.without_driver_lines(submission, &report.message);
         report.into()
+    }
+
+    /// The message for students, if that must differ because the problem has hidden cases.
+    fn without_driver_lines(&self, submission: &Submission, message: &str) -> Option<String> {
+        let (rules, builder) = (&self.problem.rules, &self.tools.builder);
+        let has_code = !message.is_empty() && (!rules.provided.is_empty() || !rules.overlays.is_empty());
+        let source = submission
+            .tool()?
+            .source()
+            .filter(|_| has_code && self.problem.whole().cases.iter().any(|case| case.hidden))?;
+        let bundle = builder.bundle(&self.problem.with_rules(source)).ok()?;
+        let [provided, own] = [true, false].map(|is_provided| {
+            let code = bundle
+                .files
+                .iter()
+                .filter(|file| file.is_provided == is_provided && builder.languages.is_code(&file.name));
+            code.map(|file| text::printable(&file.text())).collect::<Vec<_>>().join("\n")
+        });
+        Some(driver_lines::without_provided(message, &provided, &own)).filter(|shown| shown != message)
     }
 
     /// The result of a case that could not be judged.
@@ -287,6 +313,15 @@ impl<'a> Judge<'a> {
         let score = (verdict != Verdict::Je && !cut_short && !skips(SkipReason::NoAnswer)).then_some(total);
         let hint = self.hint(&cases).or_else(|| cases.iter().find_map(|case| case.detail.as_ref()?.hint.clone()));
         let mut report = SubmissionReport { verdict, score, hint, groups, cases, ..self.blank(submission, built_as) };
+        if !report.debug && !report.cases.iter().any(|case| case.verdict.is_failure()) {
+            report.compiler_warnings.clear();
+        }
+        // A warning about the student's line may hold a value that the driver passed.
+        if !report.debug
+            && let Some(warnings) = self.without_driver_lines(submission, &report.compiler_warnings)
+        {
+            report.compiler_warnings = warnings;
+        }
         if let Some(case) = report.deciding_case().map(|index| &report.cases[index]) {
             report.message = match case.verdict {
                 Verdict::Skip if cut_short => "interrupted".into(),
@@ -351,7 +386,14 @@ impl<'a> Judge<'a> {
             CaseInfo { answer, answer_extent, input_path, answer_path, lacks_answer, ..self.describe(case, input) }
         };
         let cases = self.problem.cases.iter().enumerate().map(describe).collect();
-        let mut findings = self.findings.lock().expect("no panic holds this lock").iter().cloned().collect();
+        let mut findings: Vec<_> = self.findings.lock().expect("no panic holds this lock").iter().cloned().collect();
+        if !findings.is_empty() && self.problem.cases.iter().any(|case| case.hidden) {
+            let visible = self.problem.cases.iter().filter(|case| !case.hidden);
+            let files: HashSet<_> = visible.flat_map(|case| case.input_files().chain(case.answer_files())).collect();
+            findings
+                .iter_mut()
+                .for_each(|finding| finding.is_of_visible_case = files.contains(Path::new(&finding.path)));
+        }
         Finding::put_in_order(&mut findings);
         ProblemReport {
             name: self.problem.name.clone(),

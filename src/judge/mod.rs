@@ -3,6 +3,7 @@
 //! Each part borrows those before it: the [`Session`], the problem's `tools`, a `run` of a program, `checking` its
 //! output, an `attempt` at one case, the `case_data`, the `store`, the [`Judge`], and the `plan` over all cases.
 
+mod access;
 mod attempt;
 mod case_data;
 mod checking;
@@ -12,6 +13,7 @@ mod constant;
 mod crash;
 mod data;
 mod dialogue;
+mod driver_lines;
 mod encoding;
 mod failure;
 mod feed;
@@ -25,7 +27,6 @@ mod plan;
 mod repeat;
 mod run;
 pub mod score;
-mod secrets;
 mod session;
 mod stderr;
 mod store;

@@ -107,7 +107,7 @@ pub fn judge_together(judges: &[Judge], submissions: &[Submission], policy: Poli
         twins.iter().for_each(|(&number, twin)| plan.copy_results(number, twin));
     }
     run(&plans, |_, _| true);
-    // Those that were running when the cache was deleted get another turn.
+    // Those that were running when the cache was deleted or damaged get another turn.
     let is_spoiled = |report: &OnceLock<SubmissionReport>| report.get().is_some_and(|own| own.verdict == Verdict::Je);
     for Plan { judge, reports, .. } in &mut plans {
         if reports.iter().any(is_spoiled) && !judge.session.stopped() && judge.data.recover() {
@@ -177,7 +177,7 @@ impl<'p> Plan<'p> {
         let Some(report) = self.reports[twin.first].get() else { return };
         let details = report.cases.iter().filter_map(|case| case.detail.as_deref());
         let shown = details.flat_map(|detail| [&detail.actual, &detail.stderr, &detail.transcript]).flatten();
-        let mut shown = shown.chain(report.cases.iter().map(|case| &case.message));
+        let mut shown = shown.chain(report.cases.iter().map(|case| &case.message)).chain([&report.compiler_warnings]);
         if !report.cases.is_empty()
             && !twin.other_name.as_ref().is_some_and(|name| shown.any(|text| text.contains(name)))
         {
@@ -260,7 +260,7 @@ impl<'p> Plan<'p> {
     fn reason_to_skip(&self, index: usize) -> Option<Defect> {
         let Judge { problem, data, .. } = self.judge;
         match self.policy.purpose {
-            Purpose::Labels => data.despite_deletion(|| data.question(index)).err(),
+            Purpose::Labels => data.despite_damage(|| data.question(index)).err(),
             Purpose::Reference
                 if !problem.cases[index].has_answer && problem.missing_answers == MissingAnswers::AreFaults =>
             {
@@ -278,7 +278,7 @@ impl<'p> Plan<'p> {
             let slot = &underway.results[index];
             let stop = || judge.session.stopped() || index > underway.last_needed.load(Ordering::Relaxed);
             if slot.get().is_none() && !stop() && !self.is_lost(submission, &underway.results, index) {
-                let run = || match judge.data.despite_deletion(|| self.judge_case(&underway.contestant, index, &stop)) {
+                let run = || match judge.data.despite_damage(|| self.judge_case(&underway.contestant, index, &stop)) {
                     Ok(result) => result,
                     Err(_) if stop() => {
                         CaseResult::skipped(&judge.problem.cases[index], SkipReason::Interrupted, String::new())
@@ -327,7 +327,9 @@ impl<'p> Plan<'p> {
         if matches!(problem.reference, Some(Tool::Builtin(_))) && !is_reference {
             data.verify(index)?;
         }
-        let result = attempt(tools, contestant, &question, stop)?;
+        let result = attempt(tools, contestant, &question, stop);
+        data.rule_out_damage(&question)?;
+        let result = result?;
         let has_wrong_code = result.detail.as_ref().is_some_and(|own| own.wrong_exit_code.is_some());
         match if result.verdict.is_rejection() || (has_wrong_code && question.case.exit_code.is_some()) {
             data.verify(index)

@@ -14,7 +14,7 @@ const FILE_LINES_SHOWN: usize = 6;
 /// `None` where a case is only standard input. With `by_name`, the input goes by its file name and not by its path.
 pub fn command(problem: &Draft, case: &Case, program: &str, by_name: bool) -> Option<String> {
     let is_plain = case.has_input && case.arguments.is_empty() && case.files.is_empty() && case.exit_code.is_none();
-    if (is_plain && problem.files.is_empty()) || problem.is_dialogue() {
+    if (is_plain && problem.all_files().next().is_none()) || problem.is_dialogue() {
         return None;
     }
     let mut line = case.arguments.iter().fold(program.to_owned(), |line, word| line + " " + &text::shell_word(word));
@@ -29,7 +29,7 @@ pub fn command(problem: &Draft, case: &Case, program: &str, by_name: bool) -> Op
 pub fn files(problem: &Draft, case: &Case) -> Vec<FileInfo> {
     let is_named = |name: &str| case.arguments.iter().any(|word| word.trim_start_matches("./") == name);
     let is_replaced = |name: &str| case.files.iter().any(|(own, _)| own == name);
-    let shared = problem.files.iter().filter(|(name, _)| is_named(name) && !is_replaced(name));
+    let shared = problem.all_files().filter(|(name, _)| is_named(name) && !is_replaced(name));
     let describe = |(index, (name, path)): (usize, &(String, std::path::PathBuf))| {
         let data = Data::File(path.clone(), None);
         let start = (index < MOST_FILES_SHOWN).then(|| checker::preview(data.open().ok()?, FILE_LINES_SHOWN).ok());

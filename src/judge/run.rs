@@ -148,10 +148,11 @@ fn submission_spec(
     let ([stdin, stdout], case) = (streams, question.case);
     let mut spec = program.spec(&contestant.limits, tools.session.crowding, stdin, Some(stdout));
     spec.caps.cpu = contestant.overtime.cap(contestant.limits.time, &question.input);
+    spec.launch.is_unsupervised = !question.is_supervised;
     spec.launch.words.extend(case.arguments.iter().map(Into::into));
     let keeps_stderr = tools.problem.check_stderr || tools.session.is_for_author();
     spec.launch.kept_stderr = if keeps_stderr { MAX_STDERR_BYTES as usize } else { 0 };
-    spec.packs.extend(tools.shared_files()?.map(|(pack, _)| pack.clone()));
+    spec.packs.extend(tools.shared_files()?.into_iter().chain(tools.hidden_files(case)?).map(|(pack, _)| pack.clone()));
     spec.packs.extend(Pack::of(&case.files)?);
     Ok(spec)
 }
@@ -265,6 +266,8 @@ mod tests {
                 scratch_folder: String::new(),
                 collected: Vec::new(),
                 shortage: None,
+                full_disk: None,
+                needed_supervisor: false,
                 on_busy_machine: false,
             };
             let contestant = Contestant::new(Runnable::Builtin(Builtin::Boj2206), Limits::default());

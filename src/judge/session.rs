@@ -163,6 +163,7 @@ impl Session {
             stopped: &*self.stopped,
             crowding: self.crowding,
             fresh: self.options.fresh,
+            is_alone: false,
         }
     }
 

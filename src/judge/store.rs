@@ -28,8 +28,8 @@ pub struct Store<'a> {
     cases: Memo<Arc<str>, Option<(Digest, Digest)>>,
 }
 
-/// A case's fingerprint, the program's standard, and the result.
-type Record = (String, Option<String>, CaseResult);
+/// A case's fingerprint, the program's standard, its compiler's warnings, and the result.
+type Record = (String, Option<String>, String, CaseResult);
 
 /// The results of one program.
 pub struct Log<'a> {
@@ -37,8 +37,9 @@ pub struct Log<'a> {
     path: PathBuf,
     /// By the case's fingerprint.
     stored: HashMap<String, CaseResult>,
-    /// That of the build, kept here so that the build need not be opened to learn it.
+    /// This and the warnings are the build's, kept here so that the build need not be opened to learn them.
     pub standard: Option<String>,
+    pub warnings: String,
 }
 
 impl<'a> Store<'a> {
@@ -56,7 +57,8 @@ impl<'a> Store<'a> {
         } else if !path.exists() {
             self.explain_miss(name, &parts);
         }
-        Some(Log { standard: program.language.as_ref().and_then(|language| language.standard()), ..self.read(path) })
+        let standard = program.language.as_ref().and_then(|language| language.standard());
+        Some(Log { standard, warnings: program.warnings.clone(), ..self.read(path) })
     }
 
     /// To read, for a program that has not been opened.
@@ -71,11 +73,11 @@ impl<'a> Store<'a> {
             let (checksum, json) = str::from_utf8(line).ok()?.split_once(' ')?;
             if Digest::of(json).to_string() == checksum { serde_json::from_str::<Record>(json).ok() } else { None }
         };
-        let mut log = Log { store: self, stored: HashMap::new(), standard: None, path };
-        for (case, standard, result) in
+        let mut log = Log { store: self, stored: HashMap::new(), standard: None, warnings: String::new(), path };
+        for (case, standard, warnings, result) in
             fs::read(&log.path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record)
         {
-            log.standard = standard;
+            (log.standard, log.warnings) = (standard, warnings);
             log.stored.insert(case, result);
         }
         log
@@ -165,7 +167,7 @@ impl Log<'_> {
         if let Some((case, stamps_before)) = before
             && is_sure
             && stamps_before == stamps(question)
-            && let Ok(json) = serde_json::to_string(&(case.to_string(), &self.standard, &result))
+            && let Ok(json) = serde_json::to_string(&(case.to_string(), &self.standard, &self.warnings, &result))
         {
             let log = File::options().append(true).create(true).open(&self.path);
             let _ = log.and_then(|mut log| log.write_all(format!("\n{} {json}", Digest::of(&json)).as_bytes()));

@@ -8,18 +8,20 @@ use anyhow::{Result, anyhow};
 use super::data::{Data, Defect};
 use super::feed::feed;
 use super::session::Session;
-use super::{failure, secrets};
+use super::{access, failure};
 use crate::builtin::SolveError;
 use crate::exec::{Ending, Execution, Pack, Spool, output_file};
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
 use crate::files::tree;
 use crate::language::{Builder, Languages, NotBuilt, Program, missing_header};
-use crate::model::{Builtin, Case, FindingKind, Limits, MIB, Recipe, Source, Tool, Validator};
+use crate::model::{Builtin, Case, DataFiles, FindingKind, Limits, MIB, Recipe, Source, Tool, Validator};
 use crate::problem::Problem;
 
 /// A checker's folder holds an input, an answer and an output.
 const TOOL_SCRATCH_BYTES: u64 = 4096 * MIB;
+
+type PackedFiles = Result<Option<(Pack, Digest)>, Defect>;
 
 pub struct Tools<'a> {
     pub session: &'a Session,
@@ -27,21 +29,22 @@ pub struct Tools<'a> {
     pub builder: Builder<'a>,
     built: Memo<Source, Result<Arc<Program>, NotBuilt>>,
     bundles: Memo<Source, Option<Digest>>,
-    shared_files: OnceLock<Result<Option<(Pack, Digest)>, Defect>>,
+    /// Those for all cases, and those for hidden ones.
+    data_files: [OnceLock<PackedFiles>; 2],
 }
 
 impl<'a> Tools<'a> {
     /// Programs will see nothing of the problem, nor of the `private` paths.
     pub fn new(session: &'a Session, problem: &'a Problem, private: &[PathBuf]) -> Result<Self> {
         let languages = Languages::load(Some(&problem.root), session.options.languages.as_deref())?;
-        let rules = secrets::access(session, problem.whole(), private, &languages);
+        let rules = access::rules(session, problem.whole(), private, &languages);
         Ok(Self {
             session,
             problem,
             builder: Builder::new(session.runtime(), languages, rules)?,
             built: Memo::default(),
             bundles: Memo::default(),
-            shared_files: OnceLock::new(),
+            data_files: Default::default(),
         })
     }
 
@@ -52,13 +55,22 @@ impl<'a> Tools<'a> {
 
     /// The problem's `files`, and their digest. They are read once, so that every run gets what the digest stands for.
     pub fn shared_files(&self) -> Result<Option<&(Pack, Digest)>, Defect> {
+        Self::packed(&self.problem.files, &self.data_files[0])
+    }
+
+    /// The same for those that this case gets only because it is hidden.
+    pub fn hidden_files(&self, case: &Case) -> Result<Option<&(Pack, Digest)>, Defect> {
+        if case.hidden { Self::packed(&self.problem.hidden_files, &self.data_files[1]) } else { Ok(None) }
+    }
+
+    fn packed<'s>(files: &DataFiles, slot: &'s OnceLock<PackedFiles>) -> Result<Option<&'s (Pack, Digest)>, Defect> {
         let read = || {
-            let Some(pack) = Pack::of(&self.problem.files)? else { return Ok(None) };
+            let Some(pack) = Pack::of(files)? else { return Ok(None) };
             let digest =
                 Key::new("files").setting(&pack.entries).add(Digest::of_stream(Spool::new(&pack.bytes))?).finish();
             Ok(Some((pack, digest)))
         };
-        self.shared_files.get_or_init(read).as_ref().map(Option::as_ref).map_err(Defect::clone)
+        slot.get_or_init(read).as_ref().map(Option::as_ref).map_err(Defect::clone)
     }
 
     /// Built once, on first use.
@@ -85,10 +97,10 @@ impl<'a> Tools<'a> {
     }
 
     /// Forgets what went with the cache, or failed for want of it.
-    pub fn forget_deleted(&self) {
-        self.builder.forget_deleted();
+    pub fn forget_lost(&self) {
+        self.builder.forget_lost();
         self.built.forget(|built| match built {
-            Ok(program) => !program.is_present(),
+            Ok(program) => !program.is_intact(),
             Err(why) => matches!(why, NotBuilt::Fault(_)),
         });
     }

@@ -41,7 +41,7 @@ impl Accelerators {
         Some(slot.folder.get_or_init(|| made).clone())
     }
 
-    pub fn forget_deleted(&self) {
-        self.0.forget(|slot| slot.folder.get().is_some_and(|folder| !folder.is_present()));
+    pub fn forget_lost(&self) {
+        self.0.forget(|slot| slot.folder.get().is_some_and(|folder| !folder.is_intact()));
     }
 }

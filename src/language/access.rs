@@ -12,8 +12,8 @@ use super::footprint::Footprint;
 use super::program::fill;
 use super::runtime::Runtime;
 use crate::exec::{View, ViewBuilder};
-use crate::files::contents;
 use crate::files::digest::{Digest, Key};
+use crate::files::{contents, text, tree};
 use crate::model::Tier;
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
@@ -32,6 +32,10 @@ pub struct AccessRules<'a> {
     pub withheld: Vec<PathBuf>,
     /// No hint tells of these files, and no bundle holds them.
     pub secret_files: Vec<&'a PathBuf>,
+    /// The reference and the labelled submissions, by their real paths.
+    pub solutions: Vec<PathBuf>,
+    /// The problem's folder and its programs, by their real paths. Only what lies in these may use the solutions.
+    pub insiders: Vec<PathBuf>,
     /// The programs' authors will read the messages, and must learn nothing about this machine's files.
     pub is_for_strangers: bool,
 }
@@ -43,6 +47,8 @@ pub struct Access<'a> {
     secret_files: Vec<&'a PathBuf>,
     /// Those as canonical paths, listed on first use.
     real_secret_files: OnceLock<HashSet<PathBuf>>,
+    solutions: Vec<PathBuf>,
+    insiders: Vec<PathBuf>,
     pub granted: Vec<PathBuf>,
     pub is_for_strangers: bool,
     /// Of the granted files. It is the same on every machine.
@@ -53,7 +59,7 @@ pub struct Access<'a> {
 
 impl<'a> Access<'a> {
     pub fn new(runtime: Runtime, rules: AccessRules<'a>) -> Result<Self> {
-        let AccessRules { hidden, granted, withheld, secret_files, is_for_strangers } = rules;
+        let AccessRules { hidden, granted, withheld, secret_files, solutions, insiders, is_for_strangers } = rules;
         let mut common = ViewBuilder::system(hidden.into_iter().chain([runtime.cache.root().to_owned()]));
         common.withhold(withheld);
         let granted: Vec<_> = granted.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
@@ -77,6 +83,8 @@ impl<'a> Access<'a> {
             tier,
             secret_files,
             real_secret_files: OnceLock::new(),
+            solutions,
+            insiders,
             granted,
             is_for_strangers,
             grants,
@@ -91,6 +99,13 @@ impl<'a> Access<'a> {
             true => self.common.hides(path),
             false => path.canonicalize().is_ok_and(|own| self.real_secret_files.get_or_init(real).contains(&own)),
         }
+    }
+
+    /// The solutions that the program at this path may not include or import.
+    pub fn solutions_hidden_from(&self, program: &Path) -> &[PathBuf] {
+        let real = tree::real_path(program);
+        let is_insider = || self.insiders.iter().any(|insider| real.starts_with(insider));
+        if self.solutions.is_empty() || is_insider() { &[] } else { &self.solutions }
     }
 
     pub fn view_of(&self, footprint: &Footprint) -> ViewBuilder {
@@ -120,6 +135,8 @@ impl<'a> Access<'a> {
             // Numeric libraries would start a thread for each core, and all their time counts.
             ("OMP_NUM_THREADS".into(), "1".into()),
             ("OPENBLAS_NUM_THREADS".into(), "1".into()),
+            // The order of a set of strings would otherwise change from run to run.
+            ("PYTHONHASHSEED".into(), "0".into()),
         ]);
         variables.extend(footprint.environment.clone());
         for (name, value) in language.iter().flat_map(|language| &language.environment) {
@@ -146,8 +163,9 @@ impl<'a> Access<'a> {
         granted.map(Path::to_owned).chain(inherited).collect()
     }
 
-    /// A sentence for a failure whose `words` suggest that containment caused it.
-    pub fn denial_hint(&self, view: &View, words: &str) -> Option<String> {
+    /// A sentence for a failure whose `words` suggest that containment caused it. A file that `is_data` is sought in
+    /// the working folder, and not on a search path.
+    pub fn denial_hint(&self, view: &View, words: &str, is_data: impl Fn(&Path) -> bool) -> Option<String> {
         if self.tier == Tier::Limits {
             return None;
         }
@@ -164,12 +182,17 @@ impl<'a> Access<'a> {
         } else {
             names
                 .flat_map(|name| ["", ".py", ".js"].map(|extension| PathBuf::from(format!("{name}{extension}"))))
-                .find(|path| path.exists() && !self.common.hides(path) && !self.is_secret(path) && !view.shows(path))
-                .map(|path| {
-                    format!(
-                        "the sandbox denies access to {}; if the program needs to read it, grant it with --allow-read",
-                        path.display()
-                    )
+                .filter(|path| path.exists() && !self.common.hides(path) && !self.is_secret(path))
+                .filter(|path| !self.solutions.iter().any(|solution| tree::real_path(path).starts_with(solution)))
+                .find_map(|path| {
+                    let name = path.display();
+                    if path.is_relative() && is_data(&path) {
+                        let word = text::shell_word(&name.to_string());
+                        let hint = format!("its working folder has no {name}; to copy it there, add --files {word}");
+                        return (!path.starts_with("..")).then_some(hint);
+                    }
+                    let advice = "if the program needs to read it, grant it with --allow-read";
+                    (!view.shows(&path)).then(|| format!("the sandbox denies access to {name}; {advice}"))
                 })
         };
         about_path.or_else(|| {

@@ -5,18 +5,19 @@ use std::sync::{Arc, LazyLock};
 
 use regex_lite::Regex;
 
-use super::build_folder;
 use super::bundle::Bundle;
 use super::definition::Language;
 use super::headers::missing_header;
 use super::program::{OwnNames, SCRATCH_BYTES};
 use super::runtime::{NotBuilt, Runtime};
 use super::shell_lines::{Lines, missing_command};
+use super::{build_folder, too_new};
 use crate::exec::{Ending, Execution};
 use crate::files::{text, tree};
 use crate::model::{LINK_ERRORS, LINK_SUMMARIES, MAX_SUBMISSION_FILES, show_size, show_time};
 
 const MAX_MESSAGE_LINES: usize = 40;
+const MOST_WARNINGS: usize = 5;
 /// How a linker names one of the compiler's temporary files, which means nothing to the program's author.
 static OBJECT_FILE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\S*/cc\w{6}\.o: ?").expect("the pattern is valid"));
 
@@ -30,6 +31,9 @@ pub fn complaint(runtime: Runtime, execution: &Execution, language: &Language) -
     let temporary = std::env::temp_dir();
     if let Some(folder) = [runtime.cache.root(), &temporary].into_iter().find(|f| tree::disk_is_full(f)) {
         return Err(NotBuilt::Fault(format!("the disk that holds {} is full", folder.display())));
+    }
+    if execution.lacked_disk_space() && execution.ending != Ending::ScratchLimit {
+        return Err(NotBuilt::Fault(format!("the disk that holds {} was full", runtime.cache.root().display())));
     }
     runtime.rule_out_noexec_cache(execution)?;
     // A compiler says when it lacks something, so a low limit alone casts no doubt on what it says.
@@ -112,23 +116,24 @@ pub fn rule_out_staff(bundle: &Bundle, words: &str) -> Result<(), NotBuilt> {
     }
 }
 
-/// Why a program that did not compile may be right, if its first error looks like that of a compiler too old for it.
-pub fn newer_syntax(bundle: &Bundle, words: &str) -> Option<String> {
-    let language = bundle.kind.language()?;
-    let (pattern, error) = (language.newer_pattern.as_ref()?, words.lines().find(|line| line.contains("error"))?);
-    let line = bundle.sources().find_map(|file| {
-        let place = error.strip_prefix(&*file.own_name.to_string_lossy())?.strip_prefix(['(', ':'])?;
-        let number: usize = place.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
-        let both = format!("{}\n{error}", file.text().lines().nth(number.checked_sub(1)?)?);
-        pattern.is_match(&both).then(|| format!("{}, line {number}", file.own_name.display()))
-    })?;
-    let (name, compiler) = (&language.name, &language.compile[0]);
-    Some(format!("{line} seems to need a newer {name} than {compiler} knows; name another compiler in languages.toml"))
+/// Those of a compiler's warnings about the program's own files that may explain why it fails.
+pub fn telling_warnings(words: &str, bundle: &Bundle, folder: &Path) -> String {
+    let Some(warnings) = bundle.kind.language().and_then(|language| language.warnings.as_ref()) else {
+        return String::new();
+    };
+    let words = OwnNames::of(bundle, folder).restore(words);
+    let is_telling = |line: &&str| {
+        too_new::place_in(bundle, line).is_some_and(|(file, _)| !file.is_provided) && warnings.pattern.is_match(line)
+    };
+    let mut lines: Vec<_> = words.lines().filter(is_telling).map(|line| text::shorten(line, 200)).collect();
+    lines.dedup();
+    lines.truncate(MOST_WARNINGS);
+    text::printable(&lines.join("\n"))
 }
 
 /// What is wrong with the result of a `build` line that ended well.
 pub fn flaw_of_build(lines: &Lines, folder: &Path) -> Option<String> {
-    let (files, most_files) = (build_folder::contents(&folder.join(&lines.home)), 2 * MAX_SUBMISSION_FILES);
+    let (files, most_files) = (build_folder::contents(folder), 2 * MAX_SUBMISSION_FILES);
     let bytes: u64 = files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum();
     let excess = || format!("error: the build left more than {most_files} files or {}", show_size(SCRATCH_BYTES));
     lines.missing_program(folder).or_else(|| (files.len() > most_files || bytes > SCRATCH_BYTES).then(excess))

@@ -15,8 +15,9 @@ use crate::files::tree;
 pub const FAILURE_FILE: &str = ".compile-error";
 /// Beside a program that compiled in another than the first standard: that standard's place in the list.
 pub const STANDARD_FILE: &str = ".standard";
-/// Beside a debug build: what the compiler said.
+/// Beside a program: the warnings that may explain a failure or, for a debug build, all that the compiler said.
 pub const WARNINGS_FILE: &str = ".warnings";
+pub const CACHE_DISTURBED: &str = "the cache was deleted or changed while the program was compiled; run again";
 pub const UNWRITABLE: &str = "cannot write in the cache";
 
 pub fn write_files(bundle: &Bundle, folder: &Path) -> Result<()> {
@@ -32,6 +33,22 @@ pub fn write_files(bundle: &Bundle, folder: &Path) -> Result<()> {
     // A provided file may have taken a folder's place.
     bundle.lines.iter().flat_map(|lines| &lines.folders).for_each(|own| _ = fs::create_dir_all(folder.join(own)));
     Ok(())
+}
+
+/// Whether the sources in `folder` are still as they were written. Only a build script has reason to change them.
+pub fn has_sources(bundle: &Bundle, folder: &Path) -> bool {
+    let (home, is_scripted) =
+        (bundle.home_in(folder), bundle.kind.language().is_some_and(|language| language.is_shell()));
+    let is_unchanged = |file: &BundleFile| fs::read(home.join(&file.name)).is_ok_and(|bytes| bytes == file.bytes);
+    folder.exists() && (bundle.lines.is_some() || is_scripted || bundle.sources().all(is_unchanged))
+}
+
+/// Once it is compiled, a program has no need of the problem's code, which may hold hidden calls.
+pub fn remove_provided_code(bundle: &Bundle, folder: &Path) -> Result<()> {
+    let is_compiled = bundle.kind.language().is_some_and(|language| !language.is_interpreted() && !language.is_shell());
+    let provided = bundle.sources().filter(|file| file.is_provided && is_compiled && bundle.lines.is_none());
+    let mut paths = provided.map(|file| tree::normalised(&bundle.home_in(folder).join(&file.name)));
+    Ok(paths.try_for_each(|path| if tree::real_path(&path) == path { tree::remove(&path) } else { Ok(()) })?)
 }
 
 /// Readies what a build left in `folder`, in the standard with this number.

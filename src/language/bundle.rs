@@ -355,7 +355,8 @@ fn lay_over(files: &mut Vec<BundleFile>, folder: &Path, kind: &Kind, languages: 
 /// The language with the standard, the compile time and the flags that the problem states.
 fn as_stated(mut language: Arc<Language>, source: &Source) -> Arc<Language> {
     if let Some(standard) = &source.standard {
-        Arc::make_mut(&mut language).standards = vec![standard.clone()];
+        let language = Arc::make_mut(&mut language);
+        (language.standards, language.has_chosen_standards) = (vec![standard.clone()], true);
     }
     if let Some(time) = source.rules.compile_time {
         Arc::make_mut(&mut language).compile_time = u16::try_from(time.as_secs()).ok();

@@ -10,6 +10,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::accelerators::Accelerators;
 use super::access::Access;
+use super::build_folder::CACHE_DISTURBED;
 use super::bundle::Bundle;
 use super::definition::Language;
 use super::follow::Followed;
@@ -23,6 +24,8 @@ use crate::files::digest::Key;
 use crate::model::MIB;
 
 const BUILD_SPACE: u64 = 1024 * MIB;
+/// Of what a compiler says. The first error, or the warning that matters, may come after pages of others.
+const KEPT_BYTES: usize = 64 << 10;
 
 pub struct Compiler<'a> {
     pub runtime: Runtime<'a>,
@@ -49,10 +52,7 @@ impl Compiler<'_> {
             ready = Some(made);
         }
         let mut execution = self.run(words.clone(), folder, &bundle.followed)?;
-        ensure!(
-            execution.succeeded() || ready.is_none_or(|ready| ready.is_present()),
-            "the cache was deleted while the program was compiled; run again"
-        );
+        ensure!(execution.succeeded() || ready.is_none_or(|ready| ready.is_intact()), CACHE_DISTURBED);
         if !execution.succeeded() && headers::missing_header(&execution.stderr.text()) == Some(GNU_HEADER) {
             precompiled::supply_gnu_header(&mut self.footprint, cache)?;
             execution = self.run(words, folder, &bundle.followed)?;
@@ -111,6 +111,7 @@ impl Compiler<'_> {
                 words,
                 environment,
                 folder: Some(folder.join(&followed.home).into()),
+                kept_stderr: KEPT_BYTES,
                 ..Launch::default()
             },
             caps: Caps { stack: 64 * MIB, ..Caps::new(&language.compile_limits(), runtime.crowding) },

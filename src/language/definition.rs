@@ -60,6 +60,9 @@ pub struct Language {
     pub include_variables: Vec<String>,
     /// Matches the line of the first error, with that error below it, if the compiler may be too old for it.
     pub newer_pattern: Option<Pattern>,
+    /// The same, for each group of features that came with one version.
+    pub newer: Vec<Features>,
+    pub warnings: Option<Warnings>,
     /// MiB that the runtime needs besides the program's own memory.
     pub runtime_memory: u32,
     /// Seconds.
@@ -75,6 +78,37 @@ pub struct Language {
     /// Its `debug` words have been added.
     #[serde(skip)]
     pub is_debug: bool,
+    /// Somebody has chosen its `standards`.
+    #[serde(skip)]
+    pub has_chosen_standards: bool,
+}
+
+/// How to tell a program that fails because it uses what a newer toolchain has.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Features {
+    /// The first version that has them, such as `3.12`. As `gcc 13`, it says nothing about another compiler.
+    pub since: String,
+    /// How the names of the standards that have them end. Without any, a standard is a version.
+    pub standards: Vec<String>,
+    /// Matches the line of the first error, with that error below it.
+    pub error: Option<Pattern>,
+    /// Matches the standard error of a crash.
+    pub crash: Option<Pattern>,
+    /// Must match one of the program's sources too.
+    pub source: Option<Pattern>,
+}
+
+/// How to get those of a compiler's warnings that may explain why a program fails.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Warnings {
+    /// The word of `compile` that hides all warnings.
+    pub hidden_by: String,
+    /// The words that ask for them. They must change nothing that the compiler writes.
+    pub options: Vec<String>,
+    /// Matches the line of such a warning.
+    pub pattern: Pattern,
 }
 
 /// A regular expression. It is compiled on first use, since most commands need none.
@@ -135,7 +169,14 @@ impl Language {
             &self.name_pattern,
             &self.newer_pattern,
         ];
-        patterns.into_iter().flatten().try_for_each(|pattern| Regex::new(&pattern.0).map(drop))?;
+        let of_warnings = self.warnings.as_ref().map(|warnings| &warnings.pattern);
+        let of_features = self.newer.iter().flat_map(|features| [&features.error, &features.crash, &features.source]);
+        patterns
+            .into_iter()
+            .chain(of_features)
+            .flatten()
+            .chain(of_warnings)
+            .try_for_each(|pattern| Regex::new(&pattern.0).map(drop))?;
         let placeholder = Regex::new(r"(?:^|[^$])\{([a-z_]+)\}")?;
         ensure!(
             !self.standards.is_empty() || !self.takes_standard(),
@@ -253,13 +294,19 @@ impl Language {
         self.standards.iter().map(in_standard).collect()
     }
 
+    /// The standards that a problem or a user has told programs to keep to.
+    pub(super) fn stated_standards(&self) -> Vec<String> {
+        let chosen = || self.standards.iter().filter(|_| self.has_chosen_standards).cloned().collect();
+        self.standard().map_or_else(chosen, |standard| vec![standard])
+    }
+
     /// The standard that its compile line asks for, unless that is yet to be found by trying.
     pub fn standard(&self) -> Option<String> {
         // The last such option is the one that counts.
         let named = self.compile.iter().enumerate().rev().find_map(|(index, word)| match &**word {
             "-ansi" => Some("ansi"),
-            "--edition" => self.compile.get(index + 1).map(String::as_str),
-            _ => ["-std=", "--std=", "--edition="].iter().find_map(|option| word.strip_prefix(option)),
+            "--edition" | "--release" | "-source" | "--source" => self.compile.get(index + 1).map(String::as_str),
+            _ => ["-std=", "--std=", "--edition=", "--release="].iter().find_map(|option| word.strip_prefix(option)),
         })?;
         match &self.standards[..] {
             _ if !named.contains(STANDARD) => Some(named.to_owned()),

@@ -32,6 +32,7 @@ mod shell_lines;
 mod table;
 #[cfg(test)]
 mod tests;
+mod too_new;
 mod toolchain;
 
 pub use self::access::AccessRules;
@@ -43,4 +44,4 @@ pub use self::headers::missing_header;
 pub use self::program::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
 pub use self::runtime::{KnownTools, NotBuilt, Runtime};
 pub use self::shell_lines::missing_command;
-pub use self::table::Languages;
+pub use self::table::{LANGUAGES_FILE, Languages};

@@ -4,16 +4,19 @@ use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::build_folder::{self, WARNINGS_FILE};
 use super::bundle::Bundle;
 use super::definition::Language;
+use super::table::Languages;
+use super::too_new::TooNew;
+use super::toolchain::Toolchains;
 use crate::exec::{Caps, Ending, Execution, Launch, Placed, RunSpec, View, ViewBuilder};
 use crate::files::cache::Cached;
 use crate::files::digest::Digest;
-use crate::files::tree;
+use crate::files::{text, tree};
 use crate::model::{Limits, MIB};
 
 /// What a program may keep in its scratch folder.
@@ -32,7 +35,7 @@ pub struct Program {
     /// What may explain a failure: see the methods of [`Bundle`] with these names.
     pub encoding_guess: Option<String>,
     pub own_input: Option<String>,
-    /// What the compiler said of a debug build.
+    /// The warnings that may explain a failure or, for a debug build, all that the compiler said.
     pub warnings: String,
     /// The names of its sources, as their author knows them.
     pub own_sources: Vec<String>,
@@ -41,6 +44,9 @@ pub struct Program {
     launch: Launch,
     cached: Option<Cached>,
     names: OwnNames,
+    /// The source of its entry, in the cache.
+    entry: PathBuf,
+    too_new: TooNew,
 }
 
 /// Turns the paths that a toolchain prints into the names that the program's author knows.
@@ -53,7 +59,10 @@ impl OwnNames {
         let above = home.ancestors().take_while(|above| above.starts_with(folder)).enumerate();
         let mut pairs: Vec<_> =
             above.map(|(depth, above)| (format!("{}/", above.display()), "../".repeat(depth))).collect();
-        for file in bundle.sources() {
+        // A driver may include the entry, which is then no source of its own.
+        let included =
+            Some(bundle.own_entry()).filter(|entry| bundle.sources().all(|source| source.name != entry.name));
+        for file in bundle.sources().chain(included) {
             pairs.push((format!("./{}", file.name.display()), file.name.display().to_string()));
             pairs.push((tree::name_of(&file.name), tree::name_of(&file.own_name)));
         }
@@ -99,11 +108,13 @@ impl Program {
             launch,
             cached: None,
             names: OwnNames::default(),
+            entry: PathBuf::new(),
+            too_new: TooNew::default(),
         }
     }
 
     /// For a program that was built from `bundle`. If that has several files, each run starts among copies of them.
-    pub(super) fn built_in(mut self, cached: Cached, bundle: &Bundle) -> Self {
+    pub(super) fn built_in(mut self, cached: Cached, bundle: &Bundle, languages: &Languages) -> Self {
         if let Some(lines) = &bundle.lines {
             let (placed, room) = built_files(&cached.folder.join(&lines.home));
             (self.launch.placed, self.is_behind_shell) = (placed, true);
@@ -119,9 +130,16 @@ impl Program {
             warnings: std::fs::read_to_string(cached.folder.join(WARNINGS_FILE)).unwrap_or_default(),
             own_sources: bundle.sources().map(|file| file.own_name.display().to_string()).collect(),
             names: OwnNames::of(bundle, &cached.folder),
+            entry: bundle.home_in(&cached.folder).join(&bundle.entry().name),
+            too_new: TooNew::of(bundle, languages),
             cached: Some(cached),
             ..self
         }
+    }
+
+    /// Whether it crashed with `stderr` because its runtime is too old for it.
+    pub(super) fn is_too_new(&self, stderr: &str, toolchains: &Toolchains) -> bool {
+        self.too_new.explains_crash(stderr, toolchains, || text::read(&self.entry).unwrap_or_default())
     }
 
     /// What it printed on standard error, with its files under their own names.
@@ -156,11 +174,6 @@ impl Program {
     /// Whether its files in the cache are still what was built.
     pub fn is_intact(&self) -> bool {
         self.cached.as_ref().is_none_or(Cached::is_intact)
-    }
-
-    /// Whether none of its files in the cache was deleted.
-    pub fn is_present(&self) -> bool {
-        self.cached.as_ref().is_none_or(Cached::is_present)
     }
 
     /// The same program under the language's options for tight memory, if it has some and `stderr` calls for them.

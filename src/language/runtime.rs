@@ -50,12 +50,15 @@ pub struct Runtime<'a> {
     pub crowding: u32,
     /// Use no stored compile error.
     pub fresh: bool,
+    /// Nothing else runs meanwhile.
+    pub is_alone: bool,
 }
 
 impl Runtime<'_> {
-    /// Runs a program whose time decides no verdict, beside whatever else runs.
+    /// Runs a program whose time decides no verdict.
     pub fn run(&self, view: &Arc<View>, spec: RunSpec) -> Result<Execution> {
-        self.executor.shared(|| self.executor.run(view, spec, self.stopped))
+        let run = || self.executor.run(view, spec, self.stopped);
+        if self.is_alone { self.executor.alone(run) } else { self.executor.shared(run) }
     }
 
     /// Whether a program can be started from its working folder.

@@ -13,7 +13,7 @@ use super::definition::Language;
 use crate::files::{text, tree};
 
 const BUILT_IN: &str = include_str!("languages.toml");
-const FILE_NAME: &str = "languages.toml";
+pub const LANGUAGES_FILE: &str = "languages.toml";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,6 +30,22 @@ pub struct ToolSpec {
     /// Asking the version takes long, so the answer is kept until the tool's file changes.
     pub slow: bool,
     pub read: Vec<PathBuf>,
+    /// A problem's file chose its program or its commands, so those run in the sandbox.
+    #[serde(skip)]
+    pub is_contained: bool,
+}
+
+impl ToolSpec {
+    /// Whether examining it runs only what examining the `trusted` tool of this name might, perhaps in another version.
+    fn runs_same_as(&self, name: &str, trusted: &Self) -> bool {
+        let plain =
+            |command: &str| command.trim_end_matches(|c: char| c.is_ascii_digit() || ".-".contains(c)).to_owned();
+        let known: Vec<_> = trusted.find.iter().map(|command| plain(command)).chain([plain(name)]).collect();
+        let is_known = |command: &String| {
+            trusted.find.contains(command) || (!command.contains('/') && known.contains(&plain(command)))
+        };
+        self.locate == trusted.locate && self.version == trusted.version && self.find.iter().all(is_known)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -50,6 +66,8 @@ pub struct Languages {
     other_extensions: Vec<String>,
     include_path: Vec<PathBuf>,
     tools: BTreeMap<String, ToolSpec>,
+    /// The paths that only the problem's own file lets tools or compilers read.
+    pub granted_by_problem: Vec<PathBuf>,
 }
 
 fn lay_over(base: &mut toml::Table, top: toml::Table) {
@@ -83,32 +101,73 @@ fn has_any_extension<'a>(path: &Path, mut extensions: impl Iterator<Item = &'a S
 
 impl Languages {
     pub fn user_file() -> Option<PathBuf> {
-        Some(etcetera::choose_base_strategy().ok()?.config_dir().join("judgekit").join(FILE_NAME))
+        Some(etcetera::choose_base_strategy().ok()?.config_dir().join("judgekit").join(LANGUAGES_FILE))
     }
 
     /// Later files win: the user's own, the problem's, then the one named on the command line.
     pub fn load(problem_folder: Option<&Path>, named: Option<&Path>) -> Result<Self> {
-        let optional = Self::user_file().into_iter().chain(problem_folder.map(|folder| folder.join(FILE_NAME)));
+        let of_user = Self::user_file().filter(|path| path.exists());
+        let of_problem = problem_folder.map(|folder| folder.join(LANGUAGES_FILE)).filter(|path| path.exists());
+        let mut languages = Self::read([of_user.as_deref(), of_problem.as_deref(), named].into_iter().flatten())?;
+        if of_problem.is_some() {
+            let trusted = Self::read([of_user.as_deref(), named].into_iter().flatten().filter(|path| path.exists()));
+            // The named file may be incomplete without the problem's.
+            languages.distrust(&trusted.or_else(|_| Self::read(of_user.as_deref().into_iter()))?);
+        }
+        Ok(languages)
+    }
+
+    /// Marks what these languages have beyond the `trusted` ones, which are from the user's own files alone.
+    fn distrust(&mut self, trusted: &Self) {
+        for (name, spec) in &mut self.tools {
+            spec.is_contained = !spec.runs_same_as(name, &trusted.tool(name));
+        }
+        let grants = |languages: &Self| [languages.paths_read_by_tools(), languages.include_path.clone()].concat();
+        self.granted_by_problem = grants(self).into_iter().filter(|path| !grants(trusted).contains(path)).collect();
+    }
+
+    /// The keys of the problem's file and the named one, without `include_path`, which is of this machine.
+    pub fn portable_keys(problem_folder: &Path, named: Option<&Path>) -> Result<toml::Table> {
+        let mut merged = toml::Table::new();
+        for path in
+            Some(problem_folder.join(LANGUAGES_FILE)).filter(|path| path.exists()).as_deref().into_iter().chain(named)
+        {
+            lay_over(&mut merged, text::parse_toml(path, &text::read(path)?)?);
+        }
+        merged.remove("include_path");
+        Ok(merged)
+    }
+
+    fn read<'a>(files: impl Iterator<Item = &'a Path>) -> Result<Self> {
         let mut merged: toml::Table = BUILT_IN.parse()?;
-        let (mut claims, mut include_path) = (Vec::new(), Vec::new());
+        let (mut claims, mut with_standards, mut include_path) = (Vec::new(), Vec::new(), Vec::new());
         let mut table = None;
-        for path in optional.filter(|path| path.exists()).chain(named.map(Path::to_owned)) {
-            let source = text::read(&path)?;
-            let own: Table = text::parse_toml(&path, &source)?;
-            let folders = own.include_path.iter().map(|folder| include_folder(folder, &path, &source));
+        for path in files {
+            let source = text::read(path)?;
+            let own: Table = text::parse_toml(path, &source)?;
+            let folders = own.include_path.iter().map(|folder| include_folder(folder, path, &source));
             include_path.splice(..0, folders.collect::<Result<Vec<_>>>()?);
             let whole = own.languages.iter().filter(|(_, own)| !own.extensions.is_empty() && !own.run.is_empty());
             whole.for_each(|(id, _)| make_way_for(&mut merged, id));
+            let changed: Vec<_> = own.languages.keys().cloned().collect();
+            let chosen = own.languages.iter().filter(|(_, language)| !language.standards.is_empty());
+            with_standards.extend(chosen.map(|(id, _)| id.clone()));
             claims.extend(own.languages.into_iter().filter(|(_, own)| !own.extensions.is_empty()).map(|(id, _)| id));
             lay_over(&mut merged, source.parse()?);
             merged.remove("include_path");
             let so_far: Table = merged.clone().try_into()?;
-            for (id, language) in &so_far.languages {
+            // The built-in patterns are known to be valid, and compiling them all takes a while.
+            for (id, language) in so_far.languages.iter().filter(|(id, _)| changed.contains(id)) {
                 language.check().map_err(|error| anyhow!("{}, [languages.{id}]: {error}", path.display()))?;
             }
             table = Some(so_far);
         }
-        Ok(Self { include_path, ..Self::of(table.map_or_else(|| merged.try_into(), Ok)?, &claims) })
+        let mut table: Table = table.map_or_else(|| merged.try_into(), Ok)?;
+        table
+            .languages
+            .iter_mut()
+            .for_each(|(id, language)| language.has_chosen_standards = with_standards.contains(id));
+        Ok(Self { include_path, ..Self::of(table, &claims) })
     }
 
     #[cfg(test)]
@@ -124,7 +183,7 @@ impl Languages {
         };
         let mut all: Vec<_> = languages.into_iter().map(named).collect();
         all.sort_by_key(|language| std::cmp::Reverse(claims.iter().rposition(|id| *id == language.id)));
-        Self { all, other_extensions, include_path: Vec::new(), tools }
+        Self { all, other_extensions, include_path: Vec::new(), tools, granted_by_problem: Vec::new() }
     }
 
     pub fn all(&self) -> &[Arc<Language>] {

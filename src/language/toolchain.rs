@@ -1,24 +1,26 @@
 //! Finds an installed tool, and sees through its shim, so that the shim's start-up is not the contestant's time.
 
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
 use super::definition::Language;
 use super::file::interpreter_line;
 use super::footprint::{self, Footprint, Installed, is_executable};
 use super::runtime::{NotBuilt, Runtime};
-use super::table::{Languages, ToolSpec};
-use crate::exec;
+use super::table::{LANGUAGES_FILE, Languages, ToolSpec};
+use crate::exec::{self, Caps, Launch, RunSpec, Spool, View, ViewBuilder};
 use crate::files::contents;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
-use crate::files::tree;
+use crate::files::{text, tree};
+use crate::model::{Limits, MIB};
 
 const QUERY_TIMEOUT: Duration = Duration::from_secs(30);
 pub const SHELL_SYNTAX: &str = "|&;<>()$`*?~\n#";
@@ -60,6 +62,14 @@ impl<'a> Toolchains<'a> {
             tool.version.lines().next().map_or(tool.program.display().to_string(), str::to_owned)
         };
         Ok(self.of(language, "")?.first().map(describe).unwrap_or_default())
+    }
+
+    /// The name and version of what compiles or runs a language's programs, safe to print.
+    pub fn compiler_of(&self, language: &Language) -> Option<String> {
+        let language = Some(language.base.as_deref().unwrap_or(language)).filter(|language| !language.is_shell())?;
+        let (tool, version) = (tree::name_of(language.tools().first()?.as_ref()), self.version_of(language).ok()?);
+        let is_bare_number = version.trim_start_matches('v').starts_with(|character: char| character.is_ascii_digit());
+        Some(text::printable(&if is_bare_number { format!("{tool} {version}") } else { version }))
     }
 
     /// In the order of [`Language::tools`].
@@ -122,10 +132,15 @@ impl<'a> Toolchains<'a> {
         let mut identity = Key::new("tool");
         if !spec.locate.is_empty() && may_be_shim(&program, spec) {
             let words: Vec<_> = spec.locate.iter().map(|w| w.replace("{tool}", &program.to_string_lossy())).collect();
-            let (printed, _) = self.ask(Command::new(&words[0]).args(&words[1..])).map_err(|why| {
+            let command = words.iter().map(OsString::from).collect();
+            let (printed, _) = self.ask(command, &program, spec, &footprint).map_err(|why| {
                 NotBuilt::NoToolchain(format!("{} is installed but does not work: {why}", program.display()))
             })?;
-            let mut lines = printed.lines();
+            // What was said in the sandbox opens nothing more than that showed.
+            let view = spec.is_contained.then(|| Self::sandbox_for(&program, spec).1);
+            let is_allowed =
+                |line: &&str| !line.starts_with('/') || view.as_ref().is_none_or(|view| view.shows(line.as_ref()));
+            let mut lines = printed.lines().map(|line| Some(line).filter(is_allowed).unwrap_or_default());
             let real = PathBuf::from(lines.next().unwrap_or_default());
             let in_folder = real.join("bin").join(tree::name_of(&program));
             if real.is_absolute() && is_executable(&in_folder) {
@@ -135,7 +150,7 @@ impl<'a> Toolchains<'a> {
             } else if real.is_absolute() && is_executable(&real) {
                 program = real;
             }
-            for line in lines {
+            for line in lines.filter(|line| !line.is_empty()) {
                 match line.split_once('=') {
                     Some((name, value)) if !line.starts_with('/') => {
                         drop(footprint.environment.insert(name.into(), value.into()))
@@ -168,8 +183,8 @@ impl<'a> Toolchains<'a> {
     /// Empty if the tool will not say; its file's size and date then stand for it.
     fn version(&self, program: &Path, spec: &ToolSpec, footprint: &Footprint, stamp: Digest) -> String {
         let ask = || {
-            self.ask(Command::new(program).args(&spec.version).envs(&footprint.environment))
-                .map(|(out, err)| out + &err)
+            let words = [program.into()].into_iter().chain(spec.version.iter().map(OsString::from)).collect();
+            self.ask(words, program, spec, footprint).map(|(out, err)| out + &err)
         };
         let printed = if spec.version.is_empty() {
             None
@@ -183,8 +198,54 @@ impl<'a> Toolchains<'a> {
         printed.unwrap_or_default().trim().to_owned()
     }
 
-    fn ask(&self, command: &mut Command) -> Result<(String, String)> {
-        exec::output_of(command, QUERY_TIMEOUT, self.runtime.stopped)
-            .map_err(|error| self.runtime.executor.explain(error))
+    /// What a command about the tool at `program` prints on standard output and on standard error.
+    fn ask(
+        &self,
+        words: Vec<OsString>,
+        program: &Path,
+        spec: &ToolSpec,
+        known: &Footprint,
+    ) -> Result<(String, String)> {
+        let printed = if spec.is_contained {
+            self.ask_in_sandbox(words, program, spec)
+        } else {
+            let mut command = Command::new(&words[0]);
+            exec::output_of(command.args(&words[1..]).envs(&known.environment), QUERY_TIMEOUT, self.runtime.stopped)
+        };
+        printed.map_err(|error| self.runtime.executor.explain(error))
+    }
+
+    fn sandbox_for(program: &Path, spec: &ToolSpec) -> (Footprint, View) {
+        let (mut footprint, mut view) = (Footprint::default(), ViewBuilder::system([]));
+        footprint.add_program(program);
+        footprint.paths.iter().chain(&spec.read).for_each(|path| _ = view.read(path));
+        (footprint, view.build(16 * MIB))
+    }
+
+    fn ask_in_sandbox(&self, mut words: Vec<OsString>, program: &Path, spec: &ToolSpec) -> Result<(String, String)> {
+        let (name, (footprint, view)) = (words[0].display().to_string(), Self::sandbox_for(program, spec));
+        words[0] = find_on_path(&name).with_context(|| format!("cannot run {name}"))?.into();
+        // The home folder is not shown, but a scratch folder in its place would give another answer every time.
+        let inherited = ["PATH", "HOME"].into_iter().filter_map(|name| Some((name.into(), std::env::var_os(name)?)));
+        let environment = inherited.chain(footprint.environment.into_iter().map(|(name, value)| (name.into(), value)));
+        let stdout = exec::output_file(0)?;
+        let run = RunSpec {
+            launch: Launch { words, environment: environment.collect(), ..Launch::default() },
+            caps: Caps::new(&Limits { output: MIB, ..Limits::TOOL }, self.runtime.crowding),
+            stdin: File::open("/dev/null")?.into(),
+            stdout: Some(stdout.try_clone()?.into()),
+            packs: Vec::new(),
+            files: Vec::new(),
+        };
+        let execution = self.runtime.run(&Arc::new(view), run)?;
+        let stderr = execution.stderr.text();
+        ensure!(
+            execution.succeeded(),
+            "{name} failed in the sandbox ({}), where a problem's {LANGUAGES_FILE} runs its commands; if you trust that \
+             file, name it with --languages: {}",
+            execution.ending,
+            text::shorten(stderr.trim(), 1000)
+        );
+        Ok((io::read_to_string(Spool::new(&stdout))?, stderr))
     }
 }

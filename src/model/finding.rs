@@ -18,6 +18,9 @@ pub struct Finding {
     /// Set if a grade may depend on it: the flag, key or rename that removes the doubt. The message ends with it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settled_by: Option<String>,
+    /// It is known to quote no hidden case, since its file belongs to a visible one.
+    #[serde(skip)]
+    pub is_of_visible_case: bool,
 }
 
 impl Finding {
@@ -32,7 +35,7 @@ impl Finding {
 
     pub fn new(kind: FindingKind, path: &Path, message: impl Into<String>) -> Self {
         let (path, message) = (path.display().to_string(), message.into());
-        Self { severity: kind.severity(), kind, path, message, line: None, settled_by: None }
+        Self { severity: kind.severity(), kind, path, message, line: None, settled_by: None, is_of_visible_case: false }
     }
 
     /// `cases/7.in, line 3: ...` where the message names a line, else `cases/7.in: ...`.

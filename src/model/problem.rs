@@ -54,6 +54,8 @@ pub struct Draft {
     pub output_file: Option<String>,
     /// For every run of a submission or of the reference.
     pub files: DataFiles,
+    /// The same, for the runs on hidden cases only.
+    pub hidden_files: DataFiles,
     /// What every submission is built with.
     pub rules: Arc<BuildRules>,
     pub missing_answers: MissingAnswers,
@@ -160,6 +162,11 @@ impl Draft {
             (finding.settled_by.is_none(), finding.kind != FindingKind::Guess, finding.kind != FindingKind::UnreadFile)
         });
         findings.iter().take(5).map(|finding| format!("\n  {}: {}", finding.path, finding.message)).collect()
+    }
+
+    /// Its data files, for whichever cases they are.
+    pub fn all_files(&self) -> impl Iterator<Item = &(String, PathBuf)> + Clone {
+        self.files.iter().chain(&self.hidden_files)
     }
 
     /// The zip that it was unpacked from.

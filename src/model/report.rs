@@ -278,7 +278,7 @@ pub struct SubmissionReport {
     /// It was built with `--debug`, and its `limits` allow for that.
     #[serde(default, skip_serializing_if = "is_default")]
     pub debug: bool,
-    /// What the compiler said of a debug build.
+    /// What the compiler said of a debug build or, for another that fails a case, its warnings that may explain why.
     #[serde(default, skip_serializing_if = "is_default")]
     pub compiler_warnings: String,
     /// The headers and modules that it takes from outside itself, relative to its folder.
@@ -303,6 +303,9 @@ pub struct SubmissionReport {
     pub max_score: f64,
     /// About the first failure; for CE, the compiler's words.
     pub message: String,
+    /// What feedback says in place of the message, if that quotes the problem's code and some case is hidden.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub student_message: Option<String>,
     /// With the allowance for its language.
     pub limits: LimitsReport,
     #[serde(default, skip_serializing_if = "is_default")]

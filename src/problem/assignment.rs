@@ -104,7 +104,7 @@ fn load_assignment(argument: &Path, request: &Request, cache: &Cache) -> Result<
 /// What to say of cases that belong to no problem. A folder of them with answers or settings may be a problem too.
 fn left_out(path: &Path, problems: &[Problem]) -> Option<Finding> {
     let given = problems.iter().flat_map(|problem| {
-        problem.files.iter().map(|(_, file)| file).chain(problem.rules.provided.iter().map(|file| &file.path))
+        problem.all_files().map(|(_, file)| file).chain(problem.rules.provided.iter().map(|file| &file.path))
     });
     let inputs = problems.iter().filter_map(|problem| problem.cases.first()).map(|case| &case.input);
     let real = tree::real_path(path);

@@ -1,24 +1,22 @@
 //! The settings that say what gets built: `entry`, `provide`, `[flags]`, `build` and `run`.
 
-use std::cell::LazyCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 use regex_lite::Regex;
 
-use super::data_files::{self, Secrets};
 use super::layers::{Layers, Origin, field};
-use crate::files::{text, tree};
+use crate::files::tree;
 use crate::language::{Language, Languages};
 use crate::model::{
     ALL_LANGUAGES, BuildRules, Decision, Draft, EntryRule, Finding, FindingKind, Provided, ShellLines, Source, Tool,
 };
 
-/// The hidden cases and the reference must be known by now.
-pub fn apply(draft: &mut Draft, layers: &Layers, languages: &Languages) -> Result<()> {
+/// The reference must be known by now.
+pub fn apply(draft: &mut Draft, provided: Vec<Provided>, layers: &Layers, languages: &Languages) -> Result<()> {
     let glob = layers.last(field!(entry), |glob, _| entry(glob))?;
-    let (provided, lines) = (provided(draft, layers)?, lines(draft, layers)?);
+    let lines = lines(draft, layers)?;
     let flags = layers.all(field!(flags), |own, _| anyhow::Ok((own.language.clone(), own.words.clone())))?;
     let ids = flags.iter().map(|(id, _)| id).filter(|id| *id != ALL_LANGUAGES);
     let findings: Vec<_> = ids.filter_map(|id| unknown_language(id, &draft.root, languages)).collect();
@@ -95,23 +93,6 @@ fn lines(draft: &Draft, layers: &Layers) -> Result<Option<ShellLines>> {
 fn without_quotes(line: &str) -> String {
     let quoted = Regex::new(r#"'[^']*'|"(?:\\.|[^"\\])*""#).expect("the pattern is valid");
     quoted.replace_all(line, "").into()
-}
-
-fn provided(draft: &Draft, layers: &Layers) -> Result<Vec<Provided>> {
-    let secrets = LazyCell::new(|| Secrets::of(draft, layers));
-    let read = |given: &PathBuf, origin: Origin| {
-        let (top, name) = data_files::locate(given, origin, &draft.root)?;
-        let files = data_files::below(&top, &name)?;
-        let found =
-            text::listed(files.iter().filter(|(_, path)| secrets.hold(path)).map(|(_, path)| path.display()), 3);
-        ensure!(found.is_empty(), "this would give answers away, as every submission would get {found}");
-        let provided = |(full_name, path): (String, PathBuf)| {
-            let name = if path == top { tree::name_of(&path).into() } else { path.strip_prefix(&top)?.to_owned() };
-            Ok(Provided { path, name, full_name: full_name.into() })
-        };
-        files.into_iter().filter(|(_, path)| path.is_file()).map(provided).collect::<Result<Vec<_>>>()
-    };
-    Ok(layers.all(field!(provide), read)?.concat())
 }
 
 /// A reference is built as a submission is, unless it is a file of its own that the rules have no place for.

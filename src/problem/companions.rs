@@ -7,8 +7,9 @@ use anyhow::{Result, bail, ensure};
 
 use super::data_files;
 use crate::files::{text, tree};
-use crate::model::{Case, Decision, Finding, FindingKind};
+use crate::model::{Case, Decision, Finding, FindingKind, MIB, show_size};
 
+const MAX_ARGUMENT_BYTES: u64 = MIB;
 const REDIRECTIONS: [&str; 5] = ["<", ">", ">>", "2>", "|"];
 
 #[derive(Default)]
@@ -79,6 +80,12 @@ impl Companions {
 }
 
 fn arguments(path: &Path, findings: &mut Vec<Finding>) -> Result<Vec<String>> {
+    ensure!(
+        path.metadata().map_or(0, |file| file.len()) <= MAX_ARGUMENT_BYTES,
+        "{} is larger than the limit of {} for a case's arguments; put the data in a file, or in the case's input",
+        path.display(),
+        show_size(MAX_ARGUMENT_BYTES)
+    );
     let line = text::read(path)?;
     if let Some(offset) = line.find('\0') {
         bail!(

@@ -1,23 +1,23 @@
 //! The files that are copied into a program's working folder: the problem's `files`, and a case's `X.files`.
 
-use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
 use super::layers::{Layers, Origin, field};
-use super::naming;
-use crate::files::{text, tree};
-use crate::model::{DataFiles, Draft, Finding, FindingKind, MAX_SUBMISSION_FILES, MIB, show_size};
+use crate::files::tree;
+use crate::model::{DataFiles, MAX_SUBMISSION_FILES, MIB, show_size};
 
 const MAX_BYTES: u64 = 256 * MIB;
 
 /// A hidden file may be data, but these are left by tools.
 fn is_litter(name: &std::ffi::OsStr) -> bool {
     let text = name.to_string_lossy();
-    let is_of_tool =
-        matches!(&*text, ".DS_Store" | ".gitkeep") || text.starts_with("._") || tree::VERSION_CONTROL.contains(&&*text);
+    let is_of_tool = matches!(&*text, ".DS_Store" | ".gitkeep")
+        || text.starts_with("._")
+        || text.starts_with(".judgekit")
+        || tree::VERSION_CONTROL.contains(&&*text);
     is_of_tool || (tree::is_litter(name) && !text.starts_with('.'))
 }
 
@@ -68,52 +68,4 @@ pub fn locate(given: &Path, origin: Origin, root: &Path) -> Result<(PathBuf, Str
 pub fn named(layers: &Layers, root: &Path) -> Result<Vec<PathBuf>> {
     let real = |given: &PathBuf, origin: Origin| locate(given, origin, root).map(|(path, _)| tree::real_path(&path));
     Ok([layers.all(field!(files), real)?, layers.all(field!(provide), real)?].concat())
-}
-
-/// The hidden cases must be known by now.
-pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
-    let read = |given: &PathBuf, origin: Origin| {
-        let (path, name) = locate(given, origin, &draft.root)?;
-        below(&path, &name)
-    };
-    let mut files = layers.all(field!(files), read)?.concat();
-    if !files.is_empty() {
-        let secrets = Secrets::of(draft, layers);
-        let withheld: Vec<_> = files.extract_if(.., |(_, path)| secrets.hold(path)).map(|(name, _)| name).collect();
-        if !withheld.is_empty() {
-            let message =
-                format!("not copied for programs, as they would give answers away: {}", text::listed(withheld, 5));
-            draft.findings.push(Finding::new(FindingKind::IgnoredFiles, &draft.root, message).into_note());
-        }
-    }
-    draft.files = files;
-    Ok(())
-}
-
-/// What no submission may be given, by real paths.
-pub struct Secrets {
-    paths: HashSet<PathBuf>,
-    /// Each case's `X`, and whether it is hidden. It may be there under a second naming, as `2.ans` beside `2.out`.
-    stems: HashMap<PathBuf, bool>,
-}
-
-impl Secrets {
-    pub fn of(draft: &Draft, layers: &Layers) -> Self {
-        let answers = draft.cases.iter().flat_map(|case| case.answer_files());
-        let hidden = draft.cases.iter().filter(|case| case.hidden).flat_map(|case| case.input_files());
-        let programs = draft.programs().map(|source| source.path.clone());
-        let paths = answers.chain(hidden).chain(programs).chain([layers.path.clone()]);
-        Self {
-            paths: paths.map(|path| tree::real_path(&path)).collect(),
-            stems: draft.cases.iter().map(|case| (tree::real_path(&case.stem), case.hidden)).collect(),
-        }
-    }
-
-    pub fn hold(&self, path: &Path) -> bool {
-        let real = tree::real_path(path);
-        let is_of_case = self.stems.get(&real.with_extension("")).is_some_and(|&is_hidden| {
-            real.is_file() && (is_hidden || naming::looks_like_answer(&tree::name_of(&real)))
-        });
-        is_of_case || real.ancestors().any(|own| self.paths.contains(own))
-    }
 }

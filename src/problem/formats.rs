@@ -36,6 +36,16 @@ pub fn of_folder(folder: &Path) -> Option<&'static ProblemFormat> {
     FORMATS.iter().find(|format| is_marked(format) && (format.fits)(folder))
 }
 
+/// The package that a `problem.toml` in this folder is laid over.
+pub fn package_in(folder: &Path) -> Option<&'static ProblemFormat> {
+    let [_, polygon, kattis] = &FORMATS;
+    let has_any = |names: &[&str]| names.iter().any(|name| folder.join(name).exists());
+    if has_any(polygon.markers) {
+        return Some(polygon);
+    }
+    (has_any(kattis.markers) && has_any(&["data/sample", "data/secret"])).then_some(kattis)
+}
+
 pub fn of_file(file: &Path) -> Option<&'static ProblemFormat> {
     FORMATS.iter().find(|format| file.is_file() && format.markers.iter().any(|name| file.ends_with(name)))
 }

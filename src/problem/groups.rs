@@ -11,10 +11,11 @@ use crate::model::{Case, Combine, Draft, Finding, FindingKind, Group, Member, ro
 
 pub const MAX_POINTS: f64 = 1e6;
 
-pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
-    let Some(configs @ [first, ..]) = layers.file.groups.as_deref() else { return Ok(()) };
+/// Returns the cases of the groups that state `hidden`, each with that value.
+pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<Vec<(usize, bool)>> {
+    let Some(configs @ [first, ..]) = layers.file.groups.as_deref() else { return Ok(Vec::new()) };
     check_names(configs, layers)?;
-    let mut groups = Vec::new();
+    let (mut groups, mut hidden) = (Vec::new(), Vec::new());
     let mut is_grouped: Vec<_> = draft.cases.iter().map(|case| case.sample).collect();
     for config in configs {
         let cases = cases_of(config, &draft.cases, layers)?;
@@ -27,7 +28,7 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
                 *own = Some([own.as_deref().unwrap_or_default(), added].concat().into());
             }
             is_grouped[index] = true;
-            draft.cases[index].hidden |= config.hidden == Some(true);
+            hidden.extend(config.hidden.map(|is_hidden| (index, is_hidden)));
         }
         groups.push(group(config, &cases, layers)?);
     }
@@ -51,7 +52,7 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
         );
         draft.findings.push(Finding::new(FindingKind::IgnoredFiles, &layers.path, message));
     }
-    Ok(())
+    Ok(hidden)
 }
 
 /// Adds groups to `all`, each after those that it requires. The error is the name of one that is part of a cycle.

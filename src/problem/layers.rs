@@ -83,6 +83,16 @@ impl<'a> Layers<'a> {
         Origin { folder: self.root, is_flag: false }
     }
 
+    /// Whether the file has this key, even with an empty list.
+    pub fn has_key(&self, key: &str) -> bool {
+        self.offset_of(key).is_some()
+    }
+
+    fn offset_of(&self, key: &str) -> Option<usize> {
+        let table = DeTable::parse(&self.text).map(Spanned::into_inner).unwrap_or_default();
+        table.keys().find(|found| found.get_ref() == key).map(|found| found.span().start)
+    }
+
     pub fn is_flag<T>(&self, field: Field<T>) -> bool {
         !(field.values)(self.flags).is_empty()
     }
@@ -106,8 +116,7 @@ impl<'a> Layers<'a> {
         if is_flag {
             return anyhow!("--{}: {message}", key.replace('_', "-"));
         }
-        let table = DeTable::parse(&self.text).map(Spanned::into_inner).unwrap_or_default();
-        self.error(table.keys().find(|own| own.get_ref() == key).map_or(0, |own| own.span().start), message)
+        self.error(self.offset_of(key).unwrap_or(0), message)
     }
 
     pub fn line_at(&self, offset: usize) -> usize {

@@ -1,20 +1,21 @@
 //! From what the user named to a problem.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use log::info;
 
 use super::formats::{self, ProblemFormat};
-use super::layers::Layers;
+use super::layers::{Layers, field};
 use super::request::Request;
 use super::resolve::{Problem, resolve};
+use super::secrets::{LoadProblem, Secrets};
 use super::settings::CONFIG_FILE;
-use super::{cph, enclosing, foreign, packed, programs, unread};
+use super::{cph, enclosing, foreign, grants, labelled, packed, programs, unread};
 use crate::files::cache::Cache;
 use crate::files::tree;
 use crate::language::Languages;
-use crate::model::{Checker, Decision, Finding, FindingKind, Original};
+use crate::model::{Case, Checker, Decision, Draft, Finding, FindingKind, Original};
 
 /// Loads a problem's folder, its zip, the file that describes it, or a built-in name. An existing path wins.
 pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem> {
@@ -103,14 +104,38 @@ pub fn load_folder(
     unpacked: Option<(Original, &Path)>,
     request: &Request,
 ) -> Result<Problem> {
+    load_among(root, format, unpacked, request, load_other)
+}
+
+/// For its secrets. The problems that it reaches in turn do not matter.
+fn load_other(folder: &Path) -> Option<Result<Draft>> {
+    let (format, request) = (formats::of_folder(folder)?, Request { may_lack_cases: true, ..Request::default() });
+    Some(load_among(folder, Some(format), None, &request, |_| None).map(|problem| problem.whole().clone()))
+}
+
+/// What students may not see, given that the `private` paths are those of their class.
+pub fn secrets_of<'a>(problem: &Draft, private: &[PathBuf], languages: &'a Languages) -> Secrets<'a> {
+    Secrets::new(problem, private, languages, load_other)
+}
+
+fn load_among(
+    root: &Path,
+    format: Option<&ProblemFormat>,
+    unpacked: Option<(Original, &Path)>,
+    request: &Request,
+    load_other: LoadProblem,
+) -> Result<Problem> {
     let format = format.unwrap_or(&formats::BARE);
-    match format.markers.iter().find(|name| root.join(name).exists()) {
-        Some(marker) => info!("{}: read as {}, as it has {marker}", root.display(), format.name),
-        None => info!("{}: read as {}, as no file in it describes a problem", root.display(), format.name),
-    }
     let layers = Layers::new(root, format.markers.contains(&CONFIG_FILE), &request.flags)?;
     let languages = Languages::load(Some(root), request.languages.as_deref())?;
-    let mut draft = (format.load)(root, &layers, &languages, request)?;
+    match &unpacked {
+        Some((Original::Zip(_), top)) => grants::confine(top, &layers, &languages, &request.flags)?,
+        None if request.is_found && !tree::real_path(Path::new(".")).starts_with(tree::real_path(root)) => {
+            grants::confine(root, &layers, &languages, &request.flags)?
+        }
+        _ => {}
+    }
+    let mut draft = read(root, format, &layers, &languages, request)?;
     match &unpacked {
         Some((Original::Builtin(builtin), _)) => (draft.name, draft.labelled) = (builtin.name().into(), Vec::new()),
         Some((Original::Zip(zip), top)) if draft.name == tree::name_of(top) => {
@@ -122,5 +147,48 @@ pub fn load_folder(
     if let Some(zip) = draft.zip().filter(|_| !formats::is_configured(root)) {
         draft.findings.extend(unread::settings_around(zip, &request.flags));
     }
-    resolve(draft, &layers, &languages, request)
+    resolve(draft, &layers, &languages, request, load_other)
+}
+
+/// A `problem.toml` is laid over the package beside it, unless it has cases of its own.
+fn read(
+    root: &Path,
+    format: &ProblemFormat,
+    layers: &Layers,
+    languages: &Languages,
+    request: &Request,
+) -> Result<Draft> {
+    let read_as = |format: &ProblemFormat| {
+        match format.markers.iter().find(|name| root.join(name).exists()) {
+            Some(marker) => info!("{}: read as {}, as it has {marker}", root.display(), format.name),
+            None => info!("{}: read as {}, as no file in it describes a problem", root.display(), format.name),
+        }
+        (format.load)(root, layers, languages, request)
+    };
+    let has_cases = layers.file.cases.is_some() || layers.file.recipes.is_some() || root.join("cases").is_dir();
+    let Some(package) = formats::package_in(root).filter(|_| format.markers.contains(&CONFIG_FILE)) else {
+        return read_as(format);
+    };
+    let without_package = || {
+        let mut draft = read_as(format)?;
+        // Only `problem.xml` tells which of a Polygon package's tests are samples.
+        let tests = tree::real_path(&root.join("tests"));
+        let is_test = |case: &&mut Case| tree::real_path(&case.input).starts_with(&tests) && !case.sample;
+        draft.cases.iter_mut().filter(is_test).for_each(|case| case.hidden = true);
+        Ok(draft)
+    };
+    if has_cases {
+        return without_package();
+    }
+    let states_checker = [field!(checker), field!(interactor)].into_iter().any(|key| layers.plain(key).is_some());
+    match (read_as(package), &layers.file.submissions) {
+        (Ok(draft), Some(folder)) => Ok(Draft { labelled: labelled::find(&root.join(folder))?, ..draft }),
+        (Ok(draft), None) => Ok(draft),
+        (Err(error), _) if states_checker => without_package().map(|mut draft| {
+            let message = format!("only {CONFIG_FILE} counts, as the package cannot be read: {error:#}");
+            draft.findings.push(Finding::new(FindingKind::IgnoredSetting, root, message));
+            draft
+        }),
+        (Err(error), _) => bail!("{error:#}; to judge without the package's settings, set `checker` in {CONFIG_FILE}"),
+    }
 }

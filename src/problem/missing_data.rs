@@ -12,6 +12,9 @@ use crate::model::{Decision, Draft, FindingKind};
 /// A line that starts so is a comment, or brings in its file when the program is built.
 const NOT_READING: [&str; 7] = ["#", "//", "/*", "* ", "--", "import ", "from "];
 
+/// A longer command line is data, and looking up each of its words would take seconds.
+const MOST_ARGUMENTS_EXAMINED: usize = 1000;
+
 /// `files` must be known by now.
 pub fn decisions(draft: &Draft, layers: &Layers, languages: &Languages) -> Vec<Decision> {
     let mut decisions = of_arguments(draft);
@@ -42,12 +45,16 @@ pub fn in_code(code: &str, path: &Path, folder: &Path, draft: &Draft, languages:
             .any(|given| given.file_name() == file.file_name())
     };
     let file = named_in(code, folder, draft, languages).find(|file| !is_given(file))?;
-    let why = format!("programs will not find {}, which this names", tree::without_dot(&file).display());
+    let name = tree::without_dot(&file).display();
+    let (why, advice) = match draft.hidden_files.iter().any(|(_, hidden)| tree::inode(hidden) == tree::inode(&file)) {
+        true => (format!("only hidden cases name {name}, so the others do not get it"), "put a copy in their X.files"),
+        false => (format!("programs will not find {name}, which this names"), "list it in `files`"),
+    };
     Some(Decision::new(
         FindingKind::MissingData,
         path,
         why,
-        "list it in `files`, or name a reference that passes without it",
+        format!("{advice}, or name a reference that passes without it"),
     ))
 }
 
@@ -90,7 +97,7 @@ fn of_arguments(draft: &Draft) -> Vec<Decision> {
     for case in draft.cases.iter().filter(|case| !case.arguments.is_empty()) {
         let is_copied = |word: &str| {
             let name = Path::new(word.trim_start_matches("./"));
-            draft.files.iter().chain(&case.files).any(|(copy, _)| Path::new(copy) == name)
+            draft.all_files().chain(&case.files).any(|(copy, _)| Path::new(copy) == name)
                 || draft.rules.provided.iter().any(|file| file.name == name || file.full_name == name)
                 || [&draft.input_file, &draft.output_file].iter().any(|stream| stream.as_deref() == Some(word))
         };
@@ -98,7 +105,8 @@ fn of_arguments(draft: &Draft) -> Vec<Decision> {
         let is_ours =
             |word: &str| Path::new(word).is_relative() && folders.iter().any(|folder| folder.join(word).is_file());
         // An option may have its file after an equals sign.
-        let mut words = case.arguments.iter().map(|word| word.split_once('=').map_or(&**word, |(_, value)| value));
+        let words = case.arguments.iter().take(MOST_ARGUMENTS_EXAMINED);
+        let mut words = words.map(|word| word.split_once('=').map_or(&**word, |(_, value)| value));
         if let Some(word) = words.find(|word| is_ours(word) && !is_copied(word)) {
             let settled_by = format!("put it in {}, or list it in `files`", tree::name_of(&case.companion("files")));
             let why = format!("programs will not find {word}");

@@ -9,7 +9,7 @@ use log::info;
 use super::layers::{Layers, field};
 use super::request::Request;
 use super::{
-    cases, data_files, groups, labelled, listing, named_programs, naming, recipes, submitted, unread, unused_programs,
+    cases, data_files, hidden, labelled, listing, named_programs, naming, recipes, submitted, unread, unused_programs,
 };
 use crate::files::tree;
 use crate::language::Languages;
@@ -39,7 +39,7 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
     findings.extend(left_out);
     let mut draft =
         Draft { name: cases::problem_name(root), root: root.to_owned(), cases, findings, ..Draft::default() };
-    groups::apply(&mut draft, layers)?;
+    hidden::hide_by_name(&mut draft, &folder, layers.path.exists());
     let mut files: Vec<_> = files.iter().map(|file| folder.join(file)).collect();
     // A case's own data decides nothing, whatever it is called.
     let own: HashSet<_> = draft.cases.iter().flat_map(|case| &case.files).map(|(_, path)| path).collect();

@@ -13,6 +13,10 @@ pub struct Request {
     pub languages: Option<PathBuf>,
     /// The programs and classes to judge, whose own files are no cases.
     pub excluded: Vec<PathBuf>,
+    /// The class and the files about its grades, which no program may be given.
+    pub private: Vec<PathBuf>,
+    /// The problem was found beside a source in another folder, which may be a student's.
+    pub is_found: bool,
     /// If set, cases are sought only among these files of the folder.
     pub files: Option<Vec<PathBuf>>,
     pub may_lack_cases: bool,

@@ -11,7 +11,8 @@ use log::info;
 
 use super::layers::{Layers, field};
 use super::request::Request;
-use super::{building, checking, data_files, formats, groups, limits, missing_data, programs, selection};
+use super::secrets::{LoadProblem, Secrets};
+use super::{building, checking, formats, given, groups, hidden, limits, missing_data, programs, selection};
 use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{
@@ -102,7 +103,14 @@ impl Problem {
     }
 }
 
-pub fn resolve(mut draft: Draft, layers: &Layers, languages: &Languages, request: &Request) -> Result<Problem> {
+pub fn resolve(
+    mut draft: Draft,
+    layers: &Layers,
+    languages: &Languages,
+    request: &Request,
+    load_other: LoadProblem,
+) -> Result<Problem> {
+    let hidden_by_groups = groups::apply(&mut draft, layers)?;
     ensure!(
         request.may_lack_cases || !draft.cases.is_empty(),
         "no cases in {}; a case is a pair of files such as 1.in and 1.out{}",
@@ -116,12 +124,11 @@ pub fn resolve(mut draft: Draft, layers: &Layers, languages: &Languages, request
     draft.raw_input = layers.plain(field!(normalize_input)).map_or(draft.raw_input, |normalize| !normalize);
     draft.encoding = layers.last(field!(encoding), |name, _| encoding(name))?;
     draft.readable = layers.all(field!(allow_read), |path, origin| tree::expanded(path, origin.folder))?;
-    for index in layers.all(field!(hidden), |glob, _| selection::matching(&draft.cases, glob, "the glob"))?.concat() {
-        draft.cases[index].hidden = true;
-    }
-    building::apply(&mut draft, layers, languages)?;
+    hidden::apply(&mut draft, layers, &hidden_by_groups)?;
+    let secrets = |draft: &Draft| Secrets::new(draft, &request.private, languages, load_other);
+    let provided = given::apply(&mut draft, layers, languages, secrets)?;
+    building::apply(&mut draft, provided, layers, languages)?;
     draft.points = layers.last(field!(points), |&points, _| groups::points(points))?;
-    data_files::apply(&mut draft, layers)?;
     let decisions = missing_data::decisions(&draft, layers, languages);
     draft.findings.extend(decisions.into_iter().map(Finding::from));
     draft.missing_answers = missing_answers(&draft);

@@ -1,5 +1,7 @@
 //! Chooses cases by glob, for `--case`, groups and hidden cases alike.
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow, bail};
 use glob::{MatchOptions, Pattern};
 
@@ -14,7 +16,16 @@ pub fn matching(cases: &[Case], glob: &str, setting: &str) -> Result<Vec<usize>>
         name == text || pattern.as_ref().is_ok_and(|pattern| pattern.matches_with(name, MatchOptions::new()))
     };
     let is_chosen = |name: &str| matches(name) || name.match_indices('/').any(|(end, _)| matches(&name[..end]));
-    let chosen: Vec<_> = (0..cases.len()).filter(|&index| is_chosen(&cases[index].name)).collect();
+    let mut chosen: Vec<_> = (0..cases.len()).filter(|&index| is_chosen(&cases[index].name)).collect();
+    // A glob may start with the folder that holds the cases, as a package's `data` does.
+    let with_folder = |case: &Case| {
+        let folder = case.input.ancestors().nth(case.name.split('/').count()).and_then(Path::file_name);
+        folder.map(|folder| format!("{}/{}", folder.display(), case.name))
+    };
+    if chosen.is_empty() && text.contains('/') {
+        chosen
+            .extend((0..cases.len()).filter(|&index| with_folder(&cases[index]).is_some_and(|name| is_chosen(&name))));
+    }
     if chosen.is_empty() {
         pattern.map_err(|error| anyhow!("{setting} {glob:?} is not a glob: {}", error.msg))?;
         let examples: Vec<_> = cases.iter().take(3).map(|case| &*case.name).collect();

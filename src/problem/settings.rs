@@ -111,7 +111,8 @@ pub struct Settings {
     #[serde(default, deserialize_with = "one_or_many")]
     #[schemars(with = "Option<OneOrMany<PathBuf>>")]
     pub allow_read: Vec<PathBuf>,
-    /// Globs for the cases to hide in students' feedback (one or several)
+    /// Globs for the cases to hide from students (one or several) [default: those in a folder called hidden, secret or
+    /// private, or those that a package hides]
     #[arg(long, value_name = "GLOB")]
     #[serde(default, deserialize_with = "one_or_many")]
     #[schemars(with = "Option<OneOrMany<String>>")]
@@ -156,7 +157,7 @@ pub struct GroupConfig {
     /// Groups whose cases must all pass for this one to score.
     #[schemars(with = "Option<Vec<String>>")]
     pub requires: Option<Vec<Spanned<String>>>,
-    /// Whether its cases are hidden in students' feedback. By default, false.
+    /// Whether its cases are hidden from students. By default, they are as without the group.
     pub hidden: Option<bool>,
     /// Further validators for its cases (one or several).
     #[schemars(with = "Option<OneOrMany<PathBuf>>")]

@@ -7,26 +7,48 @@ use unicode_width::UnicodeWidthStr;
 
 use super::failure::{self, Reader};
 use super::{cases, class, grades, style};
-use crate::files::names;
 use crate::files::text::{counted, printable};
 use crate::model::{CaseInfo, CaseResult, ProblemReport, Report, SkipReason, Standing, SubmissionReport, Verdict};
 
 const COLUMNS: usize = 80;
+const ID_LABEL: &str = "ID:      ";
 const MOST_FAILURES_EXPLAINED: usize = 5;
 
-/// A file name for each submission, safe and distinct on any file system.
-pub fn file_names<'a>(submissions: impl Iterator<Item = &'a String>) -> Vec<String> {
-    names::safe_and_distinct(submissions, ".txt")
+/// The first line of a student's feedback.
+fn title(report: &Report, student: usize) -> String {
+    format!("{}: {}", name_of_work(report), style::one_line(report.students()[student].shown_name()))
+}
+
+fn name_of_work(report: &Report) -> String {
+    style::one_line(report.assignment.as_ref().map_or(&report.problems[0].name, |assignment| &assignment.name))
+}
+
+/// Only for a student on the roster, since another may have the same name.
+fn id_line(report: &Report, student: usize) -> Option<String> {
+    let person = &report.students()[student].person;
+    Some(format!("{ID_LABEL}{}", style::one_line(person.roster_name.as_ref().and(person.id.as_ref())?)))
+}
+
+/// Whether a file that starts with `head` is this student's feedback on the same work.
+pub fn is_for(report: &Report, student: usize, head: &str) -> bool {
+    let has_title = || head.lines().any(|line| line == title(report, student));
+    match head.lines().find(|line| line.starts_with(ID_LABEL)) {
+        None => has_title(),
+        Some(line) if id_line(report, student).as_deref() != Some(line) => false,
+        // Another shard may have graded another submission of theirs.
+        Some(_) if report.shard.is_some() => has_title(),
+        Some(_) => head.lines().any(|line| line.starts_with(&format!("{}: ", name_of_work(report)))),
+    }
 }
 
 /// For the student at this place in the report.
 pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result<()> {
     super::without_colour(out, |out| {
         let (standing, first) = (report.standing(student), &report.problems[0]);
-        let title = report.assignment.as_ref().map_or(&first.name, |assignment| &assignment.name);
         let late = if standing.student.late { " (handed in late)" } else { "" };
-        writeln!(out, "{}: {}\n", style::one_line(title), style::one_line(standing.student.shown_name()))?;
+        writeln!(out, "{}\n", title(report, student))?;
         write_score(&standing, late, out)?;
+        id_line(report, student).iter().try_for_each(|line| writeln!(out, "{line}"))?;
         if let Some(team) = &standing.student.person.team {
             writeln!(out, "Group:   {}", style::one_line(team))?;
         }
@@ -69,7 +91,7 @@ fn write_problem(problem: &ProblemReport, submission: &SubmissionReport, out: &m
         writeln!(out, "File:    {}", style::one_line(entry))?;
     }
     if submission.cases.is_empty() {
-        return writeln!(out, "\n{}", printable(&submission.message));
+        return writeln!(out, "\n{}", printable(submission.student_message.as_ref().unwrap_or(&submission.message)));
     }
     writeln!(out, "Passed:  {} of {}", submission.count(Verdict::Ac), counted(submission.cases.len(), "case"))?;
     let skipped: Vec<_> =
@@ -98,6 +120,11 @@ fn write_problem(problem: &ProblemReport, submission: &SubmissionReport, out: &m
     writeln!(out)?;
     if let Some(index) = submission.deciding_case().filter(|&index| problem.cases[index].hidden) {
         writeln!(out, "The first failure is {} on a hidden case.\n", submission.cases[index].verdict)?;
+    }
+    if !submission.compiler_warnings.is_empty() {
+        writeln!(out, "These warnings of the compiler may explain the failure:")?;
+        submission.compiler_warnings.lines().try_for_each(|line| writeln!(out, "  {}", style::one_line(line)))?;
+        writeln!(out)?;
     }
     write_failures(visible.into_iter().filter(|(_, result)| result.verdict.is_failure()).collect(), out)?;
     cases::write_hint(submission, COLUMNS, out)

@@ -15,6 +15,7 @@ mod html;
 mod junit;
 mod listing;
 pub mod markdown;
+pub mod masked;
 mod panes;
 mod progress;
 mod stress;

@@ -123,7 +123,7 @@ fn check(session: &Session, problem: &Problem, labelled: &[Submission], policy: 
     let digests: Vec<OnceLock<Digests>> = problem.cases.iter().map(|_| OnceLock::new()).collect();
     super::for_each_case(&judge, &problem.cases, |index, case| {
         // What is wrong with a case must not count against the submissions.
-        judge.data.despite_deletion(|| examine(&judge, case, &digests[index])).inspect_err(|defect| {
+        judge.data.despite_damage(|| examine(&judge, case, &digests[index])).inspect_err(|defect| {
             if defect.kind != FindingKind::ReferenceFailed || !case.has_answer {
                 judge.data.reject(index, defect.clone());
             }

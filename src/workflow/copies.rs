@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::files::{export, names, tree};
+use crate::files::export::{self, Export};
+use crate::files::{names, tree};
 use crate::intake::Class;
 use crate::model::{ProblemReport, SubmissionReport};
 
@@ -29,13 +30,12 @@ pub fn identical(problem: &ProblemReport) -> Vec<Vec<String>> {
 
 /// Writes a folder for each student or team.
 pub fn export(class: &Class, target: &Path) -> Result<()> {
-    export::replace("--sources", target, || {
-        let names = names::safe_and_distinct(class.unpacked.iter().map(|(name, _)| name), "");
-        for (name, (_, folder)) in names.iter().zip(&class.unpacked) {
-            for file in tree::files_below(folder, |_| true)? {
-                export::copy(&folder.join(&file), &target.join(name).join(&file))?;
-            }
+    let export = Export::start("--sources", target)?;
+    let names = names::safe_and_distinct(class.unpacked.iter().map(|(name, _)| name), "");
+    for (name, (_, folder)) in names.iter().zip(&class.unpacked) {
+        for file in tree::files_below(folder, |_| true)? {
+            export::copy(&folder.join(&file), &export.draft.join(name).join(&file))?;
         }
-        Ok(())
-    })
+    }
+    export.finish("--sources")
 }

@@ -8,15 +8,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::{generate, init};
-use crate::files::{atomic, export, text, tree};
+use crate::files::export::{self, Export};
+use crate::files::{atomic, text, tree};
 use crate::judge::{Event, Judge, Session};
+use crate::language::{LANGUAGES_FILE, Languages};
 use crate::model::{
     Checker, CheckerProgram, Comparison, Draft, ExitCodes, Finding, FindingKind, Limits, MIB, ProblemReport, Scale,
-    Submission, TokenRules, Tool,
+    Severity, ShellLines, Submission, TokenRules, Tool,
 };
-use crate::problem::{Amount, CONFIG_FILE, CompilerFlags, Problem, Settings};
+use crate::problem::{Amount, CONFIG_FILE, CompilerFlags, Coursework, Problem, Settings, is_hiding_name};
 
 const CASES: &str = "cases";
+const README: &str = "README.md";
 
 pub struct Handout {
     /// With only its visible cases.
@@ -24,7 +27,7 @@ pub struct Handout {
     keys: toml::Table,
     /// Files to copy: the name to give each, and where it is.
     copies: Vec<(PathBuf, PathBuf)>,
-    /// The checker's and the interactor's files, by name.
+    /// The files of the checker and the interactor, and the languages, by name.
     programs: Vec<(PathBuf, Vec<u8>)>,
 }
 
@@ -35,7 +38,8 @@ impl Handout {
         let chosen: BTreeSet<_> = problem.cases.iter().filter(|case| !case.hidden).map(|case| &case.name).collect();
         ensure!(!chosen.is_empty(), "every case of {name} is hidden, so there is nothing to hand out");
         if chosen.len() == problem.whole().cases.len() {
-            let warning = format!("the handout has every case of {name}, as the setting `hidden` names none");
+            let warning =
+                format!("the handout has every case of {name}, as none is hidden; set `hidden` to keep some back");
             session.tell(Event::Warning(warning));
         }
         let all = problem.whole().cases.iter().enumerate();
@@ -51,23 +55,33 @@ impl Handout {
         handout.add_checker(session, &checker, &mut settings)?;
         handout.keys = init::keys_of(&settings)?;
         handout.keys.extend(allowances(&handout.problem));
+        if chosen.iter().any(|name| is_hiding_name(name)) {
+            handout.keys.insert("hidden".into(), toml::Value::Array(Vec::new()));
+        }
+        let languages = Languages::portable_keys(&handout.problem.root, session.options.languages.as_deref())?;
+        if !languages.is_empty() {
+            handout.programs.push((LANGUAGES_FILE.into(), languages.to_string().into()));
+        }
+        handout.warn(session);
         Ok(handout)
+    }
+
+    /// Names what the staff should look at before they hand it out.
+    fn warn(&self, session: &Session) {
+        let (problem, warn) = (&self.problem, |warning| session.tell(Event::Warning(warning)));
+        if !problem.rules.provided.is_empty() && problem.whole().cases.iter().any(|case| case.hidden) {
+            let files = text::listed(problem.rules.provided.iter().map(|file| file.path.display()), 5);
+            warn(format!("the handout has {files}; see that the hidden cases are not written out there"));
+        }
+        if !problem.readable.is_empty() {
+            let paths = text::listed(problem.readable.iter().map(|path| path.display()), 5);
+            warn(format!("the handout lacks {paths}; students need their own copy, and --allow-read"));
+        }
     }
 
     fn add_given_files(&mut self, settings: &mut Settings) {
         let problem = &self.problem;
-        let named_by = |hidden: bool| -> BTreeSet<_> {
-            let cases = problem.whole().cases.iter().filter(|case| case.hidden == hidden);
-            // As in `--input=data/secret.txt`.
-            let words = cases.flat_map(|case| &case.arguments).flat_map(|word| word.split('='));
-            words.map(|word| Path::new(word.trim_start_matches("./"))).filter(|path| *path != Path::new("")).collect()
-        };
-        let (of_hidden, of_visible) = (named_by(true), named_by(false));
-        let is_hidden = |name: &Path| {
-            name.ancestors().any(|own| of_hidden.contains(own)) && !name.ancestors().any(|own| of_visible.contains(own))
-        };
-        let files = problem.files.iter().filter(|(name, _)| !is_hidden(name.as_ref()));
-        self.copies.extend(files.map(|(name, path)| (name.into(), path.clone())));
+        self.copies.extend(problem.files.iter().map(|(name, path)| (name.into(), path.clone())));
         let tops: BTreeSet<_> = self.copies.iter().filter_map(|(name, _)| name.iter().next()).collect();
         settings.files = tops.into_iter().map(PathBuf::from).collect();
         let mut given = BTreeSet::new();
@@ -77,6 +91,13 @@ impl Handout {
             let depth = file.name.iter().count();
             given.extend(file.full_name.ancestors().nth(if depth > 1 { depth } else { 0 }).map(PathBuf::from));
         }
+        // Without `entry`, a driver knows the submission by the name of the problem's folder, which students may change.
+        let code = problem.rules.provided.iter().filter_map(|file| text::read(&file.path).ok());
+        let code = code.chain(problem.rules.lines.iter().map(ShellLines::text)).collect::<Vec<_>>().join("\n");
+        let is_named = |name: &str| code.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+        let rule =
+            problem.rules.entry.as_ref().filter(|rule| problem.rules.other_entries.is_empty() && is_named(&rule.name));
+        settings.entry = settings.entry.take().or(rule.map(|rule| format!("{}.*", rule.name)));
         let is_in_folder = |path: &&PathBuf| path.ancestors().skip(1).any(|above| given.contains(above));
         settings.provide = given.iter().filter(|path| !is_in_folder(path)).cloned().collect();
     }
@@ -135,7 +156,7 @@ impl Handout {
     }
 
     /// Into an empty folder.
-    pub fn write(&self, session: &Session, folder: &Path) -> Result<ProblemReport> {
+    fn write(&self, session: &Session, folder: &Path) -> Result<ProblemReport> {
         let mut report = generate::run(session, &self.problem, Some(&folder.join(CASES)))?;
         let mut wrote = |path: &Path, what: &str| report.findings.push(Finding::new(FindingKind::Written, path, what));
         for (name, path) in &self.copies {
@@ -159,6 +180,50 @@ impl Handout {
         wrote(&path, &text::listed(self.keys.keys(), 20));
         Ok(report)
     }
+}
+
+/// Writes the handouts of the problems into `out`, all of them or none.
+pub fn write(session: &Session, work: &Coursework, handouts: &[Handout], out: &Path) -> Result<Vec<ProblemReport>> {
+    let export = Export::start("--visible", out)?;
+    let write_one = |handout: &Handout| match work.assignment {
+        Some(_) => handout.write(session, &export.draft.join(tree::name_of(&handout.problem.root))),
+        None => handout.write(session, &export.draft),
+    };
+    let mut reports = handouts.iter().map(write_one).collect::<Result<Vec<_>>>()?;
+    let readme = [README, "HOW-TO-TEST.md"].map(|name| export.draft.join(name)).into_iter().find(|path| !path.exists());
+    if let Some(path) = readme {
+        atomic::write(&path, instructions(work))?;
+        reports[0].findings.push(Finding::new(FindingKind::Written, &path, "how to run it"));
+    }
+    let has_failed = |report: &ProblemReport| report.findings.iter().any(|finding| finding.severity == Severity::Error);
+    let is_whole = !session.stopped() && !reports.iter().any(has_failed);
+    for report in &mut reports {
+        report.findings.retain(|finding| is_whole || finding.kind != FindingKind::Written);
+        for finding in &mut report.findings {
+            if let Ok(inner) = Path::new(&finding.path).strip_prefix(&export.draft) {
+                finding.path = out.join(inner).display().to_string();
+            }
+        }
+    }
+    if is_whole {
+        export.finish("--visible")?;
+    } else {
+        session.tell(Event::Warning(format!("{} was not written, as the handout is not whole", out.display())));
+    }
+    Ok(reports)
+}
+
+fn instructions(work: &Coursework) -> String {
+    let (title, yours) = match &work.assignment {
+        Some(assignment) => (&assignment.name, "the folder that you will hand in, or one of its files"),
+        None => (&work.problems[0].name, "your source file, or the folder that holds your files"),
+    };
+    format!(
+        "# {}\n\nTo test your work, install judgekit, and run this command in this folder:\n\n    \
+         judgekit test . YOUR_WORK\n\nYOUR_WORK is {yours}. Keep it outside this folder.\n\
+         Your work may also be graded on cases that are not here.\n",
+        text::printable(title).replace('\n', " ")
+    )
 }
 
 /// What only a package's own format can say.

@@ -50,7 +50,7 @@ pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<Pro
         let rest = problem.cases.iter().filter(|case| !is_trusted(case));
         for cases in <[Vec<_>; 2]>::from(rest.partition(|case| !case.answer.is_symlink())) {
             super::for_each_case(&judge, cases, |_, case| {
-                judge.data.despite_deletion(|| renew(&judge, case, links.as_ref(), false))
+                judge.data.despite_damage(|| renew(&judge, case, links.as_ref(), false))
             });
         }
     }
@@ -61,7 +61,7 @@ pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<Pro
 fn agrees_with<'c>(judge: &Judge, samples: impl Iterator<Item = &'c Case>) -> bool {
     let agrees = AtomicBool::new(true);
     super::for_each_case(judge, samples, |_, case| {
-        judge.data.despite_deletion(|| renew(judge, case, None, true)).map_err(|mut defect| {
+        judge.data.despite_damage(|| renew(judge, case, None, true)).map_err(|mut defect| {
             if defect.kind != FindingKind::InvalidInput {
                 agrees.store(false, Ordering::Relaxed);
                 defect.message +=

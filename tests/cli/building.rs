@@ -228,3 +228,12 @@ fn a_crash_behind_a_shell_is_no_exit_code_in_a_dialogue_either() {
     desk.write("a.sh", "read n; echo $n; kill -SEGV $$");
     desk.run("test p a.sh").exits(1).says("killed by SIGSEGV");
 }
+
+#[test]
+fn what_a_build_leaves_counts_wherever_it_lies() {
+    let desk = Desk::with_sums(1);
+    desk.write("s/README.md", "").write("s/src/a.sh", "echo 11").write("s/src/Makefile", "");
+    desk.run("test cases s --build 'truncate -s 900M ../big' --run 'sh a.sh'")
+        .exits(1)
+        .says("the build left more than");
+}

@@ -5,6 +5,7 @@ pub mod arena;
 mod grants;
 mod ladder;
 mod ordinary;
+mod weaker;
 
 use std::fs;
 use std::net::{TcpListener, UdpSocket};

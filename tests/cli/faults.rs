@@ -209,6 +209,41 @@ fn deleting_the_cache_during_a_run_costs_no_verdict() {
 }
 
 #[test]
+fn damage_to_the_cache_during_a_run_costs_no_verdict_then_or_later() {
+    let problem: [(_, &[u8]); 6] = [
+        ("problem.toml", b"checker = 'k.sh'"),
+        ("k.sh", b"cmp -s $2 $3"),
+        ("1.in", b"park\n"),
+        ("1.out", b"done\n"),
+        ("2.in", b"nothing\n"),
+        ("2.out", b"wrong\n"),
+    ];
+    for name in ["k.sh", "1.out"] {
+        let arena = Arena::new(AUTO);
+        arena.desk.write("p.zip", zip(&problem));
+        let judge = arena.command(&format!("grade p.zip misbehave {PATIENT} --format json")).spawn().unwrap();
+        let [first] = arena.parked();
+        let files = walkdir::WalkDir::new(arena.desk.cache()).into_iter().flatten();
+        assert!(
+            files.filter(|file| file.file_name() == name).map(|file| fs::write(file.path(), "").unwrap()).count() > 0
+        );
+        signal(first, Signal::USR1);
+        let [second] = eventually("it gets another turn", || Some(arena.parked()).filter(|now| *now != [first]));
+        signal(second, Signal::USR1);
+        arena.finish(judge).exits(0).earns("AC WA");
+    }
+}
+
+#[test]
+fn a_build_that_met_a_full_disk_is_no_compile_error() {
+    let arena = Arena::new(AUTO);
+    arena.case(1, "", "done").desk.write("s/kim.sh", "echo done");
+    let build = "--build 'echo cp: No space left on device; false' --run 'sh kim.sh'";
+    let ran = arena.run(&format!("grade cases s {build} --format json")).exits(3).says("was full");
+    assert_eq!(ran.standings(), "kim JE");
+}
+
+#[test]
 fn a_noexec_cache_is_named() {
     if NAMESPACES.is_available() {
         let arena = Arena::new(AUTO);

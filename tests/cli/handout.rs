@@ -2,16 +2,6 @@
 
 use crate::support::{Desk, SUM_SH, have};
 
-/// The names and contents of all that is in the folder.
-fn everything(desk: &Desk, folder: &str) -> String {
-    let files = walkdir::WalkDir::new(desk.path(folder))
-        .into_iter()
-        .map(Result::unwrap)
-        .filter(|own| own.file_type().is_file());
-    let named = |path: &std::path::Path| path.strip_prefix(desk.path("")).unwrap().display().to_string();
-    files.map(|file| format!("{}\n{}\n", named(file.path()), desk.read(&named(file.path())))).collect()
-}
-
 #[test]
 fn it_has_the_settings_that_judge_and_nothing_hidden_even_from_an_earlier_run() {
     let desk = Desk::with_sums(1);
@@ -23,7 +13,7 @@ fn it_has_the_settings_that_judge_and_nothing_hidden_even_from_an_earlier_run() 
     assert!(desk.read("../h/cases/unseen.in").contains("70707"));
     desk.write("problem.toml", format!("hidden = 'unseen'\n{settings}")).run("gen . --out ../h --visible").exits(0);
     std::fs::rename(desk.path("../h"), desk.path("h")).unwrap();
-    let all = everything(&desk, "h");
+    let all = desk.everything("h");
     assert!(["70707", "unseen", "model", "ref.sh", "gen.sh"].iter().all(|secret| !all.contains(secret)), "{all}");
     let ran = desk.json("test h a.sh").exits(0);
     assert_eq!((ran.verdicts(), &ran.submission()["limits"]["time_ms"]), ("AC AC".into(), &3000.0.into()));
@@ -35,7 +25,7 @@ fn the_example_week_gives_students_the_verdicts_of_its_visible_cases() {
         let desk = Desk::new();
         desk.copy_from_repository("problems/week-1").copy_from_repository("submissions/week-1");
         desk.run("gen problems/week-1 --out h --visible").exits(0);
-        let all = everything(&desk, "h");
+        let all = desk.everything("h");
         assert!(all.contains("h/median/driver.c") && !all.contains("blank-lines") && !all.contains("submissions"));
         desk.run("grade h submissions/week-1 --report g.csv").exits(0);
         assert_eq!(desk.cells("g.csv", "change count median"), "20|40|40, 13.33|26.67|30, 0|40|0");
@@ -65,7 +55,7 @@ fn a_kattis_package_hands_out_its_samples() {
     let desk = Desk::new();
     crate::kattis::write_package(&desk, "p", "", &["sample/1", "secret/2"]);
     desk.write("a.sh", SUM_SH).run("gen p --out h --visible").exits(0);
-    assert!(!everything(&desk, "h").contains("secret"));
+    assert!(!desk.everything("h").contains("secret"));
     assert_eq!(desk.json("test h a.sh").verdicts(), "AC");
 }
 
@@ -88,6 +78,42 @@ fn inside_its_problem_it_adds_no_cases_and_a_hidden_cases_data_stays_out() {
         desk.write(&format!("p/data/{case}"), content);
     }
     (0..2).for_each(|_| _ = desk.run("gen p --out p/handout --visible").exits(0));
-    assert!(!everything(&desk, "p/handout").contains("70707"));
+    assert!(!desk.everything("p/handout").contains("70707"));
     assert_eq!(["p", "p/handout"].map(|own| desk.json(&format!("test {own} a.sh")).verdicts()), ["AC AC", "AC"]);
+}
+
+#[test]
+fn it_has_the_languages_and_the_entry_of_its_problem_and_says_how_to_run_it() {
+    let desk = Desk::new();
+    desk.write_all(&[
+        ("sum/hidden/1.in", "1 2"),
+        ("sum/hidden/1.out", "3"),
+        ("kim.sh", "add() { echo $(($1 $SIGN $2)); }"),
+    ]);
+    desk.write("sum/languages.toml", "languages.shell.environment.SIGN = '+'");
+    desk.write("sum/driver.sh", ". ./sum.sh; read a b; add $a $b");
+    desk.write("sum/problem.toml", "provide = 'driver.sh'\nhidden = []").run("test sum kim.sh").exits(0);
+    desk.run("gen sum --out h --visible").exits(0).says("h/README.md");
+    assert!(desk.read("h/README.md").contains("judgekit test . "));
+    assert_eq!(
+        desk.json("test h kim.sh").exits(0).report()["problems"][0]["cases"][0]["hidden"],
+        serde_json::Value::Null
+    );
+}
+
+#[test]
+fn one_that_cannot_be_finished_leaves_the_earlier_one_whole() {
+    let desk = Desk::with_sums(1);
+    let settings = "generator = 'g.sh'\nreference = 'r.sh'\nrecipes.made = ''";
+    desk.write("problem.toml", settings).write("r.sh", SUM_SH).write("g.sh", "echo 1 2");
+    for is_repository in [false, true] {
+        if is_repository {
+            desk.write("../h/.git/HEAD", "main");
+        }
+        desk.write("g.sh", "echo 1 2").run("gen . --out ../h --visible").exits(0);
+        let before = (desk.names("../h"), desk.names("../h/cases"));
+        desk.write("g.sh", "exit 1").run("gen . --out ../h --visible").exits(3).says("was not written");
+        assert_eq!((desk.names("../h"), desk.names("../h/cases")), before);
+        assert_eq!((desk.names(".."), before.0.contains(".git ")), ("cache h work".into(), is_repository));
+    }
 }

@@ -239,9 +239,9 @@ fn csharp_gets_every_verdict_and_is_not_blamed_for_an_old_compiler() {
         }
         Desk::with_sums(1)
             .write("s/ann.cs", main("int a = 1"))
-            .run("grade cases s")
+            .json("grade cases s")
             .exits(0)
-            .says("does not know recent C#");
+            .says("(compiler: Mono C# compiler");
     }
 }
 
@@ -366,8 +366,8 @@ fn a_program_is_compiled_again_only_when_its_source_flags_or_compiler_change() {
     let build = |flag: &str, line: &str| {
         let tool = format!("[tools.xc]\nfind = [{:?}]\nversion = ['--version']\n", desk.path("tools/xc"));
         let language = format!("extensions = ['x']\ncompile = ['xc', '{flag}']\nrun = ['sh', '{{dir}}/program']");
-        desk.write("cases/languages.toml", format!("{tool}[languages.x]\n{language}"));
-        let ran = desk.json(&format!("test cases {line}"));
+        desk.write("own.toml", format!("{tool}[languages.x]\n{language}"));
+        let ran = desk.json(&format!("test cases {line} --languages own.toml"));
         assert_eq!(ran.verdicts(), "WA", "{}", ran.stdout);
         ran.submission()["message"].to_string()
     };

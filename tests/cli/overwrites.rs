@@ -77,6 +77,7 @@ fn an_interrupted_run_keeps_the_earlier_gradebook_and_feedback() {
         rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::INT).unwrap();
         assert!(lines.any(|line| line.contains(copy)));
         Ran::from(child.wait_with_output().unwrap()).exits(130);
+        desk.write("g.csv", desk.read("g.csv") + "\n");
     }
     assert_eq!((desk.read("g.previous.csv"), desk.read("out/kim.txt")), (book, feedback));
     assert!(desk.read("g.csv").contains("kim,SKIP"));
@@ -173,4 +174,102 @@ fn gen_changes_an_input_and_its_answer_together_or_not_at_all() {
     assert_eq!(pair("p/c"), "4 40");
     recipe(5).write("p/c/g.out", "by hand").run("gen p").exits(1).says("would be stale");
     assert_eq!(pair("p/c"), "4 by hand");
+}
+
+#[test]
+fn a_rerun_replaces_its_own_output_and_keeps_anything_else_beside_it() {
+    let desk = class();
+    desk.write("r.csv", "Name,HW\nkim,\nlee,\n").write("o/g.csv", "Name,Midterm\nkim,88\n").write("o/up.csv", "mine");
+    let line = "grade cases s --roster r.csv --report o/g.csv --upload o/up.csv --column HW";
+    desk.run(line).exits(0).says("kept as o/g.previous.csv").says("kept as o/up.previous.csv");
+    let names = desk.names("o");
+    assert_eq!(names, "g.csv g.previous.csv up.csv up.previous.csv");
+    assert_eq!([desk.read("o/g.previous.csv"), desk.read("o/up.previous.csv")], ["Name,Midterm\nkim,88\n", "mine"]);
+
+    // A copy has no attributes, as on a file system without them.
+    std::fs::rename(desk.write("copy", desk.read("o/g.csv")).path("copy"), desk.path("o/g.csv")).unwrap();
+    desk.write("s/kim.sh", "echo 0").run(line).exits(0);
+    assert_eq!((desk.names("o"), desk.cells("o/g.csv", "score")), (names, "0, 100".into()));
+
+    let edited = desk.read("o/g.csv").replace("\r\n", ",style\r\n");
+    desk.write("o/g.csv", &edited).run(line).exits(0).says("kept as o/g.previous-2.csv");
+    assert_eq!(desk.read("o/g.previous-2.csv"), edited);
+}
+
+#[test]
+fn a_comment_in_feedback_stays_until_there_is_news_and_is_then_kept_beside_it() {
+    let desk = class();
+    desk.run("grade cases s --feedback out").exits(0);
+    let commented = format!("Well done!\n{}", desk.read("out/kim.txt"));
+    desk.write("out/kim.txt", &commented).run("grade cases s --feedback out").exits(0);
+    assert_eq!((desk.names("out"), desk.read("out/kim.txt")), ("kim.txt lee.txt".into(), commented.clone()));
+    desk.write("s/kim.sh", "echo 0").run("grade cases s --feedback out").exits(0).says("kept as out/kim.previous.txt");
+    assert!(desk.read("out/kim.txt").contains("Verdict: WA") && desk.read("out/kim.previous.txt") == commented);
+}
+
+#[test]
+fn a_student_keeps_one_feedback_file_whatever_they_hand_in() {
+    let desk = Desk::with_sums(1);
+    desk.write("r.csv", "Name\nAnn Alder\nBo Birch\nCy Cedar\n")
+        .write("s/ann_alder.sh", SUM_SH)
+        .write("s/cy_cedar.sh", "echo");
+    let line = "grade cases s --roster r.csv --feedback out";
+    desk.run(line).exits(0);
+    std::fs::rename(desk.path("s/ann_alder.sh"), desk.path("s/bo_birch.sh")).unwrap();
+    desk.run(line).exits(0);
+    assert_eq!(desk.names("out"), "Bo Birch.txt ann_alder.txt cy_cedar.txt");
+    assert!(
+        desk.read("out/Bo Birch.txt").contains("Verdict: AC")
+            && desk.read("out/ann_alder.txt").contains("Verdict: SKIP")
+    );
+}
+
+#[test]
+fn sources_are_whole_or_absent_after_a_kill() {
+    let desk = class();
+    (0..1500).for_each(|number| _ = desk.write(&format!("s/lee/data/{number}.txt"), "x"));
+    let mut judge =
+        desk.command("grade cases s --sources out").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while !desk.path(".judgekit-new-out/lee").exists() && judge.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    judge.kill().and_then(|()| judge.wait()).unwrap();
+    let count = || std::fs::read_dir(desk.path("out/lee/data")).unwrap().count();
+    assert!(!desk.path("out").exists() || count() == 1500);
+    desk.run("grade cases s --sources out").exits(0);
+    assert_eq!((desk.names(""), count()), ("cases out s".into(), 1500));
+}
+
+#[test]
+fn feedback_follows_the_rosters_id_and_an_older_text_does_not_stay() {
+    let desk = Desk::with_sums(1);
+    for id in ["ak1", "ak2"] {
+        desk.write(&format!("{id}.csv"), format!("Name,ID\nAlex Kim,{id}\n")).write(&format!("{id}/{id}.sh"), "echo 0");
+        desk.run(&format!("grade cases {id} --roster {id}.csv --feedback out")).exits(0);
+    }
+    assert_eq!(desk.names("out"), "ak1.txt ak2.txt");
+    let (line, failed) = ("grade cases ak1 --roster ak1.csv --feedback out", desk.read("out/ak1.txt"));
+    desk.write("ak1/ak1.py", "print(0)").run(line);
+    std::fs::remove_file(desk.path("ak1/ak1.py")).unwrap();
+    desk.write("ak1/ak1.sh", "echo 11").run(line).exits(0);
+    assert_eq!(desk.names("out"), "ak1.txt ak2.txt");
+    // An editor that was open all along saves the first text, with a comment.
+    desk.write("out/ak1.txt", failed + "See me.").run(line).exits(0);
+    assert!(desk.read("out/ak1.txt").contains("Verdict: AC") && desk.read("out/ak1.previous.txt").contains("See me."));
+}
+
+#[test]
+fn shards_may_export_sources_to_one_folder_at_once() {
+    let desk = class();
+    let start = |shard| {
+        desk.command(&format!("grade cases s --shard {shard}/4 --sources all"))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
+    for child in [1, 2, 3, 4].map(start) {
+        Ran::from(child.wait_with_output().unwrap()).exits(0);
+    }
+    assert!(desk.path("all/kim").exists() && desk.path("all/lee").exists());
 }

@@ -90,6 +90,22 @@ impl Desk {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
+    /// The names and contents of all that is in a folder.
+    pub fn everything(&self, folder: &str) -> String {
+        let entries = walkdir::WalkDir::new(self.path(folder)).sort_by_file_name().into_iter().flatten();
+        let describe = |path: &Path| {
+            let content = String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
+            format!("{}\n{content}\n", path.strip_prefix(self.path("")).unwrap().display())
+        };
+        entries.map(|entry| describe(entry.path())).collect()
+    }
+
+    /// The names in a folder, hidden ones too, such as `a.txt b.txt`.
+    pub fn names(&self, folder: &str) -> String {
+        let entries = walkdir::WalkDir::new(self.path(folder)).min_depth(1).max_depth(1).sort_by_file_name();
+        entries.into_iter().map(|entry| entry.unwrap().file_name().display().to_string()).collect::<Vec<_>>().join(" ")
+    }
+
     /// These space-separated columns of a CSV file, such as `11|95, 12|100` for `id score`.
     pub fn cells(&self, name: &str, columns: &str) -> String {
         let mut reader = csv::Reader::from_path(self.path(name)).unwrap();

@@ -2,6 +2,8 @@
 
 use std::fs::{File, Metadata};
 use std::io;
+use std::marker::PhantomData;
+use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -9,6 +11,7 @@ use rustix::process::Pid;
 
 use super::{CpuTimes, Sample};
 use crate::exec::wire::Setup;
+use crate::exec::{Ending, Launch, Shortage};
 use crate::model::Tier;
 
 pub const MAXRSS_UNIT: u64 = 1;
@@ -45,10 +48,32 @@ impl Containment {
         Ok(())
     }
 
+    pub fn supervisor<'a>(&'a self, _: &'a Setup, _: Pid) -> Option<Supervisor<'a>> {
+        None
+    }
+
     pub fn end_run(&mut self) {}
 
-    pub fn confine_child(&mut self) -> io::Result<()> {
+    pub fn confine_child(&mut self, _: &Launch) -> io::Result<()> {
         Ok(())
+    }
+}
+
+/// No run has one here.
+pub struct Supervisor<'a> {
+    pub was_needed: bool,
+    setup: PhantomData<&'a Setup>,
+}
+
+impl Supervisor<'_> {
+    pub fn listener(&self) -> Option<BorrowedFd<'_>> {
+        None
+    }
+
+    pub fn answer(&mut self) {}
+
+    pub fn shortage(&self, _: &Ending, _: &str) -> Option<Shortage> {
+        None
     }
 }
 

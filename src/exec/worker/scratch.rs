@@ -137,6 +137,11 @@ impl Scratch {
         file.metadata().ok()?.is_file().then_some(file)
     }
 
+    /// A folder that the run writes in, if its disk is full.
+    pub fn on_full_disk(&self) -> Option<&PathBuf> {
+        self.uncapped.iter().find(|folder| tree::disk_is_full(folder))
+    }
+
     /// `unlinked` gives the files that the run holds open but that no folder lists.
     pub fn is_full(&self, unlinked: impl FnOnce() -> Vec<Metadata>) -> bool {
         let exhausted = |space: rustix::fs::StatVfs| space.f_bavail == 0 || space.f_favail == 0;

@@ -83,7 +83,7 @@ impl Spawner {
             for &(resource, limit) in limits {
                 setrlimit(resource, limit)?;
             }
-            containment.confine_child()
+            containment.confine_child(launch)
         };
         let mut child = || {
             let errno = |error: io::Error| error.raw_os_error().unwrap_or(libc::EINVAL);

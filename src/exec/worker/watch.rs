@@ -11,7 +11,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::Pid;
 use rustix::time::{ClockId, clock_gettime};
 
-use super::platform::Sampler;
+use super::platform::{Sampler, Supervisor};
 use super::reap::{Reaped, Wait};
 use super::{Worker, spawn};
 use crate::exec::wire::RunRequest;
@@ -42,7 +42,9 @@ pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: 
     }
     let stdout = output.as_ref();
     let (caps, kept_stderr) = (request.caps, request.launch.kept_stderr);
-    let mut watch = Watch { worker, caps, kept_stderr, pid, stdout, stderr, started, seen: Seen::default() };
+    let (supervisor, seen) =
+        (worker.containment.supervisor(worker.setup, pid).filter(|_| !request.launch.is_unsupervised), Seen::default());
+    let mut watch = Watch { worker, supervisor, caps, kept_stderr, pid, stdout, stderr, started, seen };
     let ending = watch.until_end();
     let wall = started.elapsed();
     let ended_at = clock_gettime(ClockId::Monotonic).try_into()?;
@@ -59,7 +61,9 @@ pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: 
         }
         (None, ending) => ending,
     };
-    let stderr = watch.seen.stderr;
+    let Seen { stderr, full_disk, .. } = watch.seen;
+    let needed_supervisor = watch.supervisor.as_ref().is_some_and(|supervisor| supervisor.was_needed);
+    let shortage = watch.supervisor.and_then(|supervisor| supervisor.shortage(&ending, &stderr.text()));
     Ok(Execution {
         ending,
         cpu,
@@ -69,13 +73,16 @@ pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: 
         ended_at,
         scratch_folder: worker.scratch.folder.display().to_string(),
         collected: Vec::new(),
-        shortage: None,
+        shortage,
+        full_disk,
+        needed_supervisor,
         on_busy_machine: false,
     })
 }
 
 struct Watch<'a> {
     worker: &'a Worker<'a>,
+    supervisor: Option<Supervisor<'a>>,
     caps: Caps,
     kept_stderr: usize,
     pid: Pid,
@@ -94,23 +101,34 @@ struct Seen {
     asleep: Duration,
     peak_memory: u64,
     ticks: u32,
+    full_disk: Option<String>,
 }
 
 impl Watch<'_> {
     fn until_end(&mut self) -> Result<Ending> {
         let mut sampler = Sampler::new(self.pid);
-        let mut sampled = self.started;
+        let (mut sampled, mut has_listener_hung_up) = (self.started, false);
         loop {
+            let listener = self.supervisor.as_ref().and_then(Supervisor::listener);
             let mut sources = [
                 PollFd::new(&self.worker.child_ended, PollFlags::IN),
                 PollFd::new(&self.stderr, PollFlags::IN),
                 PollFd::new(self.worker.judge, PollFlags::IN),
+                PollFd::from_borrowed_fd(listener.unwrap_or(self.stderr.as_fd()), PollFlags::IN),
             ];
-            match poll(&mut sources, Some(&Timespec::try_from(TICK.saturating_sub(sampled.elapsed()))?)) {
+            // The listener hangs up while the last process exits, which would make this loop spin until that is done.
+            let count = sources.len() - usize::from(listener.is_none() || has_listener_hung_up);
+            match poll(&mut sources[..count], Some(&Timespec::try_from(TICK.saturating_sub(sampled.elapsed()))?)) {
                 Err(rustix::io::Errno::INTR) => continue,
                 result => result?,
             };
-            let [child_ended, has_stderr, judge_hung_up] = sources.map(|source| !source.revents().is_empty());
+            let [of_child, of_stderr, of_judge, of_listener] = sources.map(|source| source.revents());
+            let [child_ended, has_stderr, judge_hung_up] =
+                [of_child, of_stderr, of_judge].map(|events| !events.is_empty());
+            has_listener_hung_up |= of_listener.contains(PollFlags::HUP);
+            if let Some(supervisor) = self.supervisor.as_mut().filter(|_| of_listener.contains(PollFlags::IN)) {
+                supervisor.answer();
+            }
             if child_ended && let Some(ending) = self.reap()? {
                 return Ok(ending);
             }
@@ -164,6 +182,10 @@ impl Watch<'_> {
 
         let (cpu, active) = (seen.cpu, seen.cpu + seen.asleep);
         let check_scratch = seen.ticks.is_multiple_of(TICKS_PER_SCRATCH_CHECK);
+        // Another run may fill the disk for a moment, and leave no trace by the time that this one ends.
+        if check_scratch && seen.full_disk.is_none() {
+            seen.full_disk = self.worker.scratch.on_full_disk().map(|folder| folder.display().to_string());
+        }
         let elapsed = self.started.elapsed();
         (sample.tasks > MAX_TASKS)
             .then_some(Ending::TaskLimit)

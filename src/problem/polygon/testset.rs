@@ -40,6 +40,9 @@ pub fn in_group(tests: &[Test], group: Option<&str>) -> Vec<usize> {
 pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Draft) -> Result<Vec<Case>> {
     let (inputs, answers) = (testset.child("input-path-pattern")?, testset.child("answer-path-pattern")?);
     let is_told_group = checkers_of(&mut problem.checker.clone()).iter().any(asks_for_group);
+    let groups =
+        testset.all("groups/group").into_iter().filter(|group| group.attribute("feedback-policy") == Some("none"));
+    let without_feedback: Vec<_> = groups.filter_map(|group| group.attribute("name")).map(Some).collect();
     let case = |(test, number): (&Test, usize)| {
         let (input, answer) = (numbered(inputs, number)?, numbered(answers, number)?);
         let recipe = match test.element.attribute("method").unwrap_or("manual") {
@@ -60,11 +63,12 @@ pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Dr
             }
             Arc::new(checker)
         });
-        let has_answer = answer.is_file();
+        let (has_answer, sample) = (answer.is_file(), test.element.flag("sample")?);
         Ok(Case {
             recipe,
             checker,
-            sample: test.element.flag("sample")?,
+            sample,
+            hidden: !sample || without_feedback.contains(&test.group),
             validators: test.group.map(|_| problem.validators.iter().map(in_group).collect()),
             ..Case::new(&name(inputs, number), input, answer, has_answer)
         })

@@ -2,7 +2,9 @@
 
 use std::os::unix::process::CommandExt;
 
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+};
 
 use super::arena::{AUTO, Arena, LANDLOCK, Mode, NAMESPACES, OFF, tiers};
 use crate::support::Ran;
@@ -68,11 +70,13 @@ fn auto_takes_the_strongest_tier_that_this_machine_has() {
 
 /// Kills whoever makes one of these calls, as a service manager's filter does.
 fn with_fatal_calls(calls: &[libc::c_long]) -> Ran {
-    let arena = Arena::new(AUTO);
     let calls = calls.iter().map(|&call| (call, Vec::new())).collect();
     let architecture = std::env::consts::ARCH.try_into().unwrap();
-    let filter = SeccompFilter::new(calls, SeccompAction::Allow, SeccompAction::KillProcess, architecture).unwrap();
-    let program = BpfProgram::try_from(filter).unwrap();
+    under_filter(SeccompFilter::new(calls, SeccompAction::Allow, SeccompAction::KillProcess, architecture).unwrap())
+}
+
+fn under_filter(filter: SeccompFilter) -> Ran {
+    let (arena, program) = (Arena::new(AUTO), BpfProgram::try_from(filter).unwrap());
     let mut command = arena.cases(&["nothing"], "done").command(TEST);
     // SAFETY: installing a filter takes two system calls, and allocates nothing.
     unsafe {
@@ -116,4 +120,28 @@ fn a_run_without_containment_says_so_in_its_summary_and_in_every_report() {
             assert_eq!(ran.stdout.contains("not contained"), mode == OFF, "{}", ran.stdout);
         }
     }
+}
+
+#[test]
+fn a_class_runs_without_containment_only_on_request() {
+    if !NAMESPACES.is_available() {
+        return;
+    }
+    let (bare, line) = (Mode { landlock_abi: Some("0"), ..AUTO }, "grade cases misbehave --format json");
+    assert_eq!(on_weaker_machine(NO_NAMESPACES, bare, line).exits(3).says("--sandbox off").stdout, "");
+    on_weaker_machine(NO_NAMESPACES, bare, &format!("{line} --list")).exits(0);
+    on_weaker_machine(NO_NAMESPACES, OFF, line).exits(0).earns("AC AC AC");
+}
+
+#[test]
+fn a_kernel_without_a_call_that_every_tier_needs_is_named() {
+    let refuse = |call: libc::c_long, rules, errno: i32| {
+        let (refusal, architecture) = (SeccompAction::Errno(errno as u32), std::env::consts::ARCH.try_into().unwrap());
+        under_filter(SeccompFilter::new([(call, rules)].into(), SeccompAction::Allow, refusal, architecture).unwrap())
+    };
+    refuse(libc::SYS_memfd_create, Vec::new(), libc::ENOSYS).exits(3).says("memfd_create").says("WSL1");
+    let option =
+        SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::PR_SET_CHILD_SUBREAPER as u64);
+    let rule = SeccompRule::new(vec![option.unwrap()]).unwrap();
+    refuse(libc::SYS_prctl, vec![rule], libc::EINVAL).exits(3).says("PR_SET_CHILD_SUBREAPER").says("gVisor");
 }

@@ -4,6 +4,8 @@ mod mounts;
 mod processes;
 mod resident_code;
 mod ruleset;
+mod run_filter;
+mod supervisor;
 mod syscalls;
 
 use std::ffi::{c_int, c_void};
@@ -18,9 +20,10 @@ use rustix::thread::{self, CapabilitySet, CapabilitySets, UnshareFlags};
 pub use self::processes::{Sampler, cpu_times, kill_descendants};
 use self::resident_code::ResidentCode;
 use self::ruleset::Ruleset;
-use self::syscalls::RunFilter;
-use crate::exec::MAX_TASKS;
+use self::run_filter::RunFilter;
+pub use self::supervisor::Supervisor;
 use crate::exec::wire::Setup;
+use crate::exec::{Launch, MAX_TASKS};
 use crate::model::Tier;
 
 pub const MAXRSS_UNIT: u64 = 1024;
@@ -33,7 +36,7 @@ const ID_IN_NAMESPACE: u32 = 65534;
 /// In the namespace tier, the keeper's next child is process 1 of a new world.
 pub fn prepare_keeper(tier: Tier) -> Result<()> {
     if tier != Tier::Namespaces {
-        return Ok(process::set_child_subreaper(Some(process::getpid()))?);
+        return adopt_orphans();
     }
     let (user, group) = (process::geteuid().as_raw(), process::getegid().as_raw());
     let flags = UnshareFlags::NEWUSER | UnshareFlags::NEWPID | UnshareFlags::NEWNET | UnshareFlags::NEWIPC;
@@ -43,6 +46,25 @@ pub fn prepare_keeper(tier: Tier) -> Result<()> {
         .and_then(|()| fs::write("/proc/self/uid_map", format!("{ID_IN_NAMESPACE} {user} 1")))
         .and_then(|()| fs::write("/proc/self/gid_map", format!("{ID_IN_NAMESPACE} {group} 1")))
         .context("cannot map the user into its namespace")
+}
+
+fn adopt_orphans() -> Result<()> {
+    process::set_child_subreaper(Some(process::getpid())).context(
+        "this kernel refuses PR_SET_CHILD_SUBREAPER, as gVisor and WSL1 may, so a program's children could not be \
+         stopped; use WSL2, a virtual machine or an ordinary container",
+    )
+}
+
+/// A program that reads uninitialised memory often finds an address there, and should find the same one in every run.
+/// Docker's default profile refuses this, and addresses then stay random.
+fn fix_addresses() {
+    const ONLY_ASK: libc::c_ulong = 0xffff_ffff;
+    // SAFETY: the call takes only an integer, and the flag takes effect in a later `execve`.
+    unsafe {
+        if let current @ 0.. = libc::personality(ONLY_ASK) {
+            libc::personality((current | libc::ADDR_NO_RANDOMIZE) as libc::c_ulong);
+        }
+    }
 }
 
 /// Whether a failure to set up containment is the kernel's or a container's "no", rather than a fault.
@@ -81,7 +103,8 @@ impl Containment {
     pub fn enter(setup: &Setup) -> Result<Self> {
         let tier = setup.tier;
         let landlock = ruleset::kernel_version().min(setup.landlock_ceiling);
-        process::set_child_subreaper(Some(process::getpid()))?;
+        adopt_orphans()?;
+        fix_addresses();
         let resident_code = ResidentCode::open();
         let mut containment =
             Self { tier, landlock, ruleset: None, run_ruleset: None, run_filter: None, resident_code };
@@ -101,6 +124,8 @@ impl Containment {
                 }
                 containment.ruleset = Some(Ruleset::new(setup, landlock)?);
                 containment.run_filter = Some(RunFilter::new(landlock)?);
+                // Otherwise `execve` takes root's child for one that gains privileges, and randomises it after all.
+                let _ = thread::set_capabilities_secure_bits(thread::CapabilitiesSecureBits::NO_ROOT);
             }
         }
         if tier != Tier::Limits {
@@ -124,12 +149,17 @@ impl Containment {
         Ok(())
     }
 
+    /// For the run whose first process has just started, in the tier that needs one.
+    pub fn supervisor<'a>(&'a self, setup: &'a Setup, first: Pid) -> Option<Supervisor<'a>> {
+        self.run_filter.as_ref().map(|filter| Supervisor::new(filter, setup, first))
+    }
+
     pub fn end_run(&mut self) {
         self.run_ruleset = None;
     }
 
     /// Runs in the vforked child, so it must not allocate.
-    pub fn confine_child(&mut self) -> io::Result<()> {
+    pub fn confine_child(&mut self, launch: &Launch) -> io::Result<()> {
         process::set_parent_process_death_signal(Some(Signal::KILL))?;
         if self.tier == Tier::Landlock {
             // With `no_new_privs` set, root does not get these back from `execve`.
@@ -139,7 +169,7 @@ impl Containment {
         if let Some(ruleset) = self.run_ruleset.as_ref().or(self.ruleset.as_ref()) {
             ruleset.enforce()?;
         }
-        self.run_filter.as_mut().map_or(Ok(()), RunFilter::install)
+        self.run_filter.as_mut().map_or(Ok(()), |filter| filter.install(!launch.is_unsupervised))
     }
 }
 

@@ -19,12 +19,15 @@ pub const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/ran
 /// The new root is assembled over a folder that always exists and from which nothing is granted.
 const STAGE: &str = "/sys";
 
+/// Programs find the scratch space here too.
+const SHARED_MEMORY: &str = "/dev/shm";
+
 const LINKS: [(&str, &str); 5] = [
     ("/dev/fd", "/proc/self/fd"),
     ("/dev/stdin", "/proc/self/fd/0"),
     ("/dev/stdout", "/proc/self/fd/1"),
     ("/dev/stderr", "/proc/self/fd/2"),
-    ("/dev/shm", MOUNT_POINT),
+    (SHARED_MEMORY, MOUNT_POINT),
 ];
 
 pub fn enter_new_root(view: &View) -> Result<()> {
@@ -37,7 +40,7 @@ pub fn enter_new_root(view: &View) -> Result<()> {
     mount_memory(&scratch, &format!("mode=700,size={},nr_inodes={entries}", view.scratch_bytes))?;
     fs::create_dir(staged(MOUNTED_FOLDER))?;
 
-    let mut root = NewRoot { frames: Vec::new() };
+    let mut root = NewRoot::default();
     for path in &view.readable {
         root.bind(Path::new(path), true)?;
     }
@@ -50,6 +53,12 @@ pub fn enter_new_root(view: &View) -> Result<()> {
     for (link, target) in &view.links {
         symlink(target, root.make_room(Path::new(link))?)?;
     }
+    root.frames.iter().try_for_each(|frame| make_read_only(frame, 0))?;
+    // A link would do, but a program's real path would then differ from the one that the judge knows it by.
+    if root.uses_shared_memory {
+        fs::create_dir_all(staged(SHARED_MEMORY))?;
+        mount::mount_bind_recursive(&scratch, staged(SHARED_MEMORY)).context("cannot mount /dev/shm")?;
+    }
     // A granted path may already have taken one of these places.
     for (link, target) in LINKS.into_iter().filter(|(link, _)| !staged(link).exists()) {
         symlink(target, staged(link))?;
@@ -58,9 +67,7 @@ pub fn enter_new_root(view: &View) -> Result<()> {
     fs::create_dir(staged("/proc"))?;
     let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC | MountFlags::RDONLY;
     mount::mount("proc", staged("/proc"), "proc", flags, None).context("cannot mount /proc")?;
-    for frame in root.frames.iter().map(PathBuf::as_path).chain([Path::new(STAGE)]) {
-        make_read_only(frame, 0)?;
-    }
+    make_read_only(Path::new(STAGE), 0)?;
     rustix::process::chdir(STAGE)?;
     rustix::process::pivot_root(".", ".").context("cannot change the root")?;
     mount::unmount(".", UnmountFlags::DETACH)?;
@@ -71,14 +78,20 @@ fn staged(path: impl AsRef<Path>) -> PathBuf {
     Path::new(STAGE).join(path.as_ref().strip_prefix("/").unwrap_or(path.as_ref()))
 }
 
+#[derive(Default)]
 struct NewRoot {
     /// Small file systems inside the scratch space, which keep the way to a path granted under `/tmp` read-only.
     frames: Vec<PathBuf>,
+    /// Some path lies under `/dev/shm`. It is placed in the scratch space, so that that folder stays writable.
+    uses_shared_memory: bool,
 }
 
 impl NewRoot {
     /// Creates the parents of `path` in the new root, and returns its place there.
     fn make_room(&mut self, path: &Path) -> Result<PathBuf> {
+        let in_memory = path.strip_prefix(SHARED_MEMORY).ok().filter(|inner| inner.iter().next().is_some());
+        self.uses_shared_memory |= in_memory.is_some();
+        let path = &in_memory.map_or(path.to_owned(), |inner| Path::new(MOUNT_POINT).join(inner));
         let parent = path.parent().unwrap_or(path);
         if let Some(first) = parent.strip_prefix(MOUNT_POINT).ok().and_then(|inner| inner.iter().next()) {
             let frame = staged(MOUNT_POINT).join(first);

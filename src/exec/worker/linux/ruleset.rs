@@ -15,6 +15,8 @@ use crate::exec::wire::Setup;
 use crate::exec::worker::scratch::{MOUNT_POINT, MOUNTED_FOLDER};
 use crate::model::Tier;
 
+/// The first version that lets a file move between folders.
+pub const WITH_MOVES: u32 = 2;
 /// The first version that controls truncation.
 pub const WITH_TRUNCATE: u32 = 3;
 /// The first version that keeps signals inside the sandbox.

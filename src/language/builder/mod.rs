@@ -1,28 +1,29 @@
 //! Builds a bundle into a program, and keeps it in the cache under the fingerprint of all that it was made from.
 
-use std::collections::BTreeSet;
+mod compiling;
+
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use log::info;
 
 use super::accelerators::Accelerators;
 use super::access::{Access, AccessRules};
-use super::build_folder::{FAILURE_FILE, STANDARD_FILE, UNWRITABLE, WARNINGS_FILE, finish, write_files};
+use super::build_folder::{CACHE_DISTURBED, FAILURE_FILE, STANDARD_FILE, write_files};
 use super::bundle::Bundle;
-use super::compiler::Compiler;
 use super::definition::{FLAGS, Language};
 use super::file::{BundleFile, is_build_file};
 use super::follow::Surroundings;
 use super::footprint::{Footprint, Installed};
-use super::headers::{Headers, include_path_advice, missing_header};
+use super::headers::Headers;
 use super::own_files::Kind;
 use super::program::{Program, fill};
 use super::runtime::{NotBuilt, Runtime};
 use super::table::Languages;
+use super::too_new;
 use super::toolchain::Toolchains;
 use super::{blame, command, entry};
 use crate::exec::Launch;
@@ -68,9 +69,9 @@ impl<'a> Builder<'a> {
     }
 
     /// Forgets what may have gone with the cache, or failed for want of it.
-    pub fn forget_deleted(&self) {
+    pub fn forget_lost(&self) {
         self.probes.forget(Option::is_some);
-        self.accelerators.forget_deleted();
+        self.accelerators.forget_lost();
     }
 
     /// Of what programs may read besides their own files and the system's. It is the same on every machine.
@@ -80,7 +81,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn bundle(&self, source: &Source) -> Result<Bundle, NotBuilt> {
-        let is_secret = &|path: &Path| self.access.is_secret(path);
+        let solutions = self.access.solutions_hidden_from(&source.path);
+        let is_solution = |path: &Path| solutions.iter().any(|solution| tree::real_path(path).starts_with(solution));
+        let is_secret = &|path: &Path| self.access.is_secret(path) || is_solution(path);
         let is_installed = &|language: &Language, module: &str| {
             self.toolchains.of(language, "").is_ok_and(|tools| tools.iter().any(|tool| tool.has_module(module)))
         };
@@ -159,7 +162,8 @@ impl<'a> Builder<'a> {
         let (words, language) = match &bundle.kind {
             Kind::Code(language) => {
                 let number = fs::read_to_string(cached.folder.join(STANDARD_FILE)).map_or(Ok(0), |text| text.parse());
-                let built_as = language.in_each_standard().get(number.unwrap_or(0)).cloned();
+                let number = number.map_err(|_| NotBuilt::Fault(CACHE_DISTURBED.into()))?;
+                let built_as = language.in_each_standard().get(number).cloned();
                 (blueprint.words(bundle, &language.run, language, &home), built_as)
             }
             Kind::Script(language) => {
@@ -173,7 +177,11 @@ impl<'a> Builder<'a> {
             bundle.followed.search_path.iter().map(|folder| tree::normalised(&home.join(folder))).collect();
         let environment = self.access.environment(footprint, language.as_deref(), None, &search_path);
         let launch = Launch { words, environment, ..Launch::default() };
-        Ok(Program::new(fingerprint, launch, view.read(&cached.folder), language).built_in(cached, bundle))
+        Ok(Program::new(fingerprint, launch, view.read(&cached.folder), language).built_in(
+            cached,
+            bundle,
+            &self.languages,
+        ))
     }
 
     /// The fingerprint, and a folder with the program or the compiler's words.
@@ -192,89 +200,11 @@ impl<'a> Builder<'a> {
         self.compile(blueprint, language)
     }
 
-    /// Tries each standard in turn.
-    fn compile(&self, blueprint: &Blueprint, language: &Arc<Language>) -> Result<(Digest, Cached), NotBuilt> {
-        let Blueprint { bundle, footprint, inputs, is_probe, .. } = blueprint;
-        let (runtime, cache) = (self.runtime, self.runtime.cache);
-        let (mut complaints, mut headers) = (Vec::new(), BTreeSet::new());
-        if let Some(fault) = self.driver_fault(bundle, language).filter(|_| !is_probe) {
-            return Err(NotBuilt::Fault(fault));
-        }
-        let (standards, narrow) = (language.in_each_standard(), bundle.without_spare_sources(&self.languages));
-        let attempts = [bundle]
-            .into_iter()
-            .chain(&narrow)
-            .flat_map(|own| standards.iter().cloned().enumerate().map(move |standard| (own, standard)));
-        for (bundle, (number, language)) in attempts {
-            let build = cache.draft()?;
-            write_files(bundle, &build.folder)?;
-            let compiler =
-                Compiler { runtime, access: &self.access, language: &language, footprint: footprint.clone() };
-            let home = bundle.home_in(&build.folder);
-            let words = blueprint.words(bundle, &language.compile, &language, &home);
-            let (execution, read) = compiler.compile(words, bundle, &build.folder, &self.accelerators)?;
-            headers.extend(read);
-            if execution.succeeded() {
-                finish(&build.folder, number).context(UNWRITABLE)?;
-                if let Some(flaw) = bundle.lines.as_ref().and_then(|lines| blame::flaw_of_build(lines, &build.folder)) {
-                    complaints.push((language, flaw));
-                    continue;
-                }
-                if language.is_debug {
-                    let warnings = blame::shortened(&execution.stderr.text(), bundle, &build.folder);
-                    fs::write(build.folder.join(WARNINGS_FILE), warnings).context(UNWRITABLE)?;
-                }
-                let fingerprint = self.headers.record(*inputs, &headers, cache)?;
-                return Ok((fingerprint, cache.keep("programs", fingerprint, build)?));
-            }
-            if !bundle.files.iter().all(|file| home.join(&file.name).exists()) && cache.was_deleted() {
-                return Err(NotBuilt::Fault("the cache was deleted while the program was compiled; run again".into()));
-            }
-            match blame::complaint(runtime, &execution, &language) {
-                Err(NotBuilt::Rejected(why)) if !is_probe => {
-                    return Err(self.toolchain_fault(&language).map_or(NotBuilt::Rejected(why), NotBuilt::Fault));
-                }
-                words => complaints.push((language, blame::shortened(&words?, bundle, &build.folder))),
-            }
-        }
-        // Only the errors of the whole submission are shown, since any of its files may be needed.
-        complaints.truncate(standards.len());
-        let words = if *is_probe {
-            complaints.remove(0).1
-        } else {
-            blame::fairest(complaints, |own| self.toolchain_fault(own))?
-        };
-        blame::rule_out_staff(bundle, &words)?;
-        // The machine may be mended, or the header installed, with nothing in the fingerprint to show it.
-        if *is_probe || missing_header(&words).is_some() {
-            return Err(self.rejection(blueprint, words));
-        }
-        let fingerprint = self.headers.record(*inputs, &headers, cache)?;
-        let store = |folder: &Path| fs::write(folder.join(FAILURE_FILE), words).context(UNWRITABLE);
-        Ok((fingerprint, cache.find_or_make("programs", fingerprint, store)?))
-    }
-
-    fn rejection(&self, blueprint: &Blueprint, words: String) -> NotBuilt {
-        if let Some(hint) = blame::newer_syntax(&blueprint.bundle, &words) {
-            return NotBuilt::NoToolchain(format!("{hint}\n{words}"));
-        }
-        // A compiler starts each complaint with a file's name and a place, and that file was not denied to it.
-        let own = blueprint
-            .bundle
-            .files
-            .iter()
-            .flat_map(|file| [':', '('].map(|end| format!("{}{end}", file.own_name.display())));
-        let complaints = match missing_header(&words) {
-            Some(header) => format!("{header} not found"),
-            None => own.fold(words.clone(), |words, name| words.replace(&name, "")),
-        };
-        match self.access.denial_hint(&self.access.view_of(&blueprint.footprint).build(0), &complaints) {
-            Some(hint) => NotBuilt::Rejected(format!("{words}\n{}", text::printable(&hint))),
-            None if missing_header(&words).is_some() && !blueprint.bundle.followed.sought.is_empty() => {
-                NotBuilt::Rejected(format!("{words}\n{}", text::printable(&include_path_advice())))
-            }
-            None => NotBuilt::Rejected(words),
-        }
+    /// What to say if the program crashed with `stderr` because its runtime is too old for it.
+    pub fn too_new_for_runtime(&self, program: &Program, stderr: &str) -> Option<String> {
+        program
+            .is_too_new(stderr, &self.toolchains)
+            .then(|| too_new::message("the program", program.language.as_ref(), &self.toolchains))
     }
 
     /// Why the language's probe fails on this machine, if it does. Worked out once.
