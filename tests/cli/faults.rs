@@ -218,8 +218,9 @@ fn damage_to_the_cache_during_a_run_costs_no_verdict_then_or_later() {
         ("2.in", b"nothing\n"),
         ("2.out", b"wrong\n"),
     ];
-    for name in ["k.sh", "1.out"] {
-        let arena = Arena::new(AUTO);
+    let modes = crate::containment::arena::tiers().into_iter();
+    for (mode, name) in modes.flat_map(|mode| [(mode, "k.sh"), (mode, "1.out")]) {
+        let arena = Arena::new(mode);
         arena.desk.write("p.zip", zip(&problem));
         let judge = arena.command(&format!("grade p.zip misbehave {PATIENT} --format json")).spawn().unwrap();
         let [first] = arena.parked();
@@ -228,8 +229,12 @@ fn damage_to_the_cache_during_a_run_costs_no_verdict_then_or_later() {
             files.filter(|file| file.file_name() == name).map(|file| fs::write(file.path(), "").unwrap()).count() > 0
         );
         signal(first, Signal::USR1);
-        let [second] = eventually("it gets another turn", || Some(arena.parked()).filter(|now| *now != [first]));
-        signal(second, Signal::USR1);
+        // The damaged answer fails the first run, which `landlock` then repeats under supervision.
+        let (turns, mut last) = (if mode.sandbox == "landlock" && name == "1.out" { 2 } else { 1 }, first);
+        for _ in 0..turns {
+            [last] = eventually("it gets another turn", || Some(arena.parked()).filter(|now| *now != [last]));
+            signal(last, Signal::USR1);
+        }
         arena.finish(judge).exits(0).earns("AC WA");
     }
 }
