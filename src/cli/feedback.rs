@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 
 use super::exit::{Failure, OurFault};
-use crate::files::ledger::{self, Earlier, Ledger};
+use crate::files::ledger::{Earlier, Ledger};
 use crate::files::{atomic, names, own_output, text, tree};
 use crate::model::Report;
 use crate::report::feedback;
@@ -31,7 +31,7 @@ pub fn prepare<'a>(folder: &Path, students: impl Iterator<Item = &'a String>) ->
 /// For each student: the file to write, and then any others that hold their earlier feedback.
 ///
 /// A row's name changes with what is handed in. So a student on the roster keeps the file that they have.
-fn files(report: &Report, folder: &Path) -> Vec<Vec<PathBuf>> {
+fn files(report: &Report, folder: &Path, ledger: &mut Ledger) -> Vec<Vec<PathBuf>> {
     let students = report.students();
     let usual = names::safe_and_distinct(students.iter().map(|row| &row.name), EXTENSION);
     let mut files: Vec<_> = usual.iter().map(|name| vec![folder.join(name)]).collect();
@@ -39,10 +39,9 @@ fn files(report: &Report, folder: &Path) -> Vec<Vec<PathBuf>> {
         (0..students.len()).filter(|&student| students[student].person.roster_name.is_some()).collect();
     let taken: HashSet<_> = usual.iter().map(|name| name.to_lowercase()).collect();
     let is_other = |name: &Path| {
-        let is_feedback = !rostered.is_empty() && tree::has_extension(name, "txt") && !ledger::is_kept_copy(name);
+        let is_feedback = !rostered.is_empty() && tree::has_extension(name, "txt");
         is_feedback && !taken.contains(&tree::name_of(name).to_lowercase())
     };
-    let mut ledger = Ledger::default();
     for path in tree::children_named(folder, is_other).unwrap_or_default() {
         // A copy that somebody made under a name of their own is not judgekit's to touch.
         let head = text::decode(&own_output::head_of(&path)).into_owned();
@@ -62,11 +61,17 @@ fn is_named_after(path: &Path, student: &str) -> bool {
     names::safe_and_distinct([student.to_owned()].iter(), EXTENSION) == [tree::name_of(path)]
 }
 
+/// Earlier feedback may show a case that is hidden by now, so its copies stay out of the folder that students get.
+pub fn folder_of_copies(folder: &Path) -> PathBuf {
+    let named = if folder.file_name().is_some() { folder.components().collect() } else { tree::real_path(folder) };
+    named.with_added_extension("previous")
+}
+
 /// Returns the names under which earlier files were kept, and what could not be written. An interrupted run leaves
 /// the feedback of those whom it did not finish.
-pub fn write(report: &Report, folder: &Path, ledger: &mut Ledger) -> Vec<Result<Option<PathBuf>>> {
-    let mut outcomes = Vec::new();
-    for (student, paths) in files(report, folder).iter().enumerate() {
+pub fn write(report: &Report, folder: &Path) -> Vec<Result<Option<PathBuf>>> {
+    let (mut ledger, mut outcomes) = (Ledger::keeping_copies_in(folder_of_copies(folder)), Vec::new());
+    for (student, paths) in files(report, folder, &mut ledger).iter().enumerate() {
         let is_unfinished = report.interrupted && report.standing(student).score.is_none();
         if !(is_unfinished && paths[0].exists()) {
             outcomes.push(ledger.write(&paths[0], Earlier::LeftIfCurrent, |out| feedback::write(report, student, out)));

@@ -101,9 +101,10 @@ impl Output {
         atomic::check_writable(path).our_fault()
     }
 
-    /// The report files, the upload and the folder for feedback.
+    /// The report files, the upload and the folders for feedback and its copies.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.files.iter().map(|(path, _)| path).chain(&self.upload).chain(&self.feedback).cloned().collect()
+        let named = self.files.iter().map(|(path, _)| path).chain(&self.upload).chain(&self.feedback);
+        named.cloned().chain(self.feedback.as_deref().map(feedback::folder_of_copies)).collect()
     }
 
     /// Fails if a report would take the place of an input.
@@ -123,7 +124,7 @@ impl Output {
         let (mut ledger, mut written) = (Ledger::default(), Vec::new());
         if !report.listing {
             written.extend(self.files.iter().map(|(path, format)| write_file(report, path, *format, &mut ledger)));
-            written.extend(self.feedback.iter().flat_map(|folder| feedback::write(report, folder, &mut ledger)));
+            written.extend(self.feedback.iter().flat_map(|folder| feedback::write(report, folder)));
         }
         let kept: Vec<_> = written.iter().flatten().flatten().cloned().collect();
         let mut outcomes: Vec<_> = written.into_iter().map(|outcome| outcome.map(drop).our_fault()).collect();
@@ -197,9 +198,7 @@ pub fn tell_of_kept_files(kept: &[PathBuf]) {
     if !kept.is_empty() {
         let (count, names) =
             (text::counted(kept.len(), "earlier file"), text::listed(kept.iter().map(|path| path.display()), 5));
-        let warning = text::printable(&format!(
-            "{count} had something that the new output lacks; kept as {names}, for you and not for students"
-        ));
+        let warning = text::printable(&format!("{count} had something that the new output lacks; kept as {names}"));
         workflow_commands::tell(&format!("{} {warning}", paint(WARNING, "warning:")));
     }
 }

@@ -1,5 +1,5 @@
 //! Writes reports, uploads and feedback. Only what judgekit wrote and nobody changed is replaced, and anything else
-//! is kept beside the new file.
+//! is kept as a copy.
 //!
 //! The digest of what was written is noted in two places, and in no file among the user's. An extended attribute
 //! outlasts the cache and follows a folder that is moved. The cache serves file systems without attributes, and
@@ -23,7 +23,7 @@ const KEPT_MARK: &str = "previous";
 /// What becomes of the file that is there already.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Earlier {
-    /// It is kept beside the new one if it is not as judgekit wrote it.
+    /// A copy is kept if it is not as judgekit wrote it.
     KeptIfChanged,
     /// The same, except that a file that was only added to stays in its place while judgekit has nothing new to say.
     LeftIfCurrent,
@@ -35,6 +35,8 @@ pub enum Earlier {
 pub struct Ledger {
     /// By folder, and then by the digest of a name: the digests of its versions, the newest last.
     folders: HashMap<PathBuf, HashMap<String, Vec<String>>>,
+    /// Where copies go. Without one, each lies beside its original.
+    copies: Option<PathBuf>,
 }
 
 fn digest_of_name(path: &Path) -> String {
@@ -56,6 +58,10 @@ fn record(path: &Path, contents: &str) -> io::Result<()> {
 }
 
 impl Ledger {
+    pub fn keeping_copies_in(folder: PathBuf) -> Self {
+        Self { copies: Some(folder), ..Self::default() }
+    }
+
     /// `path` is no link.
     fn versions(&mut self, path: &Path) -> Vec<String> {
         let read = |folder: &PathBuf| {
@@ -95,7 +101,7 @@ impl Ledger {
                 if earlier == Earlier::LeftIfCurrent && is_current && has_lines_of(&place, draft)? {
                     return Ok(false);
                 }
-                kept = Some(keep_copy(path, &old)?);
+                kept = Some(keep_copy(path, &old, self.copies.as_deref())?);
             }
             let _ = setxattr(draft, ATTRIBUTE, new.as_bytes(), XattrFlags::empty());
             if !is_current {
@@ -109,7 +115,7 @@ impl Ledger {
     /// Removes a file that is out of date. Returns the name under which it was kept, if somebody had changed it.
     pub fn retire(&mut self, path: &Path) -> Result<Option<PathBuf>> {
         let changed = digest_unless_empty(path)?.filter(|old| !self.versions(&atomic::destination(path)).contains(old));
-        let kept = changed.map(|old| keep_copy(path, &old)).transpose()?;
+        let kept = changed.map(|old| keep_copy(path, &old, self.copies.as_deref())).transpose()?;
         fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
         Ok(kept)
     }
@@ -128,14 +134,10 @@ fn digest_unless_empty(path: &Path) -> Result<Option<String>> {
     Ok(digest.with_context(|| format!("cannot read {}", path.display()))?.map(|digest| digest.to_string()))
 }
 
-/// Whether this is a name that an earlier file was kept under.
-pub fn is_kept_copy(path: &Path) -> bool {
-    path.with_extension("").extension().is_some_and(|mark| mark.as_bytes().starts_with(KEPT_MARK.as_bytes()))
-}
-
 /// As `grades.previous.csv` or, if that holds something else than the contents with this `digest`, with a number.
-fn keep_copy(path: &Path, digest: &str) -> Result<PathBuf> {
-    let named = |mark: String| path.with_extension(mark).with_added_extension(path.extension().unwrap_or_default());
+fn keep_copy(path: &Path, digest: &str, folder: Option<&Path>) -> Result<PathBuf> {
+    let place = folder.map_or(path.to_owned(), |folder| folder.join(path.file_name().unwrap_or_default()));
+    let named = |mark: String| place.with_extension(mark).with_added_extension(path.extension().unwrap_or_default());
     let mut names =
         [KEPT_MARK.into()].into_iter().chain((2..).map(|number| format!("{KEPT_MARK}-{number}"))).map(named);
     let is_free = |name: &PathBuf| {

@@ -197,14 +197,34 @@ fn a_rerun_replaces_its_own_output_and_keeps_anything_else_beside_it() {
 }
 
 #[test]
-fn a_comment_in_feedback_stays_until_there_is_news_and_is_then_kept_beside_it() {
+fn a_comment_in_feedback_stays_until_there_is_news_and_is_then_kept_away_from_students() {
     let desk = class();
     desk.run("grade cases s --feedback out").exits(0);
     let commented = format!("Well done!\n{}", desk.read("out/kim.txt"));
     desk.write("out/kim.txt", &commented).run("grade cases s --feedback out").exits(0);
     assert_eq!((desk.names("out"), desk.read("out/kim.txt")), ("kim.txt lee.txt".into(), commented.clone()));
-    desk.write("s/kim.sh", "echo 0").run("grade cases s --feedback out").exits(0).says("kept as out/kim.previous.txt");
-    assert!(desk.read("out/kim.txt").contains("Verdict: WA") && desk.read("out/kim.previous.txt") == commented);
+    desk.write("s/kim.sh", "echo 0")
+        .run("grade cases s --feedback out")
+        .exits(0)
+        .says("kept as out.previous/kim.previous.txt");
+    assert!(
+        desk.read("out/kim.txt").contains("Verdict: WA") && desk.read("out.previous/kim.previous.txt") == commented
+    );
+    assert_eq!(desk.names("out"), "kim.txt lee.txt");
+}
+
+#[test]
+fn copies_of_feedback_within_the_class_are_no_student() {
+    let desk = class();
+    desk.run("grade cases s --feedback s/out/").exits(0);
+    desk.write("s/out/kim.txt", desk.read("s/out/kim.txt") + "See me.").write("s/kim.sh", "echo 0");
+    for _ in 0..2 {
+        desk.run("grade cases s --feedback s/out/").exits(0);
+        assert_eq!(
+            (desk.names("s/out"), desk.names("s/out.previous")),
+            ("kim.txt lee.txt".into(), "kim.previous.txt".into())
+        );
+    }
 }
 
 #[test]
@@ -255,7 +275,10 @@ fn feedback_follows_the_rosters_id_and_an_older_text_does_not_stay() {
     assert_eq!(desk.names("out"), "ak1.txt ak2.txt");
     // An editor that was open all along saves the first text, with a comment.
     desk.write("out/ak1.txt", failed + "See me.").run(line).exits(0);
-    assert!(desk.read("out/ak1.txt").contains("Verdict: AC") && desk.read("out/ak1.previous.txt").contains("See me."));
+    assert!(
+        desk.read("out/ak1.txt").contains("Verdict: AC")
+            && desk.read("out.previous/ak1.previous.txt").contains("See me.")
+    );
 }
 
 #[test]
