@@ -31,6 +31,11 @@ pub fn is_export(folder: &Path) -> bool {
 
 /// Fails unless the folder is new, empty, or just as an [`Export`] left it.
 pub fn check(flag: &str, folder: &Path) -> Result<()> {
+    // Starting takes the lock, without which another shard's export could be seen half done.
+    if folder.exists() { Export::start(flag, folder).map(drop) } else { Ok(()) }
+}
+
+fn check_unchanged(flag: &str, folder: &Path) -> Result<()> {
     if !folder.exists() || tree::children(folder)?.is_empty() {
         return Ok(());
     }
@@ -63,7 +68,7 @@ impl Export {
         let unwritable = || format!("cannot create {}", folder.display());
         let _lock = create_and_lock(&workshop).with_context(unwritable)?;
         let export = Self { draft: workshop.join("new"), folder: real, workshop, _lock };
-        check(flag, folder)?;
+        check_unchanged(flag, folder)?;
         let clear = tree::remove(&export.trash()).and_then(|()| tree::remove(&export.draft));
         clear.and_then(|()| fs::create_dir(&export.draft)).with_context(unwritable)?;
         Ok(export)
@@ -75,7 +80,7 @@ impl Export {
 
     pub fn finish(self, flag: &str) -> Result<()> {
         atomic::write(&self.draft.join(STAMP), digest(&self.draft)?)?;
-        check(flag, &self.folder)?;
+        check_unchanged(flag, &self.folder)?;
         let replaced =
             if self.draft.starts_with(&self.folder) { self.replace_contents() } else { self.replace_folder() };
         replaced.with_context(|| format!("cannot write {}", self.folder.display()))
@@ -110,9 +115,14 @@ impl Drop for Export {
 
 fn create_and_lock(folder: &Path) -> io::Result<File> {
     loop {
-        fs::create_dir_all(folder)?;
+        fs::create_dir_all(tree::folder_of(folder))?;
+        if let Err(error) = fs::create_dir(folder)
+            && error.kind() != io::ErrorKind::AlreadyExists
+        {
+            return Err(error);
+        }
         let handle = match File::open(folder) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !folder.is_symlink() => continue,
             opened => opened?,
         };
         // Some network file systems have no locks. Whoever held this one has removed the folder.
@@ -129,7 +139,7 @@ fn is_movable(folder: &Path) -> bool {
     let (parent, device) = (tree::folder_of(folder), |path: &Path| tree::inode(path).map(|(device, _)| device));
     let is_ours = |name: OsString| !tree::is_litter(&name) || name.as_encoded_bytes().starts_with(b".judgekit");
     entries.all(|entry| entry.is_ok_and(|entry| is_ours(entry.file_name())))
-        && device(folder) == device(parent)
+        && device(folder).is_none_or(|inner| Some(inner) == device(parent))
         && rustix::fs::access(parent, Access::WRITE_OK).is_ok()
         && !tree::real_path(Path::new(".")).starts_with(folder)
 }
