@@ -204,15 +204,21 @@ fn despite_sandbox(
     if tools.session.executor.tier() != Tier::Landlock || !ruling.verdict.is_failure() {
         return Ok((ruling, seen));
     }
-    let (supervised, mut limits) = (Question { is_supervised: true, ..question.clone() }, contestant.limits);
-    if seen.cpu >= limits.time {
-        limits.time /= SHARE_OF_TIME_AFTER_TLE;
-    }
-    let trial = Contestant::without_reruns(contestant.runnable.clone(), limits);
+    let supervised = Question { is_supervised: true, ..question.clone() };
+    let trial = on_trial(contestant, seen.cpu >= contestant.limits.time);
     match all_passes(tools, &trial, supervised.clone(), stop)?.1 {
         Observed { needed_supervisor: true, .. } => all_passes(tools, contestant, supervised, stop),
         Observed { shortage, .. } => Ok((ruling, Observed { shortage: seen.shortage.or(shortage), ..seen })),
     }
+}
+
+/// The contestant for a run that only seeks the cause of a failure.
+fn on_trial(contestant: &Contestant, ran_out_of_time: bool) -> Contestant {
+    let mut limits = contestant.limits;
+    if ran_out_of_time {
+        limits.time /= SHARE_OF_TIME_AFTER_TLE;
+    }
+    Contestant::without_reruns(contestant.runnable.clone(), limits)
 }
 
 fn all_passes(
@@ -334,17 +340,10 @@ fn untidy_input<'a>(
     verdict: Verdict,
     passes: impl FnOnce(&Contestant, Question<'a>) -> bool,
 ) -> String {
-    let mut limits = contestant.limits;
-    if verdict == Verdict::Tle {
-        limits.time /= SHARE_OF_TIME_AFTER_TLE;
-    }
     if !tools.problem.is_dialogue()
         && matches!(contestant.runnable, Runnable::Program(_))
         && let Some((input, sentence)) = feed::tidied(tools.problem, &question.input)
-        && passes(
-            &Contestant::without_reruns(contestant.runnable.clone(), limits),
-            Question { input, ..question.clone() },
-        )
+        && passes(&on_trial(contestant, verdict == Verdict::Tle), Question { input, ..question.clone() })
     {
         return format!("; {sentence}");
     }

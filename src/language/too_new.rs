@@ -1,5 +1,6 @@
 //! Programs that are newer than the toolchain. Their authors had a newer one, so the failure is this machine's.
 
+use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use regex_lite::Regex;
@@ -43,18 +44,19 @@ impl TooNew {
     }
 
     /// The features that the problem allows, and that the toolchain may lack.
-    fn lacking(&self, toolchains: &Toolchains) -> Vec<Features> {
+    fn lacking(&self, toolchains: &Toolchains) -> Vec<Cow<'_, Features>> {
         let installed = self.family.first().and_then(|language| toolchains.compiler_of(language)).unwrap_or_default();
-        let of_language = |language: &Arc<Language>| {
-            let undated = Features { error: language.newer_pattern.clone(), ..Features::default() };
-            language.newer.iter().cloned().chain([undated]).collect::<Vec<_>>()
-        };
+        let dated = self.family.iter().flat_map(|language| &language.newer).map(Cow::Borrowed);
+        let patterns = self.family.iter().filter_map(|language| language.newer_pattern.clone());
+        let undated = patterns.map(|pattern| Cow::Owned(Features { error: Some(pattern), ..Features::default() }));
         let is_allowed = |features: &Features| {
             self.stated_standards.is_empty()
                 || self.stated_standards.iter().any(|stated| standard_has(stated, features))
         };
-        let all = self.family.iter().flat_map(of_language);
-        all.filter(|features| is_allowed(features) && !is_at_least(&installed, &features.since)).collect()
+        dated
+            .chain(undated)
+            .filter(|features| is_allowed(features) && !is_at_least(&installed, &features.since))
+            .collect()
     }
 
     /// Where the program seems to need a newer compiler than the one that said `words`.
@@ -74,7 +76,7 @@ impl TooNew {
                     .as_ref()
                     .is_none_or(|source| bundle.sources().any(|file| source.is_match(&file.text())))
         };
-        self.lacking(toolchains).iter().any(is_used).then_some(place)
+        self.lacking(toolchains).iter().map(Cow::as_ref).any(is_used).then_some(place)
     }
 
     /// Whether a program crashed for want of a newer runtime. `entry` reads its source.
@@ -86,7 +88,7 @@ impl TooNew {
             (matches(&features.crash, stderr) || (compiles_late && matches(&features.error, stderr)))
                 && features.source.as_ref().is_none_or(|source| source.is_match(&entry()))
         };
-        !stderr.is_empty() && self.lacking(toolchains).iter().any(is_used)
+        !stderr.is_empty() && self.lacking(toolchains).iter().map(Cow::as_ref).any(is_used)
     }
 }
 

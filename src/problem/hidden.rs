@@ -51,9 +51,10 @@ pub fn hide_by_name(draft: &mut Draft, folder: &Path, is_configured: bool) {
     let is_hiding_place =
         [&root, tree::folder_of(&root)].iter().any(|place| is_only(&tree::name_of(place), &["hidden"]))
             || ((folder != root || !is_configured) && is_only(&tree::name_of(&folder), &HIDING_WORDS));
-    let hides_all = is_hiding_place && !draft.cases.iter().any(|case| is_hiding_name(&case.name));
-    for case in draft.cases.iter_mut().filter(|case| (hides_all && !case.sample) || is_hiding_name(&case.name)) {
-        case.hidden = true;
+    let by_name: Vec<_> = draft.cases.iter().map(|case| is_hiding_name(&case.name)).collect();
+    let hides_all = is_hiding_place && !by_name.contains(&true);
+    for (case, is_hidden) in draft.cases.iter_mut().zip(by_name) {
+        case.hidden |= is_hidden || (hides_all && !case.sample);
     }
     let count = draft.cases.iter().filter(|case| case.hidden).count();
     if count > 0 {
@@ -156,11 +157,21 @@ mod tests {
 
     #[test]
     fn names_that_hide() {
-        for name in
-            ["hidden/1", "Secret/a/b", "a/private/1", "hidden_tests/1", "tests-private/1", "hidden3", "test_hidden_2"]
-                .into_iter()
-                .chain(["hiddenTests/1", "testsHidden/1", "hidden_large/1", "hiddenTest1", "privatetest1", "HIDDEN/1"])
-        {
+        for name in [
+            "hidden/1",
+            "Secret/a/b",
+            "a/private/1",
+            "hidden_tests/1",
+            "tests-private/1",
+            "hidden3",
+            "test_hidden_2",
+            "hiddenTests/1",
+            "testsHidden/1",
+            "hidden_large/1",
+            "hiddenTest1",
+            "privatetest1",
+            "HIDDEN/1",
+        ] {
             assert!(is_hiding_name(name), "{name}");
         }
         for name in
