@@ -63,8 +63,11 @@ fn hand_out(job: &Job, problem: &Path, out: &Path) -> Result<Exit, Failure> {
     }
     export::check("--visible", out)?;
     let work = job.load(problem, None)?;
-    let handouts =
-        work.problems.iter().map(|own| Handout::new(&job.session, own)).collect::<anyhow::Result<Vec<_>>>()?;
+    let handouts = work
+        .problems
+        .iter()
+        .map(|problem| Handout::new(&job.session, problem, &job.request.flags))
+        .collect::<anyhow::Result<Vec<_>>>()?;
     Ok(job.deliver(Command::Gen, workflow::handout::write(&job.session, &work, &handouts, out).our_fault()?))
 }
 

@@ -92,7 +92,9 @@ fn read<'a>(
         };
         files.into_iter().filter(|(_, path)| path.is_file()).map(provided).collect::<Result<Vec<_>>>()
     };
-    Ok((files, withheld, layers.all(field!(provide), read_provided)?.concat()))
+    let (mut provided, mut seen) = (layers.all(field!(provide), read_provided)?.concat(), HashSet::new());
+    provided.retain(|file| seen.insert(tree::real_path(&file.path)));
+    Ok((files, withheld, provided))
 }
 
 /// The name of a folder may tell what was in it.

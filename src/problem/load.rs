@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use log::info;
 
 use super::formats::{self, ProblemFormat};
-use super::layers::{Layers, field};
+use super::layers::Layers;
 use super::request::Request;
 use super::resolve::{Problem, resolve};
 use super::secrets::{LoadProblem, Secrets};
@@ -169,26 +169,19 @@ fn read(
     let Some(package) = formats::package_in(root).filter(|_| format.markers.contains(&CONFIG_FILE)) else {
         return read_as(format);
     };
-    let without_package = || {
+    if has_cases {
         let mut draft = read_as(format)?;
         // Only `problem.xml` tells which of a Polygon package's tests are samples.
         let tests = tree::real_path(&root.join("tests"));
         let is_test = |case: &&mut Case| tree::real_path(&case.input).starts_with(&tests) && !case.sample;
         draft.cases.iter_mut().filter(is_test).for_each(|case| case.hidden = true);
-        Ok(draft)
-    };
-    if has_cases {
-        return without_package();
+        return Ok(draft);
     }
-    let states_checker = [field!(checker), field!(interactor)].into_iter().any(|key| layers.plain(key).is_some());
-    match (read_as(package), &layers.file.submissions) {
-        (Ok(draft), Some(folder)) => Ok(Draft { labelled: labelled::find(&root.join(folder))?, ..draft }),
-        (Ok(draft), None) => Ok(draft),
-        (Err(error), _) if states_checker => without_package().map(|mut draft| {
-            let message = format!("only {CONFIG_FILE} counts, as the package cannot be read: {error:#}");
-            draft.findings.push(Finding::new(FindingKind::IgnoredSetting, root, message));
-            draft
-        }),
-        (Err(error), _) => bail!("{error:#}; to judge without the package's settings, set `checker` in {CONFIG_FILE}"),
+    let draft = read_as(package).map_err(|error| {
+        anyhow!("{error:#}; to judge without the package's checker, limits and groups, set `cases` in {CONFIG_FILE}")
+    })?;
+    match &layers.file.submissions {
+        Some(folder) => Ok(Draft { labelled: labelled::find(&root.join(folder))?, ..draft }),
+        None => Ok(draft),
     }
 }

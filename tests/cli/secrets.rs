@@ -221,8 +221,9 @@ fn a_problem_toml_is_laid_over_a_package_unless_it_has_cases_of_its_own() {
         assert_eq!((row["verdict"].as_str(), row["max_score"].as_f64()), (Some(verdict), Some(most)), "{settings}");
     }
     desk.write("p/problem.yaml", "type: unheard-of").write("p/problem.toml", "");
-    desk.run("test p a.sh").exits(2).says("set `checker` in problem.toml");
-    desk.write("p/problem.toml", "checker = 'float'").run("test p near.sh").exits(0);
+    desk.run("test p a.sh").exits(2).says("set `cases` in problem.toml");
+    desk.write("p/problem.toml", "checker = 'float'").run("test p near.sh").exits(2);
+    desk.write("p/problem.toml", "cases = 'data'\nchecker = 'float'").run("test p near.sh").exits(0);
 }
 
 #[test]
@@ -281,6 +282,24 @@ fn a_compile_error_quotes_the_driver_for_staff_and_not_for_students() {
 }
 
 #[test]
+fn a_handout_has_no_driver_that_holds_a_hidden_case() {
+    let desk = Desk::new();
+    desk.write("p/cases/open.in", "1\n").write("p/cases/open.out", "3\n");
+    desk.write("p/cases/hidden/a.in", "2\n").write("p/cases/hidden/a.out", "80808\n");
+    desk.write("p/problem.toml", "provide = 'driver.py'\nentry = 'add.py'");
+    let plain = "from add import add\nk = int(input())\nif k == 1: print(add(1, 2))\n";
+    for hidden in ["if k == 2: print(add(7, 1))", "else: assert add(70707, 10101) == 80808"] {
+        desk.write("p/driver.py", format!("{plain}{hidden}"));
+        desk.run("gen p --visible --out h").exits(2).says("driver.py:4: this seems to hold the hidden case hidden/a");
+        assert!(!desk.path("h").exists());
+    }
+    desk.write("other.txt", "").run("gen p --visible --out h --provide other.txt").exits(2);
+    desk.run("gen p --visible --out h --provide p/driver.py").exits(0);
+    assert_eq!(desk.read("h/driver.py"), desk.read("p/driver.py"));
+    desk.write("p/driver.py", plain).run("gen p --visible --out h").exits(0);
+}
+
+#[test]
 fn hidden_cases_are_masked_in_what_is_printed_and_not_in_report_files() {
     let desk = Desk::with_sums(1);
     desk.write("cases/hidden/big.in", "70000 707").write("cases/hidden/big.out", MARKER).write("a.sh", "echo 11");
@@ -326,8 +345,7 @@ fn a_namesake_or_a_readme_does_not_release_a_hidden_file() {
 fn a_polygon_package_that_is_not_read_still_hides_its_tests() {
     let desk = Desk::new();
     desk.write_all(&[("p/problem.xml", "<problem>"), ("p/tests/01", "1 2"), ("p/tests/01.a", "3")]);
-    for (settings, hidden) in
-        [("cases = 'tests'", "01"), ("checker = 'lines'", "tests/01"), ("cases = '.'\nhidden = []", "")]
+    for (settings, hidden) in [("cases = 'tests'", "01"), ("cases = '.'", "tests/01"), ("cases = '.'\nhidden = []", "")]
     {
         assert_eq!(hidden_names(desk.write("p/problem.toml", settings), "test p a.sh"), hidden);
     }

@@ -1,5 +1,7 @@
 //! `gen --visible`: a problem for students. It has the visible cases, and only the settings and files that judge them.
 
+mod drivers;
+
 use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -32,8 +34,9 @@ pub struct Handout {
 }
 
 impl Handout {
-    /// Writes nothing yet. Fails if the handout would give other verdicts than the problem, or a solution away.
-    pub fn new(session: &Session, problem: &Problem) -> Result<Self> {
+    /// Writes nothing yet. Fails if the handout would give other verdicts than the problem, or a secret away.
+    /// `flags` are the settings of the command line.
+    pub fn new(session: &Session, problem: &Problem, flags: &Settings) -> Result<Self> {
         let name = &problem.name;
         let chosen: BTreeSet<_> = problem.cases.iter().filter(|case| !case.hidden).map(|case| &case.name).collect();
         ensure!(!chosen.is_empty(), "every case of {name} is hidden, so there is nothing to hand out");
@@ -42,6 +45,7 @@ impl Handout {
                 format!("the handout has every case of {name}, as none is hidden; set `hidden` to keep some back");
             session.tell(Event::Warning(warning));
         }
+        drivers::refuse_hidden_values(problem.whole(), &flags.provide)?;
         let all = problem.whole().cases.iter().enumerate();
         let visible: Vec<_> = all.filter(|(_, case)| chosen.contains(&case.name)).map(|(index, _)| index).collect();
         let problem = problem.with_cases(&visible);
@@ -69,10 +73,6 @@ impl Handout {
     /// Names what the staff should look at before they hand it out.
     fn warn(&self, session: &Session) {
         let (problem, warn) = (&self.problem, |warning| session.tell(Event::Warning(warning)));
-        if !problem.rules.provided.is_empty() && problem.whole().cases.iter().any(|case| case.hidden) {
-            let files = text::listed(problem.rules.provided.iter().map(|file| file.path.display()), 5);
-            warn(format!("the handout has {files}; see that the hidden cases are not written out there"));
-        }
         if !problem.readable.is_empty() {
             let paths = text::listed(problem.readable.iter().map(|path| path.display()), 5);
             warn(format!("the handout lacks {paths}; students need their own copy, and --allow-read"));
