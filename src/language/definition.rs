@@ -95,6 +95,8 @@ pub struct Features {
     pub error: Option<Pattern>,
     /// Matches the standard error of a crash.
     pub crash: Option<Pattern>,
+    /// Matches a source that compiles without them too, but with another meaning.
+    pub misread: Option<Pattern>,
     /// Must match one of the program's sources too.
     pub source: Option<Pattern>,
 }
@@ -170,7 +172,10 @@ impl Language {
             &self.newer_pattern,
         ];
         let of_warnings = self.warnings.as_ref().map(|warnings| &warnings.pattern);
-        let of_features = self.newer.iter().flat_map(|features| [&features.error, &features.crash, &features.source]);
+        let of_features = self
+            .newer
+            .iter()
+            .flat_map(|Features { error, crash, misread, source, .. }| [error, crash, misread, source]);
         patterns
             .into_iter()
             .chain(of_features)

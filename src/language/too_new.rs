@@ -43,19 +43,30 @@ impl TooNew {
         Self { family, stated_standards }
     }
 
+    fn allows(&self, features: &Features) -> bool {
+        self.stated_standards.is_empty() || self.stated_standards.iter().any(|stated| standard_has(stated, features))
+    }
+
+    /// Whether the compiler would give the program another meaning than its author's, in the standard of `language`.
+    pub fn is_misread(&self, bundle: &Bundle, language: &Language, toolchains: &Toolchains) -> bool {
+        let is_used = |features: &&Features| {
+            features.misread.is_some() && bundle.sources().any(|file| matches(&features.misread, &file.text()))
+        };
+        language.newer.iter().filter(|features| self.allows(features)).filter(is_used).any(|features| {
+            !is_at_least(&toolchains.compiler_of(language).unwrap_or_default(), &features.since)
+                || language.standard().is_some_and(|standard| !standard_has(&standard, features))
+        })
+    }
+
     /// The features that the problem allows, and that the toolchain may lack.
     fn lacking(&self, toolchains: &Toolchains) -> Vec<Cow<'_, Features>> {
         let installed = self.family.first().and_then(|language| toolchains.compiler_of(language)).unwrap_or_default();
         let dated = self.family.iter().flat_map(|language| &language.newer).map(Cow::Borrowed);
         let patterns = self.family.iter().filter_map(|language| language.newer_pattern.clone());
         let undated = patterns.map(|pattern| Cow::Owned(Features { error: Some(pattern), ..Features::default() }));
-        let is_allowed = |features: &Features| {
-            self.stated_standards.is_empty()
-                || self.stated_standards.iter().any(|stated| standard_has(stated, features))
-        };
         dated
             .chain(undated)
-            .filter(|features| is_allowed(features) && !is_at_least(&installed, &features.since))
+            .filter(|features| self.allows(features) && !is_at_least(&installed, &features.since))
             .collect()
     }
 

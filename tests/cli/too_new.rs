@@ -37,13 +37,14 @@ fn c23() {
             "@int *p = nullptr;",
             "@constexpr int n = 3;",
             "@int n = alignof(int);",
+            "@auto half = 1 / 2.0;\n  return half != 0.5;",
             "#include <stdckdint.h>\nint main() {}",
         ];
         check(
             "c",
             "int main(void) {\n  @\n}",
             &newer,
-            &["@boolean done;", "@x = 1;", "@int a = 1", "#include <stdio.hh>"],
+            &["@auto int n = 1 / 1.0;\n  return n;", "@boolean done;", "@x = 1;", "@int a = 1", "#include <stdio.hh>"],
         );
     }
 }

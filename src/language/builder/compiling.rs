@@ -45,11 +45,16 @@ impl Builder<'_> {
         if let Some(fault) = self.driver_fault(bundle, language).filter(|_| !is_probe) {
             return Err(NotBuilt::Fault(fault));
         }
-        let (standards, narrow) = (language.in_each_standard(), bundle.without_spare_sources(&self.languages));
+        let (newer, narrow) = (TooNew::of(bundle, &self.languages), bundle.without_spare_sources(&self.languages));
+        let mut standards: Vec<_> = language.in_each_standard().into_iter().enumerate().collect();
+        standards.retain(|(_, language)| !newer.is_misread(bundle, language, &self.toolchains));
+        if standards.is_empty() {
+            return Err(NotBuilt::NoToolchain(too_new::message("the program", Some(language), &self.toolchains)));
+        }
         let attempts = [bundle]
             .into_iter()
             .chain(&narrow)
-            .flat_map(|own| standards.iter().cloned().enumerate().map(move |standard| (own, standard)));
+            .flat_map(|own| standards.iter().cloned().map(move |standard| (own, standard)));
         for (turn, (bundle, (number, language))) in attempts.enumerate() {
             let attempt = |shows_warnings| self.attempt(blueprint, bundle, &language, shows_warnings);
             // Warnings cost nothing in a build that succeeds. One that fails with them may succeed without.
