@@ -86,6 +86,7 @@ impl Output {
         let stated = || std::env::var("COLUMNS").ok()?.parse::<u16>().ok().map(usize::from);
         let columns = terminal.or_else(stated).unwrap_or(COLUMNS_WITHOUT_TERMINAL).max(FEWEST_COLUMNS);
         let masks_hidden_cases = flags.masks_hidden_cases.unwrap_or_else(workflow_commands::are_obeyed);
+        report::explain::mask_hidden_cases(masks_hidden_cases);
         let layout = Layout { columns, verbosity };
         Ok(Self { format: flags.format, files, feedback: None, upload: None, layout, masks_hidden_cases })
     }

@@ -234,6 +234,7 @@ impl<'p> Plan<'p> {
             } else if let Some(log) = log.as_ref().filter(|log| !log.is_empty() && index < last_needed) {
                 let Some(result) = judge.data.question(index).ok().and_then(|question| log.find(&question)) else {
                     info!(
+                        target: case.log(),
                         "{}: case {} is new, its input or answer has changed, or its result was in doubt",
                         submission.name, case.name
                     );

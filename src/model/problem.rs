@@ -15,6 +15,9 @@ use super::{
 /// The most of standard error that is compared.
 pub const MAX_STDERR_BYTES: u64 = 4 * MIB;
 
+/// The target of log lines about a hidden case.
+pub const HIDDEN_CASE_LOG: &str = "judgekit::hidden";
+
 /// Files and empty folders for a program's working folder: the name to give each, and where it is.
 pub type DataFiles = Vec<(String, PathBuf)>;
 
@@ -256,6 +259,11 @@ impl Case {
             exit_code: None,
             stderr: None,
         }
+    }
+
+    /// The target for log lines about this case.
+    pub fn log(&self) -> &'static str {
+        if self.hidden { HIDDEN_CASE_LOG } else { module_path!() }
     }
 
     /// Where its file with this extension is, or belongs.

@@ -1,6 +1,7 @@
 //! Which cases are hidden, and which data files belong to those cases alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -127,8 +128,9 @@ pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[Str
         tree::folder_of(name).iter().any(|folder| says(&folder.to_string_lossy(), &HIDING_WORDS))
             || says(&tree::name_of(name), &["hidden"])
     };
+    let by_stem = named_by_stem(&hidden, &visible, &names);
     let is_candidate = |name: &Path| {
-        (is_marked(name) || is_in(&by_hidden, name) || by_hidden.has_folder_of(name))
+        (is_marked(name) || by_stem.contains(name) || is_in(&by_hidden, name) || by_hidden.has_folder_of(name))
             && !(is_in(&by_visible, name) || by_visible.has_folder_of(name))
     };
     let (candidates, shared): (Vec<_>, Vec<_>) = files.iter().copied().partition(|(name, _)| is_candidate(name));
@@ -144,6 +146,28 @@ pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[Str
     }
     let is_for_all = |name: &Path| is_in(&in_texts, name) || (is_in(&in_data, name) && !is_marked(name));
     candidates.into_iter().filter(|(name, _)| !is_for_all(name)).map(|(_, path)| path).collect()
+}
+
+/// The files that only hidden cases name without their extension, as `map7` names `maps/map7.txt`. Any word may be a
+/// file's by chance, so a visible case must name another file of that folder and type in the same way.
+fn named_by_stem<'a>(hidden: &[&Case], visible: &[&Case], names: &HashSet<&'a Path>) -> HashSet<&'a Path> {
+    let named_by = |cases: &[&Case], read: &dyn Fn(&Path) -> Vec<u8>| {
+        let mut unnamed: HashMap<_, Vec<&Path>> = HashMap::new();
+        names.iter().for_each(|name| unnamed.entry(name.file_stem().unwrap_or_default()).or_default().push(name));
+        let mut named = HashSet::new();
+        for case in cases {
+            let text = format!("{} {}", case.arguments.join(" "), text::decode(&read(&case.input)));
+            named.extend(text.split_whitespace().filter_map(|word| unnamed.remove(OsStr::new(word))).flatten());
+        }
+        named
+    };
+    let mut of_hidden: HashSet<&Path> = named_by(hidden, &own_output::head_of);
+    if !of_hidden.is_empty() {
+        let of_visible = named_by(visible, &|path| text::read_small(path).unwrap_or_default());
+        let kinds: HashSet<_> = of_visible.iter().map(|name| (name.parent(), name.extension())).collect();
+        of_hidden.retain(|name| !of_visible.contains(name) && kinds.contains(&(name.parent(), name.extension())));
+    }
+    of_hidden
 }
 
 /// `a/b/c`, `b/c` and `c`.

@@ -191,10 +191,10 @@ fn explain(problem: &Problem) {
             case.input.to_string_lossy()
         };
         let answer = if case.has_answer { case.answer.to_string_lossy() } else { "no file".into() };
-        info!("case {}: input from {input}, answer from {answer}", case.name);
+        info!(target: case.log(), "case {}: input from {input}, answer from {answer}", case.name);
         if !case.arguments.is_empty() || !case.files.is_empty() || case.exit_code.is_some() {
             let (files, code) = (text::counted(case.files.len(), "file"), case.exit_code.unwrap_or(0));
-            info!("case {}: arguments {:?}, {files}, exit code {code}", case.name, case.arguments);
+            info!(target: case.log(), "case {}: arguments {:?}, {files}, exit code {code}", case.name, case.arguments);
         }
     }
     let time =

@@ -164,7 +164,7 @@ pub fn withhold(report: &mut Report) {
 }
 
 fn withhold_row(row: &mut SubmissionReport, doubt: &Finding) {
-    info!("{}: JE in place of {}, because of {}", row.name, row.verdict, doubt.sentence());
+    info!("{}: JE in place of {}, because of the doubt {}", row.name, row.verdict, doubt.kind.name());
     row.withheld = Some(Withheld {
         question: doubt.kind,
         verdict: mem::replace(&mut row.verdict, Verdict::Je),

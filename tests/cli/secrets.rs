@@ -309,6 +309,9 @@ fn hidden_cases_are_masked_in_what_is_printed_and_not_in_report_files() {
         assert!(!ran.stdout.contains(MARKER) && !ran.stdout.contains("hidden/big"), "{}", ran.stdout);
         assert!(ran.stdout.contains("hidden 1") && desk.read("r.json").contains(MARKER), "{}", ran.stdout);
     }
+    desk.write("cases/hidden/big.args", "-k 80808").run("test cases a.sh --explain").says("80808");
+    let ran = desk.run("test cases a.sh --explain --hidden-cases mask").says("case 1: input");
+    assert!(!ran.stderr.contains("80808") && !ran.stderr.contains("big"), "{}", ran.stderr);
     desk.write("cases/1.out", "12")
         .write("cases/hidden/big.out", "1")
         .write("cases/submissions/accepted/a.sh", "echo 12");
@@ -320,6 +323,16 @@ fn hidden_cases_are_masked_in_what_is_printed_and_not_in_report_files() {
     assert!(!ran.stdout.contains(MARKER) && !ran.stdout.contains("big"), "{}", ran.stdout);
     let mut command = desk.command("check cases --reference r.sh --hidden-cases show");
     assert!(String::from_utf8_lossy(&command.env("GITHUB_ACTIONS", "true").output().unwrap().stdout).contains(MARKER));
+}
+
+#[test]
+fn a_file_that_only_a_hidden_input_names_by_its_stem_stays_out_of_the_handout() {
+    let desk = Desk::new();
+    desk.write_all(&[("p/1.in", "town"), ("p/1.out", "1"), ("p/hidden/1.in", "city words"), ("p/hidden/1.out", "2")]);
+    desk.write_all(&[("p/maps/town.txt", "1"), ("p/maps/city.txt", "2"), ("p/words.txt", "for all")]);
+    desk.write("p/problem.toml", "files = ['maps', 'words.txt']").run("gen p --visible --out h").exits(0);
+    let given = ["maps/town.txt", "maps/city.txt", "words.txt"].map(|name| desk.path("h").join(name).exists());
+    assert_eq!(given, [true, false, true]);
 }
 
 #[test]
