@@ -93,7 +93,10 @@ fn read<'a>(
         files.into_iter().filter(|(_, path)| path.is_file()).map(provided).collect::<Result<Vec<_>>>()
     };
     let (mut provided, mut seen) = (layers.all(field!(provide), read_provided)?.concat(), HashSet::new());
-    provided.retain(|file| seen.insert(tree::real_path(&file.path)));
+    // A flag may repeat what the settings provide. The last mention stays, since it wins a clash of names.
+    provided.reverse();
+    provided.retain(|file| seen.insert((tree::real_path(&file.path), file.name.clone(), file.full_name.clone())));
+    provided.reverse();
     Ok((files, withheld, provided))
 }
 

@@ -116,9 +116,9 @@ pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[Str
     by_hidden.add_arguments(hidden.iter().copied());
     by_visible.add_arguments(visible.iter().copied());
     // An input that is yet to be generated might name any file.
-    if visible.iter().all(|case| case.recipe.is_none() || case.input.exists()) {
-        hidden.iter().for_each(|case| by_hidden.add(&text::decode(&own_output::head_of(&case.input))));
-    }
+    let are_inputs_known = visible.iter().all(|case| case.recipe.is_none() || case.input.exists());
+    let read_hidden = |input: &Path| if are_inputs_known { own_output::head_of(input) } else { Vec::new() };
+    hidden.iter().for_each(|case| by_hidden.add(&text::decode(&read_hidden(&case.input))));
     // `data.txt` means the file of that name, and not `hidden/data.txt` as well.
     let names: HashSet<_> = files.iter().map(|(name, _)| *name).collect();
     let is_in = |mentions: &Mentions, name: &Path| {
@@ -128,7 +128,7 @@ pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[Str
         tree::folder_of(name).iter().any(|folder| says(&folder.to_string_lossy(), &HIDING_WORDS))
             || says(&tree::name_of(name), &["hidden"])
     };
-    let by_stem = named_by_stem(&hidden, &visible, &names);
+    let by_stem = named_by_stem(&hidden, &visible, &names, &read_hidden);
     let is_candidate = |name: &Path| {
         (is_marked(name) || by_stem.contains(name) || is_in(&by_hidden, name) || by_hidden.has_folder_of(name))
             && !(is_in(&by_visible, name) || by_visible.has_folder_of(name))
@@ -150,7 +150,12 @@ pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[Str
 
 /// The files that only hidden cases name without their extension, as `map7` names `maps/map7.txt`. Any word may be a
 /// file's by chance, so a visible case must name another file of that folder and type in the same way.
-fn named_by_stem<'a>(hidden: &[&Case], visible: &[&Case], names: &HashSet<&'a Path>) -> HashSet<&'a Path> {
+fn named_by_stem<'a>(
+    hidden: &[&Case],
+    visible: &[&Case],
+    names: &HashSet<&'a Path>,
+    read_hidden: &dyn Fn(&Path) -> Vec<u8>,
+) -> HashSet<&'a Path> {
     let named_by = |cases: &[&Case], read: &dyn Fn(&Path) -> Vec<u8>| {
         let mut unnamed: HashMap<_, Vec<&Path>> = HashMap::new();
         names.iter().for_each(|name| unnamed.entry(name.file_stem().unwrap_or_default()).or_default().push(name));
@@ -161,7 +166,7 @@ fn named_by_stem<'a>(hidden: &[&Case], visible: &[&Case], names: &HashSet<&'a Pa
         }
         named
     };
-    let mut of_hidden: HashSet<&Path> = named_by(hidden, &own_output::head_of);
+    let mut of_hidden: HashSet<&Path> = named_by(hidden, read_hidden);
     if !of_hidden.is_empty() {
         let of_visible = named_by(visible, &|path| text::read_small(path).unwrap_or_default());
         let kinds: HashSet<_> = of_visible.iter().map(|name| (name.parent(), name.extension())).collect();

@@ -237,3 +237,12 @@ fn what_a_build_leaves_counts_wherever_it_lies() {
         .exits(1)
         .says("the build left more than");
 }
+
+#[test]
+fn a_provided_file_is_there_under_each_of_its_names() {
+    let desk = Desk::with_sums(1);
+    desk.write("lib/deep/five.txt", "5")
+        .write("a.sh", "echo $(($(cat five.txt) + $(cat deep/five.txt) / $(cat link.txt) + 5))");
+    std::os::unix::fs::symlink("deep/five.txt", desk.path("lib/link.txt")).unwrap();
+    desk.run("test cases a.sh --provide lib --provide lib/deep/five.txt").exits(0);
+}

@@ -336,6 +336,20 @@ fn a_file_that_only_a_hidden_input_names_by_its_stem_stays_out_of_the_handout() 
 }
 
 #[test]
+fn a_visible_input_that_is_yet_to_be_generated_gets_the_file_that_it_names() {
+    for (open, shared, program) in
+        [("town", "city", "cat maps/$name.txt"), ("maps/town.txt", "maps/city.txt", "cat $name")]
+    {
+        let desk = Desk::new();
+        desk.write_all(&[("p/1.in", open), ("p/1.out", "1"), ("p/hidden/1.in", shared), ("p/hidden/1.out", "2")]);
+        desk.write_all(&[("p/maps/town.txt", "1"), ("p/maps/city.txt", "2"), ("p/g.sh", "echo $1")]);
+        desk.write("p/r.sh", "grep -q city && echo 2 || echo 1").write("a.sh", format!("read name; {program}"));
+        let settings = format!("files = 'maps'\nreference = 'r.sh'\ngenerator = 'g.sh'\nrecipes.made = '{shared}'");
+        assert_eq!(desk.write("p/problem.toml", settings).json("test p a.sh").verdicts(), "AC AC AC");
+    }
+}
+
+#[test]
 fn a_namesake_or_a_readme_does_not_release_a_hidden_file() {
     let desk = Desk::new();
     desk.write_all(&[
