@@ -229,7 +229,11 @@ impl<'a> CaseData<'a> {
         let mut fingerprint = Fingerprint::local("answer", &self.tools);
         fingerprint.problem(&aspects).case(case, &aspects).value(&session.options.fresh.then_some(session.started));
         self.stored("outputs", fingerprint.key.add(input.digest()?).finish(), || {
-            info!(target: case.log(), "case {}: running the reference, as no answer for these settings is stored", case.name);
+            info!(
+                target: case.log(),
+                "case {}: running the reference, as no answer for these settings is stored",
+                case.name
+            );
             self.reference_output(case, input)
         })
     }

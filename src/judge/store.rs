@@ -18,7 +18,7 @@ use super::tools::Tools;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
 use crate::language::Program;
-use crate::model::{Case, CaseResult, Verdict};
+use crate::model::{CaseResult, Verdict};
 
 const ASPECTS: [Aspect; 3] = [Aspect::Limits, Aspect::Running, Aspect::Checking];
 
@@ -172,8 +172,11 @@ impl Log<'_> {
             let log = File::options().append(true).create(true).open(&self.path);
             let _ = log.and_then(|mut log| log.write_all(format!("\n{} {json}", Digest::of(&json)).as_bytes()));
         } else {
-            let Case { name, .. } = question.case;
-            info!(target: question.case.log(), "case {name}: the result is not stored, as it is in doubt or its files changed");
+            info!(
+                target: question.case.log(),
+                "case {}: the result is not stored, as it is in doubt or its files changed",
+                question.case.name
+            );
         }
         result
     }

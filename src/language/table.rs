@@ -123,7 +123,8 @@ impl Languages {
             spec.is_contained = !spec.runs_same_as(name, &trusted.tool(name));
         }
         let grants = |languages: &Self| [languages.paths_read_by_tools(), languages.include_path.clone()].concat();
-        self.granted_by_problem = grants(self).into_iter().filter(|path| !grants(trusted).contains(path)).collect();
+        let granted_by_user = grants(trusted);
+        self.granted_by_problem = grants(self).into_iter().filter(|path| !granted_by_user.contains(path)).collect();
     }
 
     /// The keys of the problem's file and the named one, without `include_path`, which is of this machine.

@@ -33,37 +33,37 @@ pub fn refuse_hidden_values(problem: &Draft, confirmed: &[PathBuf]) -> Result<()
     if problem.rules.provided.is_empty() || hidden.is_empty() {
         return Ok(());
     }
-    let shown: Vec<_> = visible.iter().flat_map(|case| [question_of(case), answer_of(case)]).collect();
-    let shown_values: HashSet<_> = shown.iter().flat_map(|text| values(text)).collect();
-    let shown_selectors: HashSet<_> = visible.iter().map(|case| question_of(case).trim().to_owned()).collect();
+    let shown: Vec<_> = visible.iter().map(|case| [question_of(case), answer_of(case)]).collect();
+    let shown_values: HashSet<_> = shown.iter().flatten().flat_map(|text| values(text)).collect();
+    let shown_selectors: HashSet<_> = shown.iter().map(|[question, _]| question.trim()).collect();
     let confirmed: Vec<_> = confirmed.iter().map(|path| tree::real_path(path)).collect();
+    let mut suspects = HashMap::new();
     for file in &problem.rules.provided {
         if confirmed.iter().any(|path| tree::real_path(&file.path).starts_with(path)) {
             continue;
         }
-        let code = text::read(&file.path).unwrap_or_default();
-        let mut suspects = HashMap::new();
-        for (number, line) in (1..).zip(code.lines()) {
+        for (number, line) in (1..).zip(text::read(&file.path).unwrap_or_default().lines()) {
+            let place = (file.path.as_path(), number);
             for found in SELECTOR.captures_iter(line) {
-                suspects.entry(Suspect::Selector(found.extract::<1>().1[0].to_owned())).or_insert(number);
+                suspects.entry(Suspect::Selector(found.extract::<1>().1[0].to_owned())).or_insert(place);
             }
             for value in values(line).filter(|value| !shown_values.contains(value)) {
-                suspects.entry(Suspect::Value(value.to_owned())).or_insert(number);
+                suspects.entry(Suspect::Value(value.to_owned())).or_insert(place);
             }
         }
-        for case in &hidden {
-            let (question, answer) = (question_of(case), answer_of(case));
-            let selector = Some(question.trim()).filter(|word| !shown_selectors.contains(*word));
-            let selector = selector.map(|word| Suspect::Selector(word.to_owned()));
-            let values = values(&question).chain(values(&answer)).map(|value| Suspect::Value(value.to_owned()));
-            if let Some(line) = selector.into_iter().chain(values).find_map(|suspect| suspects.get(&suspect)) {
-                bail!(
-                    "{path}:{line}: this seems to hold the hidden case {}, which the handout would give away; \
-                     take it out, or say --provide {path} if students may see the file",
-                    case.name,
-                    path = file.path.display(),
-                );
-            }
+    }
+    for case in &hidden {
+        let (question, answer) = (question_of(case), answer_of(case));
+        let selector = Some(question.trim()).filter(|word| !shown_selectors.contains(word));
+        let selector = selector.map(|word| Suspect::Selector(word.to_owned()));
+        let values = values(&question).chain(values(&answer)).map(|value| Suspect::Value(value.to_owned()));
+        if let Some((path, line)) = selector.into_iter().chain(values).find_map(|suspect| suspects.get(&suspect)) {
+            bail!(
+                "{path}:{line}: this seems to hold the hidden case {}, which the handout would give away; \
+                 take it out, or say --provide {path} if students may see the file",
+                case.name,
+                path = path.display(),
+            );
         }
     }
     Ok(())

@@ -66,17 +66,12 @@ impl Handout {
         if !languages.is_empty() {
             handout.programs.push((LANGUAGES_FILE.into(), languages.to_string().into()));
         }
-        handout.warn(session);
-        Ok(handout)
-    }
-
-    /// Names what the staff should look at before they hand it out.
-    fn warn(&self, session: &Session) {
-        let (problem, warn) = (&self.problem, |warning| session.tell(Event::Warning(warning)));
-        if !problem.readable.is_empty() {
-            let paths = text::listed(problem.readable.iter().map(|path| path.display()), 5);
-            warn(format!("the handout lacks {paths}; students need their own copy, and --allow-read"));
+        if !handout.problem.readable.is_empty() {
+            let paths = text::listed(handout.problem.readable.iter().map(|path| path.display()), 5);
+            let warning = format!("the handout lacks {paths}; students need their own copy, and --allow-read");
+            session.tell(Event::Warning(warning));
         }
+        Ok(handout)
     }
 
     fn add_given_files(&mut self, settings: &mut Settings) {
