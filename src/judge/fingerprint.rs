@@ -64,6 +64,7 @@ impl<'a> Fingerprint<'a> {
             // These count by the copy that programs get.
             files: _,
             hidden_files: _,
+            hidden_by_stem: _,
             scoring,
             limits,
             time_inference,
@@ -134,7 +135,13 @@ impl<'a> Fingerprint<'a> {
                 Aspect::Limits => self,
                 Aspect::Running => {
                     files.iter().for_each(|(name, path)| _ = self.value(&(name, contents(path), is_executable(path))));
-                    let hidden_files = self.tools.hidden_files(case).ok().flatten().map(|(_, digest)| *digest);
+                    let tools = self.tools;
+                    if case.is_visible_and_generated() {
+                        tools.problem.hidden_by_stem.iter().for_each(|name| _ = self.value(name));
+                    }
+                    let hidden_files =
+                        (*hidden || case.is_visible_and_generated()).then(|| tools.hidden_files().ok()?);
+                    let hidden_files = hidden_files.flatten().map(|(_, digest)| *digest);
                     self.value(&(arguments, hidden_files))
                 }
                 Aspect::Checking => {

@@ -152,7 +152,9 @@ fn submission_spec(
     spec.launch.words.extend(case.arguments.iter().map(Into::into));
     let keeps_stderr = tools.problem.check_stderr || tools.session.is_for_author();
     spec.launch.kept_stderr = if keeps_stderr { MAX_STDERR_BYTES as usize } else { 0 };
-    spec.packs.extend(tools.shared_files()?.into_iter().chain(tools.hidden_files(case)?).map(|(pack, _)| pack.clone()));
+    let hidden_files = if case.hidden { tools.hidden_files()? } else { None };
+    spec.packs.extend(tools.shared_files()?.into_iter().chain(hidden_files).map(|(pack, _)| pack.clone()));
+    spec.packs.extend(Pack::of(&tools.files_named_by(case, &question.input)?)?);
     spec.packs.extend(Pack::of(&case.files)?);
     Ok(spec)
 }

@@ -13,10 +13,10 @@ use crate::builtin::SolveError;
 use crate::exec::{Ending, Execution, Pack, Spool, output_file};
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
-use crate::files::tree;
+use crate::files::{text, tree};
 use crate::language::{Builder, Languages, NotBuilt, Program, missing_header};
 use crate::model::{Builtin, Case, DataFiles, FindingKind, Limits, MIB, Recipe, Source, Tool, Validator};
-use crate::problem::Problem;
+use crate::problem::{Problem, hidden_files_named_in};
 
 /// A checker's folder holds an input, an answer and an output.
 const TOOL_SCRATCH_BYTES: u64 = 4096 * MIB;
@@ -31,6 +31,8 @@ pub struct Tools<'a> {
     bundles: Memo<Source, Option<Digest>>,
     /// Those for all cases, and those for hidden ones.
     data_files: [OnceLock<PackedFiles>; 2],
+    /// By the digest of a generated input.
+    named_files: Memo<Digest, DataFiles>,
 }
 
 impl<'a> Tools<'a> {
@@ -45,6 +47,7 @@ impl<'a> Tools<'a> {
             built: Memo::default(),
             bundles: Memo::default(),
             data_files: Default::default(),
+            named_files: Memo::default(),
         })
     }
 
@@ -58,9 +61,18 @@ impl<'a> Tools<'a> {
         Self::packed(&self.problem.files, &self.data_files[0])
     }
 
-    /// The same for those that this case gets only because it is hidden.
-    pub fn hidden_files(&self, case: &Case) -> Result<Option<&(Pack, Digest)>, Defect> {
-        if case.hidden { Self::packed(&self.problem.hidden_files, &self.data_files[1]) } else { Ok(None) }
+    /// The same for those of hidden cases.
+    pub fn hidden_files(&self) -> Result<Option<&(Pack, Digest)>, Defect> {
+        Self::packed(&self.problem.hidden_files, &self.data_files[1])
+    }
+
+    /// The hidden files that a visible case gets too, because the input that was generated for it names them.
+    pub fn files_named_by(&self, case: &Case, input: &Data) -> Result<DataFiles, Defect> {
+        if self.problem.hidden_files.is_empty() || !case.is_visible_and_generated() {
+            return Ok(DataFiles::new());
+        }
+        let find = || hidden_files_named_in(self.problem, &input.bytes(text::MAX_TEXT_BYTES).unwrap_or_default());
+        Ok(self.named_files.get(input.digest()?, find))
     }
 
     fn packed<'s>(files: &DataFiles, slot: &'s OnceLock<PackedFiles>) -> Result<Option<&'s (Pack, Digest)>, Defect> {

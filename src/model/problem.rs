@@ -57,8 +57,10 @@ pub struct Draft {
     pub output_file: Option<String>,
     /// For every run of a submission or of the reference.
     pub files: DataFiles,
-    /// The same, for the runs on hidden cases only.
+    /// The same, for the runs on hidden cases, and on a generated input that names one of them.
     pub hidden_files: DataFiles,
+    /// The names of those that cases name only without their extension.
+    pub hidden_by_stem: Vec<String>,
     /// What every submission is built with.
     pub rules: Arc<BuildRules>,
     pub missing_answers: MissingAnswers,
@@ -264,6 +266,11 @@ impl Case {
     /// The target for log lines about this case.
     pub fn log(&self) -> &'static str {
         if self.hidden { HIDDEN_CASE_LOG } else { module_path!() }
+    }
+
+    /// Whether students may see it, and its input may be one that no file held when the problem was loaded.
+    pub fn is_visible_and_generated(&self) -> bool {
+        !self.hidden && (self.recipe.is_some() || self.input.as_os_str().is_empty())
     }
 
     /// Where its file with this extension is, or belongs.

@@ -1,7 +1,7 @@
 //! What `files` and `provide` give to programs, without what is secret.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -35,15 +35,18 @@ pub fn apply<'a>(
     let code = code.iter().filter_map(|file| text::read(&file.path).ok()).chain(lines).collect::<Vec<_>>();
     let named = files.iter().filter(|(_, path)| path.is_file()).map(|(name, path)| (Path::new(name), path.as_path()));
     let named: Vec<_> = named.chain(data.iter().map(|file| (&*file.full_name, &*file.path))).collect();
-    let of_hidden: HashSet<_> = hidden::data_files(draft, &named, &code).into_iter().map(Path::to_owned).collect();
-    draft.hidden_files = files.extract_if(.., |(_, path)| of_hidden.contains(path)).collect();
-    for file in provided.extract_if(.., |file| of_hidden.contains(&file.path)) {
+    let of_hidden = hidden::data_files(draft, &named, &code).into_iter();
+    let of_hidden: HashMap<_, _> = of_hidden.map(|(path, is_by_stem)| (path.to_owned(), is_by_stem)).collect();
+    draft.hidden_files = files.extract_if(.., |(_, path)| of_hidden.contains_key(path)).collect();
+    for file in provided.extract_if(.., |file| of_hidden.contains_key(&file.path)) {
         // A provided file goes by one of two names, depending on the submission.
         let names = [Some(&file.name), Some(&file.full_name).filter(|name| **name != file.name)];
         draft
             .hidden_files
             .extend(names.into_iter().flatten().map(|name| (name.display().to_string(), file.path.clone())));
     }
+    let by_stem = draft.hidden_files.iter().filter(|(_, path)| of_hidden[path]);
+    draft.hidden_by_stem = by_stem.map(|(name, _)| name.clone()).collect();
 
     let removed: Vec<_> = withheld.iter().chain(draft.hidden_files.iter().map(|(name, _)| name)).collect();
     draft.files = without_emptied_folders(files, &removed);

@@ -12,7 +12,7 @@ use regex_lite::Regex;
 use super::layers::{Layers, field};
 use super::selection;
 use crate::files::{own_output, text, tree};
-use crate::model::{Case, Draft};
+use crate::model::{Case, DataFiles, Draft};
 
 const HIDING_WORDS: [&str; 3] = ["hidden", "secret", "private"];
 const NEGATIONS: [&str; 3] = ["not", "non", "un"];
@@ -101,37 +101,37 @@ impl Mentions {
         ends_of(name).any(|end| self.0.contains(&end))
     }
 
+    /// `data.txt` means the file of that name, and not `hidden/data.txt` as well.
+    fn has_file_among(&self, name: &Path, names: &HashSet<&Path>) -> bool {
+        ends_of(name).any(|end| self.0.contains(&end) && (end == name || !names.contains(&*end)))
+    }
+
     fn has_folder_of(&self, name: &Path) -> bool {
         name.ancestors().skip(1).any(|folder| folder != Path::new("") && self.0.contains(folder))
     }
 }
 
-/// Those of the data files that only hidden cases use. `code` is what else may name a file: drivers and commands.
-pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[String]) -> HashSet<&'a Path> {
+/// Those of the data files that only hidden cases use, each with whether only its stem tells so. `code` is what else may
+/// name a file: drivers and commands.
+pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[String]) -> HashMap<&'a Path, bool> {
     let (hidden, visible): (Vec<&Case>, Vec<&Case>) = draft.cases.iter().partition(|case| case.hidden);
     if hidden.is_empty() || files.is_empty() {
-        return HashSet::new();
+        return HashMap::new();
     }
     let [mut by_hidden, mut by_visible, mut in_texts, mut in_data] = <[Mentions; 4]>::default();
     by_hidden.add_arguments(hidden.iter().copied());
     by_visible.add_arguments(visible.iter().copied());
-    // An input that is yet to be generated might name any file.
-    let are_inputs_known = visible.iter().all(|case| case.recipe.is_none() || case.input.exists());
-    let read_hidden = |input: &Path| if are_inputs_known { own_output::head_of(input) } else { Vec::new() };
-    hidden.iter().for_each(|case| by_hidden.add(&text::decode(&read_hidden(&case.input))));
-    // `data.txt` means the file of that name, and not `hidden/data.txt` as well.
+    hidden.iter().for_each(|case| by_hidden.add(&text::decode(&own_output::head_of(&case.input))));
     let names: HashSet<_> = files.iter().map(|(name, _)| *name).collect();
-    let is_in = |mentions: &Mentions, name: &Path| {
-        ends_of(name).any(|end| mentions.0.contains(&end) && (end == name || !names.contains(&*end)))
-    };
+    let is_in = |mentions: &Mentions, name: &Path| mentions.has_file_among(name, &names);
     let is_marked = |name: &Path| {
         tree::folder_of(name).iter().any(|folder| says(&folder.to_string_lossy(), &HIDING_WORDS))
             || says(&tree::name_of(name), &["hidden"])
     };
-    let by_stem = named_by_stem(&hidden, &visible, &names, &read_hidden);
+    let by_stem = named_by_stem(&hidden, &visible, &names);
+    let by_name = |name: &Path| is_marked(name) || is_in(&by_hidden, name) || by_hidden.has_folder_of(name);
     let is_candidate = |name: &Path| {
-        (is_marked(name) || by_stem.contains(name) || is_in(&by_hidden, name) || by_hidden.has_folder_of(name))
-            && !(is_in(&by_visible, name) || by_visible.has_folder_of(name))
+        (by_name(name) || by_stem.contains(name)) && !(is_in(&by_visible, name) || by_visible.has_folder_of(name))
     };
     let (candidates, shared): (Vec<_>, Vec<_>) = files.iter().copied().partition(|(name, _)| is_candidate(name));
     if !candidates.is_empty() {
@@ -145,17 +145,26 @@ pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[Str
         shared.iter().for_each(|(_, path)| in_data.add(&String::from_utf8_lossy(&own_output::head_of(path))));
     }
     let is_for_all = |name: &Path| is_in(&in_texts, name) || (is_in(&in_data, name) && !is_marked(name));
-    candidates.into_iter().filter(|(name, _)| !is_for_all(name)).map(|(_, path)| path).collect()
+    candidates.into_iter().filter(|(name, _)| !is_for_all(name)).map(|(name, path)| (path, !by_name(name))).collect()
+}
+
+/// The hidden files that a visible input names after all. It was generated later than [`data_files`] chose them.
+pub fn hidden_files_named_in(draft: &Draft, input: &[u8]) -> DataFiles {
+    let (text, mut mentions) = (String::from_utf8_lossy(input), Mentions::default());
+    mentions.add(&text);
+    let names = draft.all_files().map(|(name, _)| Path::new(name)).collect();
+    let stems: HashSet<_> = draft.hidden_by_stem.iter().filter_map(|name| Path::new(name).file_stem()).collect();
+    let named_stems: HashSet<_> = text.split_whitespace().map(OsStr::new).filter(|word| stems.contains(word)).collect();
+    let is_named = |name: &String| {
+        let has_stem = Path::new(name).file_stem().is_some_and(|stem| named_stems.contains(stem));
+        mentions.has_file_among(name.as_ref(), &names) || (has_stem && draft.hidden_by_stem.contains(name))
+    };
+    draft.hidden_files.iter().filter(|(name, _)| is_named(name)).cloned().collect()
 }
 
 /// The files that only hidden cases name without their extension, as `map7` names `maps/map7.txt`. Any word may be a
 /// file's by chance, so a visible case must name another file of that folder and type in the same way.
-fn named_by_stem<'a>(
-    hidden: &[&Case],
-    visible: &[&Case],
-    names: &HashSet<&'a Path>,
-    read_hidden: &dyn Fn(&Path) -> Vec<u8>,
-) -> HashSet<&'a Path> {
+fn named_by_stem<'a>(hidden: &[&Case], visible: &[&Case], names: &HashSet<&'a Path>) -> HashSet<&'a Path> {
     let named_by = |cases: &[&Case], read: &dyn Fn(&Path) -> Vec<u8>| {
         let mut unnamed: HashMap<_, Vec<&Path>> = HashMap::new();
         names.iter().for_each(|name| unnamed.entry(name.file_stem().unwrap_or_default()).or_default().push(name));
@@ -166,7 +175,7 @@ fn named_by_stem<'a>(
         }
         named
     };
-    let mut of_hidden: HashSet<&Path> = named_by(hidden, read_hidden);
+    let mut of_hidden: HashSet<&Path> = named_by(hidden, &own_output::head_of);
     if !of_hidden.is_empty() {
         let of_visible = named_by(visible, &|path| text::read_small(path).unwrap_or_default());
         let kinds: HashSet<_> = of_visible.iter().map(|name| (name.parent(), name.extension())).collect();

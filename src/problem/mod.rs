@@ -49,7 +49,7 @@ pub use discovery::discover;
 pub use enclosing::is_enclosed;
 pub use flag_table::CompilerFlags;
 pub use formats::{is_configured, settings_files};
-pub use hidden::is_hiding_name;
+pub use hidden::{hidden_files_named_in, is_hiding_name};
 pub use load::{load, secrets_of};
 pub use locate::Located;
 pub use packed::restore;

@@ -140,12 +140,15 @@ impl Writer<'_> {
                 false => self.save(case, &[(&target, content)])?,
             }
         }
-        self.export.map_or(Ok(()), |folder| self.copy_files(case, &folder.join(format!("{}.files", case.name))))
+        self.export.map_or(Ok(()), |folder| self.copy_files(case, input, &folder.join(format!("{}.files", case.name))))
     }
 
     /// The case's own files keep every byte.
-    fn copy_files(&self, case: &Case, folder: &Path) -> Result<(), Defect> {
-        for (name, path) in &case.files {
+    fn copy_files(&self, case: &Case, input: &Data, folder: &Path) -> Result<(), Defect> {
+        let named = self.judge.tools.files_named_by(case, input)?;
+        // The case's own file wins a clash of names, as it does in a run.
+        let files: BTreeMap<_, _> = named.iter().chain(&case.files).map(|(name, path)| (name, path)).collect();
+        for (name, path) in files {
             let (place, line) =
                 (folder.join(name), |path| Digest::of_file(path).map(|own| format!("{own} {}", case.name)));
             if path.is_dir() {

@@ -336,16 +336,24 @@ fn a_file_that_only_a_hidden_input_names_by_its_stem_stays_out_of_the_handout() 
 }
 
 #[test]
-fn a_visible_input_that_is_yet_to_be_generated_gets_the_file_that_it_names() {
-    for (open, shared, program) in
-        [("town", "city", "cat maps/$name.txt"), ("maps/town.txt", "maps/city.txt", "cat $name")]
-    {
-        let desk = Desk::new();
-        desk.write_all(&[("p/1.in", open), ("p/1.out", "1"), ("p/hidden/1.in", shared), ("p/hidden/1.out", "2")]);
-        desk.write_all(&[("p/maps/town.txt", "1"), ("p/maps/city.txt", "2"), ("p/g.sh", "echo $1")]);
-        desk.write("p/r.sh", "grep -q city && echo 2 || echo 1").write("a.sh", format!("read name; {program}"));
-        let settings = format!("files = 'maps'\nreference = 'r.sh'\ngenerator = 'g.sh'\nrecipes.made = '{shared}'");
-        assert_eq!(desk.write("p/problem.toml", settings).json("test p a.sh").verdicts(), "AC AC AC");
+fn a_visible_input_that_is_yet_to_be_generated_gets_the_file_that_it_names_and_no_other() {
+    for (form, program) in [("@", "cat maps/$name.txt"), ("maps/@.txt", "cat $name")] {
+        let (desk, named) = (Desk::new(), |map: &str| form.replace('@', map));
+        for (case, map, answer) in [("1", "town", "1"), ("hidden/1", "city", "2"), ("hidden/2", "cave", MARKER)] {
+            desk.write(&format!("p/{case}.in"), named(map)).write(&format!("p/{case}.out"), answer);
+            desk.write(&format!("p/maps/{map}.txt"), answer);
+        }
+        // The generated input has this file's stem by chance.
+        desk.write("p/maps/hidden/7.txt", MARKER).write("p/g.sh", "echo $1; echo 7").write("p/r.sh", "echo 2");
+        let settings = "files = 'maps'\nreference = 'r.sh'\ngenerator = 'g.sh'";
+        desk.write("p/problem.toml", format!("{settings}\nrecipes.made = '{}'", named("city")));
+        desk.write("s/kim.sh", format!("read name; {program}"));
+        assert_eq!(desk.json("grade p s").verdicts(), "AC AC AC AC");
+        desk.run("gen p --visible --out h").exits(0);
+        assert!(!desk.everything("h").contains(MARKER), "{}", desk.everything("h"));
+        assert_eq!(desk.json("test h s/kim.sh").verdicts(), "AC AC");
+        // A stored result does not outlast a change of the file.
+        assert_eq!(desk.write("p/maps/city.txt", "3").json("grade p s --case made").verdicts(), "WA");
     }
 }
 
