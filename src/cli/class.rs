@@ -12,12 +12,12 @@ use super::inputs::Inputs;
 use super::job::Job;
 use super::output::Output;
 use crate::files::{export, tree};
+use crate::grades::Roster;
 use crate::intake::{self, Class};
 use crate::judge::{Event, Policy};
 use crate::model::{ClassLayout, Command, Finding, Report};
 use crate::problem::Coursework;
 use crate::report::Progress;
-use crate::roster::Roster;
 use crate::workflow;
 use crate::workflow::grade::Grading;
 
@@ -52,7 +52,7 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
         authors: authors(class.submissions.iter().map(|submission| &submission.path), &class.places),
     })?;
     job.output.prepare_feedback(class.submissions.iter().map(|submission| &submission.name))?;
-    arguments.sources.iter().try_for_each(|folder| workflow::copies::export(&class, folder)).our_fault()?;
+    arguments.sources.iter().try_for_each(|folder| workflow::grade::export_sources(&class, folder)).our_fault()?;
 
     let Some(mut report) = judge(&job, work, &class, arguments)? else { return Ok(Exit::Interrupted) };
     grades.apply(&mut report, &job.progress)?;
@@ -125,13 +125,16 @@ pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
     output.feedback.clone_from(&arguments.feedback);
     arguments.grades.claim(&mut output)?;
     output.spare(|| Inputs::default().and("the reports to merge", &arguments.reports))?;
-    let reports = arguments.reports.iter().map(|path| workflow::merge::read(path)).collect::<anyhow::Result<_>>()?;
+    let reports =
+        arguments.reports.iter().map(|path| crate::grades::stored::read(path)).collect::<anyhow::Result<_>>()?;
     let (mut report, warnings) = workflow::merge::join(reports)?;
     let mut findings = Vec::new();
     let roster = roster_for(arguments, &report, &mut findings)?;
     output.spare(|| Inputs::default().and("the roster", &arguments.roster).and("the roster", &report.roster))?;
-    let places =
-        roster.as_ref().map(|roster| workflow::enrol::enrol(&mut report, roster, &mut findings)).unwrap_or_default();
+    let places = roster
+        .as_ref()
+        .map(|roster| crate::grades::enrol::enrol(&mut report, roster, &mut findings))
+        .unwrap_or_default();
     let sentences: Vec<_> = findings.iter().map(Finding::sentence).collect();
     report
         .warnings
@@ -147,7 +150,7 @@ pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
     if report.command == Command::Grade {
         grades.apply(&mut report, &progress)?;
     } else {
-        workflow::doubts::withhold(&mut report);
+        crate::grades::doubts::withhold(&mut report);
     }
     output.prepare_feedback(report.students().iter().map(|own| &own.name))?;
     Ok(output.deliver(&report).max(grades.upload(&report, &places, &progress)))

@@ -10,12 +10,11 @@ use super::inputs::Inputs;
 use super::output::{self, Output};
 use crate::files::ledger::{Earlier, Ledger};
 use crate::files::text::{counted, listed};
+use crate::grades::previous::Previous;
+use crate::grades::{Adjustments, GradeColumn, Roster, Upload, adjust};
 use crate::judge::Event;
 use crate::model::{ClassLayout, FindingKind, NO_MAXIMUM, Person, Report};
 use crate::report::Progress;
-use crate::roster::{Adjustments, GradeColumn, Roster, Upload};
-use crate::workflow::adjust;
-use crate::workflow::previous::Previous;
 
 pub struct Grades<'a> {
     flags: &'a GradeFlags,

@@ -10,11 +10,11 @@ use super::exit::{Exit, Failure, OurFault};
 use super::flags::CommonFlags;
 use super::inputs::Inputs;
 use super::output::Output;
-use crate::judge::{Audience, Session, SessionOptions};
+use crate::grades::doubts;
+use crate::judge::{Audience, Session, SessionOptions, time_limit};
 use crate::model::{Command, ProblemReport, Report, Sandbox, Submission};
 use crate::problem::{self, Coursework, Problem, Request};
 use crate::report::Progress;
-use crate::workflow::{doubts, time_limit};
 
 fn is_ignored(signal: i32) -> bool {
     // SAFETY: zero is a valid `sigaction`, and without a new action the call only fills in the old one.

@@ -16,7 +16,8 @@ use crate::files::{atomic, text, tree};
 use crate::model::{Command, Finding, Report, Severity};
 use crate::report::masked::masked;
 use crate::report::style::{WARNING, paint};
-use crate::report::{self, Format, Layout, Verbosity, findings, workflow_commands};
+use crate::report::terminal::findings;
+use crate::report::{self, Format, Layout, Verbosity, workflow_commands};
 
 const COLUMNS_WITHOUT_TERMINAL: usize = 80;
 const FEWEST_COLUMNS: usize = 60;

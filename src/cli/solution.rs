@@ -9,7 +9,8 @@ use super::job::Job;
 use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{Content, Source, Submission, Tool, Tuning};
-use crate::problem::{Coursework, Located, Request, locate};
+use crate::problem::find::locate;
+use crate::problem::{Coursework, Located, Request};
 
 #[derive(Args)]
 pub struct SolutionFlags {

@@ -8,13 +8,13 @@ use log::info;
 
 use super::identity::Entry;
 use super::listing::{Lister, label_of};
-use super::naming::{NameReader, is_for_late_work};
+use super::naming::NameReader;
 use super::remarks::Remarks;
 use super::upload::Upload;
 use super::wrapper;
 use crate::files::{archive, text, tree};
-use crate::model::ClassLayout;
-use crate::problem::labelled;
+use crate::model::{ClassLayout, is_for_late_work};
+use crate::problem::names::labelled;
 
 pub fn entries(paths: &[PathBuf], lister: &Lister, remarks: &mut Remarks) -> Result<Vec<Entry>> {
     for path in paths {

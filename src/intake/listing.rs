@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::naming::NameReader;
+use super::options::Options;
+use super::platform;
 use super::upload::Upload;
-use super::{Options, platform};
 use crate::files::tree::{self, Inode};
 use crate::files::{archive, own_output};
 use crate::model::{ClassLayout, Label};

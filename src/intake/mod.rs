@@ -8,6 +8,7 @@ mod identity;
 mod layout;
 mod listing;
 mod naming;
+mod options;
 mod platform;
 mod remarks;
 mod resubmission;
@@ -25,32 +26,15 @@ use anyhow::{Result, ensure};
 
 use crate::files::text;
 use crate::files::tree::TemporaryFolder;
+use crate::grades::{self, Claim, Roster, Seat};
 use crate::model::{ClassLayout, Finding, IgnoredFile, Submission};
-use crate::roster::{self, Claim, Roster, Seat};
 use listing::Lister;
 use naming::NameReader;
+pub use options::Options;
 use remarks::Remarks;
 use stage::Stage;
 use students::Work;
 use upload::Upload;
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub layout: Option<ClassLayout>,
-    /// A regex for entries' names, with the group `name` (or else its first), and optionally `attempt`, `late`, `file`.
-    pub name_pattern: Option<String>,
-    pub roster: Option<PathBuf>,
-    /// Where this run will write.
-    pub outputs: Vec<PathBuf>,
-    /// Files and folders of the problem, which may lie among the students'.
-    pub problem_paths: Vec<PathBuf>,
-    /// What the problems want their programs to be called, in small letters and without extensions.
-    pub program_names: Vec<String>,
-    /// Each student hands in a program for each problem of an assignment.
-    pub has_several_programs: bool,
-    /// The folders around a lone file matter: they may name its problem, or a build line may name them.
-    pub keeps_folders: bool,
-}
 
 #[derive(Debug)]
 pub struct Class {
@@ -98,7 +82,7 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
     );
     let ignored: Vec<_> = ignored.iter().map(|upload| ignored_file(upload, &naming)).collect();
     let claims: Vec<_> = work.iter().map(Work::claim).chain(ignored.iter().map(Claim::from)).collect();
-    let seats = roster::seats(roster.as_ref(), &claims, &mut findings);
+    let seats = grades::seats(roster.as_ref(), &claims, &mut findings);
     let places = seats.iter().map(|seat| seat.student).collect();
 
     let shown = |claim: usize| work[claim].entries.iter().map(|entry| entry.upload.shown.clone()).collect();
@@ -138,10 +122,4 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
 fn ignored_file(upload: &Upload, naming: &NameReader) -> IgnoredFile {
     let may_hold_program = naming.may_hold_program(upload);
     IgnoredFile { name: naming.stem(upload).to_owned(), path: upload.shown.clone(), may_hold_program }
-}
-
-/// Whether the path of some work leads through a folder or a zip for late work.
-pub fn lies_in_late_folder(path: &str) -> bool {
-    let mut folders = Path::new(path).ancestors().skip(1).filter_map(|folder| folder.file_stem()?.to_str());
-    folders.any(naming::is_for_late_work)
 }

@@ -7,11 +7,12 @@ use regex_lite::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::identity::{Identity, group, number};
+use super::options::Options;
+use super::platform;
 use super::upload::Upload;
-use super::{Options, platform};
 use crate::files::tree;
+use crate::grades::{Roster, is_course_word};
 use crate::model::ClassLayout;
-use crate::roster::{Roster, is_course_word};
 
 const NOTES: [&str; 9] =
     ["readme", "license", "notes", "roster", "grades", "gradebook", "index", "report", "submission_metadata"];
@@ -26,12 +27,6 @@ const MOST_WORDS: usize = 20;
 /// People seldom write the word in capitals, as Canvas does.
 pub fn is_marked_late(entry: &str) -> bool {
     entry.contains("_LATE_")
-}
-
-/// Whether a folder or a zip with this stem holds the work that came in late.
-pub fn is_for_late_work(stem: &str) -> bool {
-    let letters: String = stem.chars().filter(|letter| letter.is_alphabetic()).flat_map(char::to_lowercase).collect();
-    ["late", "latework", "latesubmissions", "latesubmission", "지각", "지각제출"].contains(&&*letters)
 }
 
 pub struct NameReader<'a> {

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::identity::{Identity, group, number};
+use crate::grades::Roster;
 use crate::model::ClassLayout;
-use crate::roster::Roster;
 
 /// The first that matches a name decides. Blackboard translates its word for an attempt.
 const FORMS: [(ClassLayout, &str); 7] = [

@@ -7,8 +7,8 @@ use super::naming::NameReader;
 use super::remarks::Remarks;
 use super::{resubmission, typed};
 use crate::files::text;
+use crate::grades::{Claim, Origin};
 use crate::model::{ClassLayout, Decision, FindingKind};
-use crate::roster::{Claim, Origin};
 
 /// What one student or team handed in.
 pub struct Work {

@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 use log::info;
 
 use super::listing::Lister;
-use super::naming::{NameReader, is_for_late_work};
+use super::naming::NameReader;
 use super::remarks::Remarks;
 use super::upload::Upload;
 use crate::files::{text, tree};
-use crate::model::ClassLayout;
+use crate::model::{ClassLayout, is_for_late_work};
 
 const AS_ONE_STUDENT: &str = "read as one student's work; if it is a class, give this path instead";
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::session::{Event, Session};
+use crate::build::AccessRules;
 use crate::files::tree::Inode;
 use crate::files::{text, tree};
-use crate::language::{AccessRules, Languages};
+use crate::language::Languages;
 use crate::model::{Draft, Submission, Tool};
 use crate::problem::{self, Secrets, name_and_size};
 

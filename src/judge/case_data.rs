@@ -8,11 +8,11 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, anyhow};
 use log::info;
 
-use super::attempt::reference_output;
-use super::checking::{Question, check, check_stderr, ends_in_newline, stderr_comparison};
+use super::case::checking::{Question, check, check_stderr, ends_in_newline, stderr_comparison};
+use super::case::passes::reference_output;
+use super::case::run::{Contestant, Runnable};
 use super::data::{Data, Defect, Output};
 use super::fingerprint::{Aspect, Fingerprint};
-use super::run::{Contestant, Runnable};
 use super::session::Event;
 use super::tools::{Tools, solve};
 use crate::checker;

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::bundle::{Bundle, BundleFile};
 use crate::files::digest::{Digest, Key};
-use crate::language::{Bundle, BundleFile};
 use crate::model::{Code, SourceText};
 
 /// Without its sources, of which a class has too many to keep.

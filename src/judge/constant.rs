@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::case::checking::Question;
 use super::case_data::CaseData;
-use super::checking::Question;
 use crate::files::text::{self, MAX_TEXT_BYTES};
 use crate::model::{CaseResult, Comparison, Decision, Draft, FindingKind, Verdict};
 

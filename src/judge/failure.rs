@@ -7,10 +7,11 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::stderr;
+use crate::build::{Builder, Program, SCRATCH_BYTES};
+use crate::bundle::missing_command;
 use crate::checker::convention::CRASH_REPORTS;
 use crate::exec::{Ending, Execution, MAX_IN_MEMORY, Shortage};
 use crate::files::tree;
-use crate::language::{Builder, Program, SCRATCH_BYTES, missing_command};
 use crate::model::{Limits, Tier, Verdict, show_size, show_time};
 
 /// The few lines of standard error that matter, safe to print.

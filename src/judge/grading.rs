@@ -7,26 +7,28 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, anyhow};
 use log::info;
 
+use super::case::run::{Contestant, Runnable};
 use super::case_data::CaseData;
 use super::data::{Data, Defect};
-use super::hint::Tutor;
-use super::repeat;
-use super::run::{Contestant, Runnable};
-use super::score;
+use super::diagnose::mistakes::Tutor;
+use super::diagnose::{choices, driver_lines, repeat};
 use super::session::Session;
 use super::store::Store;
 use super::tools::Tools;
-use super::{choices, code, constant, driver_lines};
+use super::{code, constant, score};
+use crate::build::Program;
+use crate::bundle::Bundle;
 use crate::checker;
 use crate::files::digest::Digest;
 use crate::files::memo::Memo;
 use crate::files::{text, tree};
-use crate::language::{Bundle, Language, NotBuilt, Program};
+use crate::language::{Language, NotBuilt};
 use crate::model::{
     Allowance, Case, CaseInfo, CaseResult, Code, Content, Decision, Excerpt, Finding, FindingKind, Limits,
     ProblemReport, SkipReason, Source, SourceText, Submission, SubmissionReport, Tool, Verdict,
 };
-use crate::problem::{Problem, missing_data};
+use crate::problem::Problem;
+use crate::problem::resolve::missing_data;
 
 const INPUT_LINES_SHOWN: usize = 12;
 const ANSWER_LINES_SHOWN: usize = 6;
@@ -117,7 +119,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Reads the program of a submission.
-    pub(super) fn bundle(&self, submission: &Submission, source: &Source) -> Result<Bundle, NotBuilt> {
+    pub fn bundle(&self, submission: &Submission, source: &Source) -> Result<Bundle, NotBuilt> {
         let bundle = self.tools.builder.bundle(&self.problem.with_rules(source));
         self.entries.get(source.path.clone(), || Some(self.note_choices(submission, bundle.as_ref().ok()?)));
         bundle

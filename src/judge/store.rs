@@ -11,13 +11,13 @@ use std::sync::Arc;
 
 use log::info;
 
-use super::checking::Question;
+use super::case::checking::Question;
 use super::data::Data;
 use super::fingerprint::{Aspect, Fingerprint};
 use super::tools::Tools;
+use crate::build::Program;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
-use crate::language::Program;
 use crate::model::{CaseResult, Verdict};
 
 const ASPECTS: [Aspect; 3] = [Aspect::Limits, Aspect::Running, Aspect::Checking];

@@ -9,12 +9,13 @@ use super::data::{Data, Defect};
 use super::feed::feed;
 use super::session::Session;
 use super::{access, failure};
+use crate::build::{Builder, Program, missing_header};
 use crate::builtin::SolveError;
 use crate::exec::{Ending, Execution, Pack, Spool, output_file};
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
 use crate::files::{text, tree};
-use crate::language::{Builder, Languages, NotBuilt, Program, missing_header};
+use crate::language::{Languages, NotBuilt};
 use crate::model::{Builtin, Case, DataFiles, FindingKind, Limits, MIB, Recipe, Source, Tool, Validator};
 use crate::problem::{Problem, hidden_files_named_in};
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::checking::{Question, Referee};
+use super::case::checking::{Question, Referee};
 use super::data::Data;
 use super::grading::Judge;
 use crate::checker::convention::OUTPUT;

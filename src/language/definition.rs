@@ -156,7 +156,7 @@ pub enum Modules {
 }
 
 impl Language {
-    pub(super) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         ensure!(
             !self.run.is_empty(),
             "`run` is missing; write it as a list, such as [\"ruby\", \"{{dir}}/{{entry}}\"]"
@@ -205,7 +205,7 @@ impl Language {
     }
 
     /// Whether all sources go to the compiler, rather than the entry alone.
-    pub(super) fn is_linked(&self) -> bool {
+    pub fn is_linked(&self) -> bool {
         self.compile.iter().any(|word| word == "{sources}")
     }
 
@@ -215,7 +215,7 @@ impl Language {
     }
 
     /// The language with these words in its compile line, and without those that would undo them.
-    pub(super) fn with_flags(self: &Arc<Self>, flags: &[String]) -> Arc<Self> {
+    pub fn with_flags(self: &Arc<Self>, flags: &[String]) -> Arc<Self> {
         if flags.is_empty() || self.compile.is_empty() {
             return self.clone();
         }
@@ -234,7 +234,7 @@ impl Language {
     }
 
     /// The language as `--debug` and `-D` ask for it, as far as it has words for them.
-    pub(super) fn tuned(self: &Arc<Self>, tuning: &Tuning) -> Arc<Self> {
+    pub fn tuned(self: &Arc<Self>, tuning: &Tuning) -> Arc<Self> {
         let mut tuned = Self::clone(self);
         let mut words: Vec<_> = tuning.macros.iter().filter_map(|own| self.word_for_macro(own)).collect();
         if tuning.debug && !self.debug.is_empty() && !self.compile.is_empty() {
@@ -268,17 +268,17 @@ impl Language {
         self.compile.splice(place..place, words.iter().cloned());
     }
 
-    pub(super) fn reads_encoding_from(&self, source: &str) -> bool {
+    pub fn reads_encoding_from(&self, source: &str) -> bool {
         self.encoding_pattern.as_ref().is_some_and(|pattern| pattern.is_match(source))
     }
 
     /// A command line that spells out `main` counts on that name.
-    pub(super) fn accepts_name(&self, name: &str) -> bool {
+    pub fn accepts_name(&self, name: &str) -> bool {
         self.name_pattern.as_ref().is_some_and(|pattern| pattern.is_match(name))
             && !self.compile.iter().chain(&self.run).any(|word| word.contains("main"))
     }
 
-    pub(super) fn compile_limits(&self) -> Limits {
+    pub fn compile_limits(&self) -> Limits {
         let time = self.compile_time.map_or(Limits::TOOL.time, |seconds| Duration::from_secs(seconds.into()));
         Limits { time, ..Limits::TOOL }
     }
@@ -300,7 +300,7 @@ impl Language {
     }
 
     /// The standards that a problem or a user has told programs to keep to.
-    pub(super) fn stated_standards(&self) -> Vec<String> {
+    pub fn stated_standards(&self) -> Vec<String> {
         let chosen = || self.standards.iter().filter(|_| self.has_chosen_standards).cloned().collect();
         self.standard().map_or_else(chosen, |standard| vec![standard])
     }

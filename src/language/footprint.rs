@@ -142,3 +142,9 @@ impl Footprint {
         }
     }
 }
+
+/// The interpreter that a `#!` line names, and its options.
+pub fn interpreter_line(script: &str) -> Vec<&str> {
+    let line = script.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
+    line.split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S").collect()
+}

@@ -192,7 +192,7 @@ impl Languages {
     }
 
     /// The folders where the user keeps headers and modules for this language.
-    pub(super) fn include_path(&self, language: &Language) -> Vec<PathBuf> {
+    pub fn include_path(&self, language: &Language) -> Vec<PathBuf> {
         let lists: Vec<_> = language.include_variables.iter().filter_map(std::env::var_os).collect();
         let inherited = lists.iter().flat_map(std::env::split_paths).filter(|folder| folder.is_dir());
         self.include_path.iter().cloned().chain(inherited.map(|folder| tree::real_path(&folder))).collect()
@@ -217,7 +217,7 @@ impl Languages {
         self.of_file(path).is_some() || has_any_extension(path, self.all.iter().flat_map(|language| &language.headers))
     }
 
-    pub(super) fn is_header(&self, path: &Path) -> bool {
+    pub fn is_header(&self, path: &Path) -> bool {
         self.is_code(path) && self.of_file(path).is_none()
     }
 
@@ -227,16 +227,16 @@ impl Languages {
     }
 
     /// The language whose programs a command such as `/usr/bin/python3.12` runs.
-    pub(super) fn run_by(&self, command: &str) -> Option<&Arc<Language>> {
+    pub fn run_by(&self, command: &str) -> Option<&Arc<Language>> {
         let tool = self.tool_called(&tree::name_of(Path::new(command)))?;
         self.all.iter().find(|language| language.run[0] == tool)
     }
 
-    pub(super) fn paths_read_by_tools(&self) -> Vec<PathBuf> {
+    pub fn paths_read_by_tools(&self) -> Vec<PathBuf> {
         self.tools.values().flat_map(|tool| tool.read.clone()).collect()
     }
 
-    pub(super) fn tool(&self, name: &str) -> ToolSpec {
+    pub fn tool(&self, name: &str) -> ToolSpec {
         let mut spec = self.tools.get(name).cloned().unwrap_or_default();
         if spec.find.is_empty() {
             spec.find.push(name.to_owned());
@@ -245,7 +245,7 @@ impl Languages {
     }
 
     /// The tool that a command name such as `python` or `python3.12` is a kind of.
-    pub(super) fn tool_called(&self, command: &str) -> Option<&str> {
+    pub fn tool_called(&self, command: &str) -> Option<&str> {
         let plain = command.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         let answers = |(name, spec): &(&String, &ToolSpec)| {
             spec.find.iter().chain([*name]).any(|known| known == command || known == plain)

@@ -11,8 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::definition::Language;
-use super::file::interpreter_line;
-use super::footprint::{self, Footprint, Installed, is_executable};
+use super::footprint::{self, Footprint, Installed, interpreter_line, is_executable};
 use super::runtime::{NotBuilt, Runtime};
 use super::table::{LANGUAGES_FILE, Languages, ToolSpec};
 use crate::exec::{self, Caps, Launch, RunSpec, Spool, View, ViewBuilder};

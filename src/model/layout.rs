@@ -33,3 +33,9 @@ impl ClassLayout {
         }
     }
 }
+
+/// Whether a folder or a zip with this stem holds the work that came in late.
+pub fn is_for_late_work(stem: &str) -> bool {
+    let letters: String = stem.chars().filter(|letter| letter.is_alphabetic()).flat_map(char::to_lowercase).collect();
+    ["late", "latework", "latesubmissions", "latesubmission", "지각", "지각제출"].contains(&&*letters)
+}

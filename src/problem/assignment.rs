@@ -7,10 +7,13 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use log::info;
 
-use super::request::Request;
-use super::resolve::Problem;
-use super::settings::Settings;
-use super::{formats, listing, load, naming, packed, selection, unread};
+use super::formats::folder::unread;
+use super::formats::{self, packed};
+use super::load;
+use super::names::{listing, naming};
+use super::resolve::{Problem, selection};
+use super::settings::keys::Settings;
+use super::settings::request::Request;
 use crate::files::cache::Cache;
 use crate::files::{text, tree};
 use crate::model::{Decision, EntryRule, Finding, FindingKind, Original};

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::resolve::Problem;
-use super::{formats, selection};
+use super::formats;
+use super::resolve::{Problem, selection};
 use crate::files::{text, tree};
 use crate::model::{Case, Finding, FindingKind};
 

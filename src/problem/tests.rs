@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, FromArgMatches};
 use tempfile::TempDir;
 
-use super::settings::Amount;
+use super::settings::keys::Amount;
 use super::*;
 use crate::model::{Builtin, FindingKind, MIB, MissingAnswers};
 

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::failure::{self, Reader};
-use super::{cases, class, grades, style};
+use super::style;
+use super::terminal::failure::{self, Reader};
+use super::terminal::{cases, class, grades};
 use crate::files::text::{counted, printable};
 use crate::model::{CaseInfo, CaseResult, ProblemReport, Report, SkipReason, Standing, SubmissionReport, Verdict};
 

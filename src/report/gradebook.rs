@@ -3,7 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
-use super::{UNCONTAINED, grades, style};
+use super::style;
+use super::style::UNCONTAINED;
+use super::terminal::grades;
 use crate::files::text::shorten;
 use crate::model::{Command, ProblemReport, Report, Standing, SubmissionReport, Verdict};
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestSuite};
 
-use super::failure::{self, Reader};
+use super::terminal::failure::{self, Reader};
 use crate::files::text::printable;
 use crate::model::{Command, Finding, ProblemReport, Report, Severity, SubmissionReport, Verdict};
 

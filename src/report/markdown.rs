@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::failure::{self, Reader};
-use super::{assignment, cases, check, class, grades, style};
+use super::style;
+use super::terminal::failure::{self, Reader};
+use super::terminal::{assignment, cases, check, class, grades};
 use crate::files::text::{counted, shorten};
 use crate::model::{AssignmentReport, Command, ProblemReport, Report, Standing, SubmissionReport, Verdict};
 

@@ -1,36 +1,26 @@
 //! Turns a [`Report`] into bytes, one file for each format.
 
 pub mod annotations;
-mod assignment;
-mod cases;
-mod check;
-mod class;
 pub mod explain;
-mod failure;
 pub mod feedback;
-pub mod findings;
 mod gradebook;
-mod grades;
 mod html;
 mod junit;
-mod listing;
+mod layout;
 pub mod markdown;
 pub mod masked;
-mod panes;
 mod progress;
-mod stress;
 pub mod style;
-mod timeouts;
+pub mod terminal;
 pub mod workflow_commands;
 
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use self::layout::{Layout, Verbosity};
 pub use self::progress::Progress;
-use crate::model::{Command, Report};
-
-/// What summaries and the gradebook say of a run without containment.
-const UNCONTAINED: &str = "not contained";
+pub use self::style::without_colour;
+use crate::model::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -59,24 +49,10 @@ impl Format {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verbosity {
-    Quiet,
-    Normal,
-    Verbose,
-}
-
-/// How a table is laid out.
-#[derive(Clone, Copy, Debug)]
-pub struct Layout {
-    pub columns: usize,
-    pub verbosity: Verbosity,
-}
-
 /// A table is written with colours, for the caller to strip where they are not wanted.
 pub fn write(report: &Report, format: Format, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     match format {
-        Format::Table => table(report, layout, out),
+        Format::Table => terminal::write(report, layout, out),
         Format::Csv => gradebook::write(report, out),
         Format::Html => html::write(report, out),
         Format::Junit => junit::write(report, out),
@@ -86,47 +62,4 @@ pub fn write(report: &Report, format: Format, layout: Layout, out: &mut dyn Writ
             writeln!(out)
         }
     }
-}
-
-pub fn without_colour(out: &mut dyn Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut styled = Vec::new();
-    fill(&mut styled)?;
-    out.write_all(&anstream::adapter::strip_bytes(&styled).into_vec())
-}
-
-fn table(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    // It ends the summary line, which is all that some people read.
-    let caveat = &if report.is_uncontained() { format!("; {UNCONTAINED}") } else { String::new() };
-    for (index, problem) in report.problems.iter().enumerate() {
-        match report.command {
-            Command::Test if index > 0 => writeln!(out).and_then(|()| cases::write(problem, caveat, layout, out))?,
-            Command::Test => cases::write(problem, caveat, layout, out)?,
-            Command::Stress => {
-                problem.stress.iter().try_for_each(|search| stress::write(problem, search, caveat, layout, out))?
-            }
-            Command::Check => {}
-            Command::Grade if report.listing || report.assignment.is_some() => {}
-            Command::Grade => class::write(report, problem, caveat, layout, out)?,
-            Command::Regen | Command::Gen => {
-                findings::write_regeneration(problem, report.interrupted, caveat, layout, out)?
-            }
-        }
-    }
-    match &report.assignment {
-        _ if report.command == Command::Check => check::write(report, caveat, layout, out)?,
-        _ if report.listing => listing::write(report, layout, out)?,
-        Some(assignment) => assignment::write(report, assignment, caveat, layout, out)?,
-        None => {}
-    }
-    if let Some(shard) = &report.shard {
-        writeln!(
-            out,
-            "{}",
-            style::paint(style::FAINT, &format!("This is shard {}; `merge` joins the JSON reports.", shard.part))
-        )?;
-    }
-    if report.interrupted {
-        writeln!(out, "{}", style::paint(style::WARNING, "Interrupted: this is only what was known by then."))?;
-    }
-    Ok(())
 }

@@ -188,6 +188,15 @@ pub fn out_of(points: f64, most: f64) -> String {
     if most == NO_MAXIMUM { score(points) } else { format!("{}/{}", score(points), score(most)) }
 }
 
+/// What summaries and the gradebook say of a run without containment.
+pub const UNCONTAINED: &str = "not contained";
+
+pub fn without_colour(out: &mut dyn Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut styled = Vec::new();
+    fill(&mut styled)?;
+    out.write_all(&anstream::adapter::strip_bytes(&styled).into_vec())
+}
+
 #[cfg(test)]
 mod tests {
     use super::clip_name;

@@ -8,10 +8,9 @@ use std::{fs, io};
 
 use anyhow::{Result, ensure};
 
-use super::endings;
 use crate::files::digest::Digest;
 use crate::files::{atomic, text};
-use crate::judge::{Data, Defect, Judge, Session};
+use crate::judge::{Data, Defect, Judge, Session, endings, for_each_case};
 use crate::model::{Case, ExitCodes, Finding, FindingKind, MissingAnswers, ProblemReport};
 use crate::problem::Problem;
 
@@ -37,7 +36,7 @@ pub fn run(session: &Session, problem: &Problem, export: Option<&Path>) -> Resul
     let before: BTreeSet<_> = text::read(&ledger_path).unwrap_or_default().lines().map(str::to_owned).collect();
     let writer = Writer { judge: &judge, export, before: &before, after: Mutex::new(before.clone()) };
     let cases = problem.cases.iter().filter(|case| export.is_some() || case.recipe.is_some());
-    super::for_each_case(&judge, cases, |_, case| judge.data.despite_damage(|| writer.write(case)));
+    for_each_case(&judge, cases, |_, case| judge.data.despite_damage(|| writer.write(case)));
     let after = writer.after.into_inner().expect("no panic holds this lock");
     if after != before {
         atomic::write(&ledger_path, after.iter().flat_map(|line| [line, "\n"]).collect::<String>())?;

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{advice, assignment, copies, doubts, shard, shared_error};
+use crate::files::export::{self, Export};
+use crate::files::{names, tree};
+use crate::grades::review::review;
+use crate::grades::{assignment, doubts, shared_error};
 use crate::intake::{self, Class, Options};
-use crate::judge::{Event, Judge, Policy, Session, judge_together, try_checker};
+use crate::judge::{Event, Judge, Policy, Session, judge_together, shard, try_checker};
 use crate::language::Languages;
 use crate::model::{
     Command, Draft, Finding, Fingerprints, MAX_SOURCE_BYTES, Part, Place, ProblemReport, Report, Shard, Submission,
@@ -16,7 +19,7 @@ use crate::model::{
 use crate::problem::{self, Coursework, Problem};
 
 pub fn gather(session: &Session, work: &Coursework, paths: &[PathBuf], options: Options) -> Result<Class> {
-    work.problems.iter().try_for_each(super::require_answers)?;
+    work.problems.iter().try_for_each(Problem::require_answers)?;
     let load = |problem: &Problem| Languages::load(Some(&problem.root), session.options.languages.as_deref());
     let languages = work.problems.iter().map(load).collect::<Result<Vec<_>>>()?;
     let of_problems = work.problems.iter().flat_map(|problem| paths_of(problem.whole()));
@@ -50,7 +53,7 @@ pub fn gather(session: &Session, work: &Coursework, paths: &[PathBuf], options: 
 pub fn refuse_doubts(work: &Coursework, class: &Class) -> Result<()> {
     let first = &work.problems[0];
     let is_bare = work.assignment.is_none() && work.selection.is_empty() && !problem::is_configured(&first.root);
-    let of_class = is_bare.then(|| problem::several::in_class(first, class.files.iter().flatten())).flatten();
+    let of_class = is_bare.then(|| problem::several_in_class(first, class.files.iter().flatten())).flatten();
     doubts::refuse(work.findings().chain(&of_class.map(Finding::from)), Command::Grade)
 }
 
@@ -170,13 +173,14 @@ impl<'a> Grading<'a> {
     }
 }
 
-/// Adds what only the whole class shows.
-pub(super) fn review(problem: &mut ProblemReport) {
-    problem.findings.extend(advice::too_strict(problem));
-    let shared_error = shared_error::decision(problem);
-    // A shard may have consulted the reference where the whole class would not have.
-    problem.reference_passes &= shared_error.is_some() || doubts::depends_on_reference(problem);
-    problem.findings.extend(shared_error.filter(|_| !problem.reference_passes).map(Finding::from));
-    Finding::put_in_order(&mut problem.findings);
-    problem.identical = copies::identical(problem);
+/// `--sources`: writes a folder for each student or team, for tools that find similar code.
+pub fn export_sources(class: &Class, target: &Path) -> Result<()> {
+    let export = Export::start("--sources", target)?;
+    let names = names::safe_and_distinct(class.unpacked.iter().map(|(name, _)| name), "");
+    for (name, (_, folder)) in names.iter().zip(&class.unpacked) {
+        for file in tree::files_below(folder, |_| true)? {
+            export::copy(&folder.join(&file), &export.draft.join(name).join(&file))?;
+        }
+    }
+    export.finish("--sources")
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{debug, doubts};
-use crate::judge::{Judge, Policy, Purpose, Session, try_checker};
+use crate::grades::doubts;
+use crate::judge::{Judge, Policy, Purpose, Session, debug, try_checker};
 use crate::model::{Content, ProblemReport, SkipReason, Source, Submission, Tool};
 use crate::problem::{Coursework, Problem};
 
@@ -49,7 +49,7 @@ fn run_one(
     policy: Policy,
 ) -> Result<ProblemReport> {
     if solution.is_none() {
-        super::require_answers(problem)?;
+        problem.require_answers()?;
     }
     let judge = Judge::new(session, problem, &[])?;
     problem.missing_answers_to_add().into_iter().for_each(|finding| judge.note(finding));

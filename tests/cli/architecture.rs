@@ -57,22 +57,31 @@ fn only_the_outermost_modules_print() {
     }
 }
 
-/// The files and folders in `folder`, each with those of its siblings that it imports. `mod` is the folder's own.
+/// The files and folders in `folder`, each with those of its siblings that it imports. `mod` is the folder's own file.
 fn imports_within(folder: &Path) -> BTreeMap<String, Vec<String>> {
     let stem = |path: &Path| path.file_stem().unwrap().to_str().unwrap().to_owned();
-    let mut parts: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    parts.retain(|path| stem(path) != "tests");
-    let siblings: Vec<_> = parts.iter().map(|path| stem(path)).collect();
+    let parts = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let parts: Vec<_> = parts.filter(|path| !stem(path).ends_with("tests")).collect();
+    // An item that the folder re-exports counts for the part that defines it.
+    let definition = Regex::new(r"(?m)^(?:pub(?:\(\w+\))? )?(?:struct|enum|fn|const|type|trait) (\w+)").unwrap();
+    let mut homes = BTreeMap::new();
+    for part in &parts {
+        for (_, code) in sources(part.to_str().unwrap()) {
+            let items =
+                definition.captures_iter(&code).filter(|item| item[0].starts_with("pub") || stem(part) == "mod");
+            homes.extend(items.map(|item| (item[1].to_owned(), stem(part))));
+        }
+    }
+    homes.extend(parts.iter().map(|part| (stem(part), stem(part))));
     let path = Regex::new(&format!(r"\b(super|crate::(?:\w+::)*{})::(\{{[^;]*|\w+)", stem(folder))).unwrap();
     let imports = |part: &Path| {
-        let mut names = if stem(part) == "mod" { siblings.clone() } else { Vec::new() };
+        let mut names: Vec<_> = parts.iter().filter(|_| stem(part) == "mod").map(|sibling| stem(sibling)).collect();
         for (file, code) in sources(part.to_str().unwrap()) {
             let file = Path::new(&file);
             let super_is_folder = stem(part) != "mod" && (file == part || file == part.join("mod.rs"));
-            for import in path.captures_iter(code.split("#[cfg(test)]").next().unwrap()) {
-                let listed = import[2].split([',', '{', '}']).map(str::trim).filter(|name| !name.is_empty());
-                let targets = listed.map(|name| if siblings.iter().any(|own| own == name) { name } else { "mod" });
-                names.extend(targets.filter(|_| super_is_folder || &import[1] != "super").map(str::to_owned));
+            for import in path.captures_iter(code.split("#[cfg(test)]\nmod tests {").next().unwrap()) {
+                let targets = import[2].split([',', '{', '}']).filter_map(|name| homes.get(name.trim()));
+                names.extend(targets.filter(|_| super_is_folder || &import[1] != "super").cloned());
             }
         }
         names.retain(|name| *name != stem(part));
@@ -82,12 +91,18 @@ fn imports_within(folder: &Path) -> BTreeMap<String, Vec<String>> {
 }
 
 #[test]
-fn the_core_has_no_import_cycles() {
-    for folder in ["cli", "judge", "language", "problem", "problem/kattis", "problem/polygon"] {
-        let mut left = imports_within(&repository("src").join(folder));
-        while let Some(leaf) = left.keys().find(|name| left[*name].iter().all(|other| !left.contains_key(other))) {
-            left.remove(&leaf.clone());
+fn no_folder_has_an_import_cycle() {
+    let entries = walkdir::WalkDir::new(repository("src")).min_depth(1).into_iter().map(Result::unwrap);
+    let mut cycles = Vec::new();
+    for folder in entries.filter(|entry| entry.file_type().is_dir()) {
+        let mut left = imports_within(folder.path());
+        let is_in_cycle = |name: &String, left: &BTreeMap<String, Vec<String>>| {
+            left[name].iter().any(|other| left.contains_key(other)) && left.values().flatten().any(|used| used == name)
+        };
+        while let Some(outside) = left.keys().find(|name| !is_in_cycle(name, &left)) {
+            left.remove(&outside.clone());
         }
-        assert!(left.is_empty(), "there is a cycle in {folder}/ among {left:?}");
+        cycles.extend((!left.is_empty()).then(|| format!("{}: {left:?}", folder.path().display())));
     }
+    assert!(cycles.is_empty(), "{}", cycles.join("\n"));
 }

@@ -9,9 +9,9 @@ use anyhow::{Context, Result, bail};
 
 use crate::files::atomic;
 use crate::files::digest::{Digest, Key};
+use crate::grades::stored::{self, Named};
 use crate::judge::SessionOptions;
 use crate::model::{Fingerprints, Part, Shard};
-use crate::workflow::merge::{self, Named};
 
 pub struct WorkFolder {
     /// Absolute.
@@ -113,7 +113,7 @@ impl WorkFolder {
     }
 
     pub fn find(&self, number: usize) -> Found {
-        let Ok((name, report)) = merge::read(&self.report(number)) else { return Found::Nothing };
+        let Ok((name, report)) = stored::read(&self.report(number)) else { return Found::Nothing };
         let is_ours = |shard: &Shard| shard.part == self.part(number) && shard.fingerprints == self.fingerprints;
         if report.interrupted {
             Found::Useless("its task was interrupted")

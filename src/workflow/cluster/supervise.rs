@@ -9,8 +9,8 @@ use anyhow::{Result, bail};
 use super::folder::{Found, WorkFolder};
 use super::slurm::{Queue, Slurm};
 use crate::files::text::counted;
+use crate::grades::stored::Named;
 use crate::judge::{Event, Session};
-use crate::workflow::merge::Named;
 
 const MAX_ATTEMPTS: usize = 3;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);

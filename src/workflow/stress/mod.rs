@@ -14,9 +14,10 @@ use rayon::prelude::*;
 
 use self::sizes::{FIRST_CLOSING_INDEX, Sizes};
 use self::variety::Variety;
-use super::{debug, endings};
 use crate::files::text;
-use crate::judge::{Contestant, Data, Defect, Event, Judge, Output, Question, Session, Tutor, attempt, try_checker_on};
+use crate::judge::{
+    Contestant, Data, Defect, Event, Judge, Output, Question, Session, Tutor, attempt, debug, endings, try_checker_on,
+};
 use crate::model::{
     Builtin, Case, CaseResult, Comparison, Finding, FindingKind, MissingAnswers, ProblemReport, Recipe, Stress,
     Submission, Tool, Verdict,

@@ -1,0 +1,300 @@
+//! Builds a bundle into a program, and keeps it in the cache under the fingerprint of all that it was made from.
+
+mod compiling;
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use log::info;
+
+use super::access::{Access, AccessRules};
+use super::build_folder::{CACHE_DISTURBED, FAILURE_FILE, STANDARD_FILE, write_files};
+use super::headers::Headers;
+use super::program::{Program, fill};
+use super::speedups::accelerators::Accelerators;
+use super::{blame, command, too_new};
+use crate::bundle::{Bundle, BundleFile, Kind, Surroundings, entry, is_build_file};
+use crate::exec::Launch;
+use crate::files::cache::Cached;
+use crate::files::contents;
+use crate::files::digest::{Digest, Key};
+use crate::files::memo::Memo;
+use crate::files::{text, tree};
+use crate::language::{FLAGS, Footprint, Installed, Language, Languages, NotBuilt, Runtime, Toolchains};
+use crate::model::{Limits, Source};
+
+const GRANT_ADVICE: &str = "if it needs files outside its own folders, grant them with --allow-read";
+
+/// Builds the programs of one problem.
+pub struct Builder<'a> {
+    pub runtime: Runtime<'a>,
+    pub languages: Arc<Languages>,
+    pub access: Access<'a>,
+    pub toolchains: Toolchains<'a>,
+    /// By language and compile line: why a program that is known to be right fails here, if it does.
+    probes: Memo<(String, Vec<String>), Option<String>>,
+    headers: Headers,
+    accelerators: Accelerators,
+}
+
+/// A bundle with the tools that it needs on this machine.
+pub struct Blueprint {
+    owner: String,
+    bundle: Bundle,
+    tools: Vec<Arc<Installed>>,
+    footprint: Footprint,
+    /// Covers all that it is built from, apart from the headers that only the compiler can name.
+    inputs: Digest,
+    /// It is known to be right, so its failure casts doubt only on the toolchain.
+    is_probe: bool,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(runtime: Runtime<'a>, languages: Languages, rules: AccessRules<'a>) -> Result<Self> {
+        let (languages, access) = (Arc::new(languages), Access::new(runtime, rules)?);
+        let toolchains = Toolchains::new(runtime, languages.clone());
+        let (probes, headers, accelerators) = Default::default();
+        Ok(Self { runtime, languages, access, toolchains, probes, headers, accelerators })
+    }
+
+    /// Forgets what may have gone with the cache, or failed for want of it.
+    pub fn forget_lost(&self) {
+        self.probes.forget(Option::is_some);
+        self.accelerators.forget_lost();
+    }
+
+    /// Of what programs may read besides their own files and the system's. It is the same on every machine.
+    pub fn shared_files(&self) -> Digest {
+        let for_tools = contents::digest(&self.languages.paths_read_by_tools(), self.runtime.cache, |_| true);
+        Key::new("shared files").add(self.access.grants).add(for_tools).finish()
+    }
+
+    pub fn bundle(&self, source: &Source) -> Result<Bundle, NotBuilt> {
+        let solutions = self.access.solutions_hidden_from(&source.path);
+        let is_solution = |path: &Path| solutions.iter().any(|solution| tree::real_path(path).starts_with(solution));
+        let is_secret = &|path: &Path| self.access.is_secret(path) || is_solution(path);
+        let is_installed = &|language: &Language, module: &str| {
+            self.toolchains.of(language, "").is_ok_and(|tools| tools.iter().any(|tool| tool.has_module(module)))
+        };
+        let finds_in = &|language: &Language, name: &Path| self.folder_with(language, name);
+        Bundle::read(source, Surroundings { languages: &self.languages, is_secret, is_installed, finds_in })
+    }
+
+    /// The folder on the language's own search path in which it can read a file of this name.
+    fn folder_with(&self, language: &Language, name: &Path) -> Option<PathBuf> {
+        if self.access.granted.is_empty() && std::env::var_os(language.search_path.as_ref()?).is_none() {
+            return None;
+        }
+        let footprint = Footprint::of(&self.toolchains.of(language, "").ok()?);
+        let is_readable = |path: PathBuf| path.is_file() && self.access.view_of(&footprint).build(0).shows(&path);
+        self.access.search_path(&footprint, language).into_iter().find(|folder| is_readable(folder.join(name)))
+    }
+
+    pub fn command(&self, line: &str) -> Result<Program, NotBuilt> {
+        command::program(line, &self.languages, &self.toolchains, &self.access)
+    }
+
+    /// Finds the tools that a bundle needs. `owner` is whose program it is, for the log.
+    pub fn blueprint(&self, owner: &str, mut bundle: Bundle) -> Result<Blueprint, NotBuilt> {
+        bundle.explain(owner);
+        let (mut tools, mut footprint) = (Vec::new(), Footprint::default());
+        if let Kind::Code(language) = &bundle.kind {
+            tools = self.toolchains.of(language, &bundle.name)?;
+            footprint = Footprint::of(&tools);
+            let is_script =
+                |file: &&BundleFile| language.is_shell() || (bundle.lines.is_some() && is_build_file(&file.name));
+            for script in bundle.files.iter().filter(is_script).filter(|file| file.may_be_code()) {
+                footprint.merge(&self.toolchains.named_in(&script.text()));
+            }
+            for command in bundle.lines.iter().flat_map(|lines| lines.commands()) {
+                self.toolchains.command(&command, "").iter().for_each(|tool| footprint.merge(&tool.footprint));
+            }
+        } else if let Kind::Script(_) = bundle.kind {
+            footprint = self.toolchains.interpreter(&bundle.entry().text(), &bundle.name)?.1;
+        }
+        // Files are often named after their problem or their author, and `queue.py` would hide a library.
+        if bundle.lines.is_none()
+            && bundle.sources().count() == 1
+            && tools.iter().any(|tool| tool.has_module(&bundle.entry().stem()))
+        {
+            entry::rename_to_main(&mut bundle.files, bundle.start.entry);
+        }
+        let inputs = Key::new("program")
+            .add(bundle.fingerprint())
+            .path(&bundle.followed.home)
+            .add(self.access.fingerprint)
+            .setting(&footprint)
+            .finish();
+        Ok(Blueprint { owner: owner.into(), bundle, tools, footprint, inputs, is_probe: false })
+    }
+
+    /// The fingerprint that the program has if it was built before, without opening that build.
+    pub fn fingerprint(&self, blueprint: &Blueprint) -> Digest {
+        self.headers.fingerprint(blueprint.inputs, self.runtime.cache)
+    }
+
+    pub fn build(&self, blueprint: Blueprint) -> Result<Program, NotBuilt> {
+        let Blueprint { bundle, footprint, inputs, .. } = &blueprint;
+        let cache = self.runtime.cache;
+        let (fingerprint, cached) = match &bundle.kind {
+            Kind::Code(language) if !language.compile.is_empty() => self.compiled(&blueprint, language)?,
+            _ => (
+                self.fingerprint(&blueprint),
+                cache.find_or_make("programs", *inputs, |folder| write_files(bundle, folder))?,
+            ),
+        };
+        if let Ok(words) = fs::read_to_string(cached.folder.join(FAILURE_FILE)) {
+            return Err(self.rejection(&blueprint, words));
+        }
+        let home = bundle.home_in(&cached.folder);
+        let entry = home.join(&bundle.entry().name).into();
+        let (words, language) = match &bundle.kind {
+            Kind::Code(language) => {
+                let number = fs::read_to_string(cached.folder.join(STANDARD_FILE)).map_or(Ok(0), |text| text.parse());
+                let number = number.map_err(|_| NotBuilt::Fault(CACHE_DISTURBED.into()))?;
+                let built_as = language.in_each_standard().get(number).cloned();
+                (blueprint.words(bundle, &language.run, language, &home), built_as)
+            }
+            Kind::Script(language) => {
+                let (interpreter, _) = self.toolchains.interpreter(&bundle.entry().text(), &bundle.name)?;
+                ([interpreter, vec![entry]].concat(), language.clone())
+            }
+            Kind::Binary => (vec![entry], None),
+        };
+        let mut view = self.access.view_of(footprint);
+        let search_path: Vec<_> =
+            bundle.followed.search_path.iter().map(|folder| tree::normalised(&home.join(folder))).collect();
+        let environment = self.access.environment(footprint, language.as_deref(), None, &search_path);
+        let launch = Launch { words, environment, ..Launch::default() };
+        Ok(Program::new(fingerprint, launch, view.read(&cached.folder), language).built_in(
+            cached,
+            bundle,
+            &self.languages,
+        ))
+    }
+
+    /// The fingerprint, and a folder with the program or the compiler's words.
+    fn compiled(&self, blueprint: &Blueprint, language: &Arc<Language>) -> Result<(Digest, Cached), NotBuilt> {
+        let cache = self.runtime.cache;
+        let fingerprint = self.fingerprint(blueprint);
+        match cache.find("programs", fingerprint) {
+            Some(cached) if !(self.runtime.fresh && cached.folder.join(FAILURE_FILE).exists()) => {
+                info!("{}: using the stored build, as its files, headers and toolchain are unchanged", blueprint.owner);
+                return Ok((fingerprint, cached));
+            }
+            Some(_) => cache.remove("programs", fingerprint)?,
+            None => {}
+        }
+        info!("{}: compiling, as no usable build of these files, headers and toolchain is stored", blueprint.owner);
+        self.compile(blueprint, language)
+    }
+
+    /// What to say if the program crashed with `stderr` because its runtime is too old for it.
+    pub fn too_new_for_runtime(&self, program: &Program, stderr: &str) -> Option<String> {
+        program
+            .is_too_new(stderr, &self.toolchains)
+            .then(|| too_new::message("the program", program.language.as_ref(), &self.toolchains))
+    }
+
+    /// Why the language's probe fails on this machine, if it does. Worked out once.
+    pub fn toolchain_fault(&self, language: &Arc<Language>) -> Option<String> {
+        let of_base = || self.toolchain_fault(&language.base.as_ref()?.in_each_standard()[0]);
+        let Some(text) = &language.probe else { return of_base() };
+        let why = self.probes.get((language.id.clone(), language.compile.clone()), || {
+            Some(text::shorten(self.try_probe(&self.for_probe(language), text).err()?.to_string().trim_end(), 600))
+        })?;
+        match &language.base {
+            None => Some(format!("the {} toolchain fails even on an empty program; {why}", language.name)),
+            // Flags that the compiler knows may still refuse the probe, as one that asks for comments does.
+            Some(_) if blame::is_about_probe(&why) => of_base(),
+            Some(_) => of_base().or(Some(format!(
+                "the problem's {} flags fail even on an empty program: {}",
+                language.name,
+                why.trim_start_matches(GRANT_ADVICE).trim_start()
+            ))),
+        }
+    }
+
+    /// Without a driver that the language's own commands name, which would clash with the probe or miss its functions.
+    fn for_probe(&self, language: &Language) -> Arc<Language> {
+        let is_driver = |word: &String| {
+            let path = Path::new(word);
+            let is_code =
+                self.languages.of_file(path).is_some_and(|own| language.reads(own)) || tree::has_extension(path, "o");
+            is_code && path.is_absolute() && path.is_file()
+        };
+        let mut language = language.clone();
+        let first = language.compile.first().cloned();
+        language.compile.retain(|word| Some(word) == first.as_ref() || !is_driver(word));
+        if language.run[1..].iter().any(is_driver) {
+            language.run = ["sh", "-c", ":"].map(str::to_owned).into();
+        }
+        language.into()
+    }
+
+    /// Why a driver that is a script fails the language's check of its syntax, if it does. Worked out once.
+    fn driver_fault(&self, bundle: &Bundle, language: &Arc<Language>) -> Option<String> {
+        let driver = Some(bundle.entry()).filter(|file| file.is_driver && language.is_interpreted())?;
+        let name = tree::name_of(&driver.name);
+        self.probes.get((name.clone(), language.compile.clone()), || {
+            let alone = Bundle::of_sources(
+                name.clone(),
+                language.clone(),
+                vec![BundleFile::source(&name, &driver.text())],
+                None,
+            );
+            let built = alone.and_then(|own| self.build(Blueprint { is_probe: true, ..self.blueprint(&name, own)? }));
+            Some(format!("the problem's driver {name} does not compile: {}", built.err()?))
+        })
+    }
+
+    fn try_probe(&self, language: &Arc<Language>, text: &str) -> Result<(), NotBuilt> {
+        let advised = |words: &str| NotBuilt::Fault(format!("{GRANT_ADVICE}\n{words}"));
+        let name = format!("the {} probe", language.name);
+        let bundle = Bundle::of_sources(name.clone(), language.clone(), vec![BundleFile::source("main", text)], None)?;
+        let program =
+            self.build(Blueprint { is_probe: true, ..self.blueprint(&name, bundle)? }).map_err(|why| match why {
+                NotBuilt::Rejected(words) => advised(&words),
+                other => other,
+            })?;
+        let stdin = File::open("/dev/null").map_err(anyhow::Error::from)?;
+        let run =
+            self.runtime.run(&program.view, program.spec(&Limits::TOOL, self.runtime.crowding, stdin.into(), None))?;
+        self.runtime.rule_out_noexec_cache(&run)?;
+        match &run.shortage {
+            _ if run.succeeded() => Ok(()),
+            Some(shortage) => Err(NotBuilt::Fault(shortage.to_string())),
+            None => Err(advised(&format!("{}\n{}", run.ending, text::printable(&run.stderr.text())))),
+        }
+    }
+}
+
+impl Blueprint {
+    /// Fills in a `compile` or `run` line, except for what depends on the limits.
+    fn words(&self, bundle: &Bundle, line: &[String], language: &Language, folder: &Path) -> Vec<OsString> {
+        // The leading `./` keeps a name such as `-o.cpp` from being an option.
+        let relative = |file: &BundleFile| Path::new(".").join(&file.name).into_os_string();
+        let (entry, class) = (bundle.entry(), &bundle.start.class);
+        let values = [("{dir}", folder.as_os_str()), ("{entry}", entry.name.as_os_str()), ("{class}", class.as_ref())];
+        let mut words = Vec::new();
+        for (index, word) in line.iter().enumerate() {
+            match language.tools().iter().position(|tool| tool == word) {
+                Some(tool) if index == 0 => words.push(self.tools[tool].program.clone().into()),
+                _ if bundle.lines.is_some() => words.push(word.into()),
+                _ if word == FLAGS => {}
+                _ if word == "{sources}" => words.extend(bundle.sources().map(relative)),
+                // An interpreter checks one file, and the driver has been checked already.
+                _ if word == "{entry}" && line == language.compile && language.is_interpreted() => {
+                    words.push(relative(bundle.own_entry()))
+                }
+                _ if word == "{entry}" && line == language.compile => words.push(relative(entry)),
+                _ if word == "{entry}" => words.push(folder.join(&entry.name).into()),
+                _ => words.push(fill(word.as_ref(), &values)),
+            }
+        }
+        words
+    }
+}

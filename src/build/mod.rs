@@ -1,0 +1,17 @@
+//! Makes a [`Program`] of a bundle, or of a command line.
+
+mod access;
+mod blame;
+mod build_folder;
+mod builder;
+mod command;
+mod compiler;
+mod headers;
+mod program;
+mod speedups;
+mod too_new;
+
+pub use self::access::AccessRules;
+pub use self::builder::Builder;
+pub use self::headers::missing_header;
+pub use self::program::{FILE_OVERHEAD, Program, SCRATCH_BYTES};

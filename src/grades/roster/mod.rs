@@ -1,0 +1,8 @@
+//! Who is in a class, and whose work is whose.
+
+pub mod columns;
+pub mod directory;
+pub mod file;
+pub mod matching;
+pub mod moodle;
+pub mod seats;

@@ -1,0 +1,51 @@
+//! Reads a report that an earlier run wrote.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use crate::files::text;
+use crate::model::{Command, ProblemReport, REPORT_VERSION, Report, Shard};
+
+/// A report, with the name of its file.
+pub type Named = (String, Report);
+
+pub fn read(path: &Path) -> Result<Named> {
+    let name = path.display().to_string();
+    ensure!(!path.is_dir(), "{name} is a folder; name the JSON reports in it");
+    let source = File::open(path).map(text::plain).with_context(|| format!("cannot read {name}"))?;
+    let report: Report = serde_json::from_reader(BufReader::new(source)).map_err(|error| {
+        let cause = error.to_string();
+        anyhow!(
+            "{name}, line {}: not a whole judgekit report: {}",
+            error.line(),
+            cause.split(" at line ").next().unwrap_or(&cause)
+        )
+    })?;
+    ensure!(
+        report.version <= REPORT_VERSION,
+        "{name} is a report of version {}; upgrade judgekit to read it",
+        report.version
+    );
+    let is_whole = |problem: &ProblemReport| {
+        problem.submissions.iter().all(|s| s.cases.is_empty() || s.cases.len() == problem.cases.len())
+    };
+    ensure!(!report.listing, "{name} is from `grade --list`, so it holds no results");
+    let is_placed = |shard: &Shard| {
+        let sizes = shard.places.iter().map(|place| place.submissions.len());
+        shard.part.is_valid() && sizes.eq(report.problems.iter().map(|problem| problem.submissions.len()))
+    };
+    let has_everybody = |count: usize| {
+        !report.problems.is_empty() && report.problems.iter().all(|problem| problem.submissions.len() == count)
+    };
+    ensure!(
+        report.problems.iter().all(is_whole)
+            && report.assignment.iter().all(|own| has_everybody(own.totals.len()))
+            && (report.command != Command::Grade || has_everybody(report.students().len()))
+            && report.shard.iter().all(is_placed),
+        "{name} has been edited: its lists do not match"
+    );
+    Ok((name, report))
+}

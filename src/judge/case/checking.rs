@@ -1,0 +1,227 @@
+//! Whether an output is right: by comparison, or by asking the problem's checker programs.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::OwnedFd;
+use std::sync::Arc;
+
+use anyhow::anyhow;
+
+use super::encoding;
+use crate::build::Program;
+use crate::checker::convention::{self, ANSWER, INPUT, OUTPUT, Printed};
+use crate::checker::{self, Feedback, Ruling};
+use crate::exec::{Ending, Execution, Placed, RunSpec, Spool, output_file, sealed_copy};
+use crate::files::{text, tree};
+use crate::judge::data::{Data, Defect, Output};
+use crate::judge::failure;
+use crate::judge::feed::feed;
+use crate::judge::tools::Tools;
+use crate::model::{Case, Checker, CheckerProgram, Comparison, Limits, TokenRules, Verdict};
+
+pub const OUTPUT_LINES_SHOWN: usize = 4;
+
+/// What an output is held against.
+#[derive(Clone)]
+pub struct Question<'a> {
+    pub case: &'a Case,
+    pub input: Data,
+    pub answer: Data,
+    /// `None` if any will do.
+    pub exit_code: Option<i32>,
+    /// The answer for standard error, if that is compared.
+    pub stderr: Option<Data>,
+    /// The answer lacks its final newline by design, so an output must too.
+    pub forbids_final_newline: bool,
+    pub feedback: Feedback,
+    /// In the `landlock` tier, the worker watches for what that tier denies the program.
+    pub is_supervised: bool,
+}
+
+impl<'a> Question<'a> {
+    pub fn new(case: &'a Case, input: Data, answer: Data) -> Self {
+        Self {
+            case,
+            input,
+            answer,
+            exit_code: Some(0),
+            stderr: None,
+            forbids_final_newline: false,
+            feedback: Vec::new(),
+            is_supervised: false,
+        }
+    }
+
+    pub fn allows(&self, exit_code: i32) -> bool {
+        self.exit_code.is_none_or(|wanted| wanted == exit_code)
+    }
+
+    /// Whether a run that ended so is judged by what it printed.
+    pub fn is_normal(&self, ending: &Ending) -> bool {
+        matches!(*ending, Ending::Exited(code) if code == 0 || self.allows(code))
+    }
+}
+
+/// Standard output first, then standard error, then the exit code.
+pub fn check_all(tools: &Tools, question: &Question, output: &Output) -> Result<Ruling, Defect> {
+    let mut ruling = check(tools, question, &output.text)?;
+    if !ruling.rejects()
+        && let Some(rejection) = check_stderr(tools, question, output)?
+    {
+        ruling = rejection;
+    }
+    if let Some(wanted) = question.exit_code.filter(|&wanted| wanted != output.exit_code) {
+        let words = format!("exit code {}, but expected {wanted}", output.exit_code);
+        if !ruling.rejects() {
+            return Ok(Ruling::new(Verdict::Wa, words));
+        }
+        ruling.reword(|message| format!("{message}; also {words}"));
+        ruling.verdict = Verdict::Wa;
+    }
+    Ok(ruling)
+}
+
+/// How standard error is compared: as standard output is, unless a program judges that.
+pub fn stderr_comparison(tools: &Tools, case: &Case) -> Comparison {
+    tools.problem.checker_of(case).comparison().unwrap_or(Comparison::Tokens(TokenRules::default()))
+}
+
+/// The rejection of standard error, if it is compared and is wrong.
+pub fn check_stderr(tools: &Tools, question: &Question, output: &Output) -> Result<Option<Ruling>, Defect> {
+    let Some(answer) = &question.stderr else { return Ok(None) };
+    // An empty answer asks for silence, which a loose comparison would not.
+    let comparison = match stderr_comparison(tools, question.case) {
+        loose if loose.is_loose() && answer.is_blank() => Comparison::Lines,
+        comparison => comparison,
+    };
+    let mut ruling =
+        checker::compare(comparison, tools.problem.ignore_case, &|| output.stderr.open(), &|| answer.open())?;
+    ruling.reword(|message| format!("on standard error: {message}"));
+    Ok(ruling.rejects().then_some(ruling))
+}
+
+pub fn check(tools: &Tools, question: &Question, output: &Data) -> Result<Ruling, Defect> {
+    let mut ruling = match tools.problem.checker_of(question.case) {
+        Checker::Compare(comparison) => {
+            checker::compare(*comparison, tools.problem.ignore_case, &|| output.open(), &|| question.answer.open())?
+        }
+        Checker::Programs(programs) => ask_all(tools, programs, question, output)?,
+        Checker::Interactive { then, .. } => ask_all(tools, then.as_slice(), question, output)?,
+    };
+    if ruling.verdict == Verdict::Ac && question.forbids_final_newline && ends_in_newline(output)? == Some(true) {
+        return Ok(Ruling::new(Verdict::Pe, "the output ends in a newline, but no answer of this problem does"));
+    }
+    let is_loose = tools.problem.checker_of(question.case).comparison().is_some_and(Comparison::is_loose);
+    if (ruling.rejects() || is_loose)
+        && let Some(bytes) = output.bytes(text::MAX_TEXT_BYTES)
+    {
+        if ruling.rejects() {
+            encoding::rule_out_legacy_answer(tools.problem, &bytes, &question.answer)?;
+        }
+        ruling.output_digest = Some(checker::token_digest(bytes));
+    }
+    Ok(ruling)
+}
+
+/// `None` if it is empty.
+pub fn ends_in_newline(data: &Data) -> io::Result<Option<bool>> {
+    let mut source = text::plain(data.open()?);
+    let (mut buffer, mut last) = ([0; 16 << 10], None);
+    while let length @ 1.. = source.read(&mut buffer)? {
+        last = Some(buffer[length - 1]);
+    }
+    Ok(last.map(|byte| byte == b'\n'))
+}
+
+fn ask_all(tools: &Tools, checkers: &[CheckerProgram], question: &Question, output: &Data) -> Result<Ruling, Defect> {
+    let mut ruling = Ruling::accepted();
+    for checker in checkers {
+        let next = Referee::new(tools, checker, "checker")?.ask(question, output)?;
+        // A plain acceptance takes nothing away from an earlier score.
+        if next.verdict != Verdict::Ac || (ruling.verdict == Verdict::Ac && ruling.points.is_none()) {
+            ruling = next;
+        }
+        if ruling.rejects() {
+            ruling.actual = checker::preview(output.open()?, OUTPUT_LINES_SHOWN).ok();
+            break;
+        }
+    }
+    Ok(ruling)
+}
+
+/// A checker program or an interactor, built and ready to be asked.
+pub struct Referee<'a> {
+    tools: &'a Tools<'a>,
+    checker: &'a CheckerProgram,
+    role: &'static str,
+    pub program: Arc<Program>,
+    pub limits: Limits,
+}
+
+impl<'a> Referee<'a> {
+    pub fn new(tools: &'a Tools<'a>, checker: &'a CheckerProgram, role: &'static str) -> Result<Self, Defect> {
+        Ok(Self { tools, checker, role, program: tools.program(&checker.source, role)?, limits: tools.limits() })
+    }
+
+    pub fn ask(&self, question: &Question, output: &Data) -> Result<Ruling, Defect> {
+        let (stdout, copy) = (output_file(0)?, sealed_copy(output.open()?)?);
+        let (stdin, file) = match convention::call(self.checker.convention).pipes_output {
+            true => (copy, None),
+            false => (File::open("/dev/null")?, Some((OUTPUT.to_owned(), copy))),
+        };
+        let mut spec = self.spec(question, stdin.into(), stdout.try_clone()?.into())?;
+        spec.files.extend(file);
+        let mut execution = self.tools.builder.runtime.run(&self.program.view, spec)?;
+        self.ruling(question, output, &mut execution, &convention::read_start(Spool::new(&stdout)))
+    }
+
+    pub fn spec(&self, question: &Question, stdin: OwnedFd, stdout: OwnedFd) -> Result<RunSpec, Defect> {
+        let (problem, call) = (self.tools.problem, convention::call(self.checker.convention));
+        let mut spec = self.program.spec(&self.limits, self.tools.session.crowding, stdin, Some(stdout));
+        // It may change its folder before it opens them.
+        spec.launch.scratch_words = spec.launch.words.len()..spec.launch.words.len() + call.arguments.len();
+        spec.launch.words.extend(call.arguments.map(Into::into));
+        spec.launch.words.extend(self.checker.arguments.iter().map(Into::into));
+        spec.files =
+            vec![(INPUT.into(), feed(problem, &question.input)?), (ANSWER.into(), feed(problem, &question.answer)?)];
+        if let Some(folder) = call.feedback {
+            spec.launch.placed.push(Placed::Folder(folder.into()));
+            spec.launch.collect.push(folder.into());
+            for (name, file) in &question.feedback {
+                spec.files.push((name.clone(), sealed_copy(Spool::new(file))?));
+            }
+        }
+        Ok(spec)
+    }
+
+    /// What one of its runs decided.
+    pub fn ruling(
+        &self,
+        question: &Question,
+        output: &Data,
+        execution: &mut Execution,
+        stdout: &str,
+    ) -> Result<Ruling, Defect> {
+        let Self { tools, checker, role, program, .. } = self;
+        let (stderr, scale) = (program.stderr_of(execution), question.case.scale.unwrap_or(tools.problem.scale));
+        let may_quote = |words: &str| [output, &question.answer, &question.input].iter().any(|data| data.holds(words));
+        let found_messages = convention::found_in_judge_message(execution, &tools.problem.sought_messages);
+        let printed = Printed { stdout, stderr: &stderr, may_quote: &may_quote };
+        let ruling = convention::decide(checker.convention, execution, &printed, scale);
+        // A runtime that cannot start exits with a code that also means a wrong answer.
+        if !ruling.as_ref().is_ok_and(|ruling| ruling.verdict == Verdict::Ac) {
+            failure::rule_out_machine_for_tool(&tools.builder, program, role, execution)?;
+        }
+        // A script that was cut short in the cache exits with 0, which would accept any output.
+        failure::rule_out_machine(program, None, String::new)?;
+        let (name, last_words) = (tree::name_of(&checker.source.path), || {
+            execution.without_scratch_folder(&failure::last_words(program, execution))
+        });
+        let mut ruling = ruling.map_err(|why| anyhow!("the {role} {name} failed, as {why}: {}", last_words()))?;
+        if ruling.verdict != Verdict::Ac {
+            let usual = format!("the {role} does not accept it in full");
+            ruling.reword(|message| if message.is_empty() { &usual } else { message }.to_owned());
+        }
+        Ok(Ruling { found_messages, ..ruling })
+    }
+}

@@ -1,0 +1,152 @@
+//! A submission and an interactor, each contained on its own, talking through pipes.
+//!
+//! The submission's output closes only once its end has been timed, so what the interactor does about that comes
+//! later. The read ends stay open throughout, so SIGPIPE never decides a verdict.
+
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::OwnedFd;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::checking::{Question, Referee};
+use super::transcript::{Transcript, channel};
+use crate::build::Program;
+use crate::checker::Ruling;
+use crate::checker::convention::OUTPUT;
+use crate::exec::{Ending, Execution, RunSpec, View};
+use crate::judge::data::{Data, Defect};
+use crate::judge::session::{Session, Stop};
+
+/// A submission may crash on the interactor's last words, or on their end, before the interactor has had time to exit.
+const TIME_TO_LEAVE: Duration = Duration::from_millis(250);
+
+/// The interactor's side of a run.
+pub struct Dialogue {
+    pub ruling: Result<Ruling, Defect>,
+    /// The interactor rejected or failed before the submission ended, so how that ended means nothing.
+    pub is_decisive: bool,
+    pub interactor_cpu: Duration,
+    pub log: Data,
+    pub transcript: Option<String>,
+}
+
+pub struct Conversation<'a> {
+    pub session: &'a Session,
+    pub interactor: &'a Referee<'a>,
+    pub submission: &'a Program,
+    pub question: &'a Question<'a>,
+    /// Lets the submission wait for as long as the interactor may compute.
+    pub is_slow: bool,
+    pub stop: Stop<'a>,
+}
+
+/// How each side tells the other to stop.
+#[derive(Default)]
+struct Signals {
+    interactor_decided: AtomicBool,
+    submission_failed: AtomicBool,
+}
+
+impl Conversation<'_> {
+    /// `submission` says how to run it with this standard input and output.
+    pub fn run(
+        &self,
+        submission: impl FnOnce(OwnedFd, OwnedFd) -> Result<(Arc<View>, RunSpec), Defect>,
+    ) -> Result<(Execution, Dialogue), Defect> {
+        let transcript: Option<Mutex<Transcript>> = self.session.options.transcript.then(Mutex::default);
+        let signals = &Signals::default();
+        let (execution, dialogue) = thread::scope(|scope| -> Result<_, Defect> {
+            let (from_interactor, to_submission) = channel(scope, transcript.as_ref(), "< ")?;
+            let (from_submission, to_interactor) = channel(scope, transcript.as_ref(), "> ")?;
+            let (view, mut ours) = submission(from_interactor.try_clone()?.into(), to_interactor.try_clone()?.into())?;
+            let mut theirs =
+                self.interactor.spec(self.question, from_submission.try_clone()?.into(), to_submission.into())?;
+            self.allow_for_waiting(&mut ours, &mut theirs);
+
+            let (leaving, has_left) = mpsc::channel();
+            let other_side = thread::Builder::new()
+                .spawn_scoped(scope, move || self.run_interactor(theirs, from_submission, leaving, signals))?;
+            let ours = self.run_submission(&view, ours, (from_interactor, to_interactor), has_left, signals);
+            let (theirs, ruling) = other_side.join().expect("it does not panic")?;
+            let (ours, left_unprompted) = ours?;
+            let dialogue = conclude(&ours, theirs, ruling, left_unprompted);
+            Ok((ours, dialogue))
+        })?;
+        let transcript = transcript.map(|own| own.into_inner().expect("no panic holds this lock").text());
+        Ok((execution, Dialogue { transcript, ..dialogue }))
+    }
+
+    fn allow_for_waiting(&self, submission: &mut RunSpec, interactor: &mut RunSpec) {
+        if self.is_slow {
+            submission.caps.active += interactor.caps.cpu;
+            submission.caps.clock += interactor.caps.clock;
+        }
+        interactor.caps.active = submission.caps.active + interactor.caps.cpu;
+        interactor.caps.clock += submission.caps.clock;
+    }
+
+    fn run_interactor(
+        &self,
+        mut spec: RunSpec,
+        mut from_submission: PipeReader,
+        leaving: mpsc::Sender<()>,
+        signals: &Signals,
+    ) -> Result<(Execution, Result<Ruling, Defect>)> {
+        spec.launch.collect.push(OUTPUT.into());
+        spec.launch.may_close_stdout = true;
+        let stop = || (self.stop)() || signals.submission_failed.load(Ordering::Relaxed);
+        let outcome = self.session.executor.run(&self.interactor.program.view, spec, &stop).map(|mut execution| {
+            let ruling = self.interactor.ruling(self.question, &Data::empty(), &mut execution, "");
+            (execution, ruling)
+        });
+        let accepts = matches!(&outcome, Ok((_, Ok(ruling))) if !ruling.rejects());
+        signals.interactor_decided.store(!accepts, Ordering::Relaxed);
+        drop(leaving);
+        let _ = io::copy(&mut from_submission, &mut io::sink());
+        outcome
+    }
+
+    /// Also tells whether, after a crash, the interactor left before it could know of that.
+    fn run_submission(
+        &self,
+        view: &Arc<View>,
+        spec: RunSpec,
+        (mut from_interactor, to_interactor): (PipeReader, PipeWriter),
+        has_left: mpsc::Receiver<()>,
+        signals: &Signals,
+    ) -> Result<(Execution, bool)> {
+        let stop = || (self.stop)() || signals.interactor_decided.load(Ordering::Relaxed);
+        let mut execution = self.session.executor.run(view, spec, &stop);
+        if let Ok(execution) = &mut execution {
+            self.submission.see_through_shell(execution);
+        }
+        let ending = execution.as_ref().map_or(&Ending::Cancelled, |execution| &execution.ending);
+        let is_normal = self.question.is_normal(ending);
+        let crashed = !is_normal && matches!(ending, Ending::Exited(_) | Ending::Signalled(_));
+        let left_unprompted =
+            crashed && has_left.recv_timeout(TIME_TO_LEAVE) == Err(mpsc::RecvTimeoutError::Disconnected);
+        signals.submission_failed.store(!is_normal && *ending != Ending::IdleLimit, Ordering::Relaxed);
+        drop(to_interactor);
+        let _ = io::copy(&mut from_interactor, &mut io::sink());
+        Ok((execution?, left_unprompted))
+    }
+}
+
+fn conclude(
+    submission: &Execution,
+    mut interactor: Execution,
+    ruling: Result<Ruling, Defect>,
+    left_unprompted: bool,
+) -> Dialogue {
+    // One that does not even leave when its input ends was the one that hung.
+    let hung = submission.ending == Ending::IdleLimit
+        && matches!(interactor.ending, Ending::IdleLimit | Ending::CpuLimit | Ending::Starved);
+    let is_first = interactor.ended_at <= submission.ended_at || left_unprompted || hung;
+    let is_decisive = is_first && ruling.as_ref().map_or(true, Ruling::rejects);
+    let log = interactor.take_file(OUTPUT).map_or(Data::empty(), |log| Data::Anonymous(log.into()));
+    Dialogue { ruling, is_decisive, interactor_cpu: interactor.cpu, log, transcript: None }
+}

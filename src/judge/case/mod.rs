@@ -1,0 +1,9 @@
+//! Runs a program on one case, and checks its output.
+
+pub mod checking;
+mod dialogue;
+pub mod encoding;
+mod overtime;
+pub mod passes;
+pub mod run;
+mod transcript;

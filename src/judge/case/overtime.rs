@@ -1,0 +1,77 @@
+//! How long a program may run on past its time limit.
+//!
+//! Overtime shows a near miss's true time, and earns it a rerun alone. It is dropped only where a near miss is least
+//! likely: the program has finished nothing, and has already used all of its overtime on an input that is no larger.
+
+use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
+
+use crate::exec::Ending;
+use crate::judge::data::Data;
+
+/// A program runs on to this multiple of its time limit.
+const OVERTIME: f64 = 1.3;
+const MOST_OVERTIME: Duration = Duration::from_secs(3);
+/// On this many cases a program must have used all of its overtime before it loses any.
+const HOPELESS_AFTER: usize = 2;
+
+/// What one program has done so far.
+#[derive(Default)]
+pub struct Overtime(Mutex<Record>);
+
+#[derive(Default)]
+struct Record {
+    overruns: usize,
+    /// In bytes, among the inputs of those.
+    smallest_input: Option<u64>,
+    has_finished: bool,
+}
+
+impl Overtime {
+    fn record(&self) -> MutexGuard<'_, Record> {
+        self.0.lock().expect("no panic holds this lock")
+    }
+
+    /// The CPU time at which its run on this input is stopped.
+    pub fn cap(&self, limit: Duration, input: &Data) -> Duration {
+        let Record { overruns, smallest_input, has_finished } = *self.record();
+        let is_hopeless = overruns >= HOPELESS_AFTER && !has_finished && smallest_input <= Some(input.len());
+        if is_hopeless { limit } else { limit.mul_f64(OVERTIME).min(limit + MOST_OVERTIME) }
+    }
+
+    /// Takes the run that counts for a case, which is the rerun if there was one.
+    pub fn add_run(&self, ending: &Ending, input: &Data) {
+        match ending {
+            Ending::CpuLimit => {
+                let (size, mut record) = (input.len(), self.record());
+                record.overruns += 1;
+                record.smallest_input = Some(record.smallest_input.map_or(size, |known| known.min(size)));
+            }
+            Ending::IdleLimit => {}
+            _ => self.add_finish(),
+        }
+    }
+
+    pub fn add_finish(&self) {
+        self.record().has_finished = true;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn overtime_is_lost_only_by_finishing_nothing_and_never_on_a_smaller_input() {
+        let of_size = |size| Data::Bytes(vec![0; size].into());
+        let cap_after = |endings: &[Ending], size| {
+            let overtime = Overtime::default();
+            endings.iter().for_each(|ending| overtime.add_run(ending, &of_size(5)));
+            overtime.cap(Duration::from_secs(1), &of_size(size)).as_millis()
+        };
+        assert_eq!(cap_after(&[Ending::CpuLimit, Ending::IdleLimit], 5), 1300);
+        assert_eq!([4, 5, 6].map(|size| cap_after(&[Ending::CpuLimit, Ending::CpuLimit], size)), [1300, 1000, 1000]);
+        assert_eq!(cap_after(&[Ending::Exited(0), Ending::CpuLimit, Ending::CpuLimit], 5), 1300);
+        assert_eq!(cap_after(&[Ending::CpuLimit, Ending::CpuLimit, Ending::Exited(1)], 5), 1300);
+    }
+}

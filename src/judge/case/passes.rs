@@ -1,0 +1,267 @@
+//! One program on one input, through all of its passes.
+
+use std::time::{Duration, Instant};
+
+use anyhow::anyhow;
+use rustix::time::{ClockId, clock_gettime};
+
+use super::checking::{Question, check_all};
+use super::run::{Contestant, Run, Runnable, run_fairly};
+use crate::checker::Ruling;
+use crate::exec::{Ending, Execution, Shortage};
+use crate::judge::data::{Data, Defect, Output};
+use crate::judge::session::Stop;
+use crate::judge::tools::{Tools, solve};
+use crate::judge::{failure, feed, stderr};
+use crate::model::{Builtin, FindingKind, MAX_STDERR_BYTES, NO_OUTPUT_FILE, Tier, Verdict, show_size};
+
+/// For a run that only seeks the cause of a TLE, so that a slow program does not cost twice.
+const SHARE_OF_TIME_AFTER_TLE: u32 = 4;
+
+/// How a pass ended.
+enum Ended {
+    /// Settled before any output is checked.
+    Ruled(Ruling),
+    /// With an interactor: its log, and its own ruling.
+    WithOutput(Output, Option<Ruling>),
+}
+
+/// What a run printed, however it ended.
+#[derive(Default)]
+pub struct Streams {
+    pub output: Option<Data>,
+    pub stderr: String,
+}
+
+/// What runs showed besides their output.
+#[derive(Default)]
+pub struct Observed {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: u64,
+    pub rerun: bool,
+    pub busy_machine: bool,
+    pub stderr: Option<String>,
+    pub transcripts: Vec<String>,
+    pub shortage: Option<Shortage>,
+    pub needed_supervisor: bool,
+    /// Of the last pass, if the program ended by itself.
+    pub exited: Option<(Execution, Output)>,
+    /// Of the last pass, if its author is to see it.
+    pub printed: Streams,
+}
+
+impl Observed {
+    /// Of the measurements of two passes, the higher stand.
+    fn then(self, later: Self) -> Self {
+        Self {
+            cpu: self.cpu.max(later.cpu),
+            wall: self.wall.max(later.wall),
+            memory: self.memory.max(later.memory),
+            rerun: self.rerun || later.rerun,
+            transcripts: [self.transcripts, later.transcripts].concat(),
+            shortage: later.shortage.or(self.shortage),
+            needed_supervisor: self.needed_supervisor || later.needed_supervisor,
+            ..later
+        }
+    }
+}
+
+/// What the reference prints. Nothing checks that, so it must be above suspicion.
+pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Question) -> Result<Output, Defect> {
+    let stop = || tools.session.stopped();
+    let (ended, seen) = one_pass(tools, reference, &Question { is_supervised: true, ..question.clone() }, &stop)?;
+    let ended = match ended {
+        Ended::WithOutput(Output { exit_code, .. }, _) if !question.allows(exit_code) => {
+            let wanted = question.exit_code.unwrap_or_default();
+            Ended::Ruled(Ruling::new(Verdict::Wa, format!("exit code {exit_code}, but expected {wanted}")))
+        }
+        // Where any code is taken, an uncaught exception must not become the answer.
+        Ended::WithOutput(Output { exit_code: code @ 1.., .. }, _)
+            if question.exit_code.is_none()
+                && seen.exited.as_ref().is_some_and(|(own, _)| failure::shows_crash(own)) =>
+        {
+            Ended::Ruled(Ruling::new(Verdict::Re, format!("exit code {code}")))
+        }
+        ended => ended,
+    };
+    match (ended, seen) {
+        (Ended::WithOutput(..), Observed { shortage: Some(shortage), .. }) if shortage.is_evident => {
+            Err(anyhow!("the reference's output is in doubt, as {shortage}").into())
+        }
+        (Ended::WithOutput(output, _), _) => Ok(output),
+        (Ended::Ruled(Ruling { verdict, message, .. }), seen) => {
+            let error = seen.stderr.as_deref().and_then(stderr::error_line);
+            let stderr = error.map(|line| format!("; {line}")).unwrap_or_default();
+            let passes = |reference: &Contestant, question| {
+                matches!(one_pass(tools, reference, &question, &stop), Ok((Ended::WithOutput(..), _)))
+            };
+            let cause = untidy_input(tools, reference, question, verdict, passes);
+            let is_meant =
+                |(own, output): &(Execution, Output)| !question.allows(output.exit_code) && !failure::shows_crash(own);
+            let advice = match seen.exited.as_ref().is_some_and(is_meant) {
+                true => "; if that code is meant, set exit_code = \"reference\"",
+                false => "",
+            };
+            let message = format!("the reference got {verdict}: {message}{stderr}{cause}{advice}");
+            Err(Defect { verdict: Some(verdict), ..Defect::new(FindingKind::ReferenceFailed, message) })
+        }
+    }
+}
+
+/// In the `landlock` tier, a program that fails is run again under supervision, which tells if the tier is to blame.
+pub fn despite_sandbox(
+    tools: &Tools,
+    contestant: &Contestant,
+    question: &Question,
+    stop: Stop,
+) -> Result<(Ruling, Observed), Defect> {
+    let (ruling, seen) = all_passes(tools, contestant, question.clone(), stop)?;
+    if tools.session.executor.tier() != Tier::Landlock || !ruling.verdict.is_failure() {
+        return Ok((ruling, seen));
+    }
+    let supervised = Question { is_supervised: true, ..question.clone() };
+    let trial = on_trial(contestant, seen.cpu >= contestant.limits.time);
+    match all_passes(tools, &trial, supervised.clone(), stop)?.1 {
+        Observed { needed_supervisor: true, .. } => all_passes(tools, contestant, supervised, stop),
+        Observed { shortage, .. } => Ok((ruling, Observed { shortage: seen.shortage.or(shortage), ..seen })),
+    }
+}
+
+/// The contestant for a run that only seeks the cause of a failure.
+fn on_trial(contestant: &Contestant, ran_out_of_time: bool) -> Contestant {
+    let mut limits = contestant.limits;
+    if ran_out_of_time {
+        limits.time /= SHARE_OF_TIME_AFTER_TLE;
+    }
+    Contestant::without_reruns(contestant.runnable.clone(), limits)
+}
+
+pub fn all_passes(
+    tools: &Tools,
+    contestant: &Contestant,
+    mut question: Question,
+    stop: Stop,
+) -> Result<(Ruling, Observed), Defect> {
+    let (allowed, mut seen) = (tools.problem.further_passes + 1, Observed::default());
+    for pass in 1..=allowed {
+        let (ended, observed) = one_pass(tools, contestant, &question, stop)?;
+        seen = seen.then(observed);
+        let mut ruling = match ended {
+            Ended::Ruled(ruling) => ruling,
+            Ended::WithOutput(..) if tools.problem.lacks_answer(question.case) => {
+                Ruling::new(Verdict::Skip, "no answer to compare with")
+            }
+            Ended::WithOutput(output, interactors) => match (check_all(tools, &question, &output)?, interactors) {
+                (Ruling { verdict: Verdict::Ac, points: None, .. }, Some(interactors)) => interactors,
+                (checked, _) => checked,
+            },
+        };
+        let Some((input, feedback)) = ruling.next_pass.take() else {
+            if allowed > 1 && ruling.verdict != Verdict::Ac {
+                ruling.reword(|message| format!("pass {pass}: {message}"));
+            }
+            return Ok((ruling, seen));
+        };
+        (question.input, question.feedback) = (Data::Anonymous(input), feedback);
+    }
+    Err(anyhow!("the checker asks for pass {}, but the problem allows {allowed}", allowed + 1).into())
+}
+
+fn one_pass(
+    tools: &Tools,
+    contestant: &Contestant,
+    question: &Question,
+    stop: Stop,
+) -> Result<(Ended, Observed), Defect> {
+    let program = match &contestant.runnable {
+        Runnable::Program(program) => program,
+        Runnable::Builtin(builtin) => return builtin_pass(*builtin, &question.input),
+    };
+    let Run { execution, output, rerun, dialogue } = run_fairly(tools, contestant, program, question, stop)?;
+    let said = program.stderr_of(&execution);
+    let mut seen = Observed {
+        cpu: execution.cpu,
+        wall: execution.wall,
+        memory: execution.peak_memory,
+        rerun,
+        busy_machine: false,
+        stderr: stderr::excerpt(&said, stderr::LINES_SHOWN),
+        transcripts: dialogue.iter().filter_map(|dialogue| dialogue.transcript.clone()).collect(),
+        shortage: execution.shortage.clone(),
+        needed_supervisor: execution.needed_supervisor,
+        exited: None,
+        printed: match tools.session.is_for_author() {
+            true => Streams { output: output.clone(), stderr: said },
+            false => Streams::default(),
+        },
+    };
+    let interactors = match dialogue {
+        Some(dialogue) if dialogue.is_decisive => return Ok((Ended::Ruled(dialogue.ruling?), seen)),
+        dialogue => dialogue.map(|dialogue| dialogue.ruling),
+    };
+    let is_normal = question.is_normal(&execution.ending);
+    let mut failure = failure::verdict(&tools.builder, program, &contestant.limits, &execution, is_normal)?;
+    let stderr = if tools.problem.check_stderr { execution.stderr.whole() } else { Some(&[][..]) };
+    if failure.is_none() && stderr.is_none() {
+        failure = Some((Verdict::Ole, format!("printed more than {} on standard error", show_size(MAX_STDERR_BYTES))));
+    }
+    let output = match (output, &execution.ending, stderr) {
+        (Some(text), &Ending::Exited(exit_code), Some(stderr)) if execution.cpu <= contestant.limits.time => {
+            Some(Output { text, exit_code, stderr: Data::Bytes(stderr.into()) })
+        }
+        _ => None,
+    };
+    if let Some((verdict, mut message)) = failure {
+        if let (Verdict::Re, Ending::Exited(_), Some(wanted @ 1..)) = (verdict, &execution.ending, question.exit_code) {
+            message += &format!(", but expected {wanted}");
+        }
+        if interactors.is_some() && execution.ending == Ending::IdleLimit {
+            message += "; a deadlock, in which each side waits for the other: flush the output after every line";
+        }
+        if verdict == Verdict::Tle && execution.on_busy_machine {
+            seen.busy_machine = true;
+            message += "; other work kept the machine busy, so this may not hold on a quiet one";
+        }
+        seen.exited = output.map(|output| (execution, output));
+        return Ok((Ended::Ruled(Ruling::new(verdict, message)), seen));
+    }
+    seen.exited = output.clone().map(|output| (execution, output));
+    let ended = match (output, interactors.transpose()?) {
+        (_, Some(ruling)) if ruling.rejects() => Ended::Ruled(ruling),
+        (Some(output), interactors) => Ended::WithOutput(output, interactors),
+        (None, _) => {
+            let name = tools.problem.output_file.as_deref().unwrap_or_default();
+            Ended::Ruled(Ruling::new(Verdict::Wa, format!("{NO_OUTPUT_FILE} {name}")))
+        }
+    };
+    Ok((ended, seen))
+}
+
+fn builtin_pass(builtin: Builtin, input: &Data) -> Result<(Ended, Observed), Defect> {
+    let cpu_clock = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+    let (started, cpu_before) = (Instant::now(), cpu_clock());
+    let output = solve(builtin, input)?;
+    Ok((
+        Ended::WithOutput(output.into(), None),
+        Observed { cpu: cpu_clock() - cpu_before, wall: started.elapsed(), ..Observed::default() },
+    ))
+}
+
+/// What to add to the message of a failure that goes away when the input is tidied. `passes` tries that.
+pub fn untidy_input<'a>(
+    tools: &Tools,
+    contestant: &Contestant,
+    question: &Question<'a>,
+    verdict: Verdict,
+    passes: impl FnOnce(&Contestant, Question<'a>) -> bool,
+) -> String {
+    if !tools.problem.is_dialogue()
+        && matches!(contestant.runnable, Runnable::Program(_))
+        && let Some((input, sentence)) = feed::tidied(tools.problem, &question.input)
+        && passes(&on_trial(contestant, verdict == Verdict::Tle), Question { input, ..question.clone() })
+    {
+        return format!("; {sentence}");
+    }
+    String::new()
+}

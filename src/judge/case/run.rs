@@ -1,0 +1,284 @@
+//! Runs a contestant's program, and again alone if the result is in doubt.
+
+use std::fs::File;
+use std::os::fd::OwnedFd;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::anyhow;
+
+use super::checking::{Question, Referee};
+use super::dialogue::{Conversation, Dialogue};
+use super::overtime::Overtime;
+use crate::build::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
+use crate::exec::{Ending, Execution, Pack, RunSpec, View, output_file};
+use crate::judge::data::{Data, Defect};
+use crate::judge::feed::feed;
+use crate::judge::session::Stop;
+use crate::judge::tools::Tools;
+use crate::model::{Builtin, Checker, Limits, MAX_STDERR_BYTES, show_size};
+
+/// After this many near misses in a row were no faster alone, further ones stand.
+const NEAR_MISSES_RERUN: u32 = 3;
+
+#[derive(Clone)]
+pub enum Runnable {
+    Builtin(Builtin),
+    Program(Arc<Program>),
+}
+
+pub struct Contestant {
+    pub runnable: Runnable,
+    pub limits: Limits,
+    pub overtime: Overtime,
+    may_rerun: bool,
+    /// Reruns that failed again, since the last that did not.
+    futile_reruns: AtomicU32,
+    written_file: OnceLock<Option<String>>,
+}
+
+pub struct Run {
+    pub execution: Execution,
+    /// `None` if the output file was not written.
+    pub output: Option<Data>,
+    pub rerun: bool,
+    pub dialogue: Option<Dialogue>,
+}
+
+impl Run {
+    fn waited_for_interactor(&self) -> bool {
+        let was_busy = |dialogue: &Dialogue| dialogue.interactor_cpu > self.execution.wall / 4;
+        self.execution.ending == Ending::IdleLimit && self.dialogue.as_ref().is_some_and(was_busy)
+    }
+}
+
+impl Contestant {
+    pub fn new(runnable: Runnable, limits: Limits) -> Self {
+        let (overtime, futile_reruns, written_file) = Default::default();
+        Self { runnable, limits, overtime, may_rerun: true, futile_reruns, written_file }
+    }
+
+    /// For a run that decides no verdict.
+    pub fn without_reruns(runnable: Runnable, limits: Limits) -> Self {
+        Self { may_rerun: false, ..Self::new(runnable, limits) }
+    }
+
+    /// Whether other work on the machine may be to blame for how a run went.
+    fn deserves_rerun(&self, run: &Run, jobs: usize) -> bool {
+        let futile = self.futile_reruns.load(Ordering::Relaxed);
+        match run.execution.ending {
+            _ if !self.may_rerun => false,
+            _ if run.dialogue.as_ref().is_some_and(|dialogue| dialogue.is_decisive) => false,
+            Ending::Starved => true,
+            Ending::IdleLimit if run.waited_for_interactor() => futile < NEAR_MISSES_RERUN,
+            // An interactor that waits for a core leaves the submission idle.
+            Ending::IdleLimit => run.dialogue.is_some() && jobs > 1 && futile == 0,
+            Ending::CpuLimit => jobs > 1 && futile == 0,
+            // The kernel kills when the machine as a whole runs out of memory.
+            Ending::Signalled(libc::SIGKILL) => futile < NEAR_MISSES_RERUN,
+            Ending::Exited(_) => run.execution.cpu > self.limits.time && futile < NEAR_MISSES_RERUN,
+            _ => false,
+        }
+    }
+}
+
+/// Verdict and time come from the same run.
+pub fn run_fairly(
+    tools: &Tools,
+    contestant: &Contestant,
+    program: &Program,
+    question: &Question,
+    stop: Stop,
+) -> Result<Run, Defect> {
+    let (session, limits) = (tools.session, &contestant.limits);
+    let interactor = match tools.problem.checker_of(question.case) {
+        Checker::Interactive { interactor, .. } => Some(Referee::new(tools, interactor, "interactor")?),
+        _ => None,
+    };
+    let run_program = |program: &Program, is_slow| match &interactor {
+        Some(interactor) => run_interactive(
+            tools,
+            Conversation { session, interactor, submission: program, question, is_slow, stop },
+            contestant,
+        ),
+        None => run_batch(tools, contestant, program, question, stop),
+    };
+    let run = |is_slow| -> Result<Run, Defect> {
+        let usual = run_program(program, is_slow)?;
+        // A runtime that divides its heap can refuse a large array while the program is well within its limit.
+        let Some(tuned) = program.for_retry_after(&usual.execution.stderr.text()) else { return Ok(usual) };
+        let retry = run_program(&tuned, is_slow)?;
+        // Any failure may come from the options, which a user's own run line might not take.
+        let has_fitted = question.is_normal(&retry.execution.ending)
+            && retry.execution.cpu <= limits.time
+            && program.for_retry_after(&retry.execution.stderr.text()).is_none();
+        Ok(if has_fitted { retry } else { usual })
+    };
+    let first = session.executor.shared(|| run(false))?;
+    let in_doubt = |run: &Run| contestant.deserves_rerun(run, session.jobs) && !stop();
+    let stands = |run: Run| {
+        contestant.overtime.add_run(&run.execution.ending, &question.input);
+        Ok(run)
+    };
+    if !in_doubt(&first) {
+        return stands(first);
+    }
+    session.executor.alone(|| {
+        // While this waited for its turn, another case may have shown that reruns do not help this program.
+        if !in_doubt(&first) {
+            return stands(first);
+        }
+        let second = run(first.waited_for_interactor())?;
+        if question.is_normal(&second.execution.ending) && second.execution.cpu <= limits.time {
+            contestant.futile_reruns.store(0, Ordering::Relaxed);
+        } else {
+            contestant.futile_reruns.fetch_add(1, Ordering::Relaxed);
+        }
+        stands(Run { rerun: true, ..second })
+    })
+}
+
+fn submission_spec(
+    tools: &Tools,
+    contestant: &Contestant,
+    program: &Program,
+    question: &Question,
+    streams: [OwnedFd; 2],
+) -> Result<RunSpec, Defect> {
+    let ([stdin, stdout], case) = (streams, question.case);
+    let mut spec = program.spec(&contestant.limits, tools.session.crowding, stdin, Some(stdout));
+    spec.caps.cpu = contestant.overtime.cap(contestant.limits.time, &question.input);
+    spec.launch.is_unsupervised = !question.is_supervised;
+    spec.launch.words.extend(case.arguments.iter().map(Into::into));
+    let keeps_stderr = tools.problem.check_stderr || tools.session.is_for_author();
+    spec.launch.kept_stderr = if keeps_stderr { MAX_STDERR_BYTES as usize } else { 0 };
+    let hidden_files = if case.hidden { tools.hidden_files()? } else { None };
+    spec.packs.extend(tools.shared_files()?.into_iter().chain(hidden_files).map(|(pack, _)| pack.clone()));
+    spec.packs.extend(Pack::of(&tools.files_named_by(case, &question.input)?)?);
+    spec.packs.extend(Pack::of(&case.files)?);
+    Ok(spec)
+}
+
+fn run_interactive(tools: &Tools, conversation: Conversation, contestant: &Contestant) -> Result<Run, Defect> {
+    let program = conversation.submission;
+    let (execution, dialogue) = conversation.run(|stdin, stdout| {
+        let spec = submission_spec(tools, contestant, program, conversation.question, [stdin, stdout])?;
+        Ok((view_with_room(program, &spec)?, spec))
+    })?;
+    Ok(Run { execution, output: Some(dialogue.log.clone()), rerun: false, dialogue: Some(dialogue) })
+}
+
+/// With the file that takes standard output.
+fn batch_spec(
+    tools: &Tools,
+    contestant: &Contestant,
+    program: &Program,
+    question: &Question,
+) -> Result<(RunSpec, File), Defect> {
+    let (input, stdout) = (feed(tools.problem, &question.input)?, output_file(contestant.limits.output)?);
+    let (stdin, input_file) = match &tools.problem.input_file {
+        Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
+        None => (input, None),
+    };
+    let mut spec = submission_spec(tools, contestant, program, question, [stdin.into(), stdout.try_clone()?.into()])?;
+    spec.files.extend(input_file);
+    Ok((spec, stdout))
+}
+
+/// The name of a file that the program writes in its working folder. One more run of it tells.
+pub fn written_file(tools: &Tools, contestant: &Contestant, question: &Question, stop: Stop) -> Option<String> {
+    let Runnable::Program(program) = &contestant.runnable else { return None };
+    let find = || {
+        let (mut spec, _) = batch_spec(tools, contestant, program, question).ok()?;
+        let mut given: Vec<_> = spec.files.iter().map(|(name, _)| name.clone()).collect();
+        given.extend(spec.packs.iter().flat_map(|pack| &pack.entries).map(|own| own.name.clone()));
+        given.extend(spec.launch.placed.iter().map(|own| own.name().to_string_lossy().into_owned()));
+        spec.launch.collect.push("./".into());
+        let (executor, view) = (&tools.session.executor, view_with_room(program, &spec).ok()?);
+        let files = executor.shared(|| executor.run(&view, spec, stop)).ok()?.collected;
+        let filled = files.iter().filter(|(_, file)| file.metadata().is_ok_and(|own| own.len() > 0));
+        let names = filled.filter_map(|(name, _)| name.strip_prefix("./"));
+        names.filter(|name| !name.starts_with('.') && !given.iter().any(|own| own == name)).min().map(str::to_owned)
+    };
+    contestant.written_file.get_or_init(find).clone()
+}
+
+fn run_batch(
+    tools: &Tools,
+    contestant: &Contestant,
+    program: &Program,
+    question: &Question,
+    stop: Stop,
+) -> Result<Run, Defect> {
+    let Tools { session, problem, .. } = *tools;
+    let (mut spec, stdout) = batch_spec(tools, contestant, program, question)?;
+    spec.launch.collect.extend(problem.output_file.clone());
+    let mut execution = session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
+    program.see_through_shell(&mut execution);
+    let output = problem.output_file.as_ref().map_or(Some(stdout), |name| execution.take_file(name));
+    let output = output.map(|file| Data::Anonymous(file.into()));
+    if question.is_normal(&execution.ending)
+        && problem.output_file.is_some()
+        && output.as_ref().is_some_and(|file| file.len() > contestant.limits.output)
+    {
+        execution.ending = Ending::OutputLimit;
+    }
+    Ok(Run { execution, output, rerun: false, dialogue: None })
+}
+
+/// The program's view, with more scratch space where the case's files would take much of it.
+fn view_with_room(program: &Program, spec: &RunSpec) -> Result<Arc<View>, Defect> {
+    let packed = spec.packs.iter().flat_map(|pack| &pack.entries).map(|own| Ok((&own.name, own.size.unwrap_or(0))));
+    let single = spec.files.iter().map(|(name, file)| file.metadata().map(|own| (name, own.len())));
+    let (mut total, mut count) = (0, 0);
+    for file in packed.chain(single) {
+        let (name, size) = file?;
+        (total, count) = (total + size, count + 1);
+        if total > SCRATCH_BYTES {
+            let (size, room) = (show_size(size), show_size(SCRATCH_BYTES));
+            return Err(anyhow!("the input file {name} ({size}) does not fit in the scratch space of {room}").into());
+        }
+    }
+    total += count * FILE_OVERHEAD;
+    // Another view takes another worker, which is too dear for every small case.
+    Ok(if total > SCRATCH_BYTES / 16 {
+        program.view.with_scratch(SCRATCH_BYTES + total).into()
+    } else {
+        program.view.clone()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_starved_run_is_always_rerun_and_a_hopeless_program_is_not() {
+        let reruns = |ending: Ending, milliseconds: u64, futile: u32| {
+            let time = Duration::from_millis(milliseconds);
+            let execution = Execution {
+                ending,
+                cpu: time,
+                wall: time,
+                peak_memory: 0,
+                stderr: Default::default(),
+                ended_at: time,
+                scratch_folder: String::new(),
+                collected: Vec::new(),
+                shortage: None,
+                full_disk: None,
+                needed_supervisor: false,
+                on_busy_machine: false,
+            };
+            let contestant = Contestant::new(Runnable::Builtin(Builtin::Boj2206), Limits::default());
+            contestant.futile_reruns.store(futile, Ordering::Relaxed);
+            contestant.deserves_rerun(&Run { execution, output: None, rerun: false, dialogue: None }, 2)
+        };
+        assert!(reruns(Ending::Starved, 100, 9));
+        assert_eq!([0, 2, 3].map(|futile| reruns(Ending::Exited(0), 2100, futile)), [true, true, false]);
+        assert_eq!([0, 1].map(|futile| reruns(Ending::CpuLimit, 2600, futile)), [true, false]);
+        assert!(!reruns(Ending::Exited(0), 1900, 0) && !reruns(Ending::IdleLimit, 0, 0));
+    }
+}

@@ -1,0 +1,129 @@
+//! What a program's author gets to see of a run, beyond what a class report holds.
+
+use std::sync::atomic::Ordering;
+
+use super::crash;
+use crate::checker::{self, CloseUp, Ruling};
+use crate::files::{atomic, text};
+use crate::judge::case::checking::Question;
+use crate::judge::case::passes::Streams;
+use crate::judge::case::run::{self, Contestant, Runnable};
+use crate::judge::data::Data;
+use crate::judge::session::{Audience, Stop};
+use crate::judge::stderr;
+use crate::judge::tools::Tools;
+use crate::model::{Comparison, Detail, Excerpt, Leniency, MIB, Verdict};
+
+const OUTPUT_LINES_SHOWN: usize = 12;
+const STDERR_LINES_SHOWN: usize = 16;
+const VERBOSE_STDERR_LINES_SHOWN: usize = 60;
+/// Past this, a command keeps only small outputs.
+const MOST_BYTES_KEPT: u64 = 256 * MIB;
+const NAME_DIGITS: usize = 12;
+const SMALL_BYTES: u64 = 64 << 10;
+const MISSING_MODULE: [&str; 3] = ["No module named", "Cannot find module", "cannot load such file"];
+/// The first is the `float` checker's own.
+const TOLERANCES: [&str; 3] = ["float", "float:1e-4", "float:1e-2"];
+
+pub struct Inspection<'a> {
+    pub tools: &'a Tools<'a>,
+    pub contestant: &'a Contestant,
+    pub question: &'a Question<'a>,
+    pub printed: &'a Streams,
+    pub stop: Stop<'a>,
+}
+
+impl Inspection<'_> {
+    pub fn add_to(&self, ruling: &mut Ruling, detail: &mut Detail) {
+        let is_verbose = self.tools.session.options.audience == Audience::VerboseAuthor;
+        if ruling.verdict == Verdict::Ac && !is_verbose {
+            return;
+        }
+        self.add_stderr(ruling, detail, if is_verbose { VERBOSE_STDERR_LINES_SHOWN } else { STDERR_LINES_SHOWN });
+        if ruling.verdict == Verdict::Ac {
+            return;
+        }
+        let close_up = ruling.spots.as_ref().map(|spots| spots.close_up());
+        detail.hint = self.hint(ruling, detail, close_up.as_ref());
+        let output = self.printed.output.as_ref().filter(|own| !self.tools.problem.is_dialogue() && own.len() > 0);
+        if let Some(CloseUp { expected, actual, brief, .. }) = close_up {
+            let ((expected, expected_mark), (actual, actual_mark)) = (expected, actual);
+            (detail.expected, detail.expected_extent) = Excerpt::into_fields(expected);
+            (detail.actual, detail.actual_extent) = Excerpt::into_fields(actual);
+            (detail.expected_mark, detail.actual_mark, detail.brief) = (expected_mark, actual_mark, Some(brief));
+        } else if detail.expected.is_none() {
+            let start = output.and_then(|own| checker::preview(own.open().ok()?, OUTPUT_LINES_SHOWN).ok());
+            (detail.actual, detail.actual_extent) = Excerpt::into_fields(start);
+        }
+        detail.output_path = output.and_then(|own| self.keep(own));
+    }
+
+    fn add_stderr(&self, ruling: &mut Ruling, detail: &mut Detail, most_lines: usize) {
+        let Runnable::Program(program) = &self.contestant.runnable else { return };
+        let whole = &self.printed.stderr;
+        let has_crashed = program.is_debug() && ruling.verdict == Verdict::Re;
+        let crash = if has_crashed { crash::read(whole, &program.own_sources) } else { None };
+        detail.stderr = stderr::excerpt(crash.as_ref().map_or(whole, |own| &own.stderr), most_lines);
+        if detail.stderr.as_deref().unwrap_or_default() != text::printable(whole.trim_end()) {
+            detail.stderr_path = self.keep(&Data::Bytes(whole.as_bytes().into()));
+        }
+        if let Some(crash) = crash {
+            (ruling.message, detail.brief) = (crash.headline, Some(crash.brief));
+        }
+    }
+
+    /// Copies it into the cache. Without room, the failure is only shown in part.
+    fn keep(&self, data: &Data) -> Option<String> {
+        let session = self.tools.session;
+        if data.len() > SMALL_BYTES && session.bytes_kept.fetch_add(data.len(), Ordering::Relaxed) > MOST_BYTES_KEPT {
+            return None;
+        }
+        // A short name keeps the path on one line of a terminal.
+        let digest = data.digest().ok()?;
+        let path = session.cache.place("printed", digest).ok()?.with_file_name(&digest.to_string()[..NAME_DIGITS]);
+        atomic::copy_into_place(&path, data.open().ok()?).ok()?;
+        Some(path.display().to_string())
+    }
+
+    fn hint(&self, ruling: &Ruling, detail: &Detail, close_up: Option<&CloseUp>) -> Option<String> {
+        let is_debug = matches!(&self.contestant.runnable, Runnable::Program(program) if program.is_debug());
+        if is_debug && matches!(ruling.verdict, Verdict::Tle | Verdict::Mle) {
+            return Some("a debug build can take far more time and memory; see if it fits without --debug".into());
+        }
+        if ruling.verdict == Verdict::Re && MISSING_MODULE.iter().any(|sign| self.printed.stderr.contains(sign)) {
+            return Some("if the missing module is your own, grant its folder with --allow-read".into());
+        }
+        let output = self.printed.output.as_ref().filter(|_| ruling.rejects())?;
+        if output.is_blank() {
+            return self.hint_at_file();
+        }
+        let accepts = |leniency| detail.accepted_with.contains(&leniency);
+        if accepts(Leniency::IgnoreCase) && !accepts(Leniency::None) {
+            return Some("only the letter case differs; if the problem allows that, add --ignore-case".into());
+        }
+        // Two large integers are close too, but nobody rounds those.
+        let checker =
+            TOLERANCES.iter().find(|own| close_up.is_some_and(|own| own.has_decimals) && self.passes(own, output))?;
+        Some(format!("the numbers differ only slightly; if the problem allows an error, add --checker {checker}"))
+    }
+
+    fn passes(&self, checker: &str, output: &Data) -> bool {
+        let Some(Ok(comparison)) = Comparison::parse(checker) else { return false };
+        let (answer, ignore_case) = (&self.question.answer, self.tools.problem.ignore_case);
+        checker::compare(comparison, ignore_case, &|| output.open(), &|| answer.open())
+            .is_ok_and(|ruling| ruling.verdict == Verdict::Ac)
+    }
+
+    fn hint_at_file(&self) -> Option<String> {
+        let problem = self.tools.problem;
+        if problem.output_file.is_some() || problem.is_dialogue() {
+            return None;
+        }
+        let name = run::written_file(self.tools, self.contestant, self.question, self.stop)?;
+        let name = text::shell_word(&text::printable(&name));
+        let input = if problem.input_file.is_none() { ", and --input-file if it reads a file too" } else { "" };
+        Some(format!(
+            "it printed nothing, but wrote {name}; if the problem asks for that, add --output-file {name}{input}"
+        ))
+    }
+}

@@ -1,0 +1,48 @@
+//! Finds the settings that would have accepted a failed case, for advice to the staff.
+
+use crate::checker;
+use crate::judge::case::checking::Question;
+use crate::judge::data::{Data, Output};
+use crate::judge::tools::Tools;
+use crate::model::{Comparison, Leniency, Verdict};
+
+/// Prompts and letter case are matters of small outputs, and each try reads both texts again.
+const MAX_BYTES: u64 = 64 << 10;
+/// Test frameworks and runtimes report a failure with one of these words.
+const FAILURE_WORDS: [&str; 6] = ["fail", "error", "assert", "exception", "panic", "not ok"];
+
+/// Whether the program says that something failed, or its exit code is all that the case has to go by.
+fn reports_failure(question: &Question, output: &Output, stderr: &str) -> bool {
+    let lower = |data: &Data| String::from_utf8_lossy(&data.bytes(MAX_BYTES).unwrap_or_default()).to_lowercase();
+    let expected: String = [&question.answer].into_iter().chain(&question.stderr).map(lower).collect();
+    let printed = lower(&output.text) + &stderr.to_lowercase();
+    (!question.allows(output.exit_code) && expected.trim().is_empty())
+        || FAILURE_WORDS.iter().any(|word| printed.matches(word).count() > expected.matches(word).count())
+}
+
+/// The ways to compare that accept what was printed, whatever the exit code. None may forgive a failed test.
+pub fn accepting(tools: &Tools, question: &Question, output: &Output, stderr: &str) -> Vec<Leniency> {
+    if reports_failure(question, output, stderr) {
+        return Vec::new();
+    }
+    let Some(own) = tools.problem.checker_of(question.case).comparison() else { return Vec::new() };
+    let in_memory = |data: &Data| data.bytes(MAX_BYTES).map(|bytes| Data::Bytes(bytes.into()));
+    let streams =
+        [(&output.text, &question.answer)].into_iter().chain(question.stderr.iter().map(|own| (&output.stderr, own)));
+    let pairs = streams.map(|(output, answer)| Some((in_memory(output)?, in_memory(answer)?)));
+    let Some(pairs) = pairs.collect::<Option<Vec<_>>>() else { return Vec::new() };
+    let accepts = |leniency: &Leniency| {
+        let (comparison, ignore_case) = (leniency.comparison(), leniency.ignores_case() || tools.problem.ignore_case);
+        let passes = |output: &Data, answer: &Data| {
+            let ruling = checker::compare(comparison.unwrap_or(own), ignore_case, &|| output.open(), &|| answer.open());
+            ruling.is_ok_and(|ruling| ruling.verdict == Verdict::Ac)
+        };
+        // Another comparison must still read something in the answer.
+        let is_sound = |(output, answer): &(Data, Data)| match answer.is_blank() {
+            true => output.is_blank(),
+            false => own != Comparison::Regex && !passes(&Data::Bytes(b"?"[..].into()), answer),
+        };
+        pairs.iter().all(|pair| passes(&pair.0, &pair.1) && (comparison.is_none() || is_sound(pair)))
+    };
+    Leniency::ALL.into_iter().filter(accepts).collect()
+}

@@ -1,0 +1,9 @@
+//! Hints and warnings that explain a result. None of them changes a verdict.
+
+pub mod choices;
+mod crash;
+pub mod driver_lines;
+pub mod inspection;
+pub mod leniency;
+pub mod mistakes;
+pub mod repeat;

@@ -1,0 +1,407 @@
+//! Every submission on every case, on all cores. Cases run in any order and are graded in case order.
+
+use std::collections::{HashMap, HashSet};
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use log::info;
+use rayon::Scope;
+use rayon::prelude::*;
+
+use super::attempt::attempt;
+use super::case::checking::Question;
+use super::case::run::{Contestant, Runnable};
+use super::data::{Data, Defect};
+use super::grading::{BuiltAs, Judge};
+use super::score;
+use super::session::{Event, Stop};
+use super::store::Log;
+use crate::files::{text, tree};
+use crate::model::{
+    Case, CaseResult, FindingKind, Limits, MissingAnswers, SkipReason, Submission, SubmissionReport, Tool, Verdict,
+};
+
+const MOST_RETRIES_TOLD: usize = 5;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Purpose {
+    #[default]
+    Verdicts,
+    /// Stop a submission once its label is proven, and skip what a bad case or a missing toolchain keeps from running.
+    Labels,
+    /// Hold the reference against the answer files. Where they differ, it is the file that is called stale.
+    Reference,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Policy<'a> {
+    pub purpose: Purpose,
+    /// Skip a submission's cases after its first failure or, for labels, the first that its label does not permit.
+    pub fail_fast: bool,
+    /// Skip a submission's cases after this many time-outs.
+    pub max_timeouts: Option<NonZeroUsize>,
+    /// Use and keep stored results.
+    pub reuse: bool,
+    /// Go on after a label is proven, with the cases that can still change the score of a problem with groups.
+    pub wants_scores: bool,
+    /// Stop at the first run that passes the problem's own time limit, without a rerun. No such result is reported.
+    pub is_impatient: bool,
+    /// Cases to run before the others, each told of as it ends.
+    pub first: &'a [Arc<str>],
+}
+
+impl Policy<'_> {
+    fn stops_after(self, submission: &Submission, verdict: Verdict) -> bool {
+        let label = submission.label.as_ref().filter(|_| self.purpose == Purpose::Labels);
+        let has_failed = label.map_or(verdict.is_failure(), |label| label.is_refuted_by(verdict));
+        (label.is_some_and(|label| label.is_proven_by(verdict)) && !self.wants_scores)
+            || (self.is_impatient && verdict == Verdict::Tle)
+            || (self.fail_fast && (has_failed || verdict == Verdict::Je))
+    }
+
+    /// The case at which the results so far reach `max_timeouts`. Further results can only make it an earlier one.
+    fn last_timeout(self, results: &[OnceLock<CaseResult>]) -> Option<usize> {
+        let has_timed_out = |index: &usize| results[*index].get().is_some_and(|own| own.verdict == Verdict::Tle);
+        (0..results.len()).filter(has_timed_out).nth(self.max_timeouts?.get() - 1)
+    }
+}
+
+struct Plan<'p> {
+    judge: &'p Judge<'p>,
+    submissions: &'p [Submission],
+    policy: Policy<'p>,
+    /// The cases, in the order in which they start.
+    order: Vec<usize>,
+    reports: Vec<OnceLock<SubmissionReport>>,
+}
+
+struct Twin {
+    /// The earliest submission with the same program.
+    first: usize,
+    /// What that one calls its file, if this one calls it otherwise.
+    other_name: Option<String>,
+}
+
+/// A submission whose cases are being judged.
+struct Underway<'p> {
+    number: usize,
+    contestant: Contestant,
+    log: Option<Log<'p>>,
+    results: Vec<OnceLock<CaseResult>>,
+    next: AtomicUsize,
+    /// No case after this one needs to run.
+    last_needed: AtomicUsize,
+}
+
+pub fn judge_all(judge: &Judge, submissions: &[Submission], policy: Policy) -> Vec<SubmissionReport> {
+    judge_together(std::slice::from_ref(judge), submissions, policy).into_iter().flatten().collect()
+}
+
+/// The same submissions for several problems, with no pause between those. The reports are by problem.
+pub fn judge_together(judges: &[Judge], submissions: &[Submission], policy: Policy) -> Vec<Vec<SubmissionReport>> {
+    let mut plans: Vec<_> = judges.iter().map(|judge| Plan::new(judge, submissions, policy)).collect();
+    let twins: Vec<_> = plans.iter().map(Plan::twins).collect();
+    run(&plans, |problem, number| !twins[problem].contains_key(&number));
+    for (plan, twins) in plans.iter().zip(&twins) {
+        twins.iter().for_each(|(&number, twin)| plan.copy_results(number, twin));
+    }
+    run(&plans, |_, _| true);
+    // Those that were running when the cache was deleted or damaged get another turn.
+    let is_spoiled = |report: &OnceLock<SubmissionReport>| report.get().is_some_and(|own| own.verdict == Verdict::Je);
+    for Plan { judge, reports, .. } in &mut plans {
+        if reports.iter().any(is_spoiled) && !judge.session.stopped() && judge.data.recover() {
+            reports.iter_mut().filter(|report| is_spoiled(report)).for_each(|report| _ = report.take());
+        }
+    }
+    run(&plans, |_, _| true);
+    let reports =
+        |plan: Plan| plan.reports.into_iter().map(|own| own.into_inner().expect("every task leaves one")).collect();
+    plans.into_iter().map(reports).collect()
+}
+
+/// Does `work` for each of the cases on all cores, and turns what goes wrong into findings.
+pub fn for_each_case<'c>(
+    judge: &Judge,
+    cases: impl IntoIterator<Item = &'c Case>,
+    work: impl Fn(usize, &Case) -> Result<(), Defect> + Sync,
+) {
+    let (session, cases) = (judge.session, Vec::from_iter(cases));
+    session.tell(Event::Planned(cases.len()));
+    let cases = cases.into_par_iter().enumerate().with_max_len(1).filter(|_| !session.stopped());
+    session.pool.install(|| {
+        cases.for_each(|(index, case)| {
+            if let Some(defect) = work(index, case).err()
+                && !session.stopped()
+            {
+                judge.note(defect.finding(case));
+            }
+            session.tell(Event::Advanced(1));
+        });
+    });
+}
+
+/// Judges the submissions that have no report yet and are wanted, by the numbers of problem and submission.
+fn run(plans: &[Plan], is_wanted: impl Fn(usize, usize) -> bool) {
+    let Some(session) = plans.first().map(|plan| plan.judge.session) else { return };
+    let mut tasks = Vec::new();
+    for number in 0..plans[0].reports.len() {
+        let open = plans
+            .iter()
+            .enumerate()
+            .filter(|(problem, plan)| plan.reports[number].get().is_none() && is_wanted(*problem, number));
+        tasks.extend(open.map(|(_, plan)| (plan, number)));
+    }
+    session.tell(Event::Planned(tasks.iter().map(|(plan, _)| plan.order.len()).sum()));
+    // A thread turns to the next submission only when it finds no case to help with, so compiling and judging
+    // overlap. Tasks only spawn, and never wait for each other.
+    session.pool.in_place_scope(|scope| {
+        tasks.into_iter().for_each(|(plan, number)| scope.spawn(move |scope| plan.start(scope, number)));
+    });
+}
+
+impl<'p> Plan<'p> {
+    fn new(judge: &'p Judge<'p>, submissions: &'p [Submission], policy: Policy<'p>) -> Self {
+        let policy = Policy { wants_scores: policy.wants_scores && judge.problem.scoring.is_some(), ..policy };
+        let first: HashSet<_> = policy.first.iter().collect();
+        let mut order: Vec<_> = (0..judge.problem.cases.len()).collect();
+        order.sort_by_key(|&index| !first.contains(&judge.problem.cases[index].name));
+        Self { judge, submissions, policy, order, reports: submissions.iter().map(|_| OnceLock::new()).collect() }
+    }
+
+    /// The submissions that repeat the program and the label of an earlier one.
+    fn twins(&self) -> HashMap<usize, Twin> {
+        let session = self.judge.session;
+        let examine = |submission: &Submission| {
+            if self.submissions.len() == 1 || session.stopped() {
+                return None;
+            }
+            let bundle = self.judge.bundle(submission, submission.tool()?.source()?).ok()?;
+            let rules = format!("{:?}", submission.label.as_ref().map(|label| &label.rules));
+            Some(((bundle.likeness(), rules), tree::name_of(&bundle.own_entry().own_name.with_extension(""))))
+        };
+        let all: Vec<_> = session.pool.install(|| self.submissions.par_iter().map(examine).collect());
+        let (mut firsts, mut twins) = (HashMap::new(), HashMap::new());
+        for (number, (likeness, name)) in
+            all.iter().enumerate().filter_map(|(number, own)| Some((number, own.as_ref()?)))
+        {
+            let (first, first_name) = *firsts.entry(likeness).or_insert((number, name));
+            if first != number {
+                twins.insert(number, Twin { first, other_name: (name != first_name).then(|| first_name.clone()) });
+            }
+        }
+        twins
+    }
+
+    /// Gives a twin the results of the first, unless those name a file that only the first has.
+    fn copy_results(&self, number: usize, twin: &Twin) {
+        let Some(report) = self.reports[twin.first].get() else { return };
+        let details = report.cases.iter().filter_map(|case| case.detail.as_deref());
+        let shown = details.flat_map(|detail| [&detail.actual, &detail.stderr, &detail.transcript]).flatten();
+        let mut shown = shown.chain(report.cases.iter().map(|case| &case.message)).chain([&report.compiler_warnings]);
+        if !report.cases.is_empty()
+            && !twin.other_name.as_ref().is_some_and(|name| shown.any(|text| text.contains(name)))
+        {
+            let submission = &self.submissions[number];
+            info!("{}: taking the results of {}, whose program is the same", submission.name, report.name);
+            let cases = report.cases.iter().map(|case| CaseResult { reused: case.ran(), ..case.clone() }).collect();
+            self.reports[number].get_or_init(|| self.judge.graded(submission, BuiltAs::of_report(report), cases));
+        }
+    }
+
+    fn start<'s>(&'s self, scope: &Scope<'s>, number: usize) {
+        let (judge, submission) = (self.judge, &self.submissions[number]);
+        judge.session.tell(Event::Doing(submission.name.clone()));
+        judge.data.recover();
+        let Policy { purpose, fail_fast, max_timeouts, reuse, .. } = self.policy;
+        let needs_every_result = purpose == Purpose::Verdicts && !fail_fast && max_timeouts.is_none();
+        match judge.contestant(submission, reuse && needs_every_result) {
+            Ok(mut contestant) => {
+                if self.policy.is_impatient {
+                    let limits = Limits { time: judge.problem.limits.time, ..contestant.limits };
+                    contestant = Contestant::without_reruns(contestant.runnable, limits);
+                }
+                let helpers = judge.session.jobs.min(self.order.len()).max(1);
+                for underway in std::iter::repeat_n(Arc::new(self.prepare(number, contestant)), helpers) {
+                    scope.spawn(move |_| self.work_on(underway));
+                }
+            }
+            Err(mut report) => {
+                if self.policy.purpose == Purpose::Labels
+                    && report.skip_reason == Some(SkipReason::NoToolchain)
+                    && !submission.is_solution()
+                {
+                    report.verdict = Verdict::Skip;
+                }
+                judge.session.tell(Event::Advanced(self.order.len()));
+                self.reports[number].get_or_init(|| *report);
+            }
+        }
+    }
+
+    /// Fills in the results that need no run.
+    fn prepare(&self, number: usize, contestant: Contestant) -> Underway<'p> {
+        let (judge, submission) = (self.judge, &self.submissions[number]);
+        let log = match &contestant.runnable {
+            Runnable::Program(program) if self.policy.reuse => judge.store.log_of(&submission.name, program),
+            _ => None,
+        };
+        let results: Vec<_> = self.order.iter().map(|_| OnceLock::new()).collect();
+        let (mut last_needed, mut reused) = (usize::MAX, 0);
+        for (index, case) in judge.problem.cases.iter().enumerate() {
+            if let Some(defect) = self.reason_to_skip(index) {
+                judge.note(defect.finding(case));
+                results[index].get_or_init(|| CaseResult::skipped(case, SkipReason::BadCase, defect.message));
+            } else if let Some(log) = log.as_ref().filter(|log| !log.is_empty() && index < last_needed) {
+                let Some(result) = judge.data.question(index).ok().and_then(|question| log.find(&question)) else {
+                    info!(
+                        target: case.log(),
+                        "{}: case {} is new, its input or answer has changed, or its result was in doubt",
+                        submission.name, case.name
+                    );
+                    continue;
+                };
+                reused += 1;
+                if result.verdict != Verdict::Tle {
+                    contestant.overtime.add_finish();
+                }
+                if self.policy.stops_after(submission, results[index].get_or_init(|| result).verdict) {
+                    last_needed = index;
+                }
+            }
+        }
+        let last_needed = last_needed.min(self.policy.last_timeout(&results).unwrap_or(usize::MAX));
+        match &log {
+            Some(_) if reused > 0 => info!("{}: using {}", submission.name, text::counted(reused, "stored result")),
+            None => info!("{}: this command runs every case, and stores no result", submission.name),
+            _ => {}
+        }
+        Underway { number, contestant, log, results, next: 0.into(), last_needed: last_needed.into() }
+    }
+
+    fn reason_to_skip(&self, index: usize) -> Option<Defect> {
+        let Judge { problem, data, .. } = self.judge;
+        match self.policy.purpose {
+            Purpose::Labels => data.despite_damage(|| data.question(index)).err(),
+            Purpose::Reference
+                if !problem.cases[index].has_answer && problem.missing_answers == MissingAnswers::AreFaults =>
+            {
+                Some(Defect::new(FindingKind::MissingAnswer, "there is no answer file; `regen` writes it"))
+            }
+            _ => None,
+        }
+    }
+
+    fn work_on(&self, underway: Arc<Underway>) {
+        let (judge, submission) = (self.judge, &self.submissions[underway.number]);
+        while let turn = underway.next.fetch_add(1, Ordering::Relaxed)
+            && let Some(&index) = self.order.get(turn)
+        {
+            let slot = &underway.results[index];
+            let stop = || judge.session.stopped() || index > underway.last_needed.load(Ordering::Relaxed);
+            if slot.get().is_none() && !stop() && !self.is_lost(submission, &underway.results, index) {
+                let run = || match judge.data.despite_damage(|| self.judge_case(&underway.contestant, index, &stop)) {
+                    Ok(result) => result,
+                    Err(_) if stop() => {
+                        CaseResult::skipped(&judge.problem.cases[index], SkipReason::Interrupted, String::new())
+                    }
+                    Err(defect) => judge.defective(&judge.problem.cases[index], defect),
+                };
+                let result = slot.get_or_init(|| match (&underway.log, judge.data.question(index)) {
+                    (Some(log), Ok(question)) => log.keep(&question, run, stop),
+                    _ => run(),
+                });
+                if turn < self.policy.first.len().min(MOST_RETRIES_TOLD) {
+                    judge
+                        .session
+                        .tell(Event::Note(format!("{} failed last time; now {}", result.name, result.verdict)));
+                }
+                if self.policy.stops_after(submission, result.verdict) {
+                    underway.last_needed.fetch_min(index, Ordering::Relaxed);
+                }
+                if result.verdict == Verdict::Tle
+                    && let Some(last) = self.policy.last_timeout(&underway.results)
+                {
+                    underway.last_needed.fetch_min(last, Ordering::Relaxed);
+                }
+            }
+            judge.session.tell(Event::Advanced(1));
+        }
+        if let Some(Underway { number, contestant, results, last_needed, .. }) = Arc::into_inner(underway) {
+            let cases = self.settle(submission, results, last_needed.into_inner());
+            self.reports[number].get_or_init(|| judge.graded(submission, contestant.built_as(), cases));
+        }
+    }
+
+    /// An error is a fault of the case or of the judge.
+    fn judge_case(&self, contestant: &Contestant, index: usize, stop: Stop) -> Result<CaseResult, Defect> {
+        let Judge { problem, tools, data, .. } = self.judge;
+        let case = &problem.cases[index];
+        if problem.lacks_answer(case) {
+            let question = Question {
+                exit_code: problem.stated_exit_code(case),
+                ..Question::new(case, data.input(case)?, Data::empty())
+            };
+            return attempt(tools, contestant, &question, stop);
+        }
+        let (question, is_reference) = (data.question(index)?, self.policy.purpose == Purpose::Reference);
+        // A built-in reference is quick enough to verify every answer. Another is asked only if that could matter.
+        if matches!(problem.reference, Some(Tool::Builtin(_))) && !is_reference {
+            data.verify(index)?;
+        }
+        let result = attempt(tools, contestant, &question, stop);
+        data.rule_out_damage(&question)?;
+        let result = result?;
+        let has_wrong_code = result.detail.as_ref().is_some_and(|own| own.wrong_exit_code.is_some());
+        match if result.verdict.is_rejection() || (has_wrong_code && question.case.exit_code.is_some()) {
+            data.verify(index)
+        } else {
+            Ok(())
+        } {
+            Err(defect) if is_reference => {
+                self.judge.note(defect.finding(question.case));
+                Ok(CaseResult { message: defect.message, ..result })
+            }
+            Err(defect) if defect.kind == FindingKind::StaleAnswer => Err(defect),
+            _ => Ok(result),
+        }
+    }
+
+    /// Whether the results before this case prove the label, and leave the case nothing to earn.
+    fn is_lost(&self, submission: &Submission, results: &[OnceLock<CaseResult>], index: usize) -> bool {
+        let (Some(label), Some(scoring), true) =
+            (&submission.label, &self.judge.problem.scoring, self.policy.wants_scores)
+        else {
+            return false;
+        };
+        let has_failed =
+            |other: usize| results[other].get().is_some_and(|own| own.verdict.is_failure() && own.share.is_none());
+        results[..index].iter().filter_map(OnceLock::get).any(|own| label.is_proven_by(own.verdict))
+            && score::is_lost(scoring, index, has_failed)
+    }
+
+    /// Later cases that happened to finish are dropped, so that the report does not depend on the number of jobs.
+    fn settle(
+        &self,
+        submission: &Submission,
+        results: Vec<OnceLock<CaseResult>>,
+        last_needed: usize,
+    ) -> Vec<CaseResult> {
+        let lost: Vec<_> = (0..results.len()).map(|index| self.is_lost(submission, &results, index)).collect();
+        let last_timeout = self.policy.last_timeout(&results).filter(|&last| last <= last_needed);
+        let why = last_timeout.and(self.policy.max_timeouts);
+        let why =
+            why.map(|most| format!("not run after {}", text::counted(most.get(), "time-out"))).unwrap_or_default();
+        let settle = |(index, result): (usize, OnceLock<CaseResult>)| {
+            let skipped = |reason| CaseResult::skipped(&self.judge.problem.cases[index], reason, String::new());
+            match result.into_inner() {
+                _ if index > last_timeout.unwrap_or(last_needed) => {
+                    CaseResult { message: why.clone(), ..skipped(SkipReason::NotNeeded) }
+                }
+                _ if lost[index] => skipped(SkipReason::GroupFailed),
+                result => result.unwrap_or_else(|| skipped(SkipReason::Interrupted)),
+            }
+        };
+        results.into_iter().enumerate().map(settle).collect()
+    }
+}

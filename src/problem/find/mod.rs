@@ -1,0 +1,5 @@
+//! Finds problems: those below a folder, and the one that a source file solves.
+
+pub mod discovery;
+pub mod locate;
+mod ownership;

@@ -1,0 +1,93 @@
+//! Loads a bare folder of cases, or one with `problem.toml`.
+
+pub mod cases;
+mod companions;
+pub mod foreign;
+mod recipes;
+pub mod several;
+mod submitted;
+pub mod unread;
+mod unused_programs;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use log::info;
+
+use crate::files::tree;
+use crate::language::Languages;
+use crate::model::{Case, Draft, Finding, Recipe};
+use crate::problem::names::{labelled, listing, named_programs, naming};
+use crate::problem::resolve::{data_files, hidden};
+use crate::problem::settings::layers::{Layers, field};
+use crate::problem::settings::request::Request;
+
+pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Request) -> Result<Draft> {
+    let recipes = recipes::all(layers)?;
+    let stated = layers.last(field!(cases), |name, _| {
+        let folder = root.join(name);
+        let is_yet_to_be_made = !recipes.is_empty() && !folder.exists();
+        ensure!(folder.is_dir() || is_yet_to_be_made, "{} is not a folder", folder.display());
+        Ok(folder)
+    })?;
+    let (folder, why) = match stated {
+        Some(folder) => (folder, "the key `cases` names it"),
+        None if layers.path.exists() && root.join("cases").is_dir() => {
+            (root.join("cases"), "it lies beside problem.toml")
+        }
+        None => (root.to_owned(), "no setting names another folder"),
+    };
+    info!("looking for cases in {}, as {why}", folder.display());
+    let submissions = root.join(layers.file.submissions.as_deref().unwrap_or("submissions".as_ref()));
+    let mut files = request.files.clone().map_or_else(|| listing::files(&folder, &submissions), Ok)?;
+    let left_out = submitted::leave_out(&mut files, &folder, &request.excluded, languages);
+    let for_programs = data_files::named(layers, root)?;
+    let (cases, mut findings) = find_cases(&folder, &mut files, &for_programs, &recipes, languages)?;
+    findings.extend(left_out);
+    let mut draft =
+        Draft { name: cases::problem_name(root), root: root.to_owned(), cases, findings, ..Draft::default() };
+    hidden::hide_by_name(&mut draft, &folder, layers.path.exists());
+    let mut files: Vec<_> = files.iter().map(|file| folder.join(file)).collect();
+    // A case's own data decides nothing, whatever it is called.
+    let own: HashSet<_> = draft.cases.iter().flat_map(|case| &case.files).map(|(_, path)| path).collect();
+    files.retain(|file| !own.contains(file));
+    unused_programs::examine(&mut draft, &files, layers, languages, request);
+    let unread = unread::findings(&draft, &files, layers, languages, request);
+    draft.findings.extend(unread);
+    // Among the files of other problems, labels may be theirs.
+    if request.files.is_some() {
+        return Ok(draft);
+    }
+    if request.needs_labels {
+        draft.findings.extend(labelled::unlabelled(&submissions)?);
+    }
+    draft.labelled = labelled::find(&submissions)?;
+    if draft.labelled.is_empty() {
+        draft.labelled = named_programs::submissions(root, languages);
+    }
+    Ok(draft)
+}
+
+/// What the settings give to programs is taken out of `files`. Only a plain pair such as `1.in` and `1.out` in it shows
+/// that it holds cases too, unless nothing else does.
+fn find_cases(
+    folder: &Path,
+    files: &mut Vec<PathBuf>,
+    for_programs: &[PathBuf],
+    recipes: &BTreeMap<String, Recipe>,
+    languages: &Languages,
+) -> Result<(Vec<Case>, Vec<Finding>)> {
+    let (mut cases, mut findings) = cases::find(folder, files.clone(), recipes, languages)?;
+    let is_given = |path: &Path| for_programs.iter().any(|given| tree::real_path(path).starts_with(given));
+    files.retain(|file| !is_given(&folder.join(file)));
+    let has_others = cases.iter().any(|case| !is_given(&case.input));
+    let is_plain = |case: &Case| {
+        let input = case.input.strip_prefix(folder).unwrap_or(&case.input);
+        case.has_answer && (!has_others || naming::is_surely_input(&input.to_string_lossy()))
+    };
+    let holds_cases = !has_others || cases.iter().any(|case| is_given(&case.input) && is_plain(case));
+    cases.retain(|case| !is_given(&case.input) || is_plain(case) || (holds_cases && !case.arguments.is_empty()));
+    findings.retain(|finding| !is_given(finding.path.as_ref()));
+    Ok((cases, findings))
+}

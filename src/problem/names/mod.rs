@@ -1,0 +1,6 @@
+//! What the names of files and folders say about them.
+
+pub mod labelled;
+pub mod listing;
+pub mod named_programs;
+pub mod naming;

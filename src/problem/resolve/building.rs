@@ -1,0 +1,117 @@
+//! The settings that say what gets built: `entry`, `provide`, `[flags]`, `build` and `run`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
+use regex_lite::Regex;
+
+use crate::files::tree;
+use crate::language::{Language, Languages};
+use crate::model::{
+    ALL_LANGUAGES, BuildRules, Decision, Draft, EntryRule, Finding, FindingKind, Provided, ShellLines, Source, Tool,
+};
+use crate::problem::settings::layers::{Layers, Origin, field};
+
+/// The reference must be known by now.
+pub fn apply(draft: &mut Draft, provided: Vec<Provided>, layers: &Layers, languages: &Languages) -> Result<()> {
+    let glob = layers.last(field!(entry), |glob, _| entry(glob))?;
+    let lines = lines(draft, layers)?;
+    let flags = layers.all(field!(flags), |own, _| anyhow::Ok((own.language.clone(), own.words.clone())))?;
+    let ids = flags.iter().map(|(id, _)| id).filter(|id| *id != ALL_LANGUAGES);
+    let findings: Vec<_> = ids.filter_map(|id| unknown_language(id, &draft.root, languages)).collect();
+    draft.findings.extend(findings);
+    if lines.is_some() && !flags.is_empty() {
+        let message = "flags are not used with build or run";
+        draft.findings.push(Finding::new(FindingKind::IgnoredSetting, &draft.root, message));
+    }
+
+    // A driver or a shell line needs the submission under a known name, and the problem's is the likeliest.
+    let has_entry = glob.is_some() || !provided.is_empty() || lines.is_some();
+    if !has_entry && flags.is_empty() {
+        return Ok(());
+    }
+    let entry = has_entry.then(|| EntryRule { name: tree::name_of(&tree::real_path(&draft.root)), glob });
+    draft.rules = Arc::new(BuildRules { entry, provided, flags, lines, ..BuildRules::clone(&draft.rules) });
+    if let Some(Tool::Program(reference)) = &draft.reference {
+        let rules = for_reference(draft, reference, languages).into();
+        draft.reference = Some(Tool::Program(Source { rules, ..reference.clone() }));
+    }
+    Ok(())
+}
+
+/// A language that is not set up here has no submissions. A name close to that of one that is, though, is a slip.
+fn unknown_language(id: &str, root: &Path, languages: &Languages) -> Option<Finding> {
+    let why = format!("these flags are not used, as {}", languages.by_id(id).err()?);
+    let spelled = id.to_lowercase();
+    let plain = spelled.trim_end_matches(|character: char| character.is_ascii_digit());
+    let is_meant = |language: &&Arc<Language>| {
+        let tools = language.compile.first().into_iter().cloned();
+        let mut names = [language.id.clone(), language.name.to_lowercase()]
+            .into_iter()
+            .chain(language.extensions.clone())
+            .chain(tools);
+        names.any(|name| name == plain || (name.len() > 3 && strsim::osa_distance(&name, plain) <= 1))
+    };
+    Some(match languages.all().iter().find(is_meant) {
+        Some(language) => {
+            Decision::new(FindingKind::UnreadSettings, root, why, format!("write {}", language.id)).into()
+        }
+        None => Finding::new(FindingKind::IgnoredSetting, root, why),
+    })
+}
+
+fn entry(glob: &str) -> Result<String> {
+    let glob = glob.trim_start_matches("./").trim_end_matches('/');
+    ensure!(!glob.is_empty(), "it is empty; name a file, such as \"p1.*\"");
+    glob::Pattern::new(glob).map_err(|error| anyhow!("{glob:?} is not a glob: {}", error.msg))?;
+    Ok(glob.into())
+}
+
+fn lines(draft: &Draft, layers: &Layers) -> Result<Option<ShellLines>> {
+    let line = |line: &String, _: Origin| {
+        ensure!(!line.trim().is_empty() && !line.contains('\0'), "it is empty, or holds a zero byte");
+        ensure!(shlex::split(line).is_some(), "{line:?} has an unclosed quote");
+        Ok(line.trim().to_owned())
+    };
+    match (layers.last(field!(build), line)?, layers.last(field!(run), line)?) {
+        (Some(_), None) => Err(layers.error_in(field!(build), "say what starts the program too, as in run = \"./p1\"")),
+        (_, None) => Ok(None),
+        (build, Some(run)) => {
+            let places_arguments = ["$@", "$*", "$1", "${1", "${@"].iter().any(|sign| run.contains(sign));
+            let appends_arguments = !places_arguments && draft.cases.iter().any(|case| !case.arguments.is_empty());
+            let is_compound = |word: &str| word.contains('|') || word.ends_with([';', ')']) || word.starts_with('#');
+            if appends_arguments && without_quotes(&run).split_whitespace().any(is_compound) {
+                let advice = "it has several commands, so write \"$@\" where the case's arguments go";
+                return Err(layers.error_in(field!(run), advice));
+            }
+            Ok(Some(ShellLines { build, run, appends_arguments }))
+        }
+    }
+}
+
+fn without_quotes(line: &str) -> String {
+    let quoted = Regex::new(r#"'[^']*'|"(?:\\.|[^"\\])*""#).expect("the pattern is valid");
+    quoted.replace_all(line, "").into()
+}
+
+/// A reference is built as a submission is, unless it is a file of its own that the rules have no place for.
+fn for_reference(draft: &Draft, reference: &Source, languages: &Languages) -> BuildRules {
+    let BuildRules { entry, mut provided, flags, mut lines, .. } = BuildRules::clone(&draft.rules);
+    let is_labelled =
+        draft.labelled.iter().filter_map(|own| own.tool()?.source()).any(|own| own.path == reference.path);
+    if reference.path.is_file() && !is_labelled {
+        let extension = format!(".{}", reference.path.extension().unwrap_or_default().display());
+        let glob = entry.as_ref().and_then(|own| own.glob.as_deref()).unwrap_or_default();
+        let is_expected = |own: &ShellLines| glob.ends_with(&extension) || own.text().contains(&extension);
+        lines = lines.filter(is_expected);
+        let language = languages.of_file(&reference.path);
+        let is_akin = |file: &Provided| {
+            language.zip(languages.of_file(&file.path)).is_some_and(|(own, other)| own.reads(other) || other.reads(own))
+        };
+        if lines.is_none() && !provided.iter().any(is_akin) {
+            provided.retain(|file| languages.of_file(&file.path).is_none());
+        }
+    }
+    BuildRules { entry, provided, flags, lines, ..BuildRules::clone(&reference.rules) }
+}

@@ -1,0 +1,71 @@
+//! The files that are copied into a program's working folder: the problem's `files`, and a case's `X.files`.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use walkdir::WalkDir;
+
+use crate::files::tree;
+use crate::model::{DataFiles, MAX_SUBMISSION_FILES, MIB, show_size};
+use crate::problem::settings::layers::{Layers, Origin, field};
+
+const MAX_BYTES: u64 = 256 * MIB;
+
+/// A hidden file may be data, but these are left by tools.
+fn is_litter(name: &std::ffi::OsStr) -> bool {
+    let text = name.to_string_lossy();
+    let is_of_tool = matches!(&*text, ".DS_Store" | ".gitkeep")
+        || text.starts_with("._")
+        || text.starts_with(".judgekit")
+        || tree::VERSION_CONTROL.contains(&&*text);
+    is_of_tool || (tree::is_litter(name) && !text.starts_with('.'))
+}
+
+/// A file, or the files and folders in a folder, named as if `top` were called `name`.
+pub fn below(top: &Path, name: &str) -> Result<DataFiles> {
+    let (mut files, mut bytes) = (Vec::new(), 0);
+    let walk = WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.file_name())) {
+        let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+        let (path, kind) = (entry.path(), entry.file_type());
+        ensure!(kind.is_file() || kind.is_dir(), "{} is not a regular file", path.display());
+        ensure!(entry.depth() < tree::MAX_DEPTH, "{}: folders nest deeper than {}", top.display(), tree::MAX_DEPTH);
+        bytes += if kind.is_file() { entry.metadata()?.len() } else { 0 };
+        let own: PathBuf = Path::new(name).iter().chain(path.strip_prefix(top)?).collect();
+        if !own.as_os_str().is_empty() {
+            files.push((own.to_string_lossy().into_owned(), path.to_owned()));
+        }
+        ensure!(
+            files.len() <= MAX_SUBMISSION_FILES && bytes <= MAX_BYTES,
+            "{} holds more than {MAX_SUBMISSION_FILES} files or {}",
+            top.display(),
+            show_size(MAX_BYTES)
+        );
+    }
+    Ok(files)
+}
+
+/// Where a file that a setting names is, and its name for a program: its path in the problem, if it lies there.
+pub fn locate(given: &Path, origin: Origin, root: &Path) -> Result<(PathBuf, String)> {
+    let path = origin.folder.join(given);
+    ensure!(!given.as_os_str().is_empty(), "a name is empty");
+    ensure!(path.exists(), "{} does not exist", path.display());
+    // A link goes by its own name.
+    let place = match path.file_name() {
+        Some(name) => tree::real_path(tree::folder_of(&path)).join(name),
+        None => tree::real_path(&path),
+    };
+    let is_plain = given.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let name = match place.strip_prefix(tree::real_path(root)) {
+        Ok(inside) if origin.is_flag || !is_plain => inside.to_owned(),
+        _ if is_plain => given.components().filter(|part| *part != Component::CurDir).collect(),
+        _ => tree::name_of(&place).into(),
+    };
+    Ok((path, name.to_string_lossy().into_owned()))
+}
+
+/// What `files` and `provide` name, by real paths.
+pub fn named(layers: &Layers, root: &Path) -> Result<Vec<PathBuf>> {
+    let real = |given: &PathBuf, origin: Origin| locate(given, origin, root).map(|(path, _)| tree::real_path(&path));
+    Ok([layers.all(field!(files), real)?, layers.all(field!(provide), real)?].concat())
+}

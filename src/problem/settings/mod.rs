@@ -1,0 +1,7 @@
+//! The keys of `problem.toml`, their flags, and the rest of what a command asks for.
+
+pub mod flag_table;
+pub mod grants;
+pub mod keys;
+pub mod layers;
+pub mod request;

@@ -1,0 +1,133 @@
+//! The table of `grade` for an assignment: a row for each student, with a column for each problem and the total.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{class, findings, grades, timeouts};
+use crate::files::text::counted;
+use crate::model::{AssignmentReport, Finding, ProblemReport, Report, SubmissionReport, Verdict};
+use crate::report::layout::Layout;
+use crate::report::layout::Verbosity;
+use crate::report::style::{self, Align, Cell, FAINT, HEADING, paint};
+
+const NARROWEST_NAME: usize = 10;
+const NAME_BEFORE_VERDICTS: usize = 20;
+
+/// Such as `3 problems, 100 points`.
+pub fn facts(report: &Report, assignment: &AssignmentReport) -> String {
+    format!("{}, {} points", counted(report.problems.len(), "problem"), style::score(assignment.max_score))
+}
+
+pub fn summary(report: &Report) -> String {
+    let handed_in = report.standings().filter(|own| !own.is_absent).count();
+    let unscored = report.standings().filter(|own| own.score.is_none()).count();
+    let unscored = if unscored > 0 { format!("; {unscored} without a total") } else { String::new() };
+    format!("{}{}{unscored}", counted(handed_in, "student"), class::absent_and_mean(report.standings()))
+}
+
+pub fn write(
+    report: &Report,
+    assignment: &AssignmentReport,
+    caveat: &str,
+    layout: Layout,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    if layout.verbosity > Verbosity::Quiet {
+        writeln!(out, "{}: {}\n", paint(HEADING, &style::one_line(&assignment.name)), facts(report, assignment))?;
+        write_students(report, layout, out)?;
+        write_problems(report, layout, out)?;
+    }
+    grades::write(report, layout, out)?;
+    let has_written = class::write_faults(report, layout, out)?;
+    let mut all: Vec<_> = report.findings().cloned().collect();
+    Finding::put_in_order(&mut all);
+    if findings::write(&all, layout, out)? || has_written {
+        writeln!(out)?;
+    }
+    writeln!(out, "{}{caveat}", style::wrap(&summary(report), layout.columns, "  "))?;
+    class::write_reuse(report.submissions(), out)?;
+    timeouts::write_advice(report, layout.columns, out)
+}
+
+/// What stands before the score: nothing for AC, and else the verdict or, where there is little room, its letter.
+fn sign(submission: &SubmissionReport, is_brief: bool) -> String {
+    match submission.verdict {
+        Verdict::Ac | Verdict::Skip => String::new(),
+        verdict if is_brief => class::mark(verdict).into(),
+        verdict => format!("{verdict} "),
+    }
+}
+
+fn text_of(submission: &SubmissionReport, is_brief: bool) -> String {
+    match submission.score {
+        None if submission.verdict == Verdict::Je => "JE".into(),
+        None => "?".into(),
+        Some(0.0) if submission.is_absent() => "-".into(),
+        Some(_) => sign(submission, is_brief) + &class::brief_score(submission.standing()),
+    }
+}
+
+fn write_students(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let students = report.students();
+    let widest_name = students.iter().map(|own| class::shown_name(own).width()).max().unwrap_or(0);
+    let total_width = report.standings().map(|own| class::brief_score(own).len()).max().unwrap_or(0).max("total".len());
+    let widths = |is_brief: bool, heading: usize| -> Vec<_> {
+        let of_cells =
+            |problem: &ProblemReport| problem.submissions.iter().map(|own| text_of(own, is_brief).len()).max();
+        report.problems.iter().map(|own| of_cells(own).unwrap_or(0).max(own.name.width().min(heading))).collect()
+    };
+    let room_for_name = |widths: &[usize]| {
+        layout.columns.saturating_sub(widths.iter().map(|own| own + 2).sum::<usize>() + total_width + 2)
+    };
+    // Headings give way first, then verdicts, and then names.
+    let looks = [(false, usize::MAX), (false, 8), (true, 8), (true, 4)];
+    let fits = |&(is_brief, heading): &(bool, usize)| {
+        room_for_name(&widths(is_brief, heading)) >= widest_name.min(NAME_BEFORE_VERDICTS)
+    };
+    let (is_brief, heading) = looks.into_iter().find(fits).unwrap_or((true, 4));
+    let widths = widths(is_brief, heading);
+    let name_width = room_for_name(&widths).max(NARROWEST_NAME);
+
+    let rows = class::shown_order(students).into_iter().map(|index| {
+        let total = report.standing(index);
+        let cells =
+            report.results_of(index).map(|(_, own)| Cell::new(style::of_verdict(own.verdict), &text_of(own, is_brief)));
+        let name = Cell::plain(style::clip_name(&class::shown_name(total.student), name_width));
+        [name].into_iter().chain(cells).chain([Cell::new(HEADING, &class::brief_score(total))]).collect()
+    });
+    let titles: Vec<_> =
+        report.problems.iter().zip(widths).map(|(own, width)| style::clip_name(&own.name, width)).collect();
+    let right = titles.iter().map(String::as_str).chain(["total"]).map(|title| (title, Align::Right));
+    style::write_table(out, &[("name", Align::Left)].into_iter().chain(right).collect::<Vec<_>>(), rows.collect())?;
+
+    let mut failures: Vec<_> =
+        report.submissions().map(|own| own.verdict).filter(|own| is_brief && own.is_failure()).collect();
+    failures.sort();
+    failures.dedup();
+    let mut legend: Vec<_> =
+        failures.into_iter().map(|verdict| format!("{} {verdict}", class::mark(verdict))).collect();
+    legend.extend(report.submissions().any(SubmissionReport::is_absent).then(|| "- not handed in".into()));
+    if !legend.is_empty() {
+        writeln!(out, "{}", paint(FAINT, &legend.join("  ")))?;
+    }
+    writeln!(out)
+}
+
+fn write_problems(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let rows = report.problems.iter().map(|problem| {
+        let mean = class::mean(problem.submissions.iter().map(SubmissionReport::standing));
+        let handed_in = problem.submissions.iter().filter(|own| !own.is_absent());
+        vec![
+            Cell::plain(style::clip_name(&problem.name, layout.columns / 4)),
+            Cell::plain(problem.cases.len().to_string()),
+            Cell::plain(style::rounded(problem.points)),
+            Cell::plain(style::rounded(mean)),
+            Cell::plain(class::tally(handed_in.map(|own| own.verdict))),
+        ]
+    });
+    let numbers = ["cases", "points", "mean"].map(|title| (title, Align::Right));
+    let columns = [&[("problem", Align::Left)], &numbers[..], &[("verdicts", Align::Left)]].concat();
+    style::write_table(out, &columns, rows.collect())?;
+    writeln!(out)
+}

@@ -1,0 +1,226 @@
+//! The table of `test`: a row for each case, then the first failures in full.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::failure::{self, Reader};
+use super::findings;
+use crate::files::text::{counted, listed, printable};
+use crate::model::{CaseResult, ProblemReport, SkipReason, SubmissionReport, Verdict};
+use crate::report::layout::Layout;
+use crate::report::layout::Verbosity;
+use crate::report::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
+
+/// With more cases than this, only rows worth a look are shown.
+const MOST_CASES_LISTED: usize = 100;
+const MOST_NOTABLE_ROWS: usize = 20;
+const MOST_FAILURES_EXPLAINED: usize = 3;
+/// Of the cases without an answer.
+const MOST_OUTPUTS_SHOWN: usize = 10;
+/// The verdict, time and memory columns with their gaps.
+const FIXED_COLUMNS: usize = 32;
+const LEAST_REMARK_COLUMNS: usize = 10;
+/// Long names give way until a failure has this much room.
+const FAILURE_COLUMNS: usize = 28;
+
+pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    for submission in &problem.submissions {
+        if layout.verbosity > Verbosity::Quiet {
+            write_heading(problem, submission, layout.columns, out)?;
+            write_warnings(submission, out)?;
+            write_rows(submission, layout, out)?;
+            write_failures(problem, submission, layout, out)?;
+        }
+        if submission.withheld.is_some()
+            && !submission.cases.is_empty()
+            && !submission.is_explained_by(&problem.findings)
+        {
+            writeln!(out, "{}\n", style::wrap(&printable(&submission.message), layout.columns, "  "))?;
+        }
+        if findings::write(&problem.findings, layout, out)? {
+            writeln!(out)?;
+        }
+        write_summary(submission, caveat, layout, out)?;
+    }
+    Ok(())
+}
+
+fn write_heading(
+    problem: &ProblemReport,
+    submission: &SubmissionReport,
+    columns: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let (cases, limits) = (counted(problem.cases.len(), "case"), style::limits(&submission.limits));
+    let checker = style::one_line(&problem.checker);
+    writeln!(out, "{}: {cases}, {limits}, {checker} checker", paint(HEADING, &style::one_line(&problem.name)))?;
+    let mut line = submission.name.clone();
+    line.extend(submission.telling_entry().map(|entry| format!(": {entry}")));
+    line.extend(submission.language_and_standard().map(|both| format!(" ({both})")));
+    if let names @ [_, ..] = &submission.followed_files[..] {
+        line += &format!(", with {}", listed(names.iter().map(|name| with_its_folder(name)), 2));
+    }
+    writeln!(out, "{}", style::clip(&line, columns))?;
+    if submission.debug {
+        let line = format!("debug build: the limits are raised from {}", style::limits(&problem.limits));
+        writeln!(out, "{}", paint(WARNING, &line))?;
+    }
+    writeln!(out)
+}
+
+/// `../../acl/atcoder/all` is known as `atcoder/all`.
+fn with_its_folder(path: &str) -> &str {
+    let end = path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..]);
+    if end.starts_with("..") { path } else { end }
+}
+
+pub fn write_warnings(submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+    match &*submission.compiler_warnings {
+        "" => Ok(()),
+        warnings => writeln!(out, "{}\n", printable(warnings)),
+    }
+}
+
+pub fn remark(case: &CaseResult) -> String {
+    let marks =
+        [(case.busy_machine, "busy machine"), (case.rerun, "rerun alone"), (case.near_limit, "close to the limit")];
+    let marks = marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark);
+    marks.chain(case.message.lines().next()).collect::<Vec<_>>().join("; ")
+}
+
+fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let mut shown: Vec<_> = submission.cases.iter().collect();
+    if shown.len() > MOST_CASES_LISTED && layout.verbosity < Verbosity::Verbose {
+        shown.retain(|case| !matches!(case.verdict, Verdict::Ac | Verdict::Skip) || case.rerun || case.near_limit);
+        shown.sort_by_key(|case| case.verdict == Verdict::Ac);
+        shown.truncate(MOST_NOTABLE_ROWS);
+        shown.extend(submission.slowest().filter(|slowest| shown.iter().all(|case| case.name != slowest.name)));
+    }
+    let Some(widest) = shown.iter().map(|case| style::one_line(&case.name).width()).max() else { return Ok(()) };
+    let kept_free = if shown.iter().any(|case| case.verdict.is_failure()) { FAILURE_COLUMNS } else { 0 };
+    let name_width = widest.min(layout.columns - FIXED_COLUMNS - kept_free).max(widest.min(16)).max(4);
+    let room = layout.columns - FIXED_COLUMNS - name_width;
+    let rows = shown.iter().map(|case| {
+        vec![
+            Cell::plain(style::clip_name(&case.name, name_width)),
+            Cell::verdict(case.verdict),
+            Cell::new(
+                if case.near_limit { WARNING } else { PLAIN },
+                &if case.ran() { style::time(case.cpu_ms) } else { "-".into() },
+            ),
+            Cell::plain(style::memory(case.memory_kib)),
+            Cell::new(FAINT, &fitted_remark(case, room)),
+        ]
+    });
+    let columns = [
+        ("case", Align::Left),
+        ("verdict", Align::Left),
+        ("time", Align::Right),
+        ("memory", Align::Right),
+        ("", Align::Left),
+    ];
+    style::write_table(out, &columns, rows.collect())?;
+    if let left_out @ 1.. = submission.cases.len() - shown.len() {
+        writeln!(out, "{}", paint(FAINT, &format!("... and {}; -v lists them all", counted(left_out, "more case"))))?;
+    }
+    writeln!(out)
+}
+
+/// The remark in `room` columns. What was found is the last thing to go.
+fn fitted_remark(case: &CaseResult, room: usize) -> String {
+    let (remark, brief) = (remark(case), case.detail.as_ref().and_then(|detail| detail.brief.as_ref()));
+    // The place of a difference matters only if it is not the very start.
+    let remark = remark.strip_prefix("line 1, token 1: ").unwrap_or(&remark);
+    match brief {
+        _ if room < LEAST_REMARK_COLUMNS => String::new(),
+        Some(brief) if remark.width() > room => style::clip(brief, room),
+        // A checker program ends with what it found.
+        None if case.verdict.is_rejection() => style::clip_start(remark, room),
+        _ => style::clip(remark, room),
+    }
+}
+
+fn write_failures(
+    problem: &ProblemReport,
+    submission: &SubmissionReport,
+    layout: Layout,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    if submission.cases.is_empty() {
+        let as_judged = submission.withheld.as_ref().filter(|_| submission.is_explained_by(&problem.findings));
+        return writeln!(out, "{}\n", printable(as_judged.map_or(&submission.message, |withheld| &withheld.message)));
+    }
+    let has_something = |result: &CaseResult| {
+        !matches!(result.verdict, Verdict::Ac | Verdict::Skip)
+            || result.detail.as_ref().is_some_and(|detail| detail.stderr.is_some() || detail.transcript.is_some())
+    };
+    let (mut unanswered, mut others): (Vec<_>, Vec<_>) = problem
+        .cases
+        .iter()
+        .zip(&submission.cases)
+        .partition(|(_, result)| result.skip_reason == Some(SkipReason::NoAnswer));
+    others.retain(|(_, result)| has_something(result));
+    if layout.verbosity < Verbosity::Verbose && !submission.cases.iter().any(has_transcript) {
+        others.retain(|(_, result)| result.verdict != Verdict::Ac);
+        others = failure::worth_explaining(others, MOST_FAILURES_EXPLAINED);
+        unanswered.truncate(MOST_OUTPUTS_SHOWN);
+    }
+    others.into_iter().chain(unanswered).try_for_each(|case| failure::write(case, Reader::Author, layout.columns, out))
+}
+
+fn has_transcript(result: &CaseResult) -> bool {
+    result.detail.as_ref().is_some_and(|detail| detail.transcript.is_some())
+}
+
+pub fn write_groups(submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+    submission.groups.iter().try_for_each(|group| {
+        writeln!(out, "group {}: {}", style::one_line(&group.name), style::out_of(group.score, group.max_score))
+    })
+}
+
+pub fn write_hint(submission: &SubmissionReport, columns: usize, out: &mut dyn Write) -> io::Result<()> {
+    submission
+        .hint
+        .iter()
+        .try_for_each(|hint| writeln!(out, "{}\n", style::wrap(&format!("Hint: {hint}"), columns, "  ")))
+}
+
+fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    write_hint(submission, layout.columns, out)?;
+    if layout.verbosity > Verbosity::Quiet {
+        write_groups(submission, out)?;
+    }
+    let mut parts = Vec::new();
+    if submission.cases.is_empty() {
+        parts.push(if layout.verbosity == Verbosity::Quiet {
+            submission.reason().to_owned()
+        } else {
+            "no case was run".into()
+        });
+    } else {
+        parts.push(format!("{}/{} passed", submission.count(Verdict::Ac), submission.cases.len()));
+    }
+    if let Some(score) = submission.score
+        && (!submission.groups.is_empty() || submission.verdict != Verdict::Ac)
+    {
+        let bound = style::bound(&submission.standing());
+        parts.push(format!("score {bound}{}", style::out_of(score, submission.max_score)));
+    }
+    parts.extend(submission.slowest().map(|case| format!("slowest {}", style::time(case.cpu_ms))));
+    parts.extend(submission.peak_memory_kib().map(|kib| format!("peak {}", style::memory(kib))));
+    let near_limit = submission.cases.iter().filter(|case| case.near_limit).count();
+    let rerun = submission.cases.iter().filter(|case| case.rerun).count();
+    let busy = submission.cases.iter().filter(|case| case.busy_machine).count();
+    let unanswered = submission.cases.iter().filter(|case| case.skip_reason == Some(SkipReason::NoAnswer)).count();
+    for (count, what) in [
+        (unanswered, "without an answer"),
+        (near_limit, "close to the limit"),
+        (rerun, "rerun alone"),
+        (busy, "TLE on a busy machine"),
+    ] {
+        parts.extend((count > 0).then(|| format!("{count} {what}")));
+    }
+    let verdict = paint(style::of_verdict(submission.verdict), submission.verdict.code());
+    writeln!(out, "{verdict}  {}{caveat}", style::wrap(&parts.join(", "), layout.columns, "      "))
+}

@@ -1,0 +1,162 @@
+//! The table of `check`: what each labelled submission got and which case caught it, then the findings.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{class, findings};
+use crate::files::text::counted;
+use crate::model::{Finding, ProblemReport, Report, SOLUTION_LABEL, Severity, SubmissionReport, Verdict};
+use crate::report::layout::Layout;
+use crate::report::layout::Verbosity;
+use crate::report::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING, paint};
+
+/// The mark and the verdict, with their gaps.
+const FIXED_COLUMNS: usize = 11;
+const TIME_COLUMNS: usize = 9;
+const GAP: usize = 2;
+
+/// Problems that have nothing but solutions share one table, as a repository has hundreds.
+pub fn write(report: &Report, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let is_solution = |own: &SubmissionReport| own.label.as_deref() == Some(SOLUTION_LABEL);
+    let is_solved = |own: &&ProblemReport| !own.submissions.is_empty() && own.submissions.iter().all(is_solution);
+    let (solved, others): (Vec<_>, Vec<_>) = report.problems.iter().partition(is_solved);
+    others.iter().try_for_each(|problem| write_problem(problem, layout, out))?;
+    if !solved.is_empty() {
+        let solutions: Vec<_> = solved.iter().flat_map(|own| &own.submissions).collect();
+        if layout.verbosity > Verbosity::Quiet {
+            write_rows(&solutions, false, layout, out)?;
+            writeln!(out)?;
+            class::write_reuse(solutions.iter().copied(), out)?;
+        }
+        let findings: Vec<_> = solved.iter().flat_map(|own| own.findings.clone()).collect();
+        write_faults(&solutions, &findings, layout, out)?;
+    }
+    write_summary(report, caveat, out)
+}
+
+fn write_problem(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let submissions: Vec<_> = problem.submissions.iter().collect();
+    if layout.verbosity > Verbosity::Quiet && !problem.cases.is_empty() {
+        class::write_heading(problem, out)?;
+        if !problem.submissions.is_empty() {
+            write_rows(&submissions, true, layout, out)?;
+            writeln!(out)?;
+            time_range(problem)
+                .iter()
+                .try_for_each(|line| writeln!(out, "{}", style::wrap(line, layout.columns, "  ")))?;
+            class::write_reuse(problem.submissions.iter(), out)?;
+        }
+    }
+    write_faults(&submissions, &problem.findings, layout, out)
+}
+
+fn write_faults(
+    submissions: &[&SubmissionReport],
+    findings: &[Finding],
+    layout: Layout,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    for submission in submissions
+        .iter()
+        .filter(|submission| submission.verdict == Verdict::Je && !submission.is_explained_by(findings))
+    {
+        let fault = format!("{}: {}", style::one_line(&submission.path), submission.message);
+        writeln!(out, "{} {}", paint(style::of_verdict(Verdict::Je), "JE"), style::wrap(&fault, layout.columns, "  "))?;
+    }
+    if findings::write(findings, layout, out)? || layout.verbosity > Verbosity::Quiet {
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// The first case that the submission fails.
+pub fn caught_by(submission: &SubmissionReport) -> &str {
+    submission.cases.iter().find(|case| case.verdict.is_failure()).map_or("", |case| &case.name)
+}
+
+/// A folder is shown with the file that ran.
+fn shown_name(submission: &SubmissionReport) -> String {
+    submission.telling_entry().map_or(submission.name.clone(), |entry| format!("{}/{entry}", submission.name))
+}
+
+fn write_rows(
+    submissions: &[&SubmissionReport],
+    shows_score: bool,
+    layout: Layout,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let widest = |width: fn(&SubmissionReport) -> usize| submissions.iter().map(|own| width(own)).max().unwrap_or(0);
+    let name_width = widest(|one| shown_name(one).width());
+    let case_width = widest(|one| caught_by(one).width()).clamp(9, layout.columns / 3);
+    let score_width =
+        if shows_score { widest(|one| class::brief_score(one.standing()).len()).clamp(5, 12) + GAP } else { 0 };
+    let room = layout.columns - FIXED_COLUMNS - case_width - score_width;
+    // Names say more than times, so the times give way first.
+    let shows_time = TIME_COLUMNS + name_width <= room;
+    let rows = submissions.iter().map(|submission| {
+        let (colour, mark) = match submission.as_labelled {
+            Some(true) => (GOOD, "ok"),
+            Some(false) => (ERROR, "NO"),
+            None => (FAINT, "--"),
+        };
+        let name = style::clip_name(&shown_name(submission), room);
+        let mut row = vec![Cell::new(colour, mark), Cell::plain(name), Cell::verdict(submission.verdict)];
+        row.extend(shows_score.then(|| Cell::plain(class::brief_score(submission.standing()))));
+        row.extend(
+            shows_time.then(|| Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms)))),
+        );
+        row.push(Cell::plain(style::clip_name(caught_by(submission), case_width)));
+        row
+    });
+    let mut columns = ["", "submission", "got"].map(|title| (title, Align::Left)).to_vec();
+    columns.extend(shows_score.then_some(("score", Align::Right)));
+    columns.extend(shows_time.then_some(("time", Align::Right)));
+    columns.push(("caught by", Align::Left));
+    style::write_table(out, &columns, rows.collect())
+}
+
+/// The time limits that separate the accepted submissions from those that are too slow.
+pub fn time_range(problem: &ProblemReport) -> Option<String> {
+    let needs = |too_slow: bool| {
+        let all = problem.submissions.iter().filter_map(|submission| submission.limit_needed);
+        all.filter(move |need| need.too_slow == too_slow).map(|need| need.time_ms)
+    };
+    let lowest = needs(false).reduce(f64::max)?;
+    Some(match needs(true).reduce(f64::min) {
+        None => format!("Any time limit above {} passes the accepted submissions.", style::time(lowest)),
+        Some(highest) if highest <= lowest => {
+            format!(
+                "No time limit separates accepted ({}) from too slow ({}).",
+                style::time(lowest),
+                style::time(highest)
+            )
+        }
+        Some(highest) => {
+            let or_more = if highest >= problem.limits.time_ms { "at least " } else { "" };
+            format!(
+                "Time limits from {} to {or_more}{} separate accepted from too slow.",
+                style::time(lowest),
+                style::time(highest)
+            )
+        }
+    })
+}
+
+pub fn write_summary(report: &Report, caveat: &str, out: &mut dyn Write) -> io::Result<()> {
+    let count = |severity| report.findings().filter(|finding| finding.severity == severity).count();
+    let faults = report.submissions().filter(|submission| submission.verdict == Verdict::Je).count();
+    let (errors, warnings) = (count(Severity::Error) + faults, count(Severity::Warning));
+    let colour = match (errors, warnings) {
+        (0, 0) => GOOD,
+        (0, _) if !report.strict => WARNING,
+        _ => ERROR,
+    };
+    let line = format!(
+        "{} checked: {}, {}{caveat}",
+        counted(report.problems.len(), "problem"),
+        counted(errors, "error"),
+        counted(warnings, "warning")
+    );
+    writeln!(out, "{}", paint(colour, &line))
+}

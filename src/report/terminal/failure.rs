@@ -1,0 +1,112 @@
+//! One failed case in full: what the program got, what was expected, and what it printed.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::panes::{self, Pane};
+use crate::files::text::listed;
+use crate::files::tree;
+use crate::model::{CaseInfo, CaseResult, Detail, Extent, SkipReason, Verdict};
+use crate::report::style::{self, FAINT, HEADING, paint};
+
+type FailedCase<'a> = (&'a CaseInfo, &'a CaseResult);
+
+/// Who reads it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    /// Has the files at hand, and gets line numbers and paths.
+    Author,
+    /// Has nothing but this text.
+    Student,
+    /// Of a CI report, to whom the first lines of a large input tell little.
+    Reviewer,
+}
+
+/// The first failure of each of `most` verdicts, and the smallest that can be drawn, which says more than a large one.
+pub fn worth_explaining(mut failures: Vec<FailedCase>, most: usize) -> Vec<FailedCase> {
+    let drawn = failures.iter().filter(|(case, result)| case.explanation.is_some() && result.verdict == Verdict::Wa);
+    let smallest =
+        drawn.min_by_key(|(case, _)| case.explanation.as_ref().map(String::len)).map(|(case, _)| case.name.clone());
+    let mut seen = Vec::new();
+    failures.retain(|(case, result)| {
+        let is_new = !seen.contains(&result.verdict) && seen.len() < most;
+        seen.extend(is_new.then_some(result.verdict));
+        is_new || Some(&case.name) == smallest.as_ref()
+    });
+    failures
+}
+
+pub fn write((case, result): FailedCase, reader: Reader, columns: usize, out: &mut dyn Write) -> io::Result<()> {
+    let verdict = match result.skip_reason {
+        Some(SkipReason::NoAnswer) => "Output".to_owned(),
+        _ => paint(style::of_verdict(result.verdict), result.verdict.code()),
+    };
+    let rerun = if result.rerun { " (rerun alone)" } else { "" };
+    writeln!(out, "{verdict} on {}{rerun}", paint(HEADING, &style::one_line(&case.name)))?;
+    if !result.message.is_empty() {
+        writeln!(out, "  {}", style::wrap(&result.message, columns, "  "))?;
+    }
+    let detail = result.detail.as_deref().cloned().unwrap_or_default();
+    write_section("command", &detail.command, out)?;
+    if result.verdict != Verdict::Je {
+        case.files.iter().try_for_each(|own| write_section(&format!("file {}", own.name), &own.start, out))?;
+        let named = listed(case.files.iter().filter(|file| file.start.is_none()).map(|file| &file.name), 8);
+        write_section("further files", &Some(named).filter(|names| !names.is_empty()), out)?;
+    }
+    let panes = panes_of((case, result), &detail, reader);
+    match reader {
+        Reader::Author => panes::write_numbered(&panes, columns, out)?,
+        Reader::Student | Reader::Reviewer => panes.iter().try_for_each(|pane| pane.write_plain(out))?,
+    }
+    write_section("transcript", &detail.transcript, out)?;
+    write_section("stderr", &detail.stderr, out)?;
+    if result.verdict == Verdict::Wa {
+        write_section("best route", &case.explanation, out)?;
+    }
+    if reader == Reader::Author {
+        write_paths((case, result), &detail, out)?;
+    }
+    writeln!(out)
+}
+
+fn panes_of<'a>((case, result): FailedCase<'a>, detail: &'a Detail, reader: Reader) -> Vec<Pane<'a>> {
+    let shows_input = match reader {
+        Reader::Student => true,
+        _ if result.verdict == Verdict::Je => false,
+        Reader::Author => true,
+        Reader::Reviewer => case.explanation.is_some() || case.input_extent.is_none_or(Extent::is_whole),
+    };
+    let pane =
+        |title, text: &'a Option<String>, extent, mark| text.as_deref().map(|text| Pane { title, text, extent, mark });
+    let input = pane("input", &case.input, case.input_extent, None).filter(|_| shows_input);
+    let mut expected = pane("expected", &detail.expected, detail.expected_extent, detail.expected_mark);
+    let mut output = pane("output", &detail.actual, detail.actual_extent, detail.actual_mark);
+    if reader == Reader::Author && result.verdict != Verdict::Ac && result.verdict != Verdict::Je {
+        // An empty pane says more than a missing one.
+        let is_compared = expected.is_some() || result.skip_reason == Some(SkipReason::NoAnswer);
+        output = output.or(is_compared.then_some(Pane { title: "output", text: "", extent: None, mark: None }));
+        expected = expected.or(pane("expected", &case.answer, case.answer_extent, None).filter(|_| output.is_some()));
+    }
+    [input, expected, output].into_iter().flatten().collect()
+}
+
+fn write_section(title: &str, text: &Option<String>, out: &mut dyn Write) -> io::Result<()> {
+    text.iter().try_for_each(|text| Pane { title, text, extent: None, mark: None }.write_plain(out))
+}
+
+/// Of what is not shown whole, and of any output that was rejected.
+fn write_paths((case, result): FailedCase, detail: &Detail, out: &mut dyn Write) -> io::Result<()> {
+    let is_cut = |extent: Option<Extent>| extent.is_some_and(|own| !own.is_whole());
+    for (title, path, is_wanted) in [
+        ("input", &case.input_path, is_cut(case.input_extent)),
+        ("answer", &case.answer_path, is_cut(detail.expected_extent.or(detail.actual_extent.and(case.answer_extent)))),
+        ("output", &detail.output_path, is_cut(detail.actual_extent) || result.verdict.is_rejection()),
+        ("stderr", &detail.stderr_path, true),
+    ] {
+        if let Some(path) = path.as_ref().filter(|_| is_wanted) {
+            let line = format!("full {title}: {}", tree::with_tilde(Path::new(path)));
+            writeln!(out, "  {}", paint(FAINT, &style::one_line(&line)))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,142 @@
+//! What follows the table of a class: changed scores, the differences from an earlier report, and identical code.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::class;
+use crate::files::text::{counted, listed_names};
+use crate::model::{Change, ChangeKind, ProblemReport, Report, Standing};
+use crate::report::layout::Layout;
+use crate::report::layout::Verbosity;
+use crate::report::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
+
+const MOST_COPIES_NAMED: usize = 12;
+
+/// Such as `late, 25% off` or `median: set to 30 (regraded)`.
+pub fn reason(change: &Change) -> String {
+    let what = match change.kind {
+        ChangeKind::Late => format!("late, {}% off", style::score(change.value)),
+        ChangeKind::Excused => "lateness excused".into(),
+        ChangeKind::Score => format!("set to {}", style::score(change.value)),
+        ChangeKind::Add if change.points != change.value => format!("adjusted by {}", signed(change.value)),
+        ChangeKind::Add => "adjusted".into(),
+        ChangeKind::Note => "note".into(),
+    };
+    let problem = change.problem.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+    format!("{problem}{what}{}", if change.note.is_empty() { String::new() } else { format!(" ({})", change.note) })
+}
+
+pub fn signed(points: f64) -> String {
+    format!("{}{}", if points > 0.0 { "+" } else { "" }, style::score(points))
+}
+
+/// What a change did to the score, which is empty for one that is not about points.
+pub fn effect(change: &Change) -> String {
+    if matches!(change.kind, ChangeKind::Excused | ChangeKind::Note) { String::new() } else { signed(change.points) }
+}
+
+/// Such as `late, 25% off: -25; adjusted (style): -5`.
+pub fn changes(standing: &Standing) -> String {
+    let both = |own: &Change| format!("{}: {}", reason(own), effect(own)).trim_end_matches([':', ' ']).to_owned();
+    standing.history.changes.iter().map(both).collect::<Vec<_>>().join("; ")
+}
+
+pub fn score(score: Option<f64>) -> String {
+    score.map_or("-".into(), style::score)
+}
+
+/// Marked if a full run might give more.
+pub fn bounded_score(standing: &Standing) -> String {
+    format!("{}{}", style::bound_mark(standing), score(standing.score))
+}
+
+/// Such as `2 of 30 scores differ from old.json`.
+pub fn regrade_summary(report: &Report) -> Option<String> {
+    let (changed, all) = (report.standings().filter(Standing::has_changed).count(), report.students().len());
+    let verb = if changed == 1 { "differs" } else { "differ" };
+    Some(format!("{changed} of {} {verb} from {}", counted(all, "score"), report.previous.as_ref()?))
+}
+
+/// The students of each set, or their teams, as they are shown.
+pub fn identical(problem: &ProblemReport) -> Vec<Vec<&str>> {
+    let by_name: HashMap<_, _> = problem.submissions.iter().map(|own| (&own.name, own)).collect();
+    let shown = |set: &Vec<String>| {
+        let (mut paths, mut names) = (Vec::new(), Vec::new());
+        for own in set.iter().filter_map(|name| by_name.get(name)) {
+            if own.person.team.is_none() || !paths.contains(&&own.path) {
+                paths.push(&own.path);
+                names.push(own.person.team.as_deref().unwrap_or(own.shown_name()));
+            }
+        }
+        names
+    };
+    problem.identical.iter().map(shown).collect()
+}
+
+pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    if layout.verbosity > Verbosity::Quiet {
+        write_changes(report, layout, out)?;
+        write_identical(report, layout, out)?;
+    }
+    write_regrade(report, layout, out)
+}
+
+fn name(standing: &Standing, layout: Layout) -> String {
+    style::clip_name(standing.student.shown_name(), layout.columns / 3)
+}
+
+fn write_changes(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    // The three columns of figures, and the gaps.
+    const FIXED_COLUMNS: usize = 26;
+    let changed: Vec<_> = class::shown_standings(report).filter(|own| !own.history.changes.is_empty()).collect();
+    let Some(widest) = changed.iter().map(|own| name(own, layout).width()).max() else { return Ok(()) };
+    let room = if layout.verbosity == Verbosity::Verbose {
+        usize::MAX
+    } else {
+        layout.columns - FIXED_COLUMNS - widest.max(8)
+    };
+    let mut rows = Vec::new();
+    for standing in &changed {
+        for (index, change) in standing.history.changes.iter().enumerate() {
+            let student = [name(standing, layout), score(standing.history.raw_score), bounded_score(standing)];
+            let student = student.map(|text| Cell::plain(if index == 0 { &text } else { "" }));
+            let change = [Cell::plain(effect(change)), Cell::new(FAINT, &style::clip(&reason(change), room))];
+            rows.push(student.into_iter().chain(change).collect());
+        }
+    }
+    let figures = ["raw", "score", "change"].map(|title| (title, Align::Right));
+    style::write_table(out, &[&[("adjusted", Align::Left)], &figures[..], &[("", Align::Left)]].concat(), rows)?;
+    writeln!(out)
+}
+
+fn write_regrade(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let Some(summary) = regrade_summary(report) else { return Ok(()) };
+    let row = |standing: Standing| {
+        let (before, now) = (standing.history.previous_score, standing.score);
+        let both = now.zip(before).filter(|_| !standing.is_lower_bound);
+        let difference = both.map(|(now, before)| signed(now - before)).unwrap_or_default();
+        let cells = [name(&standing, layout), score(before), bounded_score(&standing)].map(Cell::plain);
+        cells.into_iter().chain([Cell::new(if now < before { WARNING } else { PLAIN }, &difference)]).collect()
+    };
+    let rows: Vec<_> = class::shown_standings(report).filter(Standing::has_changed).map(row).collect();
+    if !rows.is_empty() {
+        let figures = ["before", "now", "change"].map(|title| (title, Align::Right));
+        style::write_table(out, &[&[("regraded", Align::Left)], &figures[..]].concat(), rows)?;
+    }
+    writeln!(out, "{}\n", style::wrap(&summary, layout.columns, "  "))
+}
+
+fn write_identical(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let most = if layout.verbosity == Verbosity::Verbose { usize::MAX } else { MOST_COPIES_NAMED };
+    for problem in report.problems.iter().filter(|problem| !problem.identical.is_empty()) {
+        let place = if report.assignment.is_some() { format!(" for {}", problem.name) } else { String::new() };
+        writeln!(out, "{}", paint(HEADING, &style::one_line(&format!("identical programs{place}"))))?;
+        for names in identical(problem) {
+            writeln!(out, "  {}", style::wrap(&style::one_line(&listed_names(&names, most)), layout.columns, "    "))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,45 @@
+//! The text of `stress`: the smallest failing input, or that none was found.
+
+use std::io::{self, Write};
+
+use super::failure::{self, Reader};
+use super::{cases, findings};
+use crate::files::text::{counted, printable};
+use crate::model::{ProblemReport, Stress, Verdict};
+use crate::report::layout::Layout;
+use crate::report::style::{self, paint};
+
+pub fn write(
+    problem: &ProblemReport,
+    stress: &Stress,
+    caveat: &str,
+    layout: Layout,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    for submission in &problem.submissions {
+        cases::write_warnings(submission, out)?;
+        for case in problem.cases.iter().zip(&submission.cases) {
+            failure::write(case, Reader::Author, layout.columns, out)?;
+        }
+        cases::write_hint(submission, layout.columns, out)?;
+        findings::write(&problem.findings, layout, out)?;
+        let distinct = stress.distinct.filter(|&distinct| distinct < stress.passed);
+        let distinct = distinct.map(|count| format!("{count} distinct, ")).unwrap_or_default();
+        let passed = format!("{} passed ({distinct}seed {})", counted(stress.passed as usize, "input"), stress.seed);
+        let outcome = match (submission.verdict, stress.found_bytes, &stress.input) {
+            (Verdict::Ac | Verdict::Skip, ..) => format!("no failure found; {passed}"),
+            (_, Some(found), Some(input)) if (input.len() as u64) < found => {
+                format!("found after {passed}, and shrunk from {found} to {} bytes", input.len())
+            }
+            (_, Some(_), _) => format!("found after {passed}"),
+            _ => submission.message.clone(),
+        };
+        writeln!(
+            out,
+            "{}  {}{caveat}",
+            paint(style::of_verdict(submission.verdict), submission.verdict.code()),
+            printable(&outcome)
+        )?;
+    }
+    Ok(())
+}
