@@ -35,7 +35,7 @@ pub struct AccessRules<'a> {
     /// The problem's folder and its programs, by their real paths. Only what lies in these may use the solutions.
     pub insiders: Vec<PathBuf>,
     /// The programs' authors will read the messages, and must learn nothing about this machine's files.
-    pub is_for_strangers: bool,
+    pub hides_host_paths: bool,
 }
 
 pub struct Access<'a> {
@@ -48,7 +48,7 @@ pub struct Access<'a> {
     solutions: Vec<PathBuf>,
     insiders: Vec<PathBuf>,
     pub granted: Vec<PathBuf>,
-    pub is_for_strangers: bool,
+    pub hides_host_paths: bool,
     /// Of the granted files. It is the same on every machine.
     pub grants: Digest,
     /// Changes when a granted file, the containment or a limit of the machine does.
@@ -57,7 +57,7 @@ pub struct Access<'a> {
 
 impl<'a> Access<'a> {
     pub fn new(runtime: Runtime, rules: AccessRules<'a>) -> Result<Self> {
-        let AccessRules { hidden, granted, withheld, secret_files, solutions, insiders, is_for_strangers } = rules;
+        let AccessRules { hidden, granted, withheld, secret_files, solutions, insiders, hides_host_paths } = rules;
         let mut common = ViewBuilder::system(hidden.into_iter().chain([runtime.cache.root().to_owned()]));
         common.withhold(withheld);
         let granted: Vec<_> = granted.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
@@ -84,7 +84,7 @@ impl<'a> Access<'a> {
             solutions,
             insiders,
             granted,
-            is_for_strangers,
+            hides_host_paths,
             grants,
             fingerprint,
         })
@@ -172,7 +172,7 @@ impl<'a> Access<'a> {
             .flat_map(|line| line.split(|c: char| c.is_whitespace() || "'\"`‘’():,".contains(c)))
             .take(200)
             .filter(|name| name.len() > 2 && !name.starts_with("/dev/") && !name.starts_with("/proc/"));
-        let about_path = if self.is_for_strangers {
+        let about_path = if self.hides_host_paths {
             // A program chooses its own words, so this must not depend on which files exist.
             names.any(is_somebodys_path).then(|| {
                 "a program sees only its own files, the system's, and those that --allow-read grants".to_owned()

@@ -3,16 +3,16 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use regex_lite::Regex;
+use regex::Regex;
 
-use super::headers::missing_header;
+use super::errors::{LINK_ERRORS, LINK_SUMMARIES, NO_BUILT_PROGRAM, missing_command, missing_header};
 use super::program::{OwnNames, SCRATCH_BYTES};
 use super::{build_folder, too_new};
-use crate::bundle::{Bundle, Lines, missing_command};
+use crate::bundle::{Bundle, Lines};
 use crate::exec::{Ending, Execution};
 use crate::files::{text, tree};
-use crate::language::{Language, NotBuilt, Runtime};
-use crate::model::{LINK_ERRORS, LINK_SUMMARIES, MAX_SUBMISSION_FILES, show_size, show_time};
+use crate::language::{Language, NotBuilt, Runtime, SHELL_SYNTAX};
+use crate::model::{MAX_SUBMISSION_FILES, show_size, show_time};
 
 const MAX_MESSAGE_LINES: usize = 40;
 const MOST_WARNINGS: usize = 5;
@@ -60,7 +60,7 @@ pub fn complaint(runtime: Runtime, execution: &Execution, language: &Language) -
 }
 
 /// Of the complaints in each standard, the one to show. The standard with the fewest errors is likely the author's.
-pub fn fairest(
+pub fn pick_error_to_show(
     mut complaints: Vec<(Arc<Language>, String)>,
     toolchain_fault: impl Fn(&Arc<Language>) -> Option<String>,
 ) -> Result<String, NotBuilt> {
@@ -129,12 +129,20 @@ pub fn telling_warnings(words: &str, bundle: &Bundle, folder: &Path) -> String {
     text::printable(&lines.join("\n"))
 }
 
+/// What to say if the build in `folder` did not make the file that `run` starts.
+fn missing_program(lines: &Lines, folder: &Path) -> Option<String> {
+    let word = lines.first_word();
+    let is_file =
+        word.contains('/') && !word.starts_with('/') && !word.contains(|c| SHELL_SYNTAX.contains(c) || c == '=');
+    (is_file && !folder.join(&lines.home).join(&word).is_file()).then(|| format!("{NO_BUILT_PROGRAM} {word}"))
+}
+
 /// What is wrong with the result of a `build` line that ended well.
 pub fn flaw_of_build(lines: &Lines, folder: &Path) -> Option<String> {
     let (files, most_files) = (build_folder::contents(folder), 2 * MAX_SUBMISSION_FILES);
     let bytes: u64 = files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum();
     let excess = || format!("error: the build left more than {most_files} files or {}", show_size(SCRATCH_BYTES));
-    lines.missing_program(folder).or_else(|| (files.len() > most_files || bytes > SCRATCH_BYTES).then(excess))
+    missing_program(lines, folder).or_else(|| (files.len() > most_files || bytes > SCRATCH_BYTES).then(excess))
 }
 
 /// The start of what a compiler said in `folder`, safe to print, and with the files under their own names.

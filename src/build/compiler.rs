@@ -10,6 +10,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::access::Access;
 use super::build_folder::CACHE_DISTURBED;
+use super::errors::missing_header;
 use super::headers;
 use super::speedups::accelerators::Accelerators;
 use super::speedups::class_archive;
@@ -51,7 +52,7 @@ impl Compiler<'_> {
         }
         let mut execution = self.run(words.clone(), folder, &bundle.followed)?;
         ensure!(execution.succeeded() || ready.is_none_or(|ready| ready.is_intact()), CACHE_DISTURBED);
-        if !execution.succeeded() && headers::missing_header(&execution.stderr.text()) == Some(GNU_HEADER) {
+        if !execution.succeeded() && missing_header(&execution.stderr.text()) == Some(GNU_HEADER) {
             precompiled::supply_gnu_header(&mut self.footprint, cache)?;
             execution = self.run(words, folder, &bundle.followed)?;
         }

@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex_lite::Regex;
 
 use crate::exec::View;
 use crate::files::cache::Cache;
@@ -19,14 +17,6 @@ const LIST: &str = ".headers";
 /// These have GCC and Clang write the list. Unlike options, they work with any compile line.
 pub const VARIABLES: [(&str, &str); 3] =
     [("SUNPRO_DEPENDENCIES", LIST), ("CC_PRINT_HEADERS", "1"), ("CC_PRINT_HEADERS_FILE", LIST)];
-
-/// The header that a compiler could not find, if its `words` tell of one.
-pub fn missing_header(words: &str) -> Option<&str> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"fatal error: '?([^\n']+?)'?(?:: No such file| file not found)").expect("the pattern is valid")
-    });
-    Some(PATTERN.captures(words)?.get(1)?.as_str())
-}
 
 pub fn include_path_advice() -> String {
     let file = Languages::user_file().map_or("languages.toml".into(), |path| tree::with_tilde(&path));

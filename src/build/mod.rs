@@ -6,6 +6,8 @@ mod build_folder;
 mod builder;
 mod command;
 mod compiler;
+mod compiling;
+mod errors;
 mod headers;
 mod program;
 mod speedups;
@@ -13,5 +15,5 @@ mod too_new;
 
 pub use self::access::AccessRules;
 pub use self::builder::Builder;
-pub use self::headers::missing_header;
+pub use self::errors::{NO_BUILT_PROGRAM, missing_command, missing_header};
 pub use self::program::{FILE_OVERHEAD, Program, SCRATCH_BYTES};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::bundle::{Bundle, BundleFile, is_build_file};
 use crate::files::tree;

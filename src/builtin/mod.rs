@@ -1,28 +1,14 @@
 //! The seam for built-in problems: solve, validate, generate, shrink and explain.
 
+mod error;
 mod maze;
 
-use std::io::{self, Read};
+use std::io::Read;
 
+pub use error::SolveError;
 pub use maze::Mistake;
 
 use crate::model::{Builtin, Picture};
-
-/// Where and why an input breaks the problem's format.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[error("line {line}: {cause}")]
-pub struct InvalidInput {
-    pub line: usize,
-    pub cause: String,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum SolveError {
-    #[error(transparent)]
-    Invalid(#[from] InvalidInput),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-}
 
 impl Builtin {
     /// The answer, with its newline, to an input however it was saved. Checks all of it, so this is the validator too.

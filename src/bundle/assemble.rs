@@ -17,7 +17,7 @@ use super::shell_lines::{self, Lines};
 use crate::files::digest::{Digest, Key};
 use crate::files::{text, tree};
 use crate::language::{Language, Languages, NotBuilt};
-use crate::model::{ALL_LANGUAGES, BuildRules, EntryRule, ShellLines, Source, show_size};
+use crate::model::{ALL_LANGUAGES, BuildRules, EntryRule, Role, ShellLines, Source, show_size};
 
 #[derive(Clone, Debug)]
 pub struct Bundle {
@@ -37,7 +37,8 @@ impl Bundle {
     }
 
     pub fn read(source: &Source, around: Surroundings) -> Result<Self, NotBuilt> {
-        let has_script = |script| source.may_have_scripts && source.path.join(script).is_file();
+        let has_script =
+            |script| matches!(source.role, Role::Tool { uses_scripts: true, .. }) && source.path.join(script).is_file();
         let mut bundle = if has_script("build") || has_script("run") {
             Self::scripted(source, has_script("build"), around.languages)?
         } else {
@@ -104,10 +105,10 @@ impl Bundle {
         );
         let Some(language) = bundle.kind.language() else { return Ok(bundle) };
         let mut home = None;
-        if !source.library.is_empty() {
+        if !source.library().is_empty() {
             home = Some(Library { language, languages, is_secret }.add(source, &mut bundle.files)?);
         }
-        if source.follows_imports && language.modules.is_some() {
+        if source.role != Role::Student && language.modules.is_some() {
             let home = home.unwrap_or_else(|| tree::real_path(&selection.top.join(".")));
             bundle.followed = follow::add(around, language, &home, &mut bundle.files)?;
         }

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::{Regex, regex};
 
 use super::file::BundleFile;
 use super::jvm::{self, Outline};
@@ -41,10 +40,8 @@ fn importers_by_word(files: &[BundleFile]) -> HashMap<String, Vec<usize>> {
 
 /// Whether a line has a match that starts outside C-style comments and strings.
 fn matches_code(pattern: &Regex, source: &str) -> bool {
-    static OPAQUE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"/\*(?s:.*?)\*/|//.*|'\\?"'|"(?:\\.|[^"\\\n])*""#).expect("the pattern is valid")
-    });
-    let mut opaque = OPAQUE.find_iter(source).peekable();
+    let opaque_pattern = regex!(r#"/\*(?s:.*?)\*/|//.*|'\\?"'|"(?:\\.|[^"\\\n])*""#);
+    let mut opaque = opaque_pattern.find_iter(source).peekable();
     let mut line_start = 0;
     for line in source.split('\n') {
         for start in pattern.find_iter(line).map(|found| line_start + found.start()) {

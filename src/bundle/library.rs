@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::file::BundleFile;
 use crate::files::tree;
@@ -27,7 +27,7 @@ impl Library<'_> {
     pub fn add(&self, source: &Source, files: &mut Vec<BundleFile>) -> Result<PathBuf, NotBuilt> {
         let path = source.path.canonicalize().map_err(anyhow::Error::from)?;
         let home = if path.is_dir() { &*path } else { path.parent().unwrap_or(&path) };
-        let library: Vec<_> = source.library.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+        let library: Vec<_> = source.library().iter().filter_map(|folder| folder.canonicalize().ok()).collect();
         let top = library.iter().find(|folder| home.starts_with(folder)).map_or(home, |folder| folder);
         // Each folder to search, with the place in the bundle of what is found there.
         let mut places = vec![(home.to_owned(), home.to_owned())];

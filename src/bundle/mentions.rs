@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::regex;
 
 use crate::language::{Language, Languages};
 
@@ -20,11 +19,9 @@ pub fn imported(text: &str) -> impl Iterator<Item = &str> {
 
 /// Without the comments that start a line or follow a space, and without Python's long strings. Includes stay.
 pub fn without_comments(text: &str) -> Cow<'_, str> {
-    static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)(^[ \t]*#[ \t]*include\b)|(?:^|[ \t])(?:#.*|//.*|/\*(?s:.*?)\*/)|"""(?s:.*?)""""#)
-            .expect("the pattern is valid")
-    });
-    COMMENT.replace_all(text, "$1")
+    let comment_pattern =
+        regex!(r#"(?m)(^[ \t]*#[ \t]*include\b)|(?:^|[ \t])(?:#.*|//.*|/\*(?s:.*?)\*/)|"""(?s:.*?)""""#);
+    comment_pattern.replace_all(text, "$1")
 }
 
 /// Whether a script imports the module of this name, or has the name of its file.

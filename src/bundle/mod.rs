@@ -20,4 +20,4 @@ pub use self::assemble::Bundle;
 pub use self::file::{BundleFile, is_build_file};
 pub use self::follow::{Followed, Surroundings};
 pub use self::own_files::Kind;
-pub use self::shell_lines::{Lines, missing_command};
+pub use self::shell_lines::Lines;

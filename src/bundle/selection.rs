@@ -84,12 +84,22 @@ impl<'a> Selector<'a> {
 
     /// How well it fits this problem, unless it may as well be meant for another. Two problems may ask for one file.
     fn fit(&self, path: &Path, fit_of: FitOf) -> Option<Fit> {
-        let best_other = self.rules.other_entries.iter().filter_map(|other| fit_of(other, path)).max();
+        let best_other = self
+            .rules
+            .assignment_entries
+            .iter()
+            .filter(|other| *other != self.rule)
+            .filter_map(|other| fit_of(other, path))
+            .max();
         fit_of(self.rule, path).filter(|&own| Some(own) > best_other || (own >= Fit::Exact && Some(own) == best_other))
     }
 
     fn is_others(&self, path: &Path, fit_of: FitOf) -> bool {
-        self.rules.other_entries.iter().any(|other| fit_of(other, path) > fit_of(self.rule, path))
+        self.rules
+            .assignment_entries
+            .iter()
+            .filter(|other| *other != self.rule)
+            .any(|other| fit_of(other, path) > fit_of(self.rule, path))
     }
 
     /// Whether a file lies in another problem's folder, and its own name does not speak against that.
@@ -98,7 +108,7 @@ impl<'a> Selector<'a> {
             folders_of(name).any(|folder| fit::of_folder(other, folder) > fit::of_folder(self.rule, folder))
         };
         let is_for = |other: &EntryRule| holds(other) && fit::of_file(other, name) >= fit::of_file(self.rule, name);
-        self.rules.other_entries.iter().any(is_for)
+        self.rules.assignment_entries.iter().filter(|other| *other != self.rule).any(is_for)
     }
 
     fn is_provided(&self, name: &Path) -> bool {
@@ -151,7 +161,7 @@ impl<'a> Selector<'a> {
         let mut fitting: Vec<_> =
             programs.iter().filter_map(|&own| Some((own, self.fit(own, fit::of_file)?))).collect();
         // Where any program will do, only a source of the problem's very name says something.
-        if self.rule.glob.is_none() && (has_folder || self.rules.other_entries.is_empty()) {
+        if self.rule.glob.is_none() && (has_folder || !self.rules.has_other_problems()) {
             fitting.retain(|(name, fit)| *fit >= Fit::Exact && self.form(name) < Some(Form::Script));
         }
         // A binary may be older than the source beside it.
@@ -186,7 +196,7 @@ impl<'a> Selector<'a> {
             programs.iter().copied().filter(|name| !self.is_others(name, fit::of_file)).collect();
         keep_best(&mut unclaimed, |name| self.form(name));
         let has_header = self.with_exact_name().any(|name| self.languages.is_code(name) && self.form(name).is_none());
-        if !self.rules.other_entries.is_empty() && folder.is_none() && (!has_header || unclaimed.is_empty()) {
+        if self.rules.has_other_problems() && folder.is_none() && (!has_header || unclaimed.is_empty()) {
             // What the other problems' programs use is no misnamed program.
             let mut used =
                 self.names.iter().map(PathBuf::as_path).filter(|own| self.is_others(own, fit::of_file)).collect();

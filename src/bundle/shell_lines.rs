@@ -2,9 +2,8 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex_lite::Regex;
 use walkdir::WalkDir;
 
 use super::file::{BundleFile, is_build_file, without_txt};
@@ -12,7 +11,7 @@ use super::own_files;
 use super::selection::Selection;
 use crate::files::{text, tree};
 use crate::language::{Language, Languages, NotBuilt, SHELL_SYNTAX};
-use crate::model::{MAX_SUBMISSION_FILES, NO_BUILT_PROGRAM, ShellLines, Source};
+use crate::model::{MAX_SUBMISSION_FILES, ShellLines, Source};
 
 /// Without their version numbers.
 const USUAL_TOOLS: [&str; 26] = [
@@ -152,7 +151,7 @@ impl Lines {
         }))
     }
 
-    fn first_word(&self) -> String {
+    pub fn first_word(&self) -> String {
         shlex::Shlex::new(&self.stated.run).next().unwrap_or_default()
     }
 
@@ -174,23 +173,4 @@ impl Lines {
                 file.text().split(|c: char| c.is_whitespace() || "=@".contains(c)).any(|own| own == command)
             })
     }
-
-    /// What to say if the build in `folder` did not make the file that `run` starts.
-    pub fn missing_program(&self, folder: &Path) -> Option<String> {
-        let word = self.first_word();
-        let is_file =
-            word.contains('/') && !word.starts_with('/') && !word.contains(|c| SHELL_SYNTAX.contains(c) || c == '=');
-        (is_file && !folder.join(&self.home).join(&word).is_file()).then(|| format!("{NO_BUILT_PROGRAM} {word}"))
-    }
-}
-
-/// The command that a shell or make says is not installed.
-pub fn missing_command(words: &str) -> Option<&str> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        let by_shell = r"^(?:/bin/)?sh: (?:line )?\d+: (?:exec: )?([\w.+-]+): (?:command )?not found";
-        let by_make = r"^make(?:\[\d+\])?: ([\w.+-]+): (?:No such file or directory|Command not found)\n.*Error 127";
-        Regex::new(&format!("(?m){by_shell}|{by_make}")).expect("the pattern is valid")
-    });
-    let found = PATTERN.captures(words)?;
-    Some(found.get(1).or(found.get(2))?.as_str())
 }

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::io;
 
+use super::Ruling;
 use super::cursor::Cursor;
 use super::fold::folded_if;
 use super::pieces::{Piece, PieceKind, Pieces};
 use super::sought::{self, Sought};
-use super::{Ruling, Streams};
+use super::streams::Streams;
 
 /// What the pieces so far on a line do to the next word.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@ use std::iter::successors;
 
 use super::cursor::{Cursor, Pair, is_space};
 use super::excerpt::{around, around_part, glyphs};
-use super::{Difference, Fault, Ruling};
+use super::streams::{Difference, Fault};
 use crate::model::{Excerpt, Extent, Mark, Verdict};
 
 /// Wider than any excerpt, so that a line which the window cuts is always marked as cut.
@@ -160,6 +160,11 @@ pub struct CloseUp {
 }
 
 impl Spots {
+    /// Of the answer, and of the output.
+    pub fn short_excerpts(&self) -> (Option<Excerpt>, Option<Excerpt>) {
+        (self.wanted.short_excerpt(), self.found.short_excerpt())
+    }
+
     pub fn close_up(&self) -> CloseUp {
         let Self { fault, found, wanted } = self;
         let brief = match fault {
@@ -184,7 +189,7 @@ pub fn excerpt_at(stream: Cursor, offset: u64) -> io::Result<Option<Excerpt>> {
     Ok(Spot::find(stream, offset)?.short_excerpt())
 }
 
-pub fn ruling(verdict: Verdict, difference: Difference, (output, answer): Pair) -> io::Result<Ruling> {
+pub fn difference(verdict: Verdict, difference: Difference, (output, answer): Pair) -> io::Result<(String, Spots)> {
     let (found, wanted) = (Spot::find(output, difference.output)?, Spot::find(answer, difference.answer)?);
     let message = match difference.fault {
         Fault::WrongToken => {
@@ -205,7 +210,5 @@ pub fn ruling(verdict: Verdict, difference: Difference, (output, answer): Pair) 
             format!("line {}: the spacing differs; expected {expected}, found {}", found.line, found.spacing(end))
         }
     };
-    let (expected, actual) = (wanted.short_excerpt(), found.short_excerpt());
-    let spots = Some(Spots { fault: difference.fault, found, wanted }.into());
-    Ok(Ruling { expected, actual, spots, ..Ruling::new(verdict, message) })
+    Ok((message, Spots { fault: difference.fault, found, wanted }))
 }

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::cursor::{Pair, skip_together};
-use super::{Difference, Fault};
+use super::streams::{Difference, Fault};
 
 pub fn identical((mut output, mut answer): Pair) -> io::Result<bool> {
     loop {

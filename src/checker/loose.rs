@@ -3,7 +3,8 @@
 use std::io::{self, Read};
 
 use super::colours::WithoutColours;
-use super::{Open, Ruling, Streams, prompts};
+use super::streams::{Open, Streams};
+use super::{Ruling, prompts};
 
 /// Programs that prompt print little, so a longer output is not searched for prompts.
 const MAX_PROMPTED_BYTES: u64 = 1 << 20;

@@ -22,70 +22,25 @@ mod pieces;
 mod prompts;
 mod ruling;
 mod sought;
+mod streams;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
-use std::io::{self, Read};
+use std::io;
 
 use crate::files::digest::Digest;
 use crate::files::input;
-use crate::files::text::{self, LineFeeds};
+use crate::files::text;
 use crate::model::{Comparison, TokenRules, Verdict};
-use colours::WithoutColours;
 use cursor::{Cursor, is_space};
 pub use describe::CloseUp;
 pub use excerpt::preview;
 use fold::folded_if;
 pub use ruling::{Feedback, Ruling};
 pub use sought::BadAnswer;
+use streams::{Fault, Open, Streams};
 use tokens::Spacing;
-
-/// Opens the raw bytes from their start, as often as it is called.
-pub type Open<'a> = &'a dyn Fn() -> io::Result<Box<dyn Read + 'a>>;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
-    WrongToken,
-    MissingToken,
-    ExtraToken,
-    Spacing,
-}
-
-/// Where two streams part, as an offset into each.
-#[derive(Clone, Copy, Debug)]
-struct Difference {
-    fault: Fault,
-    output: u64,
-    answer: u64,
-}
-
-impl Difference {
-    fn here(fault: Fault, output: &Cursor, answer: &Cursor) -> Self {
-        Self { fault, output: output.offset(), answer: answer.offset() }
-    }
-}
-
-/// The two texts of a comparison, with LF line ends and the answer without a BOM.
-struct Streams<'a> {
-    output: Open<'a>,
-    answer: Open<'a>,
-}
-
-impl<'a> Streams<'a> {
-    fn output(&self) -> io::Result<Cursor<'a>> {
-        Ok(Cursor::new(LineFeeds::new((self.output)()?)))
-    }
-
-    fn answer(&self) -> io::Result<Cursor<'a>> {
-        Ok(Cursor::new(text::plain((self.answer)()?)))
-    }
-
-    /// For a loose comparison, whose answer may be the coloured output of a reference.
-    fn uncoloured_answer(&self) -> io::Result<Cursor<'a>> {
-        Ok(Cursor::new(WithoutColours::new(self.answer()?)))
-    }
-}
 
 pub fn compare<'a>(
     comparison: Comparison,
@@ -124,7 +79,9 @@ pub fn compare<'a>(
     };
     let Some(difference) = difference else { return Ok(Ruling::accepted()) };
     let verdict = if difference.fault == Fault::Spacing && !keeps_raw { Verdict::Pe } else { Verdict::Wa };
-    describe::ruling(verdict, difference, as_written()?)
+    let (message, spots) = describe::difference(verdict, difference, as_written()?)?;
+    let (expected, actual) = spots.short_excerpts();
+    Ok(Ruling { expected, actual, spots: Some(spots.into()), ..Ruling::new(verdict, message) })
 }
 
 /// Fails with a [`BadAnswer`] if the comparison cannot use this answer.

@@ -5,7 +5,8 @@ use std::io;
 use super::cursor::{Cursor, is_space};
 use super::number::Number;
 use super::pieces::{Piece, PieceKind, Pieces};
-use super::{Ruling, Streams, describe};
+use super::streams::Streams;
+use super::{Ruling, describe};
 use crate::files::text::{counted, shorten};
 use crate::model::Verdict;
 

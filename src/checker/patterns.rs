@@ -9,9 +9,10 @@ use regex_automata::Input;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
+use super::Ruling;
 use super::cursor::Cursor;
 use super::sought::{self, BadAnswer, Sought};
-use super::{Ruling, Streams};
+use super::streams::Streams;
 
 /// A longer match may be missed.
 const MAX_MATCH_BYTES: usize = 1 << 20;

@@ -8,7 +8,7 @@ use crate::model::Verdict::{Ac, Pe, Wa};
 /// Yields at most this many bytes a read, so that tokens straddle buffers.
 struct Trickle<'a>(&'a [u8], u64);
 
-impl Read for Trickle<'_> {
+impl io::Read for Trickle<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.by_ref().take(self.1).read(buffer)
     }

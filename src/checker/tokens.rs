@@ -4,7 +4,7 @@ use std::io;
 
 use super::cursor::{Cursor, Pair, is_space, skip_together};
 use super::number::Number;
-use super::{Difference, Fault};
+use super::streams::{Difference, Fault};
 use crate::model::TokenRules;
 
 #[derive(Clone, Copy, PartialEq)]

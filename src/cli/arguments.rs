@@ -163,7 +163,7 @@ pub struct Regen {
     #[arg(long)]
     pub check: bool,
     /// Rewrite a sample's answer too, instead of stopping when the reference disagrees with it
-    #[arg(long, alias = "force")]
+    #[arg(long)]
     pub samples: bool,
     #[command(flatten)]
     pub common: CommonFlags,
@@ -271,9 +271,7 @@ pub struct Merge {
     pub output: OutputFlags,
 }
 
-// `--transcript` does nothing here, but a script may pass it.
 #[derive(Args)]
-#[command(mut_arg("transcript", |flag| flag.hide(true)))]
 pub struct Doctor {
     /// What to print
     #[arg(long, default_value = "table", value_parser = one_of([("table", Format::Table), ("json", Format::Json)]))]

@@ -91,7 +91,7 @@ fn judge(job: &Job, work: Coursework, class: &Class, arguments: &Grade) -> Resul
 /// The class, unless an output would take the place of its files or become a part of a student's work.
 fn gather(job: &Job, work: &Coursework, arguments: &Grade) -> anyhow::Result<Class> {
     let Grade { submissions, roster, name_pattern, layout, .. } = arguments;
-    job.output.spare(|| Inputs::default().and("the class", submissions).and("the roster", roster))?;
+    job.output.refuse_overwrite(|| Inputs::default().and("the class", submissions).and("the roster", roster))?;
     arguments.sources.iter().try_for_each(|folder| check_sources(folder, submissions, &job.output.paths()))?;
     let (name_pattern, roster, outputs) = (name_pattern.clone(), roster.clone(), job.output.paths());
     let options = intake::Options { layout: *layout, name_pattern, roster, outputs, ..intake::Options::default() };
@@ -124,13 +124,15 @@ pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
     let (mut output, progress) = (Output::open(&arguments.output)?, Progress::new(true));
     output.feedback.clone_from(&arguments.feedback);
     arguments.grades.claim(&mut output)?;
-    output.spare(|| Inputs::default().and("the reports to merge", &arguments.reports))?;
+    output.refuse_overwrite(|| Inputs::default().and("the reports to merge", &arguments.reports))?;
     let reports =
         arguments.reports.iter().map(|path| crate::grades::stored::read(path)).collect::<anyhow::Result<_>>()?;
     let (mut report, warnings) = workflow::merge::join(reports)?;
     let mut findings = Vec::new();
     let roster = roster_for(arguments, &report, &mut findings)?;
-    output.spare(|| Inputs::default().and("the roster", &arguments.roster).and("the roster", &report.roster))?;
+    output.refuse_overwrite(|| {
+        Inputs::default().and("the roster", &arguments.roster).and("the roster", &report.roster)
+    })?;
     let places = roster
         .as_ref()
         .map(|roster| crate::grades::enrol::enrol(&mut report, roster, &mut findings))

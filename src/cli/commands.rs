@@ -75,7 +75,8 @@ pub fn check(arguments: &Check) -> Result<Exit, Failure> {
     let job = Job::start(&arguments.common)?;
     let policy = Policy { fail_fast: arguments.fail_fast, ..Policy::default() };
     let found = workflow::check::load(&job.session, &arguments.folders, &arguments.solutions, &job.request)?;
-    job.output.spare(|| found.iter().flat_map(|(_, loaded)| loaded).fold(job.inputs(), Inputs::and_problem))?;
+    job.output
+        .refuse_overwrite(|| found.iter().flat_map(|(_, loaded)| loaded).fold(job.inputs(), Inputs::and_problem))?;
     let (reports, shard) = workflow::check::run(&job.session, &found, policy, arguments.shard);
     Ok(job.deliver_report(Report { strict: arguments.strict, shard, ..job.session.report(Command::Check, reports) }))
 }

@@ -21,6 +21,9 @@ pub struct CommonFlags {
     pub problem: ProblemFlags,
     #[command(flatten)]
     pub machine: MachineFlags,
+    /// Record what the solution and the interactor say
+    #[arg(long, help_heading = "Running")]
+    pub transcript: bool,
     #[command(flatten)]
     pub output: OutputFlags,
 }
@@ -57,9 +60,6 @@ pub struct MachineFlags {
     /// Run every case again and retry compile errors, but keep compiled programs
     #[arg(long)]
     pub fresh: bool,
-    /// Record what the solution and the interactor say
-    #[arg(long)]
-    transcript: bool,
     /// Trim the cache to this size afterwards [default: 2GiB]
     #[arg(long, value_name = "SIZE", env = "JUDGEKIT_CACHE_LIMIT", value_parser = parse_size)]
     cache_limit: Option<u64>,
@@ -73,7 +73,7 @@ impl MachineFlags {
             languages: self.languages.clone(),
             cache_cap: self.cache_limit.unwrap_or(cache::DEFAULT_CAP),
             fresh: self.fresh,
-            transcript: self.transcript,
+            transcript: false,
             audience: Audience::Others,
         }
     }

@@ -42,7 +42,8 @@ impl GradeFlags {
     /// Adds the upload to the outputs. Fails if one of those would take the place of a file that these flags name.
     pub fn claim(&self, output: &mut Output) -> Result<(), Failure> {
         self.upload.iter().try_for_each(|path| output.add_upload(path))?;
-        Ok(output.spare(|| Inputs::default().and("--adjust", &self.adjust).and("--previous", &self.previous))?)
+        Ok(output
+            .refuse_overwrite(|| Inputs::default().and("--adjust", &self.adjust).and("--previous", &self.previous))?)
     }
 }
 

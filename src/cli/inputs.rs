@@ -41,7 +41,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// Fails if `target` is one of the files, under whatever name, or somebody's file in one of the folders.
-    pub fn spare(&self, flag: &str, target: &Path) -> Result<()> {
+    pub fn refuse_overwrite(&self, flag: &str, target: &Path) -> Result<()> {
         let (real, inode) = (tree::real_path(target), tree::inode(target));
         let head = own_output::head_of(target);
         let is_somebodys = !head.is_empty() && !own_output::is_report_or_feedback(&head);

@@ -56,6 +56,7 @@ impl Job {
     }
 
     fn with_options(flags: &CommonFlags, options: SessionOptions) -> Result<Self, Failure> {
+        let options = SessionOptions { transcript: flags.transcript, ..options };
         let (output, progress) = (Output::open(&flags.output)?, Progress::new(flags.output.quiet));
         let session = start_session(options, &progress)?;
         let request = Request {
@@ -79,12 +80,13 @@ impl Job {
         let mut request = self.request.clone();
         request.excluded.extend(solution.and_then(|own| own.tool()?.source()).map(|source| source.path.clone()));
         let work = problem::load_coursework(path, &request, &self.session.cache)?;
-        self.spare(&work, solution)?;
+        self.refuse_overwrite(&work, solution)?;
         Ok(work)
     }
 
-    pub fn spare(&self, work: &Coursework, solution: Option<&Submission>) -> anyhow::Result<()> {
-        self.output.spare(|| work.problems.iter().fold(self.inputs(), Inputs::and_problem).and_solution(solution))
+    pub fn refuse_overwrite(&self, work: &Coursework, solution: Option<&Submission>) -> anyhow::Result<()> {
+        self.output
+            .refuse_overwrite(|| work.problems.iter().fold(self.inputs(), Inputs::and_problem).and_solution(solution))
     }
 
     pub fn inputs(&self) -> Inputs<'static> {

@@ -110,10 +110,10 @@ impl Output {
     }
 
     /// Fails if a report would take the place of an input.
-    pub fn spare(&self, inputs: impl FnOnce() -> Inputs<'static>) -> anyhow::Result<()> {
+    pub fn refuse_overwrite(&self, inputs: impl FnOnce() -> Inputs<'static>) -> anyhow::Result<()> {
         let inputs = if self.files.is_empty() && self.upload.is_none() { return Ok(()) } else { inputs() };
-        self.upload.iter().try_for_each(|path| inputs.spare("--upload", path))?;
-        self.files.iter().try_for_each(|(path, _)| inputs.spare("--report", path))
+        self.upload.iter().try_for_each(|path| inputs.refuse_overwrite("--upload", path))?;
+        self.files.iter().try_for_each(|(path, _)| inputs.refuse_overwrite("--report", path))
     }
 
     /// Fails if feedback for these names could not be written, or only over somebody's file.

@@ -8,7 +8,7 @@ use clap::Args;
 use super::job::Job;
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Content, Source, Submission, Tool, Tuning};
+use crate::model::{Content, Role, Source, Submission, Tool, Tuning};
 use crate::problem::find::locate;
 use crate::problem::{Coursework, Located, Request};
 
@@ -64,7 +64,7 @@ impl SolutionFlags {
             return Ok(self.cmd.as_ref().map(|line| Submission::new(line, line, Content::Command(line.clone()))));
         };
         ensure!(path.exists(), "{} does not exist; to judge a command line, use --cmd", path.display());
-        let source = Source { language: self.language.clone(), follows_imports: true, tuning, ..Source::at(path) };
+        let source = Source { language: self.language.clone(), role: Role::Author, tuning, ..Source::at(path) };
         Ok(Some(Submission::new(tree::name_of(path), path.display().to_string(), Content::Tool(Tool::Program(source)))))
     }
 
@@ -85,12 +85,13 @@ impl SolutionFlags {
             }
             place => {
                 let place = place?.with_context(|| no_cases(source))?;
-                let problem = place.load(&request, &job.session.cache)?;
-                problem.with_finding(place.note(source, &problem))
+                let mut problem = place.load(&request, &job.session.cache)?;
+                problem.draft.findings.push(place.note(source, &problem.draft));
+                problem
             }
         };
-        let work = Coursework::of_one(problem, source, &job.request);
-        job.spare(&work, solution.as_ref())?;
+        let work = Coursework::of_one(problem.seal(), source, &job.request);
+        job.refuse_overwrite(&work, solution.as_ref())?;
         Ok(Subject { work: job.with_time_limits(work)?, solution })
     }
 

@@ -5,31 +5,16 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use serde::{Deserialize, Serialize};
 
 use super::symptoms::{
     FILE_TOO_LARGE, NO_DESCRIPTORS, NO_MEMORY, NO_TASKS, OomKills, STACK_NOT_RAISED, Symptoms, own_words,
 };
-use super::{Caps, Ending, Execution, MAX_TASKS, cgroup};
+use super::{Caps, Ending, Execution, MAX_TASKS, Shortage, cgroup};
 use crate::model::{Limits, show_size};
 
 /// With room for fewer tasks than this, not even a shell script or a JVM is sure to work.
 const FEWEST_TASKS: u64 = 32;
 const USUAL_DESCRIPTORS: u64 = 1024;
-
-/// A limit of the machine that may be why a run failed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Shortage {
-    pub cause: String,
-    /// The run shows signs of it. Otherwise, the limit is only so low that any failure is in doubt.
-    pub is_evident: bool,
-}
-
-impl std::fmt::Display for Shortage {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "the machine may be to blame: {}", self.cause)
-    }
-}
 
 /// How many more processes and threads may be started, and what says so.
 #[derive(Debug)]

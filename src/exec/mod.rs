@@ -24,7 +24,6 @@ mod wire;
 mod worker;
 
 pub use helper::output_of;
-pub use machine::Shortage;
 pub use pack::Pack;
 pub use pool::Executor;
 pub use spec::*;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Pack, Shortage, symptoms};
+use super::Pack;
 use crate::model::Limits;
 
 /// Processes and threads that one run may have at a time.
@@ -139,6 +139,20 @@ impl Stderr {
     }
 }
 
+/// A limit of the machine that may be why a run failed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shortage {
+    pub cause: String,
+    /// The run shows signs of it. Otherwise, the limit is only so low that any failure is in doubt.
+    pub is_evident: bool,
+}
+
+impl std::fmt::Display for Shortage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the machine may be to blame: {}", self.cause)
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Execution {
     pub ending: Ending,
@@ -172,12 +186,6 @@ impl Execution {
     /// A limit of the machine that the run shows signs of having met.
     pub fn evident_shortage(&self) -> Option<&Shortage> {
         self.shortage.as_ref().filter(|shortage| shortage.is_evident)
-    }
-
-    /// Whether it saw a full disk, or says that it met one.
-    pub fn lacked_disk_space(&self) -> bool {
-        let words = symptoms::own_words(&self.stderr.text());
-        self.full_disk.is_some() || symptoms::NO_DISK_SPACE.iter().any(|sign| words.contains(sign))
     }
 
     /// What it printed, with its files under their plain names, which are the same in every run.

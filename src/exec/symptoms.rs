@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::Ending;
+use super::{Ending, Execution};
 
 // These are in lower case.
 pub const NO_MEMORY: &[&str] = &[
@@ -81,5 +81,13 @@ impl Symptoms<'_> {
 
     pub fn found_no_room_to_load(&self) -> bool {
         *self.ending == Ending::NotStarted(libc::ENOMEM)
+    }
+}
+
+impl Execution {
+    /// Whether it saw a full disk, or says that it met one.
+    pub fn lacked_disk_space(&self) -> bool {
+        let words = own_words(&self.stderr.text());
+        self.full_disk.is_some() || NO_DISK_SPACE.iter().any(|sign| words.contains(sign))
     }
 }

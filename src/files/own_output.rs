@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 pub const HEAD_BYTES: u64 = 2 << 10;
 
@@ -14,7 +14,7 @@ const REPORT_STARTS: [&str; 6] = [
     r#"\A\{\s*"version": ?\d+,\s*"judgekit": ?""#,
     r"\A<!doctype html>(?s:.*)<title>judgekit",
     r#"\A<\?xml.*\s*<testsuites name="judgekit""#,
-    r"\A\x{feff}?(name,verdict,score,max_score|kind,path,message)",
+    r"\A\x{feff}?(name,(id,roster_name,team,)?verdict,score,max_score|kind,path,message)",
     r"\A## .*\n\n\d+ (cases?, [\d.]+ s, |problems?, [\d.]+ points\n)",
     r"\A.*: \d+ (cases?, [\d.]+ s, |problems?, [\d.]+ points\n)",
 ];

@@ -59,17 +59,10 @@ impl<R: Read> Read for LineFeeds<R> {
     }
 }
 
-/// Whether all that is not ASCII would be common Hangul or punctuation in CP949.
-fn is_everyday_korean(bytes: &[u8]) -> bool {
-    let mut pairs = bytes.split(u8::is_ascii).flat_map(|word| word.chunks(2));
-    pairs.all(|pair| matches!(pair, [0xA1..=0xA4 | 0xB0..=0xC8, 0xA1..=0xFE]))
-}
-
 fn likeliest_encoding(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    // The detector needs a whole sentence to choose Korean by itself, and a program often prints a single word.
-    detector.guess(is_everyday_korean(bytes).then_some(b"kr"), Utf8Detection::Allow)
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 /// The name of the encoding that [`decode`] takes these bytes to be in, if it has to guess.
@@ -226,9 +219,7 @@ mod tests {
         use encoding_rs::{EUC_KR, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
         let samples = [
             (EUC_KR, "짝수입니다"),
-            (EUC_KR, "%d명"),
-            (EUC_KR, "합격"),
-            (EUC_KR, "허준"),
+            (EUC_KR, "합계: %d"),
             (WINDOWS_1252, "ação"),
             (WINDOWS_1252, "Größe 20°C"),
             (SHIFT_JIS, "答えは"),

@@ -98,6 +98,13 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
+/// Whether the last parts of the path match the glob, in which `*` stands for no slash.
+pub fn ends_in_match(path: &Path, glob: &glob::Pattern, case_sensitive: bool) -> bool {
+    let options = glob::MatchOptions { case_sensitive, require_literal_separator: true, ..glob::MatchOptions::new() };
+    (0..path.iter().count())
+        .any(|skipped| glob.matches_path_with(&PathBuf::from_iter(path.iter().skip(skipped)), options))
+}
+
 /// Whether the file starts as an ELF or Mach-O program does. A Java class starts like one of the latter.
 pub fn is_native_program(path: &Path) -> bool {
     let mut magic = [0; 4];

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::roster::columns::{
     MAXIMA_LABELS, blackboard_title_details_and_id, canvas_title_and_id, cells, is_points_possible,

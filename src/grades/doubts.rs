@@ -10,7 +10,7 @@ use log::info;
 use crate::judge::{Judge, Policy, Session, judge_all};
 use crate::model::{
     Affected, ChangeKind, Command, Consequence, Content, Finding, FindingKind, ProblemReport, Report, ScoreHistory,
-    Severity, Submission, SubmissionReport, Tool, Verdict, Withheld,
+    Severity, Source, Submission, SubmissionReport, Tool, Verdict, Withheld,
 };
 use crate::problem::Problem;
 
@@ -93,7 +93,9 @@ pub fn consult_reference(session: &Session, problem: &Problem, report: &mut Prob
 
 fn reference_passes(session: &Session, problem: &Problem) -> bool {
     let reference = problem.reference.iter().map(|tool| {
-        let program = tool.source().map_or(tool.clone(), |source| Tool::Program(problem.with_library(source)));
+        // Only the rules that students are held to can show that those are sound.
+        let as_student = |source| Tool::Program(Source { rules: problem.rules.clone(), ..problem.as_tool(source) });
+        let program = tool.source().map_or(tool.clone(), as_student);
         Submission::new(tool.name(), tool.name(), Content::Tool(program))
     });
     let accepted = problem.labelled.iter().filter(|submission| submission.is_labelled_accepted()).cloned();

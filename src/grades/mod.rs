@@ -12,6 +12,7 @@ pub mod previous;
 pub mod review;
 mod roster;
 pub mod shared_error;
+pub mod sources;
 pub mod stored;
 mod upload;
 

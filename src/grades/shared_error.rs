@@ -2,14 +2,12 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::regex;
 
+use crate::build::NO_BUILT_PROGRAM;
 use crate::judge::error_line;
-use crate::model::{
-    CaseResult, Decision, FindingKind, NO_BUILT_PROGRAM, NO_OUTPUT_FILE, ProblemReport, SubmissionReport, Verdict,
-};
+use crate::model::{CaseResult, Decision, FindingKind, ProblemReport, SubmissionReport, Verdict};
 
 /// Students make slips of syntax and endless loops by themselves, so it takes this many to point at the problem.
 const ENOUGH_COMMON_SLIPS: usize = 5;
@@ -28,9 +26,7 @@ fn programs(problem: &ProblemReport) -> Vec<&SubmissionReport> {
 
 /// The error that a program's build ended with, or all of its cases, without the place in its author's code.
 fn only_error(row: &SubmissionReport) -> Option<String> {
-    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^\S+?(?::\d+|: line \d+|\(\d+,\d+\))+(?::in [^:]+)?:? ").expect("the pattern is valid")
-    });
+    let place_pattern = regex!(r"^\S+?(?::\d+|: line \d+|\(\d+,\d+\))+(?::in [^:]+)?:? ");
     let error = match row.verdict {
         Verdict::Ce => row.reason(),
         _ => {
@@ -39,7 +35,7 @@ fn only_error(row: &SubmissionReport) -> Option<String> {
             errors.all(|error| error.is_some()).then_some(first)?
         }
     };
-    Some(PLACE.replace(error, "").into_owned())
+    Some(place_pattern.replace(error, "").into_owned())
 }
 
 fn error_of_case(result: &CaseResult) -> Option<&str> {
@@ -47,7 +43,7 @@ fn error_of_case(result: &CaseResult) -> Option<&str> {
     match result.verdict {
         Verdict::Re | Verdict::Mle => stderr.and_then(error_line).or(Some(&result.message)),
         Verdict::Tle => Some(TIME_OUT),
-        Verdict::Wa if result.message.starts_with(NO_OUTPUT_FILE) => Some(&result.message),
+        Verdict::Wa if result.detail.as_ref().is_some_and(|detail| detail.lacks_output_file) => Some(&result.message),
         Verdict::Wa => stderr?.lines().find(|line| COMPLAINTS.iter().any(|words| line.contains(words))),
         _ => None,
     }

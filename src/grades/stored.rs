@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::files::text;
-use crate::model::{Command, ProblemReport, REPORT_VERSION, Report, Shard};
+use crate::model::{Command, ProblemReport, REPORT_VERSION, Report, Shard, SkipReason, Verdict};
 
 /// A report, with the name of its file.
 pub type Named = (String, Report);
@@ -16,7 +16,7 @@ pub fn read(path: &Path) -> Result<Named> {
     let name = path.display().to_string();
     ensure!(!path.is_dir(), "{name} is a folder; name the JSON reports in it");
     let source = File::open(path).map(text::plain).with_context(|| format!("cannot read {name}"))?;
-    let report: Report = serde_json::from_reader(BufReader::new(source)).map_err(|error| {
+    let mut report: Report = serde_json::from_reader(BufReader::new(source)).map_err(|error| {
         let cause = error.to_string();
         anyhow!(
             "{name}, line {}: not a whole judgekit report: {}",
@@ -47,5 +47,14 @@ pub fn read(path: &Path) -> Result<Named> {
             && report.shard.iter().all(is_placed),
         "{name} has been edited: its lists do not match"
     );
+    migrate(&mut report);
     Ok((name, report))
+}
+
+/// The first reports of version 1 show an absence only by a SKIP without a path.
+fn migrate(report: &mut Report) {
+    let rows = report.problems.iter_mut().flat_map(|problem| &mut problem.submissions);
+    for row in rows.filter(|row| row.verdict == Verdict::Skip && row.path.is_empty()) {
+        row.skip_reason = Some(SkipReason::NoSubmission);
+    }
 }

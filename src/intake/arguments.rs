@@ -10,7 +10,7 @@ use super::identity::Entry;
 use super::listing::{Lister, label_of};
 use super::naming::NameReader;
 use super::remarks::Remarks;
-use super::upload::Upload;
+use super::upload::HandedFile;
 use super::wrapper;
 use crate::files::{archive, text, tree};
 use crate::model::{ClassLayout, is_for_late_work};
@@ -37,8 +37,8 @@ struct Finder<'a> {
 /// An argument that holds several programs, which may be one student's or a student's each.
 struct Doubtful<'p> {
     path: &'p Path,
-    opened: Upload,
-    inside: Vec<Upload>,
+    opened: HandedFile,
+    inside: Vec<HandedFile>,
 }
 
 fn parent_of(path: &Path) -> &Path {
@@ -47,7 +47,7 @@ fn parent_of(path: &Path) -> &Path {
 
 impl Finder<'_> {
     fn only_argument(&mut self, path: &Path) -> Result<()> {
-        let upload = Upload::followed(path);
+        let upload = HandedFile::followed(path);
         if upload.is_zip() || (upload.is_folder && !self.lister.has_owner_in_name(&upload)) {
             return self.class(&upload.opened().map_err(|refusal| anyhow!("{}: {refusal}", upload.shown))?);
         }
@@ -58,7 +58,7 @@ impl Finder<'_> {
         let owners = self.owners_by_folder(given);
         let (mut doubtful, mut has_student) = (Vec::new(), false);
         for &path in given {
-            let upload = Upload::on_disk(path);
+            let upload = HandedFile::on_disk(path);
             if let Some(owner) = owners.get(path) {
                 self.found.push(Entry { owner: Some(owner.clone()), ..Entry::new(upload, "") });
                 continue;
@@ -81,7 +81,7 @@ impl Finder<'_> {
         for Doubtful { path, opened, .. } in doubtful {
             match are_classes {
                 true => self.class(&opened)?,
-                false => self.entry(Upload::on_disk(path), &parent_of(path).to_string_lossy())?,
+                false => self.entry(HandedFile::on_disk(path), &parent_of(path).to_string_lossy())?,
             }
         }
         Ok(())
@@ -137,7 +137,7 @@ impl Finder<'_> {
     fn owners_by_folder<'p>(&self, given: &BTreeSet<&'p Path>) -> BTreeMap<&'p Path, String> {
         let lister = self.lister;
         let files: Vec<_> =
-            given.iter().filter(|path| !path.is_dir()).map(|&path| (path, Upload::on_disk(path))).collect();
+            given.iter().filter(|path| !path.is_dir()).map(|&path| (path, HandedFile::on_disk(path))).collect();
         let folders: BTreeSet<_> = files.iter().map(|(path, _)| parent_of(path)).collect();
         let stems: BTreeSet<_> = files.iter().map(|(_, upload)| lister.stem(upload)).collect();
         let mains = files.iter().filter(|(_, upload)| lister.naming.marks_program(lister.stem(upload)));
@@ -147,13 +147,13 @@ impl Finder<'_> {
         if folders.len() < 2 || !goes_by_folder {
             return BTreeMap::new();
         }
-        let parts = |folder: &Path| Upload::on_disk(folder).shown.split('/').map(str::to_owned).collect::<Vec<_>>();
+        let parts = |folder: &Path| HandedFile::on_disk(folder).shown.split('/').map(str::to_owned).collect::<Vec<_>>();
         let all: Vec<_> = folders.iter().map(|folder| parts(folder)).collect();
         let shortest = all.iter().map(Vec::len).min().unwrap_or(1);
         let start = (0..shortest - 1).take_while(|&i| all.iter().all(|own| own[i] == all[0][i])).count();
         let is_shared = |&i: &usize| all.iter().all(|own| own[own.len() - i] == all[0][all[0].len() - i]);
         let end = (1..shortest - start).take_while(is_shared).count();
-        let owner = |(path, upload): &(&'p Path, Upload)| {
+        let owner = |(path, upload): &(&'p Path, HandedFile)| {
             let own = parts(parent_of(path));
             let name = Some(own[start..own.len() - end].join("/")).filter(|name| !name.is_empty());
             (*path, name.unwrap_or_else(|| lister.stem(upload).to_owned()))
@@ -161,7 +161,7 @@ impl Finder<'_> {
         files.iter().map(owner).collect()
     }
 
-    fn class(&mut self, folder: &Upload) -> Result<()> {
+    fn class(&mut self, folder: &HandedFile) -> Result<()> {
         info!("{}: read as a class, with a file, a folder or a zip for each student", folder.shown);
         let (entries, before) = (wrapper::entries(self.lister, folder, self.remarks)?, self.found.len());
         let is_download = entries.iter().any(|entry| self.lister.has_owner_in_name(entry) && label_of(entry).is_none());
@@ -180,7 +180,7 @@ impl Finder<'_> {
         Ok(())
     }
 
-    fn entry(&mut self, upload: Upload, scope: &str) -> Result<()> {
+    fn entry(&mut self, upload: HandedFile, scope: &str) -> Result<()> {
         if archive::leaves(&upload.name) {
             let inside = upload.children().unwrap_or_default();
             self.remarks.ignore(vec![upload], "entries that lead out of the zip were not unpacked");

@@ -1,13 +1,13 @@
 //! Whose an entry is.
 
-use regex_lite::Captures;
+use regex::Captures;
 
-use super::upload::Upload;
+use super::upload::HandedFile;
 use crate::model::{ClassLayout, Label};
 
 /// A file or folder that somebody handed in.
 pub struct Entry {
-    pub upload: Upload,
+    pub upload: HandedFile,
     /// Plain names mean one student only within one of these.
     pub scope: String,
     pub label: Option<Label>,
@@ -18,7 +18,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(upload: Upload, scope: &str) -> Self {
+    pub fn new(upload: HandedFile, scope: &str) -> Self {
         Self { upload, scope: scope.to_owned(), label: None, owner: None, late: false }
     }
 
@@ -57,7 +57,7 @@ impl Identity {
 
 /// An entry whose owner is known.
 pub struct Handed {
-    pub upload: Upload,
+    pub upload: HandedFile,
     pub scheme: Scheme,
     pub identity: Identity,
     pub scope: String,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::naming::NameReader;
 use super::options::Options;
 use super::platform;
-use super::upload::Upload;
+use super::upload::HandedFile;
 use crate::files::tree::{self, Inode};
 use crate::files::{archive, own_output};
 use crate::model::{ClassLayout, Label};
@@ -25,7 +25,7 @@ pub struct Lister<'a> {
     outputs: Vec<PathBuf>,
 }
 
-pub fn label_of(upload: &Upload) -> Option<Label> {
+pub fn label_of(upload: &HandedFile) -> Option<Label> {
     if upload.is_folder { Label::of_folder(&upload.name) } else { None }
 }
 
@@ -41,16 +41,16 @@ impl<'a> Lister<'a> {
     }
 
     /// A link is not what it leads to: it gets a row, which says that it leads out of the submission.
-    fn inode_of(upload: &Upload) -> Option<Inode> {
+    fn inode_of(upload: &HandedFile) -> Option<Inode> {
         upload.disk_path().filter(|path| !path.is_symlink()).and_then(tree::inode)
     }
 
     /// Whether it is a report, feedback, or a folder that holds or is to hold nothing else.
-    pub fn is_own_output(&self, upload: &Upload) -> bool {
+    pub fn is_own_output(&self, upload: &HandedFile) -> bool {
         self.is_own_output_within(upload, MOST_OUTPUT_LEVELS)
     }
 
-    fn is_own_output_within(&self, upload: &Upload, levels: usize) -> bool {
+    fn is_own_output_within(&self, upload: &HandedFile, levels: usize) -> bool {
         let is_named = |path: &Path| self.outputs.iter().any(|output| output.starts_with(tree::real_path(path)));
         let is_awaited = || upload.disk_path().is_some_and(is_named);
         if upload.is_folder {
@@ -63,28 +63,29 @@ impl<'a> Lister<'a> {
             && own_output::is_report_or_feedback(&upload.start(own_output::HEAD_BYTES))
     }
 
-    pub fn is_stray(&self, upload: &Upload) -> bool {
+    pub fn is_stray(&self, upload: &HandedFile) -> bool {
         let is_known = |inode| Some(inode) == self.roster || self.of_problem.contains(&inode);
         archive::leaves(&upload.name) || self.naming.is_note(upload) || Self::inode_of(upload).is_some_and(is_known)
     }
 
-    pub fn handed_in(&self, folder: &Upload) -> Vec<Upload> {
+    pub fn handed_in(&self, folder: &HandedFile) -> Vec<HandedFile> {
         let children = folder.children().unwrap_or_default().into_iter();
         children.filter(|child| !self.is_stray(child) && !self.is_own_output(child)).collect()
     }
 
     /// Sources, folders, zips and build files.
-    pub fn programs_in(&self, folder: &Upload) -> Vec<Upload> {
-        let is_program = |own: &Upload| self.naming.may_hold_program(own) || self.naming.marks_program(self.stem(own));
+    pub fn programs_in(&self, folder: &HandedFile) -> Vec<HandedFile> {
+        let is_program =
+            |own: &HandedFile| self.naming.may_hold_program(own) || self.naming.marks_program(self.stem(own));
         self.handed_in(folder).into_iter().filter(is_program).collect()
     }
 
-    pub fn stem<'n>(&self, upload: &'n Upload) -> &'n str {
+    pub fn stem<'n>(&self, upload: &'n HandedFile) -> &'n str {
         self.naming.stem(upload)
     }
 
     /// Whether its name says that it is one student's, or one label's.
-    pub fn has_owner_in_name(&self, upload: &Upload) -> bool {
+    pub fn has_owner_in_name(&self, upload: &HandedFile) -> bool {
         let by_platform = match self.stated {
             None => self.naming.by_platform(&upload.name).is_some(),
             stated => platform::identify(&upload.name).is_some_and(|(platform, _)| Some(platform) == stated),
@@ -93,23 +94,23 @@ impl<'a> Lister<'a> {
     }
 
     /// Whether a platform, a label or the user's pattern reads its name.
-    pub fn is_named(&self, upload: &Upload) -> bool {
+    pub fn is_named(&self, upload: &HandedFile) -> bool {
         self.has_owner_in_name(upload) || self.naming.by_pattern(&upload.name).is_some()
     }
 
     /// Whether the names of these entries leave no doubt that they are a class.
-    pub fn is_named_class(&self, entries: &[Upload]) -> bool {
+    pub fn is_named_class(&self, entries: &[HandedFile]) -> bool {
         entries.iter().filter(|own| self.is_named(own)).count() * 2 > entries.len()
     }
 
     /// Whether these are few enough to be one program, and one has a stem that `is_sign`.
-    pub fn look_like_program(&self, entries: &[Upload], is_sign: fn(&NameReader<'a>, &str) -> bool) -> bool {
+    pub fn look_like_program(&self, entries: &[HandedFile], is_sign: fn(&NameReader<'a>, &str) -> bool) -> bool {
         let others = entries.iter().filter(|entry| !self.naming.is_asked_for(self.stem(entry))).count();
         others <= MAX_PROGRAM_ENTRIES && entries.iter().any(|entry| is_sign(self.naming, self.stem(entry)))
     }
 
     /// Whether these are a class in the layout `folders`, rather than what one student's folder holds.
-    pub fn are_student_folders(&self, entries: &[Upload]) -> bool {
+    pub fn are_student_folders(&self, entries: &[HandedFile]) -> bool {
         let folders = entries.iter().filter(|entry| entry.is_folder || entry.is_zip()).count();
         folders * 2 > entries.len()
             && entries.iter().all(|entry| entry.name != "src" && !self.naming.is_asked_for(self.stem(entry)))

@@ -34,7 +34,7 @@ pub use options::Options;
 use remarks::Remarks;
 use stage::Stage;
 use students::Work;
-use upload::Upload;
+use upload::HandedFile;
 
 #[derive(Debug)]
 pub struct Class {
@@ -119,7 +119,7 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
     })
 }
 
-fn ignored_file(upload: &Upload, naming: &NameReader) -> IgnoredFile {
+fn ignored_file(upload: &HandedFile, naming: &NameReader) -> IgnoredFile {
     let may_hold_program = naming.may_hold_program(upload);
     IgnoredFile { name: naming.stem(upload).to_owned(), path: upload.shown.clone(), may_hold_program }
 }

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use regex_lite::Regex;
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::identity::{Identity, group, number};
 use super::options::Options;
 use super::platform;
-use super::upload::Upload;
+use super::upload::HandedFile;
 use crate::files::tree;
 use crate::grades::{Roster, is_course_word};
 use crate::model::ClassLayout;
@@ -79,7 +79,7 @@ impl<'a> NameReader<'a> {
     }
 
     /// For an assignment: `ann_p1.py`, `Ann_p1 (2).py` and `p1-ann.py` are the work of `ann`.
-    pub fn by_problem(&self, upload: &Upload) -> Option<Identity> {
+    pub fn by_problem(&self, upload: &HandedFile) -> Option<Identity> {
         let stem = Some(self.stem(upload)).filter(|stem| self.has_several_programs && !self.is_asked_for(stem))?;
         let cuts: Vec<_> = stem.match_indices(['_', '-', ' ']).map(|(at, _)| at).take(MOST_WORDS).collect();
         let starts = [0].into_iter().chain(cuts.iter().map(|at| at + 1));
@@ -107,12 +107,12 @@ impl<'a> NameReader<'a> {
         (self.is_source)(path) || (tree::has_extension(path, "txt") && (self.is_source)(&path.with_extension("")))
     }
 
-    pub fn may_hold_program(&self, upload: &Upload) -> bool {
+    pub fn may_hold_program(&self, upload: &HandedFile) -> bool {
         upload.is_folder || upload.is_zip() || self.is_source(&upload.name)
     }
 
     /// A file about the class, rather than a student's.
-    pub fn is_note(&self, upload: &Upload) -> bool {
+    pub fn is_note(&self, upload: &HandedFile) -> bool {
         let path = Path::new(&upload.name);
         let is_table = ["csv", "tsv", "xls", "xlsx"].iter().any(|extension| tree::has_extension(path, extension));
         !self.may_hold_program(upload)
@@ -120,7 +120,7 @@ impl<'a> NameReader<'a> {
             && platform::identify(&upload.name).is_none()
     }
 
-    pub fn stem<'n>(&self, upload: &'n Upload) -> &'n str {
+    pub fn stem<'n>(&self, upload: &'n HandedFile) -> &'n str {
         let shorter = |name: &'n str| name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         match shorter(&upload.name) {
             _ if upload.is_folder => &upload.name,

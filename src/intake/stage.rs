@@ -10,7 +10,7 @@ use super::identity::Handed;
 use super::naming::NameReader;
 use super::students::Work;
 use super::typed;
-use super::upload::{Location, Upload};
+use super::upload::{HandedFile, Location};
 use crate::files::archive::{self, Destination, Quota, Refusal};
 use crate::files::{text, tree};
 use crate::model::{Content, MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES, MIB, Source, Submission, Tool, Verdict};
@@ -115,7 +115,7 @@ struct WorkingCopy {
 }
 
 impl WorkingCopy {
-    fn add(&mut self, upload: &Upload, parts: Vec<String>) -> Result<(), Refusal> {
+    fn add(&mut self, upload: &HandedFile, parts: Vec<String>) -> Result<(), Refusal> {
         match &upload.place {
             Location::Packed { archive, entries, depth } => {
                 for entry in entries {
@@ -179,7 +179,7 @@ impl WorkingCopy {
             }
             for StagedFile { parts, shown } in zips {
                 let path = self.destination.path_of(&parts);
-                let opened = Upload { shown, ..Upload::on_disk(&path) }.opened()?;
+                let opened = HandedFile { shown, ..HandedFile::on_disk(&path) }.opened()?;
                 // The open zip stays readable, and its contents take its place.
                 fs::remove_file(&path).map_err(|error| Refusal::Fault(format!("cannot unpack a zip: {error}")))?;
                 self.add(&opened, parts)?;

@@ -10,7 +10,7 @@ use crate::files::archive::{Archive, Refusal, ZipEntry};
 use crate::files::{text, tree};
 
 #[derive(Clone)]
-pub struct Upload {
+pub struct HandedFile {
     pub name: String,
     /// Where the user would look for it.
     pub shown: String,
@@ -30,7 +30,7 @@ pub enum Location {
     },
 }
 
-impl Upload {
+impl HandedFile {
     pub fn on_disk(path: &Path) -> Self {
         // Without a final slash, which would make a link pass for its target.
         let path = path.components().as_path();

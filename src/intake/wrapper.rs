@@ -8,14 +8,14 @@ use log::info;
 use super::listing::Lister;
 use super::naming::NameReader;
 use super::remarks::Remarks;
-use super::upload::Upload;
+use super::upload::HandedFile;
 use crate::files::{text, tree};
 use crate::model::{ClassLayout, is_for_late_work};
 
 const AS_ONE_STUDENT: &str = "read as one student's work; if it is a class, give this path instead";
 
 /// The folders below `top`, each the only program in the one before, and the programs in the last.
-pub fn chain(lister: &Lister, top: &Upload) -> (Vec<Upload>, Vec<Upload>) {
+pub fn chain(lister: &Lister, top: &HandedFile) -> (Vec<HandedFile>, Vec<HandedFile>) {
     let (mut chain, mut inside) = (Vec::new(), lister.programs_in(top));
     while let [only] = &inside[..]
         && only.is_folder
@@ -29,7 +29,7 @@ pub fn chain(lister: &Lister, top: &Upload) -> (Vec<Upload>, Vec<Upload>) {
 }
 
 /// What is in the class `top`, with each wrapper replaced by what it holds.
-pub fn entries(lister: &Lister, top: &Upload, remarks: &mut Remarks) -> Result<Vec<Upload>> {
+pub fn entries(lister: &Lister, top: &HandedFile, remarks: &mut Remarks) -> Result<Vec<HandedFile>> {
     let (chain, inside) = chain(lister, top);
     let wrappers = if chain.first().is_none_or(|only| is_for_late_work(&only.name)) {
         0
@@ -68,16 +68,16 @@ pub fn entries(lister: &Lister, top: &Upload, remarks: &mut Remarks) -> Result<V
 }
 
 /// Whether each holds several folders, named like no other's. Students' own folders follow the assignment.
-fn are_sections(lister: &Lister, entries: &[Upload]) -> bool {
+fn are_sections(lister: &Lister, entries: &[HandedFile]) -> bool {
     let mut names = HashSet::new();
-    let mut is_section = |entry: &Upload| {
+    let mut is_section = |entry: &HandedFile| {
         let inside = lister.programs_in(entry);
         inside.len() > 1 && lister.are_student_folders(&inside) && inside.into_iter().all(|own| names.insert(own.name))
     };
     entries.len() > 1 && entries.iter().all(|entry| !lister.is_named(entry) && is_section(entry))
 }
 
-fn wraps_class(lister: &Lister, top: &Upload, chain: &[Upload], inside: &[Upload]) -> Result<bool> {
+fn wraps_class(lister: &Lister, top: &HandedFile, chain: &[HandedFile], inside: &[HandedFile]) -> Result<bool> {
     match lister.stated {
         _ if lister.is_named_class(inside) => return Ok(true),
         Some(ClassLayout::Folders) => return Ok(lister.are_student_folders(inside)),
@@ -85,7 +85,7 @@ fn wraps_class(lister: &Lister, top: &Upload, chain: &[Upload], inside: &[Upload
         None if inside.len() > 1 && inside.iter().all(|own| lister.naming.is_asked_for(lister.stem(own))) => {
             return Ok(false);
         }
-        None if inside.len() < 2 => return Ok(inside.iter().any(Upload::is_zip)),
+        None if inside.len() < 2 => return Ok(inside.iter().any(HandedFile::is_zip)),
         None => {}
     }
     // Windows unpacks `hw.zip` to `hw/hw`, and that may be zipped again.

@@ -50,7 +50,7 @@ pub fn rules<'a>(session: &Session, problem: &'a Draft, private: &[PathBuf], lan
             .collect(),
         solutions: solutions.filter_map(Tool::source).map(|source| tree::real_path(&source.path)).collect(),
         insiders: programs.into_iter().chain([&problem.root]).map(|path| tree::real_path(path)).collect(),
-        is_for_strangers: !private.is_empty(),
+        hides_host_paths: !private.is_empty(),
     }
 }
 

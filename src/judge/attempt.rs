@@ -1,6 +1,6 @@
 //! The result of one case: the ruling on its passes, with what explains a failure.
 
-use super::case::checking::{OUTPUT_LINES_SHOWN, Question};
+use super::case::checking::{Expected, OUTPUT_LINES_SHOWN};
 use super::case::encoding;
 use super::case::passes::{all_passes, despite_sandbox, untidy_input};
 use super::case::run::{Contestant, Runnable};
@@ -16,7 +16,7 @@ use crate::model::{CaseResult, Detail, Excerpt, SkipReason, Verdict, millisecond
 /// An AC that used this much of its time is flagged.
 const NEAR_LIMIT: f64 = 0.8;
 
-pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop: Stop) -> Result<CaseResult, Defect> {
+pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Expected, stop: Stop) -> Result<CaseResult, Defect> {
     let (mut ruling, seen) = despite_sandbox(tools, contestant, question, stop)?;
     let is_failure = ruling.verdict.is_failure();
     let (mut accepted_with, mut wrong_exit_code) = (Vec::new(), None);
@@ -77,6 +77,7 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Question, stop
         transcript,
         accepted_with,
         wrong_exit_code,
+        lacks_output_file: seen.lacks_output_file,
         ..Detail::default()
     };
     if tools.session.is_for_author() {

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, anyhow};
 use log::info;
 
-use super::case::checking::{Question, check, check_stderr, ends_in_newline, stderr_comparison};
+use super::case::checking::{Expected, check, check_stderr, ends_in_newline, stderr_comparison};
 use super::case::passes::reference_output;
 use super::case::run::{Contestant, Runnable};
 use super::data::{Data, Defect, Output};
@@ -21,7 +21,7 @@ use crate::files::memo::Memo;
 use crate::model::{Case, Checker, Comparison, ExitCodes, FindingKind, MissingAnswers, Recipe, Tool, Verdict};
 use crate::problem::{self, Problem};
 
-/// A [`Question`] without its case.
+/// A [`Expected`] without its case.
 #[derive(Clone)]
 struct Prepared {
     input: Data,
@@ -48,18 +48,18 @@ impl<'a> CaseData<'a> {
     }
 
     /// For one of the problem's cases.
-    pub fn question(&self, index: usize) -> Result<Question<'a>, Defect> {
+    pub fn question(&self, index: usize) -> Result<Expected<'a>, Defect> {
         let case = &self.problem.cases[index];
         let Prepared { input, answer, exit_code, stderr, forbids_final_newline } = self.prepared.get(index, || {
-            let Question { input, answer, exit_code, stderr, forbids_final_newline, .. } =
+            let Expected { input, answer, exit_code, stderr, forbids_final_newline, .. } =
                 self.question_from_files(case, self.input(case)?)?;
             Ok(Prepared { input, answer, exit_code, stderr, forbids_final_newline })
         })?;
-        Ok(Question { exit_code, stderr, forbids_final_newline, ..Question::new(case, input, answer) })
+        Ok(Expected { exit_code, stderr, forbids_final_newline, ..Expected::new(case, input, answer) })
     }
 
     /// What the case's files ask for. The reference stands in for those that are missing.
-    pub fn question_from_files<'c>(&self, case: &'c Case, input: Data) -> Result<Question<'c>, Defect> {
+    pub fn question_from_files<'c>(&self, case: &'c Case, input: Data) -> Result<Expected<'c>, Defect> {
         let problem = self.problem;
         let may_ask = problem.can_ask_reference();
         let reference = || self.stored_reference_output(case, &input);
@@ -82,7 +82,7 @@ impl<'a> CaseData<'a> {
             validated.map_err(|error| Defect::from(error).about(case.companion("err")))?;
         }
         let forbids_final_newline = self.forbids_final_newline(case, &input, &answer)?;
-        Ok(Question { exit_code, stderr, forbids_final_newline, ..Question::new(case, input, answer) })
+        Ok(Expected { exit_code, stderr, forbids_final_newline, ..Expected::new(case, input, answer) })
     }
 
     /// What asks for just this output of the reference.
@@ -91,12 +91,12 @@ impl<'a> CaseData<'a> {
         case: &'c Case,
         input: Data,
         output: Output,
-    ) -> Result<Question<'c>, Defect> {
-        Ok(Question {
+    ) -> Result<Expected<'c>, Defect> {
+        Ok(Expected {
             exit_code: (self.problem.exit_codes != ExitCodes::Any).then_some(output.exit_code),
             stderr: self.problem.check_stderr.then_some(output.stderr),
             forbids_final_newline: self.forbids_final_newline(case, &input, &output.text)?,
-            ..Question::new(case, input, output.text)
+            ..Expected::new(case, input, output.text)
         })
     }
 
@@ -112,7 +112,7 @@ impl<'a> CaseData<'a> {
     }
 
     /// Fails if files that the cache holds for the question have changed since they were checked.
-    pub fn rule_out_damage(&self, question: &Question) -> Result<(), Defect> {
+    pub fn rule_out_damage(&self, question: &Expected) -> Result<(), Defect> {
         let data = [&question.input, &question.answer].into_iter().chain(&question.stderr);
         let paths = data.filter_map(|data| if let Data::File(path, _) = data { Some(path) } else { None });
         let mut paths = paths.chain(question.case.files.iter().map(|(_, path)| path));
@@ -133,7 +133,7 @@ impl<'a> CaseData<'a> {
     }
 
     /// Fails if there is a reference, and its output is not right by the answer files.
-    pub fn verify_answer(&self, question: &Question) -> Result<(), Defect> {
+    pub fn verify_answer(&self, question: &Expected) -> Result<(), Defect> {
         if !question.case.has_answer || !self.problem.can_ask_reference() {
             return Ok(());
         }
@@ -156,7 +156,7 @@ impl<'a> CaseData<'a> {
         if self.problem.is_dialogue() || self.problem.checker_of(case).programs().is_empty() {
             return Ok(());
         }
-        let ruling = check(&self.tools, &Question::new(case, input.clone(), answer.clone()), answer)?;
+        let ruling = check(&self.tools, &Expected::new(case, input.clone(), answer.clone()), answer)?;
         if ruling.rejects() {
             let (answer, why) = (answer.glimpse(), ruling.message);
             let message =
@@ -215,7 +215,7 @@ impl<'a> CaseData<'a> {
         };
         let limits = self.problem.limits_for(program.language_id());
         let exit_code = self.problem.stated_exit_code(case);
-        let question = Question { exit_code, ..Question::new(case, input.clone(), Data::empty()) };
+        let question = Expected { exit_code, ..Expected::new(case, input.clone(), Data::empty()) };
         reference_output(&self.tools, &Contestant::new(Runnable::Program(program), limits), &question)
     }
 

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::case::checking::Question;
+use super::case::checking::Expected;
 use super::case_data::CaseData;
 use crate::files::text::{self, MAX_TEXT_BYTES};
 use crate::model::{CaseResult, Comparison, Decision, Draft, FindingKind, Verdict};
 
 /// Whether the two cases ask for different outputs, and give a program something to tell them apart by.
-fn differ(problem: &Draft, first: &Question, second: &Question) -> Option<bool> {
-    let answer = |question: &Question| {
+fn differ(problem: &Draft, first: &Expected, second: &Expected) -> Option<bool> {
+    let answer = |question: &Expected| {
         let answer = text::decode(&question.answer.bytes(MAX_TEXT_BYTES)?).into_owned();
         Some(if problem.ignore_case { answer.to_lowercase() } else { answer })
     };
@@ -33,7 +33,7 @@ pub fn decision(problem: &Draft, data: &CaseData, results: &[CaseResult]) -> Opt
         let first = Some(*first_with.entry(digest).or_insert(index)).filter(|&first| first != index)?;
         let (first, second) = (data.question(first).ok()?, data.question(index).ok()?);
         let of_reference =
-            |question: &Question| data.stored_reference_output(question.case, &question.input).ok()?.text.digest().ok();
+            |question: &Expected| data.stored_reference_output(question.case, &question.input).ok()?.text.digest().ok();
         let is_meant = || of_reference(&first).is_some_and(|output| Some(output) == of_reference(&second));
         (differ(problem, &first, &second)? && !is_meant()).then_some((first.case, second.case))
     })?;

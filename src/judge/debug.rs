@@ -17,10 +17,8 @@ pub fn without_slow_checks(judge: &Judge, submission: &Submission) -> Option<Sub
     Some(Submission { content, ..submission.clone() })
 }
 
-/// Contestants make a multiset of GCC's tree with `less_equal`, which works though the checks refuse it.
 fn is_false_alarm(case: &CaseResult) -> bool {
-    case.verdict == Verdict::Re
-        && case.detail.as_ref().and_then(|own| own.stderr.as_ref()).is_some_and(|own| own.contains("check_key_"))
+    case.detail.as_ref().is_some_and(|detail| detail.is_false_alarm)
 }
 
 /// How the slow checks may have caused this result.

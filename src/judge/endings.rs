@@ -3,21 +3,21 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::case::checking::{Question, check_stderr};
+use super::case::checking::{Expected, check_stderr};
 use super::case_data::{stale_answer, stale_exit_code};
 use super::data::{Data, Defect, Output};
 use super::grading::Judge;
 use crate::model::{Case, Comparison, Draft, ExitCodes, Finding, FindingKind};
 
 /// A file that is missing or stale.
-pub struct Change {
+pub struct EndingFile {
     path: PathBuf,
     content: Data,
     /// What it is to leave the file as it is.
     pub fault: Defect,
 }
 
-impl Change {
+impl EndingFile {
     pub fn write(&self, judge: &Judge) -> Result<(), Defect> {
         // Other cases may share the file that a link leads to.
         if self.path.is_symlink() {
@@ -50,7 +50,7 @@ pub fn left_alone(judge: &Judge, stale: Defect) -> Defect {
 }
 
 /// What differs between the case's files and the reference's output.
-pub fn changes(judge: &Judge, case: &Case, new: &Output) -> Result<Vec<Change>, Defect> {
+pub fn changes(judge: &Judge, case: &Case, new: &Output) -> Result<Vec<EndingFile>, Defect> {
     let mut changes = Vec::new();
     for (extension, content) in files(judge.problem, new) {
         let path = case.companion(extension);
@@ -60,7 +60,7 @@ pub fn changes(judge: &Judge, case: &Case, new: &Output) -> Result<Vec<Change>, 
             ("err", _, Some(file)) => {
                 let old = Data::case_file(file, judge.problem);
                 let question =
-                    Question { stderr: Some(old.clone()), ..Question::new(case, Data::empty(), Data::empty()) };
+                    Expected { stderr: Some(old.clone()), ..Expected::new(case, Data::empty(), Data::empty()) };
                 let Some(ruling) = check_stderr(&judge.tools, &question, new)? else { continue };
                 let stale = stale_answer(&old, &content, &ruling.message).about(path.clone());
                 if has_written_answers(judge, case) {
@@ -74,7 +74,7 @@ pub fn changes(judge: &Judge, case: &Case, new: &Output) -> Result<Vec<Change>, 
                 Defect::new(FindingKind::MissingAnswer, message).about(path.clone())
             }
         };
-        changes.push(Change { path, content, fault });
+        changes.push(EndingFile { path, content, fault });
     }
     Ok(changes)
 }

@@ -7,8 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::stderr;
-use crate::build::{Builder, Program, SCRATCH_BYTES};
-use crate::bundle::missing_command;
+use crate::build::{Builder, Program, SCRATCH_BYTES, missing_command};
 use crate::checker::convention::CRASH_REPORTS;
 use crate::exec::{Ending, Execution, MAX_IN_MEMORY, Shortage};
 use crate::files::tree;

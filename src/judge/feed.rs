@@ -43,7 +43,7 @@ pub fn feed(problem: &Draft, input: &Data) -> io::Result<File> {
 pub fn tidied(problem: &Draft, input: &Data) -> Option<(Data, &'static str)> {
     let fed = feed(problem, input).ok()?;
     // A built-in problem knows that spaces at the ends of lines mean nothing. For others they may be data.
-    if problem.tutor.is_some() {
+    if problem.builtin.is_some() {
         let whole = io::read_to_string(Spool::new(&fed).take(text::MAX_TEXT_BYTES)).ok()?;
         let tidy: String = whole.trim().lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
         if tidy.trim_end() != whole.strip_suffix('\n').unwrap_or(&whole) {

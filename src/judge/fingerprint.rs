@@ -81,7 +81,7 @@ impl<'a> Fingerprint<'a> {
             missing_answers,
             reference,
             validators,
-            tutor,
+            builtin,
             encoding,
             raw_input,
             sought_messages,
@@ -95,7 +95,7 @@ impl<'a> Fingerprint<'a> {
                     self.value(&(input_file, output_file, encoding, raw_input, files)).tools(reference)
                 }
                 Aspect::Checking => self
-                    .value(&(scale, further_passes, tutor, sought_messages, ignore_case, exit_codes, check_stderr))
+                    .value(&(scale, further_passes, builtin, sought_messages, ignore_case, exit_codes, check_stderr))
                     .checker(checker),
                 Aspect::Reporting => self.value(scoring),
                 Aspect::Validating => self.value(time_inference).validators(validators),

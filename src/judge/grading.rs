@@ -10,7 +10,7 @@ use log::info;
 use super::case::run::{Contestant, Runnable};
 use super::case_data::CaseData;
 use super::data::{Data, Defect};
-use super::diagnose::mistakes::Tutor;
+use super::diagnose::mistakes::MistakeFinder;
 use super::diagnose::{choices, driver_lines, repeat};
 use super::session::Session;
 use super::store::Store;
@@ -84,7 +84,7 @@ impl Contestant {
 
 /// How a submission's program starts.
 #[derive(Clone)]
-struct Entry {
+struct ProgramFacts {
     file: String,
     /// As its author would type it.
     command: String,
@@ -98,10 +98,10 @@ pub struct Judge<'a> {
     pub tools: Arc<Tools<'a>>,
     pub data: CaseData<'a>,
     pub store: Store<'a>,
-    tutor: Option<Tutor>,
+    builtin: Option<MistakeFinder>,
     findings: Mutex<HashSet<Finding>>,
     /// By the path of a submission's program.
-    entries: Memo<PathBuf, Option<Entry>>,
+    entries: Memo<PathBuf, Option<ProgramFacts>>,
 }
 
 impl<'a> Judge<'a> {
@@ -110,8 +110,8 @@ impl<'a> Judge<'a> {
         let tools = Arc::new(Tools::new(session, problem, private)?);
         let (data, store) = (CaseData::new(tools.clone()), Store::new(tools.clone()));
         let findings = Mutex::new(problem.findings.iter().cloned().collect());
-        let tutor = problem.tutor.map(Tutor::new);
-        Ok(Self { session, problem, tools, data, store, tutor, findings, entries: Memo::default() })
+        let builtin = problem.builtin.map(MistakeFinder::new);
+        Ok(Self { session, problem, tools, data, store, builtin, findings, entries: Memo::default() })
     }
 
     pub fn note(&self, finding: Finding) {
@@ -125,7 +125,7 @@ impl<'a> Judge<'a> {
         bundle
     }
 
-    fn entry(&self, submission: &Submission) -> Option<Entry> {
+    fn entry(&self, submission: &Submission) -> Option<ProgramFacts> {
         let source = submission.tool()?.source()?;
         self.entries.get(source.path.clone(), || {
             let read = || self.tools.builder.bundle(&self.problem.with_rules(source)).ok();
@@ -133,11 +133,11 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn note_choices(&self, submission: &Submission, bundle: &Bundle) -> Entry {
+    fn note_choices(&self, submission: &Submission, bundle: &Bundle) -> ProgramFacts {
         choices::findings(submission, bundle, &self.problem.rules.provided)
             .into_iter()
             .for_each(|finding| self.note(finding));
-        Entry {
+        ProgramFacts {
             file: bundle.own_entry().own_name.display().to_string(),
             command: bundle.command_by_hand(),
             code: code::of(bundle),
@@ -354,7 +354,7 @@ impl<'a> Judge<'a> {
         };
         for (case, result) in self.problem.cases.iter().zip(results).filter(|(_, own)| own.verdict.is_failure()) {
             if let Some(line) =
-                repeat::command(self.problem, case, &program, self.tools.builder.access.is_for_strangers)
+                repeat::command(self.problem, case, &program, self.tools.builder.access.hides_host_paths)
             {
                 result.detail.get_or_insert_default().command = Some(line);
             }
@@ -366,7 +366,7 @@ impl<'a> Judge<'a> {
             return None;
         }
         let trials = results.iter().enumerate().map(|(index, result)| Some((self.data.question(index).ok()?, result)));
-        self.tutor.as_ref()?.hint(trials.collect::<Option<_>>()?)
+        self.builtin.as_ref()?.hint(trials.collect::<Option<_>>()?)
     }
 
     pub fn report(&self, submissions: Vec<SubmissionReport>) -> ProblemReport {
@@ -423,7 +423,7 @@ impl<'a> Judge<'a> {
         let files = if input.is_some() { repeat::files(self.problem, case) } else { Vec::new() };
         let input = input.filter(|_| case.has_input);
         let start = input.as_ref().and_then(|input| checker::preview(input.open().ok()?, INPUT_LINES_SHOWN).ok());
-        let drawing = self.problem.tutor.and_then(|builtin| builtin.explain(&input?.bytes(16 << 10)?));
+        let drawing = self.problem.builtin.and_then(|builtin| builtin.explain(&input?.bytes(16 << 10)?));
         let ((input, input_extent), (explanation, picture)) = (Excerpt::into_fields(start), drawing.unzip());
         let (name, hidden) = (case.name.clone(), case.hidden);
         CaseInfo { name, hidden, input, input_extent, files, explanation, picture, ..CaseInfo::default() }

@@ -28,11 +28,11 @@ mod tools;
 mod trial;
 
 pub use self::attempt::attempt;
-pub use self::case::checking::{Question, check};
+pub use self::case::checking::{Expected, check};
 pub use self::case::run::Contestant;
 pub use self::case_data::stale_answer;
 pub use self::data::{Data, Defect, Output};
-pub use self::diagnose::mistakes::Tutor;
+pub use self::diagnose::mistakes::MistakeFinder;
 pub use self::grading::{BuiltAs, Judge};
 pub use self::schedule::{Policy, Purpose, for_each_case, judge_all, judge_together};
 pub use self::session::{Audience, Event, Session, SessionOptions};

@@ -10,7 +10,7 @@ use rayon::Scope;
 use rayon::prelude::*;
 
 use super::attempt::attempt;
-use super::case::checking::Question;
+use super::case::checking::Expected;
 use super::case::run::{Contestant, Runnable};
 use super::data::{Data, Defect};
 use super::grading::{BuiltAs, Judge};
@@ -79,8 +79,8 @@ struct Plan<'p> {
 struct Twin {
     /// The earliest submission with the same program.
     first: usize,
-    /// What that one calls its file, if this one calls it otherwise.
-    other_name: Option<String>,
+    /// The two call their file differently.
+    is_renamed: bool,
 }
 
 /// A submission whose cases are being judged.
@@ -187,21 +187,16 @@ impl<'p> Plan<'p> {
         {
             let (first, first_name) = *firsts.entry(likeness).or_insert((number, name));
             if first != number {
-                twins.insert(number, Twin { first, other_name: (name != first_name).then(|| first_name.clone()) });
+                twins.insert(number, Twin { first, is_renamed: name != first_name });
             }
         }
         twins
     }
 
-    /// Gives a twin the results of the first, unless those name a file that only the first has.
+    /// Gives a twin the results of the first. A failure may show the name of the first one's file, and is run again.
     fn copy_results(&self, number: usize, twin: &Twin) {
         let Some(report) = self.reports[twin.first].get() else { return };
-        let details = report.cases.iter().filter_map(|case| case.detail.as_deref());
-        let shown = details.flat_map(|detail| [&detail.actual, &detail.stderr, &detail.transcript]).flatten();
-        let mut shown = shown.chain(report.cases.iter().map(|case| &case.message)).chain([&report.compiler_warnings]);
-        if !report.cases.is_empty()
-            && !twin.other_name.as_ref().is_some_and(|name| shown.any(|text| text.contains(name)))
-        {
+        if !report.cases.is_empty() && (!twin.is_renamed || report.verdict == Verdict::Ac) {
             let submission = &self.submissions[number];
             info!("{}: taking the results of {}, whose program is the same", submission.name, report.name);
             let cases = report.cases.iter().map(|case| CaseResult { reused: case.ran(), ..case.clone() }).collect();
@@ -251,7 +246,7 @@ impl<'p> Plan<'p> {
         for (index, case) in judge.problem.cases.iter().enumerate() {
             if let Some(defect) = self.reason_to_skip(index) {
                 judge.note(defect.finding(case));
-                results[index].get_or_init(|| CaseResult::skipped(case, SkipReason::BadCase, defect.message));
+                results[index].get_or_init(|| CaseResult::skipped(&case.name, SkipReason::BadCase, defect.message));
             } else if let Some(log) = log.as_ref().filter(|log| !log.is_empty() && index < last_needed) {
                 let Some(result) = judge.data.question(index).ok().and_then(|question| log.find(&question)) else {
                     info!(
@@ -303,7 +298,7 @@ impl<'p> Plan<'p> {
                 let run = || match judge.data.despite_damage(|| self.judge_case(&underway.contestant, index, &stop)) {
                     Ok(result) => result,
                     Err(_) if stop() => {
-                        CaseResult::skipped(&judge.problem.cases[index], SkipReason::Interrupted, String::new())
+                        CaseResult::skipped(&judge.problem.cases[index].name, SkipReason::Interrupted, String::new())
                     }
                     Err(defect) => judge.defective(&judge.problem.cases[index], defect),
                 };
@@ -338,9 +333,9 @@ impl<'p> Plan<'p> {
         let Judge { problem, tools, data, .. } = self.judge;
         let case = &problem.cases[index];
         if problem.lacks_answer(case) {
-            let question = Question {
+            let question = Expected {
                 exit_code: problem.stated_exit_code(case),
-                ..Question::new(case, data.input(case)?, Data::empty())
+                ..Expected::new(case, data.input(case)?, Data::empty())
             };
             return attempt(tools, contestant, &question, stop);
         }
@@ -393,7 +388,7 @@ impl<'p> Plan<'p> {
         let why =
             why.map(|most| format!("not run after {}", text::counted(most.get(), "time-out"))).unwrap_or_default();
         let settle = |(index, result): (usize, OnceLock<CaseResult>)| {
-            let skipped = |reason| CaseResult::skipped(&self.judge.problem.cases[index], reason, String::new());
+            let skipped = |reason| CaseResult::skipped(&self.judge.problem.cases[index].name, reason, String::new());
             match result.into_inner() {
                 _ if index > last_timeout.unwrap_or(last_needed) => {
                     CaseResult { message: why.clone(), ..skipped(SkipReason::NotNeeded) }

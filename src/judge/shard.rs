@@ -93,8 +93,5 @@ pub fn add_fingerprints(all: &mut Fingerprints, judge: &Judge, submissions: &[Su
     add("submissions", &|own| _ = submissions.iter().fold(own, Fingerprint::submission));
     add("files for programs to read", &|own| _ = own.value(&judge.tools.builder.shared_files()));
     add("settings of --fail-fast", &|own| _ = own.value(&policy.fail_fast));
-    // Stored shards lack this key, and must still match a run without the flag.
-    if let Some(most) = policy.max_timeouts {
-        add("settings of --max-timeouts", &|own| _ = own.value(&most));
-    }
+    add("settings of --max-timeouts", &|own| _ = own.value(&policy.max_timeouts));
 }

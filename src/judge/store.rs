@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use log::info;
 
-use super::case::checking::Question;
+use super::case::checking::Expected;
 use super::data::Data;
 use super::fingerprint::{Aspect, Fingerprint};
 use super::tools::Tools;
@@ -88,7 +88,7 @@ impl<'a> Store<'a> {
         let session = self.tools.session;
         let aspect = |aspect| Fingerprint::local("results", &self.tools).problem(&[aspect]).key.finish();
         // Messages for staff may name files that students must not hear of.
-        let audience = (self.tools.builder.access.is_for_strangers, session.options.transcript);
+        let audience = (self.tools.builder.access.hides_host_paths, session.options.transcript);
         // Two builds of one version may judge differently, and so may two processors that share a cache.
         let mut judge = Key::new("judge");
         judge.stamp(&std::env::current_exe().unwrap_or_default()).add(&session.host().processor).setting(&audience);
@@ -115,7 +115,7 @@ impl<'a> Store<'a> {
         fs::write(path, parts.iter().map(|(_, now)| now.to_string()).collect::<String>()).ok()
     }
 
-    fn fingerprint(&self, question: &Question) -> Option<(Digest, Digest)> {
+    fn fingerprint(&self, question: &Expected) -> Option<(Digest, Digest)> {
         self.cases.get(question.case.name.clone(), || {
             let stamps = stamps(question);
             let data = (question.input.digest().ok()?, question.answer.digest().ok()?, question.forbids_final_newline);
@@ -132,7 +132,7 @@ fn key_of(parts: &[(&str, Digest)]) -> Digest {
     parts.iter().fold(&mut Key::new("results"), |key, (_, part)| key.add(part)).finish()
 }
 
-fn stamps(question: &Question) -> Digest {
+fn stamps(question: &Expected) -> Digest {
     let mut key = Key::new("stamps");
     for data in [&question.input, &question.answer].into_iter().chain(&question.stderr) {
         if let Data::File(path, _) = data {
@@ -148,7 +148,7 @@ impl Log<'_> {
         self.stored.is_empty()
     }
 
-    pub fn find(&self, question: &Question) -> Option<CaseResult> {
+    pub fn find(&self, question: &Expected) -> Option<CaseResult> {
         let result = self.stored.get(&self.store.fingerprint(question)?.0.to_string())?;
         Some(CaseResult { name: question.case.name.clone(), reused: true, ..result.clone() })
     }
@@ -156,7 +156,7 @@ impl Log<'_> {
     /// Judges a case, and keeps its result if that can be trusted later. One that cannot be kept is only judged again.
     pub fn keep(
         &self,
-        question: &Question,
+        question: &Expected,
         judge: impl FnOnce() -> CaseResult,
         was_stopped: impl Fn() -> bool,
     ) -> CaseResult {

@@ -89,7 +89,7 @@ fn run_witnesses<'a>(
         let reports = judge_all(&Judge::new(session, &trial, &[])?, &relabelled, policy);
         for (&(_, submission), mut report) in alike.iter().zip(reports) {
             let skipped =
-                whole.cases.iter().map(|case| CaseResult::skipped(case, SkipReason::NotNeeded, String::new()));
+                whole.cases.iter().map(|case| CaseResult::skipped(&case.name, SkipReason::NotNeeded, String::new()));
             let results = std::mem::replace(&mut report.cases, skipped.collect());
             indices.iter().zip(results).for_each(|(&index, result)| report.cases[index] = result);
             trials.push((submission, report));

@@ -89,7 +89,7 @@ impl<'a> Tools<'a> {
     /// Built once, on first use.
     pub fn program(&self, source: &Source, role: &str) -> Result<Arc<Program>, Defect> {
         let build = || {
-            let bundle = self.builder.bundle(&self.problem.with_library(source))?;
+            let bundle = self.builder.bundle(&self.problem.as_tool(source))?;
             let program = self.builder.build(self.builder.blueprint(&source.path.to_string_lossy(), bundle)?)?;
             Ok(Arc::new(program.with_scratch(TOOL_SCRATCH_BYTES)))
         };
@@ -106,7 +106,7 @@ impl<'a> Tools<'a> {
     /// Of a program's files, without building it.
     pub fn bundle_fingerprint(&self, source: &Source) -> Option<Digest> {
         self.bundles
-            .get(source.clone(), || Some(self.builder.bundle(&self.problem.with_library(source)).ok()?.fingerprint()))
+            .get(source.clone(), || Some(self.builder.bundle(&self.problem.as_tool(source)).ok()?.fingerprint()))
     }
 
     /// Forgets what went with the cache, or failed for want of it.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::case::checking::{Question, Referee};
+use super::case::checking::{Expected, Referee};
 use super::data::Data;
 use super::grading::Judge;
 use crate::checker::convention::OUTPUT;
@@ -62,7 +62,7 @@ fn try_comparison(judge: &Judge, comparison: Comparison) {
 
 /// Doubts a checker or an interactor that accepts one kind of nonsense for all of the questions, or a checker that
 /// rejects their answers. What else goes wrong shows when it is used.
-pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Question<'a>> + Clone) {
+pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Expected<'a>> + Clone) {
     let Some(first) = questions.clone().next().filter(|_| judge.problem.further_passes == 0) else { return };
     let checker = judge.problem.checker_of(first.case);
     let Some(program) = checker.programs().first().copied() else { return };
@@ -110,7 +110,7 @@ pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Questio
 }
 
 /// In the stated convention, unless another is given. `None` if a checker fails.
-fn accepts(judge: &Judge, question: &Question, output: &Data, convention: Option<Convention>) -> Option<bool> {
+fn accepts(judge: &Judge, question: &Expected, output: &Data, convention: Option<Convention>) -> Option<bool> {
     let checker = judge.problem.checker_of(question.case);
     let mut output = output.clone();
     for program in checker.programs() {
@@ -131,7 +131,7 @@ fn accepts(judge: &Judge, question: &Question, output: &Data, convention: Option
 }
 
 /// Gives an interactor `words` as all that a submission says, and replaces them with its log.
-fn talk_to(judge: &Judge, interactor: &Referee, question: &Question, words: &mut Data) -> Option<Ruling> {
+fn talk_to(judge: &Judge, interactor: &Referee, question: &Expected, words: &mut Data) -> Option<Ruling> {
     let (stdin, stdout) = (sealed_copy(words.open().ok()?).ok()?, output_file(0).ok()?);
     let mut spec = interactor.spec(question, stdin.into(), stdout.into()).ok()?;
     spec.launch.collect.push(OUTPUT.into());

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use regex_lite::Regex;
+use regex::Regex;
 use serde::Deserialize;
 
 use crate::model::{Limits, Tuning};

@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use regex_lite::{Captures, Regex};
+use regex::{Captures, regex};
 
 use crate::files::digest::Digest;
 use crate::files::text;
@@ -124,7 +124,7 @@ impl Footprint {
 
     /// Keeps the variables through which a wrapper finds programs, and follows it to those programs.
     fn follow_wrapper(&mut self, script: &str, depth: usize) {
-        let variable = Regex::new(r"\$\{?([A-Z][A-Z0-9_]*)\}?").expect("the pattern is valid");
+        let variable = regex!(r"\$\{?([A-Z][A-Z0-9_]*)\}?");
         let unquoted = script.replace(['"', '\''], "");
         for word in unquoted.split(|c: char| c.is_whitespace() || "=;()!".contains(c)).filter(|w| w.contains('/')) {
             let mut used = Vec::new();

@@ -53,7 +53,9 @@ impl ToolSpec {
 struct Table {
     other_extensions: Vec<String>,
     include_path: Vec<Spanned<PathBuf>>,
-    replaceable: Vec<String>,
+    /// A stored file may have this key, which means nothing.
+    #[serde(rename = "replaceable")]
+    _replaceable: Vec<String>,
     languages: BTreeMap<String, Language>,
     tools: BTreeMap<String, ToolSpec>,
 }
@@ -76,15 +78,6 @@ fn lay_over(base: &mut toml::Table, top: toml::Table) {
             (Some(toml::Value::Table(base)), toml::Value::Table(top)) => lay_over(base, top),
             (_, value) => drop(base.insert(key, value)),
         }
-    }
-}
-
-/// Drops a built-in entry that is `replaceable`, so that none of its keys goes into a user's own.
-fn make_way_for(table: &mut toml::Table, id: &str) {
-    let Some(toml::Value::Array(replaceable)) = table.get_mut("replaceable") else { return };
-    if let Some(place) = replaceable.iter().position(|own| own.as_str() == Some(id)) {
-        replaceable.remove(place);
-        table.get_mut("languages").and_then(toml::Value::as_table_mut).and_then(|all| all.remove(id));
     }
 }
 
@@ -148,8 +141,6 @@ impl Languages {
             let own: Table = text::parse_toml(path, &source)?;
             let folders = own.include_path.iter().map(|folder| include_folder(folder, path, &source));
             include_path.splice(..0, folders.collect::<Result<Vec<_>>>()?);
-            let whole = own.languages.iter().filter(|(_, own)| !own.extensions.is_empty() && !own.run.is_empty());
-            whole.for_each(|(id, _)| make_way_for(&mut merged, id));
             let changed: Vec<_> = own.languages.keys().cloned().collect();
             let chosen = own.languages.iter().filter(|(_, language)| !language.standards.is_empty());
             with_standards.extend(chosen.map(|(id, _)| id.clone()));

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Leniency;
-use super::report::is_default;
+use super::omitted::is_default;
 
 /// A few lines of a file, safe to print.
 #[derive(Clone, Debug, PartialEq)]
@@ -99,6 +99,12 @@ pub struct Detail {
     /// The program's exit code, if the case wants another.
     #[serde(default, skip_serializing_if = "is_default")]
     pub wrong_exit_code: Option<i32>,
+    /// The program did not write the problem's `output_file`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lacks_output_file: bool,
+    /// A debug build's slow checks stopped a program that works without them.
+    #[serde(skip)]
+    pub is_false_alarm: bool,
     /// From `test` and `stress`, as are the fields below: the difference, in `expected`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub expected_mark: Option<Mark>,

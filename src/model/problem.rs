@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Allowance, BuildRules, Builtin, Checker, Finding, FindingKind, Group, Limits, MIB, Scale, Severity, Source,
+    Allowance, BuildRules, Builtin, Checker, Finding, FindingKind, Group, Limits, MIB, Role, Scale, Severity, Source,
     Submission, Tool,
 };
 
@@ -69,7 +69,7 @@ pub struct Draft {
     /// For `stress`.
     pub generator: Option<Tool>,
     /// The built-in problem that can draw the inputs and name known mistakes.
-    pub tutor: Option<Builtin>,
+    pub builtin: Option<Builtin>,
     /// That of the case files which have no BOM. Without it, they are taken as they are.
     pub encoding: Option<&'static Encoding>,
     /// Feed inputs byte for byte, rather than as UTF-8 with LF.
@@ -138,15 +138,17 @@ pub enum ExitCodes {
 }
 
 impl Draft {
-    /// One of its own programs, which unlike a contestant's may use any of the problem's files.
-    pub fn with_library(&self, source: &Source) -> Source {
-        let library = source.library.iter().chain([&self.root]).cloned().collect();
-        Source { library, follows_imports: true, ..source.clone() }
+    /// The source as one of the problem's own programs, which may use any of the problem's files.
+    pub fn as_tool(&self, source: &Source) -> Source {
+        let library = source.library().iter().chain([&self.root]).cloned().collect();
+        let uses_scripts = matches!(source.role, Role::Tool { uses_scripts: true, .. });
+        Source { role: Role::Tool { library, uses_scripts }, ..source.clone() }
     }
 
-    /// A contestant's program, which is built by the problem's rules.
+    /// The source with the rules that it is built by when it is judged.
     pub fn with_rules(&self, source: &Source) -> Source {
-        Source { rules: if source.keeps_rules { &source.rules } else { &self.rules }.clone(), ..source.clone() }
+        let rules = if let Role::Tool { .. } = source.role { &source.rules } else { &self.rules };
+        Source { rules: rules.clone(), ..source.clone() }
     }
 
     /// Its own programs, wherever they lie.

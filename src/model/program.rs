@@ -1,14 +1,12 @@
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Builtin, CaseResult, Decision, MIB, Person, Verdict};
+use super::{Builtin, MIB};
 
 pub const MAX_SUBMISSION_FILES: usize = 5000;
 pub const MAX_SUBMISSION_BYTES: u64 = 128 * MIB;
-pub const SOLUTION_LABEL: &str = "must_pass";
-pub const NO_SUBMISSION: &str = "no submission";
 
 /// A program on disk: a source file, a script, a binary, or a folder of sources.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,16 +18,27 @@ pub struct Source {
     pub standard: Option<String>,
     /// The file or class to start, where it cannot be told from the sources.
     pub entry: Option<String>,
-    /// Folders that it may take any files from, as it then may from its own. Only a problem's programs have some.
-    pub library: Vec<PathBuf>,
-    /// It is the user's own, so the source files that it includes or imports are taken from wherever they lie.
-    pub follows_imports: bool,
+    pub role: Role,
     pub tuning: Tuning,
-    /// A folder's `build` script makes it, and its `run` script starts it, if it has them.
-    pub may_have_scripts: bool,
     pub rules: Arc<BuildRules>,
-    /// It keeps those rules even when it is judged as a submission.
-    pub keeps_rules: bool,
+    /// The stems that the sources of more than half of its class have, each with the number of students.
+    pub usual_names: Vec<(String, usize)>,
+}
+
+/// Whose a program is, which decides what it may take from the folders around it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// The program is only what was handed in.
+    #[default]
+    Student,
+    /// The user wrote it, so the headers and modules that it names are taken from wherever they lie.
+    Author,
+    /// One of the problem's own, which keeps its own rules and may take any file that it names from the `library`.
+    Tool {
+        library: Vec<PathBuf>,
+        /// A `build` and a `run` script in its folder take the place of a language's commands.
+        uses_scripts: bool,
+    },
 }
 
 /// How its author wants a solution built while working on it.
@@ -56,14 +65,20 @@ pub struct BuildRules {
     pub compile_time: Option<Duration>,
     /// Which of a submission's files are the program.
     pub entry: Option<EntryRule>,
-    /// The same for the other problems of an assignment, whose files are handed in with it.
-    pub other_entries: Vec<EntryRule>,
+    /// The same for every problem of an assignment, whose files are handed in together.
+    pub assignment_entries: Arc<[EntryRule]>,
     /// The staff's files, which are laid over a submission's.
     pub provided: Vec<Provided>,
     /// Words for the compile line, by language id or [`ALL_LANGUAGES`].
     pub flags: Vec<(String, Vec<String>)>,
     /// These take the place of the language's commands.
     pub lines: Option<ShellLines>,
+}
+
+impl BuildRules {
+    pub fn has_other_problems(&self) -> bool {
+        self.assignment_entries.len() > 1
+    }
 }
 
 pub const ALL_LANGUAGES: &str = "all";
@@ -111,6 +126,11 @@ impl Source {
     pub fn at(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..Self::default() }
     }
+
+    /// The folders that a problem's own program may take files from.
+    pub fn library(&self) -> &[PathBuf] {
+        if let Role::Tool { library, .. } = &self.role { library } else { &[] }
+    }
 }
 
 /// A program that belongs to the problem: its reference, a validator or a generator.
@@ -138,170 +158,5 @@ impl Tool {
             Self::Builtin(builtin) => format!("built-in {}", builtin.name()),
             Self::Program(source) => source.path.display().to_string(),
         }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Content {
-    Tool(Tool),
-    /// A command line from the user.
-    Command(String),
-    /// Nothing can be run: the verdict that earns, and why.
-    Nothing(Verdict, String),
-}
-
-#[derive(Clone, Debug)]
-pub struct Submission {
-    pub name: String,
-    /// Where the user would look for it.
-    pub path: String,
-    pub content: Content,
-    pub person: Person,
-    pub late: bool,
-    pub label: Option<Label>,
-    /// What was in doubt when the class was read.
-    pub decisions: Vec<Decision>,
-}
-
-impl Submission {
-    pub fn new(name: impl Into<String>, path: impl Into<String>, content: Content) -> Self {
-        let (name, path) = (name.into(), path.into());
-        Self { name, path, content, person: Person::default(), late: false, label: None, decisions: Vec::new() }
-    }
-
-    pub fn absent(name: String) -> Self {
-        Self::new(name, "", Content::Nothing(Verdict::Skip, NO_SUBMISSION.into()))
-    }
-
-    /// One of a problem's own, named after its label and its file.
-    pub fn labelled(label: Label, source: Source) -> Self {
-        let name = format!("{}/{}", label.name, source.path.file_name().unwrap_or_default().display());
-        let path = source.path.display().to_string();
-        let program = Tool::Program(Source { follows_imports: true, ..source });
-        Self { label: Some(label), ..Self::new(name, path, Content::Tool(program)) }
-    }
-
-    /// One that `check --solutions` matches.
-    pub fn solution(path: &Path) -> Self {
-        let label = Label { name: SOLUTION_LABEL.into(), rules: vec![Expectation::default()] };
-        Self { name: path.display().to_string(), ..Self::labelled(label, Source::at(path)) }
-    }
-
-    /// It must pass, but unlike an accepted submission it says nothing about the answers.
-    pub fn is_solution(&self) -> bool {
-        self.label.as_ref().is_some_and(|label| label.name == SOLUTION_LABEL)
-    }
-
-    pub fn tool(&self) -> Option<&Tool> {
-        if let Content::Tool(tool) = &self.content { Some(tool) } else { None }
-    }
-
-    pub fn is_labelled_accepted(&self) -> bool {
-        self.label.as_ref().is_some_and(Label::is_accepted) && !self.is_solution()
-    }
-}
-
-/// What a problem's own submission is meant to get.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Label {
-    pub name: String,
-    /// All must hold.
-    pub rules: Vec<Expectation>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Expectation {
-    /// Indices of the cases that this is about; all of them if `None`.
-    pub cases: Option<Vec<usize>>,
-    /// Every case gets AC or one of these.
-    pub permitted: Vec<Verdict>,
-    /// Unless empty, some case gets one of these.
-    pub required: Vec<Verdict>,
-    /// Only the cases up to the first failure count.
-    pub until_first_failure: bool,
-    pub demands: Vec<Demand>,
-    /// What the run times on these cases say about a time limit that is inferred.
-    pub bound: Option<TimeBound>,
-}
-
-/// What an expectation may ask for besides verdicts. With any, no single case proves a label.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Demand {
-    /// Every case is run.
-    EveryCase,
-    /// Not even AC is permitted.
-    NoneAccepted,
-    /// The checker says this about some case.
-    Message(String),
-    /// The score of a group, or else the total, is in this interval.
-    Score {
-        group: Option<String>,
-        least: f64,
-        most: f64,
-    },
-    ScoreOtherThan(f64),
-    /// The problem's scoring lets the submission pass as a whole.
-    Passes,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TimeBound {
-    Lower,
-    Upper,
-}
-
-impl Expectation {
-    /// Those of a submission's results that this is about.
-    pub fn results<'a>(&self, all: &'a [CaseResult]) -> Vec<&'a CaseResult> {
-        match &self.cases {
-            Some(indices) => indices.iter().filter_map(|&index| all.get(index)).collect(),
-            None => all.iter().collect(),
-        }
-    }
-}
-
-impl Label {
-    /// The label that a folder of this name gives to the programs in it.
-    pub fn of_folder(name: &str) -> Option<Self> {
-        use Verdict::*;
-        let required: &[Verdict] = match &*name.to_ascii_lowercase().replace('-', "_") {
-            "accepted" => &[],
-            "partially_accepted" => &[Pc, Wa, Pe, Tle, Mle, Ole, Re],
-            "wrong_answer" => &[Wa, Pe],
-            "presentation_error" => &[Pe],
-            "time_limit_exceeded" | "time_limit" | "too_slow" => &[Tle],
-            "memory_limit_exceeded" | "memory_limit" => &[Mle],
-            "output_limit_exceeded" | "output_limit" => &[Ole],
-            "run_time_error" | "runtime_error" => &[Re, Mle],
-            "compile_error" | "compilation_error" | "compiler_error" => &[Ce],
-            "brute_force" => &[Tle, Mle, Re],
-            "rejected" => &[Pc, Wa, Pe, Tle, Mle, Ole, Re],
-            _ => return None,
-        };
-        let mut permitted = required.to_vec();
-        // A solution that is too slow is often wrong somewhere too.
-        if required == [Tle] {
-            permitted.extend([Wa, Pe]);
-        }
-        let rule = Expectation { permitted, required: required.to_vec(), ..Expectation::default() };
-        Some(Self { name: name.to_owned(), rules: vec![rule] })
-    }
-
-    /// Whether one case with this verdict settles that the label is earned.
-    pub fn is_proven_by(&self, verdict: Verdict) -> bool {
-        matches!(&self.rules[..], [rule] if rule.cases.is_none() && rule.demands.is_empty() && rule.required.contains(&verdict))
-    }
-
-    /// Whether one case with this verdict settles that the label is not earned.
-    pub fn is_refuted_by(&self, verdict: Verdict) -> bool {
-        verdict.is_failure() && self.rules.iter().any(|rule| rule.cases.is_none() && !rule.permitted.contains(&verdict))
-    }
-
-    pub fn is_accepted(&self) -> bool {
-        self.rules.iter().any(|rule| {
-            rule.cases.is_none()
-                && rule.permitted.iter().all(|&verdict| verdict == Verdict::Pc)
-                && rule.required.is_empty()
-        })
     }
 }

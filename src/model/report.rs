@@ -6,31 +6,15 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::omitted::is_default;
 use super::{
-    Case, ClassLayout, Code, Consequence, Decision, Detail, Extent, FileInfo, Finding, FindingKind, IgnoredFile,
-    Limits, Person, Picture, ScoreHistory, Severity, Shard, SkipReason, Standing, Tier, Verdict, Withheld,
+    ClassLayout, Code, Consequence, Decision, Detail, Extent, FileInfo, Finding, GroupScore, IgnoredFile, Limits,
+    Person, Picture, ScoreHistory, Severity, Shard, SkipReason, Tier, Verdict, Withheld,
 };
 
 pub const REPORT_VERSION: u32 = 1;
 /// How a report writes the maximum of a score that has none.
 pub const NO_MAXIMUM: f64 = 0.0;
-
-/// How the message starts when a build ends well, and has not made the file that `run` starts.
-pub const NO_BUILT_PROGRAM: &str = "error: the build made no";
-
-/// How the message starts when a program has not written the problem's `output_file`.
-pub const NO_OUTPUT_FILE: &str = "it did not write the file";
-
-/// How linkers start to name what is missing, or is there twice.
-pub const LINK_ERRORS: [&str; 5] =
-    ["undefined reference to", "multiple definition of", "undefined symbol", "duplicate symbol", "cannot find -l"];
-
-/// What a compiler adds after those, which names nothing.
-pub const LINK_SUMMARIES: [&str; 3] = ["ld returned 1 exit status", "linker command failed", "linking with `"];
-
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
@@ -130,25 +114,8 @@ impl Report {
         self.problems.iter().filter_map(move |problem| Some((problem, problem.submissions.get(student)?)))
     }
 
-    /// Whether judging again might give other verdicts.
-    pub fn is_in_doubt(&self) -> bool {
-        self.has_judge_error() || self.submissions().flat_map(|one| &one.cases).any(|case| case.busy_machine)
-    }
-
     pub fn is_uncontained(&self) -> bool {
         self.sandbox == Tier::Limits
-    }
-
-    /// A JE no longer counts once the staff have given the work a score.
-    pub fn has_judge_error(&self) -> bool {
-        let is_open = |own: Standing| own.verdict == Verdict::Je && own.score.is_none();
-        let has_open = match self.assignment {
-            Some(_) => self.standings().any(is_open),
-            None => self.submissions().map(SubmissionReport::standing).any(is_open),
-        };
-        has_open
-            || self.open_doubt().is_some()
-            || self.findings().any(|finding| finding.kind == FindingKind::JudgeError)
     }
 
     /// A doubt about a problem that has cost somebody a score.
@@ -347,9 +314,9 @@ impl SubmissionReport {
         self.person.marked_name.as_ref().or(self.person.roster_name.as_ref()).unwrap_or(&self.name)
     }
 
-    /// Whether nothing was handed in for the problem. The oldest reports give no reason for a SKIP.
+    /// Whether nothing was handed in for the problem.
     pub fn is_absent(&self) -> bool {
-        self.skip_reason == Some(SkipReason::NoSubmission) || (self.verdict == Verdict::Skip && self.path.is_empty())
+        self.skip_reason == Some(SkipReason::NoSubmission)
     }
 
     /// Whether its JE comes from one of the findings, which then says all that its message does.
@@ -372,25 +339,6 @@ impl SubmissionReport {
         self.entry.as_deref().filter(|entry| !std::path::Path::new(&self.name).ends_with(entry))
     }
 
-    /// The one line of the message that says most.
-    pub fn reason(&self) -> &str {
-        let lines = || self.message.lines().filter(|_| self.verdict == Verdict::Ce);
-        let is_complaint = |line: &&str| {
-            (line.starts_with("error")
-                || [": error", ": fatal error", ") Error: ", ") Fatal: "].iter().any(|own| line.contains(own)))
-                && !LINK_SUMMARIES.iter().any(|own| line.contains(own))
-        };
-        let of_linker = |line: &'_ str| LINK_ERRORS.iter().find_map(|sign| line.find(sign));
-        // Make repeats each command, and that may have `-Werror` in it.
-        let has_word =
-            |line: &&str| line.replace("-Werror", "").to_lowercase().contains("error") || line.starts_with("make: ***");
-        let complaint =
-            lines().find_map(|line| of_linker(line).map(|at| &line[at..]).or(Some(line).filter(is_complaint)));
-        // Go starts with the name of the package.
-        let first = || lines().find(|line| !line.starts_with("# ")).or(self.message.lines().next());
-        complaint.or_else(|| lines().find(has_word)).or_else(first).unwrap_or_default().trim()
-    }
-
     pub fn count(&self, verdict: Verdict) -> usize {
         self.cases.iter().filter(|case| case.verdict == verdict).count()
     }
@@ -403,13 +351,6 @@ impl SubmissionReport {
     pub fn peak_memory_kib(&self) -> Option<u64> {
         self.cases.iter().map(|case| case.memory_kib).max().filter(|&kib| kib > 0)
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct GroupScore {
-    pub name: String,
-    pub score: f64,
-    pub max_score: f64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -448,8 +389,8 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
-    pub fn skipped(case: &Case, reason: SkipReason, message: String) -> Self {
-        Self { name: case.name.clone(), verdict: Verdict::Skip, skip_reason: Some(reason), message, ..Self::default() }
+    pub fn skipped(name: &Arc<str>, reason: SkipReason, message: String) -> Self {
+        Self { name: name.clone(), verdict: Verdict::Skip, skip_reason: Some(reason), message, ..Self::default() }
     }
 
     pub fn ran(&self) -> bool {

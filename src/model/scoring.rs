@@ -1,3 +1,13 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GroupScore {
+    pub name: String,
+    pub score: f64,
+    pub max_score: f64,
+}
+
 /// Removes the rounding error that adding thirds or tenths leaves, and the sign of a zero.
 pub fn round_score(score: f64) -> f64 {
     (score * 1e6).round() / 1e6 + 0.0

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use log::info;
 
 use super::formats::folder::unread;
 use super::formats::{self, packed};
 use super::load;
 use super::names::{listing, naming};
-use super::resolve::{Problem, selection};
+use super::resolve::{Problem, Resolved, selection};
 use super::settings::keys::Settings;
 use super::settings::request::Request;
 use crate::files::cache::Cache;
@@ -99,17 +99,19 @@ fn load_assignment(argument: &Path, request: &Request, cache: &Cache) -> Result<
     let name = tree::name_of(&if zip.is_some() { argument.with_extension("") } else { tree::real_path(&root) });
     let mut problems = selected(joined(loaded, &name)?, &request.selection)?;
     let findings: Vec<_> = unused.iter().filter_map(|path| left_out(path, &problems)).collect();
-    problems[0] = findings.into_iter().fold(problems[0].clone(), |problem, finding| problem.with_finding(finding));
+    problems[0].draft.findings.extend(findings);
+    let problems = problems.into_iter().map(Resolved::seal).collect();
     let assignment = Some(Assignment { name: request.flags.name.clone().unwrap_or(name), root, folders });
     Ok(Some(Coursework::new(assignment, problems, argument, request)))
 }
 
 /// What to say of cases that belong to no problem. A folder of them with answers or settings may be a problem too.
-fn left_out(path: &Path, problems: &[Problem]) -> Option<Finding> {
-    let given = problems.iter().flat_map(|problem| {
+fn left_out(path: &Path, problems: &[Resolved]) -> Option<Finding> {
+    let problems = problems.iter().map(|problem| &problem.draft);
+    let given = problems.clone().flat_map(|problem| {
         problem.all_files().map(|(_, file)| file).chain(problem.rules.provided.iter().map(|file| &file.path))
     });
-    let inputs = problems.iter().filter_map(|problem| problem.cases.first()).map(|case| &case.input);
+    let inputs = problems.filter_map(|problem| problem.cases.first()).map(|case| &case.input);
     let real = tree::real_path(path);
     if given.chain(inputs).any(|file| tree::real_path(file).starts_with(&real)) {
         return None;
@@ -142,59 +144,54 @@ fn with_cases(mut paths: Vec<PathBuf>, request: &Request) -> Vec<PathBuf> {
 }
 
 /// Tells each problem which files are its own, and which are the others'.
-fn joined(problems: Vec<Problem>, assignment: &str) -> Result<Vec<Problem>> {
-    let rule = |problem: &Problem| EntryRule {
-        name: tree::name_of(&problem.root),
-        glob: problem.rules.entry.as_ref().and_then(|own| own.glob.clone()),
+fn joined(mut problems: Vec<Resolved>, assignment: &str) -> Result<Vec<Resolved>> {
+    let rule_of = |Resolved { draft, .. }: &Resolved| EntryRule {
+        name: tree::name_of(&draft.root),
+        glob: draft.rules.entry.as_ref().and_then(|rule| rule.glob.clone()),
     };
-    let rules: Vec<_> = problems.iter().map(rule).collect();
-    let join = |(index, problem): (usize, &Problem)| {
-        problem.changed(|draft| {
-            let own = Arc::make_mut(&mut draft.rules);
-            own.other_entries.clone_from(&rules);
-            own.entry = Some(own.other_entries.remove(index));
-            // Alone, a folder such as `data` takes the name of the one above it.
-            if draft.name == assignment && listing::is_generic(&draft.root) {
-                draft.name = tree::name_of(&draft.root);
-            }
-        })
-    };
-    let (problems, mut names) = (problems.iter().enumerate().map(join).collect::<Vec<_>>(), HashSet::new());
-    if let Some(second) = problems.iter().find(|problem| !names.insert(&problem.name)) {
-        bail!(
+    let (entries, mut names): (Arc<[_]>, _) = (problems.iter().map(rule_of).collect(), HashSet::new());
+    for (Resolved { draft, .. }, entry) in problems.iter_mut().zip(&*entries) {
+        let rules = Arc::make_mut(&mut draft.rules);
+        (rules.entry, rules.assignment_entries) = (Some(entry.clone()), entries.clone());
+        // Alone, a folder such as `data` takes the name of the one above it.
+        if draft.name == assignment && listing::is_generic(&draft.root) {
+            draft.name = tree::name_of(&draft.root);
+        }
+        ensure!(
+            names.insert(draft.name.clone()),
             "{} is called {:?}, as another problem of the assignment is; give it another name",
-            second.root.display(),
-            second.name
+            draft.root.display(),
+            draft.name
         );
     }
     Ok(problems)
 }
 
 /// The problems with the cases that match, by their names alone or after that of their problem's folder.
-fn selected(problems: Vec<Problem>, globs: &[String]) -> Result<Vec<Problem>> {
+fn selected(problems: Vec<Resolved>, globs: &[String]) -> Result<Vec<Resolved>> {
     if globs.is_empty() {
         return Ok(problems);
     }
     let mut kept = vec![Vec::new(); problems.len()];
     for glob in globs {
-        let find = |problem: &Problem| {
+        let find = |Resolved { draft: problem, .. }: &Resolved| {
             let inner = Path::new(glob).strip_prefix(tree::name_of(&problem.root)).map(Path::to_string_lossy);
             let glob = inner.as_deref().map_or(&**glob, |inner| if inner.is_empty() { "*" } else { inner });
             selection::matching(&problem.cases, glob, "--case")
         };
         let mut found: Vec<_> = problems.iter().map(find).collect();
         if found.iter().all(Result::is_err) {
-            found = problems.iter().map(|problem| selection::matching_loosely(&problem.cases, glob)).collect();
+            found = problems.iter().map(|problem| selection::matching_loosely(&problem.draft.cases, glob)).collect();
         }
         if found.iter().all(Result::is_err) {
             found.remove(0)?;
         }
         kept.iter_mut().zip(found).for_each(|(own, found)| own.extend(found.unwrap_or_default()));
     }
-    let restrict = |(problem, mut kept): (Problem, Vec<usize>)| {
+    let restrict = |(problem, mut kept): (Resolved, Vec<usize>)| {
         kept.sort_unstable();
         kept.dedup();
-        (!kept.is_empty()).then(|| if kept.len() < problem.cases.len() { problem.with_cases(&kept) } else { problem })
+        (!kept.is_empty()).then_some(Resolved { kept, ..problem })
     };
     Ok(problems.into_iter().zip(kept).filter_map(restrict).collect())
 }

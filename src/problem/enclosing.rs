@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::formats;
-use super::resolve::{Problem, selection};
+use super::resolve::selection;
 use crate::files::{text, tree};
-use crate::model::{Case, Finding, FindingKind};
+use crate::model::{Case, Draft, Finding, FindingKind};
 
 /// As far as `data/secret/group/part` is from its package.
 const MOST_LEVELS: usize = 4;
@@ -26,15 +26,15 @@ pub fn is_enclosed(folder: &Path) -> bool {
     root_of(folder).is_some()
 }
 
-/// `whole` with those of its cases that lie in `folder` and match the `globs`. `None` if none lies there.
-pub fn restricted(whole: &Problem, folder: &Path, globs: &[String]) -> Result<Option<Problem>> {
+/// The cases that lie in `folder` and match the `globs`, which a new finding tells of. `None` if no case lies there.
+pub fn cases_in(whole: &mut Draft, folder: &Path, globs: &[String]) -> Result<Option<Vec<usize>>> {
     let top = tree::real_path(folder);
     let mut last = (Path::new(""), false);
     let mut kept: Vec<_> = (0..whole.cases.len()).collect();
     kept.retain(|&index| {
-        let own = tree::folder_of(&whole.cases[index].input);
-        if own != last.0 {
-            last = (own, tree::real_path(own).starts_with(&top));
+        let case_folder = tree::folder_of(&whole.cases[index].input);
+        if case_folder != last.0 {
+            last = (case_folder, tree::real_path(case_folder).starts_with(&top));
         }
         last.1
     });
@@ -49,14 +49,14 @@ pub fn restricted(whole: &Problem, folder: &Path, globs: &[String]) -> Result<Op
     if !globs.is_empty() {
         kept = chosen(whole, &kept, &top, globs)?;
     }
-    let problem = if kept.len() < whole.cases.len() { whole.with_cases(&kept) } else { whole.clone() };
     let message =
         format!("judged by the settings of the problem in {}, which it belongs to{part}", whole.root.display());
-    Ok(Some(problem.with_finding(Finding::new(FindingKind::Guess, folder, message).into_note())))
+    whole.findings.push(Finding::new(FindingKind::Guess, folder, message).into_note());
+    Ok(Some(kept))
 }
 
 /// Those of the cases in the folder `top` that a glob matches, by their names there or else in the whole problem.
-fn chosen(whole: &Problem, inside: &[usize], top: &Path, globs: &[String]) -> Result<Vec<usize>> {
+fn chosen(whole: &Draft, inside: &[usize], top: &Path, globs: &[String]) -> Result<Vec<usize>> {
     let shorten = |case: &Case| {
         let below = tree::real_path(tree::folder_of(&case.input)).components().count() - top.components().count();
         let start = case.name.rmatch_indices('/').nth(below).map_or(0, |(slash, _)| slash + 1);

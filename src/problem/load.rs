@@ -10,7 +10,7 @@ use super::formats::folder::{foreign, unread};
 use super::formats::{self, ProblemFormat, cph, packed};
 use super::names::labelled;
 use super::resolve::secrets::{LoadProblem, Secrets};
-use super::resolve::{Problem, programs, resolve};
+use super::resolve::{Problem, Resolved, programs, resolve};
 use super::settings::grants;
 use super::settings::keys::CONFIG_FILE;
 use super::settings::layers::Layers;
@@ -20,8 +20,15 @@ use crate::files::tree;
 use crate::language::Languages;
 use crate::model::{Case, Checker, Decision, Draft, Finding, FindingKind, Original};
 
+/// A problem's folder, and what loading it gave.
+pub type Found = (PathBuf, Result<Problem>);
+
 /// Loads a problem's folder, its zip, the file that describes it, or a built-in name. An existing path wins.
 pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem> {
+    load_unsealed(argument, request, cache).map(Resolved::seal)
+}
+
+pub fn load_unsealed(argument: &Path, request: &Request, cache: &Cache) -> Result<Resolved> {
     if argument.is_dir() {
         return match formats::of_folder(argument) {
             None => load_case_folder(argument, request),
@@ -47,7 +54,7 @@ pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem
     naming_zip(load_folder(&root, formats::of_folder(&root), Some((original, &top)), request), Some(&top), argument)
 }
 
-fn load_cph(file: &Path, request: &Request, cache: &Cache) -> Result<Problem> {
+fn load_cph(file: &Path, request: &Request, cache: &Cache) -> Result<Resolved> {
     let (saved, original) = (cph::read(file)?, Original::Cph(file.to_owned()));
     ensure!(
         !saved.interactive || request.flags.interactor.is_some(),
@@ -55,15 +62,14 @@ fn load_cph(file: &Path, request: &Request, cache: &Cache) -> Result<Problem> {
         file.display()
     );
     let root = packed::restore(&original, cache)?;
-    let problem = load_folder(&root, formats::of_folder(&root), Some((original, &root)), request)?;
-    Ok(match saved.custom_checker_path.filter(|own| !own.is_empty() && request.flags.checker.is_none()) {
-        Some(checker) => {
-            let why = format!("its checker {checker} is not used");
-            let settled_by = "name it with --checker, or say --checker tokens";
-            problem.with_finding(Decision::new(FindingKind::UnusedChecker, file, why, settled_by).into())
-        }
-        None => problem,
-    })
+    let mut problem = load_folder(&root, formats::of_folder(&root), Some((original, &root)), request)?;
+    if let Some(checker) = saved.custom_checker_path.filter(|path| !path.is_empty() && request.flags.checker.is_none())
+    {
+        let why = format!("its checker {checker} is not used");
+        let settled_by = "name it with --checker, or say --checker tokens";
+        problem.draft.findings.push(Decision::new(FindingKind::UnusedChecker, file, why, settled_by).into());
+    }
+    Ok(problem)
 }
 
 /// The user knows the zip, not its place in the cache.
@@ -73,14 +79,14 @@ pub fn naming_zip<T>(loaded: Result<T>, top: Option<&Path>, zip: &Path) -> Resul
 }
 
 /// A folder without settings, as a part of the problem around it or else as it is.
-fn load_case_folder(folder: &Path, request: &Request) -> Result<Problem> {
+fn load_case_folder(folder: &Path, request: &Request) -> Result<Resolved> {
     let bare = || load_folder(folder, None, None, request);
     let Some(root) = enclosing::root_of(folder) else { return bare() };
     let for_all = Request { selection: Vec::new(), may_lack_cases: true, ..request.clone() };
     let settings = formats::settings_files(&root).into_iter().next().unwrap_or(root.clone());
     let finding = match load_folder(&root, formats::of_folder(&root), None, &for_all) {
-        Ok(whole) => match enclosing::restricted(&whole, folder, &request.selection)? {
-            Some(problem) => return Ok(problem),
+        Ok(Resolved { draft: mut whole, .. }) => match enclosing::cases_in(&mut whole, folder, &request.selection)? {
+            Some(kept) => return Ok(Resolved { draft: whole, kept }),
             None => {
                 let why =
                     format!("this problem's settings do not apply, as {} holds none of its cases", folder.display());
@@ -97,7 +103,9 @@ fn load_case_folder(folder: &Path, request: &Request) -> Result<Problem> {
         // Naming its cases is the way to use a package that is not supported.
         Err(error) => foreign::finding(&settings, &format!("it cannot be loaded ({error:#})"), folder, &request.flags),
     };
-    Ok(bare()?.with_finding(finding))
+    let mut problem = bare()?;
+    problem.draft.findings.push(finding);
+    Ok(problem)
 }
 
 /// `unpacked` is what the folder is a copy of, and the top of that copy.
@@ -106,14 +114,14 @@ pub fn load_folder(
     format: Option<&ProblemFormat>,
     unpacked: Option<(Original, &Path)>,
     request: &Request,
-) -> Result<Problem> {
+) -> Result<Resolved> {
     load_among(root, format, unpacked, request, load_other)
 }
 
 /// For its secrets. The problems that it reaches in turn do not matter.
 fn load_other(folder: &Path) -> Option<Result<Draft>> {
     let (format, request) = (formats::of_folder(folder)?, Request { may_lack_cases: true, ..Request::default() });
-    Some(load_among(folder, Some(format), None, &request, |_| None).map(|problem| problem.whole().clone()))
+    Some(load_among(folder, Some(format), None, &request, |_| None).map(|problem| problem.draft))
 }
 
 /// What students may not see, given that the `private` paths are those of their class.
@@ -127,7 +135,7 @@ fn load_among(
     unpacked: Option<(Original, &Path)>,
     request: &Request,
     load_other: LoadProblem,
-) -> Result<Problem> {
+) -> Result<Resolved> {
     let format = format.unwrap_or(&formats::BARE);
     let layers = Layers::new(root, format.markers.contains(&CONFIG_FILE), &request.flags)?;
     let languages = Languages::load(Some(root), request.languages.as_deref())?;

@@ -24,6 +24,7 @@ fn folder(files: &str) -> TempDir {
 
 fn open_with(root: &Path, request: Request) -> Result<Problem> {
     load::load_folder(root, formats::of_folder(root), None, &Request { may_lack_cases: true, ..request })
+        .map(|problem| problem.seal())
 }
 
 fn open(root: &Path) -> Result<Problem> {
@@ -247,6 +248,6 @@ fn a_generic_folder_takes_its_parents_name() {
 #[test]
 fn the_bundled_problem_is_complete() {
     let problem = open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("problems/boj-2206")).unwrap();
-    assert_eq!((problem.tutor, kinds(&problem)), (Some(Builtin::Boj2206), vec![]));
+    assert_eq!((problem.builtin, kinds(&problem)), (Some(Builtin::Boj2206), vec![]));
     assert!(problem.cases.iter().all(|case| case.has_answer) && !problem.labelled.is_empty());
 }

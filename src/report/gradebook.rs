@@ -9,22 +9,23 @@ use super::terminal::grades;
 use crate::files::text::shorten;
 use crate::model::{Command, ProblemReport, Report, Standing, SubmissionReport, Verdict};
 
-const COLUMNS: [&str; 12] = [
-    "name",
-    "verdict",
-    "score",
-    "max_score",
+/// The scores of groups or of problems come after these.
+const FIRST_COLUMNS: [&str; 7] = ["name", "id", "roster_name", "team", "verdict", "score", "max_score"];
+const LAST_COLUMNS: [&str; 13] = [
     "passed",
     "cases",
     "slowest_ms",
     "peak_kib",
     "language",
+    "entry",
     "late",
     "path",
     "message",
+    "raw_score",
+    "changes",
+    "previous_score",
+    "identical",
 ];
-/// These follow the columns that depend on the problem.
-const STUDENT_COLUMNS: [&str; 7] = ["id", "roster_name", "team", "raw_score", "changes", "previous_score", "identical"];
 
 /// A leading apostrophe keeps a spreadsheet from taking text for a formula.
 fn text(value: &str) -> String {
@@ -36,7 +37,6 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // Without the mark, Excel reads the file in the system's legacy encoding.
     out.write_all("\u{feff}".as_bytes())?;
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
-    // Columns keep their places, so later ones follow this one, which only a run without containment has.
     let [heading, caveat] = ["sandbox", UNCONTAINED].map(|cell| report.is_uncontained().then(|| cell.to_owned()));
     if matches!(report.command, Command::Regen | Command::Gen) {
         writer.write_record(["kind", "path", "message"].map(str::to_owned).into_iter().chain(heading))?;
@@ -48,30 +48,27 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
     let scored = report.submissions().find(|submission| !submission.groups.is_empty());
     let one_problem = report.problems.len() == 1;
-    let groups = scored.filter(|_| one_problem && report.assignment.is_none()).map_or(&[][..], |own| &own.groups);
+    let groups = scored.filter(|_| one_problem && report.assignment.is_none()).map_or(&[][..], |row| &row.groups);
     let names_problem = !one_problem && report.assignment.is_none();
     let summed = if report.assignment.is_some() { &report.problems[..] } else { &[] };
 
-    let mut headings = COLUMNS.map(str::to_owned).to_vec();
-    headings.extend(groups.iter().map(|group| text(&group.name)).chain(names_problem.then(|| "problem".into())));
-    headings.extend(heading.into_iter().chain(["entry".into()]).chain(summed.iter().map(|own| column_of(&own.name))));
-    for name in STUDENT_COLUMNS {
-        // A group or a problem keeps the heading that it has always had.
-        let is_taken = headings.iter().any(|own| own.eq_ignore_ascii_case(name));
-        headings.push(if is_taken { format!("{name} (student)") } else { name.into() });
-    }
+    let mut headings = FIRST_COLUMNS.map(str::to_owned).to_vec();
+    headings.extend(groups.iter().map(|group| heading_for(&group.name, "group")));
+    headings.extend(summed.iter().map(|problem| heading_for(&problem.name, "problem")));
+    headings.extend(LAST_COLUMNS.map(str::to_owned));
+    headings.extend(names_problem.then(|| "problem".into()).into_iter().chain(heading));
     writer.write_record(headings)?;
 
     let copies = Copies::new(report);
     for (standing, results) in rows(report) {
         let (problem, submission) = results[0];
         let of_group =
-            |index: usize| submission.score.map(|_| submission.groups.get(index).map_or(0.0, |own| own.score));
-        let mut cells = fixed_cells(&results, &standing, report.assignment.is_some()).to_vec();
-        cells.extend((0..groups.len()).map(of_group).map(number).chain(names_problem.then(|| text(&problem.name))));
-        cells.extend(caveat.clone().into_iter().chain([entries(&results)]));
-        cells.extend(results.iter().take(summed.len()).map(|(_, own)| number(own.score)));
-        cells.extend(student_cells(&standing, copies.of(&results)));
+            |index: usize| submission.score.map(|_| submission.groups.get(index).map_or(0.0, |row| row.score));
+        let mut cells = first_cells(&standing).to_vec();
+        cells.extend((0..groups.len()).map(of_group).map(number));
+        cells.extend(results.iter().take(summed.len()).map(|(_, row)| number(row.score)));
+        cells.extend(last_cells(&results, &standing, report.assignment.is_some(), &copies));
+        cells.extend(names_problem.then(|| text(&problem.name)).into_iter().chain(caveat.clone()));
         writer.write_record(cells)?;
     }
     writer.flush()
@@ -80,20 +77,24 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 /// One for each student of an assignment, and else for each submission.
 fn rows(report: &Report) -> Vec<(Standing<'_>, Vec<(&ProblemReport, &SubmissionReport)>)> {
     if report.assignment.is_some() {
-        return report.standings().enumerate().map(|(index, own)| (own, report.results_of(index).collect())).collect();
+        return report.standings().enumerate().map(|(index, row)| (row, report.results_of(index).collect())).collect();
     }
-    let all = report.problems.iter().flat_map(|problem| problem.submissions.iter().map(move |own| (problem, own)));
-    all.map(|(problem, own)| (own.standing(), vec![(problem, own)])).collect()
+    let all = report.problems.iter().flat_map(|problem| problem.submissions.iter().map(move |row| (problem, row)));
+    all.map(|(problem, row)| (row.standing(), vec![(problem, row)])).collect()
 }
 
 fn number(score: Option<f64>) -> String {
     score.map(style::score).unwrap_or_default()
 }
 
-/// A problem's heading, which must not be that of another column.
-fn column_of(problem: &str) -> String {
-    let is_taken = COLUMNS.iter().chain(&["sandbox", "entry"]).any(|own| own.eq_ignore_ascii_case(problem));
-    text(&if is_taken { format!("{problem} (problem)") } else { problem.into() })
+/// The heading of a group or a problem must not be that of another column.
+fn heading_for(name: &str, kind: &str) -> String {
+    let mut fixed = FIRST_COLUMNS.iter().chain(&LAST_COLUMNS).chain(&["sandbox"]);
+    text(&if fixed.any(|heading| heading.eq_ignore_ascii_case(name)) {
+        format!("{name} ({kind})")
+    } else {
+        name.into()
+    })
 }
 
 /// The number of each set of identical programs, from 1, by the names of its problem and of a submission in it.
@@ -101,31 +102,30 @@ struct Copies<'a>(HashMap<(&'a str, &'a str), usize>);
 
 impl<'a> Copies<'a> {
     fn new(report: &'a Report) -> Self {
-        let sets = report.problems.iter().flat_map(|own| own.identical.iter().map(|set| (&*own.name, set)));
+        let sets = report.problems.iter().flat_map(|row| row.identical.iter().map(|set| (&*row.name, set)));
         let members =
-            sets.zip(1..).flat_map(|((problem, set), number)| set.iter().map(move |own| ((problem, &**own), number)));
+            sets.zip(1..).flat_map(|((problem, set), number)| set.iter().map(move |row| ((problem, &**row), number)));
         Self(members.collect())
     }
 
     fn of(&self, results: &Results) -> String {
-        let numbers = results.iter().filter_map(|(problem, own)| self.0.get(&(&*problem.name, &*own.name)));
+        let numbers = results.iter().filter_map(|(problem, row)| self.0.get(&(&*problem.name, &*row.name)));
         numbers.map(|number| format!("set {number}")).collect::<Vec<_>>().join(", ")
     }
 }
 
-/// Those of [`STUDENT_COLUMNS`].
-fn student_cells(standing: &Standing, copies: String) -> [String; 7] {
-    let (person, history) = (&standing.student.person, standing.history);
-    let [id, name, team] =
-        [&person.id, &person.roster_name, &person.team].map(|own| text(own.as_deref().unwrap_or("")));
+fn first_cells(standing: &Standing) -> [String; FIRST_COLUMNS.len()] {
+    let SubmissionReport { name, person, .. } = standing.student;
+    let [id, roster_name, team] =
+        [&person.id, &person.roster_name, &person.team].map(|value| text(value.as_deref().unwrap_or("")));
     [
+        text(name),
         id,
-        name,
+        roster_name,
         team,
-        number(standing.raw_score()),
-        text(&grades::changes(standing)),
-        number(history.previous_score),
-        copies,
+        standing.verdict.to_string(),
+        number(standing.score),
+        style::score(standing.max_score),
     ]
 }
 
@@ -135,35 +135,36 @@ type Results<'a> = [(&'a ProblemReport, &'a SubmissionReport)];
 /// Each once, in order.
 fn joined<'a>(values: impl Iterator<Item = &'a str>) -> String {
     let mut seen = HashSet::new();
-    text(&values.filter(|own| seen.insert(*own)).collect::<Vec<_>>().join(", "))
+    text(&values.filter(|row| seen.insert(*row)).collect::<Vec<_>>().join(", "))
 }
 
-fn entries(results: &Results) -> String {
-    joined(results.iter().filter_map(|(_, own)| own.entry.as_deref()))
-}
-
-/// Those of [`COLUMNS`].
-fn fixed_cells(results: &Results, standing: &Standing, names_problems: bool) -> [String; 12] {
+fn last_cells(
+    results: &Results,
+    standing: &Standing,
+    names_problems: bool,
+    copies: &Copies,
+) -> [String; LAST_COLUMNS.len()] {
     let (first, all) = (results[0].1, || results.iter().map(|(_, submission)| *submission));
-    let slowest = all().filter_map(|own| own.slowest()).map(|case| case.cpu_ms).reduce(f64::max);
-    let reason = |(problem, own): &(&ProblemReport, &SubmissionReport)| {
+    let slowest = all().filter_map(|row| row.slowest()).map(|case| case.cpu_ms).reduce(f64::max);
+    let reason = |(problem, row): &(&ProblemReport, &SubmissionReport)| {
         let lead = if names_problems { format!("{}: ", problem.name) } else { String::new() };
-        (!own.reason().is_empty()).then(|| lead + &shorten(own.reason(), 300))
+        (!row.reason().is_empty()).then(|| lead + &shorten(row.reason(), 300))
     };
     // The score stays a number, so that a spreadsheet can add it up.
     let caveat = standing.is_lower_bound.then(|| "the score is a lower bound, as not all cases were run".into());
     [
-        text(&first.name),
-        standing.verdict.to_string(),
-        number(standing.score),
-        style::score(standing.max_score),
-        all().map(|own| own.count(Verdict::Ac)).sum::<usize>().to_string(),
+        all().map(|row| row.count(Verdict::Ac)).sum::<usize>().to_string(),
         results.iter().map(|(problem, _)| problem.cases.len()).sum::<usize>().to_string(),
         slowest.map(|time| format!("{time:.0}")).unwrap_or_default(),
-        all().filter_map(|own| own.peak_memory_kib()).max().map(|kib| kib.to_string()).unwrap_or_default(),
-        joined(all().filter_map(|own| own.language.as_deref())),
+        all().filter_map(|row| row.peak_memory_kib()).max().map(|kib| kib.to_string()).unwrap_or_default(),
+        joined(all().filter_map(|row| row.language.as_deref())),
+        joined(all().filter_map(|row| row.entry.as_deref())),
         if first.late { "late" } else { "" }.into(),
         text(&first.path),
         text(&results.iter().filter_map(reason).chain(caveat).collect::<Vec<_>>().join("; ")),
+        number(standing.raw_score()),
+        text(&grades::changes(standing)),
+        number(standing.history.previous_score),
+        copies.of(results),
     ]
 }

@@ -104,7 +104,7 @@ fn write_totals(report: &Report, own: &AssignmentReport, out: &mut dyn Write) ->
     writeln!(out, "## {}\n\n{}\n", text(&own.name), assignment::facts(report, own))?;
     let names: Vec<_> = report.problems.iter().map(|problem| text(&problem.name)).collect();
     let heading: Vec<_> = ["Student"].into_iter().chain(names.iter().map(String::as_str)).chain(["Total"]).collect();
-    let rows = class::shown_order(report.students()).into_iter().map(|index| {
+    let rows = style::shown_order(report.students()).into_iter().map(|index| {
         let total = report.standing(index);
         let scores = report.results_of(index).map(|(_, submission)| submission.standing()).chain([total]);
         [text(total.student.shown_name())].into_iter().chain(scores.map(score)).collect()

@@ -3,6 +3,7 @@
 pub mod annotations;
 pub mod explain;
 pub mod feedback;
+mod format;
 mod gradebook;
 mod html;
 mod junit;
@@ -15,39 +16,12 @@ pub mod terminal;
 pub mod workflow_commands;
 
 use std::io::{self, Write};
-use std::path::Path;
 
+pub use self::format::Format;
 pub use self::layout::{Layout, Verbosity};
 pub use self::progress::Progress;
 pub use self::style::without_colour;
 use crate::model::Report;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Table,
-    Json,
-    Junit,
-    Csv,
-    Markdown,
-    Html,
-}
-
-impl Format {
-    /// Each with its name and its file extensions.
-    pub const ALL: &[(Self, &str, &[&str])] = &[
-        (Self::Table, "table", &["txt"]),
-        (Self::Json, "json", &["json"]),
-        (Self::Junit, "junit", &["xml"]),
-        (Self::Csv, "csv", &["csv"]),
-        (Self::Markdown, "markdown", &["md", "markdown"]),
-        (Self::Html, "html", &["html", "htm"]),
-    ];
-
-    pub fn of_file(path: &Path) -> Option<Self> {
-        let extension = path.extension()?.to_str()?.to_ascii_lowercase();
-        Self::ALL.iter().find(|(_, _, extensions)| extensions.contains(&&*extension)).map(|(format, ..)| *format)
-    }
-}
 
 /// A table is written with colours, for the caller to strip where they are not wanted.
 pub fn write(report: &Report, format: Format, layout: Layout, out: &mut dyn Write) -> io::Result<()> {

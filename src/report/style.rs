@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::files::text::printable;
-use crate::model::{LimitsReport, NO_MAXIMUM, Standing, Verdict, show_size};
+use crate::model::{LimitsReport, NO_MAXIMUM, Report, Standing, SubmissionReport, Verdict, show_size};
 
 pub const PLAIN: Style = Style::new();
 pub const HEADING: Style = Style::new().bold();
@@ -186,6 +186,17 @@ pub fn bound_mark(standing: &Standing) -> &'static str {
 
 pub fn out_of(points: f64, most: f64) -> String {
     if most == NO_MAXIMUM { score(points) } else { format!("{}/{}", score(points), score(most)) }
+}
+
+/// The students' places in the report, in the order of the names that are shown.
+pub fn shown_order(students: &[SubmissionReport]) -> Vec<usize> {
+    let mut places: Vec<_> = (0..students.len()).collect();
+    places.sort_by(|&a, &b| alphanumeric_sort::compare_str(students[a].shown_name(), students[b].shown_name()));
+    places
+}
+
+pub fn shown_standings(report: &Report) -> impl Iterator<Item = Standing<'_>> {
+    shown_order(report.students()).into_iter().map(|student| report.standing(student))
 }
 
 /// What summaries and the gradebook say of a run without containment.

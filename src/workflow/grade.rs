@@ -8,25 +8,29 @@ use anyhow::Result;
 use crate::files::export::{self, Export};
 use crate::files::{names, tree};
 use crate::grades::review::review;
+use crate::grades::sources::{MAX_SOURCE_BYTES, sources_that_fit};
 use crate::grades::{assignment, doubts, shared_error};
 use crate::intake::{self, Class, Options};
 use crate::judge::{Event, Judge, Policy, Session, judge_together, shard, try_checker};
 use crate::language::Languages;
 use crate::model::{
-    Command, Draft, Finding, Fingerprints, MAX_SOURCE_BYTES, Part, Place, ProblemReport, Report, Shard, Submission,
-    SubmissionReport, Verdict, sources_that_fit,
+    Command, Draft, Finding, Fingerprints, Part, Place, ProblemReport, Report, Shard, Submission, SubmissionReport,
+    Verdict,
 };
 use crate::problem::{self, Coursework, Problem};
 
 pub fn gather(session: &Session, work: &Coursework, paths: &[PathBuf], options: Options) -> Result<Class> {
-    work.problems.iter().try_for_each(Problem::require_answers)?;
+    work.problems.iter().try_for_each(|problem| problem.require_answers())?;
     let load = |problem: &Problem| Languages::load(Some(&problem.root), session.options.languages.as_deref());
     let languages = work.problems.iter().map(load).collect::<Result<Vec<_>>>()?;
     let of_problems = work.problems.iter().flat_map(|problem| paths_of(problem.whole()));
     let rules = &work.problems[0].rules;
     // Alone, a problem's name may be a student's too, so only one that is stated counts.
-    let entries =
-        rules.entry.iter().filter(|own| work.assignment.is_some() || own.glob.is_some()).chain(&rules.other_entries);
+    let entries = rules
+        .entry
+        .iter()
+        .filter(|own| work.assignment.is_some() || own.glob.is_some())
+        .chain(&*rules.assignment_entries);
     let options = Options {
         problem_paths: of_problems.chain(work.assignment.iter().map(|own| own.root.clone())).collect(),
         program_names: entries
@@ -34,7 +38,7 @@ pub fn gather(session: &Session, work: &Coursework, paths: &[PathBuf], options: 
             .map(str::to_lowercase)
             .collect(),
         keeps_folders: rules.entry.is_some(),
-        has_several_programs: !rules.other_entries.is_empty(),
+        has_several_programs: rules.has_other_problems(),
         ..options
     };
     let class =

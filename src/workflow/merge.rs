@@ -6,11 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::files::text;
 use crate::grades::review::review;
+use crate::grades::sources::{MAX_SOURCE_BYTES, trim_sources};
 use crate::grades::stored::Named;
 use crate::grades::{assignment, doubts};
-use crate::model::{
-    Command, Finding, MAX_SOURCE_BYTES, Part, ProblemReport, Report, Shard, SubmissionReport, trim_sources,
-};
+use crate::model::{Command, Finding, Part, ProblemReport, Report, Shard, SubmissionReport};
 
 /// Also returns warnings. One report that is no shard comes back as it is, to be written in another format.
 pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {

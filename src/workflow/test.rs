@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::grades::doubts;
 use crate::judge::{Judge, Policy, Purpose, Session, debug, try_checker};
-use crate::model::{Content, ProblemReport, SkipReason, Source, Submission, Tool};
+use crate::model::{Content, ProblemReport, SkipReason, Submission, Tool};
 use crate::problem::{Coursework, Problem};
 
 /// Of an assignment's problems, a lone file is judged on those that it is meant for.
@@ -33,7 +33,7 @@ pub fn followed_paths(session: &Session, work: &Coursework, solution: Option<&Su
         let own = solution.and_then(|own| own.tool()?.source()).map(|source| problem.with_rules(source));
         let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source);
         let tools = checkers.chain(problem.reference.iter().filter_map(Tool::source));
-        for source in own.into_iter().chain(tools.map(|source| problem.with_library(source))) {
+        for source in own.into_iter().chain(tools.map(|source| problem.as_tool(source))) {
             paths.extend(judge.tools.builder.bundle(&source).into_iter().flat_map(|bundle| bundle.followed.sought));
             paths.push(source.path);
         }
@@ -52,7 +52,7 @@ fn run_one(
         problem.require_answers()?;
     }
     let judge = Judge::new(session, problem, &[])?;
-    problem.missing_answers_to_add().into_iter().for_each(|finding| judge.note(finding));
+    problem.cases.iter().filter_map(|case| problem.missing_answer(case)).for_each(|finding| judge.note(finding));
     if let Some(id) = solution.and_then(|own| own.tool()?.source()?.language.as_ref()) {
         judge.tools.builder.languages.by_id(id)?;
     }
@@ -61,7 +61,7 @@ fn run_one(
         None => {
             let reference =
                 problem.reference.clone().context("name a solution to judge, or a reference with --reference")?;
-            let as_program = |own| Tool::Program(Source { keeps_rules: true, ..problem.with_library(own) });
+            let as_program = |source| Tool::Program(problem.as_tool(source));
             let program = reference.source().map_or(reference.clone(), as_program);
             (Submission::new(reference.name(), reference.name(), Content::Tool(program)), Purpose::Reference)
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::support::repository;
 

@@ -34,9 +34,9 @@ fn one_table_one_gradebook_and_one_feedback_file_for_each_student() {
     insta::assert_snapshot!("assignment", ran.exits(0).stdout);
     let book = desk.read("g.csv");
     let lines: Vec<_> = book.lines().collect();
-    assert!(lines[0].contains("path,message,entry,p1,p2,p10,id,") && lines.len() == 5);
-    assert!(lines[2].starts_with("bo,WA,30,100,1,3,") && lines[2].contains(",0,30,0,,bo,"), "{book}");
-    assert!(lines[3].starts_with("cy,PC,60,100,") && lines[4].starts_with("di,SKIP,0,100,"), "{book}");
+    assert!(lines[0].contains("score,max_score,p1,p2,p10,passed,") && lines.len() == 5);
+    assert!(lines[2].starts_with("bo,,bo,,WA,30,100,0,30,0,1,3,"), "{book}");
+    assert!(lines[3].starts_with("cy,,cy,,PC,60,100,") && lines[4].starts_with("di,,di,,SKIP,0,100,"), "{book}");
     insta::assert_snapshot!("assignment-feedback", desk.read("out/bo.txt"));
     // Its own output is no student the next time.
     (0..2).for_each(|_| _ = desk.run("grade hw s --report s/t.txt --report s/t.md --feedback s/out"));

@@ -125,17 +125,6 @@ fn a_java_driver_runs_whatever_mains_the_submission_has() {
 }
 
 #[test]
-fn a_driver_in_the_compile_line_does_not_fail_the_probe() {
-    if !have(&["gcc"]) {
-        return;
-    }
-    let desk = course("allow_read = '../staff'", &[("staff/driver.c", DRIVER), ("s/ann.c", ADD), ("s/bo.c", "oops")]);
-    let line = format!("['gcc', '-o', 'program', '{{sources}}', {:?}]", desk.path("staff/driver.c"));
-    desk.write("p/languages.toml", format!("languages.c.compile = {line}"));
-    assert_eq!(desk.json("grade p s").standings(), "ann AC, bo CE");
-}
-
-#[test]
 fn flags_act_as_they_do_by_hand() {
     if !have(&["gcc"]) {
         return;

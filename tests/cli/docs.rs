@@ -147,11 +147,3 @@ fn completions_and_the_manual_cover_the_commands() {
     }
     desk.run("grade --help").exits(0).says("Examples:");
 }
-
-#[test]
-fn doctor_accepts_transcript_but_does_not_offer_it() {
-    let desk = Desk::new();
-    assert!(!desk.run("doctor --help").exits(0).says("--sandbox").stdout.contains("--transcript"));
-    desk.run("doctor --transcript --help").exits(0);
-    desk.run("test --help").exits(0).says("--transcript");
-}

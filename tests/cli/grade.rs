@@ -33,8 +33,8 @@ fn the_gradebook_has_a_bom_and_keeps_formulas_as_text() {
     let desk = class();
     desk.run("grade cases class --report grades.csv").exits(0);
     let gradebook = desk.read("grades.csv");
-    assert!(gradebook.starts_with("\u{feff}name,verdict,score,"));
-    for row in ["\r\n'=1+1,RE,0,100,0,4,", "\r\nlee,WA,75,100,3,4,", "\r\n김철수,AC,100,100,4,4,"] {
+    assert!(gradebook.starts_with("\u{feff}name,id,roster_name,team,verdict,score,"));
+    for row in ["\r\n'=1+1,,,,RE,0,100,0,4,", "\r\nlee,,,,WA,75,100,3,4,", "\r\n김철수,,,,AC,100,100,4,4,"] {
         assert!(gradebook.contains(row), "{gradebook}");
     }
 }
@@ -106,11 +106,11 @@ fn a_killed_run_resumes_to_the_same_gradebook() {
     let grades = || {
         desk.read("grades.csv")
             .lines()
-            .map(|row| row.split(',').take(6).collect::<Vec<_>>().join(","))
+            .map(|row| row.split(',').take(9).collect::<Vec<_>>().join(","))
             .collect::<Vec<_>>()
     };
     let after_resuming = grades();
     desk.run("grade cases class -j4 --fresh --report grades.csv").exits(0);
     assert_eq!(after_resuming, grades());
-    assert_eq!(after_resuming[1..], ["a,AC,100,100,8,8", "b,WA,87.5,100,7,8", "c,RE,0,100,0,8"]);
+    assert_eq!(after_resuming[1..], ["a,,,,AC,100,100,8,8", "b,,,,WA,87.5,100,7,8", "c,,,,RE,0,100,0,8"]);
 }

@@ -276,10 +276,10 @@ fn pascal_gets_every_verdict() {
 }
 
 #[test]
-fn a_users_own_entry_takes_nothing_from_a_later_built_in_one() {
+fn a_stored_file_with_retired_keys_still_opens() {
     let desk = Desk::with_sums(1);
-    desk.write("a.cs", SUM_SH)
-        .write("l.toml", "[languages.csharp]\nextensions = ['cs']\nrun = ['sh', '{dir}/{entry}']");
+    let own = "[languages.csharp]\ncompile = []\nrun = ['sh', '{dir}/{entry}']\ninclude_pattern = '^use (.*)'";
+    desk.write("a.cs", SUM_SH).write("l.toml", format!("replaceable = ['csharp']\n{own}"));
     desk.run("test a.cs --languages l.toml").exits(0);
 }
 

@@ -45,8 +45,9 @@ fn an_answer_that_asks_for_nothing_or_is_no_pattern_blames_nobody() {
 }
 
 #[test]
-fn a_checker_program_keeps_a_name_that_is_now_built_in() {
+fn a_file_hides_no_built_in_checker_and_its_path_still_names_it() {
     let desk = Desk::with_sums(1);
     desk.write("a.sh", "echo it is 11").write("contains", "#!/bin/sh\necho mine >&2; cmp -s $2 $3");
-    desk.run("test cases a.sh --checker contains").exits(1).says("mine");
+    desk.run("test cases a.sh --checker contains").exits(0);
+    desk.run("test cases a.sh --checker ./contains").exits(1).says("mine");
 }

@@ -80,7 +80,7 @@ fn an_interrupted_run_keeps_the_earlier_gradebook_and_feedback() {
         desk.write("g.csv", desk.read("g.csv") + "\n");
     }
     assert_eq!((desk.read("g.previous.csv"), desk.read("out/kim.txt")), (book, feedback));
-    assert!(desk.read("g.csv").contains("kim,SKIP"));
+    assert!(desk.read("g.csv").contains("kim,,,,SKIP"));
 }
 
 #[test]

@@ -94,5 +94,5 @@ fn a_stored_report_of_version_1_opens() {
         .run("merge old.json --format csv")
         .exits(0)
         .stdout;
-    assert!(csv.contains("\r\nkim,AC,100,100,2,2,") && csv.contains("\r\nlee,WA,50,100,1,2,"), "{csv}");
+    assert!(csv.contains("\r\nkim,,,,AC,100,100,2,2,") && csv.contains("\r\nlee,,,,WA,50,100,1,2,"), "{csv}");
 }

@@ -1,7 +1,7 @@
 //! Everything that each command prints and writes, with times and this machine's details redacted.
 //! After a change that is meant, `INSTA_UPDATE=always cargo test snapshots` rewrites the snapshots.
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::support::{Desk, SUM_SH};
 

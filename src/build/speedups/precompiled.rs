@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::build::headers;
 use crate::bundle::Bundle;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::grid::{Direction, Grid, START};
-use super::{answer, shortest_length, valid_grid};
+use super::solver::{answer, shortest_length, valid_grid};
 
 /// A known bug.
 #[derive(Clone, Copy, Debug)]

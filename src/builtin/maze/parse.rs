@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Read};
 
 use super::grid::{Grid, MAX_SIDE, START, WORD_BITS};
 use super::pack::pack_row;
-use crate::builtin::{InvalidInput, SolveError};
+use crate::builtin::error::{InvalidInput, SolveError};
 use crate::files::text;
 
 /// Also the longest line. A larger buffer would cost more in page faults than it saves in reads.

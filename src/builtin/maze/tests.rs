@@ -3,8 +3,10 @@ use std::io::{self, Read};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::grid::Grid;
 use super::grid::{Cell, START};
 use super::recipe::{Recipe, SHAPES, Shape};
+use super::squeeze::Squeezed;
 use super::*;
 
 const FIRST_SAMPLE: &str = "6 4\n0100\n1110\n1000\n0000\n0111\n0000\n";

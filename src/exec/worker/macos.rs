@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use rustix::process::Pid;
 
-use super::{CpuTimes, Sample};
+use super::usage::{CpuTimes, Sample};
 use crate::exec::wire::Setup;
 use crate::exec::{Ending, Launch, Shortage};
 use crate::model::Tier;
@@ -85,7 +85,7 @@ impl ChildStack {
     }
 
     pub fn start_child(&mut self, child: &mut dyn FnMut()) -> Result<Pid> {
-        let Some(pid) = super::fork()? else {
+        let Some(pid) = super::reap::fork()? else {
             child();
             // SAFETY: ends the child without running the worker's exit handlers.
             unsafe { libc::_exit(127) }

@@ -9,6 +9,7 @@ mod platform;
 mod reap;
 mod scratch;
 mod spawn;
+mod usage;
 mod watch;
 
 use std::fs::File;
@@ -18,12 +19,14 @@ use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use rustix::process::{Pid, WaitOptions};
+use rustix::process::WaitOptions;
 
 use self::platform::Containment;
 pub use self::platform::cpu_times;
 use self::scratch::Scratch;
 use self::spawn::Spawner;
+pub use self::usage::CpuTimes;
+use self::watch::Worker;
 use super::Ending;
 use super::wire::{self, Refusal, Reply, RunRequest, Setup};
 use crate::files::tree;
@@ -41,7 +44,7 @@ pub fn worker_main() -> Result<()> {
     if let Err(error) = platform::prepare_keeper(setup.tier) {
         return refuse(&socket, &error, platform::is_missing_feature(&error));
     }
-    let worker = match fork() {
+    let worker = match reap::fork() {
         Ok(Some(worker)) => worker,
         Ok(None) => return serve(&socket, &setup),
         Err(error) => return refuse(&socket, &error, false),
@@ -56,14 +59,6 @@ pub fn worker_main() -> Result<()> {
         bail!("{}", Ending::Signalled(signal));
     }
     Ok(())
-}
-
-fn fork() -> Result<Option<Pid>> {
-    // SAFETY: the process has one thread, so the child may go on running ordinary code.
-    match unsafe { libc::fork() } {
-        -1 => Err(io::Error::last_os_error()).context("cannot fork"),
-        pid => Ok(Pid::from_raw(pid)),
-    }
 }
 
 fn refuse(socket: &UnixStream, error: &anyhow::Error, is_missing_feature: bool) -> Result<()> {
@@ -98,16 +93,6 @@ fn serve(socket: &UnixStream, setup: &Setup) -> Result<()> {
     }
 }
 
-struct Worker<'a> {
-    judge: &'a UnixStream,
-    setup: &'a Setup,
-    /// Becomes readable whenever a child ends.
-    child_ended: UnixStream,
-    containment: Containment,
-    scratch: Scratch,
-    spawner: Spawner,
-}
-
 impl<'a> Worker<'a> {
     fn new(judge: &'a UnixStream, setup: &'a Setup, containment: Containment) -> Result<Self> {
         let (child_ended, notifier) = UnixStream::pair()?;
@@ -132,26 +117,4 @@ impl<'a> Worker<'a> {
             request.launch.collect.into_iter().flat_map(|name| self.scratch.expand(name)).filter_map(found).unzip();
         Ok((Reply { execution, collected, reusable: self.scratch.reset().is_ok() }, files))
     }
-}
-
-/// CPU time used so far.
-pub struct CpuTimes {
-    /// On all cores, with what a hypervisor took away.
-    pub machine: std::time::Duration,
-    /// By this process and its descendants.
-    pub ours: std::time::Duration,
-    pub cores: usize,
-}
-
-/// One look at every process of a run.
-#[derive(Default)]
-struct Sample {
-    /// Not counting processes that the worker has reaped.
-    cpu: std::time::Duration,
-    /// Counting them as last seen, and so also those that nobody could wait for.
-    cpu_ever_seen: std::time::Duration,
-    memory: u64,
-    tasks: u64,
-    /// Some thread runs, or waits for a core.
-    runnable: bool,
 }

@@ -56,3 +56,11 @@ impl Reaped {
         }
     }
 }
+
+pub fn fork() -> anyhow::Result<Option<Pid>> {
+    // SAFETY: the process has one thread, so the child may go on running ordinary code.
+    match unsafe { libc::fork() } {
+        -1 => Err(anyhow::Error::from(std::io::Error::last_os_error()).context("cannot fork")),
+        pid => Ok(Pid::from_raw(pid)),
+    }
+}

@@ -4,6 +4,7 @@ use std::fs::{File, Metadata};
 use std::io::{self, PipeReader, Read};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,16 +12,27 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::Pid;
 use rustix::time::{ClockId, clock_gettime};
 
-use super::platform::{Sampler, Supervisor};
+use super::platform::{Containment, Sampler, Supervisor};
 use super::reap::{Reaped, Wait};
-use super::{Worker, spawn};
-use crate::exec::wire::RunRequest;
+use super::scratch::Scratch;
+use super::spawn::{self, Spawner};
+use crate::exec::wire::{RunRequest, Setup};
 use crate::exec::{Caps, Ending, Execution, MAX_TASKS, Stderr};
 
 const TICK: Duration = Duration::from_millis(10);
 /// A longer gap between samples means that the worker itself did not run, and says nothing about the program.
 const LONGEST_TRUSTED_GAP: Duration = Duration::from_millis(100);
 const TICKS_PER_SCRATCH_CHECK: u32 = 5;
+
+pub struct Worker<'a> {
+    pub judge: &'a UnixStream,
+    pub setup: &'a Setup,
+    /// Becomes readable whenever a child ends.
+    pub child_ended: UnixStream,
+    pub containment: Containment,
+    pub scratch: Scratch,
+    pub spawner: Spawner,
+}
 
 pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: Option<File>) -> Result<Execution> {
     let stdout = output.as_ref();

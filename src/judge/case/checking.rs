@@ -23,7 +23,7 @@ pub const OUTPUT_LINES_SHOWN: usize = 4;
 
 /// What an output is held against.
 #[derive(Clone)]
-pub struct Question<'a> {
+pub struct Expected<'a> {
     pub case: &'a Case,
     pub input: Data,
     pub answer: Data,
@@ -38,7 +38,7 @@ pub struct Question<'a> {
     pub is_supervised: bool,
 }
 
-impl<'a> Question<'a> {
+impl<'a> Expected<'a> {
     pub fn new(case: &'a Case, input: Data, answer: Data) -> Self {
         Self {
             case,
@@ -63,7 +63,7 @@ impl<'a> Question<'a> {
 }
 
 /// Standard output first, then standard error, then the exit code.
-pub fn check_all(tools: &Tools, question: &Question, output: &Output) -> Result<Ruling, Defect> {
+pub fn check_all(tools: &Tools, question: &Expected, output: &Output) -> Result<Ruling, Defect> {
     let mut ruling = check(tools, question, &output.text)?;
     if !ruling.rejects()
         && let Some(rejection) = check_stderr(tools, question, output)?
@@ -87,7 +87,7 @@ pub fn stderr_comparison(tools: &Tools, case: &Case) -> Comparison {
 }
 
 /// The rejection of standard error, if it is compared and is wrong.
-pub fn check_stderr(tools: &Tools, question: &Question, output: &Output) -> Result<Option<Ruling>, Defect> {
+pub fn check_stderr(tools: &Tools, question: &Expected, output: &Output) -> Result<Option<Ruling>, Defect> {
     let Some(answer) = &question.stderr else { return Ok(None) };
     // An empty answer asks for silence, which a loose comparison would not.
     let comparison = match stderr_comparison(tools, question.case) {
@@ -100,7 +100,7 @@ pub fn check_stderr(tools: &Tools, question: &Question, output: &Output) -> Resu
     Ok(ruling.rejects().then_some(ruling))
 }
 
-pub fn check(tools: &Tools, question: &Question, output: &Data) -> Result<Ruling, Defect> {
+pub fn check(tools: &Tools, question: &Expected, output: &Data) -> Result<Ruling, Defect> {
     let mut ruling = match tools.problem.checker_of(question.case) {
         Checker::Compare(comparison) => {
             checker::compare(*comparison, tools.problem.ignore_case, &|| output.open(), &|| question.answer.open())?
@@ -133,7 +133,7 @@ pub fn ends_in_newline(data: &Data) -> io::Result<Option<bool>> {
     Ok(last.map(|byte| byte == b'\n'))
 }
 
-fn ask_all(tools: &Tools, checkers: &[CheckerProgram], question: &Question, output: &Data) -> Result<Ruling, Defect> {
+fn ask_all(tools: &Tools, checkers: &[CheckerProgram], question: &Expected, output: &Data) -> Result<Ruling, Defect> {
     let mut ruling = Ruling::accepted();
     for checker in checkers {
         let next = Referee::new(tools, checker, "checker")?.ask(question, output)?;
@@ -163,7 +163,7 @@ impl<'a> Referee<'a> {
         Ok(Self { tools, checker, role, program: tools.program(&checker.source, role)?, limits: tools.limits() })
     }
 
-    pub fn ask(&self, question: &Question, output: &Data) -> Result<Ruling, Defect> {
+    pub fn ask(&self, question: &Expected, output: &Data) -> Result<Ruling, Defect> {
         let (stdout, copy) = (output_file(0)?, sealed_copy(output.open()?)?);
         let (stdin, file) = match convention::call(self.checker.convention).pipes_output {
             true => (copy, None),
@@ -175,7 +175,7 @@ impl<'a> Referee<'a> {
         self.ruling(question, output, &mut execution, &convention::read_start(Spool::new(&stdout)))
     }
 
-    pub fn spec(&self, question: &Question, stdin: OwnedFd, stdout: OwnedFd) -> Result<RunSpec, Defect> {
+    pub fn spec(&self, question: &Expected, stdin: OwnedFd, stdout: OwnedFd) -> Result<RunSpec, Defect> {
         let (problem, call) = (self.tools.problem, convention::call(self.checker.convention));
         let mut spec = self.program.spec(&self.limits, self.tools.session.crowding, stdin, Some(stdout));
         // It may change its folder before it opens them.
@@ -197,7 +197,7 @@ impl<'a> Referee<'a> {
     /// What one of its runs decided.
     pub fn ruling(
         &self,
-        question: &Question,
+        question: &Expected,
         output: &Data,
         execution: &mut Execution,
         stdout: &str,

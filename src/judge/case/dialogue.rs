@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::checking::{Question, Referee};
+use super::checking::{Expected, Referee};
 use super::transcript::{Transcript, channel};
 use crate::build::Program;
 use crate::checker::Ruling;
@@ -38,7 +38,7 @@ pub struct Conversation<'a> {
     pub session: &'a Session,
     pub interactor: &'a Referee<'a>,
     pub submission: &'a Program,
-    pub question: &'a Question<'a>,
+    pub question: &'a Expected<'a>,
     /// Lets the submission wait for as long as the interactor may compute.
     pub is_slow: bool,
     pub stop: Stop<'a>,

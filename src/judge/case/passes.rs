@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 use rustix::time::{ClockId, clock_gettime};
 
-use super::checking::{Question, check_all};
+use super::checking::{Expected, check_all};
 use super::run::{Contestant, Run, Runnable, run_fairly};
 use crate::checker::Ruling;
 use crate::exec::{Ending, Execution, Shortage};
@@ -13,7 +13,7 @@ use crate::judge::data::{Data, Defect, Output};
 use crate::judge::session::Stop;
 use crate::judge::tools::{Tools, solve};
 use crate::judge::{failure, feed, stderr};
-use crate::model::{Builtin, FindingKind, MAX_STDERR_BYTES, NO_OUTPUT_FILE, Tier, Verdict, show_size};
+use crate::model::{Builtin, FindingKind, MAX_STDERR_BYTES, Tier, Verdict, show_size};
 
 /// For a run that only seeks the cause of a TLE, so that a slow program does not cost twice.
 const SHARE_OF_TIME_AFTER_TLE: u32 = 4;
@@ -45,6 +45,7 @@ pub struct Observed {
     pub transcripts: Vec<String>,
     pub shortage: Option<Shortage>,
     pub needed_supervisor: bool,
+    pub lacks_output_file: bool,
     /// Of the last pass, if the program ended by itself.
     pub exited: Option<(Execution, Output)>,
     /// Of the last pass, if its author is to see it.
@@ -68,9 +69,9 @@ impl Observed {
 }
 
 /// What the reference prints. Nothing checks that, so it must be above suspicion.
-pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Question) -> Result<Output, Defect> {
+pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Expected) -> Result<Output, Defect> {
     let stop = || tools.session.stopped();
-    let (ended, seen) = one_pass(tools, reference, &Question { is_supervised: true, ..question.clone() }, &stop)?;
+    let (ended, seen) = one_pass(tools, reference, &Expected { is_supervised: true, ..question.clone() }, &stop)?;
     let ended = match ended {
         Ended::WithOutput(Output { exit_code, .. }, _) if !question.allows(exit_code) => {
             let wanted = question.exit_code.unwrap_or_default();
@@ -113,14 +114,14 @@ pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Questi
 pub fn despite_sandbox(
     tools: &Tools,
     contestant: &Contestant,
-    question: &Question,
+    question: &Expected,
     stop: Stop,
 ) -> Result<(Ruling, Observed), Defect> {
     let (ruling, seen) = all_passes(tools, contestant, question.clone(), stop)?;
     if tools.session.executor.tier() != Tier::Landlock || !ruling.verdict.is_failure() {
         return Ok((ruling, seen));
     }
-    let supervised = Question { is_supervised: true, ..question.clone() };
+    let supervised = Expected { is_supervised: true, ..question.clone() };
     let trial = on_trial(contestant, seen.cpu >= contestant.limits.time);
     match all_passes(tools, &trial, supervised.clone(), stop)?.1 {
         Observed { needed_supervisor: true, .. } => all_passes(tools, contestant, supervised, stop),
@@ -140,7 +141,7 @@ fn on_trial(contestant: &Contestant, ran_out_of_time: bool) -> Contestant {
 pub fn all_passes(
     tools: &Tools,
     contestant: &Contestant,
-    mut question: Question,
+    mut question: Expected,
     stop: Stop,
 ) -> Result<(Ruling, Observed), Defect> {
     let (allowed, mut seen) = (tools.problem.further_passes + 1, Observed::default());
@@ -171,7 +172,7 @@ pub fn all_passes(
 fn one_pass(
     tools: &Tools,
     contestant: &Contestant,
-    question: &Question,
+    question: &Expected,
     stop: Stop,
 ) -> Result<(Ended, Observed), Defect> {
     let program = match &contestant.runnable {
@@ -190,6 +191,7 @@ fn one_pass(
         transcripts: dialogue.iter().filter_map(|dialogue| dialogue.transcript.clone()).collect(),
         shortage: execution.shortage.clone(),
         needed_supervisor: execution.needed_supervisor,
+        lacks_output_file: false,
         exited: None,
         printed: match tools.session.is_for_author() {
             true => Streams { output: output.clone(), stderr: said },
@@ -232,7 +234,8 @@ fn one_pass(
         (Some(output), interactors) => Ended::WithOutput(output, interactors),
         (None, _) => {
             let name = tools.problem.output_file.as_deref().unwrap_or_default();
-            Ended::Ruled(Ruling::new(Verdict::Wa, format!("{NO_OUTPUT_FILE} {name}")))
+            seen.lacks_output_file = true;
+            Ended::Ruled(Ruling::new(Verdict::Wa, format!("it did not write the file {name}")))
         }
     };
     Ok((ended, seen))
@@ -252,14 +255,14 @@ fn builtin_pass(builtin: Builtin, input: &Data) -> Result<(Ended, Observed), Def
 pub fn untidy_input<'a>(
     tools: &Tools,
     contestant: &Contestant,
-    question: &Question<'a>,
+    question: &Expected<'a>,
     verdict: Verdict,
-    passes: impl FnOnce(&Contestant, Question<'a>) -> bool,
+    passes: impl FnOnce(&Contestant, Expected<'a>) -> bool,
 ) -> String {
     if !tools.problem.is_dialogue()
         && matches!(contestant.runnable, Runnable::Program(_))
         && let Some((input, sentence)) = feed::tidied(tools.problem, &question.input)
-        && passes(&on_trial(contestant, verdict == Verdict::Tle), Question { input, ..question.clone() })
+        && passes(&on_trial(contestant, verdict == Verdict::Tle), Expected { input, ..question.clone() })
     {
         return format!("; {sentence}");
     }

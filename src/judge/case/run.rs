@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::anyhow;
 
-use super::checking::{Question, Referee};
+use super::checking::{Expected, Referee};
 use super::dialogue::{Conversation, Dialogue};
 use super::overtime::Overtime;
 use crate::build::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
@@ -87,7 +87,7 @@ pub fn run_fairly(
     tools: &Tools,
     contestant: &Contestant,
     program: &Program,
-    question: &Question,
+    question: &Expected,
     stop: Stop,
 ) -> Result<Run, Defect> {
     let (session, limits) = (tools.session, &contestant.limits);
@@ -142,7 +142,7 @@ fn submission_spec(
     tools: &Tools,
     contestant: &Contestant,
     program: &Program,
-    question: &Question,
+    question: &Expected,
     streams: [OwnedFd; 2],
 ) -> Result<RunSpec, Defect> {
     let ([stdin, stdout], case) = (streams, question.case);
@@ -173,7 +173,7 @@ fn batch_spec(
     tools: &Tools,
     contestant: &Contestant,
     program: &Program,
-    question: &Question,
+    question: &Expected,
 ) -> Result<(RunSpec, File), Defect> {
     let (input, stdout) = (feed(tools.problem, &question.input)?, output_file(contestant.limits.output)?);
     let (stdin, input_file) = match &tools.problem.input_file {
@@ -186,7 +186,7 @@ fn batch_spec(
 }
 
 /// The name of a file that the program writes in its working folder. One more run of it tells.
-pub fn written_file(tools: &Tools, contestant: &Contestant, question: &Question, stop: Stop) -> Option<String> {
+pub fn written_file(tools: &Tools, contestant: &Contestant, question: &Expected, stop: Stop) -> Option<String> {
     let Runnable::Program(program) = &contestant.runnable else { return None };
     let find = || {
         let (mut spec, _) = batch_spec(tools, contestant, program, question).ok()?;
@@ -207,7 +207,7 @@ fn run_batch(
     tools: &Tools,
     contestant: &Contestant,
     program: &Program,
-    question: &Question,
+    question: &Expected,
     stop: Stop,
 ) -> Result<Run, Defect> {
     let Tools { session, problem, .. } = *tools;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::{Regex, regex};
 
 use crate::files::text;
 
@@ -63,11 +63,9 @@ pub fn read(stderr: &str, sources: &[String]) -> Option<Crash> {
 
 /// The file and line that a frame or a headline names, unless that is in a library of the toolchain.
 fn place(line: &str) -> Option<String> {
-    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:#\d+ |\s+at |thread .* panicked at )?(?:\./)*([^:]+:\d+)(?::\d+)?(?::?$|: runtime error: )")
-            .expect("the pattern is valid")
-    });
-    let place = PLACE.captures(line)?.get(1)?.as_str();
+    let place_pattern =
+        regex!(r"^(?:#\d+ |\s+at |thread .* panicked at )?(?:\./)*([^:]+:\d+)(?::\d+)?(?::?$|: runtime error: )");
+    let place = place_pattern.captures(line)?.get(1)?.as_str();
     let of_libraries = [
         "/libsanitizer/",
         "sysdeps/",

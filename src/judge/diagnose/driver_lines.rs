@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex};
 
 /// What GCC, Clang and rustc put before a line that they quote.
 static GUTTER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*\d*\s*\|").expect("the pattern is valid"));

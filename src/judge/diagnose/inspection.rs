@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use super::crash;
 use crate::checker::{self, CloseUp, Ruling};
 use crate::files::{atomic, text};
-use crate::judge::case::checking::Question;
+use crate::judge::case::checking::Expected;
 use crate::judge::case::passes::Streams;
 use crate::judge::case::run::{self, Contestant, Runnable};
 use crate::judge::data::Data;
@@ -28,7 +28,7 @@ const TOLERANCES: [&str; 3] = ["float", "float:1e-4", "float:1e-2"];
 pub struct Inspection<'a> {
     pub tools: &'a Tools<'a>,
     pub contestant: &'a Contestant,
-    pub question: &'a Question<'a>,
+    pub question: &'a Expected<'a>,
     pub printed: &'a Streams,
     pub stop: Stop<'a>,
 }
@@ -62,6 +62,8 @@ impl Inspection<'_> {
         let Runnable::Program(program) = &self.contestant.runnable else { return };
         let whole = &self.printed.stderr;
         let has_crashed = program.is_debug() && ruling.verdict == Verdict::Re;
+        // Contestants make a multiset of GCC's tree with `less_equal`, which works though the checks refuse it.
+        detail.is_false_alarm = has_crashed && whole.contains("check_key_");
         let crash = if has_crashed { crash::read(whole, &program.own_sources) } else { None };
         detail.stderr = stderr::excerpt(crash.as_ref().map_or(whole, |own| &own.stderr), most_lines);
         if detail.stderr.as_deref().unwrap_or_default() != text::printable(whole.trim_end()) {

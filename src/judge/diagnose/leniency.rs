@@ -1,7 +1,7 @@
 //! Finds the settings that would have accepted a failed case, for advice to the staff.
 
 use crate::checker;
-use crate::judge::case::checking::Question;
+use crate::judge::case::checking::Expected;
 use crate::judge::data::{Data, Output};
 use crate::judge::tools::Tools;
 use crate::model::{Comparison, Leniency, Verdict};
@@ -12,7 +12,7 @@ const MAX_BYTES: u64 = 64 << 10;
 const FAILURE_WORDS: [&str; 6] = ["fail", "error", "assert", "exception", "panic", "not ok"];
 
 /// Whether the program says that something failed, or its exit code is all that the case has to go by.
-fn reports_failure(question: &Question, output: &Output, stderr: &str) -> bool {
+fn reports_failure(question: &Expected, output: &Output, stderr: &str) -> bool {
     let lower = |data: &Data| String::from_utf8_lossy(&data.bytes(MAX_BYTES).unwrap_or_default()).to_lowercase();
     let expected: String = [&question.answer].into_iter().chain(&question.stderr).map(lower).collect();
     let printed = lower(&output.text) + &stderr.to_lowercase();
@@ -21,7 +21,7 @@ fn reports_failure(question: &Question, output: &Output, stderr: &str) -> bool {
 }
 
 /// The ways to compare that accept what was printed, whatever the exit code. None may forgive a failed test.
-pub fn accepting(tools: &Tools, question: &Question, output: &Output, stderr: &str) -> Vec<Leniency> {
+pub fn accepting(tools: &Tools, question: &Expected, output: &Output, stderr: &str) -> Vec<Leniency> {
     if reports_failure(question, output, stderr) {
         return Vec::new();
     }

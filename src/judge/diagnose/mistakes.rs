@@ -5,17 +5,17 @@ use std::sync::Arc;
 use crate::checker::token_digest;
 use crate::files::memo::Memo;
 use crate::files::text::{self, MAX_TEXT_BYTES};
-use crate::judge::case::checking::Question;
+use crate::judge::case::checking::Expected;
 use crate::model::{Builtin, CaseResult, Verdict};
 
-pub struct Tutor {
+pub struct MistakeFinder {
     builtin: Builtin,
     /// The digest of what a mistake prints, by mistake and case.
     predictions: Memo<(usize, Arc<str>), Option<String>>,
 }
 
 /// The digest of what a program printed, if the result tells.
-fn printed(question: &Question, result: &CaseResult) -> Option<String> {
+fn printed(question: &Expected, result: &CaseResult) -> Option<String> {
     match result.verdict {
         Verdict::Ac => Some(token_digest(text::decode(&question.answer.bytes(1 << 10)?).as_bytes().into())),
         Verdict::Wa => result.detail.as_ref()?.output_digest.clone(),
@@ -23,20 +23,20 @@ fn printed(question: &Question, result: &CaseResult) -> Option<String> {
     }
 }
 
-impl Tutor {
+impl MistakeFinder {
     pub fn new(builtin: Builtin) -> Self {
         Self { builtin, predictions: Memo::default() }
     }
 
     /// The hint of the mistakes that agree with every output, unless those have different hints. Questions with the
     /// same name must have the same input.
-    pub fn hint(&self, mut trials: Vec<(Question, &CaseResult)>) -> Option<String> {
+    pub fn hint(&self, mut trials: Vec<(Expected, &CaseResult)>) -> Option<String> {
         // Small inputs rule most mistakes out cheaply.
         trials.sort_by_cached_key(|(question, _)| question.input.len());
         let outputs = trials.iter().map(|(question, result)| printed(question, result)).collect::<Option<Vec<_>>>()?;
         let mut hints = Vec::new();
         for (number, mistake) in self.builtin.mistakes().iter().enumerate() {
-            let agrees = |((question, _), output): (&(Question, _), &String)| {
+            let agrees = |((question, _), output): (&(Expected, _), &String)| {
                 let predict = || Some(token_digest(mistake.output(&question.input.bytes(MAX_TEXT_BYTES)?)?.into()));
                 self.predictions.get((number, question.case.name.clone()), predict).as_ref() == Some(output)
             };

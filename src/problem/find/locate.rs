@@ -9,12 +9,12 @@ use super::ownership::{self, Owned};
 use crate::files::cache::Cache;
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Finding, FindingKind};
+use crate::model::{Draft, Finding, FindingKind};
 use crate::problem::enclosing;
 use crate::problem::formats::{self, cph, packed};
 use crate::problem::load;
 use crate::problem::names::{listing, named_programs, naming};
-use crate::problem::resolve::Problem;
+use crate::problem::resolve::Resolved;
 use crate::problem::settings::request::Request;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,9 +36,9 @@ impl Located {
         Self { files: Some(Vec::new()), ..Self::at(folder) }
     }
 
-    pub fn load(&self, request: &Request, cache: &Cache) -> Result<Problem> {
+    pub fn load(&self, request: &Request, cache: &Cache) -> Result<Resolved> {
         match &self.files {
-            None => load::load(&self.path, request, cache),
+            None => load::load_unsealed(&self.path, request, cache),
             files => load::load_folder(&self.path, None, None, &Request { files: files.clone(), ..request.clone() }),
         }
     }
@@ -52,8 +52,8 @@ impl Located {
     }
 
     /// Tells the user which cases were taken.
-    pub fn note(&self, source: &Path, problem: &Problem) -> Finding {
-        let inputs = problem.whole().cases.iter().map(|case| tree::without_dot(&case.input));
+    pub fn note(&self, source: &Path, problem: &Draft) -> Finding {
+        let inputs = problem.cases.iter().map(|case| tree::without_dot(&case.input));
         let folders: BTreeSet<_> = inputs.clone().map(tree::folder_of).collect();
         let place = match &self.files {
             None => self.path.display().to_string(),

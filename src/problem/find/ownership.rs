@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::regex;
 
 /// These say what a file is, and not which problem it is for.
 const COMMON_WORDS: [&str; 16] = [
@@ -41,11 +40,9 @@ fn is_letter(word: &str) -> bool {
 
 /// The words at the start of a source's name that identify a problem, as in `a2`, `1850A`, `abc300_a`, `p1` and `1000`.
 fn problem_id(name: &[String]) -> Option<&[String]> {
-    static ID: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:(?:[a-z]+ )?\d+ )?[a-m] |^(?:[a-z]+ )?\d{3,} |^(?:(?:p|q|prob|problem|task|ex) )?\d+ ")
-            .expect("the pattern is valid")
-    });
-    Some(&name[..ID.find(&(name.join(" ") + " "))?.as_str().matches(' ').count()])
+    let id_pattern =
+        regex!(r"^(?:(?:[a-z]+ )?\d+ )?[a-m] |^(?:[a-z]+ )?\d{3,} |^(?:(?:p|q|prob|problem|task|ex) )?\d+ ");
+    Some(&name[..id_pattern.find(&(name.join(" ") + " "))?.as_str().matches(' ').count()])
 }
 
 /// A small number at the end only counts the cases.

@@ -29,7 +29,7 @@ pub enum InputName {
     /// `input.txt`, which is as often somebody's scratch file
     Lone,
     /// `test_in_1.txt`, or `first` beside `first.a`: a case only if the answer is there
-    Faint,
+    NeedsAnswer,
 }
 
 impl InputName {
@@ -110,7 +110,7 @@ fn input_by_file_name(file: &str) -> Option<Input> {
         return Some(Input { name: file.to_owned(), naming: InputName::Prefix, answers });
     }
     let Some((before, word, after)) = around_word(file, &["in", "input", "inp"]) else {
-        let naming = if is_number(file) { InputName::Number } else { InputName::Faint };
+        let naming = if is_number(file) { InputName::Number } else { InputName::NeedsAnswer };
         let answers = vec![(("", "a"), format!("{file}.a"))];
         return (!file.contains('.')).then(|| Input { name: file.to_owned(), naming, answers });
     };
@@ -119,11 +119,11 @@ fn input_by_file_name(file: &str) -> Option<Input> {
     let plain_name = without_text_extension(file).to_owned();
     let (naming, name) = match before.strip_suffix('.') {
         Some(stem) if rest.is_empty() || is_numbered => (InputName::Extension, format!("{stem}{rest}")),
-        _ if !before.is_empty() => (InputName::Faint, plain_name),
+        _ if !before.is_empty() => (InputName::NeedsAnswer, plain_name),
         _ if rest.is_empty() => (InputName::Lone, plain_name),
         _ if is_numbered || (word.len() == "input".len() && rest.starts_with('.')) => (InputName::Prefix, plain_name),
         _ if word.len() == "input".len() => (InputName::Lone, plain_name),
-        _ => (InputName::Faint, plain_name),
+        _ => (InputName::NeedsAnswer, plain_name),
     };
     let words: &[&str] = match (word.len() == "input".len(), naming) {
         (true, _) => &["output", "answer", "expected", "out", "ans"],
@@ -195,7 +195,7 @@ pub fn is_surely_input(path: &str) -> bool {
 }
 
 pub fn may_be_input(path: &str) -> bool {
-    has_arguments(path) || (!is_stray(path) && input(path).is_some_and(|input| input.naming != InputName::Faint))
+    has_arguments(path) || (!is_stray(path) && input(path).is_some_and(|input| input.naming != InputName::NeedsAnswer))
 }
 
 fn has_arguments(path: &str) -> bool {

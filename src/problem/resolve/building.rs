@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-use regex_lite::Regex;
+use regex::regex;
 
 use crate::files::tree;
 use crate::language::{Language, Languages};
@@ -91,7 +91,7 @@ fn lines(draft: &Draft, layers: &Layers) -> Result<Option<ShellLines>> {
 }
 
 fn without_quotes(line: &str) -> String {
-    let quoted = Regex::new(r#"'[^']*'|"(?:\\.|[^"\\])*""#).expect("the pattern is valid");
+    let quoted = regex!(r#"'[^']*'|"(?:\\.|[^"\\])*""#);
     quoted.replace_all(line, "").into()
 }
 

@@ -141,7 +141,7 @@ pub fn program(source: Source, convention: Option<Convention>) -> CheckerProgram
 }
 
 fn checker(name: &Path, origin: Origin, convention: Option<Convention>) -> Result<Checker> {
-    if let Some(comparison) = programs::comparison(name, origin.folder) {
+    if let Some(comparison) = name.to_str().and_then(Comparison::parse) {
         return comparison.map(Checker::Compare).map_err(anyhow::Error::msg);
     }
     let source = programs::existing(name, origin, "checker").map_err(|_| {

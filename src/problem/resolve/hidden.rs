@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use log::info;
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::selection;
 use crate::files::{own_output, text, tree};

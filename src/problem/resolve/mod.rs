@@ -1,5 +1,6 @@
 //! The one place where a draft becomes a problem: settings are checked and applied, and the rest is derived.
 
+mod answers;
 mod building;
 pub mod checking;
 pub mod data_files;
@@ -13,24 +14,37 @@ pub mod secrets;
 pub mod selection;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
 use log::info;
 
 use self::secrets::{LoadProblem, Secrets};
-use super::formats;
 use super::settings::layers::{Layers, field};
 use super::settings::request::Request;
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{
-    Case, Checker, Demand, Draft, Finding, FindingKind, Limits, MissingAnswers, Original, Submission, show_size,
-    show_time,
-};
+use crate::model::{Checker, Demand, Draft, Finding, Limits, MissingAnswers, show_size, show_time};
+
+/// A draft with its settings applied. Whoever found it may still add what only its surroundings tell.
+pub struct Resolved {
+    pub draft: Draft,
+    /// The ascending indices of the cases that the command is about.
+    pub kept: Vec<usize>,
+}
+
+impl Resolved {
+    pub fn seal(self) -> Problem {
+        let whole = Arc::new(self.draft);
+        let is_partial = self.kept.len() < whole.cases.len();
+        let selected = if is_partial { selection::keep(&whole, &self.kept).into() } else { whole.clone() };
+        let problem = Problem { selected, whole };
+        explain(&problem);
+        problem
+    }
+}
 
 /// Everything needed to judge. It can be read like its draft, but not changed.
 #[derive(Clone, Debug)]
@@ -63,78 +77,6 @@ impl Problem {
         Self { selected: Draft { limits: Limits { time, ..self.limits }, ..Draft::clone(self) }.into(), ..self.clone() }
     }
 
-    pub fn with_finding(&self, finding: Finding) -> Self {
-        self.changed(|draft| draft.findings.push(finding.clone()))
-    }
-
-    /// With these sources to be accepted too, unless they are its programs already. A bare folder takes the `name`.
-    pub fn with_solutions(&self, name: &Path, sources: &[PathBuf]) -> Self {
-        let provided = self.rules.provided.iter().map(|own| &own.path);
-        let own: Vec<_> =
-            self.programs().map(|own| &own.path).chain(provided).map(|own| tree::real_path(own)).collect();
-        let is_new = |source: &&PathBuf| !own.iter().any(|own| tree::real_path(source).starts_with(own));
-        let is_bare = !sources.is_empty() && (self.copy_of.is_some() || !formats::is_configured(&self.root));
-        self.changed(|draft| {
-            draft.labelled.extend(sources.iter().filter(is_new).map(|source| Submission::solution(source)));
-            if is_bare && name != Path::new(".") {
-                draft.name = name.display().to_string();
-            }
-        })
-    }
-
-    /// Without an answer or a way to make one, nothing could be said about a program's output.
-    pub fn require_answers(&self) -> Result<()> {
-        let mut unanswered = self.cases.iter().filter(|case| self.lacks_answer(case));
-        if let Some(case) = unanswered.next() {
-            let others = match unanswered.count() {
-                0 => String::new(),
-                count => format!(" (and so for {})", text::counted(count, "more input")),
-            };
-            if let Some(zip) = self.zip() {
-                bail!(
-                    "the case {} in {} has no answer file{others}; name a solution with --reference{}",
-                    case.name,
-                    zip.display(),
-                    self.unread_files()
-                );
-            }
-            bail!(
-                "{} has no answer file{others}; add {}, or name a solution with --reference{}",
-                case.chief_file().display(),
-                case.answer.display(),
-                self.unread_files()
-            );
-        }
-        Ok(())
-    }
-
-    /// For each case that lacks an answer, a finding that says how to give it one.
-    pub fn missing_answers_to_add(&self) -> Vec<Finding> {
-        let finding = |case: &Case| {
-            let file = case.chief_file();
-            let (place, advice) = match &self.copy_of {
-                Some(Original::Cph(saved)) => (&**saved, "fill in its expected output".to_owned()),
-                Some(Original::Zip(zip)) => (&**zip, "name a solution with --reference".to_owned()),
-                _ => (
-                    &*file,
-                    format!("add {}, or name a solution with --reference", tree::without_dot(&case.answer).display()),
-                ),
-            };
-            let message = format!("{} has no answer file; {advice}", tree::name_of(&file));
-            Finding::new(FindingKind::MissingAnswer, tree::without_dot(place), message)
-        };
-        self.cases.iter().filter(|case| self.lacks_answer(case)).map(finding).collect()
-    }
-
-    pub fn changed(&self, change: impl Fn(&mut Draft)) -> Self {
-        let changed = |draft: &Draft| {
-            let mut draft = draft.clone();
-            change(&mut draft);
-            Arc::new(draft)
-        };
-        Self { selected: changed(&self.selected), whole: changed(&self.whole) }
-    }
-
     /// The same problem with only these of all its cases.
     pub fn with_cases(&self, indices: &[usize]) -> Self {
         Self { selected: selection::keep(&self.whole, indices).into(), ..self.clone() }
@@ -147,7 +89,7 @@ pub fn resolve(
     languages: &Languages,
     request: &Request,
     load_other: LoadProblem,
-) -> Result<Problem> {
+) -> Result<Resolved> {
     let hidden_by_groups = groups::apply(&mut draft, layers)?;
     ensure!(
         request.may_lack_cases || !draft.cases.is_empty(),
@@ -172,14 +114,11 @@ pub fn resolve(
     draft.missing_answers = missing_answers(&draft);
     draft.sought_messages = sought_messages(&draft);
 
-    let kept = selection::asked_for(&draft.cases, &request.selection)?;
-    let whole = Arc::new(draft);
-    let mut problem = Problem { selected: whole.clone(), whole };
-    if !kept.is_empty() && kept.len() < problem.cases.len() {
-        problem = problem.with_cases(&kept);
-    }
-    explain(&problem);
-    Ok(problem)
+    let kept = match &request.selection[..] {
+        [] => (0..draft.cases.len()).collect(),
+        globs => selection::asked_for(&draft.cases, globs)?,
+    };
+    Ok(Resolved { draft, kept })
 }
 
 fn missing_answers(draft: &Draft) -> MissingAnswers {

@@ -1,13 +1,11 @@
 //! The settings that name a reference, a generator and validators.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use log::info;
 
-use crate::files::tree;
 use crate::model::{Builtin, Comparison, Draft, Source, Tool, Validator};
-use crate::problem::names::naming;
 use crate::problem::settings::keys::CONFIG_FILE;
 use crate::problem::settings::layers::{Layers, Origin, field};
 
@@ -21,8 +19,8 @@ pub fn apply(draft: &mut Draft, layers: &Layers, needs_reference: bool) -> Resul
     }
     draft.generator = generator(layers)?.or(draft.generator.take());
     // A built-in reference checks all of its input, and knows its problem.
-    draft.tutor = draft.reference.as_ref().and_then(Tool::builtin);
-    let builtin: Vec<_> = draft.tutor.map(Tool::Builtin).map(Validator::accepting_0_or_42).into_iter().collect();
+    draft.builtin = draft.reference.as_ref().and_then(Tool::builtin);
+    let builtin: Vec<_> = draft.builtin.map(Tool::Builtin).map(Validator::accepting_0_or_42).into_iter().collect();
     let named = layers.all(field!(validator), |name, origin| validator(name, origin))?;
     draft.validators = [&builtin[..], &draft.validators, &named].concat();
     for validators in draft.cases.iter_mut().filter_map(|case| case.validators.as_mut()) {
@@ -54,23 +52,9 @@ fn is_program(name: &Path, path: &Path) -> bool {
     path.exists() && !(name.to_str().and_then(Builtin::from_name).is_some() && path.join(CONFIG_FILE).exists())
 }
 
-/// The built-in comparison of this name. A program in `folder` wins over one of the loose ones.
-pub fn comparison(name: &Path, folder: &Path) -> Option<Result<Comparison, String>> {
-    let (comparison, path) = (Comparison::parse(name.to_str()?)?, folder.join(name));
-    // A problem may be called `numbers` too.
-    let holds_cases = |files: Vec<PathBuf>| files.iter().any(|file| naming::may_be_input(&file.to_string_lossy()));
-    let is_program = || {
-        path.is_file()
-            || (path.is_dir()
-                && !path.join(CONFIG_FILE).exists()
-                && !tree::files_below(&path, |_| true).is_ok_and(holds_cases))
-    };
-    (!(comparison.as_ref().is_ok_and(|own| own.is_loose()) && is_program())).then_some(comparison)
-}
-
 /// Whether a flag's value stands for a file, rather than for something built in.
 pub fn names_a_file(value: &str) -> bool {
-    comparison(value.as_ref(), Path::new("")).is_none() && is_program(value.as_ref(), value.as_ref())
+    Comparison::parse(value).is_none() && is_program(value.as_ref(), value.as_ref())
 }
 
 /// The program at a path that exists, else the built-in of that name.

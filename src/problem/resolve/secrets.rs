@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use anyhow::Result;
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::files::archive::Archive;
 use crate::files::ledger::Ledger;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
 
 use crate::files::tree;
 use crate::model::{Case, Demand, Draft};
@@ -12,9 +12,7 @@ use crate::model::{Case, Demand, Draft};
 pub fn matching(cases: &[Case], glob: &str, setting: &str) -> Result<Vec<usize>> {
     let text = glob.trim_end_matches('/');
     let pattern = Pattern::new(text);
-    let matches = |name: &str| {
-        name == text || pattern.as_ref().is_ok_and(|pattern| pattern.matches_with(name, MatchOptions::new()))
-    };
+    let matches = |name: &str| name == text || pattern.as_ref().is_ok_and(|pattern| pattern.matches(name));
     let is_chosen = |name: &str| matches(name) || name.match_indices('/').any(|(end, _)| matches(&name[..end]));
     let mut chosen: Vec<_> = (0..cases.len()).filter(|&index| is_chosen(&cases[index].name)).collect();
     // A glob may start with the folder that holds the cases, as a package's `data` does.

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::write_json;
-use crate::model::{CaseResult, Report, trim_sources};
+use super::json::write_json;
+use crate::grades::sources::trim_sources;
+use crate::model::{CaseResult, Report};
 
 /// Sources are left out to keep the page below 10 MiB, with its script and styles.
 const MOST_BYTES: usize = (10 << 20) - (128 << 10);

@@ -1,13 +1,12 @@
 //! The HTML report: one file that holds the JSON report and the script that shows it.
 
 mod data;
+mod json;
 
 use std::io::{self, BufWriter, Write};
 
-use serde::Serialize;
-use serde_json::ser::{Formatter, Serializer};
-
 use self::data::PageData;
+use self::json::write_json;
 use crate::model::Report;
 
 const PAGE: &str = include_str!("page.html");
@@ -53,26 +52,6 @@ fn nonce(report: &Report) -> io::Result<String> {
     let mut hasher = BufWriter::new(blake3::Hasher::new());
     serde_json::to_writer(&mut hasher, report)?;
     Ok(hasher.into_inner()?.finalize().to_hex()[..32].to_owned())
-}
-
-fn write_json(value: &impl Serialize, out: impl Write) -> io::Result<()> {
-    Ok(value.serialize(&mut Serializer::with_formatter(out, WithoutMarkup))?)
-}
-
-/// JSON without a `<` that could start a tag or a comment, and so end a script element or change how it is read.
-struct WithoutMarkup;
-
-impl Formatter for WithoutMarkup {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
-        for (index, piece) in fragment.split('<').enumerate() {
-            if index > 0 {
-                let is_markup = piece.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c));
-                out.write_all(if is_markup { br"\u003c" } else { b"<" })?;
-            }
-            out.write_all(piece.as_bytes())?;
-        }
-        Ok(())
-    }
 }
 
 #[cfg(test)]

@@ -89,7 +89,7 @@ fn write_students(report: &Report, layout: Layout, out: &mut dyn Write) -> io::R
     let widths = widths(is_brief, heading);
     let name_width = room_for_name(&widths).max(NARROWEST_NAME);
 
-    let rows = class::shown_order(students).into_iter().map(|index| {
+    let rows = style::shown_order(students).into_iter().map(|index| {
         let total = report.standing(index);
         let cells =
             report.results_of(index).map(|(_, own)| Cell::new(style::of_verdict(own.verdict), &text_of(own, is_brief)));

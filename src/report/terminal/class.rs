@@ -34,17 +34,6 @@ pub fn shown_name(submission: &SubmissionReport) -> String {
     format!("{}{}", submission.shown_name(), if submission.late { " (late)" } else { "" })
 }
 
-/// The students' places in the report, in the order of the names that are shown.
-pub fn shown_order(students: &[SubmissionReport]) -> Vec<usize> {
-    let mut places: Vec<_> = (0..students.len()).collect();
-    places.sort_by(|&a, &b| alphanumeric_sort::compare_str(students[a].shown_name(), students[b].shown_name()));
-    places
-}
-
-pub fn shown_standings(report: &Report) -> impl Iterator<Item = Standing<'_>> {
-    shown_order(report.students()).into_iter().map(|student| report.standing(student))
-}
-
 /// To one decimal, and marked if a full run might give more.
 pub fn brief_score(standing: Standing) -> String {
     format!("{}{}", style::bound_mark(&standing), style::rounded(standing.score))
@@ -126,7 +115,7 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
     let room = free - name_width;
     let cases_per_mark = problem.cases.len().div_ceil(room).max(1);
     let of_mark = |cases: &[CaseResult]| Verdict::overall(cases.iter().map(|case| case.verdict));
-    let rows = shown_order(&problem.submissions).into_iter().map(|place| {
+    let rows = style::shown_order(&problem.submissions).into_iter().map(|place| {
         let submission = &problem.submissions[place];
         let strip = submission
             .cases

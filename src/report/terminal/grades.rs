@@ -5,7 +5,6 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::class;
 use crate::files::text::{counted, listed_names};
 use crate::model::{Change, ChangeKind, ProblemReport, Report, Standing};
 use crate::report::layout::Layout;
@@ -90,7 +89,7 @@ fn name(standing: &Standing, layout: Layout) -> String {
 fn write_changes(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     // The three columns of figures, and the gaps.
     const FIXED_COLUMNS: usize = 26;
-    let changed: Vec<_> = class::shown_standings(report).filter(|own| !own.history.changes.is_empty()).collect();
+    let changed: Vec<_> = style::shown_standings(report).filter(|own| !own.history.changes.is_empty()).collect();
     let Some(widest) = changed.iter().map(|own| name(own, layout).width()).max() else { return Ok(()) };
     let room = if layout.verbosity == Verbosity::Verbose {
         usize::MAX
@@ -120,7 +119,7 @@ fn write_regrade(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Re
         let cells = [name(&standing, layout), score(before), bounded_score(&standing)].map(Cell::plain);
         cells.into_iter().chain([Cell::new(if now < before { WARNING } else { PLAIN }, &difference)]).collect()
     };
-    let rows: Vec<_> = class::shown_standings(report).filter(Standing::has_changed).map(row).collect();
+    let rows: Vec<_> = style::shown_standings(report).filter(Standing::has_changed).map(row).collect();
     if !rows.is_empty() {
         let figures = ["before", "now", "change"].map(|title| (title, Align::Right));
         style::write_table(out, &[&[("regraded", Align::Left)], &figures[..]].concat(), rows)?;

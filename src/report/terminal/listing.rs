@@ -12,7 +12,7 @@ use crate::report::style::{self, Align, Cell, FAINT};
 pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let (students, mut rows) = (report.students(), Vec::new());
     let has_ids = students.iter().any(|own| own.person.id.is_some());
-    for index in class::shown_order(students) {
+    for index in style::shown_order(students) {
         let student = &students[index];
         let (mut entries, mut notes) = (Vec::new(), student.files.iter().map(Cell::plain).collect::<Vec<_>>());
         for (problem, submission) in report.results_of(index) {

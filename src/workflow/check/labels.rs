@@ -161,7 +161,7 @@ fn excuse_stale_answers(judge: &Judge, labelled: &[Submission], reports: &mut [S
         judge.note(Finding::new(FindingKind::StaleAnswer, &case.answer, &message));
         for (submission, report) in labelled.iter().zip(&mut *reports).filter(|(_, report)| !report.cases.is_empty()) {
             let mut cases = std::mem::take(&mut report.cases);
-            cases[index] = CaseResult::skipped(case, SkipReason::BadCase, message.clone());
+            cases[index] = CaseResult::skipped(&case.name, SkipReason::BadCase, message.clone());
             *report = judge.graded(submission, BuiltAs::of_report(report), cases);
         }
     }

@@ -14,7 +14,7 @@ use crate::files::digest::{Digest, Key};
 use crate::files::text::{self, counted};
 use crate::grades::doubts;
 use crate::judge::{
-    Data, Defect, Event, Judge, Policy, Purpose, Question, Session, for_each_case, judge_all, shard, time_limit,
+    Data, Defect, Event, Expected, Judge, Policy, Purpose, Session, for_each_case, judge_all, shard, time_limit,
     try_checker,
 };
 use crate::language::Languages;
@@ -22,10 +22,7 @@ use crate::model::{
     Case, CaseResult, Command, Draft, Finding, FindingKind, Fingerprints, MissingAnswers, Part, Place, ProblemReport,
     Shard, SkipReason, Submission, SubmissionReport,
 };
-use crate::problem::{self, Problem, Request};
-
-/// A problem's folder, and what loading it gave.
-pub type Found = (PathBuf, Result<Problem>);
+use crate::problem::{self, Found, Problem, Request};
 
 /// The problems at or below `folders`. One of several may fail to load.
 pub fn load(session: &Session, folders: &[PathBuf], solutions: &[String], request: &Request) -> Result<Vec<Found>> {
@@ -159,7 +156,7 @@ fn judge_labelled(
         let (built_as, mut results) = time_limit::results_of(judge.problem, trials, submission)?;
         for (index, case) in judge.problem.cases.iter().enumerate() {
             if let Err(defect) = judge.data.question(index) {
-                results[index] = CaseResult::skipped(case, SkipReason::BadCase, defect.message);
+                results[index] = CaseResult::skipped(&case.name, SkipReason::BadCase, defect.message);
             }
         }
         Some(judge.graded(submission, built_as, results))
@@ -197,7 +194,7 @@ fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<()
     }
     match answer {
         Some(_) => {
-            data.verify_answer(&Question { forbids_final_newline: false, ..data.question_from_files(case, input)? })
+            data.verify_answer(&Expected { forbids_final_newline: false, ..data.question_from_files(case, input)? })
         }
         None if problem.missing_answers != MissingAnswers::AreFaults => data.answer(case, &input).map(drop),
         None => {

@@ -1,18 +1,17 @@
 //! `check --solutions`: the solutions in a repository, each with the cases that lie with it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use glob::Pattern;
 
-use super::Found;
 use crate::files::{text, tree};
 use crate::judge::{Event, Session};
 use crate::language::Languages;
 use crate::model::{Finding, FindingKind, Severity, Submission};
 use crate::problem::find::locate;
-use crate::problem::{self, Located, Problem, Request};
+use crate::problem::{self, Found, Located, Problem, Request, Resolved};
 
 /// Problems with settings or labels of their own are checked as usual, with the solutions beside them.
 pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &Request) -> Result<Vec<Found>> {
@@ -27,7 +26,6 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
             Err(error) => found.push((source.clone(), Err(error))),
         }
     }
-    let listed = |paths: &[PathBuf]| text::listed(paths.iter().map(|path| path.display()), 8);
     let has_solutions = !by_place.is_empty() || !found.is_empty();
     let checked: BTreeSet<_> = by_place.keys().map(|place| tree::real_path(&place.path)).collect();
     let mut unsolved = Vec::new();
@@ -42,12 +40,7 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
             Some(source) if place.is_shared => source.with_extension(""),
             _ => place.path.clone(),
         };
-        let mut problem = place.load(request, &session.cache).map(|own| own.with_solutions(&name, sources));
-        if sources.iter().any(|own| own.file_stem() != sources[0].file_stem()) {
-            let message = format!("{} are taken to solve this one problem", listed(sources));
-            problem = problem.map(|own| own.with_finding(Finding::new(FindingKind::Guess, &name, message).into_note()));
-        }
-        match problem.map(without_unanswered) {
+        match place.load(request, &session.cache).map(|problem| with_solutions(problem, &name, sources)) {
             Ok(problem) if problem.cases.is_empty() => without_cases.extend_from_slice(sources),
             problem => found.push((name, problem)),
         }
@@ -78,17 +71,32 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
     Ok(found)
 }
 
-/// An input that somebody tried without an answer is no reason to fail a repository.
-fn without_unanswered(problem: Problem) -> Problem {
-    let findings = problem.missing_answers_to_add();
-    if findings.is_empty() || problem.labelled.is_empty() || !problem.labelled.iter().all(Submission::is_solution) {
-        return problem;
+/// The `sources` are to be accepted too, unless they are the problem's programs already. A bare folder takes the `name`.
+fn with_solutions(Resolved { mut draft, mut kept }: Resolved, name: &Path, sources: &[PathBuf]) -> Problem {
+    let provided = draft.rules.provided.iter().map(|file| &file.path);
+    let known: Vec<_> =
+        draft.programs().map(|program| &program.path).chain(provided).map(|path| tree::real_path(path)).collect();
+    let is_new = |source: &&PathBuf| !known.iter().any(|program| tree::real_path(source).starts_with(program));
+    draft.labelled.extend(sources.iter().filter(is_new).map(|source| Submission::solution(source)));
+    let is_bare = draft.copy_of.is_some() || !problem::is_configured(&draft.root);
+    if is_bare && !sources.is_empty() && name != Path::new(".") {
+        draft.name = name.display().to_string();
     }
-    let answered: HashSet<_> = problem.cases.iter().filter(|case| case.has_answer).map(|case| &case.name).collect();
-    let all = &problem.whole().cases;
-    let rest =
-        problem.with_cases(&(0..all.len()).filter(|&index| answered.contains(&all[index].name)).collect::<Vec<_>>());
-    findings.into_iter().fold(rest, |rest, own| rest.with_finding(Finding { severity: Severity::Warning, ..own }))
+    if sources.iter().any(|source| source.file_stem() != sources[0].file_stem()) {
+        let message = format!("{} are taken to solve this one problem", listed(sources));
+        draft.findings.push(Finding::new(FindingKind::Guess, name, message).into_note());
+    }
+    // An input that somebody tried without an answer is no reason to fail a repository.
+    if !draft.labelled.is_empty() && draft.labelled.iter().all(Submission::is_solution) {
+        let unanswered: Vec<_> = kept.iter().filter_map(|&index| draft.missing_answer(&draft.cases[index])).collect();
+        draft.findings.extend(unanswered.into_iter().map(|finding| Finding { severity: Severity::Warning, ..finding }));
+        kept.retain(|&index| !draft.lacks_answer(&draft.cases[index]));
+    }
+    Resolved { draft, kept }.seal()
+}
+
+fn listed(paths: &[PathBuf]) -> String {
+    text::listed(paths.iter().map(|path| path.display()), 8)
 }
 
 /// The sources whose names match, or whose paths end in a match: the solutions, and those that seem to be none.
@@ -110,11 +118,7 @@ fn matching(folders: &[PathBuf], globs: &[String], languages: &Languages) -> Res
     for glob in globs {
         let pattern = Pattern::new(glob.trim_start_matches("./"))
             .map_err(|error| anyhow!("--solutions {glob:?} is not a glob: {}", error.msg))?;
-        let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
-        let is_match = |path: &&PathBuf| {
-            let mut ends = (0..path.iter().count()).map(|skipped| path.iter().skip(skipped).collect::<PathBuf>());
-            ends.any(|end| pattern.matches_path_with(&end, options))
-        };
+        let is_match = |path: &&PathBuf| tree::ends_in_match(path, &pattern, true);
         // A glob such as `*.cpp` is not meant for `gen.cpp` or `slow_tle.cpp`, unless it spells them out.
         let is_meant = |path: &&PathBuf| locate::may_be_solution(path) || path.ends_with(glob);
         let (before, places) = (chosen.len(), text::listed(folders.iter().map(|own| own.display()), 5));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::files::{own_output, text, tree};
 use crate::model::{Case, Draft};

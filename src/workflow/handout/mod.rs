@@ -91,7 +91,7 @@ impl Handout {
         let code = code.chain(problem.rules.lines.iter().map(ShellLines::text)).collect::<Vec<_>>().join("\n");
         let is_named = |name: &str| code.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
         let rule =
-            problem.rules.entry.as_ref().filter(|rule| problem.rules.other_entries.is_empty() && is_named(&rule.name));
+            problem.rules.entry.as_ref().filter(|rule| !problem.rules.has_other_problems() && is_named(&rule.name));
         settings.entry = settings.entry.take().or(rule.map(|rule| format!("{}.*", rule.name)));
         let is_in_folder = |path: &&PathBuf| path.ancestors().skip(1).any(|above| given.contains(above));
         settings.provide = given.iter().filter(|path| !is_in_folder(path)).cloned().collect();
@@ -122,7 +122,7 @@ impl Handout {
     fn add_program(&mut self, session: &Session, program: &CheckerProgram, role: &str) -> Result<PathBuf> {
         let (problem, path) = (&self.problem, &program.source.path);
         let judge = Judge::new(session, problem, &[])?;
-        let bundle_of = |source| judge.tools.builder.bundle(&problem.with_library(source));
+        let bundle_of = |source| judge.tools.builder.bundle(&problem.as_tool(source));
         let bundle = bundle_of(&program.source).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
         if let Some(outside) = bundle.followed_files().find(|name| name.starts_with("..")) {
             bail!(

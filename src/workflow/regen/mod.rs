@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Result, ensure};
 
 use self::links::Links;
-use crate::judge::{Data, Defect, Judge, Question, Session, check, endings, for_each_case, stale_answer, try_checker};
+use crate::judge::{Data, Defect, Expected, Judge, Session, check, endings, for_each_case, stale_answer, try_checker};
 use crate::model::{Case, Finding, FindingKind, ProblemReport, Tool, Verdict};
 use crate::problem::Problem;
 
@@ -93,7 +93,7 @@ fn renew(judge: &Judge, case: &Case, links: Option<&Links>, may_add: bool) -> Re
 fn renew_answer(judge: &Judge, case: &Case, input: &Data, new: &Data, links: Option<&Links>) -> Result<(), Defect> {
     let (fault, change) = if case.has_answer {
         let old = Data::case_file(&case.answer, judge.problem);
-        let ruling = check(&judge.tools, &Question::new(case, input.clone(), old.clone()), new)?;
+        let ruling = check(&judge.tools, &Expected::new(case, input.clone(), old.clone()), new)?;
         if ruling.verdict == Verdict::Ac {
             return Ok(());
         }

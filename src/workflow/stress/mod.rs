@@ -16,7 +16,8 @@ use self::sizes::{FIRST_CLOSING_INDEX, Sizes};
 use self::variety::Variety;
 use crate::files::text;
 use crate::judge::{
-    Contestant, Data, Defect, Event, Judge, Output, Question, Session, Tutor, attempt, debug, endings, try_checker_on,
+    Contestant, Data, Defect, Event, Expected, Judge, MistakeFinder, Output, Session, attempt, debug, endings,
+    try_checker_on,
 };
 use crate::model::{
     Builtin, Case, CaseResult, Comparison, Finding, FindingKind, MissingAnswers, ProblemReport, Recipe, Stress,
@@ -169,7 +170,7 @@ impl Search<'_> {
             return Err(anyhow!("the generator prints nothing; it must print an input on standard output").into());
         }
         match self.answer(&input) {
-            Ok(answer) => try_checker_on(self.judge, [Question::new(&self.case, input, answer.text)].into_iter()),
+            Ok(answer) => try_checker_on(self.judge, [Expected::new(&self.case, input, answer.text)].into_iter()),
             Err(defect) if !sizes::is_overrun(&defect) => return Err(defect),
             Err(_) => {}
         }
@@ -311,7 +312,7 @@ impl Search<'_> {
 
     fn hint(&self, failure: &Trial) -> Option<String> {
         let judge = self.judge;
-        let builtin = if failure.result.verdict == Verdict::Wa { judge.problem.tutor? } else { return None };
+        let builtin = if failure.result.verdict == Verdict::Wa { judge.problem.builtin? } else { return None };
         let written = judge
             .problem
             .cases
@@ -328,8 +329,8 @@ impl Search<'_> {
             judge.session.pool.install(|| inputs.into_par_iter().enumerate().map(witness).collect::<Option<_>>())?;
         let trials = trials
             .iter()
-            .map(|(case, own)| (Question::new(case, own.input.clone(), own.answer.text.clone()), &own.result));
-        Tutor::new(builtin).hint(trials.collect())
+            .map(|(case, own)| (Expected::new(case, own.input.clone(), own.answer.text.clone()), &own.result));
+        MistakeFinder::new(builtin).hint(trials.collect())
     }
 
     fn save(&self, trial: &Trial, path: &Path) -> Result<(), Defect> {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, getpid, kill_process};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::exec::worker::{CpuTimes, Sample};
+use crate::exec::worker::usage::{CpuTimes, Sample};
 
 /// Beside the largest process, this little is a shell or a compiler's driver, and mostly shared libraries.
 const SMALL_COMPANY: u64 = 8 << 20;

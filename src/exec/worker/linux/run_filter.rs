@@ -1,6 +1,6 @@
 //! The seccomp filter that each run gets in the `landlock` tier, for the calls that `namespaces` would allow.
 //!
-//! In a supervised run, such a call waits for the worker's [`Supervisor`](super::supervisor::Supervisor). That lets it
+//! In a supervised run, such a call waits for the worker's `Supervisor`. That lets it
 //! through if it is harmless, and otherwise notes that the run did not get what it asked for.
 
 use std::io::{self, IoSlice, IoSliceMut};

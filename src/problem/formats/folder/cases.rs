@@ -66,7 +66,7 @@ pub fn find(
         candidates.iter().flat_map(|found| &found.answers).map(|(_, path)| *path).collect();
     candidates.retain(|found| match found.naming {
         _ if claimed.contains(found.path) => false,
-        InputName::Faint => !found.answers.is_empty(),
+        InputName::NeedsAnswer => !found.answers.is_empty(),
         InputName::Number => !found.answers.is_empty() || !naming::looks_like_answer(found.path),
         _ => true,
     });

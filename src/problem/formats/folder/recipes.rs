@@ -1,10 +1,9 @@
 //! The `[recipes]` of `problem.toml`.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow, ensure};
-use regex_lite::Regex;
+use regex::regex;
 
 use crate::files::text;
 use crate::model::{Recipe, Tool};
@@ -67,12 +66,12 @@ fn add(recipes: &mut Recipes, name: &str, config: &RecipeConfig, usual: Option<&
 
 /// A name with `{1..20}` stands for twenty, and `{n}` in the line for the number of each.
 fn expanded<'a>(name: &'a str, line: &'a str) -> Result<Box<dyn Iterator<Item = (String, String)> + 'a>> {
-    static RANGE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(\d+)\.\.(\d+)\}").expect("the pattern is valid"));
-    let Some(range) = name.contains('{').then(|| RANGE.captures(name)).flatten() else {
+    let range_pattern = regex!(r"\{(\d+)\.\.(\d+)\}");
+    let Some(range) = name.contains('{').then(|| range_pattern.captures(name)).flatten() else {
         ensure!(!(name.contains('{') && line.contains("{n}")), "has no range; write one as {{1..20}}");
         return Ok(Box::new([(name.into(), line.into())].into_iter()));
     };
-    ensure!(RANGE.find_iter(name).count() == 1, "has more than one range");
+    ensure!(range_pattern.find_iter(name).count() == 1, "has more than one range");
     let (first, last) = match (range[1].parse::<usize>(), range[2].parse::<usize>()) {
         (Ok(first), Ok(last)) if last.saturating_sub(first) < MOST_RECIPES => (first, last),
         _ => return Err(anyhow!("goes past the limit of {MOST_RECIPES} recipes")),

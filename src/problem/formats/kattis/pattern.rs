@@ -1,7 +1,7 @@
 //! The globs of `submissions.yaml`: `*` within one name, and `{a,b}`.
 
 use anyhow::Result;
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::yaml::Yaml;
 
@@ -21,7 +21,7 @@ impl Glob {
                 '}' => expression += ")",
                 ',' if depth > 0 => expression += "|",
                 ' ' if depth > 0 => {}
-                _ => expression += &regex_lite::escape(&character.to_string()),
+                _ => expression += &regex::escape(&character.to_string()),
             }
         }
         let regex = Regex::new(&format!("^{expression}(?:/|$)"));

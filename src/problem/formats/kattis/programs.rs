@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::files::{text, tree};
 use crate::language::Languages;
@@ -92,7 +92,7 @@ fn reads_as_python2(source: &str) -> bool {
     if names('2') || names('3') {
         return names('2');
     }
-    let emptied = |found: &regex_lite::Captures| if found[0].starts_with('#') { "" } else { "\"\"" };
+    let emptied = |found: &regex::Captures| if found[0].starts_with('#') { "" } else { "\"\"" };
     let code = strings_and_comments.replace_all(source, emptied);
     old_syntax.is_match(&code) || (old_names.is_match(&code) && !provides_old_names.is_match(&code))
 }

@@ -11,7 +11,7 @@ use super::yaml::Yaml;
 use crate::files::tree;
 use crate::language::Languages;
 use crate::model::{
-    BuildRules, Checker, CheckerProgram, Comparison, Convention, Finding, FindingKind, Source, TokenRules, Tool,
+    BuildRules, Checker, CheckerProgram, Comparison, Convention, Finding, FindingKind, Role, Source, TokenRules, Tool,
     Validator,
 };
 
@@ -32,7 +32,8 @@ impl<'a> Validators<'a> {
     ) -> Result<Self> {
         let BuildRules { constants, compile_time, .. } = metadata.rules.clone();
         let rules = Arc::new(BuildRules { constants, compile_time, ..BuildRules::default() });
-        let source = |path: &PathBuf| Source { may_have_scripts: true, ..programs::source(path, &rules) };
+        let role = Role::Tool { library: Vec::new(), uses_scripts: true };
+        let source = |path: &PathBuf| Source { role: role.clone(), ..programs::source(path, &rules) };
         let mut warn = |path: &Path, message| findings.push(Finding::new(FindingKind::IgnoredFiles, path, message));
 
         let mut of_input = Vec::new();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::xml::Element;
-use crate::model::{Checker, CheckerProgram, Convention, Recipe, Source, Tool, Validator};
+use crate::model::{Checker, CheckerProgram, Convention, Recipe, Role, Source, Tool, Validator};
 use crate::problem::resolve::checking;
 
 /// The testset that decides a verdict.
@@ -35,7 +35,7 @@ impl<'a> Programs<'a> {
 
     /// A program of the problem's own, with the resources that it may include or import.
     fn tool(&self, element: Element) -> Result<Source> {
-        Ok(Source { library: self.library.clone(), ..source(element)? })
+        Ok(Source { role: Role::Tool { library: self.library.clone(), uses_scripts: false }, ..source(element)? })
     }
 
     /// `None` if neither its source nor a copy of that is in the package.

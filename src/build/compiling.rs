@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Blueprint, Builder};
-use crate::build::blame;
-use crate::build::build_folder::{self, CACHE_DISTURBED, FAILURE_FILE, UNWRITABLE, WARNINGS_FILE, finish, write_files};
-use crate::build::compiler::Compiler;
-use crate::build::headers::{include_path_advice, missing_header};
-use crate::build::too_new::{self, TooNew};
+use super::blame;
+use super::build_folder::{self, CACHE_DISTURBED, FAILURE_FILE, UNWRITABLE, WARNINGS_FILE, finish, write_files};
+use super::builder::{Blueprint, Builder};
+use super::compiler::Compiler;
+use super::errors::missing_header;
+use super::headers::include_path_advice;
+use super::too_new::{self, TooNew};
 use crate::bundle::Bundle;
 use crate::exec::{Ending, Execution};
 use crate::files::cache::{Cached, Unfinished};
@@ -85,7 +86,7 @@ impl Builder<'_> {
         let words = if *is_probe {
             complaints.remove(0).1
         } else {
-            blame::fairest(complaints, |own| self.toolchain_fault(own))?
+            blame::pick_error_to_show(complaints, |own| self.toolchain_fault(own))?
         };
         blame::rule_out_staff(bundle, &words)?;
         // The machine may be mended, or the header installed, with nothing in the fingerprint to show it.

@@ -1,7 +1,5 @@
 //! Builds a bundle into a program, and keeps it in the cache under the fingerprint of all that it was made from.
 
-mod compiling;
-
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -35,21 +33,21 @@ pub struct Builder<'a> {
     pub access: Access<'a>,
     pub toolchains: Toolchains<'a>,
     /// By language and compile line: why a program that is known to be right fails here, if it does.
-    probes: Memo<(String, Vec<String>), Option<String>>,
-    headers: Headers,
-    accelerators: Accelerators,
+    pub probes: Memo<(String, Vec<String>), Option<String>>,
+    pub headers: Headers,
+    pub accelerators: Accelerators,
 }
 
 /// A bundle with the tools that it needs on this machine.
 pub struct Blueprint {
-    owner: String,
-    bundle: Bundle,
-    tools: Vec<Arc<Installed>>,
-    footprint: Footprint,
+    pub owner: String,
+    pub bundle: Bundle,
+    pub tools: Vec<Arc<Installed>>,
+    pub footprint: Footprint,
     /// Covers all that it is built from, apart from the headers that only the compiler can name.
-    inputs: Digest,
+    pub inputs: Digest,
     /// It is known to be right, so its failure casts doubt only on the toolchain.
-    is_probe: bool,
+    pub is_probe: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -204,7 +202,7 @@ impl<'a> Builder<'a> {
         let of_base = || self.toolchain_fault(&language.base.as_ref()?.in_each_standard()[0]);
         let Some(text) = &language.probe else { return of_base() };
         let why = self.probes.get((language.id.clone(), language.compile.clone()), || {
-            Some(text::shorten(self.try_probe(&self.for_probe(language), text).err()?.to_string().trim_end(), 600))
+            Some(text::shorten(self.try_probe(language, text).err()?.to_string().trim_end(), 600))
         })?;
         match &language.base {
             None => Some(format!("the {} toolchain fails even on an empty program; {why}", language.name)),
@@ -218,25 +216,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Without a driver that the language's own commands name, which would clash with the probe or miss its functions.
-    fn for_probe(&self, language: &Language) -> Arc<Language> {
-        let is_driver = |word: &String| {
-            let path = Path::new(word);
-            let is_code =
-                self.languages.of_file(path).is_some_and(|own| language.reads(own)) || tree::has_extension(path, "o");
-            is_code && path.is_absolute() && path.is_file()
-        };
-        let mut language = language.clone();
-        let first = language.compile.first().cloned();
-        language.compile.retain(|word| Some(word) == first.as_ref() || !is_driver(word));
-        if language.run[1..].iter().any(is_driver) {
-            language.run = ["sh", "-c", ":"].map(str::to_owned).into();
-        }
-        language.into()
-    }
-
     /// Why a driver that is a script fails the language's check of its syntax, if it does. Worked out once.
-    fn driver_fault(&self, bundle: &Bundle, language: &Arc<Language>) -> Option<String> {
+    pub fn driver_fault(&self, bundle: &Bundle, language: &Arc<Language>) -> Option<String> {
         let driver = Some(bundle.entry()).filter(|file| file.is_driver && language.is_interpreted())?;
         let name = tree::name_of(&driver.name);
         self.probes.get((name.clone(), language.compile.clone()), || {
@@ -274,7 +255,7 @@ impl<'a> Builder<'a> {
 
 impl Blueprint {
     /// Fills in a `compile` or `run` line, except for what depends on the limits.
-    fn words(&self, bundle: &Bundle, line: &[String], language: &Language, folder: &Path) -> Vec<OsString> {
+    pub fn words(&self, bundle: &Bundle, line: &[String], language: &Language, folder: &Path) -> Vec<OsString> {
         // The leading `./` keeps a name such as `-o.cpp` from being an option.
         let relative = |file: &BundleFile| Path::new(".").join(&file.name).into_os_string();
         let (entry, class) = (bundle.entry(), &bundle.start.class);
