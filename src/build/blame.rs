@@ -1,6 +1,6 @@
 //! Whose fault it is that a program did not compile, and what to say about it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
@@ -8,13 +8,16 @@ use regex::Regex;
 use super::errors::{LINK_ERRORS, LINK_SUMMARIES, NO_BUILT_PROGRAM, missing_command, missing_header};
 use super::program::{OwnNames, SCRATCH_BYTES};
 use super::{build_folder, too_new};
-use crate::bundle::{Bundle, Lines};
+use crate::bundle::{Bundle, is_build_file};
 use crate::exec::{Ending, Execution};
 use crate::files::{text, tree};
 use crate::language::{Language, NotBuilt, Runtime, SHELL_SYNTAX};
-use crate::model::{MAX_SUBMISSION_FILES, show_size, show_time};
+use crate::model::{MAX_SUBMISSION_FILES, ShellLines, show_size, show_time};
 
 const MAX_MESSAGE_LINES: usize = 40;
+/// Without their version numbers.
+const USUAL_TOOLS: &str = "ar bison c++ cargo cc clang clang++ cmake flex g++ gcc ghc go gradle jar java javac lex make \
+    mvn nasm ninja pkg-config python rustc yacc";
 const MOST_WARNINGS: usize = 5;
 /// How a linker names one of the compiler's temporary files, which means nothing to the program's author.
 static OBJECT_FILE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\S*/cc\w{6}\.o: ?").expect("the pattern is valid"));
@@ -86,14 +89,36 @@ pub fn is_about_probe(words: &str) -> bool {
     words.split_whitespace().any(is_place) || words.contains("reference to `main'")
 }
 
+/// Whether a missing command is the machine's fault, rather than a slip in a student's Makefile.
+fn should_be_installed(command: &str, bundle: &Bundle) -> bool {
+    let Some(lines) = &bundle.lines else { return false };
+    let plain = command.trim_end_matches(|character: char| character.is_ascii_digit() || "-.".contains(character));
+    let mut makefiles = bundle.files.iter().filter(|file| file.is_provided() && is_build_file(&file.name));
+    USUAL_TOOLS.split(' ').any(|tool| tool == plain)
+        || lines.commands().iter().any(|started| started == command)
+        || makefiles.any(|file| file.text().split([' ', '\t', '\n', '=', '@']).any(|word| word == command))
+}
+
+/// What to say if a header that was not found is there under another letter case.
+pub fn header_in_other_case(bundle: &Bundle, header: &str) -> Option<String> {
+    let wanted = PathBuf::from(header.trim_start_matches(['.', '/']).to_lowercase());
+    let is_meant = |path: &PathBuf| Path::new(&path.to_string_lossy().to_lowercase()).ends_with(&wanted);
+    let outside =
+        bundle.followed.sought.iter().filter(|path| is_meant(path)).filter_map(|path| tree::ignoring_case(path));
+    let found = bundle.files.iter().map(|file| file.own_name.clone()).filter(is_meant).chain(outside).next()?;
+    let spelled: PathBuf = found.iter().skip(found.iter().count() - wanted.iter().count()).collect();
+    (!header.ends_with(&*spelled.to_string_lossy())).then(|| {
+        format!("there is {}, whose name differs in letter case; Linux tells the two apart", spelled.display())
+    })
+}
+
 /// Fails if a build's words show that the machine or the problem's own files are at fault.
 pub fn rule_out_staff(bundle: &Bundle, words: &str) -> Result<(), NotBuilt> {
-    let is_needed = |command: &&str| bundle.lines.as_ref().is_some_and(|lines| lines.needs(command, &bundle.files));
-    if let Some(command) = missing_command(words).filter(is_needed) {
+    if let Some(command) = missing_command(words).filter(|command| should_be_installed(command, bundle)) {
         return Err(NotBuilt::Fault(format!("the build needs the command {command}, which is not installed")));
     }
-    let has_headers = bundle.kind.language().is_some_and(|own| !own.headers.is_empty());
-    let (provided, own): (Vec<_>, Vec<_>) = bundle.files.iter().partition(|file| file.is_provided);
+    let has_headers = bundle.kind.language().is_some_and(|language| !language.headers.is_empty());
+    let (provided, own): (Vec<_>, Vec<_>) = bundle.files.iter().partition(|file| file.is_provided());
     let is_included = |name: &Path| provided.iter().any(|file| file.text().contains(&tree::name_of(name)));
     if !has_headers
         || bundle.lines.is_some()
@@ -104,7 +129,8 @@ pub fn rule_out_staff(bundle: &Bundle, words: &str) -> Result<(), NotBuilt> {
     }
     // A source that includes nothing of the submission is compiled on its own.
     let has_error = |name: &Path| {
-        words.lines().any(|line| line.starts_with(&format!("{}:", name.display())) && line.contains(" error:"))
+        let start = format!("{}:", tree::relative(name, &bundle.root).display());
+        words.lines().any(|line| line.starts_with(&start) && line.contains(" error:"))
     };
     match provided.iter().find(|file| file.is_source && has_error(&file.own_name)) {
         Some(file) => {
@@ -121,7 +147,7 @@ pub fn telling_warnings(words: &str, bundle: &Bundle, folder: &Path) -> String {
     };
     let words = OwnNames::of(bundle, folder).restore(words);
     let is_telling = |line: &&str| {
-        too_new::place_in(bundle, line).is_some_and(|(file, _)| !file.is_provided) && warnings.pattern.is_match(line)
+        too_new::place_in(bundle, line).is_some_and(|(file, _)| !file.is_provided()) && warnings.pattern.is_match(line)
     };
     let mut lines: Vec<_> = words.lines().filter(is_telling).map(|line| text::shorten(line, 200)).collect();
     lines.dedup();
@@ -129,20 +155,22 @@ pub fn telling_warnings(words: &str, bundle: &Bundle, folder: &Path) -> String {
     text::printable(&lines.join("\n"))
 }
 
-/// What to say if the build in `folder` did not make the file that `run` starts.
-fn missing_program(lines: &Lines, folder: &Path) -> Option<String> {
+/// What to say if the build in `root` did not make the file that `run` starts.
+fn missing_program(lines: &ShellLines, root: &Path) -> Option<String> {
     let word = lines.first_word();
     let is_file =
         word.contains('/') && !word.starts_with('/') && !word.contains(|c| SHELL_SYNTAX.contains(c) || c == '=');
-    (is_file && !folder.join(&lines.home).join(&word).is_file()).then(|| format!("{NO_BUILT_PROGRAM} {word}"))
+    (is_file && !root.join(&word).is_file()).then(|| format!("{NO_BUILT_PROGRAM} {word}"))
 }
 
 /// What is wrong with the result of a `build` line that ended well.
-pub fn flaw_of_build(lines: &Lines, folder: &Path) -> Option<String> {
+pub fn flaw_of_build(bundle: &Bundle, folder: &Path) -> Option<String> {
+    let lines = bundle.lines.as_ref()?;
     let (files, most_files) = (build_folder::contents(folder), 2 * MAX_SUBMISSION_FILES);
     let bytes: u64 = files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum();
     let excess = || format!("error: the build left more than {most_files} files or {}", show_size(SCRATCH_BYTES));
-    missing_program(lines, folder).or_else(|| (files.len() > most_files || bytes > SCRATCH_BYTES).then(excess))
+    missing_program(lines, &bundle.root_in(folder))
+        .or_else(|| (files.len() > most_files || bytes > SCRATCH_BYTES).then(excess))
 }
 
 /// The start of what a compiler said in `folder`, safe to print, and with the files under their own names.

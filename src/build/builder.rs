@@ -9,12 +9,13 @@ use anyhow::Result;
 use log::info;
 
 use super::access::{Access, AccessRules};
-use super::build_folder::{CACHE_DISTURBED, FAILURE_FILE, STANDARD_FILE, write_files};
+use super::build_folder::{self, CACHE_DISTURBED, FAILURE_FILE, STANDARD_FILE, write_files};
 use super::headers::Headers;
 use super::program::{Program, fill};
 use super::speedups::accelerators::Accelerators;
+use super::working_folder;
 use super::{blame, command, too_new};
-use crate::bundle::{Bundle, BundleFile, Kind, Surroundings, entry, is_build_file};
+use crate::bundle::{Bundle, BundleFile, FileRole, Kind, Listings, Surroundings, is_build_file};
 use crate::exec::Launch;
 use crate::files::cache::Cached;
 use crate::files::contents;
@@ -29,6 +30,7 @@ const GRANT_ADVICE: &str = "if it needs files outside its own folders, grant the
 /// Builds the programs of one problem.
 pub struct Builder<'a> {
     pub runtime: Runtime<'a>,
+    listings: &'a Listings,
     pub languages: Arc<Languages>,
     pub access: Access<'a>,
     pub toolchains: Toolchains<'a>,
@@ -51,11 +53,16 @@ pub struct Blueprint {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(runtime: Runtime<'a>, languages: Languages, rules: AccessRules<'a>) -> Result<Self> {
+    pub fn new(
+        runtime: Runtime<'a>,
+        listings: &'a Listings,
+        languages: Languages,
+        rules: AccessRules<'a>,
+    ) -> Result<Self> {
         let (languages, access) = (Arc::new(languages), Access::new(runtime, rules)?);
         let toolchains = Toolchains::new(runtime, languages.clone());
         let (probes, headers, accelerators) = Default::default();
-        Ok(Self { runtime, languages, access, toolchains, probes, headers, accelerators })
+        Ok(Self { runtime, listings, languages, access, toolchains, probes, headers, accelerators })
     }
 
     /// Forgets what may have gone with the cache, or failed for want of it.
@@ -78,7 +85,10 @@ impl<'a> Builder<'a> {
             self.toolchains.of(language, "").is_ok_and(|tools| tools.iter().any(|tool| tool.has_module(module)))
         };
         let finds_in = &|language: &Language, name: &Path| self.folder_with(language, name);
-        Bundle::read(source, Surroundings { languages: &self.languages, is_secret, is_installed, finds_in })
+        Bundle::assemble(
+            source,
+            Surroundings { languages: &self.languages, listings: self.listings, is_secret, is_installed, finds_in },
+        )
     }
 
     /// The folder on the language's own search path in which it can read a file of this name.
@@ -104,7 +114,7 @@ impl<'a> Builder<'a> {
             footprint = Footprint::of(&tools);
             let is_script =
                 |file: &&BundleFile| language.is_shell() || (bundle.lines.is_some() && is_build_file(&file.name));
-            for script in bundle.files.iter().filter(is_script).filter(|file| file.may_be_code()) {
+            for script in bundle.files.iter().filter(is_script).filter(|file| file.is_code()) {
                 footprint.merge(&self.toolchains.named_in(&script.text()));
             }
             for command in bundle.lines.iter().flat_map(|lines| lines.commands()) {
@@ -118,11 +128,11 @@ impl<'a> Builder<'a> {
             && bundle.sources().count() == 1
             && tools.iter().any(|tool| tool.has_module(&bundle.entry().stem()))
         {
-            entry::rename_to_main(&mut bundle.files, bundle.start.entry);
+            bundle.rename_entry_to_main();
         }
         let inputs = Key::new("program")
             .add(bundle.fingerprint())
-            .path(&bundle.followed.home)
+            .path(&bundle.followed.top)
             .add(self.access.fingerprint)
             .setting(&footprint)
             .finish();
@@ -147,14 +157,15 @@ impl<'a> Builder<'a> {
         if let Ok(words) = fs::read_to_string(cached.folder.join(FAILURE_FILE)) {
             return Err(self.rejection(&blueprint, words));
         }
-        let home = bundle.home_in(&cached.folder);
-        let entry = home.join(&bundle.entry().name).into();
+        // A script that looks for files beside itself must run among the case's files.
+        let top = if working_folder::holds_script(bundle) { PathBuf::from(".") } else { bundle.top_in(&cached.folder) };
+        let entry = top.join(&bundle.entry().name).into_os_string();
         let (words, language) = match &bundle.kind {
             Kind::Code(language) => {
                 let number = fs::read_to_string(cached.folder.join(STANDARD_FILE)).map_or(Ok(0), |text| text.parse());
                 let number = number.map_err(|_| NotBuilt::Fault(CACHE_DISTURBED.into()))?;
                 let built_as = language.in_each_standard().get(number).cloned();
-                (blueprint.words(bundle, &language.run, language, &home), built_as)
+                (blueprint.words(bundle, &language.run, language, &cached.folder, entry), built_as)
             }
             Kind::Script(language) => {
                 let (interpreter, _) = self.toolchains.interpreter(&bundle.entry().text(), &bundle.name)?;
@@ -163,15 +174,15 @@ impl<'a> Builder<'a> {
             Kind::Binary => (vec![entry], None),
         };
         let mut view = self.access.view_of(footprint);
+        let built_in = build_folder::link_old_place(&cached.folder, cache);
+        built_in.iter().filter(|link| tree::real_path(link) == cached.folder).for_each(|link| _ = view.read(link));
         let search_path: Vec<_> =
-            bundle.followed.search_path.iter().map(|folder| tree::normalised(&home.join(folder))).collect();
+            bundle.followed.search_path.iter().map(|folder| tree::normalised(&top.join(folder))).collect();
         let environment = self.access.environment(footprint, language.as_deref(), None, &search_path);
         let launch = Launch { words, environment, ..Launch::default() };
-        Ok(Program::new(fingerprint, launch, view.read(&cached.folder), language).built_in(
-            cached,
-            bundle,
-            &self.languages,
-        ))
+        let mut program = Program::new(fingerprint, launch, view.read(&cached.folder), language);
+        program.build_folder = built_in;
+        Ok(program.built_in(cached, bundle, &self.languages))
     }
 
     /// The fingerprint, and a folder with the program or the compiler's words.
@@ -218,16 +229,11 @@ impl<'a> Builder<'a> {
 
     /// Why a driver that is a script fails the language's check of its syntax, if it does. Worked out once.
     pub fn driver_fault(&self, bundle: &Bundle, language: &Arc<Language>) -> Option<String> {
-        let driver = Some(bundle.entry()).filter(|file| file.is_driver && language.is_interpreted())?;
+        let driver = Some(bundle.entry()).filter(|file| file.role == FileRole::Driver && language.is_interpreted())?;
         let name = tree::name_of(&driver.name);
         self.probes.get((name.clone(), language.compile.clone()), || {
-            let alone = Bundle::of_sources(
-                name.clone(),
-                language.clone(),
-                vec![BundleFile::source(&name, &driver.text())],
-                None,
-            );
-            let built = alone.and_then(|own| self.build(Blueprint { is_probe: true, ..self.blueprint(&name, own)? }));
+            let alone = self.blueprint(&name, Bundle::of_text(&name, &driver.text(), language));
+            let built = alone.and_then(|blueprint| self.build(Blueprint { is_probe: true, ..blueprint }));
             Some(format!("the problem's driver {name} does not compile: {}", built.err()?))
         })
     }
@@ -235,7 +241,7 @@ impl<'a> Builder<'a> {
     fn try_probe(&self, language: &Arc<Language>, text: &str) -> Result<(), NotBuilt> {
         let advised = |words: &str| NotBuilt::Fault(format!("{GRANT_ADVICE}\n{words}"));
         let name = format!("the {} probe", language.name);
-        let bundle = Bundle::of_sources(name.clone(), language.clone(), vec![BundleFile::source("main", text)], None)?;
+        let bundle = Bundle::of_text("main", text, language);
         let program =
             self.build(Blueprint { is_probe: true, ..self.blueprint(&name, bundle)? }).map_err(|why| match why {
                 NotBuilt::Rejected(words) => advised(&words),
@@ -254,25 +260,40 @@ impl<'a> Builder<'a> {
 }
 
 impl Blueprint {
-    /// Fills in a `compile` or `run` line, except for what depends on the limits.
-    pub fn words(&self, bundle: &Bundle, line: &[String], language: &Language, folder: &Path) -> Vec<OsString> {
-        // The leading `./` keeps a name such as `-o.cpp` from being an option.
-        let relative = |file: &BundleFile| Path::new(".").join(&file.name).into_os_string();
-        let (entry, class) = (bundle.entry(), &bundle.start.class);
-        let values = [("{dir}", folder.as_os_str()), ("{entry}", entry.name.as_os_str()), ("{class}", class.as_ref())];
+    /// Fills in a `compile` or `run` line for a build in `folder`, except for what depends on the limits.
+    pub fn words(
+        &self,
+        bundle: &Bundle,
+        line: &[String],
+        language: &Language,
+        folder: &Path,
+        entry: OsString,
+    ) -> Vec<OsString> {
+        let (root, mut jars) = (bundle.root_in(folder), OsString::new());
+        // A student's other jars hold an earlier build of the program.
+        let is_library =
+            |file: &&BundleFile| file.is_provided() || file.folder().iter().any(|part| part == "lib" || part == "libs");
+        for jar in bundle.files.iter().filter(|file| tree::has_extension(&file.name, "jar")).filter(is_library) {
+            jars.extend([":".as_ref(), root.join(&jar.name).as_os_str()]);
+        }
+        let entry_in_root = tree::relative(&bundle.entry().name, &bundle.root);
+        let values = [
+            ("{dir}/{entry}", &*entry),
+            ("{dir}", root.as_os_str()),
+            ("{entry}", entry_in_root.as_os_str()),
+            ("{class}", bundle.class.as_ref()),
+            ("{jars}", &jars),
+        ];
         let mut words = Vec::new();
         for (index, word) in line.iter().enumerate() {
             match language.tools().iter().position(|tool| tool == word) {
                 Some(tool) if index == 0 => words.push(self.tools[tool].program.clone().into()),
                 _ if bundle.lines.is_some() => words.push(word.into()),
                 _ if word == FLAGS => {}
-                _ if word == "{sources}" => words.extend(bundle.sources().map(relative)),
-                // An interpreter checks one file, and the driver has been checked already.
-                _ if word == "{entry}" && line == language.compile && language.is_interpreted() => {
-                    words.push(relative(bundle.own_entry()))
+                _ if word == "{sources}" => {
+                    words.extend(bundle.sources().map(|file| bundle.path_from_root(&file.name).into()))
                 }
-                _ if word == "{entry}" && line == language.compile => words.push(relative(entry)),
-                _ if word == "{entry}" => words.push(folder.join(&entry.name).into()),
+                _ if word == "{entry}" => words.push(entry.clone()),
                 _ => words.push(fill(word.as_ref(), &values)),
             }
         }

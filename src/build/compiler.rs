@@ -15,10 +15,11 @@ use super::headers;
 use super::speedups::accelerators::Accelerators;
 use super::speedups::class_archive;
 use super::speedups::precompiled::{self, GNU_HEADER, Prefix};
-use crate::bundle::{Bundle, Followed};
+use crate::bundle::Bundle;
 use crate::exec::{Caps, Ending, Execution, Launch, RunSpec};
 use crate::files::cache::Cached;
 use crate::files::digest::Key;
+use crate::files::tree;
 use crate::language::{Footprint, Language, Runtime};
 use crate::model::MIB;
 
@@ -50,14 +51,14 @@ impl Compiler<'_> {
             self.footprint.paths.insert(made.folder.clone());
             ready = Some(made);
         }
-        let mut execution = self.run(words.clone(), folder, &bundle.followed)?;
+        let mut execution = self.run(words.clone(), folder, bundle)?;
         ensure!(execution.succeeded() || ready.is_none_or(|ready| ready.is_intact()), CACHE_DISTURBED);
         if !execution.succeeded() && missing_header(&execution.stderr.text()) == Some(GNU_HEADER) {
             precompiled::supply_gnu_header(&mut self.footprint, cache)?;
-            execution = self.run(words, folder, &bundle.followed)?;
+            execution = self.run(words, folder, bundle)?;
         }
         let view = self.access.view_of(&self.footprint).build(0);
-        Ok((execution, headers::take_list(&bundle.home_in(folder), &view, cache)?))
+        Ok((execution, headers::take_list(&bundle.root_in(folder), &view, cache)?))
     }
 
     /// What speeds up this build, if it is ready, and the options that put it to use.
@@ -65,7 +66,8 @@ impl Compiler<'_> {
         let (language, cache) = (self.language, self.runtime.cache);
         let key = |prefix| Key::new("accelerator").setting(&(language, &self.footprint.tools, prefix)).finish();
         let run = |options, folder: &Path| {
-            self.run([vec![compiler.clone()], options].concat(), folder, &Followed::default()).map(|own| own.ending)
+            self.run([vec![compiler.clone()], options].concat(), folder, &Bundle::default())
+                .map(|execution| execution.ending)
         };
         if let Some(sample) = &language.class_archive_sample {
             let made = all.find(key(None), class_archive::MADE_BY_BUILD, cache, |folder| {
@@ -90,7 +92,7 @@ impl Compiler<'_> {
         Some((made.clone(), precompiled::options(&made.folder, language, bundle)))
     }
 
-    fn run(&self, words: Vec<OsString>, folder: &Path, followed: &Followed) -> Result<Execution> {
+    fn run(&self, words: Vec<OsString>, folder: &Path, bundle: &Bundle) -> Result<Execution> {
         let Self { runtime, access, language, footprint } = self;
         let mut view = access.view_of(footprint);
         view.write(folder);
@@ -101,15 +103,19 @@ impl Compiler<'_> {
             fs::create_dir_all(&place)?;
             view.write(place);
         }
-        let search_path: Vec<_> =
-            followed.search_path.iter().map(|folder| folder.join(".").components().collect()).collect();
+        let search_path: Vec<_> = bundle
+            .followed
+            .search_path
+            .iter()
+            .map(|name| tree::without_dot(&bundle.path_from_root(name)).into())
+            .collect();
         let mut environment = access.environment(footprint, Some(language), shared.as_deref(), &search_path);
         environment.extend(headers::VARIABLES.map(|(name, value)| (name.into(), value.into())));
         let spec = RunSpec {
             launch: Launch {
                 words,
                 environment,
-                folder: Some(folder.join(&followed.home).into()),
+                folder: Some(bundle.root_in(folder).into()),
                 kept_stderr: KEPT_BYTES,
                 ..Launch::default()
             },

@@ -19,7 +19,7 @@ use crate::bundle::Bundle;
 use crate::exec::{Ending, Execution};
 use crate::files::cache::{Cached, Unfinished};
 use crate::files::digest::Digest;
-use crate::files::text;
+use crate::files::{text, tree};
 use crate::language::{Language, NotBuilt, Runtime};
 
 /// One run of a compiler.
@@ -39,7 +39,7 @@ impl Builder<'_> {
         if let Some(fault) = self.driver_fault(bundle, language).filter(|_| !is_probe) {
             return Err(NotBuilt::Fault(fault));
         }
-        let (newer, narrow) = (TooNew::of(bundle, &self.languages), bundle.without_spare_sources(&self.languages));
+        let (newer, variants) = (TooNew::of(bundle, &self.languages), Vec::from_iter(bundle.variants()));
         let mut standards: Vec<_> = language.in_each_standard().into_iter().enumerate().collect();
         standards.retain(|(_, language)| !newer.is_misread(bundle, language, &self.toolchains));
         if standards.is_empty() {
@@ -47,8 +47,8 @@ impl Builder<'_> {
         }
         let attempts = [bundle]
             .into_iter()
-            .chain(&narrow)
-            .flat_map(|own| standards.iter().cloned().map(move |standard| (own, standard)));
+            .chain(&variants)
+            .flat_map(|variant| standards.iter().cloned().map(move |standard| (variant, standard)));
         for (turn, (bundle, (number, language))) in attempts.enumerate() {
             let attempt = |shows_warnings| self.attempt(blueprint, bundle, &language, shows_warnings);
             // Warnings cost nothing in a build that succeeds. One that fails with them may succeed without.
@@ -59,8 +59,8 @@ impl Builder<'_> {
             };
             headers.extend(read);
             if execution.succeeded() {
-                finish(&build.folder, number).context(UNWRITABLE)?;
-                if let Some(flaw) = bundle.lines.as_ref().and_then(|lines| blame::flaw_of_build(lines, &build.folder)) {
+                finish(bundle, &build.folder, number).context(UNWRITABLE)?;
+                if let Some(flaw) = blame::flaw_of_build(bundle, &build.folder) {
                     complaints.push((language, flaw));
                     continue;
                 }
@@ -81,12 +81,12 @@ impl Builder<'_> {
                 words => complaints.push((language, blame::shortened(&words?, bundle, &build.folder))),
             }
         }
-        // Only the errors of the whole submission are shown, since any of its files may be needed.
+        // Only the errors of the first set of sources are shown, since the others are mere tries.
         complaints.truncate(standards.len());
         let words = if *is_probe {
             complaints.remove(0).1
         } else {
-            blame::pick_error_to_show(complaints, |own| self.toolchain_fault(own))?
+            blame::pick_error_to_show(complaints, |language| self.toolchain_fault(language))?
         };
         blame::rule_out_staff(bundle, &words)?;
         // The machine may be mended, or the header installed, with nothing in the fingerprint to show it.
@@ -109,7 +109,10 @@ impl Builder<'_> {
         let compile = |runtime: Runtime| {
             let build = runtime.cache.draft()?;
             write_files(bundle, &build.folder)?;
-            let mut words = blueprint.words(bundle, &language.compile, language, &bundle.home_in(&build.folder));
+            // An interpreter checks one file, and the driver has been checked already.
+            let checked = if language.is_interpreted() { bundle.lead() } else { bundle.entry() };
+            let entry = bundle.path_from_root(&checked.name).into();
+            let mut words = blueprint.words(bundle, &language.compile, language, &build.folder, entry);
             if let Some(warnings) = language.warnings.as_ref().filter(|_| shows_warnings) {
                 words.retain(|word| *word != *warnings.hidden_by);
                 words.extend(warnings.options.iter().map(OsString::from));
@@ -117,7 +120,7 @@ impl Builder<'_> {
             let compiler = Compiler { runtime, access: &self.access, language, footprint: blueprint.footprint.clone() };
             let (execution, read) = compiler.compile(words, bundle, &build.folder, &self.accelerators)?;
             let is_disturbed = !build_folder::has_sources(bundle, &build.folder)
-                || (bundle.files.iter().any(|file| !bundle.home_in(&build.folder).join(&file.name).exists())
+                || (bundle.files.iter().any(|file| !bundle.top_in(&build.folder).join(&file.name).exists())
                     && runtime.cache.was_disturbed());
             ensure!(!is_disturbed, CACHE_DISTURBED);
             Ok(Attempt { build, execution, read })
@@ -144,19 +147,21 @@ impl Builder<'_> {
             return NotBuilt::NoToolchain(format!("{message}\n{words}"));
         }
         // A compiler starts each complaint with a file's name and a place, and that file was not denied to it.
-        let own = blueprint
-            .bundle
+        let places = bundle
             .files
             .iter()
-            .flat_map(|file| [':', '('].map(|end| format!("{}{end}", file.own_name.display())));
+            .flat_map(|file| [':', '('].map(|end| format!("{}{end}", tree::name_of(&file.own_name))));
         let complaints = match missing_header(&words) {
             Some(header) => format!("{header} not found"),
-            None => own.fold(words.clone(), |words, name| words.replace(&name, "")),
+            None => places.fold(words.clone(), |words, name| words.replace(&name, "")),
         };
         let may_be_in_library = missing_header(&words).is_some() && !bundle.followed.sought.is_empty();
-        let hint =
-            (self.access.denial_hint(&self.access.view_of(&blueprint.footprint).build(0), &complaints, |_| false))
-                .or_else(|| may_be_in_library.then(include_path_advice));
+        let hint = missing_header(&words)
+            .and_then(|header| blame::header_in_other_case(bundle, header))
+            .or_else(|| {
+                self.access.denial_hint(&self.access.view_of(&blueprint.footprint).build(0), &complaints, |_| false)
+            })
+            .or_else(|| may_be_in_library.then(include_path_advice));
         let hint = hint.map(|hint| format!("\n{}", text::printable(&hint))).unwrap_or_default();
         NotBuilt::Rejected(format!("{words}{hint}{}", self.compiler_line(bundle)))
     }

@@ -12,8 +12,10 @@ mod headers;
 mod program;
 mod speedups;
 mod too_new;
+mod working_folder;
 
 pub use self::access::AccessRules;
 pub use self::builder::Builder;
 pub use self::errors::{NO_BUILT_PROGRAM, missing_command, missing_header};
-pub use self::program::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
+pub use self::program::{Program, SCRATCH_BYTES};
+pub use self::working_folder::FILE_OVERHEAD;

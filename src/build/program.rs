@@ -1,16 +1,16 @@
 //! A program that is ready to run.
 
-use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::build_folder::{self, WARNINGS_FILE};
+use super::build_folder::WARNINGS_FILE;
 use super::too_new::TooNew;
+use super::working_folder::{self, FILE_OVERHEAD};
 use crate::bundle::Bundle;
-use crate::exec::{Caps, Ending, Execution, Launch, Placed, RunSpec, View, ViewBuilder};
+use crate::exec::{Caps, Ending, Execution, Launch, RunSpec, View, ViewBuilder};
 use crate::files::cache::Cached;
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
@@ -19,8 +19,8 @@ use crate::model::{Limits, MIB};
 
 /// What a program may keep in its scratch folder.
 pub const SCRATCH_BYTES: u64 = 256 * MIB;
-/// What a file may take there beyond its size, since space is given out in pages.
-pub const FILE_OVERHEAD: u64 = 4 << 10;
+/// So many characters beyond ASCII show which encoding a source is in.
+const ENOUGH_TO_GUESS: usize = 12;
 /// The JVM accepts no more.
 const MAX_RUNTIME_STACK: u64 = 1024 * MIB;
 
@@ -30,9 +30,14 @@ pub struct Program {
     pub fingerprint: Digest,
     pub language: Option<Arc<Language>>,
     pub view: Arc<View>,
-    /// What may explain a failure: see the methods of [`Bundle`] with these names.
-    pub encoding_guess: Option<String>,
+    /// Set if the encoding of a source had to be guessed.
+    pub encoding_guess: Option<EncodingGuess>,
+    /// A data file that the code names, and that is named as its author's copy of a sample input would be.
     pub own_input: Option<String>,
+    /// Where a `build` line ran. The program may know that path, but can only read there.
+    pub build_folder: Option<PathBuf>,
+    /// The folder that a script lies in, if that is below the working folder.
+    script_folder: Option<PathBuf>,
     /// The warnings that may explain a failure or, for a debug build, all that the compiler said.
     pub warnings: String,
     /// The names of its sources, as their author knows them.
@@ -47,21 +52,44 @@ pub struct Program {
     too_new: TooNew,
 }
 
+#[derive(Clone)]
+pub struct EncodingGuess {
+    pub name: &'static str,
+    /// The sources have too little text to tell their encoding by.
+    pub is_weak: bool,
+}
+
+impl EncodingGuess {
+    fn of(bundle: &Bundle) -> Option<Self> {
+        let file = bundle.files.iter().find(|file| file.guessed_encoding.is_some())?;
+        let is_weak = file.text().chars().filter(|character| !character.is_ascii()).count() < ENOUGH_TO_GUESS;
+        Some(Self { name: file.guessed_encoding?, is_weak })
+    }
+}
+
+fn own_input(bundle: &Bundle) -> Option<String> {
+    let data = bundle.files.iter().filter(|file| !file.is_source && !file.is_provided());
+    let inputs =
+        data.filter(|file| tree::has_extension(&file.name, "in") || matches!(&*file.stem(), "in" | "inp" | "input"));
+    let mut names = inputs.map(|file| tree::name_of(&file.name)).take(20);
+    names.find(|name| bundle.sources().any(|source| source.text().contains(name)))
+}
+
 /// Turns the paths that a toolchain prints into the names that the program's author knows.
 #[derive(Clone, Default)]
 pub struct OwnNames(Vec<(String, String)>);
 
 impl OwnNames {
     pub fn of(bundle: &Bundle, folder: &Path) -> Self {
-        let home = bundle.home_in(folder);
+        let home = bundle.top_in(folder);
         let above = home.ancestors().take_while(|above| above.starts_with(folder)).enumerate();
         let mut pairs: Vec<_> =
             above.map(|(depth, above)| (format!("{}/", above.display()), "../".repeat(depth))).collect();
         // A driver may include the entry, which is then no source of its own.
-        let included =
-            Some(bundle.own_entry()).filter(|entry| bundle.sources().all(|source| source.name != entry.name));
+        let included = Some(bundle.lead()).filter(|entry| bundle.sources().all(|source| source.name != entry.name));
         for file in bundle.sources().chain(included) {
-            pairs.push((format!("./{}", file.name.display()), file.name.display().to_string()));
+            let path = bundle.path_from_root(&file.name);
+            pairs.push((path.display().to_string(), tree::without_dot(&path).display().to_string()));
             pairs.push((tree::name_of(&file.name), tree::name_of(&file.own_name)));
         }
         Self(pairs)
@@ -95,6 +123,8 @@ impl Program {
             view,
             encoding_guess: None,
             own_input: None,
+            build_folder: None,
+            script_folder: None,
             warnings: String::new(),
             own_sources: Vec::new(),
             is_behind_shell: false,
@@ -108,22 +138,24 @@ impl Program {
 
     /// For a program that was built from `bundle`. If that has several files, each run starts among copies of them.
     pub fn built_in(mut self, cached: Cached, bundle: &Bundle, languages: &Languages) -> Self {
-        if let Some(lines) = &bundle.lines {
-            let (placed, room) = built_files(&cached.folder.join(&lines.home));
-            (self.launch.placed, self.is_behind_shell) = (placed, true);
-            self = self.with_scratch(SCRATCH_BYTES + room);
-        } else if bundle.files.iter().filter(|file| !file.is_followed).count() > 1 {
-            self.launch.placed = working_files(bundle, &bundle.home_in(&cached.folder));
-            let room: u64 = bundle.files.iter().map(|file| file.bytes.len() as u64 + FILE_OVERHEAD).sum();
-            self = self.with_scratch(SCRATCH_BYTES + room);
+        let room: u64;
+        if bundle.lines.is_some() {
+            (self.launch.placed, room) = working_folder::built_files(&bundle.root_in(&cached.folder));
+            self.is_behind_shell = true;
+        } else {
+            self.launch.placed = working_folder::own_files(bundle, &bundle.top_in(&cached.folder));
+            room = working_folder::given_files(bundle).map(|file| file.bytes.len() as u64 + FILE_OVERHEAD).sum();
         }
+        self = self.with_scratch(SCRATCH_BYTES + room);
         Self {
-            encoding_guess: bundle.encoding_guess(),
-            own_input: bundle.own_input(),
+            encoding_guess: EncodingGuess::of(bundle),
+            own_input: own_input(bundle),
+            script_folder: Some(bundle.entry().folder().to_owned())
+                .filter(|folder| folder.iter().count() > 0 && working_folder::holds_script(bundle)),
             warnings: std::fs::read_to_string(cached.folder.join(WARNINGS_FILE)).unwrap_or_default(),
             own_sources: bundle.sources().map(|file| file.own_name.display().to_string()).collect(),
             names: OwnNames::of(bundle, &cached.folder),
-            entry: bundle.home_in(&cached.folder).join(&bundle.entry().name),
+            entry: bundle.top_in(&cached.folder).join(&bundle.entry().name),
             too_new: TooNew::of(bundle, languages),
             cached: Some(cached),
             ..self
@@ -137,7 +169,7 @@ impl Program {
 
     /// What it printed on standard error, with its files under their own names.
     pub fn stderr_of(&self, execution: &Execution) -> String {
-        self.names.restore(&execution.stderr.text())
+        self.names.restore(&execution.without_scratch_folder(&execution.stderr.text()))
     }
 
     /// A shell that outlives a killed program ends with 128 more than the signal, which must not pass for an exit code.
@@ -180,6 +212,15 @@ impl Program {
         Some(program)
     }
 
+    /// Puts the files that the run is given, or is to write, beside the script too.
+    pub fn share_files_of(&self, spec: &mut RunSpec) {
+        let Some(folder) = &self.script_folder else { return };
+        let packed = spec.packs.iter().flat_map(|pack| &pack.entries).map(|entry| &entry.name);
+        let names = packed.chain(spec.files.iter().map(|(name, _)| name)).chain(&spec.launch.collect);
+        let tops = names.filter_map(|name| Some(Path::new(Path::new(name).iter().next()?))).collect();
+        working_folder::link_beside(&mut spec.launch.placed, folder, tops);
+    }
+
     pub fn executable(&self) -> &Path {
         Path::new(&self.launch.words[0])
     }
@@ -203,36 +244,4 @@ impl Program {
         }
         RunSpec { launch, caps, stdin, stdout, packs: Vec::new(), files: Vec::new() }
     }
-}
-
-/// Copies of all that a build left in `folder`, and the room that they take.
-fn built_files(folder: &Path) -> (Vec<Placed>, u64) {
-    let (mut placed, mut room) = (Vec::new(), 0);
-    for entry in build_folder::contents(folder) {
-        let (path, name) = (entry.path(), entry.path().strip_prefix(folder).unwrap_or(entry.path()).into());
-        room += entry.metadata().map_or(0, |own| own.len()) + FILE_OVERHEAD;
-        placed.push(match path.read_link() {
-            Ok(target) => Placed::Link { name, target: target.into() },
-            Err(_) if entry.file_type().is_dir() => Placed::Folder(name),
-            Err(_) => Placed::Copy { name, of: path.into() },
-        });
-    }
-    (placed, room)
-}
-
-fn working_files(bundle: &Bundle, folder: &Path) -> Vec<Placed> {
-    // A build may have put a link in a file's place, and the worker that copies can read more than the program.
-    let is_plain = |path: &Path| path.is_file() && path.canonicalize().is_ok_and(|real| real == path);
-    let own = bundle.files.iter().filter(|file| !file.is_followed);
-    let names: Vec<_> = own.map(|file| &file.name).filter(|name| is_plain(&folder.join(name))).collect();
-    let mut taken: HashSet<_> = names.iter().filter_map(|name| name.iter().next()).collect();
-    let mut placed: Vec<_> =
-        names.iter().map(|name| Placed::Copy { name: name.into(), of: folder.join(name).into() }).collect();
-    // By hand, it might be started in any folder above its entry, so what those hold is linked to from the top.
-    for above in bundle.entry().own_name.ancestors().skip(1) {
-        let inside = names.iter().filter_map(|name| name.strip_prefix(above).ok()?.iter().next());
-        let new = inside.filter(|name| taken.insert(name));
-        placed.extend(new.map(|name| Placed::Link { name: name.into(), target: above.join(name).into() }));
-    }
-    placed
 }

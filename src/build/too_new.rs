@@ -28,10 +28,9 @@ impl TooNew {
         let absorbed = language.absorbs.iter().filter_map(|id| languages.by_id(id).ok());
         let has_own_patterns = !language.newer.is_empty();
         let family = [language].into_iter().chain(absorbed.filter(|_| !has_own_patterns)).cloned().collect();
-        let makefiles = bundle.files.iter().filter(|file| file.is_provided && is_build_file(&file.name));
+        let makefiles = bundle.files.iter().filter(|file| file.is_provided() && is_build_file(&file.name));
         let mut stated_standards = language.stated_standards();
-        for text in
-            makefiles.map(|file| file.text().into_owned()).chain(bundle.lines.iter().map(|lines| lines.stated.text()))
+        for text in makefiles.map(|file| file.text().into_owned()).chain(bundle.lines.iter().map(|lines| lines.text()))
         {
             let text = text.replace("=-", " -");
             stated_standards
@@ -70,12 +69,12 @@ impl TooNew {
     /// Where the program seems to need a newer compiler than the one that said `words`.
     pub fn place_of_error(&self, bundle: &Bundle, words: &str, toolchains: &Toolchains) -> Option<String> {
         let (place, text) = match first_error(bundle, words) {
-            Some((file, _, _)) if file.is_provided => return None,
+            Some((file, _, _)) if file.is_provided() => return None,
             Some((file, number, error)) => (
                 format!("{}, line {number}", file.own_name.display()),
                 format!("{}\n{error}", file.text().lines().nth(number.checked_sub(1)?)?),
             ),
-            None => (bundle.own_entry().own_name.display().to_string(), words.to_owned()),
+            None => (bundle.lead().own_name.display().to_string(), words.to_owned()),
         };
         let is_used = |features: &Features| {
             matches(&features.error, &text)

@@ -1,23 +1,30 @@
-//! Decides which files are a program, and where it starts.
+//! Decides which files are a program, and where it starts. `assemble` takes these steps:
+//!
+//! ```text
+//! list -> claim -> entry -> overlay -> sources -> follow -> Bundle
+//! ```
+//!
+//! Every step that asks what one file needs of another asks `references`.
 
 mod assemble;
-pub mod entry;
+mod claim;
+mod classes;
+mod contents;
+mod entry;
 mod file;
-mod fit;
 mod follow;
-mod imports;
 mod jvm;
-mod library;
-mod mentions;
-mod own_files;
-mod provided;
-mod selection;
+mod lexer;
+mod list;
+mod overlay;
+mod owners;
+mod references;
 mod shell_lines;
+mod sources;
 #[cfg(test)]
 mod tests;
 
-pub use self::assemble::Bundle;
-pub use self::file::{BundleFile, is_build_file};
-pub use self::follow::{Followed, Surroundings};
-pub use self::own_files::Kind;
-pub use self::shell_lines::Lines;
+pub use self::contents::{Bundle, Kind};
+pub use self::file::{BundleFile, FileRole, is_build_file};
+pub use self::follow::Surroundings;
+pub use self::list::Listings;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Bundle, Surroundings};
+use super::{Bundle, Listings, Surroundings};
 use crate::files::tree;
 use crate::language::{Languages, NotBuilt};
 use crate::model::{BuildRules, EntryRule, Provided, Source};
@@ -37,8 +37,8 @@ fn describe(bundle: &Bundle) -> String {
     };
     let is_linked = bundle.kind.language().is_some_and(|language| language.is_linked());
     let sources = listed(bundle.sources().filter(|_| is_linked).map(|file| &file.own_name).collect());
-    let (rivals, root) = (listed(bundle.start.rivals.iter().collect()), String::new());
-    let parts = [(" as ", &bundle.start.class, ""), (" [", &sources, "]"), (" or ", &rivals, ""), (" in ", &root, "")];
+    let (rivals, root) = (listed(bundle.rivals.iter().collect()), bundle.root.display().to_string());
+    let parts = [(" as ", &bundle.class, ""), (" [", &sources, "]"), (" or ", &rivals, ""), (" in ", &root, "")];
     let present = parts.iter().filter(|(_, text, _)| !text.is_empty());
     present
         .fold(bundle.entry().own_name.display().to_string(), |all, (before, text, after)| all + before + text + after)
@@ -48,19 +48,23 @@ fn describe(bundle: &Bundle) -> String {
 fn each_hand_in_gives_the_program_that_the_table_says() {
     let table =
         include_str!("../../tests/bundles.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let (languages, mut wrong) = (&Languages::built_in(), Vec::new());
-    let around = Surroundings { languages, is_secret: &|_| false, is_installed: &|_, _| false, finds_in: &|_, _| None };
+    let (languages, listings, mut wrong) = (&Languages::built_in(), &Listings::default(), Vec::new());
+    let around = Surroundings {
+        languages,
+        listings,
+        is_secret: &|_| false,
+        is_installed: &|_, _| false,
+        finds_in: &|_, _| None,
+    };
     for row in Vec::from_iter(table).chunk_by(|_, next| next.starts_with(' ')) {
         let (top, lines) = (tempfile::tempdir().unwrap(), Vec::from_iter(row[1..].iter().map(|line| line.trim())));
-        let found = match Bundle::read(&source_of(&lines, top.path()), around) {
+        let found = match Bundle::assemble(&source_of(&lines, top.path()), around) {
             Ok(bundle) => describe(&bundle),
             Err(NotBuilt::Rejected(_)) => "CE".into(),
             Err(NotBuilt::LeftOut { .. }) => "SKIP".into(),
             Err(_) => "JE".into(),
         };
-        wrong.extend(
-            (Some(&*found) != row[0].split(" in ").next()).then(|| format!("found {found}, wanted {}", row.join("\n"))),
-        );
+        wrong.extend((found != row[0]).then(|| format!("found {found}, wanted {}", row.join("\n"))));
     }
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }

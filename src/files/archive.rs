@@ -2,20 +2,24 @@
 //! and sizes are counted as they are written, because a zip's own figures may lie.
 
 use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
+use flate2::read::MultiGzDecoder;
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::{text, tree};
+use super::{own_output, tarball, text, tooling, tree};
 
 /// Where a problem package may state its time limit.
 const KEPT_DOT_FILE: &str = ".timelimit";
 /// Stands for the start of an absolute path among an entry's parts.
 const ROOT: &str = "/";
+/// How RAR, 7-Zip, xz, bzip2, ALZip and EGG start a file.
+const OTHER_SIGNATURES: [&[u8]; 6] = [b"Rar!", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh", b"ALZ\x01", b"EGGA"];
 const MAX_LINK_BYTES: u64 = 4096;
 const MAX_LINK_CHAIN: usize = 8;
 
@@ -51,11 +55,11 @@ pub fn unpack(zip: &Path, into: &Path) -> anyhow::Result<()> {
     unpack().map_err(|refusal| anyhow::anyhow!("{}: {refusal}", zip.display()))
 }
 
-/// What to say if the name is that of an archive which is no zip.
-pub fn unopened(name: &Path) -> Option<String> {
-    let kinds = ["7z", "rar", "tar", "gz", "tgz", "xz", "bz2", "alz", "egg"];
-    let is_other = kinds.iter().any(|kind| tree::has_extension(name, kind));
-    is_other.then(|| format!("only zips are opened; unpack {} by hand", name.display()))
+/// Whether the name is that of an archive. Which kind it is, only its contents tell.
+pub fn has_archive_name(name: &Path) -> bool {
+    ["zip", "tar", "gz", "tgz", "7z", "rar", "xz", "bz2", "alz", "egg"]
+        .iter()
+        .any(|kind| tree::has_extension(name, kind))
 }
 
 /// Whether this part of a path leads out of its folder.
@@ -111,8 +115,19 @@ pub struct Archive {
 impl Archive {
     pub fn open(path: &Path) -> Result<Self, Refusal> {
         let name = tree::name_of(path);
-        let zip = File::open(path).map_err(ZipError::Io).and_then(|file| ZipArchive::new(BufReader::new(file)));
-        let zip = zip.map_err(|error| unreadable(&name, error))?;
+        let file = File::open(path).map_err(|error| unreadable(&name, error.into()))?;
+        let by_hand = |why: String| Refusal::Fault(format!("{name} cannot be opened ({why}); unpack it by hand"));
+        let head = own_output::head_of(path);
+        let is_other_kind = OTHER_SIGNATURES.iter().any(|signature| head.starts_with(signature));
+        let file = match &head[..] {
+            [0x1f, 0x8b, ..] => tarball::to_zip(MultiGzDecoder::new(file)),
+            _ if head.get(257..262) == Some(b"ustar") => tarball::to_zip(BufReader::new(file)),
+            [b'P', b'K', ..] => Ok(file),
+            _ if tree::has_extension(path, "zip") && !is_other_kind => Ok(file),
+            _ => return Err(by_hand("it is no zip, tar or tar.gz".into())),
+        };
+        let file = file.map_err(|error| by_hand(text::printable(&text::shorten(&error.to_string(), 100))))?;
+        let zip = ZipArchive::new(BufReader::new(file)).map_err(|error| unreadable(&name, error))?;
         if zip.len() > tree::MAX_FILES {
             return Err(Refusal::Unacceptable(format!("{name} has more than {} entries", tree::MAX_FILES)));
         }
@@ -121,6 +136,15 @@ impl Archive {
 
     /// All but litter, sorted by path.
     pub fn entries(&self) -> Result<Vec<ZipEntry>, Refusal> {
+        self.entries_without(|name| tree::is_litter(name) && name != KEPT_DOT_FILE)
+    }
+
+    /// The same, with the hidden files that a build may need.
+    pub fn entries_with_hidden(&self) -> Result<Vec<ZipEntry>, Refusal> {
+        self.entries_without(tooling::is_clutter)
+    }
+
+    fn entries_without(&self, is_litter: fn(&OsStr) -> bool) -> Result<Vec<ZipEntry>, Refusal> {
         let zip = self.zip.borrow();
         let listed: Result<Vec<_>, _> = (0..zip.len()).map(|index| zip.by_index_data(index)).collect();
         let listed = listed.map_err(|error| unreadable(&self.name, error))?;
@@ -129,8 +153,7 @@ impl Archive {
         for (index, (data, name)) in listed.iter().zip(names).enumerate() {
             let parts = split(&name);
             let mut inside = parts.iter().take_while(|part| !leaves(part));
-            let is_litter = inside.any(|part| tree::is_litter(part.as_ref()) && part != KEPT_DOT_FILE);
-            if !is_litter && parts.iter().any(|part| part != ROOT) {
+            if !inside.any(|part| is_litter(part.as_ref())) && parts.iter().any(|part| part != ROOT) {
                 entries.push(ZipEntry {
                     parts,
                     is_folder: name.ends_with(['/', '\\']),

@@ -12,5 +12,7 @@ pub mod memo;
 pub mod names;
 pub mod own_output;
 pub mod sheet;
+mod tarball;
 pub mod text;
+pub mod tooling;
 pub mod tree;

@@ -34,6 +34,26 @@ pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
+pub fn stem_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The folders in a relative path, the innermost first.
+pub fn folders_above(path: &Path) -> impl Iterator<Item = &Path> {
+    path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty())
+}
+
+/// The deepest folder that holds all of these relative paths.
+pub fn common_folder<'a>(mut paths: impl Iterator<Item = &'a Path> + Clone) -> PathBuf {
+    let mut folders = paths.next().into_iter().flat_map(folders_above);
+    folders.find(|folder| paths.clone().all(|path| path.starts_with(folder))).unwrap_or(Path::new("")).into()
+}
+
+pub fn name_and_size(path: &Path) -> Option<(String, u64)> {
+    let size = path.metadata().ok().filter(|file| file.is_file() && file.len() > 0)?.len();
+    Some((name_of(path), size))
+}
+
 /// The folder that holds `path`, which for a bare name is the working folder.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -64,10 +84,19 @@ pub fn normalised(path: &Path) -> PathBuf {
     plain
 }
 
-/// The way to `path` from the folder `start`. Both are absolute and normalised.
+/// The way to `path` from the folder `start`. Both are normalised, and start from one folder.
 pub fn relative(path: &Path, start: &Path) -> PathBuf {
     let shared = path.iter().zip(start).take_while(|(a, b)| a == b).count();
     start.iter().skip(shared).map(|_| OsStr::new("..")).chain(path.iter().skip(shared)).collect()
+}
+
+/// The file that the path would name if letter case did not count, as on Windows and macOS.
+pub fn ignoring_case(path: &Path) -> Option<PathBuf> {
+    if path.exists() {
+        return Some(path.to_owned());
+    }
+    let (folder, name) = (ignoring_case(path.parent()?)?, path.file_name()?);
+    children_named(&folder, |child| child.as_os_str().eq_ignore_ascii_case(name)).ok()?.pop()
 }
 
 pub fn without_dot(path: &Path) -> &Path {
@@ -116,24 +145,29 @@ pub fn is_native_program(path: &Path) -> bool {
 
 /// What is directly in `folder`, without litter, in natural order.
 pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    children_named(folder, |_| true)
+}
+
+/// The same with the litter.
+pub fn all_children(folder: &Path) -> Result<Vec<PathBuf>> {
     children_where(folder, |_| true)
 }
 
 /// Those whose names are `wanted`, which saves sorting the rest.
 pub fn children_named(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
-    children_where(folder, |entry| wanted(entry.file_name().as_ref()))
+    children_where(folder, |entry| !is_litter(&entry.file_name()) && wanted(entry.file_name().as_ref()))
 }
 
 /// The folders among the children. A folder of cases may hold thousands of files, and none of those is looked up.
 pub fn subfolders(folder: &Path) -> Result<Vec<PathBuf>> {
-    children_where(folder, |entry| !entry.file_type().is_ok_and(|own| own.is_file()) && entry.path().is_dir())
+    let is_folder = |entry: &DirEntry| !entry.file_type().is_ok_and(|kind| kind.is_file()) && entry.path().is_dir();
+    children_where(folder, |entry| is_folder(entry) && !is_litter(&entry.file_name()))
 }
 
 fn children_where(folder: &Path, wanted: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let entries = entries.with_context(|| format!("cannot read {}", folder.display()))?;
     let mut names: Vec<_> = entries.into_iter().filter(wanted).map(|entry| entry.file_name()).collect();
-    names.retain(|name| !is_litter(name));
     alphanumeric_sort::sort_path_slice(&mut names);
     Ok(names.iter().map(|name| folder.join(name)).collect())
 }
@@ -141,9 +175,14 @@ fn children_where(folder: &Path, wanted: impl Fn(&DirEntry) -> bool) -> Result<V
 /// Everything below `folder` that is not a folder or litter, relative to it and sorted. Links are followed, and
 /// one that leads nowhere is listed, so that whoever needs it can say so.
 pub fn files_below(folder: &Path, enter: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    walk(folder, |path, is_folder| !path.file_name().is_some_and(is_litter) && (!is_folder || enter(path)))
+}
+
+/// The same for the files and folders that are `wanted`, which is told the path and whether that is a folder.
+pub fn walk(folder: &Path, wanted: impl Fn(&Path, bool) -> bool) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|e| !is_litter(e.file_name()) && (!e.file_type().is_dir() || enter(e.path()))) {
+    for entry in walk.filter_entry(|entry| wanted(entry.path(), entry.file_type().is_dir())) {
         let path = match entry {
             Ok(entry) if entry.file_type().is_dir() => {
                 ensure!(entry.depth() < MAX_DEPTH, "{}: folders nest deeper than {MAX_DEPTH}", folder.display());

@@ -48,7 +48,7 @@ fn parent_of(path: &Path) -> &Path {
 impl Finder<'_> {
     fn only_argument(&mut self, path: &Path) -> Result<()> {
         let upload = HandedFile::followed(path);
-        if upload.is_zip() || (upload.is_folder && !self.lister.has_owner_in_name(&upload)) {
+        if upload.is_archive() || (upload.is_folder && !self.lister.has_owner_in_name(&upload)) {
             return self.class(&upload.opened().map_err(|refusal| anyhow!("{}: {refusal}", upload.shown))?);
         }
         self.entry(upload, "")

@@ -24,7 +24,7 @@ impl Entry {
 
     /// Whether it is a plain file that no folder gives an owner or a label.
     pub fn is_loose(&self) -> bool {
-        self.owner.is_none() && self.label.is_none() && !self.upload.is_folder && !self.upload.is_zip()
+        self.owner.is_none() && self.label.is_none() && !self.upload.is_folder && !self.upload.is_archive()
     }
 }
 

@@ -111,7 +111,7 @@ impl<'a> Lister<'a> {
 
     /// Whether these are a class in the layout `folders`, rather than what one student's folder holds.
     pub fn are_student_folders(&self, entries: &[HandedFile]) -> bool {
-        let folders = entries.iter().filter(|entry| entry.is_folder || entry.is_zip()).count();
+        let folders = entries.iter().filter(|entry| entry.is_folder || entry.is_archive()).count();
         folders * 2 > entries.len()
             && entries.iter().all(|entry| entry.name != "src" && !self.naming.is_asked_for(self.stem(entry)))
     }

@@ -27,7 +27,7 @@ use anyhow::{Result, ensure};
 use crate::files::text;
 use crate::files::tree::TemporaryFolder;
 use crate::grades::{self, Claim, Roster, Seat};
-use crate::model::{ClassLayout, Finding, IgnoredFile, Submission};
+use crate::model::{ClassLayout, Content, Finding, IgnoredFile, Submission, Tool};
 use listing::Lister;
 use naming::NameReader;
 pub use options::Options;
@@ -88,7 +88,7 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
     let shown = |claim: usize| work[claim].entries.iter().map(|entry| entry.upload.shown.clone()).collect();
     let files = seats.iter().map(|seat| seat.claim.map(shown).unwrap_or_default()).collect();
     let staged = TemporaryFolder::new()?;
-    let mut stage = Stage::new(staged.path(), &naming, options.keeps_folders);
+    let mut stage = Stage::new(staged.path(), &naming, options);
     let (mut programs, mut unpacked) = (vec![None; work.len()], Vec::new());
     let mut submission = |Seat { claim, name, person, late, mut decisions, .. }| {
         let Some(claim) = claim else {
@@ -102,7 +102,13 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
         decisions.extend(program.decisions.iter().cloned());
         Submission { name, person, late: late || program.late, decisions, ..program.clone() }
     };
-    let submissions = seats.into_iter().map(&mut submission).collect();
+    let mut submissions: Vec<_> = seats.into_iter().map(&mut submission).collect();
+    let usual_names = stage.usual_names();
+    for submission in &mut submissions {
+        if let Content::Tool(Tool::Program(source)) = &mut submission.content {
+            source.usual_names.clone_from(&usual_names);
+        }
+    }
     let arguments = paths.iter().chain(&options.roster).cloned().collect();
     Ok(Class {
         layout: choice.layout,

@@ -108,7 +108,7 @@ impl<'a> NameReader<'a> {
     }
 
     pub fn may_hold_program(&self, upload: &HandedFile) -> bool {
-        upload.is_folder || upload.is_zip() || self.is_source(&upload.name)
+        upload.is_folder || upload.is_archive() || self.is_source(&upload.name)
     }
 
     /// A file about the class, rather than a student's.

@@ -20,4 +20,6 @@ pub struct Options {
     pub has_several_programs: bool,
     /// The folders around a lone file matter: they may name its problem, or a build line may name them.
     pub keeps_folders: bool,
+    /// Some problem has a build line, which may need a file such as `.depend`.
+    pub keeps_hidden_files: bool,
 }

@@ -1,6 +1,9 @@
 //! Canvas turns `Main.java` into `Main-1.java` if its author has used the name before. But `lab-2.h` may be the name.
+//! After many uses of a name, Canvas adds a UUID instead.
 
 use std::collections::HashSet;
+
+use regex::regex;
 
 use super::identity::Handed;
 use super::naming::NameReader;
@@ -29,6 +32,8 @@ fn mentions(text: &str, name: &str) -> bool {
 
 /// Takes the number off each of one student's files for which the others show that Canvas added it.
 pub fn restore_names(work: &mut [Handed], naming: &NameReader) {
+    let uuid = regex!(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+    work.iter_mut().for_each(|entry| entry.identity.file = uuid.replace_all(&entry.identity.file, "").into());
     let files: Vec<_> = work.iter().map(|entry| entry.identity.file.clone()).collect();
     let is_numbered = |file: &String| without_number(split(file).0).is_some();
     if files.len() > MOST_FILES_SEARCHED || !files.iter().any(is_numbered) {

@@ -1,6 +1,6 @@
-//! Copies a student's work to a folder of its own, within limits and without links, and opens the zips in it.
+//! Copies a student's work to a folder of its own, within limits and without links, and opens the archives in it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 
 use super::identity::Handed;
 use super::naming::NameReader;
+use super::options::Options;
 use super::students::Work;
 use super::typed;
 use super::upload::{HandedFile, Location};
 use crate::files::archive::{self, Destination, Quota, Refusal};
+use crate::files::tooling::Project;
 use crate::files::{text, tree};
 use crate::model::{Content, MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES, MIB, Source, Submission, Tool, Verdict};
 
@@ -22,14 +24,21 @@ const MAX_ZIP_NESTING: usize = 3;
 pub struct Stage<'a> {
     root: &'a Path,
     naming: &'a NameReader<'a>,
-    keeps_folders: bool,
+    options: &'a Options,
+    /// For each stem of a source, the number of students who have it.
+    stems: BTreeMap<String, usize>,
     students: usize,
     bytes: u64,
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(root: &'a Path, naming: &'a NameReader<'a>, keeps_folders: bool) -> Self {
-        Self { root, naming, keeps_folders, students: 0, bytes: 0 }
+    pub fn new(root: &'a Path, naming: &'a NameReader<'a>, options: &'a Options) -> Self {
+        Self { root, naming, options, stems: BTreeMap::new(), students: 0, bytes: 0 }
+    }
+
+    /// See [`Source::usual_names`].
+    pub fn usual_names(self) -> Vec<(String, usize)> {
+        self.stems.into_iter().filter(|&(_, count)| count > 1 && 2 * count > self.students).collect()
     }
 
     /// Also the folder that it was unpacked to, if it could be.
@@ -64,16 +73,17 @@ impl<'a> Stage<'a> {
             let most = MAX_CLASS_BYTES >> 30;
             return Err(Refusal::Fault(format!("the class unpacks to more than {most} GiB; grade it in parts")));
         }
-        let mut copy = WorkingCopy { destination: Destination::new(folder, STUDENT_QUOTA)?, files: Vec::new() };
+        let (destination, keeps_hidden_files) =
+            (Destination::new(folder, STUDENT_QUOTA)?, self.options.keeps_hidden_files);
+        let mut copy = WorkingCopy { destination, files: Vec::new(), keeps_hidden_files };
         for Handed { upload, identity, .. } in work {
             let is_whole = upload.is_folder && work.len() == 1 && !self.naming.is_asked_for(&identity.file);
             copy.add(upload, if is_whole { Vec::new() } else { vec![identity.file.clone()] })?;
         }
         copy.open_zips(self.naming)?;
         let sources: Vec<_> = copy.files.iter().filter(|file| self.naming.is_source(&file.name())).collect();
-        let unopened = copy.files.iter().find_map(|file| archive::unopened(file.name().as_ref()));
-        if let (Some(message), []) = (unopened, &sources[..]) {
-            return Err(Refusal::Fault(message));
+        for stem in sources.iter().map(|file| file.stem().to_lowercase()).collect::<HashSet<_>>() {
+            *self.stems.entry(stem).or_default() += 1;
         }
         self.bytes += copy.destination.bytes();
         // A script or a binary needs no extension.
@@ -85,7 +95,9 @@ impl<'a> Stage<'a> {
             return Ok((Content::Nothing(Verdict::Je, typed::MESSAGE.into()), Some(text.upload.shown.clone())));
         }
         let (path, shown) = match (&copy.files[..], &sources[..]) {
-            ([only], _) if only.parts.len() > 1 && self.keeps_folders => (folder.to_owned(), Some(only.shown.clone())),
+            ([only], _) if only.parts.len() > 1 && self.options.keeps_folders => {
+                (folder.to_owned(), Some(only.shown.clone()))
+            }
             ([only], _) => (copy.destination.path_of(&only.parts), Some(only.shown.clone())),
             (_, [only]) => (folder.to_owned(), Some(only.shown.clone())),
             _ => (folder.to_owned(), None),
@@ -104,24 +116,35 @@ impl StagedFile {
         self.parts.join("/")
     }
 
-    fn has_extension(&self, extension: &str) -> bool {
-        tree::has_extension(Path::new(&self.name()), extension)
+    /// Without `.py.txt` or `.tar.gz` too.
+    fn stem(&self) -> String {
+        let stem = Path::new(&self.name()).with_extension("");
+        let has_two_extensions = tree::has_extension(&stem, "tar") || tree::has_extension(self.name().as_ref(), "txt");
+        if has_two_extensions { tree::stem_of(&stem) } else { tree::name_of(&stem) }
     }
 }
 
 struct WorkingCopy {
     destination: Destination,
     files: Vec<StagedFile>,
+    keeps_hidden_files: bool,
 }
 
 impl WorkingCopy {
     fn add(&mut self, upload: &HandedFile, parts: Vec<String>) -> Result<(), Refusal> {
         match &upload.place {
             Location::Packed { archive, entries, depth } => {
+                let paths: HashSet<_> =
+                    entries.iter().map(|entry| PathBuf::from_iter(&entry.parts[*depth..])).collect();
+                let project =
+                    Project { exists: &|path| paths.contains(path), keeps_hidden_files: self.keeps_hidden_files };
                 for entry in entries {
                     let below = &entry.parts[*depth..];
-                    let folders = &below[..below.len().saturating_sub(usize::from(!entry.is_folder))];
-                    if folders.iter().any(|folder| tree::is_build_folder(folder.as_ref())) {
+                    let is_tooling = |length| {
+                        project
+                            .is_tooling(&PathBuf::from_iter(&below[..length]), entry.is_folder || length < below.len())
+                    };
+                    if (1..=below.len().min(tree::MAX_DEPTH)).any(is_tooling) {
                         continue;
                     }
                     let parts = [&parts, below].concat();
@@ -134,7 +157,11 @@ impl WorkingCopy {
             }
             Location::Disk(_) if upload.is_folder => {
                 self.destination.add_folder(&parts)?;
-                for child in upload.children()?.iter().filter(|child| !tree::is_build_folder(child.name.as_ref())) {
+                let project = Project { exists: &Path::exists, keeps_hidden_files: self.keeps_hidden_files };
+                let is_kept = |child: &&HandedFile| {
+                    !child.disk_path().is_some_and(|path| project.is_tooling(path, path.is_dir()))
+                };
+                for child in upload.all_children()?.iter().filter(is_kept) {
                     self.add(child, [&parts, std::slice::from_ref(&child.name)].concat())?;
                 }
             }
@@ -160,17 +187,20 @@ impl WorkingCopy {
         }
     }
 
-    /// Zips beside sources stay shut, unless a problem asks for their name: they are backups or test data.
+    /// Archives beside sources stay shut, unless a problem asks for their name: they are backups or test data.
     fn open_zips(&mut self, naming: &NameReader) -> Result<(), Refusal> {
         for nesting in 0.. {
             self.resolve_links()?;
-            let stem = |file: &StagedFile| tree::name_of(&Path::new(&file.name()).with_extension(""));
-            let sources: HashSet<_> = self.files.iter().filter(|own| naming.is_source(&own.name())).map(stem).collect();
+            let sources: HashSet<_> =
+                self.files.iter().filter(|file| naming.is_source(&file.name())).map(StagedFile::stem).collect();
             let is_wanted = |file: &StagedFile| {
-                let is_for_problem = naming.has_several_programs && naming.is_asked_for(&stem(file));
-                sources.is_empty() || (is_for_problem && !sources.contains(&stem(file)))
+                let is_for_problem = naming.has_several_programs && naming.is_asked_for(&file.stem());
+                sources.is_empty() || (is_for_problem && !sources.contains(&file.stem()))
             };
-            let zips: Vec<_> = self.files.extract_if(.., |file| file.has_extension("zip") && is_wanted(file)).collect();
+            let zips: Vec<_> = self
+                .files
+                .extract_if(.., |file| archive::has_archive_name(file.name().as_ref()) && is_wanted(file))
+                .collect();
             if zips.is_empty() {
                 break;
             }

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::files::archive::{Archive, Refusal, ZipEntry};
+use crate::files::archive::{self, Archive, Refusal, ZipEntry};
 use crate::files::{text, tree};
 
 #[derive(Clone)]
@@ -54,8 +54,8 @@ impl HandedFile {
         }
     }
 
-    pub fn is_zip(&self) -> bool {
-        !self.is_folder && tree::has_extension(Path::new(&self.name), "zip")
+    pub fn is_archive(&self) -> bool {
+        !self.is_folder && archive::has_archive_name(self.name.as_ref())
     }
 
     /// Up to `most` bytes from the start of a plain file. What cannot be read is reported when it is staged.
@@ -71,12 +71,12 @@ impl HandedFile {
         start
     }
 
-    /// A zip on disk as a folder; anything else as it is.
+    /// An archive on disk as a folder; anything else as it is.
     pub fn opened(&self) -> Result<Self, Refusal> {
         match self.disk_path() {
-            Some(path) if self.is_zip() && path.is_file() && !path.is_symlink() => {
+            Some(path) if self.is_archive() && path.is_file() && !path.is_symlink() => {
                 let archive = Rc::new(Archive::open(path)?);
-                let place = Location::Packed { entries: archive.entries()?, archive, depth: 0 };
+                let place = Location::Packed { entries: archive.entries_with_hidden()?, archive, depth: 0 };
                 Ok(Self { name: self.name.clone(), shown: self.shown.clone(), is_folder: true, place })
             }
             _ => Ok(self.clone()),
@@ -85,11 +85,16 @@ impl HandedFile {
 
     /// Without litter.
     pub fn children(&self) -> Result<Vec<Self>, Refusal> {
+        let is_litter = |child: &Self| tree::is_litter(child.name.as_ref()) && !archive::leaves(&child.name);
+        Ok(self.all_children()?.into_iter().filter(|child| !is_litter(child)).collect())
+    }
+
+    pub fn all_children(&self) -> Result<Vec<Self>, Refusal> {
         let below = |name: &str| format!("{}/{}", self.shown, name.trim_matches('/'));
         match &self.place {
             _ if !self.is_folder => Ok(Vec::new()),
             Location::Disk(folder) => {
-                let paths = tree::children(folder)
+                let paths = tree::all_children(folder)
                     .map_err(|error| Refusal::Fault(format!("cannot read {}: {}", self.shown, error.root_cause())))?;
                 let names = text::decode_names(paths.iter().filter_map(|path| Some(path.file_name()?.as_bytes())));
                 let child =

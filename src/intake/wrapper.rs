@@ -53,7 +53,7 @@ pub fn entries(lister: &Lister, top: &HandedFile, remarks: &mut Remarks) -> Resu
         );
     }
     if let [only] = &inside[..]
-        && only.is_zip()
+        && only.is_archive()
         && !lister.has_owner_in_name(only)
     {
         remarks.guess([only], AS_ONE_STUDENT);
@@ -85,7 +85,7 @@ fn wraps_class(lister: &Lister, top: &HandedFile, chain: &[HandedFile], inside: 
         None if inside.len() > 1 && inside.iter().all(|own| lister.naming.is_asked_for(lister.stem(own))) => {
             return Ok(false);
         }
-        None if inside.len() < 2 => return Ok(inside.iter().any(HandedFile::is_zip)),
+        None if inside.len() < 2 => return Ok(inside.iter().any(HandedFile::is_archive)),
         None => {}
     }
     // Windows unpacks `hw.zip` to `hw/hw`, and that may be zipped again.

@@ -7,11 +7,11 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::session::{Event, Session};
 use crate::build::AccessRules;
-use crate::files::tree::Inode;
+use crate::files::tree::{Inode, name_and_size};
 use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{Draft, Submission, Tool};
-use crate::problem::{self, Secrets, name_and_size};
+use crate::problem::{self, Secrets};
 
 /// `private` are the paths of a class, which is as secret as the problem.
 pub fn rules<'a>(session: &Session, problem: &'a Draft, private: &[PathBuf], languages: &Languages) -> AccessRules<'a> {

@@ -1,5 +1,7 @@
 //! The result of one case: the ruling on its passes, with what explains a failure.
 
+use std::collections::HashSet;
+
 use super::case::checking::{Expected, OUTPUT_LINES_SHOWN};
 use super::case::encoding;
 use super::case::passes::{all_passes, despite_sandbox, untidy_input};
@@ -10,6 +12,7 @@ use super::diagnose::leniency;
 use super::failure;
 use super::session::Stop;
 use super::tools::Tools;
+use crate::build::Program;
 use crate::checker::{self, Ruling};
 use crate::model::{CaseResult, Detail, Excerpt, SkipReason, Verdict, milliseconds};
 
@@ -42,12 +45,7 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Expected, stop
             (&contestant.runnable, ruling.verdict)
         {
             failure::rule_out_machine(program, seen.shortage.as_ref(), || ruling.message.clone())?;
-            // A wrong guess garbles what the program prints beyond ASCII.
-            if let Some(guess) = &program.encoding_guess
-                && ruling.actual.as_ref().is_some_and(|shown| !shown.text.is_ascii())
-            {
-                ruling.reword(|message| format!("{message}; {guess}: if that is wrong, save it as UTF-8"));
-            }
+            rule_out_garbled_source(program, &mut ruling)?;
         }
         if let Runnable::Program(program) = &contestant.runnable
             && let Some(name) = &program.own_input
@@ -100,4 +98,17 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Expected, stop
         detail: (detail != Detail::default()).then(|| detail.into()),
         ..CaseResult::default()
     })
+}
+
+/// A wrong guess at a source's encoding garbles what the program prints beyond ASCII.
+fn rule_out_garbled_source(program: &Program, ruling: &mut Ruling) -> anyhow::Result<()> {
+    let beyond_ascii = |shown: &Option<Excerpt>| -> HashSet<char> {
+        shown.iter().flat_map(|excerpt| excerpt.text.chars()).filter(|character| !character.is_ascii()).collect()
+    };
+    let (printed, wanted) = (beyond_ascii(&ruling.actual), beyond_ascii(&ruling.expected));
+    let Some(guess) = program.encoding_guess.as_ref().filter(|_| !printed.is_empty()) else { return Ok(()) };
+    let advice = format!("the source is not UTF-8, and was read as {}: if that is wrong, save it as UTF-8", guess.name);
+    anyhow::ensure!(!(guess.is_weak && !wanted.is_empty() && printed.is_disjoint(&wanted)), "{advice}");
+    ruling.reword(|message| format!("{message}; {advice}"));
+    Ok(())
 }

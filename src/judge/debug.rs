@@ -10,7 +10,7 @@ use crate::model::{
 /// The same program without its slow checks, if it has any.
 pub fn without_slow_checks(judge: &Judge, submission: &Submission) -> Option<Submission> {
     let source = submission.tool()?.source().filter(|own| own.tuning.debug && !own.tuning.skips_slow_checks)?;
-    let bundle = judge.tools.builder.bundle(&judge.problem.with_rules(source)).ok()?;
+    let bundle = judge.bundle(source).ok()?;
     bundle.kind.language().filter(|own| own.is_debug && !own.slow_debug.is_empty())?;
     let tuning = Tuning { skips_slow_checks: true, ..source.tuning.clone() };
     let content = Content::Tool(Tool::Program(Source { tuning, ..source.clone() }));

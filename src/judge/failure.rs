@@ -130,6 +130,10 @@ fn crash(builder: &Builder, program: &Program, limits: &Limits, execution: &Exec
         "{} is mounted noexec, so the run line cannot start a program there; set TMPDIR to another folder",
         std::env::temp_dir().display()
     );
+    if let Some(folder) = program.build_folder.as_ref().filter(|folder| stderr.contains(&*folder.to_string_lossy())) {
+        let words = last_words(program, execution).replace(&*folder.to_string_lossy(), "BUILD");
+        bail!("the program uses the folder that it was built in, but runs in a copy; the failure was: {words}");
+    }
     // A shell reports its child's signal as an exit code.
     let is_sigsys = execution.ending == Ending::Signalled(libc::SIGSYS)
         || (program.is_behind_shell && execution.ending == Ending::Exited(128 + libc::SIGSYS));

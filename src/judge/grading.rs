@@ -32,6 +32,7 @@ use crate::problem::resolve::missing_data;
 
 const INPUT_LINES_SHOWN: usize = 12;
 const ANSWER_LINES_SHOWN: usize = 6;
+const MAX_KEPT_BUNDLE_BYTES: usize = 256 << 10;
 
 /// What is known of how a submission was built.
 #[derive(Clone, Default)]
@@ -82,7 +83,7 @@ impl Contestant {
     }
 }
 
-/// How a submission's program starts.
+/// What the reports say of a submission's program, which is kept when its bundle is not.
 #[derive(Clone)]
 struct ProgramFacts {
     file: String,
@@ -90,6 +91,7 @@ struct ProgramFacts {
     command: String,
     code: Code,
     followed_files: Vec<String>,
+    doubt: Option<Decision>,
 }
 
 pub struct Judge<'a> {
@@ -101,7 +103,9 @@ pub struct Judge<'a> {
     builtin: Option<MistakeFinder>,
     findings: Mutex<HashSet<Finding>>,
     /// By the path of a submission's program.
-    entries: Memo<PathBuf, Option<ProgramFacts>>,
+    facts: Memo<PathBuf, Option<ProgramFacts>>,
+    /// A large bundle is `None` here, and is assembled whenever it is needed, so that a class fits in memory.
+    bundles: Memo<Source, Option<Result<Arc<Bundle>, NotBuilt>>>,
 }
 
 impl<'a> Judge<'a> {
@@ -111,7 +115,17 @@ impl<'a> Judge<'a> {
         let (data, store) = (CaseData::new(tools.clone()), Store::new(tools.clone()));
         let findings = Mutex::new(problem.findings.iter().cloned().collect());
         let builtin = problem.builtin.map(MistakeFinder::new);
-        Ok(Self { session, problem, tools, data, store, builtin, findings, entries: Memo::default() })
+        Ok(Self {
+            session,
+            problem,
+            tools,
+            data,
+            store,
+            builtin,
+            findings,
+            facts: Memo::default(),
+            bundles: Memo::default(),
+        })
     }
 
     pub fn note(&self, finding: Finding) {
@@ -119,39 +133,42 @@ impl<'a> Judge<'a> {
     }
 
     /// Reads the program of a submission.
-    pub fn bundle(&self, submission: &Submission, source: &Source) -> Result<Bundle, NotBuilt> {
-        let bundle = self.tools.builder.bundle(&self.problem.with_rules(source));
-        self.entries.get(source.path.clone(), || Some(self.note_choices(submission, bundle.as_ref().ok()?)));
-        bundle
+    pub fn bundle(&self, source: &Source) -> Result<Arc<Bundle>, NotBuilt> {
+        let (assemble, mut large) =
+            (|| self.tools.builder.bundle(&self.problem.with_rules(source)).map(Arc::new), None);
+        let kept = self.bundles.get(source.clone(), || match assemble() {
+            Ok(bundle) if bundle.files.iter().map(|file| file.bytes.len()).sum::<usize>() > MAX_KEPT_BUNDLE_BYTES => {
+                large = Some(Ok(bundle));
+                None
+            }
+            small => Some(small),
+        });
+        kept.or(large).unwrap_or_else(assemble)
     }
 
-    fn entry(&self, submission: &Submission) -> Option<ProgramFacts> {
+    fn facts(&self, submission: &Submission) -> Option<ProgramFacts> {
         let source = submission.tool()?.source()?;
-        self.entries.get(source.path.clone(), || {
-            let read = || self.tools.builder.bundle(&self.problem.with_rules(source)).ok();
-            Some(self.note_choices(submission, &(!self.session.stopped()).then(read)??))
+        self.facts.get(source.path.clone(), || {
+            let bundle = &*(!self.session.stopped()).then(|| self.bundle(source))?.ok()?;
+            let findings = choices::findings(submission, bundle, &self.problem.rules.provided);
+            findings.into_iter().for_each(|finding| self.note(finding));
+            Some(ProgramFacts {
+                file: bundle.lead().own_name.display().to_string(),
+                command: code::command_by_hand(bundle),
+                code: code::of(bundle),
+                followed_files: bundle.followed_files().map(|name| name.display().to_string()).collect(),
+                doubt: choices::rivals(bundle),
+            })
         })
-    }
-
-    fn note_choices(&self, submission: &Submission, bundle: &Bundle) -> ProgramFacts {
-        choices::findings(submission, bundle, &self.problem.rules.provided)
-            .into_iter()
-            .for_each(|finding| self.note(finding));
-        ProgramFacts {
-            file: bundle.own_entry().own_name.display().to_string(),
-            command: bundle.command_by_hand(),
-            code: code::of(bundle),
-            followed_files: bundle.followed_files().map(|name| name.display().to_string()).collect(),
-        }
     }
 
     /// The digest and the size of a submission's code.
     pub fn code(&self, submission: &Submission) -> Option<Code> {
-        self.entry(submission).map(|entry| entry.code)
+        self.facts(submission).map(|facts| facts.code)
     }
 
     pub fn sources(&self, submission: &Submission) -> Option<Vec<SourceText>> {
-        let bundle = self.tools.builder.bundle(&self.problem.with_rules(submission.tool()?.source()?)).ok()?;
+        let bundle = self.bundle(submission.tool()?.source()?).ok()?;
         Some(code::sources(&bundle))
     }
 
@@ -168,7 +185,7 @@ impl<'a> Judge<'a> {
     pub fn listed(&self, submission: &Submission) -> SubmissionReport {
         let (language, message) = match (&submission.content, submission.tool().and_then(Tool::source)) {
             (Content::Nothing(_, why), _) => (None, why.clone()),
-            (_, Some(source)) => match self.bundle(submission, source) {
+            (_, Some(source)) => match self.bundle(source) {
                 Ok(bundle) => (bundle.kind.language().map(|language| language.id.clone()), String::new()),
                 Err(why) => (None, choices::misnamed(&why).map_or(why.to_string(), |decision| decision.why)),
             },
@@ -191,7 +208,7 @@ impl<'a> Judge<'a> {
             }
             Content::Command(line) => builder.command(line).map_err(|why| unbuilt(None, why))?,
             Content::Tool(Tool::Program(source)) => {
-                let bundle = self.bundle(submission, source);
+                let bundle = self.bundle(source);
                 let bundle = bundle.map_err(|why| {
                     unbuilt(
                         builder.languages.of_file(&source.path).filter(|_| !matches!(why, NotBuilt::LeftOut { .. })),
@@ -199,8 +216,9 @@ impl<'a> Judge<'a> {
                     )
                 })?;
                 let language = bundle.kind.language().cloned();
-                let blueprint =
-                    builder.blueprint(&submission.name, bundle).map_err(|why| unbuilt(language.as_ref(), why))?;
+                let blueprint = builder
+                    .blueprint(&submission.name, Arc::unwrap_or_clone(bundle))
+                    .map_err(|why| unbuilt(language.as_ref(), why))?;
                 if reuse
                     && let Some(report) = self.recall(submission, builder.fingerprint(&blueprint), language.as_deref())
                 {
@@ -232,7 +250,9 @@ impl<'a> Judge<'a> {
     }
 
     fn blank(&self, submission: &Submission, built_as: BuiltAs) -> SubmissionReport {
-        let (entry, followed_files) = self.entry(submission).map(|own| (own.file, own.followed_files)).unzip();
+        let facts = self.facts(submission);
+        let doubt = facts.as_ref().and_then(|facts| facts.doubt.clone());
+        let (entry, followed_files) = facts.map(|facts| (facts.file, facts.followed_files)).unzip();
         SubmissionReport {
             name: submission.name.clone(),
             person: submission.person.clone(),
@@ -246,7 +266,7 @@ impl<'a> Judge<'a> {
             compiler_warnings: built_as.warnings,
             max_score: score::maximum(self.problem.scoring.as_ref()),
             late: submission.late,
-            decisions: submission.decisions.clone(),
+            decisions: submission.decisions.iter().cloned().chain(doubt).collect(),
             label: submission.label.as_ref().map(|label| label.name.clone()),
             ..SubmissionReport::default()
         }
@@ -280,18 +300,15 @@ impl<'a> Judge<'a> {
 
     /// The message for students, if that must differ because the problem has hidden cases.
     fn without_driver_lines(&self, submission: &Submission, message: &str) -> Option<String> {
-        let (rules, builder) = (&self.problem.rules, &self.tools.builder);
+        let rules = &self.problem.rules;
         let has_code = !message.is_empty() && (!rules.provided.is_empty() || !rules.overlays.is_empty());
         let source = submission
             .tool()?
             .source()
             .filter(|_| has_code && self.problem.whole().cases.iter().any(|case| case.hidden))?;
-        let bundle = builder.bundle(&self.problem.with_rules(source)).ok()?;
+        let bundle = self.bundle(source).ok()?;
         let [provided, own] = [true, false].map(|is_provided| {
-            let code = bundle
-                .files
-                .iter()
-                .filter(|file| file.is_provided == is_provided && builder.languages.is_code(&file.name));
+            let code = bundle.files.iter().filter(|file| file.is_provided() == is_provided && file.language.is_some());
             code.map(|file| text::printable(&file.text())).collect::<Vec<_>>().join("\n")
         });
         Some(driver_lines::without_provided(message, &provided, &own)).filter(|shown| shown != message)
@@ -350,7 +367,7 @@ impl<'a> Judge<'a> {
     fn add_commands(&self, submission: &Submission, results: &mut [CaseResult]) {
         let program = match &submission.content {
             Content::Command(line) => line.clone(),
-            _ => self.entry(submission).map(|entry| entry.command).unwrap_or_default(),
+            _ => self.facts(submission).map(|facts| facts.command).unwrap_or_default(),
         };
         for (case, result) in self.problem.cases.iter().zip(results).filter(|(_, own)| own.verdict.is_failure()) {
             if let Some(line) =

@@ -176,9 +176,9 @@ impl<'p> Plan<'p> {
             if self.submissions.len() == 1 || session.stopped() {
                 return None;
             }
-            let bundle = self.judge.bundle(submission, submission.tool()?.source()?).ok()?;
+            let bundle = self.judge.bundle(submission.tool()?.source()?).ok()?;
             let rules = format!("{:?}", submission.label.as_ref().map(|label| &label.rules));
-            Some(((bundle.likeness(), rules), tree::name_of(&bundle.own_entry().own_name.with_extension(""))))
+            Some(((bundle.likeness(), rules), tree::name_of(&bundle.lead().own_name.with_extension(""))))
         };
         let all: Vec<_> = session.pool.install(|| self.submissions.par_iter().map(examine).collect());
         let (mut firsts, mut twins) = (HashMap::new(), HashMap::new());

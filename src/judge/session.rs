@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::bundle::Listings;
 use crate::exec::Executor;
 use crate::files::cache::Cache;
 use crate::language::{KnownTools, Runtime};
@@ -58,6 +59,7 @@ pub struct Session {
     pub executor: Executor,
     pub cache: Cache,
     pub known_tools: KnownTools,
+    pub listings: Listings,
     pub pool: ThreadPool,
     pub jobs: usize,
     pub started: SystemTime,
@@ -111,6 +113,7 @@ impl Session {
             executor,
             cache,
             known_tools: KnownTools::default(),
+            listings: Listings::default(),
             pool,
             jobs,
             started: SystemTime::now(),

@@ -44,7 +44,7 @@ impl<'a> Tools<'a> {
         Ok(Self {
             session,
             problem,
-            builder: Builder::new(session.runtime(), languages, rules)?,
+            builder: Builder::new(session.runtime(), &session.listings, languages, rules)?,
             built: Memo::default(),
             bundles: Memo::default(),
             data_files: Default::default(),

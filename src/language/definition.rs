@@ -46,8 +46,10 @@ pub struct Language {
     /// For a compiler that takes JVM options after `-J`: a program that makes it load the classes that most need.
     pub class_archive_sample: Option<String>,
     pub entry_pattern: Option<Pattern>,
-    /// Finds the lines that include a file, whose name is the first group.
-    pub include_pattern: Option<Pattern>,
+    /// What starts a comment that ends with its line.
+    pub comment: Option<String>,
+    /// A stored file may have this key, which is read as `modules = "includes"`.
+    pub include_pattern: Option<String>,
     /// Matches a source that tells the toolchain its encoding, and so must not be converted.
     pub encoding_pattern: Option<Pattern>,
     /// Matches the names that the only source may keep. Any other is built as `main`.
@@ -164,13 +166,7 @@ impl Language {
         if let Some(dotted) = self.extensions.iter().find(|extension| extension.starts_with('.')) {
             anyhow::bail!("write the extension {dotted:?} without its dot");
         }
-        let patterns = [
-            &self.entry_pattern,
-            &self.include_pattern,
-            &self.encoding_pattern,
-            &self.name_pattern,
-            &self.newer_pattern,
-        ];
+        let patterns = [&self.entry_pattern, &self.encoding_pattern, &self.name_pattern, &self.newer_pattern];
         let of_warnings = self.warnings.as_ref().map(|warnings| &warnings.pattern);
         let of_features = self
             .newer
@@ -187,8 +183,19 @@ impl Language {
             !self.standards.is_empty() || !self.takes_standard(),
             "`compile` has {{standard}}, so `standards` must list at least one"
         );
-        let known =
-            ["sources", "flags", "standard", "entry", "class", "dir", "shared", "memory_mib", "stack_mib", "stack_kib"];
+        let known = [
+            "sources",
+            "jars",
+            "flags",
+            "standard",
+            "entry",
+            "class",
+            "dir",
+            "shared",
+            "memory_mib",
+            "stack_mib",
+            "stack_kib",
+        ];
         for found in self.compile.iter().chain(&self.run).flat_map(|word| placeholder.captures_iter(word)) {
             ensure!(known.contains(&&found[1]), "{{{}}} is not one of {{{}}}", &found[1], known.join("}, {"));
         }
@@ -272,10 +279,17 @@ impl Language {
         self.encoding_pattern.as_ref().is_some_and(|pattern| pattern.is_match(source))
     }
 
-    /// A command line that spells out `main` counts on that name.
     pub fn accepts_name(&self, name: &str) -> bool {
-        self.name_pattern.as_ref().is_some_and(|pattern| pattern.is_match(name))
-            && !self.compile.iter().chain(&self.run).any(|word| word.contains("main"))
+        self.name_pattern.as_ref().is_none_or(|pattern| pattern.is_match(name))
+    }
+
+    pub fn line_comment(&self) -> &str {
+        self.comment.as_deref().filter(|start| !start.is_empty()).unwrap_or("//")
+    }
+
+    /// The language of a program that only the problem's own commands know how to build.
+    pub fn of_scripts() -> Self {
+        Self { id: "shell".into(), name: "script".into(), ..Self::default() }
     }
 
     pub fn compile_limits(&self) -> Limits {

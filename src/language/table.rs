@@ -9,7 +9,7 @@ use etcetera::BaseStrategy;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::definition::Language;
+use super::definition::{Language, Modules};
 use crate::files::{text, tree};
 
 const BUILT_IN: &str = include_str!("languages.toml");
@@ -171,7 +171,8 @@ impl Languages {
     fn of(Table { other_extensions, languages, tools, .. }: Table, claims: &[String]) -> Self {
         let named = |(id, language): (String, Language)| {
             let name = if language.name.is_empty() { id.clone() } else { language.name };
-            Arc::new(Language { id, name, ..language })
+            let modules = language.modules.or(language.include_pattern.as_ref().map(|_| Modules::Includes));
+            Arc::new(Language { id, name, modules, ..language })
         };
         let mut all: Vec<_> = languages.into_iter().map(named).collect();
         all.sort_by_key(|language| std::cmp::Reverse(claims.iter().rposition(|id| *id == language.id)));
@@ -205,11 +206,12 @@ impl Languages {
 
     /// Whether the name is that of a source or a header.
     pub fn is_code(&self, path: &Path) -> bool {
-        self.of_file(path).is_some() || has_any_extension(path, self.all.iter().flat_map(|language| &language.headers))
+        self.of_file(path).or_else(|| self.of_header(path)).is_some()
     }
 
-    pub fn is_header(&self, path: &Path) -> bool {
-        self.is_code(path) && self.of_file(path).is_none()
+    /// A language that has such headers.
+    pub fn of_header(&self, path: &Path) -> Option<&Arc<Language>> {
+        self.all.iter().find(|language| has_any_extension(path, language.headers.iter()))
     }
 
     /// Whether the name is that of a source, even in a language that is not set up.

@@ -98,6 +98,8 @@ pub enum FindingKind {
     ConstantOutput,
     /// A student handed in something that was not graded, and that may be the program.
     UngradedFile,
+    /// Another file of a hand-in may be the program, and was not tried.
+    RivalProgram,
     /// It is not known which of a student's attempts is the newest.
     UnknownAttempt,
     /// The newest attempt lacks a program that an older one has.
@@ -200,7 +202,7 @@ impl FindingKind {
             | Self::UnscaledPoints
             | Self::UnknownAttempt
             | Self::UnfinishedWork => JudgeError(Affected::All),
-            Self::UnmatchedWork | Self::PartialAttempt => JudgeError(Affected::NotAccepted),
+            Self::UnmatchedWork | Self::PartialAttempt | Self::RivalProgram => JudgeError(Affected::NotAccepted),
             Self::UnusedChecker => JudgeError(Affected::Rejected),
             Self::UnusedAllowance => JudgeError(Affected::OverLimit),
             Self::MissingData | Self::DoubtfulArguments => JudgeError(Affected::FailingWithoutReference),
@@ -237,7 +239,7 @@ mod tests {
                 JudgeError(All),
                 "constant-output doubtful-checker shared-error unfinished-work unknown-attempt unscaled-points",
             ),
-            (JudgeError(NotAccepted), "partial-attempt unmatched-work"),
+            (JudgeError(NotAccepted), "partial-attempt rival-program unmatched-work"),
             (JudgeError(Rejected), "unused-checker"),
             (JudgeError(OverLimit), "unused-allowance"),
             (JudgeError(FailingWithoutReference), "doubtful-arguments missing-data"),

@@ -76,6 +76,11 @@ pub struct BuildRules {
 }
 
 impl BuildRules {
+    /// The entries of all problems whose files are handed in with this one's.
+    pub fn entries(&self) -> &[EntryRule] {
+        if self.assignment_entries.is_empty() { self.entry.as_slice() } else { &self.assignment_entries }
+    }
+
     pub fn has_other_problems(&self) -> bool {
         self.assignment_entries.len() > 1
     }
@@ -119,6 +124,18 @@ pub struct ShellLines {
 impl ShellLines {
     pub fn text(&self) -> String {
         format!("{}\n{}", self.build.as_deref().unwrap_or_default(), self.run)
+    }
+
+    pub fn first_word(&self) -> String {
+        shlex::Shlex::new(&self.run).next().unwrap_or_default()
+    }
+
+    /// The commands that the lines start, by name.
+    pub fn commands(&self) -> Vec<String> {
+        let text = self.text();
+        let commands = text.split(['\n', ';', '&', '|', '(']);
+        let first_words = commands.filter_map(|command| command.split_whitespace().find(|word| !word.contains('=')));
+        first_words.filter(|word| !word.contains('/')).map(str::to_owned).collect()
     }
 }
 

@@ -21,7 +21,7 @@ pub use self::formats::{is_configured, settings_files};
 pub use self::load::{Found, load, secrets_of};
 pub use self::resolve::hidden::{hidden_files_named_in, is_hiding_name};
 pub use self::resolve::programs::names_a_file;
-pub use self::resolve::secrets::{Secrets, name_and_size};
+pub use self::resolve::secrets::Secrets;
 pub use self::resolve::{Problem, Resolved};
 pub use self::settings::flag_table::CompilerFlags;
 pub use self::settings::keys::{Amount, CONFIG_FILE, Settings};

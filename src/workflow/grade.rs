@@ -38,6 +38,7 @@ pub fn gather(session: &Session, work: &Coursework, paths: &[PathBuf], options: 
             .map(str::to_lowercase)
             .collect(),
         keeps_folders: rules.entry.is_some(),
+        keeps_hidden_files: work.problems.iter().any(|problem| problem.rules.lines.is_some()),
         has_several_programs: rules.has_other_problems(),
         ..options
     };

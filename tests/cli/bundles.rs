@@ -66,12 +66,12 @@ fn traces_name_each_authors_own_file() {
 }
 
 #[test]
-fn a_language_of_the_users_own_still_gets_a_file_called_main() {
+fn a_language_gets_a_file_called_main_only_if_its_name_pattern_asks() {
     let desk = Desk::with_sums(1);
-    desk.write("l.toml", "[languages.x]\nextensions = ['x']\nrun = ['sh', '{dir}/main.x']");
+    desk.write("l.toml", "[languages.x]\nextensions = ['x']\nrun = ['sh', '{dir}/main.x']\nname_pattern = '^main[.]'");
     desk.write("my try.x", SUM_SH).run("test cases 'my try.x' --languages l.toml").exits(0);
-    desk.write("l.toml", "languages.shell.run = ['sh', '{dir}/main.sh']");
-    desk.write("a.sh", SUM_SH).run("test cases a.sh --languages l.toml").exits(0);
+    desk.write("l.toml", "[languages.x]\nextensions = ['x']\nrun = ['sh', '{dir}/my try.x']");
+    desk.run("test cases 'my try.x' --languages l.toml").exits(0);
 }
 
 #[test]

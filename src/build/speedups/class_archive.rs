@@ -20,7 +20,7 @@ pub fn prepare(language: &Language, sample: &str, folder: &Path) -> Result<Vec<O
     let name = format!("Main.{}", language.extensions.first().map_or("", |own| own));
     fs::write(folder.join(&name), sample)?;
     let words = language.compile[1..].iter().filter(|word| *word != FLAGS);
-    let words = words.map(|word| word.replace("{sources}", &name).replace("{entry}", &name));
+    let words = words.map(|word| word.replace("{sources}", &name).replace("{entry}", &name).replace("{jars}", ""));
     Ok([format!("-J-XX:ArchiveClassesAtExit={FILE}")].into_iter().chain(words).map(OsString::from).collect())
 }
 

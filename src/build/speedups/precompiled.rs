@@ -94,9 +94,10 @@ pub fn options(folder: &Path, language: &Language, bundle: &Bundle) -> Vec<OsStr
         _ if ["-I", "-isystem"].contains(&&*pair[0]) => Some(Path::new(&pair[1])),
         joined => joined.map(Path::new),
     });
-    let searched: Vec<_> = stated.chain(bundle.followed.search_path.iter().map(AsRef::as_ref)).collect();
+    let stated = stated.map(|folder| bundle.root.join(folder.strip_prefix(".").unwrap_or(folder)));
+    let searched: Vec<_> = stated.chain(bundle.followed.search_path.iter().cloned()).collect();
     let mut spellings = bundle.files.iter().flat_map(|file| {
-        let below = searched.iter().filter_map(|own| file.name.strip_prefix(own.strip_prefix(".").unwrap_or(own)).ok());
+        let below = searched.iter().filter_map(|folder| file.name.strip_prefix(folder).ok());
         below.chain([&*file.name])
     });
     let read = headers::listed_in(folder);
@@ -121,7 +122,7 @@ mod tests {
     use super::*;
 
     fn prefix(text: &str) -> String {
-        Prefix::of_source(text, GNU_HEADER).map(|own| own.0.join(" ")).unwrap_or_default()
+        Prefix::of_source(text, GNU_HEADER).map(|prefix| prefix.0.join(" ")).unwrap_or_default()
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Collects ended children with their resource use, and ends those that remain.
+//! Forks, collects ended children with their resource use, and ends those that remain.
 
 use std::time::Duration;
 

@@ -77,7 +77,12 @@ impl Scratch {
                 Placed::Folder(name) => fs::create_dir_all(self.folder.join(name))?,
                 Placed::Link { name, .. } | Placed::Copy { name, .. } if is_collected(name) => {}
                 Placed::Link { name, target } => symlink(target, self.folder.join(name))?,
-                Placed::Copy { name, of } => _ = io::copy(&mut File::open(of)?, &mut create(name.as_ref(), 0o777)?)?,
+                Placed::Copy { name, of } => {
+                    let (mut original, mut copy) = (File::open(of)?, create(name.as_ref(), 0o777)?);
+                    io::copy(&mut original, &mut copy)?;
+                    // Make would build again if the copies' dates were in another order.
+                    copy.set_modified(original.metadata()?.modified()?)?;
+                }
             }
         }
         for (entries, bytes) in packs {

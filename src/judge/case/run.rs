@@ -162,7 +162,8 @@ fn submission_spec(
 fn run_interactive(tools: &Tools, conversation: Conversation, contestant: &Contestant) -> Result<Run, Defect> {
     let program = conversation.submission;
     let (execution, dialogue) = conversation.run(|stdin, stdout| {
-        let spec = submission_spec(tools, contestant, program, conversation.question, [stdin, stdout])?;
+        let mut spec = submission_spec(tools, contestant, program, conversation.question, [stdin, stdout])?;
+        program.share_files_of(&mut spec);
         Ok((view_with_room(program, &spec)?, spec))
     })?;
     Ok(Run { execution, output: Some(dialogue.log.clone()), rerun: false, dialogue: Some(dialogue) })
@@ -213,6 +214,7 @@ fn run_batch(
     let Tools { session, problem, .. } = *tools;
     let (mut spec, stdout) = batch_spec(tools, contestant, program, question)?;
     spec.launch.collect.extend(problem.output_file.clone());
+    program.share_files_of(&mut spec);
     let mut execution = session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
     program.see_through_shell(&mut execution);
     let output = problem.output_file.as_ref().map_or(Some(stdout), |name| execution.take_file(name));

@@ -12,7 +12,7 @@ use regex::Regex;
 use crate::files::archive::Archive;
 use crate::files::ledger::Ledger;
 use crate::files::memo::Memo;
-use crate::files::tree::{self, Inode};
+use crate::files::tree::{self, Inode, name_and_size};
 use crate::files::{export, own_output};
 use crate::language::{LANGUAGES_FILE, Languages};
 use crate::model::Draft;
@@ -193,11 +193,6 @@ impl<'a> Secrets<'a> {
             }
         }
     }
-}
-
-pub fn name_and_size(path: &Path) -> Option<(String, u64)> {
-    let size = path.metadata().ok().filter(|file| file.is_file() && file.len() > 0)?.len();
-    Some((tree::name_of(path), size))
 }
 
 /// By its own name or that of a folder above it. `test_solution.py` only calls one.

@@ -135,7 +135,7 @@ impl Handout {
         for source in solutions.filter_map(Tool::source) {
             let is_needed = |own: &[u8]| bundle.files.iter().any(|file| file.bytes == own);
             ensure!(
-                !bundle_of(source).is_ok_and(|own| is_needed(&own.own_entry().bytes)),
+                !bundle_of(source).is_ok_and(|own| is_needed(&own.lead().bytes)),
                 "the {role} {} uses the solution {}, so it cannot be handed out; give --checker another",
                 path.display(),
                 source.path.display()
@@ -145,9 +145,10 @@ impl Handout {
             "the handout has the {role} {}; see that it gives nothing away",
             path.display()
         )));
-        let folder = Path::new(role);
-        self.programs.extend(bundle.files.iter().map(|file| (folder.join(&file.name), file.bytes.clone())));
-        Ok(if bundle.sources().count() > 1 { folder.to_owned() } else { folder.join(&bundle.entry().name) })
+        let folder = bundle.top_in(role.as_ref());
+        self.programs
+            .extend(bundle.files.iter().map(|file| (tree::normalised(&folder.join(&file.name)), file.bytes.clone())));
+        Ok(if bundle.sources().count() > 1 { folder } else { folder.join(&bundle.entry().name) })
     }
 
     /// Into an empty folder.

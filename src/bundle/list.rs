@@ -1,0 +1,67 @@
+//! The files that were handed in, without what the author's tools put among them.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::owners::Owners;
+use crate::files::memo::Memo;
+use crate::files::tooling::Project;
+use crate::files::tree;
+use crate::language::NotBuilt;
+use crate::model::{MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES, Role, Source, show_size};
+
+pub struct Listing {
+    pub top: PathBuf,
+    /// The files, relative to `top` and sorted.
+    pub names: Vec<PathBuf>,
+    pub owners: Owners,
+}
+
+/// An assignment's problems share the listing of each hand-in, by its path and by whether it has the hidden files.
+pub type Listings = Memo<(PathBuf, bool), Result<Arc<Listing>, NotBuilt>>;
+
+pub fn list(source: &Source, known: &Listings, is_secret: &dyn Fn(&Path) -> bool) -> Result<Arc<Listing>, NotBuilt> {
+    // A Makefile may include a file such as `.depend`.
+    let with_hidden = source.rules.lines.is_some();
+    let make = || {
+        let (top, names) = match source.path.file_name().filter(|_| !source.path.is_dir()) {
+            Some(name) => (source.path.with_file_name(""), vec![name.into()]),
+            None => (source.path.clone(), files_in(&source.path, with_hidden, is_secret)?),
+        };
+        Ok(Arc::new(Listing { owners: Owners::new(&names, source.rules.entries()), top, names }))
+    };
+    // A student's files are a copy that nothing changes, and hold no secret of any problem.
+    let is_shared = source.role == Role::Student && source.rules.has_other_problems();
+    if is_shared { known.get((source.path.clone(), with_hidden), make) } else { make() }
+}
+
+fn files_in(folder: &Path, with_hidden: bool, is_secret: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, NotBuilt> {
+    let project = Project { exists: &Path::exists, keeps_hidden_files: with_hidden };
+    let is_kept =
+        |path: &Path, is_folder| !(project.is_tooling(path, is_folder) || is_generated(path) || is_secret(path));
+    let mut names = tree::walk(folder, is_kept)?;
+    names.retain(|name| folder.join(name).is_file());
+    // VS Code leaves the lines that were last selected in such a file, beside the source that they are from.
+    let is_scrap = |name: &Path| tree::stem_of(name) == "tempCodeRunnerFile";
+    let extensions: HashSet<_> =
+        names.iter().filter(|name| !is_scrap(name)).map(|name| name.extension().map(PathBuf::from)).collect();
+    names.retain(|name| !is_scrap(name) || !extensions.contains(&name.extension().map(PathBuf::from)));
+    let bytes: u64 = names.iter().filter_map(|name| Some(folder.join(name).metadata().ok()?.len())).sum();
+    if names.len() > MAX_SUBMISSION_FILES {
+        Err(NotBuilt::Rejected(format!("it has more than {MAX_SUBMISSION_FILES} files")))
+    } else if bytes > MAX_SUBMISSION_BYTES {
+        Err(NotBuilt::Rejected(format!("its files are larger than {}", show_size(MAX_SUBMISSION_BYTES))))
+    } else {
+        Ok(names)
+    }
+}
+
+/// .NET and Gradle write sources of their own into these folders.
+fn is_generated(folder: &Path) -> bool {
+    let has_beside = |is_mark: fn(&Path) -> bool| {
+        tree::children_named(tree::folder_of(folder), is_mark).is_ok_and(|marks| !marks.is_empty())
+    };
+    (folder.ends_with("obj") && has_beside(|name| tree::has_extension(name, "csproj")))
+        || (folder.ends_with("build") && has_beside(|name| tree::name_of(name).starts_with("build.gradle")))
+}

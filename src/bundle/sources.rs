@@ -1,0 +1,65 @@
+//! Picks the files that go to the compiler. Only the toolchain can tell what belongs together, so there are fallbacks.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::entry::{is_leftover, original_of};
+use super::file::{BundleFile, FileRole, usage};
+use crate::files::tree;
+use crate::language::{Language, Naming};
+
+/// The indices of a bundle's files that are compiled together.
+pub type SourceSet = BTreeSet<usize>;
+
+/// Narrows the sources to those of one program, and returns the other sets to try if that does not build: what the
+/// `entry` uses, and then everything.
+pub fn narrow(files: &mut [BundleFile], entry: usize, lead: usize, language: &Language) -> Vec<SourceSet> {
+    let everything: SourceSet = (0..files.len()).filter(|&index| files[index].is_source).collect();
+    if everything.len() < 2 && files[lead].is_source || !language.is_linked() {
+        return Vec::new();
+    }
+    let names: HashSet<_> = files.iter().map(|file| &file.name).collect();
+    let is_discarded = |index: usize| {
+        let file = &files[index];
+        let is_version =
+            file.role == FileRole::Named && tree::name_of(&file.own_name) == tree::name_of(&files[lead].own_name);
+        index != lead
+            && (is_version || is_leftover(file) || original_of(&file.name).is_some_and(|name| names.contains(&name)))
+    };
+    // Leaving out the whole submission, or the file that was asked for, would judge the driver alone.
+    let is_only_own = everything.iter().all(|&index| index == lead || files[index].is_provided());
+    let keeps_lead = is_only_own || files[lead].role == FileRole::Named;
+    let is_other_main = |index: usize| index != entry && !(index == lead && keeps_lead) && files[index].has_main();
+    // Classes may each have a `main`, but a linker takes only one.
+    let may_be_needed =
+        |index: usize| !is_discarded(index) && (language.naming != Naming::Plain || !is_other_main(index));
+    let provided = (0..files.len()).filter(|&index| files[index].is_provided());
+    let (uses, mut needed) = (usage(files), SourceSet::new());
+    let mut pending: Vec<_> = provided.chain([entry, lead]).collect();
+    while let Some(index) = pending.pop() {
+        if may_be_needed(index) && needed.insert(index) {
+            pending.extend(&uses[index]);
+        }
+    }
+    let usual =
+        (0..files.len()).filter(|index| needed.contains(index) || !(is_discarded(*index) || is_other_main(*index)));
+    let [usual, needed] = [usual.collect(), needed].map(|set| compiled_of(&set, files, entry));
+    files.iter_mut().enumerate().for_each(|(index, file)| file.is_source = usual.contains(&index));
+    let mut fallbacks = vec![needed, everything];
+    fallbacks.retain(|set| *set != usual);
+    fallbacks
+}
+
+/// The sources in the set, without those that another of its files includes.
+fn compiled_of(set: &SourceSet, files: &[BundleFile], entry: usize) -> SourceSet {
+    let includers = set
+        .iter()
+        .map(|&index| &files[index])
+        .filter(|file| file.language.as_ref().is_some_and(|language| !language.headers.is_empty()));
+    let imports = includers.flat_map(|file| &file.references().imports);
+    let included: HashSet<_> = imports.flat_map(|import| &import.files).filter_map(|name| name.file_name()).collect();
+    let is_compiled = |index: &usize| {
+        files[*index].is_source
+            && (*index == entry || !files[*index].name.file_name().is_some_and(|name| included.contains(name)))
+    };
+    set.iter().copied().filter(is_compiled).collect()
+}
