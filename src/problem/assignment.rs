@@ -22,7 +22,7 @@ use crate::model::{Decision, EntryRule, Finding, FindingKind, Original};
 #[derive(Clone)]
 pub struct Coursework {
     pub assignment: Option<Assignment>,
-    /// In natural order. There is at least one.
+    /// The problems are in natural order, and there is at least one.
     pub problems: Vec<Problem>,
     /// The globs of `--case`, or the folder inside the problem, if they left some cases or problems out.
     pub selection: Vec<String>,
@@ -32,7 +32,7 @@ pub struct Coursework {
 pub struct Assignment {
     pub name: String,
     pub root: PathBuf,
-    /// Of all its problems, also those that `--case` leaves out.
+    /// The folders of all problems, including the ones that `--case` leaves out.
     pub folders: Vec<PathBuf>,
 }
 
@@ -64,7 +64,7 @@ pub fn load_coursework(argument: &Path, request: &Request, cache: &Cache) -> Res
     }
 }
 
-/// `None` if the folder or zip is a single problem.
+/// Returns `None` if the folder or zip is a single problem.
 fn load_assignment(argument: &Path, request: &Request, cache: &Cache) -> Result<Option<Coursework>> {
     let zip = packed::is_zip(argument).then(|| Original::Zip(argument.to_owned()));
     let top = zip.as_ref().map(|zip| packed::restore(zip, cache)).transpose()?;
@@ -72,12 +72,13 @@ fn load_assignment(argument: &Path, request: &Request, cache: &Cache) -> Result<
     if !root.is_dir() || formats::is_configured(&root) || request.may_lack_cases {
         return Ok(None);
     }
-    let folders: Vec<_> = tree::subfolders(&root)?.into_iter().filter(|own| formats::is_configured(own)).collect();
+    let folders: Vec<_> = tree::subfolders(&root)?.into_iter().filter(|child| formats::is_configured(child)).collect();
     if folders.is_empty() {
         return Ok(None);
     }
-    let unused = with_cases(tree::children(&root)?.into_iter().filter(|own| !folders.contains(own)).collect(), request);
-    // One such folder may as well be a misplaced `cases/problem.toml`, or a part of one problem.
+    let others = tree::children(&root)?.into_iter().filter(|child| !folders.contains(child));
+    let unused = with_cases(others.collect(), request);
+    // A single folder with settings may just be a misplaced `cases/problem.toml`, or a part of one problem.
     if matches!(&folders[..], [only] if !unused.is_empty() || listing::is_generic(only)) {
         return Ok(None);
     }
@@ -105,7 +106,7 @@ fn load_assignment(argument: &Path, request: &Request, cache: &Cache) -> Result<
     Ok(Some(Coursework::new(assignment, problems, argument, request)))
 }
 
-/// What to say of cases that belong to no problem. A folder of them with answers or settings may be a problem too.
+/// Reports cases that belong to no problem. A folder of cases with answers or settings may be a forgotten problem.
 fn left_out(path: &Path, problems: &[Resolved]) -> Option<Finding> {
     let problems = problems.iter().map(|problem| &problem.draft);
     let given = problems.clone().flat_map(|problem| {
@@ -130,10 +131,11 @@ fn left_out(path: &Path, problems: &[Resolved]) -> Option<Finding> {
     })
 }
 
-/// Those that are cases, or hold some or another judge's settings, and are not submitted.
+/// Keeps the paths that are cases, or that hold cases or another judge's settings. Submissions are dropped.
 fn with_cases(mut paths: Vec<PathBuf>, request: &Request) -> Vec<PathBuf> {
-    let is_submitted =
-        |path: &Path| request.excluded.iter().any(|own| tree::real_path(own).starts_with(tree::real_path(path)));
+    let is_submitted = |path: &Path| {
+        request.excluded.iter().any(|excluded| tree::real_path(excluded).starts_with(tree::real_path(path)))
+    };
     let is_telling = |file: &PathBuf| naming::is_surely_input(&file.to_string_lossy()) || unread::is_settings(file);
     paths.retain(|path| match path.is_dir() {
         _ if is_submitted(path) || path.ends_with("submissions") => false,
@@ -167,7 +169,7 @@ fn joined(mut problems: Vec<Resolved>, assignment: &str) -> Result<Vec<Resolved>
     Ok(problems)
 }
 
-/// The problems with the cases that match, by their names alone or after that of their problem's folder.
+/// Keeps the cases that match a glob, and their problems. A glob may start with the name of a problem's folder.
 fn selected(problems: Vec<Resolved>, globs: &[String]) -> Result<Vec<Resolved>> {
     if globs.is_empty() {
         return Ok(problems);
@@ -186,7 +188,7 @@ fn selected(problems: Vec<Resolved>, globs: &[String]) -> Result<Vec<Resolved>> 
         if found.iter().all(Result::is_err) {
             found.remove(0)?;
         }
-        kept.iter_mut().zip(found).for_each(|(own, found)| own.extend(found.unwrap_or_default()));
+        kept.iter_mut().zip(found).for_each(|(indices, found)| indices.extend(found.unwrap_or_default()));
     }
     let restrict = |(problem, mut kept): (Resolved, Vec<usize>)| {
         kept.sort_unstable();

@@ -9,7 +9,7 @@ use super::resolve::selection;
 use crate::files::{text, tree};
 use crate::model::{Case, Draft, Finding, FindingKind};
 
-/// As far as `data/secret/group/part` is from its package.
+/// The limit is the depth of `data/secret/group/part` in its package.
 const MOST_LEVELS: usize = 4;
 
 /// The nearest folder above that is a problem, in the user's own spelling where that leads to it.
@@ -26,7 +26,7 @@ pub fn is_enclosed(folder: &Path) -> bool {
     root_of(folder).is_some()
 }
 
-/// The cases that lie in `folder` and match the `globs`, which a new finding tells of. `None` if no case lies there.
+/// Returns the cases in `folder` that match the `globs`, and adds a note. Returns `None` if no case lies there.
 pub fn cases_in(whole: &mut Draft, folder: &Path, globs: &[String]) -> Result<Option<Vec<usize>>> {
     let top = tree::real_path(folder);
     let mut last = (Path::new(""), false);
@@ -55,7 +55,7 @@ pub fn cases_in(whole: &mut Draft, folder: &Path, globs: &[String]) -> Result<Op
     Ok(Some(kept))
 }
 
-/// Those of the cases in the folder `top` that a glob matches, by their names there or else in the whole problem.
+/// Returns the cases in `top` that a glob matches, by their names within `top` or else by their full names.
 fn chosen(whole: &Draft, inside: &[usize], top: &Path, globs: &[String]) -> Result<Vec<usize>> {
     let shorten = |case: &Case| {
         let below = tree::real_path(tree::folder_of(&case.input)).components().count() - top.components().count();

@@ -1,4 +1,4 @@
-//! From what the user named to a problem.
+//! Loads the problem that the user named.
 
 use std::path::{Path, PathBuf};
 
@@ -72,13 +72,13 @@ fn load_cph(file: &Path, request: &Request, cache: &Cache) -> Result<Resolved> {
     Ok(problem)
 }
 
-/// The user knows the zip, not its place in the cache.
+/// Rewrites an error to name the zip, since the user does not know its copy in the cache.
 pub fn naming_zip<T>(loaded: Result<T>, top: Option<&Path>, zip: &Path) -> Result<T> {
     let Some(top) = top else { return loaded };
     loaded.map_err(|error| anyhow!(format!("{error:#}").replace(&*top.to_string_lossy(), &zip.to_string_lossy())))
 }
 
-/// A folder without settings, as a part of the problem around it or else as it is.
+/// Loads a folder without settings as a part of the problem around it, or else as a bare folder of cases.
 fn load_case_folder(folder: &Path, request: &Request) -> Result<Resolved> {
     let bare = || load_folder(folder, None, None, request);
     let Some(root) = enclosing::root_of(folder) else { return bare() };
@@ -100,7 +100,7 @@ fn load_case_folder(folder: &Path, request: &Request) -> Result<Resolved> {
             }
         },
         Err(error) if root.join(CONFIG_FILE).exists() && !request.may_lack_cases => return Err(error),
-        // Naming its cases is the way to use a package that is not supported.
+        // Giving the folder of cases is the way to use a package that is not supported.
         Err(error) => foreign::finding(&settings, &format!("it cannot be loaded ({error:#})"), folder, &request.flags),
     };
     let mut problem = bare()?;
@@ -108,7 +108,7 @@ fn load_case_folder(folder: &Path, request: &Request) -> Result<Resolved> {
     Ok(problem)
 }
 
-/// `unpacked` is what the folder is a copy of, and the top of that copy.
+/// For an unpacked copy, `unpacked` holds the original and the top folder of the copy.
 pub fn load_folder(
     root: &Path,
     format: Option<&ProblemFormat>,
@@ -118,13 +118,13 @@ pub fn load_folder(
     load_among(root, format, unpacked, request, load_other)
 }
 
-/// For its secrets. The problems that it reaches in turn do not matter.
+/// Loads another problem only to learn its secrets. Further problems that it reaches are not loaded.
 fn load_other(folder: &Path) -> Option<Result<Draft>> {
     let (format, request) = (formats::of_folder(folder)?, Request { may_lack_cases: true, ..Request::default() });
     Some(load_among(folder, Some(format), None, &request, |_| None).map(|problem| problem.draft))
 }
 
-/// What students may not see, given that the `private` paths are those of their class.
+/// Returns what students may not see. The `private` paths are the class and the files about its grades.
 pub fn secrets_of<'a>(problem: &Draft, private: &[PathBuf], languages: &'a Languages) -> Secrets<'a> {
     Secrets::new(problem, private, languages, load_other)
 }

@@ -13,9 +13,9 @@ use crate::problem::formats::folder::unread;
 use crate::problem::names::{named_programs, naming};
 
 pub struct Discovered {
-    /// By their settings or their labelled programs, in natural order. A problem holds no further ones.
+    /// Folders with settings or labelled programs, in natural order. The search does not go on inside a problem.
     pub problems: Vec<PathBuf>,
-    /// Folders with inputs, and files with another judge's settings, that belong to none of them.
+    /// Folders with inputs, and files with another judge's settings, that belong to no problem.
     pub passed_over: BTreeSet<PathBuf>,
 }
 

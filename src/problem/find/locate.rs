@@ -21,7 +21,7 @@ use crate::problem::settings::request::Request;
 pub struct Located {
     /// A problem, a folder of cases, or a file of cph.
     pub path: PathBuf,
-    /// If set, only these files of that folder are sought for cases.
+    /// If this is set, the search for cases covers only these files of the folder.
     files: Option<Vec<PathBuf>>,
     /// The folder holds other problems too.
     pub is_shared: bool,
@@ -43,7 +43,7 @@ impl Located {
         }
     }
 
-    /// What can change its cases. A large folder is not looked through for that.
+    /// Returns the paths to watch for changed cases. Where the files are known, the whole folder is not watched.
     pub fn watched(&self) -> Vec<PathBuf> {
         match &self.files {
             None => vec![self.path.clone()],
@@ -58,7 +58,7 @@ impl Located {
         let place = match &self.files {
             None => self.path.display().to_string(),
             Some(_) if self.is_shared || folders.contains(Path::new(".")) => text::listed(inputs.map(Path::display), 3),
-            Some(_) => text::listed(folders.iter().map(|own| own.display()), 3),
+            Some(_) => text::listed(folders.iter().map(|folder| folder.display()), 3),
         };
         Finding::new(FindingKind::Guess, source, format!("its cases are taken from {place}")).into_note()
     }
@@ -69,18 +69,18 @@ pub fn is_program(path: &Path) -> bool {
     path.is_file() && formats::of_file(path).is_none() && !packed::is_zip(path) && !cph::is_saved(path)
 }
 
-/// Whether its name says neither that it is a tool nor that it should fail. cph names a source after its problem.
+/// Whether the source is named neither as a tool nor as a failing program. A cph source may have any name.
 pub fn may_be_solution(source: &Path) -> bool {
     named_programs::may_be_solution(source) || cph::find(source).is_ok_and(|saved| saved.is_some())
 }
 
-/// `None` if there are no cases for it, and an error if it is not clear which are its own.
+/// Finds the source's cases. Returns `None` if there are none, and an error if it is unclear which are its own.
 pub fn cases_of(source: &Path, languages: &Languages) -> Result<Option<Located>> {
     if let Some(saved) = cph::find(source)? {
         return Ok(Some(Located { is_shared: true, ..Located::at(saved) }));
     }
     let home = tree::folder_of(source);
-    // As from `src/bin/a.rs` up to the folder that holds `src`.
+    // The search climbs out of source folders, as from `src/bin/a.rs` to the folder that holds `src`.
     let above =
         |folder: &PathBuf| named_programs::holds_sources(&tree::real_path(folder)).then(|| listing::above(folder));
     for folder in std::iter::successors(Some(home.to_owned()), above) {
@@ -91,7 +91,7 @@ pub fn cases_of(source: &Path, languages: &Languages) -> Result<Option<Located>>
     Ok(None)
 }
 
-/// The same or, failing that, the problem that the source lies in, as a labelled submission does.
+/// Finds the source's cases or else the problem that the source lies in, as a labelled submission does.
 pub fn problem_of(source: &Path, languages: &Languages) -> Result<Option<Located>> {
     Ok(cases_of(source, languages)?.or_else(|| enclosing::root_of(tree::folder_of(source)).map(Located::at)))
 }
@@ -102,11 +102,11 @@ fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Opti
     }
     let name = PathBuf::from(tree::name_of(source));
     let near = tree::subfolders(folder)?;
-    let further = near.iter().filter(|own| is_case_folder(own)).map(|own| tree::subfolders(own));
+    let further = near.iter().filter(|path| is_case_folder(path)).map(|path| tree::subfolders(path));
     for folders in [Ok(near.clone())].into_iter().chain(further) {
-        for own in folders?.iter().filter(|own| ownership::is_own_folder(&tree::name_of(own), &name)) {
-            if formats::is_configured(own) || !case_files(own, languages)?.is_empty() {
-                return Ok(Some(Located::at(tree::without_dot(own))));
+        for candidate in folders?.iter().filter(|path| ownership::is_own_folder(&tree::name_of(path), &name)) {
+            if formats::is_configured(candidate) || !case_files(candidate, languages)?.is_empty() {
+                return Ok(Some(Located::at(tree::without_dot(candidate))));
             }
         }
     }
@@ -116,20 +116,20 @@ fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Opti
     }
     let beside = tree::children(tree::folder_of(source))?;
     let mut neighbours: Vec<_> = beside.iter().map(|path| PathBuf::from(tree::name_of(path))).collect();
-    neighbours.retain(|own| *own != name && languages.is_source_of_any(own) && !named_programs::is_tool(own));
+    neighbours.retain(|file| *file != name && languages.is_source_of_any(file) && !named_programs::is_tool(file));
     let located = |files, is_shared| Some(Located { path: folder.to_owned(), files: Some(files), is_shared });
     let inputs = inputs_among(&files, languages);
     match ownership::of(&name, &tree::name_of(&tree::real_path(folder)), &neighbours, &files, &inputs) {
         // The settings of a problem around these cases apply to them.
         Owned::All if enclosing::is_enclosed(folder) => Ok(Some(Located::at(folder))),
         Owned::All => Ok(located(files, false)),
-        Owned::Some(own) if own.is_empty() => Ok(None),
-        Owned::Some(own) => Ok(located(own, true)),
+        Owned::Some(own_files) if own_files.is_empty() => Ok(None),
+        Owned::Some(own_files) => Ok(located(own_files, true)),
         Owned::Unclear => {
             let example = folder.join(inputs[0]);
             let example = tree::without_dot(&example);
             let [place, source] =
-                [tree::folder_of(example), source].map(|own| text::shell_word(&own.to_string_lossy()));
+                [tree::folder_of(example), source].map(|path| text::shell_word(&path.to_string_lossy()));
             bail!(
                 "several problems share this folder, so cases such as {} may not be for {source}; if they are, \
                  run `judgekit test {place} {source}`, with --case GLOB to take only some",
@@ -175,14 +175,16 @@ fn case_files(folder: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
         }
     }
     // A lone `input.txt` is its author's scratch file, and an `output.txt` beside it what the program printed last.
-    loose.retain(|file| naming::input(&file.to_string_lossy()).is_none_or(|own| own.naming != naming::InputName::Lone));
+    loose.retain(|file| {
+        naming::input(&file.to_string_lossy()).is_none_or(|input| input.naming != naming::InputName::Lone)
+    });
     // The binary of `1000.cpp` is called `1000` or `a.out`, as an input or an answer may be.
-    let may_be_binary = |file: &PathBuf| file.extension().is_none_or(|own| own == "out");
+    let may_be_binary = |file: &PathBuf| file.extension().is_none_or(|extension| extension == "out");
     loose.retain(|file| !may_be_binary(file) || !tree::is_native_program(&folder.join(file)));
     if inputs_among(&inner, languages).is_empty() {
         return Ok(if inputs_among(&loose, languages).is_empty() { Vec::new() } else { loose });
     }
-    // Beside such a folder, an input without an answer is a scratch file too.
+    // Beside a folder of cases, an input without an answer is a scratch file too.
     let (names, mut answered) = (names_of(&loose), Vec::new());
     for input in inputs_among(&loose, languages) {
         answered.extend(answer_of(input, &names).into_iter().flat_map(|answer| [input.clone(), answer]));

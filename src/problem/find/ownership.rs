@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use regex::regex;
 
-/// These say what a file is, and not which problem it is for.
+/// These words say what a file is, and not which problem it is for.
 const COMMON_WORDS: [&str; 16] = [
     "main", "sol", "solution", "test", "tests", "sample", "samples", "example", "case", "in", "input", "out", "output",
     "ans", "gen", "random",
@@ -23,7 +23,7 @@ pub enum Owned {
     Unclear,
 }
 
-/// `abc300_A2.in` has `abc`, `300`, `a` and `2`.
+/// Splits a name into words: `abc300_A2.in` gives `abc`, `300`, `a` and `2`.
 fn words(path: &Path) -> Vec<String> {
     let letters: Vec<_> = path.with_extension("").to_string_lossy().to_lowercase().chars().collect();
     let runs = letters.chunk_by(|a, b| (a.is_alphabetic(), a.is_numeric()) == (b.is_alphabetic(), b.is_numeric()));
@@ -45,7 +45,7 @@ fn problem_id(name: &[String]) -> Option<&[String]> {
     Some(&name[..id_pattern.find(&(name.join(" ") + " "))?.as_str().matches(' ').count()])
 }
 
-/// A small number at the end only counts the cases.
+/// Whether the file's words contain `name`. A small number at their end is a case number, and does not match.
 fn is_named(file: &[String], name: &[String]) -> bool {
     let is_count = matches!(name, [only] if is_number(only) && only.len() < 3);
     let file = if is_count { file.split_last().map_or(file, |(_, rest)| rest) } else { file };
@@ -54,12 +54,12 @@ fn is_named(file: &[String], name: &[String]) -> bool {
 
 /// Whether a folder such as `a` or `A_tests` is named for the source.
 pub fn is_own_folder(folder: &str, source: &Path) -> bool {
-    let (mut folder, own) = (words(&Path::new(folder).with_added_extension("d")), words(source));
+    let (mut folder, source_words) = (words(&Path::new(folder).with_added_extension("d")), words(source));
     folder.pop_if(|last| ["test", "tests", "samples", "cases", "data"].contains(&&**last));
-    !folder.is_empty() && (folder == own || Some(&folder[..]) == problem_id(&own))
+    !folder.is_empty() && (folder == source_words || Some(&folder[..]) == problem_id(&source_words))
 }
 
-/// All are relative to the `folder` of this name. `neighbours` are the other sources in it.
+/// Picks the source's files. Paths are relative to the folder named `folder`, whose other sources are `neighbours`.
 pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf], inputs: &[&PathBuf]) -> Owned {
     let own = words(source);
     let (id, others) = (problem_id(&own), neighbours.iter().map(|path| words(path)).collect::<Vec<_>>());
@@ -96,7 +96,7 @@ pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf]
     }
     // The letter alone will do for `abc300_b.cpp`, unless another contest has its B here too.
     let is_only_one =
-        |letter: &&[String]| is_letter(&letter[0]) && ids.iter().filter(|own| own.ends_with(letter)).count() == 1;
+        |letter: &&[String]| is_letter(&letter[0]) && ids.iter().filter(|id| id.ends_with(letter)).count() == 1;
     let letter = id.map(|id| &id[id.len() - 1..]).filter(is_only_one);
     for name in [Some(&own[..]).filter(|_| !counts_cases), id, letter].into_iter().flatten() {
         let is_own = |file: &[String]| is_named(file, name) && (name != own || !is_anothers(file));
@@ -144,16 +144,11 @@ mod tests {
             ("main.cpp", "a1.in b1.in", "unclear"),
         ] {
             let [sources, files] = [sources, files].map(|list| list.split(' ').map(PathBuf::from).collect::<Vec<_>>());
-            let found = match of(
-                &sources[0],
-                "contest",
-                &sources[1..],
-                &files,
-                &files.iter().filter(|own| !own.ends_with("a1.out")).collect::<Vec<_>>(),
-            ) {
+            let inputs: Vec<_> = files.iter().filter(|file| !file.ends_with("a1.out")).collect();
+            let found = match of(&sources[0], "contest", &sources[1..], &files, &inputs) {
                 Owned::All => "all".into(),
                 Owned::Unclear => "unclear".into(),
-                Owned::Some(own) => own.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" "),
+                Owned::Some(files) => files.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" "),
             };
             assert_eq!(found, expected, "{sources:?}");
         }

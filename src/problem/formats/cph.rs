@@ -14,9 +14,9 @@ use crate::problem::settings::keys::CONFIG_FILE;
 #[serde(rename_all = "camelCase")]
 pub struct Saved {
     name: Option<String>,
-    /// Milliseconds.
+    /// The time limit in milliseconds.
     time_limit: Option<f64>,
-    /// MiB.
+    /// The memory limit in MiB.
     memory_limit: Option<f64>,
     tests: Vec<Test>,
     src_path: Option<PathBuf>,
@@ -53,7 +53,7 @@ fn source_name(path: &Path) -> Option<PathBuf> {
     Some(name.strip_prefix('.')?.strip_suffix(".prob")?.rsplit_once('_')?.0.into())
 }
 
-/// The file for this source or, failing that, for one of its name in another language.
+/// Finds the `.prob` file of this source, or else of a source with the same stem in another language.
 pub fn find(source: &Path) -> Result<Option<PathBuf>> {
     let folders = [source.with_file_name(".cph"), source.with_file_name("")];
     let in_folder = |folder: &PathBuf| {
@@ -61,11 +61,11 @@ pub fn find(source: &Path) -> Result<Option<PathBuf>> {
         entries.map(|entry| folder.join(entry.file_name())).collect::<Vec<_>>()
     };
     let mut files: Vec<_> = folders.iter().flat_map(in_folder).collect();
-    files.retain(|path| source_name(path).is_some_and(|own| own.file_stem() == source.file_stem()) && path.is_file());
+    files.retain(|path| source_name(path).is_some_and(|name| name.file_stem() == source.file_stem()) && path.is_file());
     // The extension saves a file for a source even if no case was added to it.
-    files.retain(|path| read(path).map_or(true, |own| own.tests.iter().any(Test::is_filled)));
+    files.retain(|path| read(path).map_or(true, |saved| saved.tests.iter().any(Test::is_filled)));
     files.sort();
-    let is_exact = |path: &PathBuf| source_name(path).is_some_and(|own| source.ends_with(own));
+    let is_exact = |path: &PathBuf| source_name(path).is_some_and(|name| source.ends_with(name));
     if files.iter().any(is_exact) {
         files.retain(is_exact);
     }
@@ -75,9 +75,9 @@ pub fn find(source: &Path) -> Result<Option<PathBuf>> {
     // The hash is that of the source's path, so a folder that was moved may have several.
     let saved = files.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
     let here = tree::real_path(source);
-    match saved.iter().position(|own| own.src_path.as_ref().is_some_and(|path| tree::real_path(path) == here)) {
+    match saved.iter().position(|file| file.src_path.as_ref().is_some_and(|path| tree::real_path(path) == here)) {
         Some(index) => Ok(Some(files.swap_remove(index))),
-        None if saved.iter().all(|own| own.tests == saved[0].tests) => Ok(Some(files.swap_remove(0))),
+        None if saved.iter().all(|file| file.tests == saved[0].tests) => Ok(Some(files.swap_remove(0))),
         None => bail!(
             "cph has saved different cases for {0}; remove the old file, or name one: judgekit test {1} {0}",
             text::shell_word(&source.to_string_lossy()),
@@ -98,7 +98,7 @@ pub fn unpack(path: &Path, folder: &Path) -> Result<()> {
         settings.insert(key.into(), value.into());
     }
     fs::write(folder.join(CONFIG_FILE), settings.to_string())?;
-    let mut tests = (1..).zip(saved.tests).filter(|(_, own)| own.is_filled()).peekable();
+    let mut tests = (1..).zip(saved.tests).filter(|(_, test)| test.is_filled()).peekable();
     ensure!(tests.peek().is_some(), "{} has no cases", path.display());
     for (number, Test { input, output }) in tests {
         fs::write(folder.join(format!("{number}.in")), input)?;

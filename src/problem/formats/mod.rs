@@ -20,12 +20,12 @@ pub struct ProblemFormat {
     pub name: &'static str,
     /// The files that describe a problem. A folder needs one of them.
     pub markers: &'static [&'static str],
-    /// For a marker that other tools use too: whether the rest of the folder fits.
+    /// Checks the rest of the folder, since other tools may use the same marker.
     fits: fn(&Path) -> bool,
     pub load: fn(&Path, &Layers, &Languages, &Request) -> Result<Draft>,
 }
 
-/// Where a folder fits several, the first decides.
+/// If a folder fits several formats, the first one wins.
 static FORMATS: [ProblemFormat; 3] = [
     ProblemFormat { name: "a judgekit problem", markers: &[CONFIG_FILE], fits: |_| true, load: folder::load },
     ProblemFormat { name: "a Polygon package", markers: &[polygon::DESCRIPTOR], fits: |_| true, load: polygon::load },
@@ -60,7 +60,7 @@ pub fn is_configured(folder: &Path) -> bool {
     of_folder(folder).is_some()
 }
 
-/// Those in the folder that describe a problem in any format, or its languages.
+/// Returns the files in the folder that describe a problem in any format, or its languages.
 pub fn settings_files(folder: &Path) -> Vec<PathBuf> {
     let names = FORMATS.iter().flat_map(|format| format.markers).chain(&["languages.toml"]);
     names.map(|name| folder.join(name)).filter(|path| path.is_file()).collect()

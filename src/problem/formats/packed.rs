@@ -17,7 +17,7 @@ pub fn is_zip(path: &Path) -> bool {
     path.is_file() && ["zip", "kpp"].iter().any(|extension| tree::has_extension(path, extension))
 }
 
-/// Unpacks it unless its copy in the cache is whole. It always comes back at the same path.
+/// Unpacks the original unless the cache has a complete copy. The same original always gets the same path.
 pub fn restore(original: &Original, cache: &Cache) -> Result<PathBuf> {
     let cached = match original {
         Original::Zip(zip) => {
@@ -47,7 +47,7 @@ fn add_contents(key: &mut Key, folder: &Dir) {
     }
 }
 
-/// Without the folders that only wrap the problem.
+/// Returns the problem's root, below any folders that only wrap it.
 pub fn unwrapped(top: &Path) -> Result<PathBuf> {
     let mut folder = top.to_owned();
     while let [only] = &tree::children(&folder)?[..]

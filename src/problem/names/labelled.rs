@@ -28,7 +28,7 @@ pub fn is_note(path: &Path) -> bool {
         || ["readme", "license", "notes", "todo"].iter().any(|name| tree::name_of(path).eq_ignore_ascii_case(name))
 }
 
-/// A missing folder holds none: a problem is often copied without its submissions.
+/// Finds the labelled submissions. The folder may be missing, as a problem is often copied without it.
 pub fn find(folder: &Path) -> Result<Vec<Submission>> {
     let mut submissions = Vec::new();
     if !folder.is_dir() {
@@ -42,11 +42,11 @@ pub fn find(folder: &Path) -> Result<Vec<Submission>> {
     Ok(submissions)
 }
 
-/// The folders whose programs are not run. Without any label among them, they may as well be students'.
+/// Reports folders of programs whose names are not labels. If no folder is labelled, only typos are reported.
 pub fn unlabelled(folder: &Path) -> Result<Vec<Finding>> {
     let mut groups = if folder.is_dir() { tree::children(folder)? } else { Vec::new() };
     groups.retain(|group| {
-        group.is_dir() && tree::children(group).is_ok_and(|inside| inside.iter().any(|own| !is_note(own)))
+        group.is_dir() && tree::children(group).is_ok_and(|inside| inside.iter().any(|path| !is_note(path)))
     });
     let (labelled, others): (Vec<_>, Vec<_>) =
         groups.iter().partition(|group| Label::of_folder(&tree::name_of(group)).is_some());

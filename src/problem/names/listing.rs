@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::naming;
 use crate::files::{export, tree};
 
-/// Relative to `folder`, and sorted. `submissions` is the problem's own folder of them.
+/// Lists the files below `folder`, sorted and relative to it. The problem's `submissions` folder is skipped.
 pub fn files(folder: &Path, submissions: &Path) -> Result<Vec<PathBuf>> {
     let enter = |inner: &Path| {
         !export::is_export(inner)
@@ -29,7 +29,7 @@ pub fn above(folder: &Path) -> PathBuf {
     if folder.file_name().is_some() { tree::folder_of(folder).to_owned() } else { folder.join("..") }
 }
 
-/// The folder above one with a generic name or one such as `in`, where the problem's other files may lie.
+/// Returns the parent of a folder such as `tests` or `in`, where the problem's other files may lie.
 pub fn owner_of(folder: &Path) -> Option<PathBuf> {
     let is_part = |folder: &Path| is_generic(folder) || naming::is_folder_apart(&tree::name_of(folder));
     (is_part(folder) || is_part(&tree::real_path(folder))).then(|| above(folder))

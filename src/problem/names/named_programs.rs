@@ -16,7 +16,7 @@ fn is_among(path: &Path, names: &[&str]) -> bool {
     names.iter().any(|name| tree::name_of(path).eq_ignore_ascii_case(name))
 }
 
-/// Those in the folder and in its source folders. What cannot be read is reported when the cases are listed.
+/// Lists the programs in `root` and its source folders. Read errors are reported when the cases are listed.
 pub fn programs(root: &Path, languages: &Languages) -> Vec<PathBuf> {
     let may_count = |name: &Path| languages.of_file(name).is_some() || is_among(name, &SOURCE_FOLDERS);
     let children = |folder: &Path| tree::children_named(folder, may_count).unwrap_or_default();
@@ -25,7 +25,7 @@ pub fn programs(root: &Path, languages: &Languages) -> Vec<PathBuf> {
     children(root).into_iter().flat_map(inner).filter(is_source).collect()
 }
 
-/// `Bfs_WA2.cpp` has `bfs` and `wa`.
+/// Splits a name into words: `Bfs_WA2.cpp` gives `bfs` and `wa`.
 pub fn words(path: &Path) -> Vec<String> {
     let stem = tree::name_of(&path.with_extension("")).to_lowercase();
     let words = stem.split(['_', '-', '.', ' ']).map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
@@ -41,7 +41,7 @@ pub fn is_tool(path: &Path) -> bool {
 }
 
 pub fn may_be_solution(path: &Path) -> bool {
-    !is_tool(path) && label(path).is_none_or(|own| own.is_accepted())
+    !is_tool(path) && label(path).is_none_or(|label| label.is_accepted())
 }
 
 /// Whether the folder's name says that it holds a problem's sources, and so not its cases.
@@ -62,7 +62,7 @@ fn label(path: &Path) -> Option<Label> {
         "rte" => Some("run_time_error"),
         _ => None,
     };
-    // At the start of a name, these are more often an algorithm or a prefix: `ac_automaton`, `re_root`.
+    // At the start of a name, `ac` and `re` are more often an algorithm or a prefix: `ac_automaton`, `re_root`.
     let last = words.last().and_then(|word| folder(if word == "re" { "rte" } else { word }));
     let first = || words.first().filter(|word| *word != "ac").and_then(|word| folder(word));
     Label::of_folder(last.or_else(first).or_else(|| folder(&words.join("_")))?)

@@ -39,13 +39,13 @@ impl InputName {
     }
 }
 
-/// A way of naming answers that the cases of a folder share: the folder apart that they lie in, if any, and their word.
+/// A way of naming answers: their separate folder, if any, and the word that marks them, such as `out`.
 pub type Style = (&'static str, &'static str);
 
 pub struct Input {
     pub name: String,
     pub naming: InputName,
-    /// The likeliest first.
+    /// The possible paths of the answer, the likeliest first.
     pub answers: Vec<(Style, String)>,
 }
 
@@ -66,7 +66,7 @@ fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Build products, documents and the templates of build systems.
+/// Whether the file is a build product, a document or a build system's template.
 pub fn is_stray(path: &str) -> bool {
     let file = split(path).1;
     let is_template =
@@ -77,7 +77,7 @@ pub fn is_stray(path: &str) -> bool {
         || (file.starts_with("lib") && file.ends_with(".a"))
 }
 
-/// What comes before the last whole word that is one of `words`, the word, and what comes after.
+/// Splits `file` at the last whole word that is one of `words`: the text before, the word, and the text after.
 fn around_word<'a>(file: &'a str, words: &[&str]) -> Option<(&'a str, &'a str, &'a str)> {
     let mut rest = file;
     while !rest.is_empty() {
@@ -142,12 +142,12 @@ fn input_by_file_name(file: &str) -> Option<Input> {
     Some(Input { name, naming, answers })
 }
 
-/// Such as `in` and `output`.
+/// Whether the folder's name says that it holds only inputs or only answers, like `in` and `output`.
 pub fn is_folder_apart(name: &str) -> bool {
     FOLDERS.iter().any(|(inputs, answers)| name.eq_ignore_ascii_case(inputs) || is_any(name, answers))
 }
 
-/// `folder` with its last part that is named like `in` named like `out`, in each way that it can be.
+/// Returns the possible answer folders: `folder` with its last part like `in` replaced by one like `out`.
 pub fn answer_folders(folder: &str) -> Vec<(&'static str, String)> {
     let parts: Vec<&str> = folder.split('/').collect();
     let words_for = |part: &str| FOLDERS.iter().find(|(inputs, _)| part.eq_ignore_ascii_case(inputs));
@@ -180,16 +180,12 @@ pub fn input(path: &str) -> Option<Input> {
         input.naming = if input.naming.is_certain() { input.naming } else { InputName::Folder };
     }
     let input = input?;
-    answers.extend(
-        input
-            .answers
-            .into_iter()
-            .map(|(style, name)| (style, if folder.is_empty() { name } else { [folder, &name].concat() })),
-    );
+    let in_folder = |name: String| if folder.is_empty() { name } else { [folder, &name].concat() };
+    answers.extend(input.answers.into_iter().map(|(style, name)| (style, in_folder(name))));
     Some(Input { name: [folder, &input.name].concat(), naming: input.naming, answers })
 }
 
-/// By its name alone, whatever lies beside it.
+/// Whether the name alone marks the file as an input, whatever lies beside it.
 pub fn is_surely_input(path: &str) -> bool {
     has_arguments(path) || (!is_stray(path) && input(path).is_some_and(|input| input.naming.is_certain()))
 }
@@ -202,7 +198,7 @@ fn has_arguments(path: &str) -> bool {
     extension(split(path).1).eq_ignore_ascii_case("args")
 }
 
-/// Such as `sample/1`, `x_sample_1`, `example_00` and `x.dummy.1`.
+/// Whether the case is named like `sample/1`, `x_sample_1`, `example_00` or `x.dummy.1`.
 pub fn is_sample(case: &str) -> bool {
     let is_sign = |word: &str| word.starts_with("sample") || word.starts_with("example") || word == "dummy";
     case.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphabetic()).any(is_sign)

@@ -1,4 +1,4 @@
-//! What to say of cases that have no answer, and no reference to give one.
+//! Reports cases that have no answer, and no reference to give one.
 
 use anyhow::{Result, bail};
 

@@ -17,7 +17,7 @@ use crate::problem::settings::layers::{Layers, Origin, field};
 pub fn apply(draft: &mut Draft, provided: Vec<Provided>, layers: &Layers, languages: &Languages) -> Result<()> {
     let glob = layers.last(field!(entry), |glob, _| entry(glob))?;
     let lines = lines(draft, layers)?;
-    let flags = layers.all(field!(flags), |own, _| anyhow::Ok((own.language.clone(), own.words.clone())))?;
+    let flags = layers.all(field!(flags), |given, _| anyhow::Ok((given.language.clone(), given.words.clone())))?;
     let ids = flags.iter().map(|(id, _)| id).filter(|id| *id != ALL_LANGUAGES);
     let findings: Vec<_> = ids.filter_map(|id| unknown_language(id, &draft.root, languages)).collect();
     draft.findings.extend(findings);
@@ -40,17 +40,15 @@ pub fn apply(draft: &mut Draft, provided: Vec<Provided>, layers: &Layers, langua
     Ok(())
 }
 
-/// A language that is not set up here has no submissions. A name close to that of one that is, though, is a slip.
+/// Reports flags for a language that is not set up. A name close to a known language is taken for a typo.
 fn unknown_language(id: &str, root: &Path, languages: &Languages) -> Option<Finding> {
     let why = format!("these flags are not used, as {}", languages.by_id(id).err()?);
     let spelled = id.to_lowercase();
     let plain = spelled.trim_end_matches(|character: char| character.is_ascii_digit());
     let is_meant = |language: &&Arc<Language>| {
-        let tools = language.compile.first().into_iter().cloned();
-        let mut names = [language.id.clone(), language.name.to_lowercase()]
-            .into_iter()
-            .chain(language.extensions.clone())
-            .chain(tools);
+        let compiler = language.compile.first().cloned();
+        let titles = [language.id.clone(), language.name.to_lowercase()];
+        let mut names = titles.into_iter().chain(language.extensions.clone()).chain(compiler);
         names.any(|name| name == plain || (name.len() > 3 && strsim::osa_distance(&name, plain) <= 1))
     };
     Some(match languages.all().iter().find(is_meant) {
@@ -95,19 +93,20 @@ fn without_quotes(line: &str) -> String {
     quoted.replace_all(line, "").into()
 }
 
-/// A reference is built as a submission is, unless it is a file of its own that the rules have no place for.
+/// A reference is built like a submission, but an unlabelled single file skips lines and drivers that do not fit it.
 fn for_reference(draft: &Draft, reference: &Source, languages: &Languages) -> BuildRules {
     let BuildRules { entry, mut provided, flags, mut lines, .. } = BuildRules::clone(&draft.rules);
-    let is_labelled =
-        draft.labelled.iter().filter_map(|own| own.tool()?.source()).any(|own| own.path == reference.path);
+    let mut labelled = draft.labelled.iter().filter_map(|submission| submission.tool()?.source());
+    let is_labelled = labelled.any(|source| source.path == reference.path);
     if reference.path.is_file() && !is_labelled {
         let extension = format!(".{}", reference.path.extension().unwrap_or_default().display());
-        let glob = entry.as_ref().and_then(|own| own.glob.as_deref()).unwrap_or_default();
-        let is_expected = |own: &ShellLines| glob.ends_with(&extension) || own.text().contains(&extension);
+        let glob = entry.as_ref().and_then(|rule| rule.glob.as_deref()).unwrap_or_default();
+        let is_expected = |lines: &ShellLines| glob.ends_with(&extension) || lines.text().contains(&extension);
         lines = lines.filter(is_expected);
         let language = languages.of_file(&reference.path);
         let is_akin = |file: &Provided| {
-            language.zip(languages.of_file(&file.path)).is_some_and(|(own, other)| own.reads(other) || other.reads(own))
+            let pair = language.zip(languages.of_file(&file.path));
+            pair.is_some_and(|(language, other)| language.reads(other) || other.reads(language))
         };
         if lines.is_none() && !provided.iter().any(is_akin) {
             provided.retain(|file| languages.of_file(&file.path).is_none());

@@ -29,7 +29,7 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
         Ok(program(programs::existing(name, origin, "interactor")?, convention(origin)))
     })?;
     let has_program =
-        interactor.is_some() || checkers.iter().chain([&draft.checker]).any(|own| !own.programs().is_empty());
+        interactor.is_some() || checkers.iter().chain([&draft.checker]).any(|checker| !checker.programs().is_empty());
     // A flag may be meant for only some of the problems that a command is given.
     let needs_program = |key: &str, origin: Origin| {
         ensure!(has_program || origin.is_flag, "{key} needs a checker program or an interactor");
@@ -106,10 +106,11 @@ fn combine(
 ) -> Result<Checker> {
     let (own_interactor, own_checker) = match draft.checker.clone() {
         Checker::Interactive { interactor, then } => (Some(interactor), then.map(|then| Checker::Programs(vec![then]))),
-        other => (None, Some(other).filter(|own| !own.programs().is_empty())),
+        other => (None, Some(other).filter(|checker| !checker.programs().is_empty())),
     };
     let is_testlib = |program: &CheckerProgram| program.convention == Convention::Testlib;
-    let asks_for_passes = |checker: &Checker| checker.programs().iter().any(|own| own.convention == Convention::Kattis);
+    let asks_for_passes =
+        |checker: &Checker| checker.programs().iter().any(|program| program.convention == Convention::Kattis);
     let checker = match (interactor.or(own_interactor), checker.or(own_checker)) {
         (None, checker) => checker.unwrap_or_default(),
         (Some(interactor), Some(Checker::Programs(mut then)))
@@ -145,7 +146,8 @@ fn checker(name: &Path, origin: Origin, convention: Option<Convention>) -> Resul
         return comparison.map(Checker::Compare).map_err(anyhow::Error::msg);
     }
     let source = programs::existing(name, origin, "checker").map_err(|_| {
-        anyhow!("{name:?} is not a checker; choose tokens, lines, exact, float, contains, numbers, regex or a program that exists")
+        let choices = "tokens, lines, exact, float, contains, numbers, regex or a program that exists";
+        anyhow!("{name:?} is not a checker; choose {choices}")
     })?;
     Ok(Checker::Programs(vec![program(source, convention)]))
 }

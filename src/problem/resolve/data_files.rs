@@ -11,7 +11,7 @@ use crate::problem::settings::layers::{Layers, Origin, field};
 
 const MAX_BYTES: u64 = 256 * MIB;
 
-/// A hidden file may be data, but these are left by tools.
+/// Whether a tool left this file. Other hidden files may be data.
 fn is_litter(name: &std::ffi::OsStr) -> bool {
     let text = name.to_string_lossy();
     let is_of_tool = matches!(&*text, ".DS_Store" | ".gitkeep")
@@ -21,7 +21,7 @@ fn is_litter(name: &std::ffi::OsStr) -> bool {
     is_of_tool || (tree::is_litter(name) && !text.starts_with('.'))
 }
 
-/// A file, or the files and folders in a folder, named as if `top` were called `name`.
+/// Lists `top` and everything in it, named as if `top` were called `name`.
 pub fn below(top: &Path, name: &str) -> Result<DataFiles> {
     let (mut files, mut bytes) = (Vec::new(), 0);
     let walk = WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter();
@@ -31,9 +31,9 @@ pub fn below(top: &Path, name: &str) -> Result<DataFiles> {
         ensure!(kind.is_file() || kind.is_dir(), "{} is not a regular file", path.display());
         ensure!(entry.depth() < tree::MAX_DEPTH, "{}: folders nest deeper than {}", top.display(), tree::MAX_DEPTH);
         bytes += if kind.is_file() { entry.metadata()?.len() } else { 0 };
-        let own: PathBuf = Path::new(name).iter().chain(path.strip_prefix(top)?).collect();
-        if !own.as_os_str().is_empty() {
-            files.push((own.to_string_lossy().into_owned(), path.to_owned()));
+        let copy_name: PathBuf = Path::new(name).iter().chain(path.strip_prefix(top)?).collect();
+        if !copy_name.as_os_str().is_empty() {
+            files.push((copy_name.to_string_lossy().into_owned(), path.to_owned()));
         }
         ensure!(
             files.len() <= MAX_SUBMISSION_FILES && bytes <= MAX_BYTES,
@@ -45,7 +45,7 @@ pub fn below(top: &Path, name: &str) -> Result<DataFiles> {
     Ok(files)
 }
 
-/// Where a file that a setting names is, and its name for a program: its path in the problem, if it lies there.
+/// Returns the path of a file that a setting names, and the name under which programs find it.
 pub fn locate(given: &Path, origin: Origin, root: &Path) -> Result<(PathBuf, String)> {
     let path = origin.folder.join(given);
     ensure!(!given.as_os_str().is_empty(), "a name is empty");
@@ -64,7 +64,7 @@ pub fn locate(given: &Path, origin: Origin, root: &Path) -> Result<(PathBuf, Str
     Ok((path, name.to_string_lossy().into_owned()))
 }
 
-/// What `files` and `provide` name, by real paths.
+/// Returns the real paths of what `files` and `provide` name.
 pub fn named(layers: &Layers, root: &Path) -> Result<Vec<PathBuf>> {
     let real = |given: &PathBuf, origin: Origin| locate(given, origin, root).map(|(path, _)| tree::real_path(&path));
     Ok([layers.all(field!(files), real)?, layers.all(field!(provide), real)?].concat())

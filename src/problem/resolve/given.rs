@@ -24,7 +24,8 @@ pub fn apply<'a>(
     let (mut files, withheld, mut provided) = read(draft, layers, secrets)?;
     if !withheld.is_empty() {
         let message = format!(
-            "not copied for programs, as they could give answers away: {}; to copy a program or a report, list its own path",
+            "not copied for programs, as they could give answers away: {}; \
+             to copy a program or a report, list its own path",
             text::listed(&withheld, 5)
         );
         draft.findings.push(Finding::new(FindingKind::IgnoredFiles, &draft.root, message).into_note());
@@ -41,9 +42,9 @@ pub fn apply<'a>(
     for file in provided.extract_if(.., |file| of_hidden.contains_key(&file.path)) {
         // A provided file goes by one of two names, depending on the submission.
         let names = [Some(&file.name), Some(&file.full_name).filter(|name| **name != file.name)];
-        draft
-            .hidden_files
-            .extend(names.into_iter().flatten().map(|name| (name.display().to_string(), file.path.clone())));
+        for name in names.into_iter().flatten() {
+            draft.hidden_files.push((name.display().to_string(), file.path.clone()));
+        }
     }
     let by_stem = draft.hidden_files.iter().filter(|(_, path)| of_hidden[path]);
     draft.hidden_by_stem = by_stem.map(|(name, _)| name.clone()).collect();
@@ -103,7 +104,7 @@ fn read<'a>(
     Ok((files, withheld, provided))
 }
 
-/// The name of a folder may tell what was in it.
+/// Drops the folders that held only `removed` files, since a folder's name may tell what was in it.
 fn without_emptied_folders(mut files: DataFiles, removed: &[&String]) -> DataFiles {
     let folders_of = |name: &String| Path::new(name).ancestors().skip(1).map(Path::to_owned).collect::<Vec<_>>();
     let mut emptied: HashSet<_> = removed.iter().flat_map(|name| folders_of(name)).collect();

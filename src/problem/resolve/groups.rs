@@ -24,8 +24,8 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<Vec<(usize, bool)>> {
         })?;
         for &index in &cases {
             if let Some(added) = &validators {
-                let own = &mut draft.cases[index].validators;
-                *own = Some([own.as_deref().unwrap_or_default(), added].concat().into());
+                let of_case = &mut draft.cases[index].validators;
+                *of_case = Some([of_case.as_deref().unwrap_or_default(), added].concat().into());
             }
             is_grouped[index] = true;
             hidden.extend(config.hidden.map(|is_hidden| (index, is_hidden)));
@@ -34,8 +34,8 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<Vec<(usize, bool)>> {
     }
     let all = with_groups(Group::of_cases("", &[], 0.0, Combine::Sum), groups).map_err(|name| {
         let config = configs.iter().find(|config| *config.name.get_ref() == name).unwrap_or(first);
-        layers
-            .error(config.name.span().start, format!("the group {name:?} requires itself, directly or through others"))
+        let message = format!("the group {name:?} requires itself, directly or through others");
+        layers.error(config.name.span().start, message)
     })?;
     ensure!(
         all.max_score != Some(0.0),
@@ -45,17 +45,14 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<Vec<(usize, bool)>> {
     let left_out: Vec<_> =
         draft.cases.iter().zip(is_grouped).filter(|(_, is_in)| !is_in).map(|(case, _)| &case.name).collect();
     if !left_out.is_empty() {
-        let message = format!(
-            "no points for {} in no group: {}",
-            text::counted(left_out.len(), "case"),
-            text::listed(left_out, 8)
-        );
+        let count = text::counted(left_out.len(), "case");
+        let message = format!("no points for {count} in no group: {}", text::listed(left_out, 8));
         draft.findings.push(Finding::new(FindingKind::IgnoredFiles, &layers.path, message));
     }
     Ok(hidden)
 }
 
-/// Adds groups to `all`, each after those that it requires. The error is the name of one that is part of a cycle.
+/// Adds groups to `all`, each after the groups that it requires. The error names a group that is in a cycle.
 pub fn with_groups(mut all: Group, mut waiting: Vec<Group>) -> Result<Group, String> {
     while let Some(first) = waiting.first() {
         let awaited = |group: &Group| waiting.iter().find(|other| group.requires.contains(&other.name));
@@ -65,7 +62,7 @@ pub fn with_groups(mut all: Group, mut waiting: Vec<Group>) -> Result<Group, Str
             return Err(stuck.unwrap_or(first).name.clone());
         };
         let group = waiting.remove(ready);
-        all.max_score = all.max_score.zip(group.max_score).map(|(so_far, own)| round_score(so_far + own));
+        all.max_score = all.max_score.zip(group.max_score).map(|(so_far, added)| round_score(so_far + added));
         all.members.push(Member::Group(group));
     }
     Ok(all)

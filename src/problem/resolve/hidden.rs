@@ -16,7 +16,7 @@ use crate::problem::settings::layers::{Layers, field};
 
 const HIDING_WORDS: [&str; 3] = ["hidden", "secret", "private"];
 const NEGATIONS: [&str; 3] = ["not", "non", "un"];
-/// These say nothing about a case, wherever they stand in its name.
+/// These words say nothing about a case, wherever they stand in its name.
 static FILLER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("tests?|cases?|data|inputs?").expect("the pattern is valid"));
 static WORD: LazyLock<Regex> =
@@ -45,7 +45,7 @@ pub fn is_hiding_name(name: &str) -> bool {
     folders.split('/').any(|folder| says(folder, &HIDING_WORDS)) || is_only(last, &HIDING_WORDS)
 }
 
-/// For the cases of this folder, whose names are all that can tell.
+/// Hides the cases in `folder` whose names, or whose folders' names, say that they are hidden.
 pub fn hide_by_name(draft: &mut Draft, folder: &Path, is_configured: bool) {
     let (root, folder) = (tree::real_path(&draft.root), tree::real_path(folder));
     // A problem may well be called `secret`, or lie in a folder called `private`.
@@ -63,7 +63,7 @@ pub fn hide_by_name(draft: &mut Draft, folder: &Path, is_configured: bool) {
     }
 }
 
-/// The key `hidden` replaces what the names or the package say, unless it is only about other cases. Its flag adds.
+/// The key `hidden` overrides names and packages, unless it lists only cases that they show. `--hidden` only adds.
 pub fn apply(draft: &mut Draft, layers: &Layers, of_groups: &[(usize, bool)]) -> Result<()> {
     let named = layers.all(field!(hidden), |glob, origin| {
         selection::matching(&draft.cases, glob, "the glob").map(|cases| (cases, origin.is_flag))
@@ -96,7 +96,7 @@ impl Mentions {
         self.0.extend(words.map(|word| tree::without_dot(word.as_ref()).into()));
     }
 
-    /// By the whole name or by its end, since a program may put a folder in front.
+    /// Whether the name or its end is mentioned, since a program may put a folder in front.
     pub fn has_file(&self, name: &Path) -> bool {
         ends_of(name).any(|end| self.0.contains(&end))
     }
@@ -111,8 +111,8 @@ impl Mentions {
     }
 }
 
-/// Those of the data files that only hidden cases use, each with whether only its stem tells so. `code` is what else may
-/// name a file: drivers and commands.
+/// Returns the data files that only hidden cases use, each with whether only its stem shows that.
+/// `code` holds the drivers and commands, which may name files too.
 pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[String]) -> HashMap<&'a Path, bool> {
     let (hidden, visible): (Vec<&Case>, Vec<&Case>) = draft.cases.iter().partition(|case| case.hidden);
     if hidden.is_empty() || files.is_empty() {
@@ -148,7 +148,7 @@ pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[Str
     candidates.into_iter().filter(|(name, _)| !is_for_all(name)).map(|(name, path)| (path, !by_name(name))).collect()
 }
 
-/// The hidden files that a visible input names after all. It was generated later than [`data_files`] chose them.
+/// Returns the hidden files that a visible input names, for an input generated after [`data_files`] chose them.
 pub fn hidden_files_named_in(draft: &Draft, input: &[u8]) -> DataFiles {
     let (text, mut mentions) = (String::from_utf8_lossy(input), Mentions::default());
     mentions.add(&text);
@@ -184,7 +184,7 @@ fn named_by_stem<'a>(hidden: &[&Case], visible: &[&Case], names: &HashSet<&'a Pa
     of_hidden
 }
 
-/// `a/b/c`, `b/c` and `c`.
+/// Returns the ends of a path: `a/b/c` gives `a/b/c`, `b/c` and `c`.
 fn ends_of(name: &Path) -> impl Iterator<Item = PathBuf> {
     (0..name.iter().count()).map(|start| name.iter().skip(start).collect())
 }

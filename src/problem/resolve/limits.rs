@@ -27,7 +27,7 @@ pub fn apply(draft: &mut Draft, layers: &Layers, languages: &Languages) -> Resul
             let decision = Decision::new(FindingKind::UnusedAllowance, &layers.path, why, "rename or remove it");
             draft.findings.push(Finding::from(decision).at_line(layers.line_at(language.span().start)));
         }
-        // Whoever gives a limit on the command line means that very limit.
+        // A limit from the command line is exact, so no allowance is added to it.
         let mut allowance = allowance(config, layers)?;
         if layers.is_flag(field!(time_limit)) {
             (allowance.time_factor, allowance.extra_time) = (1.0, Duration::ZERO);

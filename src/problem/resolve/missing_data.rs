@@ -9,7 +9,7 @@ use crate::model::{Decision, Draft, FindingKind};
 use crate::problem::names::naming;
 use crate::problem::settings::layers::{Layers, field};
 
-/// A line that starts so is a comment, or brings in its file when the program is built.
+/// A line with one of these starts is a comment or an import, and reads no data at run time.
 const NOT_READING: [&str; 7] = ["#", "//", "/*", "* ", "--", "import ", "from "];
 
 /// A longer command line is data, and looking up each of its words would take seconds.
@@ -36,7 +36,7 @@ pub fn decisions(draft: &Draft, layers: &Layers, languages: &Languages) -> Vec<D
     decisions
 }
 
-/// For the `code` at `path`, which runs as a submission or in one. The data is sought in `folder` and in the problem's.
+/// Reports a missing data file that submitted or provided `code` names. It is sought in `folder` and the problem's.
 pub fn in_code(code: &str, path: &Path, folder: &Path, draft: &Draft, languages: &Languages) -> Option<Decision> {
     let is_given = |file: &PathBuf| {
         let copied = draft.files.iter().chain(draft.cases.iter().flat_map(|case| &case.files)).map(|(_, path)| path);
@@ -50,12 +50,8 @@ pub fn in_code(code: &str, path: &Path, folder: &Path, draft: &Draft, languages:
         true => (format!("only hidden cases name {name}, so the others do not get it"), "put a copy in their X.files"),
         false => (format!("programs will not find {name}, which this names"), "list it in `files`"),
     };
-    Some(Decision::new(
-        FindingKind::MissingData,
-        path,
-        why,
-        format!("{advice}, or name a reference that passes without it"),
-    ))
+    let settled_by = format!("{advice}, or name a reference that passes without it");
+    Some(Decision::new(FindingKind::MissingData, path, why, settled_by))
 }
 
 /// The words of the code that may be names of files or folders: those in quotes, and those with a dot or a slash.
@@ -68,7 +64,7 @@ fn words(code: &str) -> HashSet<&str> {
     quoted.chain(bare.filter(|word| word.contains(['.', '/']))).flat_map(|path| path.split('/')).collect()
 }
 
-/// The data files that `code` names, in `folder` or the problem's or in a folder there that it names too.
+/// Returns the data files that `code` names in `folder`, in the problem's folder, or in subfolders that it names.
 fn named_in<'a>(
     code: &'a str,
     folder: &Path,

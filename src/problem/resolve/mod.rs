@@ -28,7 +28,7 @@ use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{Checker, Demand, Draft, Finding, Limits, MissingAnswers, show_size, show_time};
 
-/// A draft with its settings applied. Whoever found it may still add what only its surroundings tell.
+/// A draft with its settings applied. The caller may still add what it knows from the problem's surroundings.
 pub struct Resolved {
     pub draft: Draft,
     /// The ascending indices of the cases that the command is about.
@@ -50,7 +50,7 @@ impl Resolved {
 #[derive(Clone, Debug)]
 pub struct Problem {
     selected: Arc<Draft>,
-    /// With the cases that `--case` leaves out, which are no less secret.
+    /// The draft with all cases, since the ones that `--case` leaves out are still secret.
     whole: Arc<Draft>,
 }
 
@@ -63,12 +63,12 @@ impl std::ops::Deref for Problem {
 }
 
 impl Problem {
-    /// As it is without `--case`.
+    /// Returns the problem as it is without `--case`.
     pub fn whole(&self) -> &Draft {
         &self.whole
     }
 
-    /// Whether some of its cases are left out.
+    /// Whether some of the problem's cases are left out.
     pub fn is_partial(&self) -> bool {
         self.cases.len() < self.whole.cases.len()
     }

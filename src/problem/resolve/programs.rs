@@ -13,9 +13,11 @@ use crate::problem::settings::layers::{Layers, Origin, field};
 pub fn apply(draft: &mut Draft, layers: &Layers, needs_reference: bool) -> Result<()> {
     draft.reference = layers.last(field!(reference), |name, origin| tool(name, origin))?.or(draft.reference.take());
     if needs_reference && draft.reference.is_none() {
-        draft.reference =
-            draft.labelled.iter().filter(|own| own.is_labelled_accepted()).find_map(|own| own.tool().cloned());
-        draft.reference.iter().for_each(|own| info!("the reference is {}, the first accepted submission", own.name()));
+        let mut accepted = draft.labelled.iter().filter(|submission| submission.is_labelled_accepted());
+        draft.reference = accepted.find_map(|submission| submission.tool().cloned());
+        if let Some(reference) = &draft.reference {
+            info!("the reference is {}, the first accepted submission", reference.name());
+        }
     }
     draft.generator = generator(layers)?.or(draft.generator.take());
     // A built-in reference checks all of its input, and knows its problem.

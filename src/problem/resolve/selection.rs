@@ -32,7 +32,7 @@ pub fn matching(cases: &[Case], glob: &str, setting: &str) -> Result<Vec<usize>>
     Ok(chosen)
 }
 
-/// For a `--case` that matches no whole name: the cases whose name ends in a match, or whose input file it names.
+/// Like [`matching`], but falls back on the cases whose input file the glob names, or whose name ends in a match.
 pub fn matching_loosely(cases: &[Case], glob: &str) -> Result<Vec<usize>> {
     matching(cases, glob, "--case").or_else(|error| {
         let file = tree::inode(glob.as_ref());
@@ -42,12 +42,12 @@ pub fn matching_loosely(cases: &[Case], glob: &str) -> Result<Vec<usize>> {
     })
 }
 
-/// For `--case`, in case order and each once.
+/// Returns the cases that the globs of `--case` ask for, in case order and each once.
 pub fn asked_for(cases: &[Case], globs: &[String]) -> Result<Vec<usize>> {
     joined(globs.iter().map(|glob| matching_loosely(cases, glob)))
 }
 
-/// In case order, and each once.
+/// Returns the cases that match any of the globs, in case order and each once.
 pub fn matching_any(cases: &[Case], globs: &[String], setting: &str) -> Result<Vec<usize>> {
     joined(globs.iter().map(|glob| matching(cases, glob, setting)))
 }

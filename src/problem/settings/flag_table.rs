@@ -49,6 +49,6 @@ pub fn deserialize<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<CompilerF
 
 pub fn serialize<S: Serializer>(all: &[CompilerFlags], target: S) -> Result<S::Ok, S::Error> {
     let mut table: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    all.iter().for_each(|own| table.entry(&own.language).or_default().extend(&own.words));
+    all.iter().for_each(|flags| table.entry(&flags.language).or_default().extend(&flags.words));
     table.serialize(target)
 }

@@ -26,13 +26,13 @@ pub(crate) use field;
 /// Where a value was given.
 #[derive(Clone, Copy)]
 pub struct Origin<'a> {
-    /// Its paths start here.
+    /// The folder that the value's paths are relative to.
     pub folder: &'a Path,
     pub is_flag: bool,
 }
 
 pub struct Layers<'a> {
-    /// Empty for a problem without the file.
+    /// The settings in `problem.toml`, which are empty for a problem without that file.
     pub file: Settings,
     pub path: PathBuf,
     text: String,
@@ -64,7 +64,7 @@ impl<'a> Layers<'a> {
         Ok(all)
     }
 
-    /// The value that wins.
+    /// Converts a setting and returns its last value, so a flag wins over the file.
     pub fn last<T, U, E: Display>(
         &self,
         field: Field<T>,
@@ -73,12 +73,12 @@ impl<'a> Layers<'a> {
         Ok(self.all(field, convert)?.pop())
     }
 
-    /// The value that wins, of a setting that cannot be wrong.
+    /// Returns the last value of a setting that needs no checking. A flag wins over the file.
     pub fn plain<T>(&self, field: Field<T>) -> Option<&T> {
         (field.values)(self.flags).last().or((field.values)(&self.file).last())
     }
 
-    /// For a value inside one of the file's tables.
+    /// Returns the origin of a value inside one of the file's tables.
     pub fn in_file(&self) -> Origin<'a> {
         Origin { folder: self.root, is_flag: false }
     }
@@ -107,7 +107,7 @@ impl<'a> Layers<'a> {
         value.as_ref().map(converted).transpose()
     }
 
-    /// An error about the value that wins.
+    /// Makes an error that names the setting's flag if that was given, and else its line in the file.
     pub fn error_in<T>(&self, field: Field<T>, message: impl Display) -> anyhow::Error {
         self.error_at(field.key, self.is_flag(field), message)
     }

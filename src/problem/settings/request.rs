@@ -17,7 +17,7 @@ pub struct Request {
     pub private: Vec<PathBuf>,
     /// The problem was found beside a source in another folder, which may be a student's.
     pub is_found: bool,
-    /// If set, cases are sought only among these files of the folder.
+    /// If this is set, the search for cases covers only these files of the folder.
     pub files: Option<Vec<PathBuf>>,
     pub may_lack_cases: bool,
     pub needs_reference: bool,

@@ -1,5 +1,6 @@
 //! The table of `grade` for an assignment: a row for each student, with a column for each problem and the total.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
@@ -7,21 +8,20 @@ use unicode_width::UnicodeWidthStr;
 use super::{class, findings, grades, timeouts};
 use crate::files::text::counted;
 use crate::model::{AssignmentReport, Finding, ProblemReport, Report, SubmissionReport, Verdict};
-use crate::report::layout::Layout;
-use crate::report::layout::Verbosity;
+use crate::report::layout::{Layout, Verbosity};
 use crate::report::style::{self, Align, Cell, FAINT, HEADING, paint};
 
 const NARROWEST_NAME: usize = 10;
 const NAME_BEFORE_VERDICTS: usize = 20;
 
-/// Such as `3 problems, 100 points`.
+/// Describes the assignment, as in `3 problems, 100 points`.
 pub fn facts(report: &Report, assignment: &AssignmentReport) -> String {
     format!("{}, {} points", counted(report.problems.len(), "problem"), style::score(assignment.max_score))
 }
 
 pub fn summary(report: &Report) -> String {
-    let handed_in = report.standings().filter(|own| !own.is_absent).count();
-    let unscored = report.standings().filter(|own| own.score.is_none()).count();
+    let handed_in = report.standings().filter(|standing| !standing.is_absent).count();
+    let unscored = report.standings().filter(|standing| standing.score.is_none()).count();
     let unscored = if unscored > 0 { format!("; {unscored} without a total") } else { String::new() };
     format!("{}{}{unscored}", counted(handed_in, "student"), class::absent_and_mean(report.standings()))
 }
@@ -68,19 +68,23 @@ fn text_of(submission: &SubmissionReport, is_brief: bool) -> String {
     }
 }
 
+fn column_width(problem: &ProblemReport, is_brief: bool, widest_heading: usize) -> usize {
+    let cells = problem.submissions.iter().map(|submission| text_of(submission, is_brief).len());
+    cells.max().unwrap_or(0).max(problem.name.width().min(widest_heading))
+}
+
 fn write_students(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let students = report.students();
-    let widest_name = students.iter().map(|own| class::shown_name(own).width()).max().unwrap_or(0);
-    let total_width = report.standings().map(|own| class::brief_score(own).len()).max().unwrap_or(0).max("total".len());
+    let widest_name = students.iter().map(|student| class::shown_name(student).width()).max().unwrap_or(0);
+    let totals = report.standings().map(|standing| class::brief_score(standing).len());
+    let total_width = totals.max().unwrap_or(0).max("total".len());
     let widths = |is_brief: bool, heading: usize| -> Vec<_> {
-        let of_cells =
-            |problem: &ProblemReport| problem.submissions.iter().map(|own| text_of(own, is_brief).len()).max();
-        report.problems.iter().map(|own| of_cells(own).unwrap_or(0).max(own.name.width().min(heading))).collect()
+        report.problems.iter().map(|problem| column_width(problem, is_brief, heading)).collect()
     };
     let room_for_name = |widths: &[usize]| {
-        layout.columns.saturating_sub(widths.iter().map(|own| own + 2).sum::<usize>() + total_width + 2)
+        layout.columns.saturating_sub(widths.iter().map(|width| width + 2).sum::<usize>() + total_width + 2)
     };
-    // Headings give way first, then verdicts, and then names.
+    // When room is short, headings are shortened first, then verdicts, and then names.
     let looks = [(false, usize::MAX), (false, 8), (true, 8), (true, 4)];
     let fits = |&(is_brief, heading): &(bool, usize)| {
         room_for_name(&widths(is_brief, heading)) >= widest_name.min(NAME_BEFORE_VERDICTS)
@@ -91,20 +95,19 @@ fn write_students(report: &Report, layout: Layout, out: &mut dyn Write) -> io::R
 
     let rows = style::shown_order(students).into_iter().map(|index| {
         let total = report.standing(index);
-        let cells =
-            report.results_of(index).map(|(_, own)| Cell::new(style::of_verdict(own.verdict), &text_of(own, is_brief)));
+        let cells = report
+            .results_of(index)
+            .map(|(_, submission)| Cell::new(style::of_verdict(submission.verdict), &text_of(submission, is_brief)));
         let name = Cell::plain(style::clip_name(&class::shown_name(total.student), name_width));
         [name].into_iter().chain(cells).chain([Cell::new(HEADING, &class::brief_score(total))]).collect()
     });
     let titles: Vec<_> =
-        report.problems.iter().zip(widths).map(|(own, width)| style::clip_name(&own.name, width)).collect();
+        report.problems.iter().zip(widths).map(|(problem, width)| style::clip_name(&problem.name, width)).collect();
     let right = titles.iter().map(String::as_str).chain(["total"]).map(|title| (title, Align::Right));
     style::write_table(out, &[("name", Align::Left)].into_iter().chain(right).collect::<Vec<_>>(), rows.collect())?;
 
-    let mut failures: Vec<_> =
-        report.submissions().map(|own| own.verdict).filter(|own| is_brief && own.is_failure()).collect();
-    failures.sort();
-    failures.dedup();
+    let verdicts = report.submissions().map(|submission| submission.verdict);
+    let failures: BTreeSet<_> = verdicts.filter(|verdict| is_brief && verdict.is_failure()).collect();
     let mut legend: Vec<_> =
         failures.into_iter().map(|verdict| format!("{} {verdict}", class::mark(verdict))).collect();
     legend.extend(report.submissions().any(SubmissionReport::is_absent).then(|| "- not handed in".into()));
@@ -117,13 +120,13 @@ fn write_students(report: &Report, layout: Layout, out: &mut dyn Write) -> io::R
 fn write_problems(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let rows = report.problems.iter().map(|problem| {
         let mean = class::mean(problem.submissions.iter().map(SubmissionReport::standing));
-        let handed_in = problem.submissions.iter().filter(|own| !own.is_absent());
+        let handed_in = problem.submissions.iter().filter(|submission| !submission.is_absent());
         vec![
             Cell::plain(style::clip_name(&problem.name, layout.columns / 4)),
             Cell::plain(problem.cases.len().to_string()),
             Cell::plain(style::rounded(problem.points)),
             Cell::plain(style::rounded(mean)),
-            Cell::plain(class::tally(handed_in.map(|own| own.verdict))),
+            Cell::plain(class::tally(handed_in.map(|submission| submission.verdict))),
         ]
     });
     let numbers = ["cases", "points", "mean"].map(|title| (title, Align::Right));

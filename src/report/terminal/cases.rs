@@ -8,20 +8,19 @@ use super::failure::{self, Reader};
 use super::findings;
 use crate::files::text::{counted, listed, printable};
 use crate::model::{CaseResult, ProblemReport, SkipReason, SubmissionReport, Verdict};
-use crate::report::layout::Layout;
-use crate::report::layout::Verbosity;
+use crate::report::layout::{Layout, Verbosity};
 use crate::report::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
 
 /// With more cases than this, only rows worth a look are shown.
 const MOST_CASES_LISTED: usize = 100;
 const MOST_NOTABLE_ROWS: usize = 20;
 const MOST_FAILURES_EXPLAINED: usize = 3;
-/// Of the cases without an answer.
+/// This limit applies to the outputs of cases that have no answer.
 const MOST_OUTPUTS_SHOWN: usize = 10;
 /// The verdict, time and memory columns with their gaps.
 const FIXED_COLUMNS: usize = 32;
 const LEAST_REMARK_COLUMNS: usize = 10;
-/// Long names give way until a failure has this much room.
+/// Long names are clipped until a failure's remark has this many columns.
 const FAILURE_COLUMNS: usize = 28;
 
 pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
@@ -69,7 +68,7 @@ fn write_heading(
     writeln!(out)
 }
 
-/// `../../acl/atcoder/all` is known as `atcoder/all`.
+/// Shortens a path to its last folder and name: `../../acl/atcoder/all` becomes `atcoder/all`.
 fn with_its_folder(path: &str) -> &str {
     let end = path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..]);
     if end.starts_with("..") { path } else { end }
@@ -127,7 +126,7 @@ fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write
     writeln!(out)
 }
 
-/// The remark in `room` columns. What was found is the last thing to go.
+/// Fits the remark into `room` columns. The part that says what was found is cut last.
 fn fitted_remark(case: &CaseResult, room: usize) -> String {
     let (remark, brief) = (remark(case), case.detail.as_ref().and_then(|detail| detail.brief.as_ref()));
     // The place of a difference matters only if it is not the very start.
@@ -135,7 +134,7 @@ fn fitted_remark(case: &CaseResult, room: usize) -> String {
     match brief {
         _ if room < LEAST_REMARK_COLUMNS => String::new(),
         Some(brief) if remark.width() > room => style::clip(brief, room),
-        // A checker program ends with what it found.
+        // A checker program's message ends with what it found.
         None if case.verdict.is_rejection() => style::clip_start(remark, room),
         _ => style::clip(remark, room),
     }
@@ -151,22 +150,23 @@ fn write_failures(
         let as_judged = submission.withheld.as_ref().filter(|_| submission.is_explained_by(&problem.findings));
         return writeln!(out, "{}\n", printable(as_judged.map_or(&submission.message, |withheld| &withheld.message)));
     }
-    let has_something = |result: &CaseResult| {
-        !matches!(result.verdict, Verdict::Ac | Verdict::Skip)
-            || result.detail.as_ref().is_some_and(|detail| detail.stderr.is_some() || detail.transcript.is_some())
-    };
     let (mut unanswered, mut others): (Vec<_>, Vec<_>) = problem
         .cases
         .iter()
         .zip(&submission.cases)
         .partition(|(_, result)| result.skip_reason == Some(SkipReason::NoAnswer));
-    others.retain(|(_, result)| has_something(result));
+    others.retain(|(_, result)| has_something_to_show(result));
     if layout.verbosity < Verbosity::Verbose && !submission.cases.iter().any(has_transcript) {
         others.retain(|(_, result)| result.verdict != Verdict::Ac);
         others = failure::worth_explaining(others, MOST_FAILURES_EXPLAINED);
         unanswered.truncate(MOST_OUTPUTS_SHOWN);
     }
     others.into_iter().chain(unanswered).try_for_each(|case| failure::write(case, Reader::Author, layout.columns, out))
+}
+
+fn has_something_to_show(result: &CaseResult) -> bool {
+    !matches!(result.verdict, Verdict::Ac | Verdict::Skip)
+        || result.detail.as_ref().is_some_and(|detail| detail.stderr.is_some() || detail.transcript.is_some())
 }
 
 fn has_transcript(result: &CaseResult) -> bool {
@@ -180,10 +180,8 @@ pub fn write_groups(submission: &SubmissionReport, out: &mut dyn Write) -> io::R
 }
 
 pub fn write_hint(submission: &SubmissionReport, columns: usize, out: &mut dyn Write) -> io::Result<()> {
-    submission
-        .hint
-        .iter()
-        .try_for_each(|hint| writeln!(out, "{}\n", style::wrap(&format!("Hint: {hint}"), columns, "  ")))
+    let Some(hint) = &submission.hint else { return Ok(()) };
+    writeln!(out, "{}\n", style::wrap(&format!("Hint: {hint}"), columns, "  "))
 }
 
 fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {

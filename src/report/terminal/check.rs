@@ -7,32 +7,34 @@ use unicode_width::UnicodeWidthStr;
 use super::{class, findings};
 use crate::files::text::counted;
 use crate::model::{Finding, ProblemReport, Report, SOLUTION_LABEL, Severity, SubmissionReport, Verdict};
-use crate::report::layout::Layout;
-use crate::report::layout::Verbosity;
+use crate::report::layout::{Layout, Verbosity};
 use crate::report::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING, paint};
 
-/// The mark and the verdict, with their gaps.
+/// The width of the mark and verdict columns, with their gaps.
 const FIXED_COLUMNS: usize = 11;
 const TIME_COLUMNS: usize = 9;
 const GAP: usize = 2;
 
 /// Problems that have nothing but solutions share one table, as a repository has hundreds.
 pub fn write(report: &Report, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    let is_solution = |own: &SubmissionReport| own.label.as_deref() == Some(SOLUTION_LABEL);
-    let is_solved = |own: &&ProblemReport| !own.submissions.is_empty() && own.submissions.iter().all(is_solution);
-    let (solved, others): (Vec<_>, Vec<_>) = report.problems.iter().partition(is_solved);
+    let (solved, others): (Vec<_>, Vec<_>) = report.problems.iter().partition(|problem| has_only_solutions(problem));
     others.iter().try_for_each(|problem| write_problem(problem, layout, out))?;
     if !solved.is_empty() {
-        let solutions: Vec<_> = solved.iter().flat_map(|own| &own.submissions).collect();
+        let solutions: Vec<_> = solved.iter().flat_map(|problem| &problem.submissions).collect();
         if layout.verbosity > Verbosity::Quiet {
             write_rows(&solutions, false, layout, out)?;
             writeln!(out)?;
             class::write_reuse(solutions.iter().copied(), out)?;
         }
-        let findings: Vec<_> = solved.iter().flat_map(|own| own.findings.clone()).collect();
+        let findings: Vec<_> = solved.iter().flat_map(|problem| problem.findings.clone()).collect();
         write_faults(&solutions, &findings, layout, out)?;
     }
     write_summary(report, caveat, out)
+}
+
+fn has_only_solutions(problem: &ProblemReport) -> bool {
+    let is_solution = |submission: &SubmissionReport| submission.label.as_deref() == Some(SOLUTION_LABEL);
+    !problem.submissions.is_empty() && problem.submissions.iter().all(is_solution)
 }
 
 fn write_problem(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
@@ -42,9 +44,9 @@ fn write_problem(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -
         if !problem.submissions.is_empty() {
             write_rows(&submissions, true, layout, out)?;
             writeln!(out)?;
-            time_range(problem)
-                .iter()
-                .try_for_each(|line| writeln!(out, "{}", style::wrap(line, layout.columns, "  ")))?;
+            if let Some(line) = time_range(problem) {
+                writeln!(out, "{}", style::wrap(&line, layout.columns, "  "))?;
+            }
             class::write_reuse(problem.submissions.iter(), out)?;
         }
     }
@@ -86,13 +88,13 @@ fn write_rows(
     layout: Layout,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let widest = |width: fn(&SubmissionReport) -> usize| submissions.iter().map(|own| width(own)).max().unwrap_or(0);
-    let name_width = widest(|one| shown_name(one).width());
-    let case_width = widest(|one| caught_by(one).width()).clamp(9, layout.columns / 3);
+    let widest = |width: fn(&SubmissionReport) -> usize| submissions.iter().copied().map(width).max().unwrap_or(0);
+    let name_width = widest(|submission| shown_name(submission).width());
+    let case_width = widest(|submission| caught_by(submission).width()).clamp(9, layout.columns / 3);
     let score_width =
-        if shows_score { widest(|one| class::brief_score(one.standing()).len()).clamp(5, 12) + GAP } else { 0 };
+        if shows_score { widest(|row| class::brief_score(row.standing()).len()).clamp(5, 12) + GAP } else { 0 };
     let room = layout.columns - FIXED_COLUMNS - case_width - score_width;
-    // Names say more than times, so the times give way first.
+    // Names matter more than times, so the time column is dropped first.
     let shows_time = TIME_COLUMNS + name_width <= room;
     let rows = submissions.iter().map(|submission| {
         let (colour, mark) = match submission.as_labelled {

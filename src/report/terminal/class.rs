@@ -1,6 +1,6 @@
 //! The table of `grade`: a row for each submission, then the cases that most fail.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -10,8 +10,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{findings, grades, timeouts};
 use crate::files::text::{counted, listed_names};
 use crate::model::{CaseResult, ChangeKind, ProblemReport, Report, Standing, SubmissionReport, Verdict};
-use crate::report::layout::Layout;
-use crate::report::layout::Verbosity;
+use crate::report::layout::{Layout, Verbosity};
 use crate::report::style::{self, Align, Cell, FAINT, HEADING, WARNING, paint};
 
 const HARDEST_SHOWN: usize = 5;
@@ -34,7 +33,7 @@ pub fn shown_name(submission: &SubmissionReport) -> String {
     format!("{}{}", submission.shown_name(), if submission.late { " (late)" } else { "" })
 }
 
-/// To one decimal, and marked if a full run might give more.
+/// Shows the score to one decimal, with a mark if a full run might give more.
 pub fn brief_score(standing: Standing) -> String {
     format!("{}{}", style::bound_mark(&standing), style::rounded(standing.score))
 }
@@ -61,7 +60,7 @@ pub fn write(
     timeouts::write_advice(report, layout.columns, out)
 }
 
-/// Staff must act on these, so they are spelled out, once for each cause. Returns whether there were any.
+/// Writes the faults that staff must act on, once for each cause. Returns whether there were any.
 pub fn write_faults(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<bool> {
     let mut faults: BTreeMap<(&str, Vec<&str>), Vec<&str>> = BTreeMap::new();
     for problem in &report.problems {
@@ -96,10 +95,11 @@ pub fn write_heading(problem: &ProblemReport, out: &mut dyn Write) -> io::Result
     )
 }
 
-/// The width of the column of entries. There is none if each is named as its student is, or if there is no room.
+/// Returns the entry column's width, or `None` if every entry is named after its student or there is no room.
 fn entry_width(problem: &ProblemReport, widest_name: usize, room: usize) -> Option<usize> {
-    let entries = || problem.submissions.iter().filter_map(|own| Some((own, own.telling_entry()?)));
-    entries().find(|(own, entry)| Path::new(entry).with_extension("") != Path::new(&own.name))?;
+    let entries =
+        || problem.submissions.iter().filter_map(|submission| Some((submission, submission.telling_entry()?)));
+    entries().find(|(submission, entry)| Path::new(entry).with_extension("") != Path::new(&submission.name))?;
     let wanted = entries().map(|(_, entry)| entry.width()).max()?.clamp("entry".len(), *ENTRY_COLUMNS.end());
     let width = wanted.min(room.saturating_sub(widest_name + 2).max(*ENTRY_COLUMNS.start()));
     (width + 2 + widest_name.clamp(4, NARROWEST_NAME) <= room).then_some(width)
@@ -108,7 +108,8 @@ fn entry_width(problem: &ProblemReport, widest_name: usize, room: usize) -> Opti
 fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let widest = problem.submissions.iter().map(|submission| shown_name(submission).width()).max().unwrap_or(0);
     let entry_width = entry_width(problem, widest, layout.columns - FIXED_COLUMNS - NARROWEST_STRIP);
-    let widest_score = problem.submissions.iter().map(|own| brief_score(own.standing()).len()).max().unwrap_or(0);
+    let scores = problem.submissions.iter().map(|submission| brief_score(submission.standing()));
+    let widest_score = scores.map(|score| score.len()).max().unwrap_or(0);
     let extra = widest_score.saturating_sub("score".len()).min(2) + entry_width.map_or(0, |width| width + 2);
     let free = (layout.columns - FIXED_COLUMNS - extra).max(NARROWEST_STRIP + 4);
     let name_width = widest.clamp(4, free - NARROWEST_STRIP);
@@ -117,11 +118,8 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
     let of_mark = |cases: &[CaseResult]| Verdict::overall(cases.iter().map(|case| case.verdict));
     let rows = style::shown_order(&problem.submissions).into_iter().map(|place| {
         let submission = &problem.submissions[place];
-        let strip = submission
-            .cases
-            .chunks(cases_per_mark)
-            .map(of_mark)
-            .map(|verdict| (style::of_verdict(verdict), mark(verdict)));
+        let verdicts = submission.cases.chunks(cases_per_mark).map(of_mark);
+        let strip = verdicts.map(|verdict| (style::of_verdict(verdict), mark(verdict)));
         let name = Cell::plain(style::clip_name(&shown_name(submission), name_width));
         let entry = submission.entry.as_deref().unwrap_or("-");
         let entry = entry_width.map(|width| Cell::new(FAINT, &style::clip_name(entry, width)));
@@ -141,10 +139,8 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
     let left = ["name"].into_iter().chain(entry_width.map(|_| "entry")).chain(["verdict"]);
     let columns: Vec<_> = left.map(|title| (title, Align::Left)).chain(right).chain([("cases", Align::Left)]).collect();
     style::write_table(out, &columns, rows.collect())?;
-    let mut seen: Vec<_> =
+    let seen: BTreeSet<_> =
         problem.submissions.iter().flat_map(|submission| &submission.cases).map(|case| case.verdict).collect();
-    seen.sort();
-    seen.dedup();
     let mut legend: Vec<_> = seen.into_iter().map(|verdict| format!("{} {verdict}", mark(verdict))).collect();
     legend.extend((cases_per_mark > 1).then(|| format!("({cases_per_mark} cases to a mark)")));
     writeln!(out, "{}\n", paint(FAINT, &legend.join("  ")))
@@ -166,33 +162,30 @@ fn write_hardest(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -
             Cell::plain(tally(results(index).map(|case| case.verdict).filter(|verdict| verdict.is_failure()))),
         ]
     });
-    style::write_table(
-        out,
-        &[("most failed cases", Align::Left), ("failed", Align::Right), ("", Align::Left)],
-        rows.collect(),
-    )?;
+    let columns = [("most failed cases", Align::Left), ("failed", Align::Right), ("", Align::Left)];
+    style::write_table(out, &columns, rows.collect())?;
     writeln!(out)
 }
 
-/// Such as `3 AC, 1 WA`.
+/// Counts the verdicts, as in `3 AC, 1 WA`.
 pub fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
     let mut counts = BTreeMap::new();
     verdicts.for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
     counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect::<Vec<_>>().join(", ")
 }
 
-/// Of those who handed in work or were given a score. There is none if some were not run in full, as those failed.
+/// Averages the students who handed in work or were given a score. Returns `None` if any run was stopped early.
 pub fn mean<'a>(standings: impl Iterator<Item = Standing<'a>> + Clone) -> Option<f64> {
-    let graded = standings.clone().filter(|own| !own.is_absent || own.history.has(ChangeKind::Score));
-    let scores: Vec<_> = graded.filter_map(|own| own.score).collect();
-    let is_fair = !scores.is_empty() && !standings.into_iter().any(|own| own.is_lower_bound);
+    let graded = standings.clone().filter(|standing| !standing.is_absent || standing.history.has(ChangeKind::Score));
+    let scores: Vec<_> = graded.filter_map(|standing| standing.score).collect();
+    let is_fair = !scores.is_empty() && !standings.into_iter().any(|standing| standing.is_lower_bound);
     is_fair.then(|| scores.iter().sum::<f64>() / scores.len() as f64)
 }
 
 /// What follows the number of submissions, such as `; 2 absent; mean score 80/100`.
 pub fn absent_and_mean<'a>(mut standings: impl Iterator<Item = Standing<'a>> + Clone) -> String {
     let count = |wanted: fn(&Standing) -> bool| standings.clone().filter(wanted).count();
-    let (absent, stopped) = (count(|own| own.is_absent), count(|own| own.is_lower_bound));
+    let (absent, stopped) = (count(|standing| standing.is_absent), count(|standing| standing.is_lower_bound));
     let mean = mean(standings.clone()).zip(standings.next());
     let parts = [
         (absent > 0).then(|| format!("; {absent} absent")),
@@ -204,7 +197,7 @@ pub fn absent_and_mean<'a>(mut standings: impl Iterator<Item = Standing<'a>> + C
 
 pub fn summary(problem: &ProblemReport) -> String {
     let standings = problem.submissions.iter().map(SubmissionReport::standing);
-    let verdicts = standings.clone().filter(|own| !own.is_absent).map(|own| own.verdict);
+    let verdicts = standings.clone().filter(|standing| !standing.is_absent).map(|standing| standing.verdict);
     let count = verdicts.clone().count();
     let joint = if count > 0 { ": " } else { "" };
     format!("{}{joint}{}{}", counted(count, "submission"), tally(verdicts), absent_and_mean(standings))
@@ -215,7 +208,7 @@ pub fn write_reuse<'a>(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let count = |wanted: fn(&CaseResult) -> bool| {
-        submissions.clone().flat_map(|own| &own.cases).filter(|case| wanted(case)).count()
+        submissions.clone().flat_map(|submission| &submission.cases).filter(|case| wanted(case)).count()
     };
     let mut line = format!("{} of {} reused", count(|case| case.reused), counted(count(CaseResult::ran), "result"));
     for (count, what) in

@@ -11,18 +11,18 @@ use crate::report::style::{self, FAINT, HEADING, paint};
 
 type FailedCase<'a> = (&'a CaseInfo, &'a CaseResult);
 
-/// Who reads it.
+/// The person for whom a failure is written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reader {
-    /// Has the files at hand, and gets line numbers and paths.
+    /// The author has the files at hand, and gets line numbers and paths.
     Author,
-    /// Has nothing but this text.
+    /// A student has nothing but this text.
     Student,
-    /// Of a CI report, to whom the first lines of a large input tell little.
+    /// A reviewer reads a CI report, where the first lines of a large input would tell little.
     Reviewer,
 }
 
-/// The first failure of each of `most` verdicts, and the smallest that can be drawn, which says more than a large one.
+/// Keeps the first failure of up to `most` verdicts, and the smallest wrong answer that has a drawing.
 pub fn worth_explaining(mut failures: Vec<FailedCase>, most: usize) -> Vec<FailedCase> {
     let drawn = failures.iter().filter(|(case, result)| case.explanation.is_some() && result.verdict == Verdict::Wa);
     let smallest =
@@ -49,7 +49,7 @@ pub fn write((case, result): FailedCase, reader: Reader, columns: usize, out: &m
     let detail = result.detail.as_deref().cloned().unwrap_or_default();
     write_section("command", &detail.command, out)?;
     if result.verdict != Verdict::Je {
-        case.files.iter().try_for_each(|own| write_section(&format!("file {}", own.name), &own.start, out))?;
+        case.files.iter().try_for_each(|file| write_section(&format!("file {}", file.name), &file.start, out))?;
         let named = listed(case.files.iter().filter(|file| file.start.is_none()).map(|file| &file.name), 8);
         write_section("further files", &Some(named).filter(|names| !names.is_empty()), out)?;
     }
@@ -94,9 +94,9 @@ fn write_section(title: &str, text: &Option<String>, out: &mut dyn Write) -> io:
     text.iter().try_for_each(|text| Pane { title, text, extent: None, mark: None }.write_plain(out))
 }
 
-/// Of what is not shown whole, and of any output that was rejected.
+/// Writes the paths of the files that are not shown whole, and of any output that was rejected.
 fn write_paths((case, result): FailedCase, detail: &Detail, out: &mut dyn Write) -> io::Result<()> {
-    let is_cut = |extent: Option<Extent>| extent.is_some_and(|own| !own.is_whole());
+    let is_cut = |extent: Option<Extent>| extent.is_some_and(|extent| !extent.is_whole());
     for (title, path, is_wanted) in [
         ("input", &case.input_path, is_cut(case.input_extent)),
         ("answer", &case.answer_path, is_cut(detail.expected_extent.or(detail.actual_extent.and(case.answer_extent)))),

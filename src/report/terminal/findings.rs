@@ -4,13 +4,12 @@ use std::io::{self, Write};
 
 use crate::files::text::counted;
 use crate::model::{Finding, FindingKind, ProblemReport, Severity};
-use crate::report::layout::Layout;
-use crate::report::layout::Verbosity;
+use crate::report::layout::{Layout, Verbosity};
 use crate::report::style::{self, ERROR, FAINT, GOOD, WARNING, paint};
 
 const MOST_OF_A_KIND: usize = 20;
 
-/// Returns whether it wrote anything.
+/// Writes the findings, grouped by kind. Returns whether there were any to write.
 pub fn write(findings: &[Finding], layout: Layout, out: &mut dyn Write) -> io::Result<bool> {
     let wanted = |finding: &&Finding| layout.verbosity > Verbosity::Quiet || finding.severity == Severity::Error;
     let mut kinds: Vec<FindingKind> = Vec::new();
@@ -19,7 +18,7 @@ pub fn write(findings: &[Finding], layout: Layout, out: &mut dyn Write) -> io::R
     }
     for &kind in &kinds {
         let mut alike = findings.iter().filter(wanted).filter(|finding| finding.kind == kind);
-        // Whoever's files were rewritten is told of every one.
+        // The user is told of every file that was rewritten.
         let all = layout.verbosity == Verbosity::Verbose || kind == FindingKind::Written;
         for finding in alike.by_ref().take(if all { usize::MAX } else { MOST_OF_A_KIND }) {
             let (colour, lead) = match finding.severity {

@@ -7,13 +7,12 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::files::text::{counted, listed_names};
 use crate::model::{Change, ChangeKind, ProblemReport, Report, Standing};
-use crate::report::layout::Layout;
-use crate::report::layout::Verbosity;
+use crate::report::layout::{Layout, Verbosity};
 use crate::report::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
 
 const MOST_COPIES_NAMED: usize = 12;
 
-/// Such as `late, 25% off` or `median: set to 30 (regraded)`.
+/// Describes a change, as in `late, 25% off` or `median: set to 30 (regraded)`.
 pub fn reason(change: &Change) -> String {
     let what = match change.kind {
         ChangeKind::Late => format!("late, {}% off", style::score(change.value)),
@@ -36,37 +35,37 @@ pub fn effect(change: &Change) -> String {
     if matches!(change.kind, ChangeKind::Excused | ChangeKind::Note) { String::new() } else { signed(change.points) }
 }
 
-/// Such as `late, 25% off: -25; adjusted (style): -5`.
+/// Lists a student's changes, as in `late, 25% off: -25; adjusted (style): -5`.
 pub fn changes(standing: &Standing) -> String {
-    let both = |own: &Change| format!("{}: {}", reason(own), effect(own)).trim_end_matches([':', ' ']).to_owned();
-    standing.history.changes.iter().map(both).collect::<Vec<_>>().join("; ")
+    let texts = standing.history.changes.iter().map(|change| format!("{}: {}", reason(change), effect(change)));
+    texts.map(|text| text.trim_end_matches([':', ' ']).to_owned()).collect::<Vec<_>>().join("; ")
 }
 
 pub fn score(score: Option<f64>) -> String {
     score.map_or("-".into(), style::score)
 }
 
-/// Marked if a full run might give more.
+/// Shows the score, with a mark if a full run might give more.
 pub fn bounded_score(standing: &Standing) -> String {
     format!("{}{}", style::bound_mark(standing), score(standing.score))
 }
 
-/// Such as `2 of 30 scores differ from old.json`.
+/// Sums up a regrade, as in `2 of 30 scores differ from old.json`.
 pub fn regrade_summary(report: &Report) -> Option<String> {
     let (changed, all) = (report.standings().filter(Standing::has_changed).count(), report.students().len());
     let verb = if changed == 1 { "differs" } else { "differ" };
     Some(format!("{changed} of {} {verb} from {}", counted(all, "score"), report.previous.as_ref()?))
 }
 
-/// The students of each set, or their teams, as they are shown.
+/// Returns the shown names of the students or teams in each set of identical programs.
 pub fn identical(problem: &ProblemReport) -> Vec<Vec<&str>> {
-    let by_name: HashMap<_, _> = problem.submissions.iter().map(|own| (&own.name, own)).collect();
+    let by_name: HashMap<_, _> = problem.submissions.iter().map(|submission| (&submission.name, submission)).collect();
     let shown = |set: &Vec<String>| {
         let (mut paths, mut names) = (Vec::new(), Vec::new());
-        for own in set.iter().filter_map(|name| by_name.get(name)) {
-            if own.person.team.is_none() || !paths.contains(&&own.path) {
-                paths.push(&own.path);
-                names.push(own.person.team.as_deref().unwrap_or(own.shown_name()));
+        for submission in set.iter().filter_map(|name| by_name.get(name)) {
+            if submission.person.team.is_none() || !paths.contains(&&submission.path) {
+                paths.push(&submission.path);
+                names.push(submission.person.team.as_deref().unwrap_or(submission.shown_name()));
             }
         }
         names
@@ -89,8 +88,9 @@ fn name(standing: &Standing, layout: Layout) -> String {
 fn write_changes(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     // The three columns of figures, and the gaps.
     const FIXED_COLUMNS: usize = 26;
-    let changed: Vec<_> = style::shown_standings(report).filter(|own| !own.history.changes.is_empty()).collect();
-    let Some(widest) = changed.iter().map(|own| name(own, layout).width()).max() else { return Ok(()) };
+    let changed: Vec<_> =
+        style::shown_standings(report).filter(|standing| !standing.history.changes.is_empty()).collect();
+    let Some(widest) = changed.iter().map(|standing| name(standing, layout).width()).max() else { return Ok(()) };
     let room = if layout.verbosity == Verbosity::Verbose {
         usize::MAX
     } else {

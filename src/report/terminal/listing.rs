@@ -8,10 +8,10 @@ use crate::model::Report;
 use crate::report::layout::Layout;
 use crate::report::style::{self, Align, Cell, FAINT};
 
-/// Nothing is clipped, since the names are what it is read for.
+/// Nothing is clipped, since people read this table for the names.
 pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let (students, mut rows) = (report.students(), Vec::new());
-    let has_ids = students.iter().any(|own| own.person.id.is_some());
+    let has_ids = students.iter().any(|student| student.person.id.is_some());
     for index in style::shown_order(students) {
         let student = &students[index];
         let (mut entries, mut notes) = (Vec::new(), student.files.iter().map(Cell::plain).collect::<Vec<_>>());

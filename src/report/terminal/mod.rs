@@ -19,7 +19,7 @@ use super::style::{self, UNCONTAINED};
 use crate::model::{Command, Report};
 
 pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    // It ends the summary line, which is all that some people read.
+    // The caveat ends the summary line, which is all that some people read.
     let caveat = &if report.is_uncontained() { format!("; {UNCONTAINED}") } else { String::new() };
     for (index, problem) in report.problems.iter().enumerate() {
         match report.command {
@@ -43,11 +43,8 @@ pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result
         None => {}
     }
     if let Some(shard) = &report.shard {
-        writeln!(
-            out,
-            "{}",
-            style::paint(style::FAINT, &format!("This is shard {}; `merge` joins the JSON reports.", shard.part))
-        )?;
+        let line = format!("This is shard {}; `merge` joins the JSON reports.", shard.part);
+        writeln!(out, "{}", style::paint(style::FAINT, &line))?;
     }
     if report.interrupted {
         writeln!(out, "{}", style::paint(style::WARNING, "Interrupted: this is only what was known by then."))?;

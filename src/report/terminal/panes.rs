@@ -20,15 +20,16 @@ pub struct Pane<'a> {
 }
 
 impl Pane<'_> {
-    /// What is left out before and after it is marked.
+    /// Writes the excerpt without line numbers, and says if lines are left out before or after it.
     pub fn write_plain(&self, out: &mut dyn Write) -> io::Result<()> {
-        let start = self.extent.filter(|own| own.first_line > 1).map(|own| format!(", from line {}", own.first_line));
+        let first_line = self.extent.map(|extent| extent.first_line).filter(|&line| line > 1);
+        let start = first_line.map(|line| format!(", from line {line}"));
         let title = format!("{}{}:", self.title, start.unwrap_or_default());
         writeln!(out, "  {}", paint(FAINT, &style::one_line(&title)))?;
         for line in if self.text.is_empty() { "(nothing)" } else { self.text }.lines() {
             writeln!(out, "    {}", style::one_line(line))?;
         }
-        if self.extent.is_some_and(|own| own.has_more) {
+        if self.extent.is_some_and(|extent| extent.has_more) {
             writeln!(out, "    {}", paint(FAINT, "(more lines follow)"))?;
         }
         Ok(())
@@ -36,7 +37,7 @@ impl Pane<'_> {
 
     fn numbered(&self) -> Vec<Cell> {
         let mut rows = vec![Cell::new(FAINT, &format!("{}:", self.title))];
-        let Some(extent) = self.extent.filter(|own| !self.text.is_empty() || own.has_more) else {
+        let Some(extent) = self.extent.filter(|extent| !self.text.is_empty() || extent.has_more) else {
             rows.push(Cell::new(FAINT, "  (nothing)"));
             return rows;
         };
@@ -45,10 +46,10 @@ impl Pane<'_> {
         let gutter = |number: &str| format!("  {number:>digits$} | ");
         rows.extend((extent.first_line > 1).then(|| Cell::new(FAINT, "  (earlier lines left out)")));
         for (number, line) in lines {
-            let mark = self.mark.filter(|own| own.line == number);
+            let mark = self.mark.filter(|mark| mark.line == number);
             let offset = |characters| line.char_indices().nth(characters).map_or(line.len(), |(offset, _)| offset);
             let (start, end) =
-                mark.map_or((0, 0), |own| (offset(own.start), offset(own.start.saturating_add(own.length))));
+                mark.map_or((0, 0), |mark| (offset(mark.start), offset(mark.start.saturating_add(mark.length))));
             let (before, marked, after) = (&line[..start], &line[start..end], &line[end..]);
             rows.push(Cell::of_parts([
                 (FAINT, &*gutter(&number.to_string())),

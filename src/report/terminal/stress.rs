@@ -34,12 +34,8 @@ pub fn write(
             (_, Some(_), _) => format!("found after {passed}"),
             _ => submission.message.clone(),
         };
-        writeln!(
-            out,
-            "{}  {}{caveat}",
-            paint(style::of_verdict(submission.verdict), submission.verdict.code()),
-            printable(&outcome)
-        )?;
+        let verdict = paint(style::of_verdict(submission.verdict), submission.verdict.code());
+        writeln!(out, "{verdict}  {}{caveat}", printable(&outcome))?;
     }
     Ok(())
 }

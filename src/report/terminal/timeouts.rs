@@ -7,7 +7,7 @@ use crate::model::{CaseResult, Report, SubmissionReport, Verdict};
 use crate::report::style;
 
 const SUGGESTED: usize = 3;
-/// Much is this share of the programs' time, and this many milliseconds.
+/// The advice needs a saving of at least this share of the programs' time, and at least this many milliseconds.
 const LEAST_SHARE: f64 = 0.25;
 const LEAST_SAVING: f64 = 2000.0;
 
@@ -22,7 +22,7 @@ fn milliseconds<'a>(cases: impl Iterator<Item = &'a CaseResult>) -> f64 {
 }
 
 pub fn write_advice(report: &Report, columns: usize, out: &mut dyn Write) -> io::Result<()> {
-    let spent = milliseconds(report.submissions().flat_map(|own| &own.cases));
+    let spent = milliseconds(report.submissions().flat_map(|submission| &submission.cases));
     let saved = milliseconds(report.submissions().flat_map(after_timeouts));
     if saved < LEAST_SAVING.max(spent * LEAST_SHARE) {
         return Ok(());

@@ -16,7 +16,7 @@ use crate::language::Languages;
 use crate::model::{Case, Finding, FindingKind, Recipe};
 use crate::problem::names::naming::{self, Input, InputName, Style};
 
-/// One character for each byte, so that names in any encoding can be taken apart as text and put together again.
+/// Maps each byte to one character, so that names in any encoding can be split as text and joined again.
 fn spell(bytes: &[u8]) -> String {
     bytes.iter().copied().map(char::from).collect()
 }
@@ -115,7 +115,7 @@ pub fn find(
     Ok((cases, findings))
 }
 
-/// Those of the names with arguments or files that are further cases. A lone `jvm.args` among cases is none.
+/// Returns the cases that have `X.args` or `X.files`, but no input file. A lone `jvm.args` is not a case.
 fn without_input<'a>(others: &[Candidate], mut named: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
     let (taken, is_usual): (HashSet<_>, _) = (others.iter().map(|found| &found.name).collect(), named.len() > 1);
     named.retain(|found| {
@@ -140,14 +140,14 @@ fn is_data(folder: &Path, path: &str, all: &HashSet<&str>, languages: &Languages
     let is_lettered = |(stem, letter): (&str, &str)| {
         letter.len() == 1 && stem.ends_with("put") && all.contains(&*format!("{stem}.b"))
     };
-    // Nor is `input.m` a source, unless a language that is set up says so.
+    // `input.m` is not a source either, unless a language that is set up uses that extension.
     let is_foreign_source =
         languages.is_source_of_any(path.as_ref()) && path.rsplit('.').next().is_some_and(|end| end.len() > 1);
     let is_stray = languages.is_code(path.as_ref()) || is_foreign_source || naming::is_stray(path);
     !is_stray || path.rsplit_once('.').is_some_and(is_lettered)
 }
 
-/// Among real cases, an `input.txt` or a `1` without an answer is one only if others like it are.
+/// Drops an unanswered `input.txt` or `1` from among real cases, unless an answered case is named the same way.
 fn drop_unlikely(folder: &Path, candidates: &mut Vec<Candidate>, findings: &mut Vec<Finding>) {
     let sure = candidates.iter().filter(|found| found.naming.is_certain() || !found.answers.is_empty());
     let namings: HashSet<InputName> = sure.map(|found| found.naming).collect();
@@ -176,7 +176,7 @@ impl<'a> Habits<'a> {
         Self(counts)
     }
 
-    /// Where a missing answer belongs: never on another file, such as the binary `a.out`.
+    /// Picks the path for a missing answer, which is never that of another file, such as the binary `a.out`.
     fn place_for(&self, found: &Candidate<'a>, taken: &HashSet<&str>) -> String {
         if found.recipe.is_some() && !taken.contains(&*format!("{}.out", found.name)) {
             return format!("{}.out", found.name);
@@ -213,7 +213,7 @@ fn only_answer(folder: &Path, found: &Candidate) -> Result<PathBuf> {
     for other in found.answers[1..].iter().map(|(_, path)| path_in(folder, path)) {
         ensure_regular(&other)?;
         // A Makefile marks a case that passed with an empty `1.ok`.
-        let is_stamp = tree::has_extension(&other, "ok") && other.metadata().is_ok_and(|own| own.len() == 0);
+        let is_stamp = tree::has_extension(&other, "ok") && other.metadata().is_ok_and(|metadata| metadata.len() == 0);
         ensure!(
             is_stamp || same_text(&first, &other)?,
             "{} and {} could both be the answer to {}, but they differ; remove one",

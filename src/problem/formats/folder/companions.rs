@@ -20,11 +20,11 @@ struct Found {
     stderr: Option<PathBuf>,
 }
 
-/// By their `X`. All paths are relative to the case folder.
+/// The companion files, keyed by their stem `X`. All paths are relative to the case folder.
 pub struct Companions(BTreeMap<PathBuf, Found>);
 
 impl Companions {
-    /// Takes them out of `files`. A folder `X.files` is one only if a file or a recipe beside it is called `X` too.
+    /// Takes the companions out of `files`. A folder `X.files` counts only beside a file or a recipe called `X`.
     pub fn take<'a>(files: &mut Vec<PathBuf>, recipes: impl Iterator<Item = &'a String>) -> Self {
         let stems: HashSet<_> =
             files.iter().map(|file| file.with_extension("")).chain(recipes.map(Into::into)).collect();
@@ -47,12 +47,12 @@ impl Companions {
         Self(all)
     }
 
-    /// Each `X` that is a case even without an input.
+    /// Returns each stem that has `X.args` or `X.files`, and so can be a case without an input.
     pub fn stems(&self) -> impl Iterator<Item = &Path> {
         self.0.iter().filter(|(_, found)| found.arguments.is_some() || found.files.is_some()).map(|(stem, _)| &**stem)
     }
 
-    /// Reads them into their cases, and names those that have none.
+    /// Reads the companions into their cases, and reports the companions that have no case.
     pub fn attach(mut self, folder: &Path, cases: &mut [Case]) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
         for case in cases {
@@ -60,7 +60,7 @@ impl Companions {
             if let Some(path) = found.arguments {
                 case.arguments = arguments(&folder.join(path), &mut findings)?;
             }
-            // One that holds only hidden files or empty folders was not listed.
+            // An `X.files` folder that holds only hidden files or empty folders is missing from the listing.
             let own_folder = found.files.map_or_else(|| case.companion("files"), |path| folder.join(path));
             if own_folder.is_dir() {
                 case.files = data_files::below(&own_folder, "")?;
@@ -102,8 +102,9 @@ fn arguments(path: &Path, findings: &mut Vec<Finding>) -> Result<Vec<String>> {
         "{}, line {last_line}: the file ends inside a quote, or after a backslash",
         path.display()
     );
-    let is_bare =
-        |sign: &&&str| line.split_whitespace().any(|word| word == **sign) && arguments.iter().any(|own| own == **sign);
+    let is_bare = |sign: &&&str| {
+        line.split_whitespace().any(|word| word == **sign) && arguments.iter().any(|argument| argument == **sign)
+    };
     let mut doubt = |why: String, settled_by: String| {
         findings.push(Decision::new(FindingKind::DoubtfulArguments, path, why, settled_by).into());
     };

@@ -1,4 +1,4 @@
-//! Another judge's settings. A file is that only if it has that judge's keys, and a flag settles the key that it states.
+//! Recognises another judge's settings files by their keys. A flag that states the same setting settles a key.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -10,7 +10,7 @@ use crate::files::{text, tree};
 use crate::model::{Decision, Finding, FindingKind};
 use crate::problem::settings::keys::{CONFIG_FILE, Settings};
 
-/// Of CMS, Hydro, sinol, Luogu, DMOJ, Library Checker, UOJ and others.
+/// The settings files of CMS, Hydro, sinol, Luogu, DMOJ, Library Checker, UOJ and others.
 pub const FILE_NAMES: [&str; 16] = [
     "task.json",
     "config.toml",
@@ -36,7 +36,7 @@ const IDLE_VALUES: [&str; 9] = ["\"\"", "''", "false", "default", "standard", "n
 struct Topic {
     name: &'static str,
     keys: &'static str,
-    /// Other programs use these too, so in a file such as `config.json` they count only beside one of the `keys`.
+    /// Other programs use these keys too, so in a file such as `config.json` they count only beside one of `keys`.
     common_keys: &'static str,
     flag: &'static str,
     is_stated: fn(&Settings) -> bool,
@@ -97,8 +97,9 @@ const POINTS: Topic = Topic {
 /// The keys of YAML, JSON, TOML, XML or a list of words and values, at any depth.
 fn keys_in(source: &str) -> HashSet<String> {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"(?m)(?:^[ \t-]*|[{,<\[]\s*)["']?([A-Za-z][\w-]*)["']?(?:[ \t]*[:=>\]]| name=|[ \t]+(?:\d+|\w+$))[ \t]*([^\s,{}\[<]*)"#;
-        Regex::new(pattern).expect("the pattern is valid")
+        let key = r#"(?m)(?:^[ \t-]*|[{,<\[]\s*)["']?([A-Za-z][\w-]*)["']?"#;
+        let value = r"(?:[ \t]*[:=>\]]| name=|[ \t]+(?:\d+|\w+$))[ \t]*([^\s,{}\[<]*)";
+        Regex::new(&[key, value].concat()).expect("the pattern is valid")
     });
     let lines: Vec<_> = source.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
     let is_idle =
@@ -119,7 +120,7 @@ fn topics(name: &str, source: &str) -> Vec<&'static Topic> {
     all().filter(|topic| has_any(topic.keys) || (is_a_judges && has_any(topic.common_keys))).collect()
 }
 
-/// What to say of settings that are not applied to the cases in `folder`. `cause` says why they are not.
+/// Reports settings that are not applied to the cases in `folder`. `cause` says why they are not.
 pub fn finding(path: &Path, cause: &str, folder: &Path, flags: &Settings) -> Finding {
     let mut open = topics(&tree::name_of(path).to_lowercase(), &text::read(path).unwrap_or_default());
     open.retain(|topic| !(topic.is_stated)(flags));

@@ -49,13 +49,13 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
         Draft { name: cases::problem_name(root), root: root.to_owned(), cases, findings, ..Draft::default() };
     hidden::hide_by_name(&mut draft, &folder, layers.path.exists());
     let mut files: Vec<_> = files.iter().map(|file| folder.join(file)).collect();
-    // A case's own data decides nothing, whatever it is called.
-    let own: HashSet<_> = draft.cases.iter().flat_map(|case| &case.files).map(|(_, path)| path).collect();
-    files.retain(|file| !own.contains(file));
+    // A case's data files are never taken for settings or programs, whatever they are called.
+    let case_data: HashSet<_> = draft.cases.iter().flat_map(|case| &case.files).map(|(_, path)| path).collect();
+    files.retain(|file| !case_data.contains(file));
     unused_programs::examine(&mut draft, &files, layers, languages, request);
     let unread = unread::findings(&draft, &files, layers, languages, request);
     draft.findings.extend(unread);
-    // Among the files of other problems, labels may be theirs.
+    // In a folder that several problems share, labelled programs may belong to another problem.
     if request.files.is_some() {
         return Ok(draft);
     }
@@ -69,8 +69,8 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
     Ok(draft)
 }
 
-/// What the settings give to programs is taken out of `files`. Only a plain pair such as `1.in` and `1.out` in it shows
-/// that it holds cases too, unless nothing else does.
+/// Finds the cases, and removes from `files` what the settings give to programs. Those given files count as cases
+/// only if a plain pair such as `1.in` and `1.out` is among them, or if there are no other cases.
 fn find_cases(
     folder: &Path,
     files: &mut Vec<PathBuf>,

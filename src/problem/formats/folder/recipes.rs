@@ -13,7 +13,7 @@ use crate::problem::settings::layers::Layers;
 
 const MOST_RECIPES: usize = 100_000;
 const LONGEST_NAME: usize = 1000;
-/// These two are of all recipes together, with their ranges written out.
+/// The limits on words and bytes apply to all recipes together, with their ranges written out.
 const MOST_WORDS: usize = 500_000;
 const MOST_BYTES: usize = 8 << 20;
 
@@ -24,7 +24,7 @@ struct Recipes {
     bytes: usize,
 }
 
-/// By case name.
+/// Returns every recipe, keyed by case name.
 pub fn all(layers: &Layers) -> Result<BTreeMap<String, Recipe>> {
     let (usual, mut recipes) = (programs::generator(layers)?, Recipes::default());
     for (name, config) in layers.file.recipes.iter().flatten() {
@@ -64,7 +64,7 @@ fn add(recipes: &mut Recipes, name: &str, config: &RecipeConfig, usual: Option<&
     Ok(())
 }
 
-/// A name with `{1..20}` stands for twenty, and `{n}` in the line for the number of each.
+/// Expands a range: a name with `{1..20}` gives twenty recipes, and `{n}` in the line becomes each one's number.
 fn expanded<'a>(name: &'a str, line: &'a str) -> Result<Box<dyn Iterator<Item = (String, String)> + 'a>> {
     let range_pattern = regex!(r"\{(\d+)\.\.(\d+)\}");
     let Some(range) = name.contains('{').then(|| range_pattern.captures(name)).flatten() else {

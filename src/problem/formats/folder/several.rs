@@ -15,7 +15,7 @@ use crate::problem::names::{listing, naming};
 const MOST_INPUTS_COMPARED: usize = 500;
 const MAX_COMPARED_BYTES: u64 = 16 << 10;
 
-/// Such as `A`, `p1` and `Exercise 2`.
+/// Whether the name is like `A`, `p1` or `Exercise 2`.
 fn is_named_like_problem(name: &str) -> bool {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         let numbered = r"(?i:p|q|ex|prob|problem|exercise|question|task|lab|hw|문제)[ _-]?\d+[a-z]?";
@@ -75,7 +75,7 @@ fn decision(root: &Path, evidence: String) -> Decision {
     Decision::new(FindingKind::SeveralProblems, root, why, settled_by)
 }
 
-/// For a folder without a `problem.toml`. Where outputs are not `compared` token by token, one may fit several answers.
+/// Detects several problems in a folder without a `problem.toml`. Differing answers count only if `are_compared`.
 pub fn in_folder(problem: &Draft, settings: &BTreeSet<&PathBuf>, are_compared: bool) -> Option<Decision> {
     let (root, problems) = (&problem.root, by_shape(problem, settings));
     if problems.len() > 1 {
@@ -86,7 +86,7 @@ pub fn in_folder(problem: &Draft, settings: &BTreeSet<&PathBuf>, are_compared: b
     Some(decision(root, format!("{} and {} have one input and different answers", first.name, second.name)))
 }
 
-/// For such a folder, if students have named what they handed in after its subfolders.
+/// Detects several problems in a folder without a `problem.toml` by students' files named after its subfolders.
 pub fn in_class<'a>(problem: &Draft, handed_in: impl Iterator<Item = &'a String>) -> Option<Decision> {
     let words_of = |path: &'a String| {
         let stem = tree::name_of(&Path::new(path).with_extension("")).to_lowercase();

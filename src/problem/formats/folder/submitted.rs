@@ -8,14 +8,15 @@ use crate::language::Languages;
 use crate::model::{Finding, FindingKind};
 use crate::problem::names::{listing, named_programs, naming};
 
-/// Takes out what lies with the `excluded` programs and classes, and what seems to be their classmates'. Neither is
-/// done if it would leave no input.
+/// Removes from `files` the `excluded` programs and classes, and the folders that seem to be classmates'.
+/// Either step is skipped if it would leave no input.
 pub fn leave_out(files: &mut Vec<PathBuf>, folder: &Path, excluded: &[PathBuf], languages: &Languages) -> Vec<Finding> {
     let top = tree::real_path(folder);
     let inside = |path: &PathBuf| Some(tree::real_path(path).strip_prefix(&top).ok()?.to_owned());
     let mut submitted: BTreeSet<_> = excluded.iter().filter_map(inside).collect();
     let is_class = submitted.remove(Path::new(""));
-    let in_folders = submitted.iter().filter(|own| own.components().count() > 1 || folder.join(own).is_dir()).count();
+    let in_folders =
+        submitted.iter().filter(|path| path.components().count() > 1 || folder.join(path).is_dir()).count();
     let is_surely_case = |file: &PathBuf| is_input(file, languages) && first_folder(file).is_none_or(is_for_cases);
     let has_students = is_class || in_folders > 1 || (in_folders == 1 && files.iter().any(is_surely_case));
     let suspects = if has_students { folders_with_programs(files, languages) } else { BTreeSet::new() };
@@ -35,7 +36,7 @@ pub fn leave_out(files: &mut Vec<PathBuf>, folder: &Path, excluded: &[PathBuf], 
 
 fn folders_with_programs(files: &[PathBuf], languages: &Languages) -> BTreeSet<PathBuf> {
     let programs = files.iter().filter(|file| languages.of_file(file).is_some() && !named_programs::is_tool(file));
-    programs.filter_map(|file| first_folder(file)).filter(|own| !is_for_cases(own)).map(PathBuf::from).collect()
+    programs.filter_map(|file| first_folder(file)).filter(|path| !is_for_cases(path)).map(PathBuf::from).collect()
 }
 
 fn is_input(file: &Path, languages: &Languages) -> bool {

@@ -13,12 +13,12 @@ use crate::problem::settings::keys::{CONFIG_FILE, Settings};
 use crate::problem::settings::layers::Layers;
 use crate::problem::settings::request::Request;
 
-/// These describe one problem, so they also count in the folder around a folder or zip of its cases.
+/// These files describe one problem, so they also count when they lie beside a folder or zip of its cases.
 const OF_ONE_PROBLEM: [&str; 5] = ["task.yaml", "init.yml", "info.toml", "problem.json", "problem.conf"];
 const NOT_READ: &str = "not read";
 const MOST_ZIPS_OPENED: usize = 20;
 
-/// Such as `Problem.toml`, `problems.toml` and `problem.toml.txt`.
+/// Whether the name is close to ours, like `Problem.toml`, `problems.toml` or `problem.toml.txt`.
 fn is_like_ours(path: &Path) -> bool {
     let name = tree::name_of(path).to_lowercase();
     let name = name.trim_end_matches(".txt");
@@ -32,8 +32,8 @@ pub fn is_settings(path: &Path) -> bool {
     foreign::FILE_NAMES.contains(&&*tree::name_of(path).to_lowercase()) || is_like_ours(path)
 }
 
-/// `files` are those that the cases were sought among. Whoever wrote a `problem.toml` has seen the rest, so it settles
-/// other settings, zips and the folders' meaning.
+/// Reports what was not read among `files`, which were searched for cases. The author of a `problem.toml` has seen
+/// the folder, so with that file other settings, zips and subfolders need no decision.
 pub fn findings(
     problem: &Draft,
     files: &[PathBuf],
@@ -79,7 +79,7 @@ pub fn findings(
     findings
 }
 
-/// Our own settings under a near name, or in a folder below the one that was given.
+/// Reports a `problem.toml` that is misspelled, or that lies in a folder below the one that was given.
 fn misplaced(path: &Path, problem: &Draft) -> Finding {
     let is_blank = text::read(path).is_ok_and(|source| source.trim().is_empty());
     if is_blank && problem.cases.iter().all(|case| case.input.starts_with(tree::folder_of(path))) {
@@ -114,13 +114,13 @@ fn has_arguments(line: &str, input: &str) -> bool {
     }
 }
 
-/// Another judge's settings beside a folder or a zip of cases.
+/// Reports another judge's settings beside a folder or a zip of cases.
 pub fn settings_around(cases: &Path, flags: &Settings) -> Vec<Finding> {
     let paths = OF_ONE_PROBLEM.map(|name| listing::above(cases).join(name));
     paths.iter().filter(|path| path.is_file()).map(|path| foreign::finding(path, NOT_READ, cases, flags)).collect()
 }
 
-/// The `out` beside an `in` that was given as the problem.
+/// Reports an `out` folder beside an `in` folder that was given as the problem.
 fn answers_apart(problem: &Draft) -> Option<Finding> {
     let above = listing::above(&problem.root);
     let names = naming::answer_folders(&tree::name_of(&tree::real_path(&problem.root)));
@@ -129,7 +129,7 @@ fn answers_apart(problem: &Draft) -> Option<Finding> {
     problem.cases.iter().all(|case| !case.has_answer).then(|| Finding::new(FindingKind::UnreadFile, &answers, message))
 }
 
-/// A zip of cases that have not been unpacked. One with a program in it is more likely somebody's work.
+/// Reports a zip of cases that have not been unpacked. A zip with a program in it is more likely a submission.
 fn packed_cases(zip: &Path, problem: &Draft, is_configured: bool, languages: &Languages) -> Option<Finding> {
     let entries = Archive::open(zip).and_then(|archive| archive.entries()).ok()?;
     let name_and_size = |input: &Path| Some((tree::name_of(input), input.metadata().ok()?.len()));

@@ -13,12 +13,12 @@ use crate::problem::settings::layers::{Layers, field};
 use crate::problem::settings::request::Request;
 
 const DRIVERS: [&str; 3] = ["grader", "stub", "driver"];
-/// These name a checker too, but a solution may as well end in one.
+/// These words name a checker too, but a solution's name may also end in one.
 const FURTHER_CHECKERS: [&str; 4] = ["judge", "scorer", "comparator", "compare"];
-/// A checker has one of these, since it is called with three files.
+/// A checker's code has one of these strings, since it is called with three files.
 const SIGNS_OF_CHECKER: [&str; 9] =
     ["testlib", "argv[2]", "argv[3]", "argv[1:", "args[1]", "args[2]", "$2", "$3", "def check("];
-/// A script with one of these starts programs, and so is somebody's own way to run the cases.
+/// A script with one of these strings starts programs, so it is somebody's test runner.
 const SIGNS_OF_RUNNER: [&str; 9] =
     ["subprocess", "os.system", "popen", "ProcessBuilder", "child_process", "judgekit", "*.in", "g++ ", "gcc "];
 
@@ -29,7 +29,7 @@ enum Role {
     Driver,
 }
 
-/// What a program's name says that it is. A name such as `spell_check` also takes the right `code`.
+/// Guesses a program's role from its name. An ambiguous name such as `spell_check` also needs a checker's `code`.
 fn role(path: &Path, code: impl Fn() -> String) -> Option<Role> {
     let words = named_programs::words(path);
     let (first, last) = (words.first()?.as_str(), words.last()?.as_str());
@@ -59,8 +59,8 @@ fn code_of(path: &Path) -> String {
     text::read(path).unwrap_or_default()
 }
 
-/// A checker is used if no setting names one, and it lies at the top, alone, and calls testlib. The others are doubts,
-/// also those among the `files` further down.
+/// Adopts a lone testlib checker at the top of the problem, if no setting names a checker. Other unused programs,
+/// including those among the `files` further down, are left for the user to decide.
 pub fn examine(problem: &mut Draft, files: &[PathBuf], layers: &Layers, languages: &Languages, request: &Request) {
     let role_of = |path: &Path| {
         let is_source = languages.is_source_of_any(path);

@@ -16,17 +16,17 @@ pub const GRADER_KEYS: &str = "on_reject grading grader_flags accept_score rejec
 pub const AGGREGATION_KEYS: &str = "max_score score_aggregation require_pass scoring";
 const CASE_KEYS: &str = "args input_validator_args input_validator_flags output_validator_args output_validator_flags \
     input_visualizer_args output_visualizer_args answer_validator_args full_feedback hint description";
-/// They test the validators, and are no cases.
+/// These folders hold tests for the validators, not cases.
 const VALIDATION_DATA: &str = "invalid_input invalid_inputs invalid_answer invalid_answers invalid_output \
     invalid_outputs valid_output valid_outputs bad testing_tool_test fuzz";
 
 pub struct Folder {
-    /// Relative to `data/`.
+    /// The folder's path relative to `data/`.
     pub name: String,
     pub path: PathBuf,
     pub has_own_settings: bool,
     pub settings: Inherited,
-    /// In case order.
+    /// The cases and subfolders, in case order.
     pub items: Vec<Item>,
 }
 
@@ -59,7 +59,7 @@ impl Folder {
         self.items.iter().filter_map(|item| if let Item::Folder(folder) = item { Some(folder) } else { None })
     }
 
-    /// At any depth.
+    /// Returns the indices of the cases in this folder, at any depth.
     pub fn cases(&self) -> Vec<usize> {
         let cases = |item: &Item| match item {
             Item::Case(index) => vec![*index],
@@ -81,7 +81,7 @@ pub fn read(problem: &mut Draft, metadata: &Metadata, validators: &Validators) -
     problem.checker = validators.checker(None)?;
     problem.validators = validators.for_input(None, &[])?;
     let data = Reader { problem, metadata, validators }.folder(&path, "", &Inherited::default())?;
-    // What all cases share is the problem's own, for reports and for inputs that are no case.
+    // A checker that all cases share becomes the problem's, for reports and for inputs that are not cases.
     if let Some(shared) = problem.cases.first().and_then(|case| case.checker.clone())
         && problem.cases.iter().all(|case| case.checker.as_ref() == Some(&shared))
     {
@@ -122,11 +122,8 @@ impl Reader<'_> {
             if name.is_empty() && !matches!(&*own_name, "sample" | "secret") {
                 let is_known = VALIDATION_DATA.split(' ').any(|known| known == own_name);
                 if !is_known && (entry.is_dir() || own_name.ends_with(".in")) {
-                    self.warn(
-                        FindingKind::IgnoredFiles,
-                        entry,
-                        "not judged: cases belong in data/sample or data/secret",
-                    );
+                    let message = "not judged: cases belong in data/sample or data/secret";
+                    self.warn(FindingKind::IgnoredFiles, entry, message);
                 }
             } else if entry.is_dir() {
                 if !(own_name.ends_with(".files") && is_beside_input()) {

@@ -34,7 +34,7 @@ fn rule(permitted: &[Verdict], required: &[Verdict]) -> Expectation {
     Expectation { permitted: [&[Pc], permitted].concat(), required: required.to_vec(), ..Expectation::default() }
 }
 
-/// Also knows the spellings that archives invent, such as `runtime_error`.
+/// Returns what a label folder expects. Spellings that archives invent, such as `runtime_error`, are known too.
 pub fn of_folder(name: &str, is_legacy: bool, best_score: Option<f64>) -> Option<Expectation> {
     let usual = Label::of_folder(name)?.rules.pop()?;
     let mut rule = match (&*name.to_ascii_lowercase().replace('-', "_"), &usual.required[..]) {
@@ -77,7 +77,7 @@ fn verdicts(node: &Yaml) -> Result<Vec<Verdict>> {
     Ok(node.words()?.iter().map(verdicts).collect::<Result<Vec<_>>>()?.concat())
 }
 
-/// `rule`, with the keys that an entry of `submissions.yaml` gives. `groups` are those that its `score` is about.
+/// Amends `rule` with the keys of an entry of `submissions.yaml`. The entry's `score` applies to `groups`.
 pub fn amended(mut rule: Expectation, entry: &Yaml, groups: &[Option<String>]) -> Result<Expectation> {
     if let Some(node) = entry.get("permitted") {
         rule.permitted = verdicts(node)?;

@@ -16,10 +16,11 @@ const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
 pub const MARKERS: [&str; 2] = [METADATA_FILE, DOMJUDGE_FILE];
 const DESCRIPTIVE_KEYS: &str =
     "name uuid version author credits source source_url license rights_owner embargo_until embargo-until keywords";
-/// BAPCtools adds these, for work that is no part of judging.
+/// BAPCtools adds these keys, which do not affect judging.
 const BAPC_KEYS: &str = "verified comment ans_is_output";
 const BAPC_LIMIT_KEYS: &str = "generator_time visualizer_time";
-const JUDGING_KEYS: &str = "problem_format_version type limits validation validator_flags grading scoring languages allow_file_writing constants";
+const JUDGING_KEYS: &str = "problem_format_version type limits validation validator_flags grading scoring languages \
+    allow_file_writing constants";
 const TIME_KEYS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin";
 const OTHER_LIMIT_KEYS: &str = "memory output code compilation_time compilation_memory \
     validation_time validation_memory validation_output validation_passes";
@@ -36,9 +37,9 @@ pub struct Metadata {
     pub minimises: bool,
     /// An accepted output must get a `score.txt`.
     pub requires_score: bool,
-    /// Old packages say here what now belongs in `testdata.yaml`. It overrules that in every group.
+    /// Old packages keep here the grading keys that now belong in `testdata.yaml`. They override every group's.
     pub grading: Option<Yaml>,
-    /// What asks for an output validator of the package's own.
+    /// The setting that asks for the package's own output validator.
     pub custom_validation: Option<Yaml>,
     pub validator_flags: Option<Yaml>,
     pub further_passes: u32,
@@ -143,7 +144,7 @@ impl Metadata {
     }
 }
 
-/// By what stands between the braces: `name`, or `name.variant`.
+/// Returns the constants, keyed by what stands between the braces: `name`, or `name.variant`.
 fn constants(node: &Yaml) -> Result<BTreeMap<String, String>> {
     let mut all = BTreeMap::new();
     for constant in node.entries()? {

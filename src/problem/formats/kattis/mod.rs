@@ -25,7 +25,7 @@ use crate::model::{BuildRules, Draft, Scale, TimeInference};
 use crate::problem::settings::layers::Layers;
 use crate::problem::settings::request::Request;
 
-/// Other judges have a `problem.yaml` too, so that alone does not tell.
+/// Whether the folder has a Kattis layout. Other judges have a `problem.yaml` too, so that file is not enough.
 pub fn fits(folder: &Path) -> bool {
     ["data", "submissions", "problem_statement", "statement"].iter().any(|name| folder.join(name).is_dir())
 }

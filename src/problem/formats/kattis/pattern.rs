@@ -28,7 +28,7 @@ impl Glob {
         regex.map(Self).map_err(|_| node.error(format!("the braces in {:?} do not pair up", node.key)))
     }
 
-    /// Whether it matches the path or a folder above it.
+    /// Whether the glob matches the path or a folder above it.
     pub fn covers(&self, path: &str) -> bool {
         self.0.is_match(path)
     }

@@ -43,7 +43,7 @@ pub fn includes(root: &Path) -> Result<BTreeMap<String, PathBuf>> {
     Ok(includes)
 }
 
-/// The file itself, or those of a folder.
+/// Returns the files of a program, which is a single file or a folder.
 pub fn files_of(program: &Path) -> Vec<PathBuf> {
     match program.is_dir() {
         true => {
@@ -58,7 +58,7 @@ pub fn text_of(file: &Path) -> String {
     text::read_small(file).map(|bytes| text::decode_lines(&bytes)).unwrap_or_default()
 }
 
-/// False for what is often committed beside programs: executables, class files, notes, `x.c.disabled`.
+/// Returns false for what is often committed beside programs: executables, class files, notes, `x.c.disabled`.
 pub fn is_program(path: &Path, languages: &Languages) -> bool {
     let is_source = |file: &PathBuf| match file.extension() {
         Some(_) => languages.is_source_of_any(file),
@@ -80,7 +80,10 @@ fn reads_as_python2(source: &str) -> bool {
     static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [
             r#"(?s)""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#[^\n]*"#,
-            r#"(?m)(?:^|[:;])[ \t]*print(?:[ \t]+\w|[ \t]*"|[ \t]*>>)|^[ \t]*except[ \t]+[\w.]+[ \t]*,[ \t]*\w+[ \t]*:"#,
+            concat!(
+                r#"(?m)(?:^|[:;])[ \t]*print(?:[ \t]+\w|[ \t]*"|[ \t]*>>)"#,
+                r"|^[ \t]*except[ \t]+[\w.]+[ \t]*,[ \t]*\w+[ \t]*:"
+            ),
             r"(?:^|[^.\w])(?:raw_input|xrange)\(",
             r"\b(?:raw_input|xrange)[ \t]*=|\b(?:def|as|import)[ \t]+(?:raw_input|xrange)\b|version_info|NameError",
         ]

@@ -15,7 +15,7 @@ pub fn apply(problem: &mut Draft, metadata: &Metadata, data: &Folder) -> Result<
     if !metadata.is_scoring {
         return refuse_scoring(data, metadata).map(|()| None);
     }
-    // Packages of the draft come in both styles.
+    // Packages in the 2023-07 draft format use either style of scoring.
     let has_graders = metadata.is_legacy || data.find_key(GRADER_KEYS).is_some();
     if has_graders && let Some(node) = data.find_key(AGGREGATION_KEYS) {
         return Err(node.error(format!("{} cannot be mixed with legacy grading", node.key)));
@@ -44,7 +44,7 @@ fn refuse_scoring(folder: &Folder, metadata: &Metadata) -> Result<()> {
 }
 
 fn setting<'a>(folder: &'a Folder, metadata: &'a Metadata, key: &str) -> Option<&'a Yaml> {
-    // This value of the old key leaves the choice to each group.
+    // The value `worst_error` in `problem.yaml` leaves the choice to each group.
     let old = metadata.grading.as_ref().and_then(|grading| grading.get(key));
     old.filter(|node| node.text().ok() != Some("worst_error")).or_else(|| folder.settings.inherited(&[key]))
 }
@@ -53,7 +53,7 @@ fn range(folder: &Folder, metadata: &Metadata) -> Result<(f64, f64)> {
     setting(folder, metadata, "range").map_or(Ok((f64::NEG_INFINITY, f64::INFINITY)), Yaml::interval)
 }
 
-/// Also tells whether the flags have `ignore_sample`.
+/// Returns the folder's grader, and whether its flags have `ignore_sample`.
 fn grader(folder: &Folder, metadata: &Metadata) -> Result<(Grader, bool)> {
     let get = |key| setting(folder, metadata, key);
     if let Some(node) = get("grading")
@@ -172,7 +172,7 @@ fn aggregated_group(folder: &Folder, cases: &mut [Case], earlier: &mut Vec<Strin
                 _ => bail!("{} has groups, so all in it must be folders with a test_group.yaml", folder.path.display()),
             }
         }
-        // All or nothing goes by the cases, whatever the groups are worth.
+        // A pass-fail group is scored by its cases, whatever its inner groups are worth.
         if aggregation != Aggregation::PassFail {
             group.members = groups;
         }

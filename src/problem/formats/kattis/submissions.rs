@@ -44,7 +44,7 @@ pub fn add(problem: &mut Draft, metadata: &Metadata, best_score: Option<f64>, la
             }
             let mut source = programs::source(path, &problem.rules);
             if let Some(code) = language {
-                // One that is not set up is left to its file ending, and so comes to be reported as missing.
+                // If the language is not set up, the file's extension decides, and the language is reported missing.
                 source.language = programs::language_ids(code).into_iter().find(|id| languages.by_id(id).is_ok());
             }
             source.entry = last("entrypoint")?.map(str::to_owned);
@@ -58,7 +58,7 @@ fn ignore(problem: &mut Draft, path: &Path, why: &str) {
     problem.findings.push(Finding::new(FindingKind::IgnoredFiles, path, format!("not judged: {why}")));
 }
 
-/// The entry that is just the folder's name amends the usual rule. Every other adds its own.
+/// An entry whose key is just the folder's name amends the usual rule. Every other entry adds a rule.
 fn rules(mut usual: Option<Expectation>, folder: &str, entries: &[&Yaml], problem: &Draft) -> Result<Vec<Expectation>> {
     let whole: &[Option<String>] = if problem.scoring.is_some() { &[None] } else { &[] };
     let mut added = Vec::new();

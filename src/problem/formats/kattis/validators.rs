@@ -68,17 +68,17 @@ impl<'a> Validators<'a> {
         Ok(Self { metadata, of_input, of_output: of_output.iter().map(source).collect() })
     }
 
-    /// `flags` are for all validators, or are a map that tells whose they are. `case_arguments` follow them.
+    /// `flags` are shared by all validators, or are a map from validator to flags. `case_arguments` follow them.
     pub fn for_input(&self, flags: Option<&Yaml>, case_arguments: &[String]) -> Result<Vec<Validator>> {
         let validator = |program: &Source| {
-            let own = match flags {
+            let own_flags = match flags {
                 Some(map) if map.is_map() => match map.get("name") {
                     Some(name) if is_called(program, name.text()?) => map.get("flags"),
                     _ => map.entries()?.into_iter().find(|entry| is_called(program, &entry.key)),
                 },
                 shared => shared,
             };
-            let arguments = [&words(own)?, case_arguments].concat();
+            let arguments = [&words(own_flags)?, case_arguments].concat();
             Ok(Validator { program: Tool::Program(program.clone()), arguments, valid_codes: vec![VALID] })
         };
         self.of_input.iter().map(validator).collect()

@@ -79,7 +79,7 @@ impl Yaml {
         matches!(self.value, Value::Map(_))
     }
 
-    /// Those of a map. A key without a value counts as absent.
+    /// Returns the entries of a map. A key without a value counts as absent.
     pub fn entries(&self) -> Result<Vec<&Self>> {
         match &self.value {
             Value::Null => Ok(Vec::new()),
@@ -118,12 +118,8 @@ impl Yaml {
     }
 
     pub fn number(&self) -> Result<f64> {
-        self.text()?
-            .trim()
-            .parse()
-            .ok()
-            .filter(|number: &f64| number.is_finite())
-            .ok_or_else(|| self.must_be("a number"))
+        let number = self.text()?.trim().parse::<f64>().ok();
+        number.filter(|number| number.is_finite()).ok_or_else(|| self.must_be("a number"))
     }
 
     pub fn number_in(&self, least: f64, most: f64) -> Result<f64> {
@@ -153,7 +149,7 @@ impl Yaml {
     }
 }
 
-/// What is wrong, on one line. Text pasted from a web page has spaces that YAML does not take for any.
+/// Describes the error on one line. Text pasted from the web may have non-breaking spaces, which YAML rejects.
 fn complaint(source: &str, error: &serde_saphyr::Error) -> String {
     let full = error.without_snippet().to_string();
     let words = full.lines().next().and_then(|line| line.split(" at line ").next()).unwrap_or_default();

@@ -60,7 +60,7 @@ pub fn load(root: &Path, _: &Layers, _: &Languages, _: &Request) -> Result<Draft
     Ok(problem)
 }
 
-/// Also warns of the others, such as pretests.
+/// Returns the testset to judge, and a warning for each other one, such as pretests.
 fn judged_testset(judging: Element<'_>) -> Result<(Element<'_>, Vec<Finding>)> {
     let (judged, others): (Vec<_>, Vec<_>) =
         judging.all("testset").into_iter().partition(|testset| testset.attribute("name") == Some(TESTSET));

@@ -38,7 +38,7 @@ impl<'a> Programs<'a> {
         Ok(Source { role: Role::Tool { library: self.library.clone(), uses_scripts: false }, ..source(element)? })
     }
 
-    /// `None` if neither its source nor a copy of that is in the package.
+    /// Returns `None` if the package has neither the asset's source nor a copy of it.
     fn testlib_program(&self, asset: Element) -> Result<Option<CheckerProgram>> {
         if let Some(other) = asset.attribute("type").filter(|&kind| kind != "testlib") {
             return Err(asset.unsupported(format!("a {} of type {other:?}", asset.name())));
@@ -126,14 +126,14 @@ pub fn source(element: Element) -> Result<Source> {
     Ok(Source { language, standard: cpp_standard(kind), ..Source::at(element.path()?) })
 }
 
-/// As in `cpp.g++17` and `cpp.gcc14-64-msys2-g++23`.
+/// Reads the standard from a type such as `cpp.g++17` or `cpp.gcc14-64-msys2-g++23`.
 fn cpp_standard(kind: &str) -> Option<String> {
     let (_, rest) = kind.strip_prefix("cpp.")?.rsplit_once("++")?;
     let year = rest.get(..2).filter(|year| year.starts_with(|c: char| c.is_ascii_digit()))?;
     Some(format!("gnu++{year}"))
 }
 
-/// `None` leaves it to the file's extension, which also finds the languages that a user has added.
+/// `None` leaves the choice to the file's extension, which also finds the languages that a user has added.
 fn language_id(kind: &str) -> Option<&'static str> {
     Some(match kind.split(|c: char| !c.is_ascii_alphabetic()).next()? {
         "c" => "c",

@@ -47,7 +47,7 @@ pub fn apply(judging: Element, testset: Element, tests: &[Test], draft: &mut Dra
     draft.scoring = Some(all).filter(|all| all.max_score > Some(0.0));
     draft.scale = match draft.scoring {
         _ if is_percent => Scale::OutOf(100.0),
-        // This is left for the tests that are worth nothing.
+        // Only the tests that are worth nothing fall back on this scale.
         Some(_) => Scale::Ignored,
         None => Scale::Points { required: false },
     };

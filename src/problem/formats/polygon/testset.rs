@@ -76,13 +76,13 @@ pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Dr
     tests.iter().zip(1..).map(case).collect()
 }
 
-/// Older versions of testlib would take `--group` for the name of a report file, so only those who ask get it.
+/// Only a checker that asks for its group gets `--group`, which older testlib takes for a report file's name.
 fn asks_for_group(program: &CheckerProgram) -> bool {
     let signs = ["checker.group", "checker.testset", "getGroup", "getTestset"];
     text::read(&program.source.path).is_ok_and(|code| signs.iter().any(|sign| code.contains(sign)))
 }
 
-/// testlib lets an interactor have no such arguments.
+/// Returns the checkers without the interactor, since testlib allows an interactor no `--testset` or `--group`.
 fn checkers_of(checker: &mut Checker) -> &mut [CheckerProgram] {
     match checker {
         Checker::Compare(_) => &mut [],
@@ -91,7 +91,7 @@ fn checkers_of(checker: &mut Checker) -> &mut [CheckerProgram] {
     }
 }
 
-/// What comes before `%02d` or `%d`, the width, and what comes after.
+/// Splits a pattern into the text before `%02d` or `%d`, the width, and the text after.
 fn parts(pattern: &str) -> Option<(&str, usize, &str)> {
     let (before, rest) = pattern.split_once('%')?;
     let (width, after) = rest.split_once('d')?;

@@ -91,7 +91,7 @@ impl<'a> Element<'a> {
             .map_err(|_| self.error(format!("<{}> is {:?}, not a whole number", self.name(), self.text())))
     }
 
-    /// Where a path that this element gives leads, which must be inside the package.
+    /// Resolves a path that this element gives. The path must stay inside the package.
     pub fn resolve(self, path: &str) -> Result<PathBuf> {
         let relative = PathBuf::from(path.replace('\\', "/"));
         if !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
