@@ -1,4 +1,4 @@
-//! What is printed differently, or besides, under GitHub Actions.
+//! The extra output under GitHub Actions: annotations and the step summary.
 
 use std::fs::File;
 use std::io::{self, Write};

@@ -12,7 +12,8 @@ use super::inputs::Inputs;
 use super::job::Job;
 use super::output::Output;
 use crate::files::{export, tree};
-use crate::grades::Roster;
+use crate::grades::enrol::enrol;
+use crate::grades::{Roster, doubts, stored};
 use crate::intake::{self, Class};
 use crate::judge::{Event, Policy};
 use crate::model::{ClassLayout, Command, Finding, Report};
@@ -43,8 +44,8 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
         return Ok(job.deliver_as_it_is(&Grading::new(&job.session, &work, &class)?.list()));
     }
     workflow::grade::refuse_doubts(&work, &class)?;
-    let students: Vec<_> = class.submissions.iter().map(|own| (&*own.name, &own.person)).collect();
-    grades.check(&students, &work.problems.iter().map(|own| &*own.name).collect::<Vec<_>>())?;
+    let students: Vec<_> = class.submissions.iter().map(|row| (&*row.name, &row.person)).collect();
+    grades.check(&students, &work.problems.iter().map(|problem| &*problem.name).collect::<Vec<_>>())?;
     grades.check_class(&Outline {
         layout: Some(class.layout),
         selection: &work.selection,
@@ -59,12 +60,12 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     Ok(job.deliver_as_it_is(&report).max(grades.upload(&report, &class.places, &job.progress)))
 }
 
-/// The `places` on the roster of those rows whose `paths` show that they have work.
+/// The roster places of the rows that have work, which a non-empty path shows.
 fn authors<'a>(paths: impl Iterator<Item = &'a String>, places: &[Option<usize>]) -> Vec<Option<usize>> {
     paths.zip(places).filter(|(path, _)| !path.is_empty()).map(|(_, place)| *place).collect()
 }
 
-/// Here or on a cluster. There is no report if a cluster's run was stopped.
+/// Judges the class here or on a cluster. There is no report if a cluster's run was stopped.
 fn judge(job: &Job, work: Coursework, class: &Class, arguments: &Grade) -> Result<Option<Report>, Failure> {
     let is_shared_out = arguments.slurm.slurm.is_some() || arguments.shard.is_some();
     let untimed = work.problems.iter().find(|problem| problem.time_inference.is_some());
@@ -88,7 +89,7 @@ fn judge(job: &Job, work: Coursework, class: &Class, arguments: &Grade) -> Resul
     Ok(Some(grading.run(policy, arguments.shard)))
 }
 
-/// The class, unless an output would take the place of its files or become a part of a student's work.
+/// Gathers the class. Fails if an output would overwrite its files or land inside a student's work.
 fn gather(job: &Job, work: &Coursework, arguments: &Grade) -> anyhow::Result<Class> {
     let Grade { submissions, roster, name_pattern, layout, .. } = arguments;
     job.output.refuse_overwrite(|| Inputs::default().and("the class", submissions).and("the roster", roster))?;
@@ -109,7 +110,7 @@ fn gather(job: &Job, work: &Coursework, arguments: &Grade) -> anyhow::Result<Cla
     Ok(class)
 }
 
-/// The folder is emptied, and in a class it would be taken for a student next time.
+/// Checks the `--sources` folder, which gets emptied, and inside a class would be taken for a student next time.
 fn check_sources(folder: &Path, submissions: &[PathBuf], outputs: &[PathBuf]) -> anyhow::Result<()> {
     let real = tree::real_path(folder);
     let is_inside = |path: &&PathBuf| tree::real_path(path).starts_with(&real);
@@ -125,22 +126,17 @@ pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
     output.feedback.clone_from(&arguments.feedback);
     arguments.grades.claim(&mut output)?;
     output.refuse_overwrite(|| Inputs::default().and("the reports to merge", &arguments.reports))?;
-    let reports =
-        arguments.reports.iter().map(|path| crate::grades::stored::read(path)).collect::<anyhow::Result<_>>()?;
+    let reports = arguments.reports.iter().map(|path| stored::read(path)).collect::<anyhow::Result<_>>()?;
     let (mut report, warnings) = workflow::merge::join(reports)?;
     let mut findings = Vec::new();
     let roster = roster_for(arguments, &report, &mut findings)?;
     output.refuse_overwrite(|| {
         Inputs::default().and("the roster", &arguments.roster).and("the roster", &report.roster)
     })?;
-    let places = roster
-        .as_ref()
-        .map(|roster| crate::grades::enrol::enrol(&mut report, roster, &mut findings))
-        .unwrap_or_default();
+    let places = roster.as_ref().map(|roster| enrol(&mut report, roster, &mut findings)).unwrap_or_default();
     let sentences: Vec<_> = findings.iter().map(Finding::sentence).collect();
-    report
-        .warnings
-        .extend(sentences.iter().filter(|sentence| !report.warnings.contains(sentence)).cloned().collect::<Vec<_>>());
+    let new: Vec<_> = sentences.iter().filter(|sentence| !report.warnings.contains(sentence)).cloned().collect();
+    report.warnings.extend(new);
     warnings.into_iter().chain(sentences).for_each(|warning| progress.show(Event::Warning(warning)));
     let grades = Grades::read(&arguments.grades, roster.as_ref())?;
     grades.check_class(&Outline {
@@ -152,13 +148,13 @@ pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
     if report.command == Command::Grade {
         grades.apply(&mut report, &progress)?;
     } else {
-        crate::grades::doubts::withhold(&mut report);
+        doubts::withhold(&mut report);
     }
-    output.prepare_feedback(report.students().iter().map(|own| &own.name))?;
+    output.prepare_feedback(report.students().iter().map(|row| &row.name))?;
     Ok(output.deliver(&report).max(grades.upload(&report, &places, &progress)))
 }
 
-/// The one that is named or, for an upload or for Moodle's word on lateness, the one that the report was made with.
+/// Reads `--roster`. Without that flag, an upload or Moodle's late marks use the report's own roster.
 fn roster_for(arguments: &Merge, report: &Report, findings: &mut Vec<Finding>) -> anyhow::Result<Option<Roster>> {
     let is_of_class = report.command == Command::Grade && !report.students().is_empty();
     ensure!(

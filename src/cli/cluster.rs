@@ -11,7 +11,7 @@ use super::arguments::{Arguments, Grade};
 use super::flags::{GradeFlags, OutputFlags, SlurmFlags};
 use crate::workflow::cluster::{self, JobArray};
 
-/// `None` without `--slurm`. The tasks are told an inferred time limit, since each might infer another.
+/// Returns `None` without `--slurm`. An inferred time limit is passed on, since each task might infer another.
 pub fn job_array(flags: &SlurmFlags, inferred_limit: Option<Duration>) -> anyhow::Result<Option<JobArray>> {
     let Some(tasks) = flags.slurm else { return Ok(None) };
     let sbatch_options = [&flags.sbatch[..], &flags.more_sbatch].concat();
@@ -27,7 +27,7 @@ pub fn job_array(flags: &SlurmFlags, inferred_limit: Option<Duration>) -> anyhow
     }))
 }
 
-/// What the user typed, without what concerns output, the grades or Slurm.
+/// The user's arguments, without the flags for output, grades and Slurm.
 fn task_arguments(matches: &ArgMatches) -> anyhow::Result<Vec<OsString>> {
     let (verb, matches) = matches.subcommand().context("there is no command to pass on")?;
     let kept_here = SlurmFlags::augment_args(OutputFlags::augment_args(GradeFlags::augment_args(Command::new("kept"))));

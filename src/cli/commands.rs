@@ -50,9 +50,9 @@ pub fn generate(arguments: &Gen) -> Result<Exit, Failure> {
         problems.retain(has_recipes);
     }
     let generate = |problem: &Problem| {
-        let own =
+        let folder_in =
             |out: &PathBuf| if assignment.is_some() { out.join(tree::name_of(&problem.root)) } else { out.clone() };
-        workflow::generate::run(&job.session, problem, arguments.out.as_ref().map(own).as_deref())
+        workflow::generate::run(&job.session, problem, arguments.out.as_ref().map(folder_in).as_deref())
     };
     Ok(job.deliver(Command::Gen, problems.iter().map(generate).collect::<anyhow::Result<_>>()?))
 }
@@ -63,11 +63,8 @@ fn hand_out(job: &Job, problem: &Path, out: &Path) -> Result<Exit, Failure> {
     }
     export::check("--visible", out)?;
     let work = job.load(problem, None)?;
-    let handouts = work
-        .problems
-        .iter()
-        .map(|problem| Handout::new(&job.session, problem, &job.request.flags))
-        .collect::<anyhow::Result<Vec<_>>>()?;
+    let handouts = work.problems.iter().map(|problem| Handout::new(&job.session, problem, &job.request.flags));
+    let handouts = handouts.collect::<anyhow::Result<Vec<_>>>()?;
     Ok(job.deliver(Command::Gen, workflow::handout::write(&job.session, &work, &handouts, out).our_fault()?))
 }
 

@@ -26,7 +26,7 @@ pub fn completions(shell: clap_complete::Shell) -> Result<Exit, Failure> {
     print(&script)
 }
 
-/// One page, with a part for each command.
+/// Prints one manual page, with a section for each command.
 pub fn manual() -> Result<Exit, Failure> {
     let mut command = Arguments::command().disable_help_subcommand(true);
     command.build();

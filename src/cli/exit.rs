@@ -53,7 +53,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// Prints it on standard error.
+    /// Prints the error on standard error.
     pub fn complain(&self) -> Exit {
         let message = text::printable(&format!("{:#}", self.error));
         tell(&format!("{} {message}", paint(ERROR, "error:")));

@@ -14,7 +14,7 @@ use crate::report::feedback;
 
 const EXTENSION: &str = ".txt";
 
-/// Fails if feedback for these names could not be written, or only in the place of a file that never was feedback.
+/// Fails if these students' feedback cannot be written, or would overwrite a file that is not feedback.
 pub fn prepare<'a>(folder: &Path, students: impl Iterator<Item = &'a String>) -> Result<(), Failure> {
     let mut ledger = Ledger::default();
     for path in names::safe_and_distinct(students, EXTENSION).into_iter().map(|name| folder.join(name)) {
@@ -68,7 +68,7 @@ pub fn folder_of_copies(folder: &Path) -> PathBuf {
 }
 
 /// Returns the names under which earlier files were kept, and what could not be written. An interrupted run leaves
-/// the feedback of those whom it did not finish.
+/// the earlier feedback of unfinished students alone.
 pub fn write(report: &Report, folder: &Path) -> Vec<Result<Option<PathBuf>>> {
     let (mut ledger, mut outcomes) = (Ledger::keeping_copies_in(folder_of_copies(folder)), Vec::new());
     for (student, paths) in files(report, folder, &mut ledger).iter().enumerate() {

@@ -83,7 +83,8 @@ impl MachineFlags {
 #[command(next_help_heading = "Output")]
 pub struct OutputFlags {
     /// What to print on standard output
-    #[arg(long, default_value = "table", value_parser = one_of(Format::ALL.iter().map(|&(format, name, _)| (name, format))))]
+    #[arg(long, default_value = "table")]
+    #[arg(value_parser = one_of(Format::ALL.iter().map(|&(format, name, _)| (name, format))))]
     pub format: Format,
     /// Also write a report, in the format given by its extension (repeatable)
     #[arg(long, value_name = "FILE")]
@@ -128,10 +129,10 @@ fn points(text: &str) -> Result<f64, &'static str> {
     sheet::number(text).filter(|points| *points > 0.0).ok_or("write a number above 0")
 }
 
-/// The sign is needed, as a bare number might be points or a fraction.
+/// The % sign is required, as a bare number might be points or a fraction.
 fn percentage(text: &str) -> Result<f64, &'static str> {
     let number = text.strip_suffix('%').and_then(sheet::number);
-    number.filter(|own| (0.0..=100.0).contains(own)).ok_or("write a percentage from 0% to 100%, with its sign")
+    number.filter(|percent| (0.0..=100.0).contains(percent)).ok_or("write a percentage from 0% to 100%, with its sign")
 }
 
 #[derive(Args)]

@@ -27,7 +27,7 @@ pub struct Grades<'a> {
 /// What is known of a class before its scores are.
 pub struct Outline<'a> {
     pub layout: Option<ClassLayout>,
-    /// What left some cases out, if anything did.
+    /// The selection that left some cases out, if there was one.
     pub selection: &'a [String],
     pub has_late_work: bool,
     /// For each piece of work, its student's place on the roster.
@@ -39,7 +39,7 @@ impl GradeFlags {
         self.upload.is_some() || self.late_penalty.is_some() || self.adjust.is_some() || self.previous.is_some()
     }
 
-    /// Adds the upload to the outputs. Fails if one of those would take the place of a file that these flags name.
+    /// Adds the upload to the outputs. Fails if an output would overwrite a file that these flags name.
     pub fn claim(&self, output: &mut Output) -> Result<(), Failure> {
         self.upload.iter().try_for_each(|path| output.add_upload(path))?;
         Ok(output
@@ -52,10 +52,8 @@ impl<'a> Grades<'a> {
         let upload = |path: &'a PathBuf| {
             let roster =
                 roster.context("--upload needs --roster: the course site's export of grades, or Moodle's worksheet")?;
-            anyhow::Ok((
-                &**path,
-                Upload::new(roster, GradeColumn::find(roster, flags.column.as_deref(), flags.out_of)?),
-            ))
+            let column = GradeColumn::find(roster, flags.column.as_deref(), flags.out_of)?;
+            anyhow::Ok((&**path, Upload::new(roster, column)))
         };
         Ok(Self {
             flags,
@@ -68,8 +66,8 @@ impl<'a> Grades<'a> {
 
     /// Fails now, before a class is judged, if [`Self::apply`] would.
     pub fn check(&self, students: &[(&str, &Person)], problems: &[&str]) -> Result<()> {
-        self.adjustments.iter().try_for_each(|own| own.resolve(students, problems).map(drop))?;
-        self.previous.iter().try_for_each(|own| own.places(students, problems).map(drop))
+        self.adjustments.iter().try_for_each(|adjustments| adjustments.resolve(students, problems).map(drop))?;
+        self.previous.iter().try_for_each(|previous| previous.places(students, problems).map(drop))
     }
 
     /// Fails if the upload or the late penalty cannot be right for this class, whatever its scores.
@@ -80,7 +78,8 @@ impl<'a> Grades<'a> {
         if let Some(site) = site.filter(|_| self.flags.late_penalty.is_some() && !tells_lateness) {
             let source = if site == ClassLayout::Moodle { "give the grading worksheet as --roster, or " } else { "" };
             bail!(
-                "--late-penalty cannot tell who was late, as a {} download does not say; {source}put that work in a folder called late",
+                "--late-penalty cannot tell who was late, as a {} download does not say; {source}put that work in a \
+                 folder called late",
                 site.name()
             );
         }
@@ -95,10 +94,10 @@ impl<'a> Grades<'a> {
 
     /// Acts on the doubts, and works out the final scores.
     pub fn apply(&self, report: &mut Report, progress: &Progress) -> Result<()> {
-        let students: Vec<_> = report.students().iter().map(|own| (&*own.name, &own.person)).collect();
-        let problems: Vec<_> = report.problems.iter().map(|own| &*own.name).collect();
-        let adjustments = self.adjustments.as_ref().map(|own| own.resolve(&students, &problems)).transpose()?;
-        let places = self.previous.as_ref().map(|own| own.places(&students, &problems)).transpose()?;
+        let students: Vec<_> = report.students().iter().map(|row| (&*row.name, &row.person)).collect();
+        let problems: Vec<_> = report.problems.iter().map(|problem| &*problem.name).collect();
+        let adjustments = self.adjustments.as_ref().map(|file| file.resolve(&students, &problems)).transpose()?;
+        let places = self.previous.as_ref().map(|previous| previous.places(&students, &problems)).transpose()?;
         let mut warnings = adjust::apply(report, self.flags.late_penalty, adjustments);
         if let Some((previous, places)) = self.previous.as_ref().zip(places) {
             warnings.extend(previous.compare(report, &places));
@@ -107,7 +106,7 @@ impl<'a> Grades<'a> {
         Ok(())
     }
 
-    /// It comes after the table, so that its warnings are the last thing on the screen. For each row of the report,
+    /// Writes the upload. It follows the table, so that its warnings come last. For each row of the report,
     /// `places` has its student's place on the roster.
     pub fn upload(&self, report: &Report, places: &[Option<usize>], progress: &Progress) -> Exit {
         let Some((path, upload)) = &self.upload else { return Exit::Fine };

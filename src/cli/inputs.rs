@@ -8,7 +8,7 @@ use crate::files::{own_output, tree};
 use crate::model::{Content, Submission, Tool};
 use crate::problem::{self, Problem};
 
-/// Files and folders, each with what it is to the run.
+/// Files and folders, each with a description of its role in the run.
 #[derive(Default)]
 pub struct Inputs<'a>(Vec<(PathBuf, &'a str)>);
 
@@ -26,7 +26,7 @@ impl<'a> Inputs<'a> {
             .and("a program of the problem", problem.programs().map(|source| &source.path))
             .and(
                 "what programs are built with",
-                problem.rules.overlays.values().chain(problem.rules.provided.iter().map(|own| &own.path)),
+                problem.rules.overlays.values().chain(problem.rules.provided.iter().map(|file| &file.path)),
             )
             .and("what programs may read", &problem.readable)
     }

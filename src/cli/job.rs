@@ -48,7 +48,7 @@ impl Job {
         Self::with_options(flags, flags.machine.options())
     }
 
-    /// For a command that runs other people's programs. Those go without a sandbox only if the user asks for that.
+    /// Starts a job that runs other people's programs. It needs a sandbox unless the user turns that off.
     pub fn contained(flags: &CommonFlags) -> Result<Self, Failure> {
         let options = flags.machine.options();
         let sandbox = if options.sandbox == Sandbox::Auto { Sandbox::Require } else { options.sandbox };
@@ -68,17 +68,18 @@ impl Job {
         Ok(Self { session, output, request, progress })
     }
 
-    /// For a command that judges the user's own program.
+    /// Starts a job that judges the user's own program.
     pub fn for_author(flags: &CommonFlags) -> Result<Self, Failure> {
         let mut job = Self::start(flags)?;
         job.session.options.audience = if flags.output.verbose { Audience::VerboseAuthor } else { Audience::Author };
         Ok(job)
     }
 
-    /// As it is stated. No report may take the place of its files, nor of the `solution`'s.
+    /// Loads problems without inferring a time limit. Fails if a report would overwrite them or the `solution`.
     pub fn load_as_stated(&self, path: &Path, solution: Option<&Submission>) -> anyhow::Result<Coursework> {
         let mut request = self.request.clone();
-        request.excluded.extend(solution.and_then(|own| own.tool()?.source()).map(|source| source.path.clone()));
+        let source = solution.and_then(|solution| solution.tool()?.source());
+        request.excluded.extend(source.map(|source| source.path.clone()));
         let work = problem::load_coursework(path, &request, &self.session.cache)?;
         self.refuse_overwrite(&work, solution)?;
         Ok(work)
@@ -93,27 +94,27 @@ impl Job {
         Inputs::default().and("--languages", &self.request.languages)
     }
 
-    /// For judging. A time limit that is not stated is inferred.
+    /// Loads problems for judging, and infers any time limit that is not stated.
     pub fn load(&self, path: &Path, solution: Option<&Submission>) -> anyhow::Result<Coursework> {
         self.with_time_limits(self.load_as_stated(path, solution)?)
     }
 
-    /// Fails first if the problem is in doubt.
+    /// Infers the missing time limits. Fails first if a problem is in doubt.
     pub fn with_time_limits(&self, work: Coursework) -> anyhow::Result<Coursework> {
         doubts::refuse(work.findings(), Command::Test)?;
         let infer = |problem| Ok(time_limit::infer(&self.session, problem)?.0);
         Ok(Coursework { problems: work.problems.iter().map(infer).collect::<anyhow::Result<_>>()?, ..work })
     }
 
-    /// For writing cases, which must come before a time limit can be inferred from them.
+    /// Loads problems for writing cases, which must come before a time limit can be inferred from them.
     pub fn load_for_writing(&self, path: &Path) -> anyhow::Result<Coursework> {
         let work = self.load_as_stated(path, None)?;
         doubts::refuse(work.findings(), Command::Regen)?;
-        let patient = |own: &Problem| match own.time_inference {
-            Some(_) => own.with_time_limit(time_limit::TRIAL_TIME),
-            None => own.clone(),
+        let with_trial_time = |problem: &Problem| match problem.time_inference {
+            Some(_) => problem.with_time_limit(time_limit::TRIAL_TIME),
+            None => problem.clone(),
         };
-        Ok(Coursework { problems: work.problems.iter().map(patient).collect(), ..work })
+        Ok(Coursework { problems: work.problems.iter().map(with_trial_time).collect(), ..work })
     }
 
     pub fn deliver(&self, command: Command, problems: Vec<ProblemReport>) -> Exit {

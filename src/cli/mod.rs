@@ -34,7 +34,7 @@ use crate::report::explain;
 /// be the first thing that its `main` does.
 pub fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
-    // These two are started thousands of times, and building the parser would be a good part of their time.
+    // Workers and `solve` start thousands of times, and building the parser would take much of their time.
     let outcome = match &words[..] {
         [word] if word == WORKER_ARGUMENT => worker_main().map(|()| Exit::Fine).our_fault(),
         [verb, name] if verb == "solve" => match name.to_str().and_then(Builtin::from_name) {

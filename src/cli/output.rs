@@ -30,7 +30,7 @@ pub fn choose_colours(choice: clap::ColorChoice) {
     }
 }
 
-/// A reader that has seen enough and left, like `head`, is no error.
+/// A closed pipe, as when `head` has read enough, is not an error.
 fn settle(written: io::Result<()>) -> Result<(), Failure> {
     match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -59,10 +59,10 @@ pub struct Output {
     files: Vec<(PathBuf, Format)>,
     /// A folder to write a file for each submission into.
     pub feedback: Option<PathBuf>,
-    /// Another part writes this, but it must keep clear of the inputs too.
+    /// The file of `--upload`. `Grades` writes it, but it must not overwrite an input either.
     upload: Option<PathBuf>,
     pub layout: Layout,
-    /// This is about what is printed. Report files are for the staff.
+    /// Only printed output is masked. Report files are for the staff.
     masks_hidden_cases: bool,
 }
 
@@ -96,7 +96,7 @@ impl Output {
         if path.extension().is_some() && !matches!(Format::of_file(path), Some(Format::Csv | Format::Table)) {
             return Err(anyhow!("--upload writes CSV, so end the name {} in .csv", path.display()).into());
         }
-        if self.paths().iter().any(|own| tree::real_path(own) == tree::real_path(path)) {
+        if self.paths().iter().any(|output| tree::real_path(output) == tree::real_path(path)) {
             return Err(anyhow!("--upload {} is another output too; choose another name", path.display()).into());
         }
         self.upload = Some(path.to_owned());
@@ -116,7 +116,7 @@ impl Output {
         self.files.iter().try_for_each(|(path, _)| inputs.refuse_overwrite("--report", path))
     }
 
-    /// Fails if feedback for these names could not be written, or only over somebody's file.
+    /// Fails if these students' feedback cannot be written, or would overwrite somebody's file.
     pub fn prepare_feedback<'a>(&self, names: impl Iterator<Item = &'a String>) -> Result<(), Failure> {
         self.feedback.as_ref().map_or(Ok(()), |folder| feedback::prepare(folder, names))
     }
@@ -144,7 +144,7 @@ impl Output {
         failures.map(Failure::complain).fold(exit, Exit::max)
     }
 
-    /// Two formats have no place for findings, and a quiet table shows no warning, though one can void a grade.
+    /// Prints the findings that the output omits: CSV and JUnit have no place for them, and a quiet table no warnings.
     fn tell_unshown_warnings(&self, report: &Report) {
         let is_quiet = self.layout.verbosity == Verbosity::Quiet;
         let is_unshown = |finding: &&Finding| match self.format {
@@ -153,7 +153,7 @@ impl Output {
             _ => false,
         };
         let unshown: Vec<_> =
-            report.problems.iter().flat_map(|own| &own.findings).filter(is_unshown).cloned().collect();
+            report.problems.iter().flat_map(|problem| &problem.findings).filter(is_unshown).cloned().collect();
         let layout = Layout { verbosity: self.layout.verbosity.max(Verbosity::Normal), ..self.layout };
         let mut lines = Vec::new();
         let _ = findings::write(&unshown, layout, &mut lines);
@@ -168,10 +168,10 @@ impl Output {
         settle(report::write(report, self.format, self.layout, &mut out).and_then(|()| out.flush()))
     }
 
-    /// Also annotates the files.
+    /// Prints the report so that the runner obeys none of its text, and annotates the files at fault.
     fn print_for_actions(&self, report: &Report) -> Result<(), Failure> {
         if self.format == Format::Table {
-            // This leaves the table as it is, colours and all.
+            // Pausing the runner's commands leaves the table unchanged, with its colours.
             let token = RandomState::new().hash_one("judgekit");
             say(&format!("::stop-commands::{token:x}"))?;
             self.print(report)?;
@@ -181,7 +181,7 @@ impl Output {
         let mut text = Vec::new();
         report::write(report, self.format, self.layout, &mut text).our_fault()?;
         print_bytes(workflow_commands::defused(&String::from_utf8_lossy(&text), self.format).as_bytes())?;
-        // The runner reads both streams, and this one is not somebody's JSON or XML.
+        // The runner reads both streams, and standard error keeps annotations out of the JSON or XML.
         let _ = actions::annotate(report, &mut io::stderr());
         Ok(())
     }

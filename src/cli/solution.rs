@@ -40,10 +40,9 @@ fn definition(text: &str) -> Result<String, &'static str> {
     is_name.then(|| text.to_owned()).ok_or("write NAME or NAME=VALUE, with letters, digits and _ in the name")
 }
 
-/// What a command works on.
 pub struct Subject {
     pub work: Coursework,
-    /// Without one, it is the reference that is judged.
+    /// Without a solution, the reference is judged.
     pub solution: Option<Submission>,
 }
 
@@ -109,7 +108,7 @@ impl SolutionFlags {
 fn no_cases(source: &Path) -> String {
     let source = text::shell_word(&source.to_string_lossy());
     format!(
-        "no cases were found for {source}; put pairs such as 1.in and 1.out into a folder test beside it, or name their \
-         folder: judgekit test FOLDER {source}"
+        "no cases were found for {source}; put pairs such as 1.in and 1.out into a folder test beside it, or name \
+         their folder: judgekit test FOLDER {source}"
     )
 }

@@ -19,7 +19,7 @@ use crate::workflow;
 /// Polling also sees editors that save by renaming, and network file systems.
 const POLL: Duration = Duration::from_millis(150);
 
-/// Changes when any file below `paths` does, apart from our own reports.
+/// A digest that changes when any file below `paths` does, apart from our own reports.
 fn state(paths: &[PathBuf], reports: &[PathBuf]) -> Digest {
     let mut key = Key::new("watch");
     let is_report = |path: &Path| reports.iter().any(|report| report.file_name() == path.file_name());
@@ -47,10 +47,11 @@ pub fn run(job: &Job, arguments: &Test) -> Result<Exit, Failure> {
         }
         let (judged, look) = ((before, look_at(&followed)), || (named(), look_at(&followed)));
         let policy = Policy { fail_fast: arguments.fail_fast, first: &failed, ..Policy::default() };
-        match subject.and_then(|own| workflow::test::run(&job.session, &own.work, own.solution.as_ref(), policy)) {
+        let test = |Subject { work, solution }| workflow::test::run(&job.session, &work, solution.as_ref(), policy);
+        match subject.and_then(test) {
             Ok(reports) => {
                 let results: Vec<_> =
-                    reports.iter().flat_map(|own| &own.submissions).flat_map(|own| &own.cases).collect();
+                    reports.iter().flat_map(|problem| &problem.submissions).flat_map(|row| &row.cases).collect();
                 // After a compile error, the failures before it are still the ones to try first.
                 if !results.is_empty() {
                     let failures = results.iter().filter(|case| !matches!(case.verdict, Verdict::Ac | Verdict::Skip));

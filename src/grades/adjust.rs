@@ -4,14 +4,14 @@ use super::adjustments::Adjustment;
 use super::{assignment, doubts};
 use crate::model::{Change, ChangeKind, NO_MAXIMUM, Report, ScoreHistory, Standing, round_score};
 
-/// Works out the final scores of a class. Each of the two that is given takes the place of the one that the report has.
+/// Works out the final scores of a class. A given penalty or list of adjustments replaces the report's own.
 /// Returns warnings.
 pub fn apply(report: &mut Report, late_penalty: Option<f64>, adjustments: Option<Vec<Adjustment>>) -> Vec<String> {
     report.late_penalty = late_penalty.or(report.late_penalty);
     let of_problems = report.problems.iter_mut().flat_map(|problem| &mut problem.submissions);
     let of_totals = report.assignment.iter_mut().flat_map(|assignment| &mut assignment.totals);
-    let scores = of_problems.map(|own| (&mut own.score, &mut own.history));
-    for (score, history) in scores.chain(of_totals.map(|own| (&mut own.score, &mut own.history))) {
+    let scores = of_problems.map(|row| (&mut row.score, &mut row.history));
+    for (score, history) in scores.chain(of_totals.map(|total| (&mut total.score, &mut total.history))) {
         undo(score, history, adjustments.is_none());
     }
     for Adjustment { student, problem, change } in adjustments.into_iter().flatten() {
@@ -27,13 +27,13 @@ pub fn apply(report: &mut Report, late_penalty: Option<f64>, adjustments: Option
     (0..report.students().len()).for_each(|student| work_out_student(report, student));
 
     let mut warnings: Vec<_> = report.standings().filter_map(warning).collect();
-    if late_penalty.is_some() && !report.submissions().any(|own| own.late || own.withheld.is_some()) {
+    if late_penalty.is_some() && !report.submissions().any(|row| row.late || row.withheld.is_some()) {
         warnings.push("--late-penalty changes nothing, as no file name or roster says that work was late".into());
     }
     warnings
 }
 
-/// Back to the raw score. Of the changes, at most the staff's own stay, to be applied again.
+/// Restores the raw score. With `keeps_adjustments`, the staff's changes stay, to be applied again.
 fn undo(score: &mut Option<f64>, history: &mut ScoreHistory, keeps_adjustments: bool) {
     if !history.changes.is_empty() {
         *score = history.raw_score.take();
@@ -41,14 +41,14 @@ fn undo(score: &mut Option<f64>, history: &mut ScoreHistory, keeps_adjustments: 
     history.changes.retain(|change| keeps_adjustments && change.kind != ChangeKind::Late && change.problem.is_none());
 }
 
-/// Notes in each change what it did. No score falls below 0.
+/// Applies the changes in order, and records the effect of each. No score falls below 0.
 fn work_out(mut score: Option<f64>, changes: &mut [Change]) -> Option<f64> {
     changes.sort_by_key(|change| change.kind);
     for change in changes {
         let after = match change.kind {
-            ChangeKind::Late => score.map(|own| own - own.max(0.0) * change.value / 100.0),
+            ChangeKind::Late => score.map(|score| score - score.max(0.0) * change.value / 100.0),
             ChangeKind::Score => Some(change.value),
-            ChangeKind::Add => score.map(|own| (own + change.value).max(own.min(0.0))),
+            ChangeKind::Add => score.map(|score| (score + change.value).max(score.min(0.0))),
             ChangeKind::Excused | ChangeKind::Note => score,
         };
         change.points = round_score(after.unwrap_or(0.0) - score.unwrap_or(0.0));
@@ -64,19 +64,19 @@ fn work_out_student(report: &mut Report, student: usize) {
     let is_total_spared = total.as_ref().is_some_and(|total| is_spared(&total.history));
     let (mut sum, mut of_problems, mut late) = (Some(0.0), Vec::new(), None::<Change>);
     for problem in &mut report.problems {
-        let own = &mut problem.submissions[student];
+        let row = &mut problem.submissions[student];
         if let Some(percentage) = report.late_penalty
-            && own.late
-            && !(own.is_absent() || is_total_spared || is_spared(&own.history))
+            && row.late
+            && !(row.is_absent() || is_total_spared || is_spared(&row.history))
         {
-            own.history.changes.push(Change::new(ChangeKind::Late, percentage));
+            row.history.changes.push(Change::new(ChangeKind::Late, percentage));
         }
-        if !own.history.changes.is_empty() {
-            own.history.raw_score = own.score;
-            own.score = work_out(own.score, &mut own.history.changes);
+        if !row.history.changes.is_empty() {
+            row.history.raw_score = row.score;
+            row.score = work_out(row.score, &mut row.history.changes);
         }
-        sum = sum.zip(own.score).map(|(sum, score)| round_score(sum + score));
-        for change in &own.history.changes {
+        sum = sum.zip(row.score).map(|(sum, score)| round_score(sum + score));
+        for change in &row.history.changes {
             match (change.kind, &mut late) {
                 (ChangeKind::Late, Some(late)) => late.points = round_score(late.points + change.points),
                 (ChangeKind::Late, None) => late = Some(change.clone()),

@@ -27,7 +27,7 @@ struct Line {
     changes: Vec<Change>,
 }
 
-/// A change, with the places in the report of its student and, unless it is to the total, of its problem.
+/// A change, with the report's indices of its student and its problem. A change to the total has no problem.
 pub struct Adjustment {
     pub student: usize,
     pub problem: Option<usize>,
@@ -39,7 +39,7 @@ type Columns = [Option<usize>; HEADINGS.len()];
 
 fn columns(header: &Row) -> Columns {
     let keys: Vec<_> = (0..header.cells.len()).map(|column| key(&header.text(column))).collect();
-    HEADINGS.map(|heading| keys.iter().position(|own| own == heading))
+    HEADINGS.map(|heading| keys.iter().position(|key| key == heading))
 }
 
 fn header(rows: &[Row]) -> Option<(usize, usize)> {
@@ -60,7 +60,7 @@ impl Adjustments {
         }
         let (of_student, of_change) = (&columns[..2], &columns[3..]);
         ensure!(
-            [of_student, of_change].iter().all(|own| own.iter().any(Option::is_some)),
+            [of_student, of_change].iter().all(|group| group.iter().any(Option::is_some)),
             "{}: {usage}",
             place(header)
         );
@@ -88,7 +88,7 @@ impl Adjustments {
     }
 }
 
-/// What stands in a column that is not read.
+/// The text of the first non-empty cell that is under no known heading.
 fn stray_cell(row: &Row, columns: &Columns) -> Option<String> {
     let others = (0..row.cells.len()).filter(|column| !columns.contains(&Some(*column)));
     others.map(|column| shorten(&row.text(column), 40)).find(|text| !text.is_empty())
@@ -131,8 +131,8 @@ impl Line {
         if self.problem.is_empty() {
             return Ok(None);
         }
-        let exact = problems.iter().position(|own| *own == self.problem);
-        let found = exact.or(problems.iter().position(|own| own.to_lowercase() == self.problem.to_lowercase()));
+        let exact = problems.iter().position(|name| *name == self.problem);
+        let found = exact.or(problems.iter().position(|name| name.to_lowercase() == self.problem.to_lowercase()));
         found.map(Some).ok_or_else(|| {
             anyhow!("no problem is called {:?}; there are {}", shorten(&self.problem, 40), listed(problems, 12))
         })
@@ -142,7 +142,7 @@ impl Line {
     fn students(&self, directory: &Directory, students: &[(&str, &Person)]) -> Result<Vec<usize>> {
         let (id, name) = (shorten(&self.id, 60), shorten(&self.name, 60));
         let called =
-            |text: &str| directory.by_name(text).into_iter().filter(|&own| students[own].0 == text).collect::<Vec<_>>();
+            |text: &str| directory.by_name(text).into_iter().filter(|&row| students[row].0 == text).collect::<Vec<_>>();
         let by_name = directory.by_name(&self.name);
         let rows = if self.id.is_empty() {
             let team = directory.by_team(&self.name);
@@ -152,18 +152,18 @@ impl Line {
             }
             // Rows are told apart by their own names, though a key may be the same.
             let exact = called(&self.name);
-            if by_name.iter().all(|&own| students[own].1.roster_name.is_none()) {
+            if by_name.iter().all(|&row| students[row].1.roster_name.is_none()) {
                 first_found([exact, by_name])
             } else {
                 by_name
             }
         } else {
-            // Without a roster, the files' own name may be all that there is of an id.
+            // Without a roster, the name of a student's files may be their only id.
             let by_id = first_found([directory.by_ids([&*self.id]), called(&self.id)]);
             ensure!(!by_id.is_empty(), "nobody in the class has the id {id:?}; `grade --list` shows the ids");
             let by_both = among(&by_id, &by_name);
             let may_be_meant =
-                |row: usize| students[row].1.roster_name.as_ref().is_none_or(|own| resembles(&self.name, own));
+                |row: usize| students[row].1.roster_name.as_ref().is_none_or(|name| resembles(&self.name, name));
             ensure!(
                 !by_both.is_empty() || self.name.is_empty() || (by_name.is_empty() && may_be_meant(by_id[0])),
                 "the id {id:?} is that of {}, not of {name}",
@@ -171,11 +171,11 @@ impl Line {
             );
             first_found([by_both, by_id])
         };
-        let people: HashSet<_> = rows.iter().map(|&own| (&students[own].1.id, &students[own].1.roster_name)).collect();
+        let people: HashSet<_> = rows.iter().map(|&row| (&students[row].1.id, &students[row].1.roster_name)).collect();
         if rows.len() == 1 || (people.len() == 1 && students[rows[0]].1.roster_name.is_some()) {
             return Ok(rows);
         }
-        let fitting = listed(rows.iter().map(|&own| students[own].0), 4);
+        let fitting = listed(rows.iter().map(|&row| students[row].0), 4);
         bail!("it fits several students ({fitting}); give both the id and the name, as `grade --list` shows them")
     }
 }

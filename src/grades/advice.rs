@@ -38,10 +38,10 @@ impl Remedy {
         of_text.into_iter().chain(self.any_exit_code.then_some("the exit code")).collect::<Vec<_>>().join(", and ")
     }
 
-    /// As keys, and as flags.
+    /// The remedy's settings, written as keys of problem.toml and as flags.
     fn settings(self) -> (String, String) {
         let checker = self.leniency.comparison().map(Checker::Compare);
-        let checker = checker.map(|own| (format!("checker = \"{own}\""), format!("--checker {own}")));
+        let checker = checker.map(|name| (format!("checker = \"{name}\""), format!("--checker {name}")));
         let case = self.leniency.ignores_case().then(|| ("ignore_case = true".into(), "--ignore-case".into()));
         let code = self.any_exit_code.then(|| ("exit_code = \"any\"".into(), "--exit-code any".into()));
         let (keys, flags): (Vec<_>, Vec<_>) = [checker, case, code].into_iter().flatten().unzip();
@@ -49,13 +49,13 @@ impl Remedy {
     }
 }
 
-/// For the report of a whole class. Of the remedies that help most submissions, the strictest is named.
+/// Advises on a whole class. Of the remedies that help most submissions, the strictest is named.
 pub fn too_strict(problem: &ProblemReport) -> Option<Finding> {
-    let judged: Vec<_> = problem.submissions.iter().filter(|own| own.cases.iter().any(CaseResult::ran)).collect();
+    let judged: Vec<_> = problem.submissions.iter().filter(|row| row.cases.iter().any(CaseResult::ran)).collect();
     let remedies = Leniency::ALL
         .into_iter()
         .flat_map(|leniency| [false, true].map(|any_exit_code| Remedy { leniency, any_exit_code }));
-    let counted = remedies.map(|remedy| (remedy, judged.iter().filter(|own| remedy.helps(own)).count()));
+    let counted = remedies.map(|remedy| (remedy, judged.iter().filter(|row| remedy.helps(row)).count()));
     let (remedy, count) = counted.rev().max_by_key(|(_, count)| *count)?;
     let (cause, (keys, flags), all) = (remedy.cause(), remedy.settings(), judged.len());
     let message = format!(

@@ -21,15 +21,16 @@ pub fn scale(report: &mut ProblemReport, problem: &Draft) {
     }
 }
 
-/// Settles what only a student's rows together show.
+/// Corrects each student's rows by what their rows for the other problems show.
 pub fn compare_rows(problems: &mut [ProblemReport]) {
     for student in 0..problems[0].submissions.len() {
         let mut rows: Vec<_> = problems.iter_mut().map(|problem| &mut problem.submissions[student]).collect();
         // A file that one problem took for its program is not another's under a wrong name.
         let entries: Vec<_> = rows.iter().filter_map(|row| row.entry.clone()).collect();
-        let is_claimed = |own: &Decision| own.question == FindingKind::UngradedFile && entries.contains(&own.path);
+        let is_claimed =
+            |decision: &Decision| decision.question == FindingKind::UngradedFile && entries.contains(&decision.path);
         rows.iter_mut().for_each(|row| row.decisions.retain(|decision| !is_claimed(decision)));
-        // Somebody who handed in files, and no program among them, gets CE as for a single problem. They are not absent.
+        // A student who handed in files but no program is not absent, and gets CE as for a single problem.
         if rows.iter().all(|row| row.is_absent() && !row.path.is_empty()) {
             for row in rows {
                 (row.verdict, row.skip_reason, row.message) = (Verdict::Ce, None, NO_PROGRAM.into());
@@ -38,7 +39,7 @@ pub fn compare_rows(problems: &mut [ProblemReport]) {
     }
 }
 
-/// After the rows' verdicts or raw scores have changed. The staff's changes stay.
+/// Recomputes the totals after the rows' verdicts or raw scores have changed. The staff's changes stay.
 pub fn add_up_again(report: &mut Report) {
     let Some(mut assignment) = report.assignment.take() else { return };
     for (total, new) in assignment.totals.iter_mut().zip(totals(&assignment.name, report).totals) {
@@ -49,14 +50,14 @@ pub fn add_up_again(report: &mut Report) {
 
 pub fn totals(name: &str, report: &Report) -> AssignmentReport {
     let total = |(index, student): (usize, &SubmissionReport)| {
-        let results = report.results_of(index).map(|(_, own)| own);
-        let handed_in = results.clone().filter(|own| !own.is_absent());
-        let verdict = match Verdict::overall(handed_in.clone().map(|own| own.verdict)) {
+        let results = report.results_of(index).map(|(_, row)| row);
+        let handed_in = results.clone().filter(|row| !row.is_absent());
+        let verdict = match Verdict::overall(handed_in.clone().map(|row| row.verdict)) {
             _ if handed_in.clone().count() == 0 => Verdict::Skip,
             Verdict::Ac if handed_in.count() < report.problems.len() => Verdict::Pc,
             verdict => verdict,
         };
-        let score = results.map(|own| own.score).sum::<Option<f64>>().map(round_score);
+        let score = results.map(|row| row.score).sum::<Option<f64>>().map(round_score);
         Total {
             name: student.name.clone(),
             person: student.person.clone(),
@@ -65,7 +66,7 @@ pub fn totals(name: &str, report: &Report) -> AssignmentReport {
             history: Default::default(),
         }
     };
-    let is_unbounded = report.submissions().any(|own| own.max_score == NO_MAXIMUM && own.score > Some(0.0));
+    let is_unbounded = report.submissions().any(|row| row.max_score == NO_MAXIMUM && row.score > Some(0.0));
     let sum = round_score(report.problems.iter().filter_map(|problem| problem.points).sum());
     let max_score = if is_unbounded { NO_MAXIMUM } else { sum };
     AssignmentReport { name: name.into(), max_score, totals: report.students().iter().enumerate().map(total).collect() }

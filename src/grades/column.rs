@@ -21,10 +21,10 @@ const NOT_POINTS: [&str; 4] = ["Percentage", "Letter", "Text", "Complete/Incompl
 pub struct GradeColumn {
     pub index: usize,
     pub heading: String,
-    /// In a plain roster there may be none, and scores are then written as they are.
+    /// A plain roster may state no maximum, and scores are then written unscaled.
     pub maximum: Option<f64>,
     pub has_decimal_comma: bool,
-    /// `--column` named it.
+    /// Whether `--column` named this column.
     pub is_stated: bool,
 }
 
@@ -46,9 +46,9 @@ fn title_and_id(heading: &str) -> (&str, Option<&str>) {
 fn maximum_in(heading: &str) -> Option<&str> {
     static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         let number = r"(\d+(?:[.,]\d+)*)";
-        let stated = format!(
-            r"(?i)(?:maxpoints:|(?:^|[^\d/])/|out of|\bmax\b[.:]?) ?{number}(?:$|[^\d/])|{number} ?(?:(?:pts?|points|marks|punkte|puntos|pontos|punti)\s*(?:$|[)\]])|점)"
-        );
+        let lead = r"(?:maxpoints:|(?:^|[^\d/])/|out of|\bmax\b[.:]?)";
+        let unit = r"(?:(?:pts?|points|marks|punkte|puntos|pontos|punti)\s*(?:$|[)\]])|점)";
+        let stated = format!(r"(?i){lead} ?{number}(?:$|[^\d/])|{number} ?{unit}");
         [number, &stated].map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
     });
     let found = match blackboard_title_details_and_id(heading) {
@@ -137,7 +137,7 @@ fn hints_at_maximum(roster: &Roster, column: usize, heading: &str) -> bool {
 }
 
 impl GradeColumn {
-    /// Without a name, it is the only column that the course site takes scores in. `out_of` is from the user.
+    /// Finds the column called `name`, or else the only one that takes scores. `out_of` is the user's maximum.
     pub fn find(roster: &Roster, name: Option<&str>, out_of: Option<f64>) -> Result<Self> {
         let (index, shown) = (find(roster, name)?, roster.path.display());
         let heading = roster.headings().swap_remove(index);
@@ -155,7 +155,7 @@ impl GradeColumn {
             })
         };
         let maximum = out_of.map(Ok).or(stated.as_ref().map(read)).transpose()?;
-        // Moodle's own gradebook marks its columns so, and does not export their maximum.
+        // Moodle's own gradebook ends its headings in "(Real)", and does not export their maximum.
         let has_own_scale =
             roster.platform().is_some() || heading.ends_with("(Real)") || hints_at_maximum(roster, index, &heading);
         ensure!(

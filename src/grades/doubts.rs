@@ -29,7 +29,7 @@ pub fn refuse<'a>(findings: impl IntoIterator<Item = &'a Finding>, command: Comm
     Ok(())
 }
 
-/// Whom a finding can cost a score. One that says nothing of what settles it, as in a stored report, costs none.
+/// The rows whose scores a finding can withhold. One without `settled_by`, as in a stored report, withholds none.
 fn affected_by(finding: &Finding) -> Option<Affected> {
     match finding.kind.consequence() {
         Consequence::JudgeError(affected) => finding.settled_by.as_ref().map(|_| affected),
@@ -51,7 +51,7 @@ impl Evidence {
         Self { reference_passes: problem.reference_passes, some_case_passes }
     }
 
-    /// Whether the row is among the `affected`. It `is_open_to_penalty` if being late would cost it something.
+    /// Whether the row is among the `affected`. `is_open_to_penalty` says that lateness would cost it points.
     fn leaves_in_doubt(self, row: &SubmissionReport, affected: Affected, is_open_to_penalty: bool) -> bool {
         let has_case = |wanted: fn(Verdict) -> bool| row.cases.iter().any(|result| wanted(result.verdict));
         match affected {
@@ -70,7 +70,7 @@ impl Evidence {
     }
 }
 
-/// Whether a doubt would act that a passing reference removes.
+/// Whether some row is in doubt now, but would not be if the reference passed.
 pub fn depends_on_reference(report: &ProblemReport) -> bool {
     let with = |reference_passes| Evidence { reference_passes, ..Evidence::of(report) };
     let (open, cleared) = (with(false), with(true));
@@ -84,7 +84,7 @@ pub fn depends_on_reference(report: &ProblemReport) -> bool {
 }
 
 /// Judges the problem's reference as a submission, if a result depends on it.
-/// The results `are_suspect` if they show such a doubt, or may once the whole class is known.
+/// `are_suspect` forces that, for results that show a doubt or may do so once the whole class is known.
 pub fn consult_reference(session: &Session, problem: &Problem, report: &mut ProblemReport, are_suspect: bool) {
     if are_suspect || depends_on_reference(report) {
         report.reference_passes = reference_passes(session, problem);
@@ -93,7 +93,7 @@ pub fn consult_reference(session: &Session, problem: &Problem, report: &mut Prob
 
 fn reference_passes(session: &Session, problem: &Problem) -> bool {
     let reference = problem.reference.iter().map(|tool| {
-        // Only the rules that students are held to can show that those are sound.
+        // The reference is built under the students' rules, since only that shows those rules to be sound.
         let as_student = |source| Tool::Program(Source { rules: problem.rules.clone(), ..problem.as_tool(source) });
         let program = tool.source().map_or(tool.clone(), as_student);
         Submission::new(tool.name(), tool.name(), Content::Tool(program))
@@ -107,7 +107,7 @@ fn reference_passes(session: &Session, problem: &Problem) -> bool {
     })
 }
 
-/// Gives back what was withheld.
+/// Restores the verdicts and scores that were withheld.
 pub fn lift(problem: &mut ProblemReport) {
     for row in &mut problem.submissions {
         if let Some(Withheld { verdict, skip_reason, score, message, groups, .. }) = row.withheld.take() {
@@ -156,7 +156,7 @@ pub fn withhold(report: &mut Report) {
                 finding.severity = Severity::Error;
             }
         }
-        // Many a sound checker rejects its answers, which may hold only the best value.
+        // A sound checker may reject the answer files, which may hold only the best value.
         let is_idle =
             |finding: &Finding| finding.kind == FindingKind::RejectedAnswers && finding.severity == Severity::Note;
         let has_acted = problem.submissions.iter().any(|row| row.withheld.is_some());

@@ -43,12 +43,8 @@ fn claim(row: &SubmissionReport, platform: Option<ClassLayout>) -> Claim<'_> {
 /// has joined since the report's own roster, and has no work in it, gets no row.
 pub fn enrol(report: &mut Report, roster: &Roster, findings: &mut Vec<Finding>) -> Vec<Option<usize>> {
     let platform = report.problems[0].layout.filter(|layout| ClassLayout::PLATFORMS.contains(layout));
-    let claims: Vec<_> = report
-        .students()
-        .iter()
-        .map(|row| claim(row, platform))
-        .chain(report.ignored.iter().map(Claim::from))
-        .collect();
+    let claims_of_rows = report.students().iter().map(|row| claim(row, platform));
+    let claims: Vec<_> = claims_of_rows.chain(report.ignored.iter().map(Claim::from)).collect();
     let mut seats = seats(Some(roster), &claims, findings);
     seats.retain(|seat| seat.claim.is_some() || report.roster.is_none());
     // On Moodle, a newer worksheet may take back what an older one said of lateness.

@@ -23,17 +23,17 @@ impl Previous {
         Ok(Self { name, report })
     }
 
-    /// For each of the students, their place in the earlier report. Fails if that is about other work or people.
+    /// Each student's place in the earlier report. Fails if that report is about other problems or people.
     pub fn places(&self, students: &[(&str, &Person)], problems: &[&str]) -> Result<Vec<Option<usize>>> {
         let earlier: Vec<_> = self.report.problems.iter().map(|problem| &*problem.name).collect();
         ensure!(
-            (earlier.len(), problems.len()) == (1, 1) || earlier.iter().any(|own| problems.contains(own)),
+            (earlier.len(), problems.len()) == (1, 1) || earlier.iter().any(|name| problems.contains(name)),
             "{} is about other problems: {}",
             self.name,
             listed(&earlier, 8)
         );
         let rows = self.report.students();
-        let directory = Directory::new(rows.iter().map(|own| (&*own.name, &own.person)));
+        let directory = Directory::new(rows.iter().map(|row| (&*row.name, &row.person)));
         let place = |&(name, person): &(&str, &Person)| match &directory.by_person(name, person)[..] {
             [only] => Some(*only),
             several => several.iter().copied().find(|&row| rows[row].name == name),
@@ -48,23 +48,23 @@ impl Previous {
         let (earlier, mut warnings) = (&self.report, Vec::new());
         report.previous = Some(self.name.clone());
         let are_single = report.problems.len() == 1 && earlier.problems.len() == 1;
-        let names = |own: &Report| own.problems.iter().map(|problem| problem.name.clone()).collect::<Vec<_>>();
+        let names = |report: &Report| report.problems.iter().map(|problem| problem.name.clone()).collect::<Vec<_>>();
         if names(report) != names(earlier) {
             warnings.push(format!("{} is about {}", self.name, listed(names(earlier), 8)));
         }
         for problem in &mut report.problems {
-            let same = earlier.problems.iter().find(|own| are_single || own.name == problem.name);
+            let same = earlier.problems.iter().find(|old| are_single || old.name == problem.name);
             for (submission, place) in problem.submissions.iter_mut().zip(places) {
                 submission.history.previous_score = place.and_then(|place| same?.submissions.get(place)?.score);
             }
         }
-        for (total, place) in report.assignment.iter_mut().flat_map(|own| &mut own.totals).zip(places) {
+        for (total, place) in report.assignment.iter_mut().flat_map(|assignment| &mut assignment.totals).zip(places) {
             total.history.previous_score = place.and_then(|place| earlier.standing(place).score);
         }
         let (rows, present) = (earlier.students().iter().enumerate(), places.iter().flatten().collect::<HashSet<_>>());
-        let gone: Vec<_> = rows.filter(|(place, own)| !own.is_absent() && !present.contains(place)).collect();
+        let gone: Vec<_> = rows.filter(|(place, row)| !row.is_absent() && !present.contains(place)).collect();
         if !gone.is_empty() {
-            let names = listed_names(&gone.iter().map(|(_, own)| own.shown_name()).collect::<Vec<_>>(), 8);
+            let names = listed_names(&gone.iter().map(|(_, row)| row.shown_name()).collect::<Vec<_>>(), 8);
             warnings.push(format!("{names}: in {}, but not in this class", self.name));
         }
         warnings

@@ -3,7 +3,7 @@
 use super::{advice, copies, doubts, shared_error};
 use crate::model::{Finding, ProblemReport};
 
-/// Adds what only the whole class shows.
+/// Adds the findings that only the whole class shows.
 pub fn review(problem: &mut ProblemReport) {
     problem.findings.extend(advice::too_strict(problem));
     let shared_error = shared_error::decision(problem);

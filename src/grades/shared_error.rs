@@ -13,7 +13,7 @@ use crate::model::{CaseResult, Decision, FindingKind, ProblemReport, SubmissionR
 const ENOUGH_COMMON_SLIPS: usize = 5;
 const SLIPS: [&str; 5] = ["error: expected", "' expected", "SyntaxError", "IndentationError", TIME_OUT];
 const TIME_OUT: &str = "every case runs out of time";
-/// A script goes on after these, and ends with a wrong answer.
+/// A script carries on after these errors, and ends with a wrong answer.
 const COMPLAINTS: [&str; 3] = ["No such file", "not found", "Permission denied"];
 const SETTLED_BY: &str = "mend the problem, or name a solution that passes with --reference";
 
@@ -59,7 +59,7 @@ pub fn is_possible(problem: &ProblemReport) -> bool {
     !programs.is_empty() && programs.iter().all(|row| row.verdict != Verdict::Ac)
 }
 
-/// For the report of a whole class. A reference that passes removes the doubt.
+/// The doubt about a whole class that fails in one way. A reference that passes removes it.
 pub fn decision(problem: &ProblemReport) -> Option<Decision> {
     if !is_possible(problem) {
         return None;
@@ -69,7 +69,7 @@ pub fn decision(problem: &ProblemReport) -> Option<Decision> {
     errors.sort_unstable();
     let is_telling = |alike: &&[String]| {
         let enough = match &alike[0] {
-            // No student's mistake is needed for this one, only a slip in `run`.
+            // This error needs no mistake by a student, only a slip in `run`.
             error if error.starts_with(NO_BUILT_PROGRAM) => 1,
             error if SLIPS.iter().any(|slip| error.contains(slip)) => ENOUGH_COMMON_SLIPS,
             _ => 2,

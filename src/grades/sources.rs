@@ -7,7 +7,7 @@ pub const MAX_SOURCE_BYTES: usize = 5 << 20;
 
 /// The submissions whose sources fit in `room`, each as the places of its problem and its student, in order.
 ///
-/// Those that fail are taken first, and then the shorter. So what a shard leaves out, the whole report would too.
+/// Failing submissions come first, then shorter ones. So what a shard leaves out, the whole report would too.
 pub fn sources_that_fit(problems: &[ProblemReport], room: usize, size: impl Fn(&Code) -> usize) -> Vec<(usize, usize)> {
     let mut all = Vec::new();
     for (problem, report) in problems.iter().enumerate() {
@@ -28,7 +28,7 @@ pub fn sources_that_fit(problems: &[ProblemReport], room: usize, size: impl Fn(&
     places
 }
 
-/// Leaves out all the others.
+/// Removes the sources that do not fit in `room`.
 pub fn trim_sources(problems: &mut [ProblemReport], room: usize, size: impl Fn(&Code) -> usize) {
     let kept = sources_that_fit(problems, room, size);
     for (problem, report) in problems.iter_mut().enumerate() {

@@ -29,9 +29,6 @@ pub fn read(path: &Path) -> Result<Named> {
         "{name} is a report of version {}; upgrade judgekit to read it",
         report.version
     );
-    let is_whole = |problem: &ProblemReport| {
-        problem.submissions.iter().all(|s| s.cases.is_empty() || s.cases.len() == problem.cases.len())
-    };
     ensure!(!report.listing, "{name} is from `grade --list`, so it holds no results");
     let is_placed = |shard: &Shard| {
         let sizes = shard.places.iter().map(|place| place.submissions.len());
@@ -42,13 +39,17 @@ pub fn read(path: &Path) -> Result<Named> {
     };
     ensure!(
         report.problems.iter().all(is_whole)
-            && report.assignment.iter().all(|own| has_everybody(own.totals.len()))
+            && report.assignment.iter().all(|assignment| has_everybody(assignment.totals.len()))
             && (report.command != Command::Grade || has_everybody(report.students().len()))
             && report.shard.iter().all(is_placed),
         "{name} has been edited: its lists do not match"
     );
     migrate(&mut report);
     Ok((name, report))
+}
+
+fn is_whole(problem: &ProblemReport) -> bool {
+    problem.submissions.iter().all(|s| s.cases.is_empty() || s.cases.len() == problem.cases.len())
 }
 
 /// The first reports of version 1 show an absence only by a SKIP without a path.

@@ -187,7 +187,7 @@ impl<'a> Upload<'a> {
         holds_other_grades.then(|| (0..headings.len()).filter(is_kept).collect())
     }
 
-    /// In UTF-8, divided by commas or semicolons, and with the headings first: the importers read nothing else. For a
+    /// Writes UTF-8 with commas or semicolons, and the headings first: the importers read nothing else. For a
     /// course site, a student without a new grade is left out. A plain roster keeps every other cell.
     pub fn write(&self, filling: &Filling, out: &mut dyn Write) -> io::Result<()> {
         let (roster, sheet) = (self.roster, &self.roster.sheet);

@@ -20,7 +20,7 @@ pub fn rules<'a>(session: &Session, problem: &'a Draft, private: &[PathBuf], lan
     let mut hidden: Vec<PathBuf> = case_folders.into_iter().map(PathBuf::from).collect();
     hidden.push(problem.root.clone());
     hidden.extend_from_slice(private);
-    // What every run gets is no secret, but one case's files are.
+    // Files that every run gets are not secret, but one case's own files are.
     hidden.extend(problem.cases.iter().filter(|case| !case.files.is_empty()).map(|case| case.companion("files")));
     let programs: BTreeSet<_> = problem.programs().map(|source| &source.path).collect();
     let mut withheld = Vec::new();
@@ -57,9 +57,9 @@ pub fn rules<'a>(session: &Session, problem: &'a Draft, private: &[PathBuf], lan
 /// Looks through a granted folder for secrets, and for the inputs of cases, which no run gets but its own.
 struct Search<'a> {
     secrets: Secrets<'a>,
-    /// Canonical. They are kept from programs anyway.
+    /// Canonical paths that are kept from programs anyway.
     hidden: Vec<PathBuf>,
-    /// Canonical. What is granted by its own name is not guessed about.
+    /// Canonical paths that were granted by name, and so are never withheld on a guess.
     named: Vec<PathBuf>,
     inputs: HashSet<Inode>,
     copies_of_inputs: HashSet<(String, u64)>,

@@ -21,7 +21,7 @@ use crate::files::memo::Memo;
 use crate::model::{Case, Checker, Comparison, ExitCodes, FindingKind, MissingAnswers, Recipe, Tool, Verdict};
 use crate::problem::{self, Problem};
 
-/// A [`Expected`] without its case.
+/// An [`Expected`] without its case.
 #[derive(Clone)]
 struct Prepared {
     input: Data,
@@ -34,7 +34,7 @@ struct Prepared {
 pub struct CaseData<'a> {
     tools: Arc<Tools<'a>>,
     problem: &'a Problem,
-    /// By case, prepared on first use.
+    /// By case: the input and the answers, prepared on first use.
     prepared: Memo<usize, Result<Prepared, Defect>>,
     /// By case: what the reference says of its answer file.
     verified: Memo<usize, Result<(), Defect>>,
@@ -47,7 +47,7 @@ impl<'a> CaseData<'a> {
         Self { problem: tools.problem, tools, prepared, verified, answers_omit_final_newline }
     }
 
-    /// For one of the problem's cases.
+    /// What is expected on the problem's case at `index`.
     pub fn question(&self, index: usize) -> Result<Expected<'a>, Defect> {
         let case = &self.problem.cases[index];
         let Prepared { input, answer, exit_code, stderr, forbids_final_newline } = self.prepared.get(index, || {
@@ -58,7 +58,7 @@ impl<'a> CaseData<'a> {
         Ok(Expected { exit_code, stderr, forbids_final_newline, ..Expected::new(case, input, answer) })
     }
 
-    /// What the case's files ask for. The reference stands in for those that are missing.
+    /// What the case's files expect. The reference stands in for missing files.
     pub fn question_from_files<'c>(&self, case: &'c Case, input: Data) -> Result<Expected<'c>, Defect> {
         let problem = self.problem;
         let may_ask = problem.can_ask_reference();
@@ -85,7 +85,7 @@ impl<'a> CaseData<'a> {
         Ok(Expected { exit_code, stderr, forbids_final_newline, ..Expected::new(case, input, answer) })
     }
 
-    /// What asks for just this output of the reference.
+    /// Expects exactly this output of the reference.
     pub fn question_from_output<'c>(
         &self,
         case: &'c Case,
@@ -101,21 +101,21 @@ impl<'a> CaseData<'a> {
     }
 
     fn forbids_final_newline(&self, case: &Case, input: &Data, answer: &Data) -> io::Result<bool> {
-        // The answers may only have lost theirs, which a reference can tell.
+        // The answers may have lost their final newline by accident, which a reference can tell.
         let reference_omits_it = || {
             let current = self.stored_reference_output(case, input);
-            current.is_ok_and(|own| ends_in_newline(&own.text).is_ok_and(|ends| ends != Some(true)))
+            current.is_ok_and(|output| ends_in_newline(&output.text).is_ok_and(|ends| ends != Some(true)))
         };
         Ok(self.omits_final_newline(case)
             && ends_in_newline(answer)? == Some(false)
             && (self.problem.reference.is_none() || reference_omits_it()))
     }
 
-    /// Fails if files that the cache holds for the question have changed since they were checked.
-    pub fn rule_out_damage(&self, question: &Expected) -> Result<(), Defect> {
-        let data = [&question.input, &question.answer].into_iter().chain(&question.stderr);
+    /// Fails if the case's files in the cache have changed since they were checked.
+    pub fn rule_out_damage(&self, expected: &Expected) -> Result<(), Defect> {
+        let data = [&expected.input, &expected.answer].into_iter().chain(&expected.stderr);
         let paths = data.filter_map(|data| if let Data::File(path, _) = data { Some(path) } else { None });
-        let mut paths = paths.chain(question.case.files.iter().map(|(_, path)| path));
+        let mut paths = paths.chain(expected.case.files.iter().map(|(_, path)| path));
         match paths.any(|path| self.tools.session.cache.has_changed(path)) {
             true => Err(anyhow!("the case's files in the cache changed during the run; run again").into()),
             false => Ok(()),
@@ -133,20 +133,20 @@ impl<'a> CaseData<'a> {
     }
 
     /// Fails if there is a reference, and its output is not right by the answer files.
-    pub fn verify_answer(&self, question: &Expected) -> Result<(), Defect> {
-        if !question.case.has_answer || !self.problem.can_ask_reference() {
+    pub fn verify_answer(&self, expected: &Expected) -> Result<(), Defect> {
+        if !expected.case.has_answer || !self.problem.can_ask_reference() {
             return Ok(());
         }
-        let current = self.stored_reference_output(question.case, &question.input)?;
-        let ruling = check(&self.tools, question, &current.text)?;
+        let current = self.stored_reference_output(expected.case, &expected.input)?;
+        let ruling = check(&self.tools, expected, &current.text)?;
         if ruling.verdict != Verdict::Ac {
-            return Err(stale_answer(&question.answer, &current.text, &ruling.message));
+            return Err(stale_answer(&expected.answer, &current.text, &ruling.message));
         }
-        if let (Some(ruling), Some(old)) = (check_stderr(&self.tools, question, &current)?, &question.stderr) {
-            return Err(stale_answer(old, &current.stderr, &ruling.message).about(question.case.companion("err")));
+        if let (Some(ruling), Some(old)) = (check_stderr(&self.tools, expected, &current)?, &expected.stderr) {
+            return Err(stale_answer(old, &current.stderr, &ruling.message).about(expected.case.companion("err")));
         }
-        match question.exit_code {
-            Some(old) if old != current.exit_code => Err(stale_exit_code(question.case, old, current.exit_code)),
+        match expected.exit_code {
+            Some(old) if old != current.exit_code => Err(stale_exit_code(expected.case, old, current.exit_code)),
             _ => Ok(()),
         }
     }
@@ -215,15 +215,15 @@ impl<'a> CaseData<'a> {
         };
         let limits = self.problem.limits_for(program.language_id());
         let exit_code = self.problem.stated_exit_code(case);
-        let question = Expected { exit_code, ..Expected::new(case, input.clone(), Data::empty()) };
-        reference_output(&self.tools, &Contestant::new(Runnable::Program(program), limits), &question)
+        let expected = Expected { exit_code, ..Expected::new(case, input.clone(), Data::empty()) };
+        reference_output(&self.tools, &Contestant::new(Runnable::Program(program), limits), &expected)
     }
 
     pub fn stored_reference_output(&self, case: &Case, input: &Data) -> Result<Output, Defect> {
         if !matches!(self.problem.reference, Some(Tool::Program(_))) {
             return self.reference_output(case, input);
         }
-        // An interactor has its part in what the reference leaves behind.
+        // An interactor affects the reference's output, so checking is part of the key.
         let aspects = [Aspect::Limits, Aspect::Running, Aspect::Checking];
         let session = self.tools.session;
         let mut fingerprint = Fingerprint::local("answer", &self.tools);
@@ -285,11 +285,12 @@ impl<'a> CaseData<'a> {
         self.tools.forget_lost();
         let is_gone = |data: &Data| matches!(data, Data::File(path, _) if !path.exists() || cache.has_changed(path));
         let is_ours = |defect: &Defect| defect.kind == FindingKind::JudgeError;
-        self.prepared.forget(|own| {
-            own.as_ref()
-                .map_or_else(is_ours, |own| [&own.input, &own.answer].into_iter().chain(&own.stderr).any(is_gone))
+        self.prepared.forget(|prepared| {
+            prepared.as_ref().map_or_else(is_ours, |prepared| {
+                [&prepared.input, &prepared.answer].into_iter().chain(&prepared.stderr).any(is_gone)
+            })
         });
-        self.verified.forget(|own| own.as_ref().is_err_and(is_ours));
+        self.verified.forget(|outcome| outcome.as_ref().is_err_and(is_ours));
         true
     }
 

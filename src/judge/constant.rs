@@ -9,8 +9,8 @@ use crate::model::{CaseResult, Comparison, Decision, Draft, FindingKind, Verdict
 
 /// Whether the two cases ask for different outputs, and give a program something to tell them apart by.
 fn differ(problem: &Draft, first: &Expected, second: &Expected) -> Option<bool> {
-    let answer = |question: &Expected| {
-        let answer = text::decode(&question.answer.bytes(MAX_TEXT_BYTES)?).into_owned();
+    let answer = |expected: &Expected| {
+        let answer = text::decode(&expected.answer.bytes(MAX_TEXT_BYTES)?).into_owned();
         Some(if problem.ignore_case { answer.to_lowercase() } else { answer })
     };
     let answers = [answer(first)?, answer(second)?];
@@ -25,7 +25,7 @@ fn differ(problem: &Draft, first: &Expected, second: &Expected) -> Option<bool> 
     Some(a.arguments != b.arguments || a.files != b.files || first.input.digest().ok()? != second.input.digest().ok()?)
 }
 
-/// The doubt about a program that passes two such cases with one output, unless the reference does the same.
+/// The doubt about a program whose one output passes two cases that [`differ`], unless the reference's does too.
 pub fn decision(problem: &Draft, data: &CaseData, results: &[CaseResult]) -> Option<Decision> {
     let mut first_with = HashMap::new();
     let (first, second) = results.iter().enumerate().find_map(|(index, result)| {
@@ -33,7 +33,7 @@ pub fn decision(problem: &Draft, data: &CaseData, results: &[CaseResult]) -> Opt
         let first = Some(*first_with.entry(digest).or_insert(index)).filter(|&first| first != index)?;
         let (first, second) = (data.question(first).ok()?, data.question(index).ok()?);
         let of_reference =
-            |question: &Expected| data.stored_reference_output(question.case, &question.input).ok()?.text.digest().ok();
+            |expected: &Expected| data.stored_reference_output(expected.case, &expected.input).ok()?.text.digest().ok();
         let is_meant = || of_reference(&first).is_some_and(|output| Some(output) == of_reference(&second));
         (differ(problem, &first, &second)? && !is_meant()).then_some((first.case, second.case))
     })?;

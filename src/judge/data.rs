@@ -16,7 +16,7 @@ use crate::model::{Case, Draft, Finding, FindingKind, Verdict};
 /// An input, an output or an answer, wherever it is.
 #[derive(Clone, Debug)]
 pub enum Data {
-    /// It is read as UTF-8, from this encoding if there is one.
+    /// A file, which is converted to UTF-8 if it has an encoding.
     File(PathBuf, Option<&'static Encoding>),
     Bytes(Arc<[u8]>),
     Anonymous(Arc<File>),
@@ -45,26 +45,26 @@ impl Data {
         })
     }
 
-    /// All of it, unless that is more than `most` bytes.
+    /// The whole content, unless that is more than `most` bytes.
     pub fn bytes(&self, most: u64) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
         self.open().ok()?.take(most + 1).read_to_end(&mut bytes).ok()?;
         Some(bytes).filter(|bytes| bytes.len() as u64 <= most)
     }
 
-    /// Whether it is empty, or a little white space.
+    /// Whether the data is empty, or only a little white space.
     pub fn is_blank(&self) -> bool {
         self.bytes(2 << 10).is_some_and(|bytes| bytes.trim_ascii().is_empty())
     }
 
-    /// Whether these words are in as much of it as is read whole.
+    /// Whether these words occur in the first `MAX_TEXT_BYTES` of the data.
     pub fn holds(&self, words: &str) -> bool {
         let mut start = Vec::new();
         let _ = self.open().and_then(|source| source.take(text::MAX_TEXT_BYTES).read_to_end(&mut start));
         memchr::memmem::find(&start, words.as_bytes()).is_some()
     }
 
-    /// 0 if it cannot be read.
+    /// The size in bytes, or 0 if the data cannot be read.
     pub fn len(&self) -> u64 {
         match self {
             Self::File(path, _) => path.metadata().map_or(0, |metadata| metadata.len()),
@@ -77,19 +77,19 @@ impl Data {
         Digest::of_stream(self.open()?)
     }
 
-    /// One line that stands for it in a message.
+    /// A one-line summary of the data, for a message.
     pub fn glimpse(&self) -> String {
         let start =
             self.open().and_then(|text| crate::checker::preview(text, 3)).map(|start| start.text).unwrap_or_default();
         if start.trim().is_empty() { "nothing".into() } else { text::shorten(&start.trim().replace('\n', " / "), 40) }
     }
 
-    /// The same for texts that differ only in a BOM or their line ends.
+    /// A digest that ignores a BOM and the style of line ends.
     pub fn text_digest(&self) -> io::Result<Digest> {
         Digest::of_stream(text::plain(self.open()?))
     }
 
-    /// Writes it as a case file. Where the problem states an encoding, a BOM says that this file is UTF-8.
+    /// Writes the data as a case file. Where the problem states an encoding, a BOM says that this file is UTF-8.
     pub fn save(&self, path: &Path, problem: &Draft) -> Result<(), Defect> {
         let is_ascii = || self.bytes(text::MAX_TEXT_BYTES).is_some_and(|bytes| bytes.is_ascii());
         let reads_alike =
@@ -105,7 +105,7 @@ pub struct Output {
     /// Standard output, or what stands for it: the output file, or an interactor's log.
     pub text: Data,
     pub exit_code: i32,
-    /// Empty unless the problem compares it.
+    /// Standard error is left empty unless the problem compares it.
     pub stderr: Data,
 }
 
@@ -120,9 +120,8 @@ impl From<Data> for Output {
 pub struct Defect {
     pub kind: FindingKind,
     pub message: String,
-    /// The file that it is about, if its kind does not tell.
+    /// The file at fault, if the kind does not imply it.
     pub path: Option<PathBuf>,
-    /// The line of that file.
     pub line: Option<usize>,
     /// What the reference got, if it failed.
     pub verdict: Option<Verdict>,

@@ -13,7 +13,7 @@ use crate::model::{Case, Comparison, Draft, ExitCodes, Finding, FindingKind};
 pub struct EndingFile {
     path: PathBuf,
     content: Data,
-    /// What it is to leave the file as it is.
+    /// The defect to report if the file is not rewritten.
     pub fault: Defect,
 }
 
@@ -59,9 +59,9 @@ pub fn changes(judge: &Judge, case: &Case, new: &Output) -> Result<Vec<EndingFil
             ("rc", Some(old), _) => stale_exit_code(case, old, new.exit_code),
             ("err", _, Some(file)) => {
                 let old = Data::case_file(file, judge.problem);
-                let question =
+                let expected =
                     Expected { stderr: Some(old.clone()), ..Expected::new(case, Data::empty(), Data::empty()) };
-                let Some(ruling) = check_stderr(&judge.tools, &question, new)? else { continue };
+                let Some(ruling) = check_stderr(&judge.tools, &expected, new)? else { continue };
                 let stale = stale_answer(&old, &content, &ruling.message).about(path.clone());
                 if has_written_answers(judge, case) {
                     return Err(left_alone(judge, stale));

@@ -39,7 +39,7 @@ pub fn feed(problem: &Draft, input: &Data) -> io::Result<File> {
     }
 }
 
-/// Also says what was untidy. `None` for an input that is tidy, or is not text.
+/// A tidied copy of the input, and what was untidy. Returns `None` for an input that is tidy, or is not text.
 pub fn tidied(problem: &Draft, input: &Data) -> Option<(Data, &'static str)> {
     let fed = feed(problem, input).ok()?;
     // A built-in problem knows that spaces at the ends of lines mean nothing. For others they may be data.

@@ -31,17 +31,18 @@ pub fn excess(report: &SubmissionReport) -> Option<String> {
 
 /// Whether each group of this case is all or nothing, and has an earlier case that `has_failed`.
 pub fn is_lost(all: &Group, case: usize, has_failed: impl Fn(usize) -> bool) -> bool {
-    let cases = |group: &'_ Group| {
-        let index = |member: &Member| if let Member::Case { index, .. } = member { Some(*index) } else { None };
-        group.members.iter().filter_map(index).collect::<Vec<_>>()
-    };
     all.inner_groups().into_iter().chain([all]).all(|group| {
-        let (grader, own) = (group.combine.grader(), cases(group));
+        let (grader, cases) = (group.combine.grader(), direct_cases(group));
         let is_strict =
             grader.aggregate == Aggregate::Min && grader.passing == Passing::All && grader.failed_case_score == 0.0;
-        !own.contains(&case)
-            || ((is_strict || grader.stops_at_failure) && own.iter().any(|&other| other < case && has_failed(other)))
+        !cases.contains(&case)
+            || ((is_strict || grader.stops_at_failure) && cases.iter().any(|&other| other < case && has_failed(other)))
     })
+}
+
+fn direct_cases(group: &Group) -> Vec<usize> {
+    let index = |member: &Member| if let Member::Case { index, .. } = member { Some(*index) } else { None };
+    group.members.iter().filter_map(index).collect()
 }
 
 fn share(result: &CaseResult) -> f64 {
@@ -57,7 +58,7 @@ pub fn of(scoring: Option<&Group>, results: &[CaseResult]) -> Score {
             results.iter().all(|result| result.verdict == Verdict::Ac),
         ),
     };
-    // The last group to end is the whole.
+    // The last entry is the outermost group, whose score is the total.
     tally.groups.pop();
     Score { total: round_score(total), groups: tally.groups, passes }
 }
@@ -69,7 +70,7 @@ struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    /// The group's score, and whether it and all that it requires pass. One not reached scores nothing.
+    /// The group's score, and whether it and all that it requires pass. A group that is not reached scores nothing.
     fn group(&mut self, group: &'a Group, is_reached: bool) -> (f64, bool) {
         let unlocked = is_reached && group.requires.iter().all(|name| self.passed.get(&**name) == Some(&true));
         let grader = group.combine.grader();

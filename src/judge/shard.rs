@@ -19,7 +19,7 @@ fn is_indivisible(problem: &Draft, submissions: &[Submission]) -> bool {
     problem.time_inference.is_some() || (problem.reference.is_none() && accepted.count() > 1)
 }
 
-/// The share of `part`. With `checking`, a problem whose submissions depend on each other stays in one piece.
+/// The work that falls to `part`. With `checking`, a problem whose submissions depend on each other is not split.
 pub fn places(work: &[Work], part: Part, checking: bool) -> Vec<Place> {
     let mut loads = vec![0; part.count];
     let mut is_ours = |weight: usize| {
@@ -84,14 +84,14 @@ pub fn add_fingerprints(all: &mut Fingerprints, judge: &Judge, submissions: &[Su
         all.insert(name.into(), fingerprint.key.finish().to_string());
     };
     for (name, aspects) in
-        PARTS.into_iter().filter(|(_, own)| policy.purpose == Purpose::Labels || *own != [Aspect::Validating])
+        PARTS.into_iter().filter(|(_, aspects)| policy.purpose == Purpose::Labels || *aspects != [Aspect::Validating])
     {
-        add(name, &|own| {
-            _ = judge.problem.cases.iter().fold(own.problem(aspects), |own, case| own.case(case, aspects))
+        add(name, &|hash| {
+            _ = judge.problem.cases.iter().fold(hash.problem(aspects), |hash, case| hash.case(case, aspects))
         });
     }
-    add("submissions", &|own| _ = submissions.iter().fold(own, Fingerprint::submission));
-    add("files for programs to read", &|own| _ = own.value(&judge.tools.builder.shared_files()));
-    add("settings of --fail-fast", &|own| _ = own.value(&policy.fail_fast));
-    add("settings of --max-timeouts", &|own| _ = own.value(&policy.max_timeouts));
+    add("submissions", &|hash| _ = submissions.iter().fold(hash, Fingerprint::submission));
+    add("files for programs to read", &|hash| _ = hash.value(&judge.tools.builder.shared_files()));
+    add("settings of --fail-fast", &|hash| _ = hash.value(&policy.fail_fast));
+    add("settings of --max-timeouts", &|hash| _ = hash.value(&policy.max_timeouts));
 }

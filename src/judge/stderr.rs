@@ -5,7 +5,7 @@ use crate::files::text;
 pub const LINES_SHOWN: usize = 8;
 const LINE_CHARACTERS: usize = 150;
 const CUT: &str = "...";
-/// The kind of access, and the innermost frames.
+/// The lines after a sanitizer's headline give the kind of access and the innermost frames.
 const LINES_AFTER_SANITIZER: usize = 4;
 const LINES_AFTER_HEADLINE: usize = 1;
 
@@ -38,7 +38,7 @@ fn chosen(lines: &[&str], most: usize) -> Vec<usize> {
     start.into_iter().flatten().chain(end).collect()
 }
 
-/// Safe to print, with a mark where lines are left out before one that is shown.
+/// The telling lines, made safe to print, with a mark where lines are left out before one that is shown.
 pub fn excerpt(stderr: &str, most_lines: usize) -> Option<String> {
     let lines: Vec<_> = stderr.trim_end().lines().collect();
     let (mut shown, mut next) = (Vec::new(), 0);

@@ -35,9 +35,9 @@ type Record = (String, Option<String>, String, CaseResult);
 pub struct Log<'a> {
     store: &'a Store<'a>,
     path: PathBuf,
-    /// By the case's fingerprint.
+    /// The results, by the case's fingerprint.
     stored: HashMap<String, CaseResult>,
-    /// This and the warnings are the build's, kept here so that the build need not be opened to learn them.
+    /// The standard and the warnings are the build's, kept here so that the build need not be opened for them.
     pub standard: Option<String>,
     pub warnings: String,
 }
@@ -47,7 +47,7 @@ impl<'a> Store<'a> {
         Self { tools, cases: Memo::default() }
     }
 
-    /// To read and add to.
+    /// Opens a program's log for reading and appending.
     pub fn log_of(&'a self, name: &str, program: &Program) -> Option<Log<'a>> {
         let (session, parts) = (self.tools.session, self.parts(program.fingerprint));
         let path = session.cache.place("results", key_of(&parts)).ok()?;
@@ -61,7 +61,7 @@ impl<'a> Store<'a> {
         Some(Log { standard, warnings: program.warnings.clone(), ..self.read(path) })
     }
 
-    /// To read, for a program that has not been opened.
+    /// Opens the log of a program that has not been opened itself, for reading only.
     pub fn existing_log(&'a self, program: Digest) -> Option<Log<'a>> {
         let session = self.tools.session;
         let log = self.read(session.cache.existing("results", key_of(&self.parts(program))));
@@ -69,13 +69,9 @@ impl<'a> Store<'a> {
     }
 
     fn read(&'a self, path: PathBuf) -> Log<'a> {
-        let record = |line: &[u8]| {
-            let (checksum, json) = str::from_utf8(line).ok()?.split_once(' ')?;
-            if Digest::of(json).to_string() == checksum { serde_json::from_str::<Record>(json).ok() } else { None }
-        };
         let mut log = Log { store: self, stored: HashMap::new(), standard: None, warnings: String::new(), path };
         for (case, standard, warnings, result) in
-            fs::read(&log.path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record)
+            fs::read(&log.path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(parse_record)
         {
             (log.standard, log.warnings) = (standard, warnings);
             log.stored.insert(case, result);
@@ -115,31 +111,34 @@ impl<'a> Store<'a> {
         fs::write(path, parts.iter().map(|(_, now)| now.to_string()).collect::<String>()).ok()
     }
 
-    fn fingerprint(&self, question: &Expected) -> Option<(Digest, Digest)> {
-        self.cases.get(question.case.name.clone(), || {
-            let stamps = stamps(question);
-            let data = (question.input.digest().ok()?, question.answer.digest().ok()?, question.forbids_final_newline);
-            let data = (data, question.exit_code, question.stderr.as_ref().map(Data::digest).transpose().ok()?);
-            Some((
-                Fingerprint::local("case", &self.tools).case(question.case, &ASPECTS).value(&data).key.finish(),
-                stamps,
-            ))
+    fn fingerprint(&self, expected: &Expected) -> Option<(Digest, Digest)> {
+        self.cases.get(expected.case.name.clone(), || {
+            let stamps = stamps(expected);
+            let data = (expected.input.digest().ok()?, expected.answer.digest().ok()?, expected.forbids_final_newline);
+            let data = (data, expected.exit_code, expected.stderr.as_ref().map(Data::digest).transpose().ok()?);
+            let key = Fingerprint::local("case", &self.tools).case(expected.case, &ASPECTS).value(&data).key.finish();
+            Some((key, stamps))
         })
     }
+}
+
+fn parse_record(line: &[u8]) -> Option<Record> {
+    let (checksum, json) = str::from_utf8(line).ok()?.split_once(' ')?;
+    if Digest::of(json).to_string() == checksum { serde_json::from_str::<Record>(json).ok() } else { None }
 }
 
 fn key_of(parts: &[(&str, Digest)]) -> Digest {
     parts.iter().fold(&mut Key::new("results"), |key, (_, part)| key.add(part)).finish()
 }
 
-fn stamps(question: &Expected) -> Digest {
+fn stamps(expected: &Expected) -> Digest {
     let mut key = Key::new("stamps");
-    for data in [&question.input, &question.answer].into_iter().chain(&question.stderr) {
+    for data in [&expected.input, &expected.answer].into_iter().chain(&expected.stderr) {
         if let Data::File(path, _) = data {
             key.inode_stamp(path);
         }
     }
-    question.case.files.iter().for_each(|(_, path)| _ = key.inode_stamp(path));
+    expected.case.files.iter().for_each(|(_, path)| _ = key.inode_stamp(path));
     key.finish()
 }
 
@@ -148,34 +147,34 @@ impl Log<'_> {
         self.stored.is_empty()
     }
 
-    pub fn find(&self, question: &Expected) -> Option<CaseResult> {
-        let result = self.stored.get(&self.store.fingerprint(question)?.0.to_string())?;
-        Some(CaseResult { name: question.case.name.clone(), reused: true, ..result.clone() })
+    pub fn find(&self, expected: &Expected) -> Option<CaseResult> {
+        let result = self.stored.get(&self.store.fingerprint(expected)?.0.to_string())?;
+        Some(CaseResult { name: expected.case.name.clone(), reused: true, ..result.clone() })
     }
 
-    /// Judges a case, and keeps its result if that can be trusted later. One that cannot be kept is only judged again.
+    /// Judges a case, and stores the result if it can be trusted later. A failure to store only costs a later rerun.
     pub fn keep(
         &self,
-        question: &Expected,
+        expected: &Expected,
         judge: impl FnOnce() -> CaseResult,
         was_stopped: impl Fn() -> bool,
     ) -> CaseResult {
-        let before = self.store.fingerprint(question);
+        let before = self.store.fingerprint(expected);
         let result = judge();
         // A run that was stopped may have missed the rerun it deserved.
         let is_sure = !matches!(result.verdict, Verdict::Je | Verdict::Skip) && !result.busy_machine && !was_stopped();
         if let Some((case, stamps_before)) = before
             && is_sure
-            && stamps_before == stamps(question)
+            && stamps_before == stamps(expected)
             && let Ok(json) = serde_json::to_string(&(case.to_string(), &self.standard, &self.warnings, &result))
         {
             let log = File::options().append(true).create(true).open(&self.path);
             let _ = log.and_then(|mut log| log.write_all(format!("\n{} {json}", Digest::of(&json)).as_bytes()));
         } else {
             info!(
-                target: question.case.log(),
+                target: expected.case.log(),
                 "case {}: the result is not stored, as it is in doubt or its files changed",
-                question.case.name
+                expected.case.name
             );
         }
         result

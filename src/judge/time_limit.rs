@@ -17,7 +17,7 @@ use crate::problem::Problem;
 /// The limit while measuring. A submission that exceeds it is taken to be mislabelled.
 pub const TRIAL_TIME: Duration = Duration::from_secs(30);
 
-/// The problem with its time limit, and the runs that it was inferred from, if it was. Those are stored, so only the
+/// The problem with its time limit, and any runs that the limit was inferred from. The runs are stored, so only the
 /// first call is slow.
 pub fn infer(session: &Session, problem: &Problem) -> Result<(Problem, Vec<SubmissionReport>)> {
     let Some(inference) = &problem.time_inference else { return Ok((problem.clone(), Vec::new())) };
@@ -73,7 +73,7 @@ fn run_witnesses<'a>(
     let cases_of = |submission| {
         let rules: Vec<_> = bounding(submission, bound).collect();
         let is_wanted =
-            |index: &usize| rules.iter().any(|rule| rule.cases.as_ref().is_none_or(|own| own.contains(index)));
+            |index: &usize| rules.iter().any(|rule| rule.cases.as_ref().is_none_or(|cases| cases.contains(index)));
         (0..whole.cases.len()).filter(is_wanted).collect::<Vec<_>>()
     };
     let mut witnesses: Vec<_> = whole.labelled.iter().map(|submission| (cases_of(submission), submission)).collect();
@@ -85,7 +85,7 @@ fn run_witnesses<'a>(
         let indices = &alike[0].0;
         let trial = problem.with_cases(indices).with_time_limit(time);
         let relabelled: Vec<_> =
-            alike.iter().map(|&(_, own)| Submission { label: label.clone(), ..own.clone() }).collect();
+            alike.iter().map(|&(_, witness)| Submission { label: label.clone(), ..witness.clone() }).collect();
         let reports = judge_all(&Judge::new(session, &trial, &[])?, &relabelled, policy);
         for (&(_, submission), mut report) in alike.iter().zip(reports) {
             let skipped =
@@ -118,7 +118,7 @@ pub fn results_of(
 /// Notes the submissions that should be too slow by a margin above an inferred limit, and are not.
 pub fn note_narrow_margins(judge: &Judge) -> Result<()> {
     let problem = judge.problem;
-    let Some(margin) = problem.time_inference.as_ref().and_then(|own| own.margin) else {
+    let Some(margin) = problem.time_inference.as_ref().and_then(|inference| inference.margin) else {
         return Ok(());
     };
     let time = problem.limits.time.mul_f64(margin);

@@ -21,15 +21,15 @@ const NONSENSE: [&str; 2] = ["judgekit nonsense\n", "-987654321\n"];
 /// A careless checker loops for ever on what it cannot parse.
 const TIME: Duration = Duration::from_secs(2);
 
-/// On the first cases that have an answer file, or else on the first of all.
+/// Tries the checker on the first few cases, preferring those that have an answer file.
 pub fn try_checker(judge: &Judge) {
     if let Some(comparison) = judge.problem.checker.comparison() {
         return try_comparison(judge, comparison);
     }
     let mut indices: Vec<_> = (0..judge.problem.cases.len()).collect();
     indices.sort_by_key(|&index| !judge.problem.cases[index].has_answer);
-    let questions = indices.into_iter().take(MOST_CASES_TRIED).filter_map(|index| judge.data.question(index).ok());
-    try_checker_on(judge, questions);
+    let cases = indices.into_iter().take(MOST_CASES_TRIED).filter_map(|index| judge.data.question(index).ok());
+    try_checker_on(judge, cases);
 }
 
 /// Names the answers in which a loose comparison finds nothing to look for.
@@ -60,21 +60,21 @@ fn try_comparison(judge: &Judge, comparison: Comparison) {
     }
 }
 
-/// Doubts a checker or an interactor that accepts one kind of nonsense for all of the questions, or a checker that
+/// Doubts a checker or an interactor that accepts one kind of nonsense for all of the cases, or a checker that
 /// rejects their answers. What else goes wrong shows when it is used.
-pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Expected<'a>> + Clone) {
-    let Some(first) = questions.clone().next().filter(|_| judge.problem.further_passes == 0) else { return };
+pub fn try_checker_on<'a>(judge: &Judge, cases: impl Iterator<Item = Expected<'a>> + Clone) {
+    let Some(first) = cases.clone().next().filter(|_| judge.problem.further_passes == 0) else { return };
     let checker = judge.problem.checker_of(first.case);
     let Some(program) = checker.programs().first().copied() else { return };
     let is_interactive = matches!(checker, Checker::Interactive { .. });
     let accepts_for_all = |output: &Data| {
-        let mut rulings = questions.clone().map(|question| accepts(judge, &question, output, None));
+        let mut rulings = cases.clone().map(|expected| accepts(judge, &expected, output, None));
         rulings.next() == Some(Some(true)) && rulings.all(|accepted| accepted != Some(false))
     };
     let answers_get = |convention, accepted| {
-        let mut tried = questions.clone().take(MOST_ANSWERS_TRIED);
+        let mut tried = cases.clone().take(MOST_ANSWERS_TRIED);
         !is_interactive
-            && tried.all(|question| accepts(judge, &question, &question.answer, convention) == Some(accepted))
+            && tried.all(|expected| accepts(judge, &expected, &expected.answer, convention) == Some(accepted))
     };
     let nonsense = NONSENSE.map(|text| Data::Bytes(text.as_bytes().into()));
     // A checker that walks both files side by side finds no difference in an empty one.
@@ -89,7 +89,7 @@ pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Expecte
     let fits = |&convention: &Convention| {
         let output = accepted.first().copied().unwrap_or(&nonsense[0]);
         answers_get(Some(convention), true)
-            && questions.clone().any(|question| accepts(judge, &question, output, Some(convention)) == Some(false))
+            && cases.clone().any(|expected| accepts(judge, &expected, output, Some(convention)) == Some(false))
     };
     let fitting: Vec<_> = Convention::ALL.into_iter().filter(fits).map(Convention::name).collect();
     let (kind, settled_by) = match (&fitting[..], accepted.len()) {
@@ -109,9 +109,9 @@ pub fn try_checker_on<'a>(judge: &Judge, questions: impl Iterator<Item = Expecte
     judge.note(Decision::new(kind, &program.source.path, why, settled_by).into());
 }
 
-/// In the stated convention, unless another is given. `None` if a checker fails.
-fn accepts(judge: &Judge, question: &Expected, output: &Data, convention: Option<Convention>) -> Option<bool> {
-    let checker = judge.problem.checker_of(question.case);
+/// Whether the checkers accept `output`, or `None` if one fails. A given `convention` replaces the stated one.
+fn accepts(judge: &Judge, expected: &Expected, output: &Data, convention: Option<Convention>) -> Option<bool> {
+    let checker = judge.problem.checker_of(expected.case);
     let mut output = output.clone();
     for program in checker.programs() {
         let is_interactor = matches!(checker, Checker::Interactive { interactor, .. } if interactor == program);
@@ -120,8 +120,8 @@ fn accepts(judge: &Judge, question: &Expected, output: &Data, convention: Option
             Referee::new(&judge.tools, &program, if is_interactor { "interactor" } else { "checker" }).ok()?;
         referee.limits = Limits { time: TIME.min(referee.limits.time), ..referee.limits };
         let ruling = match is_interactor {
-            true => talk_to(judge, &referee, question, &mut output)?,
-            false => referee.ask(question, &output).ok()?,
+            true => talk_to(judge, &referee, expected, &mut output)?,
+            false => referee.ask(expected, &output).ok()?,
         };
         if ruling.verdict != Verdict::Ac || ruling.points == Some(0.0) {
             return Some(false);
@@ -131,12 +131,12 @@ fn accepts(judge: &Judge, question: &Expected, output: &Data, convention: Option
 }
 
 /// Gives an interactor `words` as all that a submission says, and replaces them with its log.
-fn talk_to(judge: &Judge, interactor: &Referee, question: &Expected, words: &mut Data) -> Option<Ruling> {
+fn talk_to(judge: &Judge, interactor: &Referee, expected: &Expected, words: &mut Data) -> Option<Ruling> {
     let (stdin, stdout) = (sealed_copy(words.open().ok()?).ok()?, output_file(0).ok()?);
-    let mut spec = interactor.spec(question, stdin.into(), stdout.into()).ok()?;
+    let mut spec = interactor.spec(expected, stdin.into(), stdout.into()).ok()?;
     spec.launch.collect.push(OUTPUT.into());
     let mut execution = judge.tools.builder.runtime.run(&interactor.program.view, spec).ok()?;
-    let ruling = interactor.ruling(question, words, &mut execution, "").ok();
+    let ruling = interactor.ruling(expected, words, &mut execution, "").ok();
     *words = execution.take_file(OUTPUT).map_or(Data::empty(), |log| Data::Anonymous(log.into()));
     ruling
 }

@@ -24,7 +24,7 @@ fn name_of_work(report: &Report) -> String {
     style::one_line(report.assignment.as_ref().map_or(&report.problems[0].name, |assignment| &assignment.name))
 }
 
-/// Only for a student on the roster, since another may have the same name.
+/// The line with a rostered student's id, which tells them from a namesake.
 fn id_line(report: &Report, student: usize) -> Option<String> {
     let person = &report.students()[student].person;
     Some(format!("{ID_LABEL}{}", style::one_line(person.roster_name.as_ref().and(person.id.as_ref())?)))
@@ -42,7 +42,7 @@ pub fn is_for(report: &Report, student: usize, head: &str) -> bool {
     }
 }
 
-/// For the student at this place in the report.
+/// Writes the feedback of the student at this place in the report.
 pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result<()> {
     super::without_colour(out, |out| {
         let (standing, first) = (report.standing(student), &report.problems[0]);
@@ -58,7 +58,7 @@ pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result
         }
         // If the staff gave the total, no score is still to come.
         for (problem, submission) in
-            report.results_of(student).filter(|(_, own)| own.score.is_some() || standing.score.is_none())
+            report.results_of(student).filter(|(_, row)| row.score.is_some() || standing.score.is_none())
         {
             let (title, mut part) = (style::one_line(&problem.name), Vec::new());
             write_score(&submission.standing(), "", &mut part)?;
@@ -69,7 +69,7 @@ pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result
     })
 }
 
-/// With the raw score, and each change to it.
+/// Writes the verdict and the score, with the raw score and each change to it.
 fn write_score(standing: &Standing, late: &str, out: &mut dyn Write) -> io::Result<()> {
     let bound = style::bound(standing);
     let score = standing.score.map(|score| format!("{bound}{}", style::out_of(score, standing.max_score)));
@@ -96,8 +96,8 @@ fn write_problem(problem: &ProblemReport, submission: &SubmissionReport, out: &m
     }
     writeln!(out, "Passed:  {} of {}", submission.count(Verdict::Ac), counted(submission.cases.len(), "case"))?;
     let skipped: Vec<_> =
-        submission.cases.iter().filter(|own| own.skip_reason == Some(SkipReason::NotNeeded)).collect();
-    if let Some(first) = skipped.first().filter(|own| !own.message.is_empty()) {
+        submission.cases.iter().filter(|case| case.skip_reason == Some(SkipReason::NotNeeded)).collect();
+    if let Some(first) = skipped.first().filter(|case| !case.message.is_empty()) {
         writeln!(out, "Skipped: {}, {}", counted(skipped.len(), "case"), style::one_line(&first.message))?;
     }
     writeln!(out, "Limits:  {}", style::limits(&submission.limits))?;
@@ -107,12 +107,12 @@ fn write_problem(problem: &ProblemReport, submission: &SubmissionReport, out: &m
     cases::write_groups(submission, out)?;
     writeln!(out)?;
     let (hidden, visible): (Vec<_>, Vec<_>) =
-        problem.cases.iter().zip(&submission.cases).partition(|(own, _)| own.hidden);
+        problem.cases.iter().zip(&submission.cases).partition(|(case, _)| case.hidden);
     for (case, result) in &visible {
         let lead = format!("{:<4}  {}", result.verdict, style::one_line(&case.name));
         let remark = if result.verdict.is_failure() { message(result).lines().next() } else { None };
         let room = COLUMNS.saturating_sub(lead.width() + 2).max(COLUMNS / 4);
-        writeln!(out, "{lead}{}", remark.map(|own| format!(": {}", style::clip(own, room))).unwrap_or_default())?;
+        writeln!(out, "{lead}{}", remark.map(|text| format!(": {}", style::clip(text, room))).unwrap_or_default())?;
     }
     if !hidden.is_empty() {
         let verdicts = class::tally(hidden.iter().map(|(_, result)| result.verdict));
@@ -131,17 +131,17 @@ fn write_problem(problem: &ProblemReport, submission: &SubmissionReport, out: &m
     cases::write_hint(submission, COLUMNS, out)
 }
 
-/// Without what a checker says to the staff.
+/// The result's message, without what a checker says to the staff.
 fn message(result: &CaseResult) -> &String {
     result.detail.as_ref().and_then(|detail| detail.student_message.as_ref()).unwrap_or(&result.message)
 }
 
-/// One of each verdict, and then the first of the others.
+/// Explains one failure of each verdict, and then the earliest others while there is room.
 fn write_failures(failures: Vec<(&CaseInfo, &CaseResult)>, out: &mut dyn Write) -> io::Result<()> {
     let telling = failure::worth_explaining(failures.clone(), MOST_FAILURES_EXPLAINED);
     let (mut room, mut left_out) = (MOST_FAILURES_EXPLAINED.saturating_sub(telling.len()), 0);
     for (case, result) in failures {
-        if telling.iter().all(|(own, _)| own.name != case.name) {
+        if telling.iter().all(|(chosen, _)| chosen.name != case.name) {
             if room == 0 {
                 left_out += 1;
                 continue;

@@ -13,7 +13,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// Each with its name and its file extensions.
+    /// Every format, with its name and its file extensions.
     pub const ALL: &[(Self, &str, &[&str])] = &[
         (Self::Table, "table", &["txt"]),
         (Self::Json, "json", &["json"]),

@@ -3,13 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
-use super::style;
-use super::style::UNCONTAINED;
+use super::style::{self, UNCONTAINED};
 use super::terminal::grades;
 use crate::files::text::shorten;
 use crate::model::{Command, ProblemReport, Report, Standing, SubmissionReport, Verdict};
 
-/// The scores of groups or of problems come after these.
+/// The scores of groups or of problems come after these columns.
 const FIRST_COLUMNS: [&str; 7] = ["name", "id", "roster_name", "team", "verdict", "score", "max_score"];
 const LAST_COLUMNS: [&str; 13] = [
     "passed",
@@ -63,7 +62,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for (standing, results) in rows(report) {
         let (problem, submission) = results[0];
         let of_group =
-            |index: usize| submission.score.map(|_| submission.groups.get(index).map_or(0.0, |row| row.score));
+            |index: usize| submission.score.map(|_| submission.groups.get(index).map_or(0.0, |group| group.score));
         let mut cells = first_cells(&standing).to_vec();
         cells.extend((0..groups.len()).map(of_group).map(number));
         cells.extend(results.iter().take(summed.len()).map(|(_, row)| number(row.score)));
@@ -74,7 +73,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writer.flush()
 }
 
-/// One for each student of an assignment, and else for each submission.
+/// One row for each student of an assignment, or else for each submission.
 fn rows(report: &Report) -> Vec<(Standing<'_>, Vec<(&ProblemReport, &SubmissionReport)>)> {
     if report.assignment.is_some() {
         return report.standings().enumerate().map(|(index, row)| (row, report.results_of(index).collect())).collect();
@@ -102,9 +101,9 @@ struct Copies<'a>(HashMap<(&'a str, &'a str), usize>);
 
 impl<'a> Copies<'a> {
     fn new(report: &'a Report) -> Self {
-        let sets = report.problems.iter().flat_map(|row| row.identical.iter().map(|set| (&*row.name, set)));
+        let sets = report.problems.iter().flat_map(|problem| problem.identical.iter().map(|set| (&*problem.name, set)));
         let members =
-            sets.zip(1..).flat_map(|((problem, set), number)| set.iter().map(move |row| ((problem, &**row), number)));
+            sets.zip(1..).flat_map(|((problem, set), number)| set.iter().map(move |name| ((problem, &**name), number)));
         Self(members.collect())
     }
 
@@ -132,10 +131,10 @@ fn first_cells(standing: &Standing) -> [String; FIRST_COLUMNS.len()] {
 /// What one student got for each of at least one problem.
 type Results<'a> = [(&'a ProblemReport, &'a SubmissionReport)];
 
-/// Each once, in order.
+/// Joins the distinct values, in order.
 fn joined<'a>(values: impl Iterator<Item = &'a str>) -> String {
     let mut seen = HashSet::new();
-    text(&values.filter(|row| seen.insert(*row)).collect::<Vec<_>>().join(", "))
+    text(&values.filter(|value| seen.insert(*value)).collect::<Vec<_>>().join(", "))
 }
 
 fn last_cells(

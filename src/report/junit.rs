@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestSuite};
 
-use super::terminal::failure::{self, Reader};
+use super::markdown::explained;
+use super::terminal::failure;
 use crate::files::text::printable;
 use crate::model::{Command, Finding, ProblemReport, Report, Severity, SubmissionReport, Verdict};
 
-const COLUMNS: usize = 100;
 const MOST_FAILURES_EXPLAINED: usize = 3;
 
 fn test(class: &str, name: &str, verdict: Verdict, message: &str, description: &str) -> TestCase {
@@ -43,13 +43,8 @@ fn by_case(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result
     }
     // A failure that is in doubt must not reach CI as the program's.
     for (case, result) in problem.cases.iter().zip(&submission.cases).filter(|_| submission.withheld.is_none()) {
-        let mut description = Vec::new();
-        if result.verdict.is_failure() {
-            super::without_colour(&mut description, |out| {
-                failure::write((case, result), Reader::Reviewer, COLUMNS, out)
-            })?;
-        }
-        let mut test = test(&name, &case.name, result.verdict, &result.message, &String::from_utf8_lossy(&description));
+        let description = if result.verdict.is_failure() { explained(case, result)? } else { String::new() };
+        let mut test = test(&name, &case.name, result.verdict, &result.message, &description);
         test.set_time(Duration::try_from_secs_f64(result.cpu_ms / 1000.0).unwrap_or_default());
         suite.add_test_case(test);
     }
@@ -58,11 +53,11 @@ fn by_case(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result
 
 fn first_failures(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result<String> {
     let failures = problem.cases.iter().zip(&submission.cases).filter(|(_, result)| result.verdict.is_failure());
-    let mut text = if submission.cases.is_empty() { submission.message.clone().into_bytes() } else { Vec::new() };
+    let mut text = if submission.cases.is_empty() { submission.message.clone() } else { String::new() };
     for (case, result) in failure::worth_explaining(failures.collect(), MOST_FAILURES_EXPLAINED) {
-        super::without_colour(&mut text, |out| failure::write((case, result), Reader::Reviewer, COLUMNS, out))?;
+        text += &explained(case, result)?;
     }
-    Ok(String::from_utf8_lossy(&text).into_owned())
+    Ok(text)
 }
 
 fn about_problem(report: &Report, problem: &ProblemReport) -> io::Result<TestSuite> {
@@ -73,10 +68,8 @@ fn about_problem(report: &Report, problem: &ProblemReport) -> io::Result<TestSui
         // Many viewers show only the body.
         let sentence = finding.sentence();
         let culprit = problem.submissions.iter().find(|submission| submission.path == finding.path);
-        let body = format!(
-            "{sentence}\n\n{}",
-            culprit.map(|own| first_failures(problem, own)).transpose()?.unwrap_or_default()
-        );
+        let failures = culprit.map(|row| first_failures(problem, row)).transpose()?.unwrap_or_default();
+        let body = format!("{sentence}\n\n{failures}");
         status.set_type(finding.kind.name()).set_message(printable(&sentence));
         status.set_description(printable(body.trim_end()));
         let mut test = TestCase::new(printable(&format!("{}: {}", finding.kind.name(), finding.path)), status);
@@ -86,7 +79,7 @@ fn about_problem(report: &Report, problem: &ProblemReport) -> io::Result<TestSui
     if failing.count() == 0 {
         suite.add_test_case(test(&problem.name, "cases", Verdict::Ac, "", ""));
     }
-    // One that is not as labelled is among the findings already.
+    // A submission that goes against its label is among the findings already.
     for submission in
         problem.submissions.iter().filter(|s| report.command == Command::Check && s.as_labelled != Some(false))
     {

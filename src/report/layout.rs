@@ -7,7 +7,6 @@ pub enum Verbosity {
     Verbose,
 }
 
-/// How a table is laid out.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub columns: usize,

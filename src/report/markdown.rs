@@ -6,25 +6,30 @@ use super::style;
 use super::terminal::failure::{self, Reader};
 use super::terminal::{assignment, cases, check, class, grades};
 use crate::files::text::{counted, shorten};
-use crate::model::{AssignmentReport, Command, ProblemReport, Report, Standing, SubmissionReport, Verdict};
+use crate::model::{
+    AssignmentReport, CaseInfo, CaseResult, Command, ProblemReport, Report, Standing, SubmissionReport, Verdict,
+};
 
-/// Of one table.
+/// The most rows that one table shows.
 const MOST_ROWS: usize = 1000;
 const COLUMNS: usize = 100;
 
-/// Text that can start no link, tag, mention, emphasis or table cell.
+/// Escapes text so that it can start no link, tag, mention, emphasis or table cell.
 fn text(value: &str) -> String {
-    let escape = |c: char| match c {
+    style::one_line(&shorten(value, 300)).chars().map(escape).collect::<String>().replace("://", "\\://")
+}
+
+fn escape(c: char) -> String {
+    match c {
         '<' => "&lt;".into(),
         '>' => "&gt;".into(),
         '&' => "&amp;".into(),
         '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '!' | '@' | '$' => format!("\\{c}"),
         _ => c.to_string(),
-    };
-    style::one_line(&shorten(value, 300)).chars().map(escape).collect::<String>().replace("://", "\\://")
+    }
 }
 
-/// With the file that ran, and the standard that it was compiled in.
+/// The submission's name, with the file that ran and the standard that it was compiled in.
 fn name(submission: &SubmissionReport) -> String {
     let remarks: Vec<_> = submission.telling_entry().into_iter().chain(submission.standard.as_deref()).collect();
     text(&if remarks.is_empty() {
@@ -70,7 +75,7 @@ fn code_block(out: &mut dyn Write, code: &str) -> io::Result<()> {
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    report.assignment.iter().try_for_each(|own| write_totals(report, own, out))?;
+    report.assignment.iter().try_for_each(|totals| write_totals(report, totals, out))?;
     for problem in &report.problems {
         writeln!(
             out,
@@ -95,13 +100,13 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     } else if report.command == Command::Check {
         super::without_colour(out, |out| check::write_summary(report, "", out))?;
     }
-    let notes =
+    let mut notes =
         report.sandbox_warning.as_deref().into_iter().chain(report.interrupted.then_some("the run was interrupted"));
-    notes.into_iter().try_for_each(|note| writeln!(out, "\n**Warning:** {}", text(note)))
+    notes.try_for_each(|note| writeln!(out, "\n**Warning:** {}", text(note)))
 }
 
-fn write_totals(report: &Report, own: &AssignmentReport, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "## {}\n\n{}\n", text(&own.name), assignment::facts(report, own))?;
+fn write_totals(report: &Report, totals: &AssignmentReport, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "## {}\n\n{}\n", text(&totals.name), assignment::facts(report, totals))?;
     let names: Vec<_> = report.problems.iter().map(|problem| text(&problem.name)).collect();
     let heading: Vec<_> = ["Student"].into_iter().chain(names.iter().map(String::as_str)).chain(["Total"]).collect();
     let rows = style::shown_order(report.students()).into_iter().map(|index| {
@@ -115,23 +120,24 @@ fn write_totals(report: &Report, own: &AssignmentReport, out: &mut dyn Write) ->
 
 fn score(standing: Standing) -> String {
     let bound = style::bound(&standing);
-    standing.score.map(|own| format!("{bound}{}", style::score(own))).unwrap_or_default()
+    standing.score.map(|score| format!("{bound}{}", style::score(score))).unwrap_or_default()
 }
 
 fn write_grades(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let row = |own: &Standing, before| vec![text(own.student.shown_name()), grades::score(before), score(*own)];
-    let adjusted: Vec<_> = report.standings().filter(|own| !own.history.changes.is_empty()).collect();
-    let rows = adjusted.iter().map(|own| [row(own, own.history.raw_score), vec![text(&grades::changes(own))]].concat());
+    let cells = |row: &Standing, before| vec![text(row.student.shown_name()), grades::score(before), score(*row)];
+    let adjusted: Vec<_> = report.standings().filter(|row| !row.history.changes.is_empty()).collect();
+    let rows =
+        adjusted.iter().map(|row| [cells(row, row.history.raw_score), vec![text(&grades::changes(row))]].concat());
     table(out, &["Adjusted", "Raw", "Score", "Changes"], rows)?;
     if let Some(summary) = grades::regrade_summary(report) {
         let changed: Vec<_> = report.standings().filter(Standing::has_changed).collect();
-        table(out, &["Regraded", "Before", "Now"], changed.iter().map(|own| row(own, own.history.previous_score)))?;
+        table(out, &["Regraded", "Before", "Now"], changed.iter().map(|row| cells(row, row.history.previous_score)))?;
         writeln!(out, "{}\n", text(&summary))?;
     }
     let mut copies = Vec::new();
     for problem in &report.problems {
-        copies
-            .extend(grades::identical(problem).iter().map(|names| vec![text(&problem.name), text(&names.join("; "))]));
+        let sets = grades::identical(problem);
+        copies.extend(sets.iter().map(|names| vec![text(&problem.name), text(&names.join("; "))]));
     }
     table(out, &["Problem", "Identical programs"], copies.into_iter())
 }
@@ -158,11 +164,16 @@ fn write_cases(problem: &ProblemReport, submission: &SubmissionReport, out: &mut
     table(out, &["Case", "Verdict", "Time", "Memory", "Note"], rows)?;
     let failures = problem.cases.iter().zip(&submission.cases).filter(|(_, result)| result.verdict.is_failure());
     for (case, result) in failure::worth_explaining(failures.collect(), 1) {
-        let mut explained = Vec::new();
-        super::without_colour(&mut explained, |out| failure::write((case, result), Reader::Reviewer, COLUMNS, out))?;
-        code_block(out, &String::from_utf8_lossy(&explained))?;
+        code_block(out, &explained(case, result)?)?;
     }
     submission.hint.iter().try_for_each(|hint| writeln!(out, "Hint: {}\n", text(hint)))
+}
+
+/// A failed case as plain text for a reviewer. JUnit reports use it too.
+pub(super) fn explained(case: &CaseInfo, result: &CaseResult) -> io::Result<String> {
+    let mut text = Vec::new();
+    super::without_colour(&mut text, |out| failure::write((case, result), Reader::Reviewer, COLUMNS, out))?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
 }
 
 fn write_submissions(command: Command, problem: &ProblemReport, out: &mut dyn Write) -> io::Result<()> {

@@ -6,7 +6,7 @@ use crate::model::{CaseInfo, CaseResult, Command, Finding, FindingKind, ProblemR
 
 const MASKED: &str = "the details may show a hidden case; --hidden-cases show prints them";
 
-/// `None` if no case is hidden.
+/// Returns `None` if no case is hidden.
 pub fn masked(report: &Report) -> Option<Report> {
     let has_hidden = |problem: &ProblemReport| problem.cases.iter().any(|case| case.hidden);
     let mut masked = report.problems.iter().any(has_hidden).then(|| report.clone())?;
@@ -19,7 +19,7 @@ pub fn masked(report: &Report) -> Option<Report> {
 fn mask(problem: &mut ProblemReport, keeps_times: bool) {
     let names: Vec<_> = problem.cases.iter().filter(|case| case.hidden).map(|case| case.name.clone()).collect();
     let names: Vec<_> = names.iter().map(|name| &**name).collect();
-    // A mere number tells nothing.
+    // A name without letters reveals nothing, so it is not masked.
     let last_parts = names.iter().filter_map(|name| name.rsplit('/').next());
     let telling: HashSet<_> = last_parts.filter(|name| name.contains(char::is_alphabetic)).collect();
     problem.findings.iter_mut().for_each(|finding| mask_finding(finding, &names, &telling));
@@ -38,7 +38,7 @@ fn quotes_cases(kind: FindingKind) -> bool {
 
 fn mask_finding(finding: &mut Finding, names: &[&str], telling: &HashSet<&str>) {
     if finding.kind == FindingKind::UnexpectedVerdict {
-        // It says what was expected, then names the case, and then quotes it.
+        // The message says what was expected, then names the case, and then quotes it.
         if let Some(start) = names.iter().filter_map(|name| finding.message.find(name)).min() {
             finding.message.replace_range(start.., "a hidden case");
         }

@@ -91,7 +91,7 @@ pub fn wrap(text: &str, columns: usize, indent: &str) -> String {
 }
 
 pub struct Cell {
-    /// Ready to print.
+    /// The text is already styled and safe to print.
     pub text: String,
     pub width: usize,
 }
@@ -126,7 +126,7 @@ pub enum Align {
     Right,
 }
 
-/// Columns two spaces apart, aligned by their width on screen.
+/// Writes columns two spaces apart, aligned by their width on screen.
 pub fn write_table(out: &mut dyn Write, columns: &[(&str, Align)], rows: Vec<Vec<Cell>>) -> io::Result<()> {
     let heading: Vec<_> = columns.iter().map(|(title, _)| Cell::new(FAINT, title)).collect();
     let rows: Vec<_> = [heading].into_iter().chain(rows).collect();
@@ -164,12 +164,12 @@ pub fn limits(limits: &LimitsReport) -> String {
     format!("{} s, {}", limits.time_ms / 1000.0, show_size(limits.memory_kib << 10))
 }
 
-/// At most two decimals, and none that are zero.
+/// Shows a score with at most two decimals, and no trailing zeros.
 pub fn score(score: f64) -> String {
     ((score * 100.0).round() / 100.0 + 0.0).to_string()
 }
 
-/// To one decimal, for a narrow column.
+/// Shows a score to one decimal, for a narrow column.
 pub fn rounded(points: Option<f64>) -> String {
     points.map_or("-".into(), |points| score((points * 10.0).round() / 10.0))
 }
@@ -179,7 +179,7 @@ pub fn bound(standing: &Standing) -> &'static str {
     if standing.is_lower_bound { "at least " } else { "" }
 }
 
-/// The same, for a table.
+/// The short form of [`bound`], for a table.
 pub fn bound_mark(standing: &Standing) -> &'static str {
     if standing.is_lower_bound && standing.score.is_some() { ">=" } else { "" }
 }

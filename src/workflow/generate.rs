@@ -1,10 +1,10 @@
 //! `gen`: writes out the cases that recipes stand for.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::{fs, io};
 
 use anyhow::{Result, ensure};
 
@@ -17,7 +17,7 @@ use crate::problem::Problem;
 /// Lists the digests of the files that were written, which tells them from hand-made ones later.
 const LEDGER: &str = ".judgekit-generated";
 
-/// With `export`, every case goes into that folder rather than the generated ones into the problem's.
+/// Writes the generated cases into the problem's folder or, with `export`, every case into that folder.
 pub fn run(session: &Session, problem: &Problem, export: Option<&Path>) -> Result<ProblemReport> {
     if export.is_none() {
         ensure!(
@@ -55,7 +55,7 @@ struct Writer<'a> {
 /// A file of a case, and what it holds now.
 struct Target {
     path: PathBuf,
-    /// Its line in the ledger, if it exists.
+    /// The file's line in the ledger, if the file exists.
     line: Option<String>,
     is_ours: bool,
 }
@@ -66,9 +66,9 @@ fn ledger_line(case: &Case, data: &Data) -> io::Result<String> {
 }
 
 impl Target {
-    /// Whether it exists, with other contents than those of this line.
+    /// Whether the file exists, with other contents than this ledger line records.
     fn differs_from(&self, line: &str) -> bool {
-        self.line.as_ref().is_some_and(|own| own != line)
+        self.line.as_ref().is_some_and(|current| current != line)
     }
 }
 
@@ -112,7 +112,7 @@ impl Writer<'_> {
         self.write_companions(case, &input, outdates_answer)
     }
 
-    /// Each is written unless somebody's file is in its place.
+    /// Writes the case's companion files, such as X.args and X.rc, except where somebody's file is in the way.
     fn write_companions(&self, case: &Case, input: &Data, is_outdated: bool) -> Result<(), Defect> {
         let Judge { problem, data, .. } = self.judge;
         let mut files = BTreeMap::new();
@@ -130,7 +130,8 @@ impl Writer<'_> {
             || (lacks_code && problem.can_ask_reference())
         {
             let new = endings::files(problem, &data.reference_output(case, input)?).into_iter();
-            files.extend(new.filter(|(own, _)| is_new || *own == "rc").map(|(own, data)| (own.to_owned(), data)));
+            let wanted = new.filter(|(extension, _)| is_new || *extension == "rc");
+            files.extend(wanted.map(|(extension, data)| (extension.to_owned(), data)));
         }
         for (extension, content) in files {
             let target = self.target(case, &extension, &case.companion(&extension))?;
@@ -142,14 +143,14 @@ impl Writer<'_> {
         self.export.map_or(Ok(()), |folder| self.copy_files(case, input, &folder.join(format!("{}.files", case.name))))
     }
 
-    /// The case's own files keep every byte.
+    /// Copies the case's files byte for byte.
     fn copy_files(&self, case: &Case, input: &Data, folder: &Path) -> Result<(), Defect> {
         let named = self.judge.tools.files_named_by(case, input)?;
         // The case's own file wins a clash of names, as it does in a run.
         let files: BTreeMap<_, _> = named.iter().chain(&case.files).map(|(name, path)| (name, path)).collect();
         for (name, path) in files {
             let (place, line) =
-                (folder.join(name), |path| Digest::of_file(path).map(|own| format!("{own} {}", case.name)));
+                (folder.join(name), |path| Digest::of_file(path).map(|digest| format!("{digest} {}", case.name)));
             if path.is_dir() {
                 fs::create_dir_all(&place)?;
                 continue;
@@ -169,8 +170,9 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn target(&self, case: &Case, extension: &str, own: &Path) -> io::Result<Target> {
-        let path = self.export.map_or(own.to_owned(), |folder| folder.join(format!("{}.{extension}", case.name)));
+    fn target(&self, case: &Case, extension: &str, in_problem: &Path) -> io::Result<Target> {
+        let path =
+            self.export.map_or(in_problem.to_owned(), |folder| folder.join(format!("{}.{extension}", case.name)));
         let line = path.exists().then(|| ledger_line(case, &Data::case_file(&path, self.judge.problem))).transpose()?;
         Ok(Target { is_ours: line.as_ref().is_some_and(|line| self.before.contains(line)), path, line })
     }
@@ -194,7 +196,7 @@ impl Writer<'_> {
         Ok(Some(answer))
     }
 
-    /// Whether the answer is the reference's for this input, as after `regen`. Nothing is lost with it then.
+    /// Whether the answer is the reference's for this input, as after `regen`. Replacing it then loses nothing.
     fn go_together(&self, case: &Case, input: &Target, answer: &Target) -> bool {
         let current = self.judge.data.reference_output(case, &Data::case_file(&input.path, self.judge.problem));
         current.is_ok_and(|current| ledger_line(case, &current.text).ok() == answer.line)

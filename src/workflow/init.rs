@@ -23,12 +23,8 @@ static EXAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems/sum");
 
 fn files(folder: &'static Dir) -> Vec<&'static include_dir::File<'static>> {
     let below = |entry: &'static DirEntry| entry.as_dir().map_or_else(|| entry.as_file().into_iter().collect(), files);
-    folder
-        .entries()
-        .iter()
-        .filter(|entry| !tree::is_litter(entry.path().file_name().unwrap_or_default()))
-        .flat_map(below)
-        .collect()
+    let is_wanted = |entry: &&DirEntry| !tree::is_litter(entry.path().file_name().unwrap_or_default());
+    folder.entries().iter().filter(is_wanted).flat_map(below).collect()
 }
 
 /// Writes the example problem, and returns its files.
@@ -73,7 +69,7 @@ pub fn adopt(folder: &Path, mut keys: toml::Table) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// No data file is something built in, whatever it is called.
+/// Whether the flag names an existing data file, which is never taken for something built in.
 fn is_data(flag: &clap::Arg, value: &str) -> bool {
     ["files", "provide"].contains(&flag.get_id().as_str()) && Path::new(value).exists()
 }

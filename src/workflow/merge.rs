@@ -11,7 +11,7 @@ use crate::grades::stored::Named;
 use crate::grades::{assignment, doubts};
 use crate::model::{Command, Finding, Part, ProblemReport, Report, Shard, SubmissionReport};
 
-/// Also returns warnings. One report that is no shard comes back as it is, to be written in another format.
+/// Joins shards, and returns warnings too. A lone report that is no shard comes back unchanged, for conversion.
 pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
     if let [(_, Report { shard: None, .. })] = &reports[..] {
         return Ok((reports.remove(0).1, Vec::new()));
@@ -33,21 +33,14 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
             let judged = std::mem::take(&mut part.submissions).into_iter();
             let (problem, submissions) =
                 problems.entry(place.problem).or_insert_with(|| (part.clone(), BTreeMap::new()));
-            submissions.extend(
-                place
-                    .submissions
-                    .into_iter()
-                    .zip(judged.map(|s| SubmissionReport { host: Some(report.host.clone()), ..s })),
-            );
+            let with_host = judged.map(|row| SubmissionReport { host: Some(report.host.clone()), ..row });
+            submissions.extend(place.submissions.into_iter().zip(with_host));
             problem.findings.extend(part.findings);
             problem.reference_passes |= part.reference_passes;
-            for (known, case) in problem
-                .cases
-                .iter_mut()
-                .zip(part.cases)
-                .filter(|(known, _)| known.input.is_none() && known.files.is_empty())
-            {
-                *known = case;
+            for (known, case) in problem.cases.iter_mut().zip(part.cases) {
+                if known.input.is_none() && known.files.is_empty() {
+                    *known = case;
+                }
             }
         }
     }
@@ -64,7 +57,7 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
         whole.problems.iter_mut().for_each(review);
         trim_sources(&mut whole.problems, MAX_SOURCE_BYTES, |code| code.bytes);
     }
-    whole.assignment = whole.assignment.take().map(|own| assignment::totals(&own.name, &whole));
+    whole.assignment = whole.assignment.take().map(|old| assignment::totals(&old.name, &whole));
     let differing = (processors.len() > 1).then(|| {
         format!(
             "the shards ran on different processors ({}), so their times do not compare",
@@ -77,9 +70,6 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
 
 /// The shards of one run, in order and each once.
 fn one_of_each(reports: Vec<Named>) -> Result<Vec<Report>> {
-    let shard_of = |(name, report): &Named| {
-        report.shard.clone().with_context(|| format!("{name} is not a shard: it was made without --shard"))
-    };
     let first = reports.first().context("there is no report to merge")?;
     let Shard { part: Part { count, .. }, fingerprints, .. } = shard_of(first)?;
     for other in &reports {
@@ -116,4 +106,8 @@ fn one_of_each(reports: Vec<Named>) -> Result<Vec<Report>> {
         bail!("shard {number}/{count} in {name} was interrupted; run it again");
     }
     Ok(by_number.into_values().map(|(_, report)| report).collect())
+}
+
+fn shard_of((name, report): &Named) -> Result<Shard> {
+    report.shard.clone().with_context(|| format!("{name} is not a shard: it was made without --shard"))
 }

@@ -31,7 +31,7 @@ pub fn cells(row: &Row) -> Vec<String> {
     (0..row.cells.len().min(MAX_COLUMNS_READ)).map(|column| cell(row, column)).collect()
 }
 
-/// Whether it has a word such as `team`.
+/// Whether the name has a word such as `team`.
 pub fn is_named_as_team(name: &str) -> bool {
     words(name)
         .into_iter()
@@ -44,7 +44,7 @@ pub fn canvas_title_and_id(heading: &str) -> Option<(&str, &str)> {
     id.bytes().all(|byte| byte.is_ascii_digit()).then_some((title, id))
 }
 
-/// Blackboard calls it `Title [Total Pts: 20 Score] |id`, with the words in brackets translated.
+/// Blackboard calls a column `Title [Total Pts: 20 Score] |id`, with the words in brackets translated.
 pub fn blackboard_title_details_and_id(heading: &str) -> Option<(&str, &str, &str)> {
     let (rest, id) = heading.rsplit_once('|').filter(|(_, id)| id.trim().parse::<u64>().is_ok())?;
     let (title, details) =
@@ -59,7 +59,7 @@ pub fn is_points_possible(row: &Row) -> bool {
 
 #[derive(Debug, Default)]
 pub struct Columns {
-    /// Joined, they make the name.
+    /// The columns that make the name when joined.
     pub name: Vec<usize>,
     /// The course site's own id is first.
     pub ids: Vec<usize>,
@@ -80,7 +80,7 @@ impl Columns {
         self.name.len() + self.ids.len() + usize::from(self.platform.is_some())
     }
 
-    /// With the first of the rows for the headings.
+    /// Reads the columns, taking the first row for the headings.
     fn under(rows: &[Row]) -> Option<Self> {
         let (first, body) = rows.split_first()?;
         let headings = cells(first);
@@ -108,7 +108,7 @@ impl Columns {
         (!columns.name.is_empty() || !columns.ids.is_empty()).then_some(columns)
     }
 
-    /// Its headings are translated, but it starts with the family name, the given name and the username.
+    /// Blackboard translates its headings, but always starts with the family name, given name and username.
     fn add_blackboards(&mut self, username: Option<usize>, first_grade: usize) {
         self.platform = Some(ClassLayout::Blackboard);
         if self.name.is_empty() && first_grade > 2 {
@@ -130,8 +130,8 @@ impl Columns {
         self.worksheet = Some(worksheet);
     }
 
-    /// For rows without headings. The first column of words holds names, and any other in which no value repeats holds
-    /// ids.
+    /// Guesses columns that have no headings. The first column of words holds names, and any other in which no value
+    /// repeats holds ids.
     pub fn guess(rows: &[Vec<String>]) -> Self {
         let columns = 0..rows.iter().map(Vec::len).max().unwrap_or(0);
         let values =

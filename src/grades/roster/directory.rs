@@ -9,13 +9,13 @@ use crate::model::Person;
 
 /// A longer name is not tried with its words in another order.
 const MAX_WORDS_TURNED: usize = 8;
-/// Of the people whom one name or id fits, so many are told apart.
+/// The most people that one name or id is indexed for.
 const MAX_NAMESAKES: usize = 100;
-/// Students put these in the names of their files, with or without a number.
+/// Students put these words in the names of their files, with or without a number.
 const COURSE_WORDS: &str = "lab hw homework assignment assign project proj pa ps pset ex exercise week task problem \
                             prob quiz exam midterm final test practice part step 과제 실습";
 
-/// Letters and digits only, without case or accents, as Canvas writes names.
+/// Reduces text to letters and digits, without case or accents, as Canvas writes names.
 pub fn key(text: &str) -> String {
     text.nfkd().filter(|&c| c.is_alphanumeric() && !is_combining_mark(c)).flat_map(char::to_lowercase).collect()
 }
@@ -37,7 +37,7 @@ pub fn is_among(cell: &str, keys: &str) -> bool {
     keys.split(' ').any(|word| if word.is_ascii() { word == cell } else { key(word) == cell })
 }
 
-/// Such as `lab` and `HW3`.
+/// Whether the word is one such as `lab` or `HW3`.
 pub fn is_course_word(word: &str) -> bool {
     let word = word.trim_end_matches(|last: char| last.is_ascii_digit()).to_lowercase();
     COURSE_WORDS.split(' ').any(|known| known == word)
@@ -49,12 +49,12 @@ pub fn resembles(given: &str, name: &str) -> bool {
     words(name).into_iter().map(key).any(|word| word.len() > 1 && given.contains(&word))
 }
 
-/// Those of `people` who are among `others` too. Both are sorted.
+/// The `people` who are also in `others`. Both lists are sorted.
 pub fn among(people: &[usize], others: &[usize]) -> Vec<usize> {
     people.iter().copied().filter(|person| others.binary_search(person).is_ok()).collect()
 }
 
-/// The first list that has somebody.
+/// The first list that is not empty.
 pub fn first_found(lists: impl IntoIterator<Item = Vec<usize>>) -> Vec<usize> {
     lists.into_iter().find(|people| !people.is_empty()).unwrap_or_default()
 }
@@ -87,15 +87,14 @@ impl Index {
     }
 }
 
-/// Each list that it gives holds places among its people, in order.
+/// An index of people. Every look-up returns their positions, in order.
 #[derive(Debug, Default)]
 pub struct Directory {
     names: Index,
     /// Each word of a name by itself.
     name_words: Index,
-    /// For each person, whether they have an id.
     has_id: Vec<bool>,
-    /// With the family name at the other end.
+    /// Names with the family name moved to the other end.
     turned_names: Index,
     first_ids: Index,
     ids: Index,
@@ -107,7 +106,7 @@ impl Directory {
     pub fn new<'a>(people: impl IntoIterator<Item = (&'a str, &'a Person)>) -> Self {
         let mut directory = Self::default();
         for (index, (name, person)) in people.into_iter().enumerate() {
-            for name in [name].into_iter().chain(person.roster_name.as_deref().filter(|own| *own != name)) {
+            for name in [name].into_iter().chain(person.roster_name.as_deref().filter(|listed| *listed != name)) {
                 directory.names.add(key(name), index);
                 let mut words = words(name);
                 words.iter().for_each(|word| directory.name_words.add(key(word), index));
@@ -131,7 +130,7 @@ impl Directory {
         first_found([self.names.find(&name), self.turned_names.find(&name)])
     }
 
-    /// For a file's name, of which nobody knows at which end it has the family name.
+    /// Looks up a file's name, which may have the family name at either end.
     pub fn by_name_in_any_order(&self, name: &str) -> Vec<usize> {
         joined([self.names.find(&key(name)), self.turned_names.find(&key(name))])
     }
@@ -153,7 +152,7 @@ impl Directory {
     }
 
     /// Finds a person who is known from another list. A name must agree, as two lists may number people differently.
-    /// So must an id, where both have one.
+    /// An id must agree too, where both lists have one.
     pub fn by_person(&self, name: &str, person: &Person) -> Vec<usize> {
         let names = person.roster_name.as_deref().into_iter().chain([name]);
         let by_name = first_found(names.map(|name| self.by_name(name)));

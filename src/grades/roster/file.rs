@@ -11,7 +11,7 @@ use super::moodle::{self, Status};
 use crate::files::sheet::{Row, Sheet};
 use crate::model::{ClassLayout, Finding, FindingKind, Person};
 
-/// Rows of a spreadsheet that are nobody.
+/// Labels of spreadsheet rows that are not students.
 const NOT_PEOPLE: &str = "total average mean median 합계 평균";
 /// Canvas adds this student for the staff to try the course with.
 pub const TEST_STUDENT: &str = "studenttest teststudent";
@@ -61,16 +61,14 @@ fn student(row: &Row, columns: &Columns) -> Option<Student> {
     is_person.then_some(Student { name, person, status, rows: Vec::new() })
 }
 
-/// How well a delimiter fits.
+/// Rates a delimiter by the headings that it reveals, and then by how many rows have the usual width.
 fn fit(rows: &[Row]) -> (Option<usize>, usize) {
     let header = Columns::find(rows);
     // Under a lone heading, the comma of `Kim, Minsu` divides nothing.
     let is_usual =
         |length: &usize| header.as_ref().map_or(*length > 1, |(index, _)| *length == rows[*index].cells.len());
-    (
-        header.as_ref().map(|(_, columns)| columns.weight()),
-        rows.iter().map(|row| row.cells.len()).filter(is_usual).count(),
-    )
+    let usual_rows = rows.iter().map(|row| row.cells.len()).filter(is_usual).count();
+    (header.as_ref().map(|(_, columns)| columns.weight()), usual_rows)
 }
 
 /// Takes the titles off the rows of a roster that has no headings, and guesses its columns.
@@ -119,12 +117,12 @@ impl Roster {
         Ok(Self { path: path.to_owned(), students, directory, sheet, header, columns })
     }
 
-    /// Set if it is a course site's export.
+    /// The course site that exported the roster, if one did.
     pub fn platform(&self) -> Option<ClassLayout> {
         self.columns.platform
     }
 
-    /// Whether it is Moodle's worksheet, with the column that says who was late.
+    /// Whether the roster is Moodle's worksheet, with the column that says who was late.
     pub fn tells_lateness(&self) -> bool {
         self.columns.worksheet.as_ref().is_some_and(|worksheet| worksheet.status.is_some())
     }
@@ -133,7 +131,7 @@ impl Roster {
         !self.directory.by_ids([id]).is_empty()
     }
 
-    /// Whether it bears out that Canvas named a file so, by having its user's id or its group's name.
+    /// Whether the roster confirms a Canvas file name, by listing its user's id or its group's name.
     pub fn lists_canvas_author(&self, name: &str, id: &str) -> bool {
         (self.platform() == Some(ClassLayout::Canvas) && !self.directory.by_first_id(id).is_empty())
             || !self.directory.by_team(name).is_empty()
@@ -151,11 +149,7 @@ impl Roster {
 
     /// What a student has in a column, in the first of their rows that has something.
     pub fn cell(&self, student: &Student, column: usize) -> String {
-        student
-            .rows
-            .iter()
-            .map(|&row| self.sheet.rows[row].text(column))
-            .find(|cell| !cell.is_empty())
-            .unwrap_or_default()
+        let mut cells = student.rows.iter().map(|&row| self.sheet.rows[row].text(column));
+        cells.find(|cell| !cell.is_empty()).unwrap_or_default()
     }
 }

@@ -10,14 +10,14 @@ use crate::model::{ClassLayout, IgnoredFile, Person};
 const SHORTEST_ID_WORD: usize = 4;
 /// No year, date or assignment happens to equal an id this long.
 const SELF_EVIDENT_ID_WORD: usize = 7;
-/// So many words of a name are examined.
+/// Only this many words of a name are examined.
 const MOST_WORDS: usize = 20;
 
 /// What the files of one piece of work say about its author.
 pub struct Claim<'a> {
     pub name: &'a str,
     pub id: Option<&'a str>,
-    /// The platform that named them.
+    /// The platform that named the files.
     pub platform: Option<ClassLayout>,
     pub path: &'a str,
     pub origin: Origin<'a>,
@@ -31,17 +31,17 @@ impl<'a> From<&'a IgnoredFile> for Claim<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin<'a> {
-    /// Somebody handed it in.
+    /// Work that somebody handed in.
     Work,
-    /// It lies among the work, and is not graded.
+    /// A file that lies among the work, and is not graded.
     Ignored { may_hold_program: bool },
-    /// It is a labelled program, and nobody's.
+    /// A labelled program, which belongs to no student.
     Sample,
-    /// It is a report's row for this person of an earlier roster. The path is empty if they handed in nothing.
+    /// A report's row for this person of an earlier roster. The path is empty if they handed in nothing.
     Listed(&'a Person),
 }
 
-/// The numbers are places on the roster.
+/// Whose work a claim is. The numbers are places on the roster.
 #[derive(Debug, PartialEq)]
 pub enum Match {
     Student(usize, Evidence),
@@ -49,7 +49,7 @@ pub enum Match {
     Team(Vec<usize>),
     /// Canvas names a group's files after the group, with the id of one member. The others are not known.
     MemberOfUnlistedTeam(usize),
-    /// It may be anybody's who has no other work, and is most likely one of these students'.
+    /// The work may belong to any student without other work, most likely to one of these.
     Unsure(Vec<usize>),
     Nobody,
 }
@@ -171,7 +171,7 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    /// For a name and an id that a platform gave.
+    /// Matches a name and an id that a platform gave.
     fn by_platform(&self, claim: &Claim, platform: ClassLayout, id: &str) -> Match {
         let directory = &self.roster.directory;
         let is_shared = self.shares_ids && self.roster.platform() == Some(platform);
@@ -208,7 +208,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// For a name that a person typed. Words such as `hw1` and `final` may stand around it.
+    /// Matches a name that a person typed. Words such as `hw1` and `final` may stand around it.
     fn by_text(&self, text: &str) -> Match {
         match (self.by_whole(text), self.team(text)) {
             (Some(Match::Student(student, Evidence::Id)), Some(Match::Team(members)))
@@ -231,7 +231,7 @@ impl<'a> Matcher<'a> {
         found.unwrap_or_else(|| Match::Unsure(self.named_in(&telling)))
     }
 
-    /// Where the whole text is a name or an id. A word of somebody's name is never another person's id.
+    /// Matches a text that is wholly a name or an id. A word of somebody's name is never another person's id.
     fn by_whole(&self, text: &str) -> Option<Match> {
         let directory = &self.roster.directory;
         let (by_name, by_id) = (directory.by_name_in_any_order(text), directory.by_ids([text]));
@@ -243,7 +243,7 @@ impl<'a> Matcher<'a> {
             .map(|people| one_of(people, evidence))
     }
 
-    /// As in `20240123_kim`. Such an id has a digit, and the other words must not speak against it.
+    /// Matches an id among words, as in `20240123_kim`. The id needs a digit, and no other word may contradict it.
     fn by_id_word(&self, words: &[&str]) -> Option<Match> {
         let directory = &self.roster.directory;
         let is_id = |word: &&str| {
@@ -264,7 +264,7 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    /// Those whose whole name is among the words.
+    /// The students whose whole name is among the words.
     fn named_in(&self, given: &[&str]) -> Vec<usize> {
         let (directory, keys) = (&self.roster.directory, given.iter().map(|word| key(word)).collect::<Vec<_>>());
         let mut people = joined(given.iter().map(|word| directory.by_word_of_name(word)));

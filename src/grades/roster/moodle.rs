@@ -3,7 +3,7 @@
 use super::directory::{is_among, key};
 use crate::files::sheet::{self, Row};
 
-/// The shape shows in so many rows and columns.
+/// This many rows and columns are enough to recognise a worksheet.
 const MOST_ROWS_EXAMINED: usize = 200;
 const MOST_COLUMNS_EXAMINED: usize = 40;
 const STATUS_HEADINGS: &str = "status estado statut stato 상태 ステータス 状态 статус";
@@ -37,14 +37,14 @@ const LATE_SIGNS: [&str; 11] =
 #[derive(Clone, Debug)]
 pub struct Worksheet {
     pub identifier: usize,
-    /// There is none when marking is blind.
+    /// Blind marking has no column of names.
     pub name: Option<usize>,
-    /// Addresses and student numbers.
+    /// The columns of email addresses and student numbers.
     pub ids: Vec<usize>,
     pub status: Option<usize>,
     pub group: Option<usize>,
     pub grade: Option<usize>,
-    /// It holds a number, or the words of a scale.
+    /// The column of the maximum, which holds a number or the words of a scale.
     pub maximum: Option<usize>,
     can_change: Option<usize>,
     submitted_at: Option<usize>,
@@ -66,7 +66,7 @@ pub enum Progress {
     #[default]
     Nothing,
     Draft,
-    /// So is any status that is not known to mean nothing.
+    /// Any status that is not known to mean "nothing" also counts as submitted.
     Submitted,
 }
 
@@ -113,7 +113,7 @@ impl Sample {
         self.cells(column).all(|cell| cell == "-" || (has_year(cell) && cell.len() > 4))
     }
 
-    /// The same in every row, and just after the grade. A plain roster may have such a column too, but no other sign.
+    /// Finds the maximum: a constant column just after the grade. A plain roster may have one too, but no other sign.
     fn maximum(&self, identifier: usize, is_moodles: bool) -> Option<usize> {
         let (columns, first) = (identifier + 2..self.headings.len(), &self.rows[0]);
         let is_constant = |&column: &usize| self.cells(column).all(|cell| cell == first[column]);
@@ -202,7 +202,7 @@ impl Worksheet {
 }
 
 impl Status {
-    /// From a text such as `Submitted for grading - 2 hours late - Graded`, and the time of the last change to the work.
+    /// Reads a text such as `Submitted for grading - 2 hours late - Graded`, and the time that the work last changed.
     fn of(text: &str, submitted_at: &str) -> Self {
         let text = text.to_lowercase();
         let state = text.split(" - ").next().unwrap_or_default();

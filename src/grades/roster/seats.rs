@@ -16,9 +16,9 @@ const BY_HAND: &str = "or give this student a score with --adjust";
 pub struct Seat {
     /// The place of its work among the claims. An absent student has none, unless an earlier report gave them a row.
     pub claim: Option<usize>,
-    /// Its place on the roster, if it is surely that student's.
+    /// The student's place on the roster, if the match is certain.
     pub student: Option<usize>,
-    /// No other seat has it.
+    /// The name is unique among the seats.
     pub name: String,
     pub person: Person,
     /// The roster says that the work was late.
@@ -26,7 +26,7 @@ pub struct Seat {
     pub decisions: Vec<Decision>,
 }
 
-/// In natural order. What was ignored gets no seat.
+/// The seats of a class, in the natural order of their names. Ignored files get no seat.
 pub fn seats(roster: Option<&Roster>, claims: &[Claim], findings: &mut Vec<Finding>) -> Vec<Seat> {
     let mut seats = match roster {
         Some(roster) => Seating::of(roster, claims, findings).finish(),
@@ -54,9 +54,9 @@ struct Seating<'a> {
     seats: Vec<Seat>,
     /// By student: the claim and the name of their row in an earlier report, if it was that of an absence.
     earlier_absences: HashMap<usize, (usize, &'a str)>,
-    /// The paths of the work that is nobody's for sure.
+    /// The paths of the work that could not be matched to a student.
     unmatched: Vec<&'a str>,
-    /// By student: the paths of that work which may well be theirs.
+    /// By student: the paths of unmatched work that may well be theirs.
     suspected: HashMap<usize, Vec<&'a str>>,
     /// By student: the paths of files with their name that were not graded.
     ignored: HashMap<usize, Vec<&'a str>>,
@@ -153,7 +153,7 @@ impl<'a> Seating<'a> {
     fn doubt_absence(&self, student: usize, teams_with_work: &HashMap<&str, &str>) -> Option<Decision> {
         let status = self.students[student].status;
         let lead = "no submission could be matched to this student";
-        let (question, why, remedy) = if let Some(paths) = self.ignored.get(&student) {
+        let (kind, why, remedy) = if let Some(paths) = self.ignored.get(&student) {
             (
                 FindingKind::UngradedFile,
                 format!("{} was not graded, and may be theirs", listed_names(paths, 3)),
@@ -185,7 +185,7 @@ impl<'a> Seating<'a> {
         } else {
             return None;
         };
-        Some(Decision::without_path(question, format!("{lead}, but {why}"), format!("{remedy}, {BY_HAND}")))
+        Some(Decision::without_path(kind, format!("{lead}, but {why}"), format!("{remedy}, {BY_HAND}")))
     }
 
     /// By group: a member who handed in work under their own name. There are none if the groups seem to be sections,

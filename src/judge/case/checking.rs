@@ -21,13 +21,13 @@ use crate::model::{Case, Checker, CheckerProgram, Comparison, Limits, TokenRules
 
 pub const OUTPUT_LINES_SHOWN: usize = 4;
 
-/// What an output is held against.
+/// What an output is checked against.
 #[derive(Clone)]
 pub struct Expected<'a> {
     pub case: &'a Case,
     pub input: Data,
     pub answer: Data,
-    /// `None` if any will do.
+    /// The required exit code, or `None` if any will do.
     pub exit_code: Option<i32>,
     /// The answer for standard error, if that is compared.
     pub stderr: Option<Data>,
@@ -56,21 +56,21 @@ impl<'a> Expected<'a> {
         self.exit_code.is_none_or(|wanted| wanted == exit_code)
     }
 
-    /// Whether a run that ended so is judged by what it printed.
+    /// Whether a run with this ending is judged by what it printed.
     pub fn is_normal(&self, ending: &Ending) -> bool {
         matches!(*ending, Ending::Exited(code) if code == 0 || self.allows(code))
     }
 }
 
-/// Standard output first, then standard error, then the exit code.
-pub fn check_all(tools: &Tools, question: &Expected, output: &Output) -> Result<Ruling, Defect> {
-    let mut ruling = check(tools, question, &output.text)?;
+/// Checks standard output, then standard error, then the exit code.
+pub fn check_all(tools: &Tools, expected: &Expected, output: &Output) -> Result<Ruling, Defect> {
+    let mut ruling = check(tools, expected, &output.text)?;
     if !ruling.rejects()
-        && let Some(rejection) = check_stderr(tools, question, output)?
+        && let Some(rejection) = check_stderr(tools, expected, output)?
     {
         ruling = rejection;
     }
-    if let Some(wanted) = question.exit_code.filter(|&wanted| wanted != output.exit_code) {
+    if let Some(wanted) = expected.exit_code.filter(|&wanted| wanted != output.exit_code) {
         let words = format!("exit code {}, but expected {wanted}", output.exit_code);
         if !ruling.rejects() {
             return Ok(Ruling::new(Verdict::Wa, words));
@@ -87,10 +87,10 @@ pub fn stderr_comparison(tools: &Tools, case: &Case) -> Comparison {
 }
 
 /// The rejection of standard error, if it is compared and is wrong.
-pub fn check_stderr(tools: &Tools, question: &Expected, output: &Output) -> Result<Option<Ruling>, Defect> {
-    let Some(answer) = &question.stderr else { return Ok(None) };
+pub fn check_stderr(tools: &Tools, expected: &Expected, output: &Output) -> Result<Option<Ruling>, Defect> {
+    let Some(answer) = &expected.stderr else { return Ok(None) };
     // An empty answer asks for silence, which a loose comparison would not.
-    let comparison = match stderr_comparison(tools, question.case) {
+    let comparison = match stderr_comparison(tools, expected.case) {
         loose if loose.is_loose() && answer.is_blank() => Comparison::Lines,
         comparison => comparison,
     };
@@ -100,30 +100,30 @@ pub fn check_stderr(tools: &Tools, question: &Expected, output: &Output) -> Resu
     Ok(ruling.rejects().then_some(ruling))
 }
 
-pub fn check(tools: &Tools, question: &Expected, output: &Data) -> Result<Ruling, Defect> {
-    let mut ruling = match tools.problem.checker_of(question.case) {
+pub fn check(tools: &Tools, expected: &Expected, output: &Data) -> Result<Ruling, Defect> {
+    let mut ruling = match tools.problem.checker_of(expected.case) {
         Checker::Compare(comparison) => {
-            checker::compare(*comparison, tools.problem.ignore_case, &|| output.open(), &|| question.answer.open())?
+            checker::compare(*comparison, tools.problem.ignore_case, &|| output.open(), &|| expected.answer.open())?
         }
-        Checker::Programs(programs) => ask_all(tools, programs, question, output)?,
-        Checker::Interactive { then, .. } => ask_all(tools, then.as_slice(), question, output)?,
+        Checker::Programs(programs) => ask_all(tools, programs, expected, output)?,
+        Checker::Interactive { then, .. } => ask_all(tools, then.as_slice(), expected, output)?,
     };
-    if ruling.verdict == Verdict::Ac && question.forbids_final_newline && ends_in_newline(output)? == Some(true) {
+    if ruling.verdict == Verdict::Ac && expected.forbids_final_newline && ends_in_newline(output)? == Some(true) {
         return Ok(Ruling::new(Verdict::Pe, "the output ends in a newline, but no answer of this problem does"));
     }
-    let is_loose = tools.problem.checker_of(question.case).comparison().is_some_and(Comparison::is_loose);
+    let is_loose = tools.problem.checker_of(expected.case).comparison().is_some_and(Comparison::is_loose);
     if (ruling.rejects() || is_loose)
         && let Some(bytes) = output.bytes(text::MAX_TEXT_BYTES)
     {
         if ruling.rejects() {
-            encoding::rule_out_legacy_answer(tools.problem, &bytes, &question.answer)?;
+            encoding::rule_out_legacy_answer(tools.problem, &bytes, &expected.answer)?;
         }
         ruling.output_digest = Some(checker::token_digest(bytes));
     }
     Ok(ruling)
 }
 
-/// `None` if it is empty.
+/// Returns `None` for empty data.
 pub fn ends_in_newline(data: &Data) -> io::Result<Option<bool>> {
     let mut source = text::plain(data.open()?);
     let (mut buffer, mut last) = ([0; 16 << 10], None);
@@ -133,10 +133,10 @@ pub fn ends_in_newline(data: &Data) -> io::Result<Option<bool>> {
     Ok(last.map(|byte| byte == b'\n'))
 }
 
-fn ask_all(tools: &Tools, checkers: &[CheckerProgram], question: &Expected, output: &Data) -> Result<Ruling, Defect> {
+fn ask_all(tools: &Tools, checkers: &[CheckerProgram], expected: &Expected, output: &Data) -> Result<Ruling, Defect> {
     let mut ruling = Ruling::accepted();
     for checker in checkers {
-        let next = Referee::new(tools, checker, "checker")?.ask(question, output)?;
+        let next = Referee::new(tools, checker, "checker")?.ask(expected, output)?;
         // A plain acceptance takes nothing away from an earlier score.
         if next.verdict != Verdict::Ac || (ruling.verdict == Verdict::Ac && ruling.points.is_none()) {
             ruling = next;
@@ -163,48 +163,48 @@ impl<'a> Referee<'a> {
         Ok(Self { tools, checker, role, program: tools.program(&checker.source, role)?, limits: tools.limits() })
     }
 
-    pub fn ask(&self, question: &Expected, output: &Data) -> Result<Ruling, Defect> {
+    pub fn ask(&self, expected: &Expected, output: &Data) -> Result<Ruling, Defect> {
         let (stdout, copy) = (output_file(0)?, sealed_copy(output.open()?)?);
         let (stdin, file) = match convention::call(self.checker.convention).pipes_output {
             true => (copy, None),
             false => (File::open("/dev/null")?, Some((OUTPUT.to_owned(), copy))),
         };
-        let mut spec = self.spec(question, stdin.into(), stdout.try_clone()?.into())?;
+        let mut spec = self.spec(expected, stdin.into(), stdout.try_clone()?.into())?;
         spec.files.extend(file);
         let mut execution = self.tools.builder.runtime.run(&self.program.view, spec)?;
-        self.ruling(question, output, &mut execution, &convention::read_start(Spool::new(&stdout)))
+        self.ruling(expected, output, &mut execution, &convention::read_start(Spool::new(&stdout)))
     }
 
-    pub fn spec(&self, question: &Expected, stdin: OwnedFd, stdout: OwnedFd) -> Result<RunSpec, Defect> {
+    pub fn spec(&self, expected: &Expected, stdin: OwnedFd, stdout: OwnedFd) -> Result<RunSpec, Defect> {
         let (problem, call) = (self.tools.problem, convention::call(self.checker.convention));
         let mut spec = self.program.spec(&self.limits, self.tools.session.crowding, stdin, Some(stdout));
-        // It may change its folder before it opens them.
+        // The checker may change its working folder before it opens the files that these arguments name.
         spec.launch.scratch_words = spec.launch.words.len()..spec.launch.words.len() + call.arguments.len();
         spec.launch.words.extend(call.arguments.map(Into::into));
         spec.launch.words.extend(self.checker.arguments.iter().map(Into::into));
         spec.files =
-            vec![(INPUT.into(), feed(problem, &question.input)?), (ANSWER.into(), feed(problem, &question.answer)?)];
+            vec![(INPUT.into(), feed(problem, &expected.input)?), (ANSWER.into(), feed(problem, &expected.answer)?)];
         if let Some(folder) = call.feedback {
             spec.launch.placed.push(Placed::Folder(folder.into()));
             spec.launch.collect.push(folder.into());
-            for (name, file) in &question.feedback {
+            for (name, file) in &expected.feedback {
                 spec.files.push((name.clone(), sealed_copy(Spool::new(file))?));
             }
         }
         Ok(spec)
     }
 
-    /// What one of its runs decided.
+    /// Reads the ruling from one run of the checker or interactor.
     pub fn ruling(
         &self,
-        question: &Expected,
+        expected: &Expected,
         output: &Data,
         execution: &mut Execution,
         stdout: &str,
     ) -> Result<Ruling, Defect> {
         let Self { tools, checker, role, program, .. } = self;
-        let (stderr, scale) = (program.stderr_of(execution), question.case.scale.unwrap_or(tools.problem.scale));
-        let may_quote = |words: &str| [output, &question.answer, &question.input].iter().any(|data| data.holds(words));
+        let (stderr, scale) = (program.stderr_of(execution), expected.case.scale.unwrap_or(tools.problem.scale));
+        let may_quote = |words: &str| [output, &expected.answer, &expected.input].iter().any(|data| data.holds(words));
         let found_messages = convention::found_in_judge_message(execution, &tools.problem.sought_messages);
         let printed = Printed { stdout, stderr: &stderr, may_quote: &may_quote };
         let ruling = convention::decide(checker.convention, execution, &printed, scale);

@@ -27,7 +27,7 @@ const TIME_TO_LEAVE: Duration = Duration::from_millis(250);
 /// The interactor's side of a run.
 pub struct Dialogue {
     pub ruling: Result<Ruling, Defect>,
-    /// The interactor rejected or failed before the submission ended, so how that ended means nothing.
+    /// The interactor rejected or failed first, so the submission's own ending does not count.
     pub is_decisive: bool,
     pub interactor_cpu: Duration,
     pub log: Data,
@@ -52,7 +52,7 @@ struct Signals {
 }
 
 impl Conversation<'_> {
-    /// `submission` says how to run it with this standard input and output.
+    /// Runs both sides. `submission` says how to run the submission with the given standard input and output.
     pub fn run(
         &self,
         submission: impl FnOnce(OwnedFd, OwnedFd) -> Result<(Arc<View>, RunSpec), Defect>,
@@ -76,7 +76,7 @@ impl Conversation<'_> {
             let dialogue = conclude(&ours, theirs, ruling, left_unprompted);
             Ok((ours, dialogue))
         })?;
-        let transcript = transcript.map(|own| own.into_inner().expect("no panic holds this lock").text());
+        let transcript = transcript.map(|mutex| mutex.into_inner().expect("no panic holds this lock").text());
         Ok((execution, Dialogue { transcript, ..dialogue }))
     }
 
@@ -110,7 +110,7 @@ impl Conversation<'_> {
         outcome
     }
 
-    /// Also tells whether, after a crash, the interactor left before it could know of that.
+    /// Also returns whether the submission crashed and the interactor left before it could know of the crash.
     fn run_submission(
         &self,
         view: &Arc<View>,
@@ -142,7 +142,7 @@ fn conclude(
     ruling: Result<Ruling, Defect>,
     left_unprompted: bool,
 ) -> Dialogue {
-    // One that does not even leave when its input ends was the one that hung.
+    // An interactor that does not exit even when its input ends is the side that hung.
     let hung = submission.ending == Ending::IdleLimit
         && matches!(interactor.ending, Ending::IdleLimit | Ending::CpuLimit | Ending::Starved);
     let is_first = interactor.ended_at <= submission.ended_at || left_unprompted || hung;

@@ -32,7 +32,7 @@ pub fn rule_out_utf16(problem: &Draft, role: &str, file: &Data) -> Result<(), De
     Err(unknown(&format!("{role} looks like UTF-16 without a BOM"), encoding))
 }
 
-/// For a rejected output: fails if it may be the answer in another encoding. One in ASCII alone is wrong in any.
+/// Fails if a rejected output may be the answer in another encoding. An ASCII output is wrong in any encoding.
 pub fn rule_out_legacy_answer(problem: &Draft, output: &[u8], answer: &Data) -> Result<(), Defect> {
     rule_out_utf16(problem, "answer", answer)?;
     if output.is_ascii() {

@@ -22,7 +22,7 @@ pub struct Overtime(Mutex<Record>);
 #[derive(Default)]
 struct Record {
     overruns: usize,
-    /// In bytes, among the inputs of those.
+    /// The size in bytes of the smallest input on which the program overran.
     smallest_input: Option<u64>,
     has_finished: bool,
 }
@@ -32,14 +32,14 @@ impl Overtime {
         self.0.lock().expect("no panic holds this lock")
     }
 
-    /// The CPU time at which its run on this input is stopped.
+    /// The CPU time at which the program's run on this input is stopped.
     pub fn cap(&self, limit: Duration, input: &Data) -> Duration {
         let Record { overruns, smallest_input, has_finished } = *self.record();
         let is_hopeless = overruns >= HOPELESS_AFTER && !has_finished && smallest_input <= Some(input.len());
         if is_hopeless { limit } else { limit.mul_f64(OVERTIME).min(limit + MOST_OVERTIME) }
     }
 
-    /// Takes the run that counts for a case, which is the rerun if there was one.
+    /// Records the run that counts for a case, which is the rerun if there was one.
     pub fn add_run(&self, ending: &Ending, input: &Data) {
         match ending {
             Ending::CpuLimit => {

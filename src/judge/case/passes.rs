@@ -15,14 +15,13 @@ use crate::judge::tools::{Tools, solve};
 use crate::judge::{failure, feed, stderr};
 use crate::model::{Builtin, FindingKind, MAX_STDERR_BYTES, Tier, Verdict, show_size};
 
-/// For a run that only seeks the cause of a TLE, so that a slow program does not cost twice.
+/// A run that only seeks the cause of a TLE has its time divided by this, so a slow program does not cost twice.
 const SHARE_OF_TIME_AFTER_TLE: u32 = 4;
 
-/// How a pass ended.
 enum Ended {
-    /// Settled before any output is checked.
+    /// The verdict was settled before any output was checked.
     Ruled(Ruling),
-    /// With an interactor: its log, and its own ruling.
+    /// The output is still to be checked. With an interactor, this holds its log and its own ruling.
     WithOutput(Output, Option<Ruling>),
 }
 
@@ -46,14 +45,14 @@ pub struct Observed {
     pub shortage: Option<Shortage>,
     pub needed_supervisor: bool,
     pub lacks_output_file: bool,
-    /// Of the last pass, if the program ended by itself.
+    /// The last pass's run and output, if the program ended by itself.
     pub exited: Option<(Execution, Output)>,
-    /// Of the last pass, if its author is to see it.
+    /// What the last pass printed, if the program's author is to see it.
     pub printed: Streams,
 }
 
 impl Observed {
-    /// Of the measurements of two passes, the higher stand.
+    /// Combines two passes, and keeps the higher of each measurement.
     fn then(self, later: Self) -> Self {
         Self {
             cpu: self.cpu.max(later.cpu),
@@ -68,19 +67,19 @@ impl Observed {
     }
 }
 
-/// What the reference prints. Nothing checks that, so it must be above suspicion.
-pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Expected) -> Result<Output, Defect> {
+/// Runs the reference for its output. Nothing checks that output, so any doubt about the run is an error.
+pub fn reference_output(tools: &Tools, reference: &Contestant, expected: &Expected) -> Result<Output, Defect> {
     let stop = || tools.session.stopped();
-    let (ended, seen) = one_pass(tools, reference, &Expected { is_supervised: true, ..question.clone() }, &stop)?;
+    let (ended, seen) = one_pass(tools, reference, &Expected { is_supervised: true, ..expected.clone() }, &stop)?;
     let ended = match ended {
-        Ended::WithOutput(Output { exit_code, .. }, _) if !question.allows(exit_code) => {
-            let wanted = question.exit_code.unwrap_or_default();
+        Ended::WithOutput(Output { exit_code, .. }, _) if !expected.allows(exit_code) => {
+            let wanted = expected.exit_code.unwrap_or_default();
             Ended::Ruled(Ruling::new(Verdict::Wa, format!("exit code {exit_code}, but expected {wanted}")))
         }
         // Where any code is taken, an uncaught exception must not become the answer.
         Ended::WithOutput(Output { exit_code: code @ 1.., .. }, _)
-            if question.exit_code.is_none()
-                && seen.exited.as_ref().is_some_and(|(own, _)| failure::shows_crash(own)) =>
+            if expected.exit_code.is_none()
+                && seen.exited.as_ref().is_some_and(|(run, _)| failure::shows_crash(run)) =>
         {
             Ended::Ruled(Ruling::new(Verdict::Re, format!("exit code {code}")))
         }
@@ -94,12 +93,12 @@ pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Expect
         (Ended::Ruled(Ruling { verdict, message, .. }), seen) => {
             let error = seen.stderr.as_deref().and_then(stderr::error_line);
             let stderr = error.map(|line| format!("; {line}")).unwrap_or_default();
-            let passes = |reference: &Contestant, question| {
-                matches!(one_pass(tools, reference, &question, &stop), Ok((Ended::WithOutput(..), _)))
+            let passes = |reference: &Contestant, expected| {
+                matches!(one_pass(tools, reference, &expected, &stop), Ok((Ended::WithOutput(..), _)))
             };
-            let cause = untidy_input(tools, reference, question, verdict, passes);
+            let cause = untidy_input(tools, reference, expected, verdict, passes);
             let is_meant =
-                |(own, output): &(Execution, Output)| !question.allows(output.exit_code) && !failure::shows_crash(own);
+                |(run, output): &(Execution, Output)| !expected.allows(output.exit_code) && !failure::shows_crash(run);
             let advice = match seen.exited.as_ref().is_some_and(is_meant) {
                 true => "; if that code is meant, set exit_code = \"reference\"",
                 false => "",
@@ -114,14 +113,14 @@ pub fn reference_output(tools: &Tools, reference: &Contestant, question: &Expect
 pub fn despite_sandbox(
     tools: &Tools,
     contestant: &Contestant,
-    question: &Expected,
+    expected: &Expected,
     stop: Stop,
 ) -> Result<(Ruling, Observed), Defect> {
-    let (ruling, seen) = all_passes(tools, contestant, question.clone(), stop)?;
+    let (ruling, seen) = all_passes(tools, contestant, expected.clone(), stop)?;
     if tools.session.executor.tier() != Tier::Landlock || !ruling.verdict.is_failure() {
         return Ok((ruling, seen));
     }
-    let supervised = Expected { is_supervised: true, ..question.clone() };
+    let supervised = Expected { is_supervised: true, ..expected.clone() };
     let trial = on_trial(contestant, seen.cpu >= contestant.limits.time);
     match all_passes(tools, &trial, supervised.clone(), stop)?.1 {
         Observed { needed_supervisor: true, .. } => all_passes(tools, contestant, supervised, stop),
@@ -141,19 +140,19 @@ fn on_trial(contestant: &Contestant, ran_out_of_time: bool) -> Contestant {
 pub fn all_passes(
     tools: &Tools,
     contestant: &Contestant,
-    mut question: Expected,
+    mut expected: Expected,
     stop: Stop,
 ) -> Result<(Ruling, Observed), Defect> {
     let (allowed, mut seen) = (tools.problem.further_passes + 1, Observed::default());
     for pass in 1..=allowed {
-        let (ended, observed) = one_pass(tools, contestant, &question, stop)?;
+        let (ended, observed) = one_pass(tools, contestant, &expected, stop)?;
         seen = seen.then(observed);
         let mut ruling = match ended {
             Ended::Ruled(ruling) => ruling,
-            Ended::WithOutput(..) if tools.problem.lacks_answer(question.case) => {
+            Ended::WithOutput(..) if tools.problem.lacks_answer(expected.case) => {
                 Ruling::new(Verdict::Skip, "no answer to compare with")
             }
-            Ended::WithOutput(output, interactors) => match (check_all(tools, &question, &output)?, interactors) {
+            Ended::WithOutput(output, interactors) => match (check_all(tools, &expected, &output)?, interactors) {
                 (Ruling { verdict: Verdict::Ac, points: None, .. }, Some(interactors)) => interactors,
                 (checked, _) => checked,
             },
@@ -164,7 +163,7 @@ pub fn all_passes(
             }
             return Ok((ruling, seen));
         };
-        (question.input, question.feedback) = (Data::Anonymous(input), feedback);
+        (expected.input, expected.feedback) = (Data::Anonymous(input), feedback);
     }
     Err(anyhow!("the checker asks for pass {}, but the problem allows {allowed}", allowed + 1).into())
 }
@@ -172,14 +171,14 @@ pub fn all_passes(
 fn one_pass(
     tools: &Tools,
     contestant: &Contestant,
-    question: &Expected,
+    expected: &Expected,
     stop: Stop,
 ) -> Result<(Ended, Observed), Defect> {
     let program = match &contestant.runnable {
         Runnable::Program(program) => program,
-        Runnable::Builtin(builtin) => return builtin_pass(*builtin, &question.input),
+        Runnable::Builtin(builtin) => return builtin_pass(*builtin, &expected.input),
     };
-    let Run { execution, output, rerun, dialogue } = run_fairly(tools, contestant, program, question, stop)?;
+    let Run { execution, output, rerun, dialogue } = run_fairly(tools, contestant, program, expected, stop)?;
     let said = program.stderr_of(&execution);
     let mut seen = Observed {
         cpu: execution.cpu,
@@ -202,7 +201,7 @@ fn one_pass(
         Some(dialogue) if dialogue.is_decisive => return Ok((Ended::Ruled(dialogue.ruling?), seen)),
         dialogue => dialogue.map(|dialogue| dialogue.ruling),
     };
-    let is_normal = question.is_normal(&execution.ending);
+    let is_normal = expected.is_normal(&execution.ending);
     let mut failure = failure::verdict(&tools.builder, program, &contestant.limits, &execution, is_normal)?;
     let stderr = if tools.problem.check_stderr { execution.stderr.whole() } else { Some(&[][..]) };
     if failure.is_none() && stderr.is_none() {
@@ -215,7 +214,7 @@ fn one_pass(
         _ => None,
     };
     if let Some((verdict, mut message)) = failure {
-        if let (Verdict::Re, Ending::Exited(_), Some(wanted @ 1..)) = (verdict, &execution.ending, question.exit_code) {
+        if let (Verdict::Re, Ending::Exited(_), Some(wanted @ 1..)) = (verdict, &execution.ending, expected.exit_code) {
             message += &format!(", but expected {wanted}");
         }
         if interactors.is_some() && execution.ending == Ending::IdleLimit {
@@ -245,24 +244,22 @@ fn builtin_pass(builtin: Builtin, input: &Data) -> Result<(Ended, Observed), Def
     let cpu_clock = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
     let (started, cpu_before) = (Instant::now(), cpu_clock());
     let output = solve(builtin, input)?;
-    Ok((
-        Ended::WithOutput(output.into(), None),
-        Observed { cpu: cpu_clock() - cpu_before, wall: started.elapsed(), ..Observed::default() },
-    ))
+    let seen = Observed { cpu: cpu_clock() - cpu_before, wall: started.elapsed(), ..Observed::default() };
+    Ok((Ended::WithOutput(output.into(), None), seen))
 }
 
 /// What to add to the message of a failure that goes away when the input is tidied. `passes` tries that.
 pub fn untidy_input<'a>(
     tools: &Tools,
     contestant: &Contestant,
-    question: &Expected<'a>,
+    expected: &Expected<'a>,
     verdict: Verdict,
     passes: impl FnOnce(&Contestant, Expected<'a>) -> bool,
 ) -> String {
     if !tools.problem.is_dialogue()
         && matches!(contestant.runnable, Runnable::Program(_))
-        && let Some((input, sentence)) = feed::tidied(tools.problem, &question.input)
-        && passes(&on_trial(contestant, verdict == Verdict::Tle), Expected { input, ..question.clone() })
+        && let Some((input, sentence)) = feed::tidied(tools.problem, &expected.input)
+        && passes(&on_trial(contestant, verdict == Verdict::Tle), Expected { input, ..expected.clone() })
     {
         return format!("; {sentence}");
     }

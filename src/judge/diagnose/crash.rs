@@ -26,9 +26,9 @@ const DETAILS: [&str; 6] =
     [" of size ", " is located ", " this variable", "allocated by thread", "freed by thread", "Hint: "];
 
 pub struct Crash {
-    /// Such as `heap-buffer-overflow at a.cpp:3`.
+    /// The error and its place, such as `heap-buffer-overflow at a.cpp:3`.
     pub headline: String,
-    /// The same with the place first.
+    /// The headline with the place first.
     pub brief: String,
     /// Standard error without the report's maps and its frames in libraries.
     pub stderr: String,
@@ -37,7 +37,7 @@ pub struct Crash {
 /// `sources` are the program's own files, without those that it includes.
 pub fn read(stderr: &str, sources: &[String]) -> Option<Crash> {
     static PATTERNS: LazyLock<[(Regex, &str); 8]> =
-        LazyLock::new(|| HEADLINES.map(|(own, name)| (Regex::new(own).expect("the pattern is valid"), name)));
+        LazyLock::new(|| HEADLINES.map(|(regex, name)| (Regex::new(regex).expect("the pattern is valid"), name)));
     let matches = PATTERNS.iter().filter_map(|(pattern, name)| Some((pattern.captures(stderr)?, name)));
     let (found, name) = matches.min_by_key(|(found, _)| found.get(0).map(|all| all.start()))?;
     let ((before, report), mut what) = (stderr.split_at(found.get(0)?.start()), String::new());
@@ -50,14 +50,14 @@ pub fn read(stderr: &str, sources: &[String]) -> Option<Crash> {
     };
     let places: Vec<_> = report.lines().filter_map(place).collect();
     let is_in_source =
-        |place: &&String| place.rsplit_once(':').is_some_and(|(file, _)| sources.iter().any(|own| own == file));
-    let (first, own) = (places.first(), places.iter().find(is_in_source));
+        |place: &&String| place.rsplit_once(':').is_some_and(|(file, _)| sources.iter().any(|source| source == file));
+    let (first, in_source) = (places.first(), places.iter().find(is_in_source));
     let mut headline = what.clone();
     headline.extend(first.map(|place| format!(" at {place}")));
-    headline.extend(own.filter(|_| own != first).map(|place| format!(", called from {place}")));
-    let brief = own.or(first).map_or(what.clone(), |place| format!("{place}: {what}"));
+    headline.extend(in_source.filter(|_| in_source != first).map(|place| format!(", called from {place}")));
+    let brief = in_source.or(first).map_or(what.clone(), |place| format!("{place}: {what}"));
     let lines = before.trim_end().lines().map(str::to_owned).chain(essentials(report));
-    let [headline, brief] = [headline, brief].map(|own| text::printable(&own));
+    let [headline, brief] = [headline, brief].map(|line| text::printable(&line));
     Some(Crash { headline, brief, stderr: lines.collect::<Vec<_>>().join("\n") })
 }
 
@@ -77,13 +77,13 @@ fn place(line: &str) -> Option<String> {
         "library/std/",
         "library/core/",
     ];
-    (!place.starts_with('/') && !of_libraries.iter().any(|own| place.contains(own))).then(|| place.to_owned())
+    (!place.starts_with('/') && !of_libraries.iter().any(|part| place.contains(part))).then(|| place.to_owned())
 }
 
 fn essentials(report: &str) -> Vec<String> {
     let (mut kept, mut frames) = (Vec::<String>::new(), 0);
     for line in report.lines() {
-        if DETAILS.iter().any(|own| line.contains(own)) {
+        if DETAILS.iter().any(|detail| line.contains(detail)) {
             kept.push(line.trim().to_owned());
             frames = 0;
         } else if let Some(frame) = place(line).map(|place| format!("  at {place}"))
@@ -94,6 +94,6 @@ fn essentials(report: &str) -> Vec<String> {
             frames += 1;
         }
     }
-    // The headline has named a lone frame.
+    // A lone frame is left out, as the headline names it already.
     if kept.len() > 1 { kept } else { Vec::new() }
 }

@@ -11,15 +11,15 @@ static GUTTER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*\d*\s*\|").ex
 static LITERAL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#""(?:\\.|[^"\\\n])+"|([A-Za-z_:]?)(\d[\d.]*\d)"#).expect("the pattern is valid"));
 
-/// Compilers turn tabs into spaces.
+/// Removes white space, since compilers turn tabs into spaces when they quote a line.
 fn squeezed(line: &str) -> String {
     line.split_whitespace().collect()
 }
 
-/// `provided` is the problem's code, and `own` the student's.
-pub fn without_provided(message: &str, provided: &str, own: &str) -> String {
-    let own_lines: HashSet<_> = own.lines().map(squeezed).collect();
-    let secret_lines: Vec<_> = provided.lines().map(squeezed).filter(|line| !own_lines.contains(line)).collect();
+/// `provided` is the problem's code, and `student` is the student's.
+pub fn without_provided(message: &str, provided: &str, student: &str) -> String {
+    let student_lines: HashSet<_> = student.lines().map(squeezed).collect();
+    let secret_lines: Vec<_> = provided.lines().map(squeezed).filter(|line| !student_lines.contains(line)).collect();
     let is_quote = |line: &str| {
         let text = squeezed(&GUTTER.replace(line, ""));
         // A long line is shown in part.
@@ -30,7 +30,7 @@ pub fn without_provided(message: &str, provided: &str, own: &str) -> String {
     let hide_literal = |found: &Captures| {
         // After a letter or a colon, a number is part of a name or a place.
         let is_literal = found.get(1).is_none_or(|before| before.as_str().is_empty());
-        if is_literal && provided.contains(&found[0]) && !own.contains(&found[0]) {
+        if is_literal && provided.contains(&found[0]) && !student.contains(&found[0]) {
             "...".into()
         } else {
             found[0].to_owned()
@@ -55,12 +55,14 @@ mod tests {
 
     #[test]
     fn the_error_stays_and_the_drivers_lines_and_values_go() {
-        let (driver, own) = ("int main() {\n\tcheck(add(70707, \"pear\"));\n}", "int add(int a) {\n  return 12\n}");
+        let (driver, student) = ("int main() {\n\tcheck(add(70707, \"pear\"));\n}", "int add(int a) {\n  return 12\n}");
         for (message, expected) in [
             (
-                "d.cpp:2:12: error: too many arguments\n    2 |         check(add(70707, \"pear\"));\n      |    ~~^~~\n\
+                "d.cpp:2:12: error: too many arguments\n    \
+                 2 |         check(add(70707, \"pear\"));\n      |    ~~^~~\n\
                  a.h:1:5: note: declared here\n    1 | int add(int a) {\n      |     ^~~",
-                "d.cpp:2:12: error: too many arguments\na.h:1:5: note: declared here\n    1 | int add(int a) {\n      |     ^~~",
+                "d.cpp:2:12: error: too many arguments\n\
+                 a.h:1:5: note: declared here\n    1 | int add(int a) {\n      |     ^~~",
             ),
             (
                 "D.java:2: error: no add\n    check(add(70707, \"pear\"));\n      ^\n  symbol: add",
@@ -71,7 +73,7 @@ mod tests {
                 "d.cpp:2: error: could not convert '...' or '...' to 12",
             ),
         ] {
-            assert_eq!(without_provided(message, driver, own), expected);
+            assert_eq!(without_provided(message, driver, student), expected);
         }
     }
 }

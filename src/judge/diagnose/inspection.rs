@@ -17,12 +17,12 @@ use crate::model::{Comparison, Detail, Excerpt, Leniency, MIB, Verdict};
 const OUTPUT_LINES_SHOWN: usize = 12;
 const STDERR_LINES_SHOWN: usize = 16;
 const VERBOSE_STDERR_LINES_SHOWN: usize = 60;
-/// Past this, a command keeps only small outputs.
+/// Once a command has kept this many bytes, it keeps only small outputs.
 const MOST_BYTES_KEPT: u64 = 256 * MIB;
 const NAME_DIGITS: usize = 12;
 const SMALL_BYTES: u64 = 64 << 10;
 const MISSING_MODULE: [&str; 3] = ["No module named", "Cannot find module", "cannot load such file"];
-/// The first is the `float` checker's own.
+/// The tolerances to suggest. The first is the `float` checker's default.
 const TOLERANCES: [&str; 3] = ["float", "float:1e-4", "float:1e-2"];
 
 pub struct Inspection<'a> {
@@ -45,17 +45,17 @@ impl Inspection<'_> {
         }
         let close_up = ruling.spots.as_ref().map(|spots| spots.close_up());
         detail.hint = self.hint(ruling, detail, close_up.as_ref());
-        let output = self.printed.output.as_ref().filter(|own| !self.tools.problem.is_dialogue() && own.len() > 0);
+        let output = self.printed.output.as_ref().filter(|data| !self.tools.problem.is_dialogue() && data.len() > 0);
         if let Some(CloseUp { expected, actual, brief, .. }) = close_up {
             let ((expected, expected_mark), (actual, actual_mark)) = (expected, actual);
             (detail.expected, detail.expected_extent) = Excerpt::into_fields(expected);
             (detail.actual, detail.actual_extent) = Excerpt::into_fields(actual);
             (detail.expected_mark, detail.actual_mark, detail.brief) = (expected_mark, actual_mark, Some(brief));
         } else if detail.expected.is_none() {
-            let start = output.and_then(|own| checker::preview(own.open().ok()?, OUTPUT_LINES_SHOWN).ok());
+            let start = output.and_then(|data| checker::preview(data.open().ok()?, OUTPUT_LINES_SHOWN).ok());
             (detail.actual, detail.actual_extent) = Excerpt::into_fields(start);
         }
-        detail.output_path = output.and_then(|own| self.keep(own));
+        detail.output_path = output.and_then(|data| self.keep(data));
     }
 
     fn add_stderr(&self, ruling: &mut Ruling, detail: &mut Detail, most_lines: usize) {
@@ -65,7 +65,7 @@ impl Inspection<'_> {
         // Contestants make a multiset of GCC's tree with `less_equal`, which works though the checks refuse it.
         detail.is_false_alarm = has_crashed && whole.contains("check_key_");
         let crash = if has_crashed { crash::read(whole, &program.own_sources) } else { None };
-        detail.stderr = stderr::excerpt(crash.as_ref().map_or(whole, |own| &own.stderr), most_lines);
+        detail.stderr = stderr::excerpt(crash.as_ref().map_or(whole, |crash| &crash.stderr), most_lines);
         if detail.stderr.as_deref().unwrap_or_default() != text::printable(whole.trim_end()) {
             detail.stderr_path = self.keep(&Data::Bytes(whole.as_bytes().into()));
         }
@@ -74,7 +74,7 @@ impl Inspection<'_> {
         }
     }
 
-    /// Copies it into the cache. Without room, the failure is only shown in part.
+    /// Copies the data into the cache, and returns its path. Without room, the failure is only shown in part.
     fn keep(&self, data: &Data) -> Option<String> {
         let session = self.tools.session;
         if data.len() > SMALL_BYTES && session.bytes_kept.fetch_add(data.len(), Ordering::Relaxed) > MOST_BYTES_KEPT {
@@ -104,8 +104,8 @@ impl Inspection<'_> {
             return Some("only the letter case differs; if the problem allows that, add --ignore-case".into());
         }
         // Two large integers are close too, but nobody rounds those.
-        let checker =
-            TOLERANCES.iter().find(|own| close_up.is_some_and(|own| own.has_decimals) && self.passes(own, output))?;
+        let has_decimals = close_up.is_some_and(|close_up| close_up.has_decimals);
+        let checker = TOLERANCES.iter().find(|checker| has_decimals && self.passes(checker, output))?;
         Some(format!("the numbers differ only slightly; if the problem allows an error, add --checker {checker}"))
     }
 

@@ -12,35 +12,36 @@ const MAX_BYTES: u64 = 64 << 10;
 const FAILURE_WORDS: [&str; 6] = ["fail", "error", "assert", "exception", "panic", "not ok"];
 
 /// Whether the program says that something failed, or its exit code is all that the case has to go by.
-fn reports_failure(question: &Expected, output: &Output, stderr: &str) -> bool {
+fn reports_failure(expected: &Expected, output: &Output, stderr: &str) -> bool {
     let lower = |data: &Data| String::from_utf8_lossy(&data.bytes(MAX_BYTES).unwrap_or_default()).to_lowercase();
-    let expected: String = [&question.answer].into_iter().chain(&question.stderr).map(lower).collect();
+    let wanted: String = [&expected.answer].into_iter().chain(&expected.stderr).map(lower).collect();
     let printed = lower(&output.text) + &stderr.to_lowercase();
-    (!question.allows(output.exit_code) && expected.trim().is_empty())
-        || FAILURE_WORDS.iter().any(|word| printed.matches(word).count() > expected.matches(word).count())
+    (!expected.allows(output.exit_code) && wanted.trim().is_empty())
+        || FAILURE_WORDS.iter().any(|word| printed.matches(word).count() > wanted.matches(word).count())
 }
 
 /// The ways to compare that accept what was printed, whatever the exit code. None may forgive a failed test.
-pub fn accepting(tools: &Tools, question: &Expected, output: &Output, stderr: &str) -> Vec<Leniency> {
-    if reports_failure(question, output, stderr) {
+pub fn accepting(tools: &Tools, expected: &Expected, output: &Output, stderr: &str) -> Vec<Leniency> {
+    if reports_failure(expected, output, stderr) {
         return Vec::new();
     }
-    let Some(own) = tools.problem.checker_of(question.case).comparison() else { return Vec::new() };
+    let Some(stated) = tools.problem.checker_of(expected.case).comparison() else { return Vec::new() };
     let in_memory = |data: &Data| data.bytes(MAX_BYTES).map(|bytes| Data::Bytes(bytes.into()));
-    let streams =
-        [(&output.text, &question.answer)].into_iter().chain(question.stderr.iter().map(|own| (&output.stderr, own)));
+    let stderr_pair = expected.stderr.iter().map(|answer| (&output.stderr, answer));
+    let streams = [(&output.text, &expected.answer)].into_iter().chain(stderr_pair);
     let pairs = streams.map(|(output, answer)| Some((in_memory(output)?, in_memory(answer)?)));
     let Some(pairs) = pairs.collect::<Option<Vec<_>>>() else { return Vec::new() };
     let accepts = |leniency: &Leniency| {
         let (comparison, ignore_case) = (leniency.comparison(), leniency.ignores_case() || tools.problem.ignore_case);
         let passes = |output: &Data, answer: &Data| {
-            let ruling = checker::compare(comparison.unwrap_or(own), ignore_case, &|| output.open(), &|| answer.open());
+            let ruling =
+                checker::compare(comparison.unwrap_or(stated), ignore_case, &|| output.open(), &|| answer.open());
             ruling.is_ok_and(|ruling| ruling.verdict == Verdict::Ac)
         };
         // Another comparison must still read something in the answer.
         let is_sound = |(output, answer): &(Data, Data)| match answer.is_blank() {
             true => output.is_blank(),
-            false => own != Comparison::Regex && !passes(&Data::Bytes(b"?"[..].into()), answer),
+            false => stated != Comparison::Regex && !passes(&Data::Bytes(b"?"[..].into()), answer),
         };
         pairs.iter().all(|pair| passes(&pair.0, &pair.1) && (comparison.is_none() || is_sound(pair)))
     };

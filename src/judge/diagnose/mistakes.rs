@@ -15,9 +15,9 @@ pub struct MistakeFinder {
 }
 
 /// The digest of what a program printed, if the result tells.
-fn printed(question: &Expected, result: &CaseResult) -> Option<String> {
+fn printed(expected: &Expected, result: &CaseResult) -> Option<String> {
     match result.verdict {
-        Verdict::Ac => Some(token_digest(text::decode(&question.answer.bytes(1 << 10)?).as_bytes().into())),
+        Verdict::Ac => Some(token_digest(text::decode(&expected.answer.bytes(1 << 10)?).as_bytes().into())),
         Verdict::Wa => result.detail.as_ref()?.output_digest.clone(),
         _ => None,
     }
@@ -28,17 +28,17 @@ impl MistakeFinder {
         Self { builtin, predictions: Memo::default() }
     }
 
-    /// The hint of the mistakes that agree with every output, unless those have different hints. Questions with the
+    /// The hint of the mistakes that agree with every output, unless those have different hints. Cases with the
     /// same name must have the same input.
     pub fn hint(&self, mut trials: Vec<(Expected, &CaseResult)>) -> Option<String> {
         // Small inputs rule most mistakes out cheaply.
-        trials.sort_by_cached_key(|(question, _)| question.input.len());
-        let outputs = trials.iter().map(|(question, result)| printed(question, result)).collect::<Option<Vec<_>>>()?;
+        trials.sort_by_cached_key(|(expected, _)| expected.input.len());
+        let outputs = trials.iter().map(|(expected, result)| printed(expected, result)).collect::<Option<Vec<_>>>()?;
         let mut hints = Vec::new();
         for (number, mistake) in self.builtin.mistakes().iter().enumerate() {
-            let agrees = |((question, _), output): (&(Expected, _), &String)| {
-                let predict = || Some(token_digest(mistake.output(&question.input.bytes(MAX_TEXT_BYTES)?)?.into()));
-                self.predictions.get((number, question.case.name.clone()), predict).as_ref() == Some(output)
+            let agrees = |((expected, _), output): (&(Expected, _), &String)| {
+                let predict = || Some(token_digest(mistake.output(&expected.input.bytes(MAX_TEXT_BYTES)?)?.into()));
+                self.predictions.get((number, expected.case.name.clone()), predict).as_ref() == Some(output)
             };
             if !hints.contains(&mistake.hint) && trials.iter().zip(&outputs).all(agrees) {
                 hints.push(mistake.hint);

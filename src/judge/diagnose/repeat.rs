@@ -1,6 +1,6 @@
 //! What somebody needs to repeat a failed case by hand: the command line, and the files that it reads.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::checker;
 use crate::files::text;
@@ -11,7 +11,7 @@ const MOST_FILES_NAMED: usize = 20;
 const MOST_FILES_SHOWN: usize = 3;
 const FILE_LINES_SHOWN: usize = 6;
 
-/// `None` where a case is only standard input. With `by_name`, the input goes by its file name and not by its path.
+/// The command line, unless the case is only standard input. With `by_name`, the input is named without its path.
 pub fn command(problem: &Draft, case: &Case, program: &str, by_name: bool) -> Option<String> {
     let is_plain = case.has_input && case.arguments.is_empty() && case.files.is_empty() && case.exit_code.is_none();
     if (is_plain && problem.all_files().next().is_none()) || problem.is_dialogue() {
@@ -25,16 +25,17 @@ pub fn command(problem: &Draft, case: &Case, program: &str, by_name: bool) -> Op
     Some(text::shorten(&line, 1000))
 }
 
-/// The case's own, and those of the problem that its arguments name.
+/// The case's own files, and the problem's files that the case's arguments name.
 pub fn files(problem: &Draft, case: &Case) -> Vec<FileInfo> {
     let is_named = |name: &str| case.arguments.iter().any(|word| word.trim_start_matches("./") == name);
-    let is_replaced = |name: &str| case.files.iter().any(|(own, _)| own == name);
+    let is_replaced = |name: &str| case.files.iter().any(|(case_file, _)| case_file == name);
     let shared = problem.all_files().filter(|(name, _)| is_named(name) && !is_replaced(name));
-    let describe = |(index, (name, path)): (usize, &(String, std::path::PathBuf))| {
-        let data = Data::File(path.clone(), None);
-        let start = (index < MOST_FILES_SHOWN).then(|| checker::preview(data.open().ok()?, FILE_LINES_SHOWN).ok());
-        FileInfo { name: name.clone(), start: start.flatten().map(|own| own.text) }
-    };
     let all = case.files.iter().chain(shared).filter(|(_, path)| path.is_file());
     all.take(MOST_FILES_NAMED).enumerate().map(describe).collect()
+}
+
+fn describe((index, (name, path)): (usize, &(String, PathBuf))) -> FileInfo {
+    let data = Data::File(path.clone(), None);
+    let start = (index < MOST_FILES_SHOWN).then(|| checker::preview(data.open().ok()?, FILE_LINES_SHOWN).ok());
+    FileInfo { name: name.clone(), start: start.flatten().map(|excerpt| excerpt.text) }
 }

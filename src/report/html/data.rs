@@ -11,20 +11,20 @@ use crate::model::{CaseResult, Report};
 
 /// Sources are left out to keep the page below 10 MiB, with its script and styles.
 const MOST_BYTES: usize = (10 << 20) - (128 << 10);
-/// They keep this much even in a page that its results alone take past that.
+/// Sources get this much room even if the results alone take the page past its limit.
 const LEAST_ROOM_FOR_SOURCES: usize = 1 << 20;
 
-/// The place of its outcome, and its CPU time, wall time and memory.
+/// One result: its index in `outcomes`, and its CPU time, wall time and memory.
 type Run = (usize, f64, f64, u64);
 
 #[derive(Serialize)]
 pub struct PageData {
-    /// Without the results of cases.
+    /// The report, without the results of cases.
     #[serde(flatten)]
     report: Report,
-    /// Each is a result without its name and measurements.
+    /// The distinct results, without their names and measurements.
     outcomes: Vec<Value>,
-    /// For each submission of the report, in order, one for each case.
+    /// For each submission of the report, in order, one run for each case.
     runs: Vec<Vec<Run>>,
 }
 
@@ -41,9 +41,9 @@ impl PageData {
             (place, measured.0, measured.1, measured.2)
         };
         let submissions = report.problems.iter_mut().flat_map(|problem| &mut problem.submissions);
-        let runs = submissions.map(|own| std::mem::take(&mut own.cases).into_iter().map(&mut run).collect()).collect();
+        let runs = submissions.map(|row| std::mem::take(&mut row.cases).into_iter().map(&mut run).collect()).collect();
         let mut data = Self { report, outcomes, runs };
-        let codes = data.report.submissions().filter_map(|own| own.code.as_ref());
+        let codes = data.report.submissions().filter_map(|row| row.code.as_ref());
         let without_sources = size(&data).saturating_sub(codes.map(|code| size(&code.sources)).sum());
         let room = MOST_BYTES.saturating_sub(without_sources).max(LEAST_ROOM_FOR_SOURCES);
         trim_sources(&mut data.report.problems, room, |code| size(&code.sources));
@@ -51,13 +51,13 @@ impl PageData {
     }
 }
 
-/// In the page, where much of a source is escaped.
+/// The value's size in the page, where much of a source is escaped.
 fn size(value: &impl Serialize) -> usize {
     let mut json = Vec::new();
     write_json(value, &mut json).map_or(0, |()| json.len())
 }
 
-/// Also without what the page never shows.
+/// A result without its name, its measurements, and what the page never shows.
 fn outcome(mut result: CaseResult) -> Value {
     if let Some(detail) = &mut result.detail {
         (detail.output_digest, detail.student_message, detail.accepted_with) = (None, None, Vec::new());

@@ -75,7 +75,7 @@ fn breach(judge: &Judge, label: &Label, rule: &Expectation, report: &SubmissionR
     if let Some(case) = cases.iter().find(|case| case.verdict.is_failure() && !rule.permitted.contains(&case.verdict)) {
         return Some(format!("got {} on {}: {}", case.verdict, case.name, case.message));
     }
-    // A case that could not be judged might have been the one to catch it.
+    // A case that could not be judged might have given the required verdict.
     let is_met = |case: &&CaseResult| rule.required.contains(&case.verdict) || case.verdict == Verdict::Skip;
     let mut wanted: Vec<_> = rule.required.iter().map(|verdict| verdict.code()).collect();
     let mut named = HashSet::new();
@@ -92,7 +92,7 @@ fn unmet(judge: &Judge, demand: &Demand, cases: &[&CaseResult], report: &Submiss
         Demand::NoneAccepted => {
             cases.iter().find(|case| case.verdict == Verdict::Ac).map(|case| format!("got AC on {}", case.name))
         }
-        // The rest cannot be told from a part of the results.
+        // The other demands cannot be checked on partial results.
         _ if cases.iter().any(|case| case.verdict == Verdict::Skip) => None,
         Demand::Message(words) => {
             let says_them = |case: &&CaseResult| case.message.contains(words) || case.found_messages.contains(words);
@@ -118,7 +118,7 @@ fn unmet(judge: &Judge, demand: &Demand, cases: &[&CaseResult], report: &Submiss
 /// Kattis times Python with PyPy, so its packages' limits may be too tight for CPython.
 fn interpreter_advice(problem: &Problem, label: &Label, report: &SubmissionReport) -> &'static str {
     let is_too_slow =
-        report.count(Verdict::Tle) > 0 && label.rules.iter().any(|own| !own.permitted.contains(&Verdict::Tle));
+        report.count(Verdict::Tle) > 0 && label.rules.iter().any(|rule| !rule.permitted.contains(&Verdict::Tle));
     if problem.is_timed_with_pypy && is_too_slow && report.language.as_deref() == Some("python") {
         "; Kattis packages are timed with PyPy: to run Python with it, install pypy3 and put \
          languages.pypy.extensions = [\"py\", \"py3\"] in languages.toml"
@@ -134,7 +134,7 @@ fn limit_needed(problem: &Problem, label: &Label, report: &SubmissionReport) -> 
     let slowest = if too_slow || label.is_accepted() { report.slowest()? } else { return None };
     let allowance = report.language.as_ref().and_then(|id| problem.allowances.get(id)).copied().unwrap_or_default();
     let time_ms = ((slowest.cpu_ms - allowance.extra_time.as_secs_f64() * 1000.0) / allowance.time_factor).max(0.0);
-    // One that slept until it was stopped is too slow at this limit, whatever CPU time it used.
+    // A program that slept until it was stopped is too slow at this limit, whatever CPU time it used.
     let least = if slowest.verdict == Verdict::Tle { problem.limits.time.as_secs_f64() * 1000.0 } else { 0.0 };
     Some(LimitNeeded { time_ms: time_ms.max(least), too_slow })
 }
@@ -146,12 +146,10 @@ fn excuse_stale_answers(judge: &Judge, labelled: &[Submission], reports: &mut [S
     }
     for (index, case) in judge.problem.cases.iter().enumerate() {
         let voters = labelled.iter().zip(&*reports).filter(|(submission, _)| submission.is_labelled_accepted());
-        let wrong_output =
-            |result: &CaseResult| if result.verdict == Verdict::Wa { result.detail.clone() } else { None };
         let votes: Vec<_> = voters.filter_map(|(_, report)| report.cases.get(index)).map(wrong_output).collect();
         let [Some(first), others @ ..] = &votes[..] else { continue };
         let agrees =
-            |vote: &Option<Box<Detail>>| vote.as_ref().is_some_and(|own| own.output_digest == first.output_digest);
+            |vote: &Option<Box<Detail>>| vote.as_ref().is_some_and(|vote| vote.output_digest == first.output_digest);
         if others.is_empty() || first.output_digest.is_none() || !others.iter().all(agrees) {
             continue;
         }
@@ -165,4 +163,8 @@ fn excuse_stale_answers(judge: &Judge, labelled: &[Submission], reports: &mut [S
             *report = judge.graded(submission, BuiltAs::of_report(report), cases);
         }
     }
+}
+
+fn wrong_output(result: &CaseResult) -> Option<Box<Detail>> {
+    if result.verdict == Verdict::Wa { result.detail.clone() } else { None }
 }

@@ -24,7 +24,7 @@ use crate::model::{
 };
 use crate::problem::{self, Found, Problem, Request};
 
-/// The problems at or below `folders`. One of several may fail to load.
+/// Loads the problems at or below `folders`. Among several, one that fails to load does not stop the others.
 pub fn load(session: &Session, folders: &[PathBuf], solutions: &[String], request: &Request) -> Result<Vec<Found>> {
     let request = &Request { needs_labels: true, ..request.clone() };
     if !solutions.is_empty() {
@@ -69,7 +69,7 @@ pub fn run(
     (reports, part.map(|part| Shard { part, fingerprints, places }))
 }
 
-/// The reports of the first places, up to an interruption. The lanes wait for the pool, so they cannot be part of it.
+/// Runs `work` on each place until interrupted. The lanes wait for the pool, so they need threads of their own.
 fn in_lanes(
     session: &Session,
     lanes: usize,
@@ -99,7 +99,7 @@ fn find_problems(session: &Session, folders: &[PathBuf], request: &Request) -> R
     let mut all = Vec::new();
     for folder in folders {
         let discovered = folder.is_dir().then(|| problem::discover(folder, &languages)).transpose()?;
-        let (found, passed_over) = discovered.map(|own| (own.problems, own.passed_over)).unwrap_or_default();
+        let (found, passed_over) = discovered.map(|found| (found.problems, found.passed_over)).unwrap_or_default();
         let passed_over = text::listed(passed_over.iter().map(|path| path.display()), 8);
         if found.is_empty() {
             ensure!(
@@ -132,7 +132,7 @@ fn check(session: &Session, problem: &Problem, labelled: &[Submission], policy: 
             }
         })
     });
-    // A contestant did not choose the samples.
+    // Contestants do not choose their samples, so repetition is not reported to them.
     if problem.labelled.is_empty() || !problem.labelled.iter().all(Submission::is_solution) {
         note_repetition(&judge, &digests);
     }
@@ -145,7 +145,7 @@ fn check(session: &Session, problem: &Problem, labelled: &[Submission], policy: 
     Ok(report)
 }
 
-/// Those that ran in the `trials` for the time limit do not run again.
+/// Judges the labelled submissions, reusing the results of the `trials` for the time limit.
 fn judge_labelled(
     judge: &Judge,
     labelled: &[Submission],
@@ -162,8 +162,8 @@ fn judge_labelled(
         Some(judge.graded(submission, built_as, results))
     };
     let known: Vec<_> = labelled.iter().map(recall).collect();
-    let rest: Vec<_> =
-        labelled.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(own, _)| own.clone()).collect();
+    let unknown = labelled.iter().zip(&known).filter(|(_, known)| known.is_none());
+    let rest: Vec<_> = unknown.map(|(submission, _)| submission.clone()).collect();
     let mut judged = judge_all(judge, &rest, policy).into_iter();
     known.into_iter().filter_map(|report| report.or_else(|| judged.next())).collect()
 }

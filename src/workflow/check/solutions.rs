@@ -31,9 +31,9 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
     let mut unsolved = Vec::new();
     for folder in folders {
         let discovered = problem::discover(folder, &languages)?;
-        let others = discovered.problems.into_iter().filter(|own| !checked.contains(&tree::real_path(own)));
-        by_place.extend(others.map(|own| (Located::at(own), Vec::new())));
-        unsolved.extend(discovered.passed_over.into_iter().filter(|own| own.is_dir()));
+        let others = discovered.problems.into_iter().filter(|path| !checked.contains(&tree::real_path(path)));
+        by_place.extend(others.map(|path| (Located::at(path), Vec::new())));
+        unsolved.extend(discovered.passed_over.into_iter().filter(|path| path.is_dir()));
     }
     for (place, sources) in &by_place {
         let name = match sources.first() {
@@ -54,11 +54,12 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
     found.sort_by(|(a, _), (b, _)| alphanumeric_sort::compare_path(a, b));
     let problems = || found.iter().flat_map(|(_, loaded)| loaded).map(Problem::whole);
     let programs: BTreeSet<_> =
-        problems().flat_map(|own| own.programs()).map(|own| tree::real_path(&own.path)).collect();
+        problems().flat_map(|problem| problem.programs()).map(|source| tree::real_path(&source.path)).collect();
     without_cases.retain(|source| !tree::real_path(source).ancestors().any(|above| programs.contains(above)));
-    let used: BTreeSet<_> = problems().flat_map(|own| &own.cases).map(|case| tree::folder_of(&case.input)).collect();
+    let used: BTreeSet<_> =
+        problems().flat_map(|problem| &problem.cases).map(|case| tree::folder_of(&case.input)).collect();
     let used: BTreeSet<_> = used.into_iter().map(tree::real_path).collect();
-    unsolved.retain(|own| !used.contains(&tree::real_path(own)));
+    unsolved.retain(|path| !used.contains(&tree::real_path(path)));
     for (names, why) in [
         (listed(&without_cases), "they have no cases"),
         (listed(&others), "they are named like tools or wrong programs"),
@@ -71,7 +72,7 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
     Ok(found)
 }
 
-/// The `sources` are to be accepted too, unless they are the problem's programs already. A bare folder takes the `name`.
+/// Adds the `sources` as solutions, unless they are the problem's programs already. A bare folder takes the `name`.
 fn with_solutions(Resolved { mut draft, mut kept }: Resolved, name: &Path, sources: &[PathBuf]) -> Problem {
     let provided = draft.rules.provided.iter().map(|file| &file.path);
     let known: Vec<_> =
@@ -121,7 +122,7 @@ fn matching(folders: &[PathBuf], globs: &[String], languages: &Languages) -> Res
         let is_match = |path: &&PathBuf| tree::ends_in_match(path, &pattern, true);
         // A glob such as `*.cpp` is not meant for `gen.cpp` or `slow_tle.cpp`, unless it spells them out.
         let is_meant = |path: &&PathBuf| locate::may_be_solution(path) || path.ends_with(glob);
-        let (before, places) = (chosen.len(), text::listed(folders.iter().map(|own| own.display()), 5));
+        let (before, places) = (chosen.len(), text::listed(folders.iter().map(|path| path.display()), 5));
         chosen.extend(all.iter().filter(is_match).filter(is_meant).cloned());
         others.extend(all.iter().filter(is_match).filter(|path| !is_meant(path)).cloned());
         ensure!(chosen.len() > before, "no source file in {places} matches --solutions {glob:?}");

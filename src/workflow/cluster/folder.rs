@@ -14,7 +14,7 @@ use crate::judge::SessionOptions;
 use crate::model::{Fingerprints, Part, Shard};
 
 pub struct WorkFolder {
-    /// Absolute.
+    /// The path is absolute.
     pub path: PathBuf,
     pub count: usize,
     fingerprints: Fingerprints,
@@ -24,9 +24,9 @@ pub struct WorkFolder {
 /// What a task has left behind so far.
 pub enum Found {
     Report(Box<Named>),
-    /// Waiting would not help, for this reason.
+    /// The report is unusable for this reason, and waiting would not help.
     Useless(&'static str),
-    /// A network file system may yet show a whole report.
+    /// There is no whole report, though a network file system may yet show one.
     Nothing,
 }
 

@@ -21,7 +21,7 @@ use crate::model::{Fingerprints, Report};
 pub struct JobArray {
     /// The most shards to make.
     pub tasks: usize,
-    /// Holds a work folder for each distinct run.
+    /// The folder that holds a work folder for each distinct run.
     pub home: PathBuf,
     /// What this binary is called with in each task, before the shard and its report are named.
     pub arguments: Vec<OsString>,

@@ -64,7 +64,7 @@ impl Slurm<'_> {
         Ok(printed.lines().last().and_then(|line| line.split(';').next()).unwrap_or_default().to_owned())
     }
 
-    /// Gives up early once `stopped`.
+    /// Lists this run's tasks in the queue, and gives up early once `stopped`.
     pub fn queue(&self, stopped: &dyn Fn() -> bool) -> Result<Queue> {
         let mut squeue = self.on_our_jobs("squeue");
         let listing = output_of(squeue.args(["--all", "--array", "--noheader", "--format=%K %T"]), stopped)?;
@@ -106,7 +106,7 @@ impl Slurm<'_> {
     }
 }
 
-/// Such as `1-3,7`.
+/// Writes numbers as ranges, such as `1-3,7`.
 fn ranges(ascending: &[usize]) -> String {
     let runs = ascending.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
         [first, .., last] => format!("{first}-{last}"),

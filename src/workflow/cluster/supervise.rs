@@ -23,7 +23,7 @@ const MOST_SHARDS_NAMED: usize = 5;
 #[derive(Default)]
 struct Task {
     attempts: usize,
-    /// When it was first seen to be out of the queue.
+    /// When the task was first seen to be out of the queue.
     left: Option<Instant>,
 }
 
@@ -147,7 +147,7 @@ impl Supervisor<'_> {
         }
         self.session.tell(match self.slurm.submit(shards) {
             Ok(job) => Event::Note(format!("submitted {} as job {job}", counted(shards.len(), "shard"))),
-            // Most likely a wrong option, which no repetition would mend.
+            // A first submission most likely fails on a wrong option, which no retry would mend.
             Err(error) if is_first => {
                 shards.iter().for_each(|&number| self.folder.stop_expecting(number));
                 return Err(error);

@@ -16,7 +16,7 @@ pub struct Links<'a> {
     targets: HashMap<&'a Path, PathBuf>,
     /// By real path: the cases that have it as their input or their answer, and under which name.
     users: HashMap<PathBuf, Vec<(&'a Case, &'a Path)>>,
-    /// Held while a shared file or its links change.
+    /// This lock is held while a shared file or its links change.
     turn: Mutex<()>,
 }
 
@@ -50,8 +50,8 @@ impl<'a> Links<'a> {
                 continue;
             }
             if !path.is_symlink() {
-                let (own, other) = (case.answer.display(), path.display());
-                return Err(anyhow!("{own} is not written, as a linked folder makes it {other} too").into());
+                let (answer, other) = (case.answer.display(), path.display());
+                return Err(anyhow!("{answer} is not written, as a linked folder makes it {other} too").into());
             }
             atomic::replace_link(path, File::open(path)?)?;
             judge.note(Finding::new(FindingKind::Written, path, "a copy in place of the link, whose target changes"));

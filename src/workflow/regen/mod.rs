@@ -34,7 +34,7 @@ pub fn ensure_possible(problem: &Problem, options: Options) -> Result<()> {
     Ok(())
 }
 
-/// For a problem that [`ensure_possible`] has passed.
+/// The problem must have passed [`ensure_possible`].
 pub fn run(session: &Session, problem: &Problem, options: Options) -> Result<ProblemReport> {
     let judge = Judge::new(session, problem, &[])?;
     if let Some(Tool::Program(source)) = &problem.reference
@@ -74,7 +74,7 @@ fn agrees_with<'c>(judge: &Judge, samples: impl Iterator<Item = &'c Case>) -> bo
     agrees.into_inner()
 }
 
-/// Without `links`, it changes no file, and what it would have changed is the error.
+/// Brings a case's answers up to date. Without `links`, a needed change is returned as the error instead.
 fn renew(judge: &Judge, case: &Case, links: Option<&Links>, may_add: bool) -> Result<(), Defect> {
     let input = judge.data.input(case)?;
     judge.tools.validate_for_reference(case, &input)?;

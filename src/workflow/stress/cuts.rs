@@ -46,7 +46,7 @@ fn simpler_tokens(token: &str) -> Vec<String> {
     }
 }
 
-/// Boldest first: without some lines, some tokens of a line or some letters of a token; then with smaller numbers.
+/// The variants, boldest first: without some lines, tokens of a line or letters of a token; then with smaller numbers.
 pub fn of(input: &str) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
     let lines: Arc<Lines> = Arc::new(input.lines().map(|line| line.split(' ').map(str::to_owned).collect()).collect());
     let places: Vec<_> =

@@ -37,7 +37,7 @@ pub struct Options {
     pub budget: Duration,
     pub seed: u64,
     pub max_size: u64,
-    /// For a generator program, with `{seed}` and `{size}`.
+    /// The arguments for a generator program, with `{seed}` and `{size}`.
     pub arguments: Vec<String>,
     pub save: Option<PathBuf>,
 }
@@ -52,7 +52,7 @@ struct Search<'a> {
     judge: &'a Judge<'a>,
     generator: &'a Tool,
     contestant: Contestant,
-    /// Stands for every generated input.
+    /// One placeholder case stands for every generated input.
     case: Case,
     options: &'a Options,
 }
@@ -130,7 +130,7 @@ impl Search<'_> {
             let make = if index < FIRST_CLOSING_INDEX { Builtin::stress_input } else { Builtin::largest_input };
             return Ok(Data::Bytes(make(*builtin, self.options.seed, index).into()));
         }
-        // Kept below 2^31, so that any generator can parse it.
+        // The seed stays below 2^31, so that any generator can parse it.
         let seed = self.options.seed.wrapping_mul(1_000_003).wrapping_add(index) % (1 << 31);
         let fill = |word: &String| word.replace("{seed}", &seed.to_string()).replace("{size}", &size.to_string());
         let recipe =
@@ -157,12 +157,12 @@ impl Search<'_> {
 
     fn attempt(&self, input: Data, stop: &(dyn Fn() -> bool + Sync)) -> Result<Trial, Defect> {
         let answer = self.answer(&input)?;
-        let question = self.judge.data.question_from_output(&self.case, input.clone(), answer.clone())?;
-        let result = attempt(&self.judge.tools, &self.contestant, &question, stop)?;
+        let expected = self.judge.data.question_from_output(&self.case, input.clone(), answer.clone())?;
+        let result = attempt(&self.judge.tools, &self.contestant, &expected, stop)?;
         Ok(Trial { input, answer, result })
     }
 
-    /// Builds the generator and the reference, which is not the budget's to pay for, and tries them and the checker.
+    /// Builds the generator and the reference outside the time budget, and tries them and the checker.
     fn prepare(&self) -> Result<(), Defect> {
         let input = self.generate(0, 1)?;
         let is_blank_at = |index| self.generate(index, self.options.max_size).is_ok_and(|input| input.is_blank());
@@ -247,7 +247,7 @@ impl Search<'_> {
         found.min_by_key(|(turn, ..)| *turn).map(|(_, size, outcome)| (size, outcome))
     }
 
-    /// Says how little it means that nothing was found, and fails if it means nothing.
+    /// After a search that found nothing, warns if the search was weak, and fails if it tested nothing.
     fn review(&self, stress: &Stress, sizes: Sizes) -> Result<(), Defect> {
         let place = |tool: Option<&Tool>| PathBuf::from(tool.map(Tool::name).unwrap_or_default());
         match sizes.smallest_overrun() {
@@ -313,11 +313,8 @@ impl Search<'_> {
     fn hint(&self, failure: &Trial) -> Option<String> {
         let judge = self.judge;
         let builtin = if failure.result.verdict == Verdict::Wa { judge.problem.builtin? } else { return None };
-        let written = judge
-            .problem
-            .cases
-            .iter()
-            .filter_map(|case| Data::case_file(&case.input, judge.problem).bytes(LARGEST_WITNESS));
+        let cases = judge.problem.cases.iter();
+        let written = cases.filter_map(|case| Data::case_file(&case.input, judge.problem).bytes(LARGEST_WITNESS));
         let generated = (0..GENERATED_WITNESSES).map(|index| builtin.stress_input(self.options.seed, index));
         let inputs: Vec<_> =
             failure.input.bytes(text::MAX_TEXT_BYTES).into_iter().chain(written).chain(generated).collect();
@@ -329,7 +326,7 @@ impl Search<'_> {
             judge.session.pool.install(|| inputs.into_par_iter().enumerate().map(witness).collect::<Option<_>>())?;
         let trials = trials
             .iter()
-            .map(|(case, own)| (Expected::new(case, own.input.clone(), own.answer.text.clone()), &own.result));
+            .map(|(case, trial)| (Expected::new(case, trial.input.clone(), trial.answer.text.clone()), &trial.result));
         MistakeFinder::new(builtin).hint(trials.collect())
     }
 

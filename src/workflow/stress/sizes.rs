@@ -7,18 +7,18 @@ use crate::model::Verdict;
 
 /// How many inputs a generator makes at each size before the next.
 const INPUTS_PER_SIZE: u64 = 8;
-/// How many it makes at each further size once the time is up.
+/// How many inputs a generator makes at each further size once the time is up.
 const CLOSING_INPUTS_PER_SIZE: u64 = 4;
 /// The closing inputs are numbered from here, so that their seeds do not depend on how far the search came.
 pub const FIRST_CLOSING_INDEX: u64 = 1 << 29;
 
 pub struct Sizes {
     most: u64,
-    /// The smallest size at which the reference passed a limit.
+    /// The smallest size at which the reference exceeded a limit.
     overrun: Mutex<Option<(u64, Defect)>>,
 }
 
-/// A brute force is meant to do this on a large input.
+/// Whether the reference ran out of time or memory, as a brute force is expected to on a large input.
 pub fn is_overrun(defect: &Defect) -> bool {
     matches!(defect.verdict, Some(Verdict::Tle | Verdict::Mle))
 }
