@@ -84,7 +84,7 @@ fn of_files(source: &Source, around: Surroundings) -> Result<Bundle, NotBuilt> {
     }
     let mut staff = Staff::new(rules);
     staff.add(&rules.provided, &claim.files, languages)?;
-    let choice = entry::choose(&claim.files, source, &listing.top, staff.driver_languages().next().is_some());
+    let choice = entry::choose(&claim.files, source, &listing.top, &staff.drivers());
     if let Some(lines) = &rules.lines {
         return with_lines(source, claim, choice, staff, lines, stated, languages);
     }

@@ -99,7 +99,7 @@ impl Candidates<'_> {
 }
 
 /// `None` if no file could be a program. `top` is the folder that the files' names start from.
-pub fn choose(files: &[BundleFile], source: &Source, top: &Path, has_driver: bool) -> Option<Choice> {
+pub fn choose(files: &[BundleFile], source: &Source, top: &Path, drivers: &[&BundleFile]) -> Option<Choice> {
     let is_candidate = |file: &BundleFile| file.form.is_some() && file.role != FileRole::Spare;
     let all: Vec<_> = (0..files.len()).filter(|&index| is_candidate(&files[index])).collect();
     if files.len() == 1 || all.is_empty() {
@@ -110,7 +110,7 @@ pub fn choose(files: &[BundleFile], source: &Source, top: &Path, has_driver: boo
     let is_stated =
         |file: &BundleFile| source.entry.as_deref().is_some_and(|stated| file.own_name == Path::new(stated));
     // The problem's name alone states nothing: `stack.c` may be a module of `main.c`.
-    let name_is_stated = has_driver || rules.entry.as_ref().is_some_and(|rule| rule.glob.is_some());
+    let name_is_stated = !drivers.is_empty() || rules.entry.as_ref().is_some_and(|rule| rule.glob.is_some());
     let stems: HashSet<_> = all.iter().map(|&index| files[index].stem().to_lowercase()).collect();
     let usual_count = |file: &BundleFile| {
         source.usual_names.iter().find(|(stem, _)| *stem == file.stem().to_lowercase()).map(|(_, count)| *count)
@@ -125,6 +125,7 @@ pub fn choose(files: &[BundleFile], source: &Source, top: &Path, has_driver: boo
         Reverse(if file.role == FileRole::Named { Some(Form::Source) } else { file.form })
     });
     candidates.prefer("is no unit test, draft or starter file", |_, file| !is_leftover(file));
+    candidates.prefer("the driver uses", |_, file| drivers.iter().any(|driver| driver.uses(file)));
     candidates.prefer("`build` or `run` names", |_, file| {
         paths_in(&lines).any(|word| file.name.ends_with(tree::without_dot(word.as_ref())))
     });
@@ -151,7 +152,7 @@ pub fn choose(files: &[BundleFile], source: &Source, top: &Path, has_driver: boo
     let rivals = if source.entry.is_some() {
         Vec::new()
     } else {
-        rivals(files, lead, &uses, top, has_driver || rules.lines.is_some())
+        rivals(files, lead, &uses, top, !drivers.is_empty() || rules.lines.is_some())
     };
     Some(Choice { lead, rivals, reasons: candidates.reasons })
 }

@@ -66,6 +66,10 @@ impl<'a> Staff<'a> {
             || own.iter().any(|module| module.form.is_some() && is_submitted(&module.name) && file.uses(module))
     }
 
+    pub fn drivers(&self) -> Vec<&BundleFile> {
+        self.files.iter().filter(|file| file.role == FileRole::Driver).collect()
+    }
+
     pub fn driver_languages(&self) -> impl Iterator<Item = &Arc<Language>> + Clone {
         self.files.iter().filter(|file| file.role == FileRole::Driver).filter_map(BundleFile::source_language)
     }

@@ -34,7 +34,8 @@ pub fn narrow(files: &mut [BundleFile], entry: usize, lead: usize, language: &La
         |index: usize| !is_discarded(index) && (language.naming != Naming::Plain || !is_other_main(index));
     let provided = (0..files.len()).filter(|&index| files[index].is_provided());
     let (uses, mut needed) = (usage(files), SourceSet::new());
-    let mut pending: Vec<_> = provided.chain([entry, lead]).collect();
+    let mut pending: Vec<_> =
+        provided.chain([entry, lead].into_iter().filter(|&index| !is_other_main(index))).collect();
     while let Some(index) = pending.pop() {
         if may_be_needed(index) && needed.insert(index) {
             pending.extend(&uses[index]);

@@ -49,9 +49,10 @@ pub fn is_executable(path: &Path) -> bool {
 
 /// The start of a file that begins with `#!`.
 pub fn script_text(path: &Path) -> Option<String> {
-    let mut head = Vec::new();
-    fs::File::open(path).ok()?.take(64 << 10).read_to_end(&mut head).ok()?;
-    head.starts_with(b"#!").then(|| text::decode_lines(&head))
+    let (mut script, mut head) = (text::plain(fs::File::open(path).ok()?), vec![0; 2]);
+    script.read_exact(&mut head).ok().filter(|()| head == b"#!")?;
+    script.take(64 << 10).read_to_end(&mut head).ok()?;
+    Some(text::decode(&head).into())
 }
 
 /// Folders where people keep their own things, whatever tool may also lie there.

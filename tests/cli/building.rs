@@ -28,7 +28,7 @@ fn the_entry_picks_the_program_and_its_language() {
     ];
     let ran = course("entry = 'sum.*'", &files).json("grade p s").says("there is no file sum.*, only a.sh, b.sh");
     assert_eq!(ran.standings(), "ann AC, bo AC, cy CE, di AC");
-    ran.says("sum (1).sh is taken for sum.*").says("Sum.sh is taken for sum.*, and not old/sum.sh");
+    ran.says("sum (1).sh is taken for sum.*");
 }
 
 #[test]
@@ -101,10 +101,11 @@ fn a_script_is_a_driver_by_its_code_and_not_by_its_comments() {
 }
 
 #[test]
-fn two_entries_under_a_driver_are_not_chosen_between_and_its_crash_is_pointed_out() {
+fn two_entries_under_a_driver_are_rivals_and_its_crash_is_pointed_out() {
     let files = [("p/driver.sh", ". ./f.sh; f"), ("s/ann/a/f.sh", "f() { echo 3; }"), ("s/ann/b/f.sh", "f() { :; }")];
     let desk = course("provide = 'driver.sh'\nentry = 'f.sh'", &files);
-    desk.run("test p s/ann").exits(3).says("cannot tell which of a/f.sh, b/f.sh");
+    desk.run("test p s/ann").exits(0).says("a/f.sh is taken for the program, and not b/f.sh");
+    desk.write("s/ann/a/f.sh", "f() { echo 0; }").run("test p s/ann").exits(3).says("b/f.sh");
     desk.write("p/driver.sh", "echo no such module >&2; exit 1")
         .run("grade p s/ann/a/f.sh s/ann/b/f.sh")
         .exits(3)

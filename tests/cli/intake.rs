@@ -182,7 +182,7 @@ fn a_bad_archive_costs_only_its_own_row() {
         ("locked|CE|0", "password"),
         ("many|CE|0", "5000 files"),
         ("nested|CE|0", "3 deep"),
-        ("rar|JE|", "only zips"),
+        ("rar|JE|", "unpack it by hand"),
     ];
     assert_eq!(book.rows("name verdict score"), expected.map(|(row, _)| row));
     for (row, reason) in expected {

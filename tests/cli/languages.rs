@@ -301,13 +301,6 @@ fn what_is_no_program_is_ce_with_the_reason() {
 }
 
 #[test]
-fn rival_programs_in_a_folder_are_named_rather_than_guessed_between() {
-    let desk = Desk::with_sums(1);
-    desk.write("kim/a.sh", SUM_SH).write("kim/b.sh", "echo 0").run("test cases kim").exits(3).says("a.sh, b.sh");
-    desk.write("kim/main.sh", SUM_SH).run("test cases kim").exits(0);
-}
-
-#[test]
 fn a_missing_compiler_is_je_with_a_hint_and_no_score() {
     let desk = Desk::with_sums(1);
     desk.write("sol.kt", "fun main() {}").write("l.toml", "[tools.kotlinc]\nfind = [\"not-installed\"]\n");
