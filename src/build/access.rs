@@ -95,7 +95,7 @@ impl<'a> Access<'a> {
         let real = || self.secret_files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         match path.is_dir() {
             true => self.common.hides(path),
-            false => path.canonicalize().is_ok_and(|own| self.real_secret_files.get_or_init(real).contains(&own)),
+            false => path.canonicalize().is_ok_and(|target| self.real_secret_files.get_or_init(real).contains(&target)),
         }
     }
 

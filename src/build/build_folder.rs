@@ -29,15 +29,21 @@ pub fn write_files(bundle: &Bundle, folder: &Path) -> Result<()> {
         let path = tree::normalised(&top.join(&file.name));
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         fs::write(&path, &file.bytes)?;
-        // Make must take whatever was built before the hand-in for older than the code.
-        let age = Duration::from_secs(if file.is_code() { 2 } else { 4 });
+        // Make must take what was built before for older than the code, and that for older than its grammar.
+        let age = Duration::from_secs(if file.may_be_other_code() {
+            1
+        } else if file.is_code() {
+            2
+        } else {
+            4
+        });
         File::options().write(true).open(&path)?.set_modified(now - age)?;
         // Any of them may be a script that another starts.
         fs::set_permissions(path, Permissions::from_mode(0o755))
     };
     bundle.files.iter().try_for_each(write).context(UNWRITABLE)?;
     // A provided file may have taken a folder's place.
-    bundle.folders.iter().for_each(|name| _ = fs::create_dir_all(folder.join(name)));
+    bundle.folders.iter().filter(|_| bundle.lines.is_some()).for_each(|name| _ = fs::create_dir_all(folder.join(name)));
     Ok(())
 }
 
@@ -53,7 +59,9 @@ pub fn has_sources(bundle: &Bundle, folder: &Path) -> bool {
 pub fn remove_provided_code(bundle: &Bundle, folder: &Path) -> Result<()> {
     let is_compiled = bundle.kind.language().is_some_and(|language| !language.is_interpreted() && !language.is_shell());
     let provided = bundle.files.iter().filter(|file| file.is_provided() && is_compiled && bundle.lines.is_none());
-    let is_code = |file: &&BundleFile| bundle.sources().any(|source| source.bytes == file.bytes) || file.has_main();
+    let is_code = |file: &&BundleFile| {
+        bundle.files.iter().any(|source| (source.is_source || source.has_main()) && source.bytes == file.bytes)
+    };
     let mut paths = provided.filter(is_code).map(|file| tree::normalised(&bundle.top_in(folder).join(&file.name)));
     Ok(paths.try_for_each(|path| if tree::real_path(&path) == path { tree::remove(&path) } else { Ok(()) })?)
 }

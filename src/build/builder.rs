@@ -273,7 +273,10 @@ impl Blueprint {
         // A student's other jars hold an earlier build of the program.
         let is_library =
             |file: &&BundleFile| file.is_provided() || file.folder().iter().any(|part| part == "lib" || part == "libs");
-        for jar in bundle.files.iter().filter(|file| tree::has_extension(&file.name, "jar")).filter(is_library) {
+        let mut libraries: Vec<_> =
+            bundle.files.iter().filter(|file| tree::has_extension(&file.name, "jar")).filter(is_library).collect();
+        libraries.sort_by_key(|jar| !jar.is_provided());
+        for jar in libraries {
             jars.extend([":".as_ref(), root.join(&jar.name).as_os_str()]);
         }
         let entry_in_root = tree::relative(&bundle.entry().name, &bundle.root);

@@ -96,7 +96,7 @@ impl OwnNames {
     }
 
     pub fn restore(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, (printed, own)| text.replace(printed, own))
+        self.0.iter().fold(text.to_owned(), |text, (printed, original)| text.replace(printed, original))
     }
 }
 

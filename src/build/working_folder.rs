@@ -3,22 +3,23 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use regex::regex;
+
 use super::build_folder::{self, PLACE_FILE};
 use crate::bundle::{Bundle, BundleFile, FileRole, Kind};
 use crate::exec::Placed;
 
 /// What a file may take there beyond its size, since space is given out in pages.
 pub const FILE_OVERHEAD: u64 = 4 << 10;
-/// Scripts ask by these words where they lie.
-const LOCATION_WORDS: [&str; 9] =
-    ["__file__", "argv[0]", "path[0]", "__dirname", "import.meta", "__dir__", "__FILE__", "$0", "BASH_SOURCE"];
 
 /// Whether the program is a script that must be started from its copy in the working folder.
 pub fn holds_script(bundle: &Bundle) -> bool {
     let is_script = matches!(bundle.kind, Kind::Script(_))
         || bundle.kind.language().is_some_and(|language| language.is_interpreted());
-    let asks_location =
-        |file: &BundleFile| file.is_code() && LOCATION_WORDS.iter().any(|word| file.text().contains(word));
+    let location = regex!(
+        r"__file__|sys\.path\[0\]|__dir(?:name|__)|import\.meta|BASH_SOURCE|\$\{0%/|(?:dirname|[pP]ath|readlink).*(?:argv\[0\]|\$\{?0|__FILE__)"
+    );
+    let asks_location = |file: &BundleFile| location.is_match(&file.references().code);
     is_script
         && bundle.lines.is_none()
         && bundle.files.iter().any(asks_location)
@@ -63,11 +64,17 @@ pub fn built_files(folder: &Path) -> (Vec<Placed>, u64) {
 pub fn own_files(bundle: &Bundle, folder: &Path) -> Vec<Placed> {
     // A build may have put a link in a file's place, and the worker that copies can read more than the program.
     let is_plain = |path: &Path| path.is_file() && path.canonicalize().is_ok_and(|real| real == path);
-    let names: Vec<_> =
+    let mut names: Vec<_> =
         given_files(bundle).map(|file| &file.name).filter(|name| is_plain(&folder.join(name))).collect();
-    let mut taken: HashSet<_> = names.iter().filter_map(|name| name.iter().next()).collect();
     let mut placed: Vec<_> =
         names.iter().map(|name| Placed::Copy { name: name.into(), of: folder.join(name).into() }).collect();
+    // A provided file may have taken a folder's place.
+    let is_free = |name: &&PathBuf| !bundle.files.iter().any(|file| name.starts_with(&file.name));
+    for name in bundle.folders.iter().filter(is_free) {
+        placed.push(Placed::Folder(name.into()));
+        names.push(name);
+    }
+    let mut taken: HashSet<_> = names.iter().filter_map(|name| name.iter().next()).collect();
     // By hand, it might be started in any folder above its entry, so what those hold is linked to from the top.
     for above in bundle.entry().own_name.ancestors().skip(1) {
         let inside = names.iter().filter_map(|name| name.strip_prefix(above).ok()?.iter().next());

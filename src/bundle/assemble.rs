@@ -9,7 +9,7 @@ use super::entry::{self, Choice};
 use super::file::{BundleFile, FileRole, Form, without_txt};
 use super::follow::{self, Surroundings};
 use super::overlay::{self, Staff};
-use super::{classes, list, shell_lines, sources};
+use super::{classes, leftovers, list, shell_lines, sources};
 use crate::files::tree;
 use crate::language::{Language, Languages, Naming, NotBuilt, interpreter_line};
 use crate::model::{ALL_LANGUAGES, BuildRules, Provided, Role, ShellLines, Source, show_size};
@@ -58,7 +58,8 @@ impl Bundle {
             (self.lead, self.root) = (index_of(lead).unwrap_or(self.entry), PathBuf::new());
         } else if self.sources().count() == 1 {
             let name = &mut self.files[self.entry].name;
-            if !language.extensions.iter().any(|known| name.extension().is_some_and(|own| own == &**known)) {
+            if !language.extensions.iter().any(|known| name.extension().is_some_and(|extension| extension == &**known))
+            {
                 name.set_extension(language.extensions.first().map_or("", String::as_str));
             }
             if !language.accepts_name(&tree::name_of(name)) {
@@ -76,20 +77,25 @@ fn of_files(source: &Source, around: Surroundings) -> Result<Bundle, NotBuilt> {
     let (rules, languages) = (&*source.rules, around.languages);
     let listing = list::list(source, around.listings, around.is_secret)?;
     let mut claim = claim::claim(&listing, rules, languages)?;
+    for name in &listing.hidden {
+        claim.files.push(BundleFile::read(&listing.top.join(name), name, FileRole::Spare, languages)?);
+    }
     let stated = source.language.as_deref().map(|id| languages.by_id(id)).transpose()?;
     if rules.lines.as_ref().is_some_and(|lines| lines.build.is_some()) {
         claim.files.retain(|file| !shell_lines::is_product(&listing.top.join(&file.name)));
     } else if let [only] = &mut claim.files[..] {
         read_alone(only, &listing.top, stated);
     }
+    leftovers::mark(&mut claim.files);
     let mut staff = Staff::new(rules);
     staff.add(&rules.provided, &claim.files, languages)?;
     let choice = entry::choose(&claim.files, source, &listing.top, &staff.drivers());
-    if let Some(lines) = &rules.lines {
-        return with_lines(source, claim, choice, staff, lines, stated, languages);
-    }
-    let mut bundle = with_language(source, claim, choice, staff, stated, languages)?;
-    if let Some(language) = bundle.kind.language().cloned() {
+    let mut bundle = match &rules.lines {
+        Some(lines) => with_lines(source, claim, choice, staff, lines, stated, languages)?,
+        None => with_language(source, claim, choice, staff, stated, languages)?,
+    };
+    bundle.folders = listing.folders.clone();
+    if let Some(language) = bundle.kind.language().cloned().filter(|_| rules.lines.is_none()) {
         let top = tree::real_path(&listing.top.join("."));
         bundle.followed =
             follow::add(around, source, &language, &top, &mut bundle.files, [bundle.entry, bundle.lead], &bundle.root)?;
@@ -123,7 +129,7 @@ fn kind_of(
         };
     };
     // The first line can choose a dialect, as `#!/usr/bin/pypy3` does, and a C++ module makes the whole program C++.
-    let modules = files.iter().filter(|file| file.role == lead.role && !file.has_main() && !entry::is_leftover(file));
+    let modules = files.iter().filter(|file| file.role == lead.role && !file.has_main() && !file.is_leftover);
     let mut wider = by_line().into_iter().chain(modules.filter_map(BundleFile::source_language));
     Some(Kind::Code(
         stated.or_else(|| wider.find(|other| other.id != own.id && other.reads(own))).unwrap_or(own).clone(),
@@ -174,11 +180,7 @@ fn with_language(
     if let (Kind::Code(language), Some(Form::Script)) = (&kind, files[lead].form) {
         (files[lead].form, files[lead].language) = (Some(Form::Source), Some(language.clone()));
     }
-    let is_doubtful = |file: &BundleFile| {
-        file.source_language().is_some_and(|language| language.is_interpreted())
-            && !staff.is_surely_driver(file, &files)
-    };
-    let has_only_doubtful_driver = staff.files.iter().filter(|file| file.role == FileRole::Driver).all(is_doubtful);
+    let has_sure_driver = staff.has_sure_driver;
     if staff.driver_languages().next().is_some() {
         staff.rename(&mut files, lead);
     }
@@ -187,7 +189,7 @@ fn with_language(
     let root = tree::common_folder(
         files
             .iter()
-            .filter(|file| file.is_code() && !entry::is_leftover(file) || file.name == lead_name)
+            .filter(|file| file.is_code() && !file.is_leftover || file.name == lead_name)
             .map(|file| &*file.name),
     );
     let lead = files.iter().position(|file| file.name == lead_name);
@@ -199,7 +201,7 @@ fn with_language(
         .or(lead)
         .ok_or_else(|| NotBuilt::Rejected("it has only files that the problem provides itself".into()))?;
     let lead = lead.unwrap_or(entry);
-    if driver.is_some() && has_only_doubtful_driver && lead != entry {
+    if driver.is_some() && !has_sure_driver && lead != entry {
         rivals.push(files[lead].own_name.clone());
     } else if driver.is_some() && rules.provided.is_empty() {
         rivals.clear();
@@ -215,8 +217,7 @@ fn with_language(
 /// The folder that provided files go to. An `entry` such as `src/a.c` says how far above the lead that is.
 fn home_of(files: &[BundleFile], lead: usize, rules: &BuildRules) -> PathBuf {
     if files[lead].role != FileRole::Named {
-        let code =
-            files.iter().filter(|file| file.role != FileRole::Spare && file.is_code() && !entry::is_leftover(file));
+        let code = files.iter().filter(|file| file.role != FileRole::Spare && file.is_code() && !file.is_leftover);
         return tree::common_folder(code.chain([&files[lead]]).map(|file| &*file.name));
     }
     let stated_folder = rules.entry.as_ref().and_then(|rule| Path::new(rule.glob.as_ref()?).parent());
@@ -248,8 +249,8 @@ fn with_lines(
     let kind = Kind::Code(shell_lines::language(lines, base, &files[entry])?);
     check_rules(&source.rules, &kind, &files)?;
     let Choice { rivals, reasons, .. } = choice.unwrap_or_default();
-    let (lines, folders) = (Some(lines.clone()), shell_lines::folders(&source.path));
-    Ok(Bundle { kind, files, root, entry, lead: entry, lines, folders, rivals, guess, reasons, ..Bundle::default() })
+    let lines = Some(lines.clone());
+    Ok(Bundle { kind, files, root, entry, lead: entry, lines, rivals, guess, reasons, ..Bundle::default() })
 }
 
 /// A folder with a `build` or a `run` script, as a language of its own.

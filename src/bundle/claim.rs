@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::entry::{is_draft, no_program};
+use super::entry::no_program;
 use super::file::{BundleFile, FileRole, Form};
+use super::leftovers::{is_draft, is_unit_test};
 use super::list::Listing;
 use super::owners::Fit;
 use crate::files::{archive, text, tree};
@@ -145,6 +146,7 @@ impl<'a> Claimer<'a> {
         folder: Option<&Path>,
     ) -> Result<(Vec<&'a Path>, Option<Guess>), NotBuilt> {
         let mut programs: Vec<_> = names.iter().copied().filter(|name| self.form(name).is_some()).collect();
+        programs.retain(|name| !self.read(name, FileRole::Own).is_ok_and(|file| is_unit_test(&file)));
         keep_best(&mut programs, |name| self.form(name));
         let has_header = self.with_problems_name().any(|name| self.languages.of_header(name).is_some());
         if self.rules.has_other_problems() && folder.is_none() && (!has_header || programs.is_empty()) {

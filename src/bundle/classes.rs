@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::entry::is_leftover;
 use super::file::BundleFile;
 use crate::files::tree;
 use crate::language::Naming;
@@ -28,7 +27,7 @@ pub fn arrange(files: &mut Vec<BundleFile>, entry: usize, naming: Naming, stated
     files.retain(|file| tree::stem_of(&file.own_name) != "module-info" || file.own_name == start.own_name);
     files.sort_by_cached_key(|file| {
         let is_far = file.own_name.parent() != start.own_name.parent();
-        let rank = (file.own_name != start.own_name, !file.is_provided(), !file.is_source, is_leftover(file), is_far);
+        let rank = (file.own_name != start.own_name, !file.is_provided(), !file.is_source, file.is_leftover, is_far);
         (file.name.clone(), rank, file.name != file.own_name)
     });
     files.dedup_by(|later, kept| later.name == kept.name);

@@ -52,7 +52,7 @@ pub struct Bundle {
     pub fallbacks: Vec<SourceSet>,
     /// Set if the problem says how it is built and run.
     pub lines: Option<ShellLines>,
-    /// For the lines: the folders to make, even if they are empty.
+    /// The folders to make, even if they are empty.
     pub folders: Vec<PathBuf>,
     pub followed: Followed,
     /// The other files that could be the program, and were not tried.
@@ -141,18 +141,7 @@ impl Bundle {
         let Followed { top: _, search_path, guessed: _, sought: _ } = followed;
         let mut key = Key::new("likeness");
         key.setting(&(kind, root, entry, lead, class, fallbacks, lines, folders, search_path));
-        for BundleFile {
-            name,
-            own_name,
-            bytes,
-            role,
-            is_source,
-            guessed_encoding,
-            form: _,
-            language: _,
-            references: _,
-        } in files
-        {
+        for BundleFile { name, own_name, bytes, role, is_source, guessed_encoding, .. } in files {
             key.add(bytes).setting(&(role, is_source, guessed_encoding, name.extension()));
             if files.len() > 1 || lines.is_some() {
                 key.path(name).path(own_name);

@@ -1,7 +1,7 @@
 //! One file of a program. Code becomes UTF-8 with LF, however it was saved; data keeps every byte.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -11,7 +11,9 @@ use crate::language::{Language, Languages, NotBuilt, script_text};
 use crate::model::{MIB, show_size};
 
 const MAX_BYTES: u64 = 512 * MIB;
-const DATA_AND_NOTES: &str = "txt md pdf rtf html in out ans dat csv tsv json xml iml log";
+const DATA_AND_NOTES: &str =
+    "txt md rst tex bib pdf rtf html css svg in out ans dat csv tsv json xml yml yaml ini iml log";
+const ENTRY_NAMES: [&str; 5] = ["main", "__main__", "solution", "sol", "index"];
 const BUILD_FILES: &str =
     "Makefile GNUmakefile CMakeLists.txt meson.build Cargo.toml pom.xml build.gradle build.gradle.kts";
 
@@ -73,6 +75,10 @@ pub struct BundleFile {
     pub language: Option<Arc<Language>>,
     /// It is given to the compiler, unlike a header, a module or data.
     pub is_source: bool,
+    /// It is a unit test, a draft, or what a tool starts a project with.
+    pub is_leftover: bool,
+    /// It is named as another version of one of the files, and no code uses it.
+    pub is_copy: bool,
     /// The legacy encoding that it was converted from, on a guess.
     pub guessed_encoding: Option<&'static str>,
     pub references: OnceLock<References>,
@@ -126,6 +132,11 @@ impl BundleFile {
         !self.is_code() && (has_data_extension || self.bytes.contains(&0) || self.stem().eq_ignore_ascii_case("readme"))
     }
 
+    /// Whether it may be code in a language that is not set up, such as a grammar.
+    pub fn may_be_other_code(&self) -> bool {
+        !self.is_data_or_note() && !self.is_code() && self.name.extension().is_some()
+    }
+
     pub fn is_provided(&self) -> bool {
         matches!(self.role, FileRole::Provided | FileRole::Driver)
     }
@@ -142,6 +153,19 @@ impl BundleFile {
 
     pub fn has_main(&self) -> bool {
         self.source_language().is_some() && self.references().has_main
+    }
+
+    /// A script starts at its top, with or without a `main`, unless it only defines things.
+    pub fn can_start(&self) -> bool {
+        let is_script = self.source_language().is_none_or(|language| language.is_interpreted());
+        let is_packaging = self.name.ends_with("__init__.py") || self.name.ends_with("conftest.py");
+        let acts = !self.references().only_defines && !self.bytes.trim_ascii().is_empty();
+        self.has_main() || (is_script && acts && !is_packaging)
+    }
+
+    pub fn has_entry_name(&self) -> bool {
+        ENTRY_NAMES.contains(&&*self.stem().to_lowercase())
+            || self.references().outline.mains.iter().any(|class| class == "Main")
     }
 
     /// The names that other code may know it by.
@@ -186,6 +210,17 @@ pub fn usage(files: &[BundleFile]) -> Vec<Vec<usize>> {
         used.copied().filter(|&index| index != user).collect()
     };
     files.iter().enumerate().map(used_by).collect()
+}
+
+/// The files that those at the `start` use, directly or not, with these themselves. Only what `may_enter` is reached.
+pub fn reach(uses: &[Vec<usize>], mut start: Vec<usize>, may_enter: impl Fn(usize) -> bool) -> BTreeSet<usize> {
+    let mut reached = BTreeSet::new();
+    while let Some(index) = start.pop() {
+        if may_enter(index) && reached.insert(index) {
+            start.extend(&uses[index]);
+        }
+    }
+    reached
 }
 
 pub fn is_build_file(path: &Path) -> bool {

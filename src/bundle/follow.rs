@@ -3,12 +3,12 @@
 //! Files from elsewhere are copied, so that the compiler sees nothing else of their folders. Each keeps its place
 //! relative to the program, under a name such as `../../lib/x.hpp`, and the build folder is made deep enough for that.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use regex::regex;
 
-use super::entry::is_leftover;
 use super::file::{BundleFile, FileRole};
 use super::list::Listings;
 use super::references::{self, Import, Lookup};
@@ -70,6 +70,8 @@ struct Follower<'a> {
     highest: PathBuf,
     /// By name in the bundle: where a followed file really lies, and nothing for the program's own.
     taken: HashMap<PathBuf, Option<PathBuf>>,
+    /// The paths of the program's own files, by their last parts.
+    own_by_name: HashMap<OsString, Vec<PathBuf>>,
     followed: Followed,
 }
 
@@ -96,7 +98,7 @@ pub fn add(
         return Ok(Followed::default());
     }
     let is_header = |file: &&BundleFile| {
-        file.language.is_some() && !file.is_source && !language.headers.is_empty() && !is_leftover(file)
+        file.language.is_some() && !file.is_source && !language.headers.is_empty() && !file.is_leftover
     };
     let own: BTreeSet<_> = files
         .iter()
@@ -104,7 +106,7 @@ pub fn add(
         .chain([&files[entry], &files[lead]])
         .flat_map(|file| file.folder().ancestors())
         .collect();
-    let mut folders: Vec<_> = own.into_iter().map(|folder| (Reason::Own, top.join(folder))).collect();
+    let mut folders: Vec<_> = own.into_iter().map(|folder| (Reason::Own, top.iter().chain(folder).collect())).collect();
     if source.role != Role::Student {
         let above = top.ancestors().filter(|above| library.iter().any(|folder| above.starts_with(folder)));
         folders
@@ -119,6 +121,10 @@ pub fn add(
         folders.extend((!holds_programs(&folder)).then_some((Reason::Inserted, folder)));
     }
     let taken = files.iter().map(|file| (file.name.clone(), None)).collect();
+    let mut own_by_name: HashMap<_, Vec<_>> = HashMap::new();
+    for file in files.iter() {
+        own_by_name.entry(tree::name_of(&file.name).into()).or_default().push(top.iter().chain(&file.name).collect());
+    }
     let mut follower = Follower {
         around,
         language,
@@ -128,6 +134,7 @@ pub fn add(
         folders,
         highest: top.into(),
         taken,
+        own_by_name,
         followed: Followed::default(),
     };
     follower.follow(files, &script.with_file_name(""), source.role != Role::Student)?;
@@ -281,8 +288,12 @@ impl Follower<'_> {
                 if *reason == Reason::Library { self.top.join(self.root) } else { folder.clone() },
             )
         };
+        let namesakes = import.files.iter().filter_map(|name| self.own_by_name.get(name.file_name()?)).flatten();
+        let holders: HashSet<_> = namesakes.flat_map(|path| path.ancestors().map(Path::as_os_str)).collect();
+        let may_hold =
+            |(reason, folder): &&(Reason, PathBuf)| *reason != Reason::Own || holders.contains(folder.as_os_str());
         let mut places: Vec<_> =
-            self.folders.iter().filter(|_| import.lookup != Lookup::Beside).map(place_of).collect();
+            self.folders.iter().filter(|_| import.lookup != Lookup::Beside).filter(may_hold).map(place_of).collect();
         if import.lookup != Lookup::Path {
             places.push((Reason::Beside, importer.folders.0.clone(), importer.folders.1.clone()));
         } else if is_python {

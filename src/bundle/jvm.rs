@@ -3,6 +3,8 @@
 use super::lexer::Token::{self, Mark, Text, Word};
 use crate::language::Naming;
 
+const MAX_PARAMETER_TOKENS: usize = 32;
+
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub package: Vec<String>,
@@ -56,7 +58,8 @@ pub fn outline(tokens: &[Token], naming: Naming) -> Outline {
             [Word(before @ ("void" | "fun")), Word("main"), Mark('('), ref parameters @ ..]
                 if (before == "fun") == kotlin =>
             {
-                let mut parameters = parameters.iter().take_while(|token| **token != Mark(')')).peekable();
+                let mut parameters =
+                    parameters.iter().take(MAX_PARAMETER_TOKENS).take_while(|token| **token != Mark(')')).peekable();
                 let is_bare = parameters.peek().is_none();
                 let starts = is_bare || parameters.any(|token| *token == Word("String"));
                 let owners: Option<Vec<&str>> = open.iter().copied().filter(|name| *name != Some("")).collect();

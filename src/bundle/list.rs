@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::owners::Owners;
 use crate::files::memo::Memo;
 use crate::files::tooling::Project;
@@ -15,6 +17,10 @@ pub struct Listing {
     pub top: PathBuf,
     /// The files, relative to `top` and sorted.
     pub names: Vec<PathBuf>,
+    /// The hidden files, which only a build line may need.
+    pub hidden: Vec<PathBuf>,
+    /// The folders that a build or a run may write into, though no file of the program may lie there.
+    pub folders: Vec<PathBuf>,
     pub owners: Owners,
 }
 
@@ -29,7 +35,11 @@ pub fn list(source: &Source, known: &Listings, is_secret: &dyn Fn(&Path) -> bool
             Some(name) => (source.path.with_file_name(""), vec![name.into()]),
             None => (source.path.clone(), files_in(&source.path, with_hidden, is_secret)?),
         };
-        Ok(Arc::new(Listing { owners: Owners::new(&names, source.rules.entries()), top, names }))
+        let is_hidden = |name: &PathBuf| top == source.path && name.iter().any(tree::is_litter);
+        let (hidden, names): (Vec<_>, Vec<_>) = names.into_iter().partition(is_hidden);
+        let mut folders = folders_in(&source.path, with_hidden, is_secret);
+        folders.retain(|name| with_hidden || tree::children(&top.join(name)).is_ok_and(|children| children.is_empty()));
+        Ok(Arc::new(Listing { owners: Owners::new(&names, source.rules.entries()), top, names, hidden, folders }))
     };
     // A student's files are a copy that nothing changes, and hold no secret of any problem.
     let is_shared = source.role == Role::Student && source.rules.has_other_problems();
@@ -37,7 +47,8 @@ pub fn list(source: &Source, known: &Listings, is_secret: &dyn Fn(&Path) -> bool
 }
 
 fn files_in(folder: &Path, with_hidden: bool, is_secret: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, NotBuilt> {
-    let project = Project { exists: &Path::exists, keeps_hidden_files: with_hidden };
+    let project =
+        Project { exists: &|path| path.starts_with(folder) && path.exists(), keeps_hidden_files: with_hidden };
     let is_kept =
         |path: &Path, is_folder| !(project.is_tooling(path, is_folder) || is_generated(path) || is_secret(path));
     let mut names = tree::walk(folder, is_kept)?;
@@ -55,6 +66,16 @@ fn files_in(folder: &Path, with_hidden: bool, is_secret: &dyn Fn(&Path) -> bool)
     } else {
         Ok(names)
     }
+}
+
+fn folders_in(top: &Path, keeps_hidden_files: bool, is_secret: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let project = Project { exists: &Path::exists, keeps_hidden_files };
+    let is_kept = |entry: &DirEntry| {
+        entry.file_type().is_dir() && !project.is_tooling(entry.path(), true) && !is_secret(entry.path())
+    };
+    let walk = WalkDir::new(top).min_depth(1).max_depth(tree::MAX_DEPTH).sort_by_file_name().into_iter();
+    let folders = walk.filter_entry(is_kept).flatten().take(MAX_SUBMISSION_FILES);
+    folders.map(|entry| entry.path().strip_prefix(top).unwrap_or(entry.path()).into()).collect()
 }
 
 /// .NET and Gradle write sources of their own into these folders.

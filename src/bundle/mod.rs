@@ -14,11 +14,13 @@ mod entry;
 mod file;
 mod follow;
 mod jvm;
+mod leftovers;
 mod lexer;
 mod list;
 mod overlay;
 mod owners;
 mod references;
+mod rivals;
 mod shell_lines;
 mod sources;
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! The staff's files: which of them is a driver, and where they go among a submission's.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::contents::Kind;
-use super::file::{BundleFile, FileRole, is_build_file};
+use super::file::{BundleFile, FileRole, is_build_file, reach, usage};
 use super::references::paths_in;
 use super::shell_lines::{self, has_folder};
 use crate::files::{text, tree};
@@ -15,9 +16,11 @@ const DRIVER_NAMES: [&str; 8] = ["main", "__main__", "index", "grader", "driver"
 
 pub struct Staff<'a> {
     rules: &'a BuildRules,
-    pub files: Vec<BundleFile>,
+    files: Vec<BundleFile>,
     /// For each file, its path in the problem.
     paths: Vec<PathBuf>,
+    /// Any script can be started, so that it is a driver may be a guess.
+    pub has_sure_driver: bool,
 }
 
 fn has_driver_name(file: &BundleFile) -> bool {
@@ -26,7 +29,7 @@ fn has_driver_name(file: &BundleFile) -> bool {
 
 impl<'a> Staff<'a> {
     pub fn new(rules: &'a BuildRules) -> Self {
-        Self { rules, files: Vec::new(), paths: Vec::new() }
+        Self { rules, files: Vec::new(), paths: Vec::new(), has_sure_driver: false }
     }
 
     /// Reads more of their files, for a submission with the `own` ones.
@@ -36,34 +39,49 @@ impl<'a> Staff<'a> {
             self.files.push(file.map_err(|why| NotBuilt::Fault(why.to_string()))?);
             self.paths.push(full_name.clone());
         }
+        let uses = usage(&self.files);
+        let is_code = |index: usize| self.files[index].is_code();
+        let reached: Vec<_> = (0..uses.len()).map(|index| reach(&uses, vec![index], is_code)).collect();
         for index in 0..self.files.len() {
-            if self.is_driver(&self.files[index], own) {
+            if let Some(is_sure) = self.as_driver(index, &reached, own) {
                 self.files[index].role = FileRole::Driver;
+                self.has_sure_driver |= is_sure;
             }
         }
         Ok(())
     }
 
-    /// The one rule for drivers. A library may have a `main` too, to test itself, unless a linker would refuse that.
-    fn is_driver(&self, file: &BundleFile, own: &[BundleFile]) -> bool {
-        let Some(language) = file.source_language() else { return false };
+    /// The one rule for drivers: `None` for a library, and otherwise whether the file is surely a driver.
+    ///
+    /// A library may have a `main` too, to test itself, unless a linker would refuse that. `reached` has, for each
+    /// provided file, those that it uses, directly or not.
+    fn as_driver(&self, index: usize, reached: &[BTreeSet<usize>], own: &[BundleFile]) -> Option<bool> {
+        let (file, language) = (&self.files[index], self.files[index].source_language()?);
         if language.is_linked() && (language.naming == Naming::Plain || !file.has_main()) {
-            return file.has_main();
+            let mut flags = self.rules.flags.iter().flat_map(|(_, words)| words);
+            let is_enabled = |guard: &String| has_driver_name(file) || flags.any(|flag| flag.contains(guard));
+            return (file.has_main() || file.references().main_guard.as_ref().is_some_and(is_enabled)).then_some(true);
         }
+        let starts_it = |other: usize| {
+            let is_program = self.files[other].source_language().is_some() && self.files[other].can_start();
+            is_program && reached[other].contains(&index) && !reached[index].contains(&other)
+        };
+        if (0..reached.len()).any(starts_it) || !(file.can_start() || has_driver_name(file)) {
+            return None;
+        }
+        let is_sure = has_driver_name(file) || reached[index].iter().any(|&part| self.calls_on(&self.files[part], own));
         let is_library = |other: &BundleFile| other.uses(file) || (language.is_linked() && other.has_main());
-        !self.files.iter().any(|other| other.source_language().is_some() && other.uses(file))
-            && (self.is_surely_driver(file, own) || (file.has_main() && !own.iter().any(is_library)))
+        (is_sure || (file.has_main() && !own.iter().any(is_library))).then_some(is_sure || language.is_linked())
     }
 
-    /// Whether the file is named like a driver, or calls on the submission.
-    pub fn is_surely_driver(&self, file: &BundleFile, own: &[BundleFile]) -> bool {
+    /// Whether a provided file uses the submission.
+    fn calls_on(&self, file: &BundleFile, own: &[BundleFile]) -> bool {
         let is_submitted =
             |name: &Path| self.files.iter().all(|provided| provided.name.file_name() != name.file_name());
         let stem = self.rules.entry.as_ref().and_then(|rule| rule.stem());
         let expected = stem.map(|stem| Path::new(stem).with_added_extension(file.name.extension().unwrap_or_default()));
-        has_driver_name(file)
-            || expected.is_some_and(|name| is_submitted(&name) && file.mentions(&name))
-            || own.iter().any(|module| module.form.is_some() && is_submitted(&module.name) && file.uses(module))
+        expected.is_some_and(|name| is_submitted(&name) && file.mentions(&name))
+            || own.iter().any(|module| module.form.is_some() && file.uses(module) && is_submitted(&module.name))
     }
 
     pub fn drivers(&self) -> Vec<&BundleFile> {
@@ -101,16 +119,28 @@ impl<'a> Staff<'a> {
         lines.chain(build_files.map(|file| file.references().code.clone())).collect::<Vec<_>>().join("\n")
     }
 
-    /// Gives the `lead` the name that a driver or a shell line knows it by, unless some code uses it under its own.
-    pub fn rename(&self, files: &mut [BundleFile], lead: usize) {
+    /// Gives the `lead` the name that a driver or a shell line knows it by, unless some code needs it under its own.
+    pub fn rename(&self, files: &mut Vec<BundleFile>, lead: usize) {
         let file = &files[lead];
         let Some(name) = self.expected_name(file).map(|name| file.name.with_file_name(name)) else { return };
-        // A class keeps its name whatever its file is called.
-        let is_class = file.source_language().is_some_and(|language| language.naming != Naming::Plain);
-        let has_class = file.references().outline.declared.contains(&tree::stem_of(&name));
-        let is_in_use = files.iter().chain(&self.files).any(|other| other.uses(file))
-            && !file.stem().eq_ignore_ascii_case(&tree::stem_of(&name));
-        if (if is_class { has_class } else { !is_in_use }) && files.iter().all(|other| other.name != name) {
+        let is_used_by = |users: &[BundleFile]| {
+            users.iter().any(|user| user.uses(file)) && !file.stem().eq_ignore_ascii_case(&tree::stem_of(&name))
+        };
+        let keeps_name = match file.source_language() {
+            _ if files.iter().any(|other| other.name == name) => true,
+            // A class keeps its name whatever its file is called.
+            Some(language) if language.naming != Naming::Plain => {
+                !file.references().outline.declared.contains(&tree::stem_of(&name))
+            }
+            _ if is_used_by(&self.files) => true,
+            // A script can have both names.
+            Some(language) if language.is_interpreted() && self.rules.lines.is_none() && is_used_by(files) => {
+                files.push(file.clone());
+                false
+            }
+            _ => is_used_by(files),
+        };
+        if !keeps_name {
             files[lead].name = name;
         }
     }
@@ -186,7 +216,7 @@ fn place(files: &mut Vec<BundleFile>, file: BundleFile, home: &Path, keeps_copie
 pub fn driver(files: &[BundleFile], language: &Language) -> Result<Option<usize>, NotBuilt> {
     let rank = |file: &BundleFile| {
         let own = file.source_language().filter(|own| file.role == FileRole::Driver && language.reads(own))?;
-        Some((own.id == language.id, has_driver_name(file)))
+        Some((own.id == language.id, has_driver_name(file), file.has_main()))
     };
     let best = files.iter().filter_map(rank).max();
     match (0..files.len()).filter(|&index| best.is_some() && rank(&files[index]) == best).collect::<Vec<_>>()[..] {

@@ -3,31 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::WalkDir;
-
 use super::file::{BundleFile, FileRole, is_build_file};
-use crate::files::tooling::Project;
 use crate::files::tree;
 use crate::language::{Language, NotBuilt, SHELL_SYNTAX};
-use crate::model::{MAX_SUBMISSION_FILES, ShellLines};
+use crate::model::ShellLines;
 
 const BUILD_PRODUCTS: [&str; 5] = ["o", "obj", "class", "gch", "exe"];
 
 /// Make would take an old binary, perhaps from another kind of machine, for up to date.
 pub fn is_product(path: &Path) -> bool {
     BUILD_PRODUCTS.iter().any(|extension| tree::has_extension(path, extension)) || tree::is_native_program(path)
-}
-
-/// All of the submission's folders, since a Makefile may write into an empty one.
-pub fn folders(top: &Path) -> Vec<PathBuf> {
-    let walk = WalkDir::new(top).min_depth(1).max_depth(tree::MAX_DEPTH).sort_by_file_name().into_iter();
-    let project = Project { exists: &Path::exists, keeps_hidden_files: true };
-    let folders = walk.filter_entry(|entry| entry.file_type().is_dir() && !project.is_tooling(entry.path(), true));
-    folders
-        .flatten()
-        .filter_map(|entry| Some(entry.path().strip_prefix(top).ok()?.into()))
-        .take(MAX_SUBMISSION_FILES)
-        .collect()
 }
 
 /// Whether a path in the lines, or a change of folder, leads through a folder of this name.

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::entry::{is_leftover, original_of};
-use super::file::{BundleFile, FileRole, usage};
-use crate::files::tree;
+use super::file::{BundleFile, FileRole, reach, usage};
+use super::rivals::is_version;
 use crate::language::{Language, Naming};
 
 /// The indices of a bundle's files that are compiled together.
@@ -17,14 +16,8 @@ pub fn narrow(files: &mut [BundleFile], entry: usize, lead: usize, language: &La
     if everything.len() < 2 && files[lead].is_source || !language.is_linked() {
         return Vec::new();
     }
-    let names: HashSet<_> = files.iter().map(|file| &file.name).collect();
-    let is_discarded = |index: usize| {
-        let file = &files[index];
-        let is_version =
-            file.role == FileRole::Named && tree::name_of(&file.own_name) == tree::name_of(&files[lead].own_name);
-        index != lead
-            && (is_version || is_leftover(file) || original_of(&file.name).is_some_and(|name| names.contains(&name)))
-    };
+    let is_discarded =
+        |index: usize| index != lead && (files[index].is_leftover || is_version(&files[index], &files[lead]));
     // Leaving out the whole submission, or the file that was asked for, would judge the driver alone.
     let is_only_own = everything.iter().all(|&index| index == lead || files[index].is_provided());
     let keeps_lead = is_only_own || files[lead].role == FileRole::Named;
@@ -33,14 +26,8 @@ pub fn narrow(files: &mut [BundleFile], entry: usize, lead: usize, language: &La
     let may_be_needed =
         |index: usize| !is_discarded(index) && (language.naming != Naming::Plain || !is_other_main(index));
     let provided = (0..files.len()).filter(|&index| files[index].is_provided());
-    let (uses, mut needed) = (usage(files), SourceSet::new());
-    let mut pending: Vec<_> =
-        provided.chain([entry, lead].into_iter().filter(|&index| !is_other_main(index))).collect();
-    while let Some(index) = pending.pop() {
-        if may_be_needed(index) && needed.insert(index) {
-            pending.extend(&uses[index]);
-        }
-    }
+    let start = provided.chain([entry, lead].into_iter().filter(|&index| !is_other_main(index)));
+    let needed = reach(&usage(files), start.collect(), may_be_needed);
     let usual =
         (0..files.len()).filter(|index| needed.contains(index) || !(is_discarded(*index) || is_other_main(*index)));
     let [usual, needed] = [usual.collect(), needed].map(|set| compiled_of(&set, files, entry));

@@ -179,7 +179,7 @@ impl Spots {
             expected,
             actual,
             brief,
-            has_decimals: [found, wanted].iter().any(|own| own.token_bytes().contains(&b'.')),
+            has_decimals: [found, wanted].iter().any(|cursor| cursor.token_bytes().contains(&b'.')),
         }
     }
 }

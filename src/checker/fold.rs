@@ -11,7 +11,7 @@ pub fn folded_if(ignore_case: bool, stream: Cursor) -> Cursor {
 pub fn fold(character: char) -> char {
     // By way of the capital, the two small sigmas become one.
     let alone = |all: &mut dyn Iterator<Item = char>| {
-        all.next().filter(|own| own.len_utf8() == character.len_utf8() && all.next().is_none())
+        all.next().filter(|folded| folded.len_utf8() == character.len_utf8() && all.next().is_none())
     };
     let capital = alone(&mut character.to_uppercase()).unwrap_or(character);
     alone(&mut capital.to_lowercase()).unwrap_or(character)

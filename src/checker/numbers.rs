@@ -71,8 +71,8 @@ pub fn compare(streams: &Streams, tolerance: Option<f64>) -> io::Result<Ruling> 
         _ => format!("the output has only {}; expected {expected} next", counted(count, "number")),
     };
     Ok(Ruling {
-        actual: describe::excerpt_at(streams.output()?, found.map_or(ends.0, |own| own.start))?,
-        expected: describe::excerpt_at(streams.uncoloured_answer()?, wanted.map_or(ends.1, |own| own.start))?,
+        actual: describe::excerpt_at(streams.output()?, found.map_or(ends.0, |number| number.start))?,
+        expected: describe::excerpt_at(streams.uncoloured_answer()?, wanted.map_or(ends.1, |number| number.start))?,
         ..Ruling::new(Verdict::Wa, message)
     })
 }

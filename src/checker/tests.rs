@@ -53,7 +53,7 @@ fn long_tokens_are_cut_around_the_difference() {
     let side = "7".repeat(50_000);
     let outcome = check("tokens", format!("a\n{side}1{side}\nb\nc"), format!("a\n{side}2{side}\nb\nc"));
     assert!(outcome.message.len() < 130 && outcome.message.contains("7717") && outcome.message.contains("77..."));
-    assert!(outcome.expected.is_some_and(|own| own.text.contains("7727") && own.extent.has_cut_line));
+    assert!(outcome.expected.is_some_and(|excerpt| excerpt.text.contains("7727") && excerpt.extent.has_cut_line));
     let actual = check("tokens", "a\nb\nX\nd\ne", "a\nb\nc\nd\ne").actual.unwrap();
     assert_eq!(
         (&*actual.text, actual.extent),

@@ -105,6 +105,7 @@ pub struct ZipEntry {
     compression: CompressionMethod,
     is_executable: bool,
     pub stated_size: u64,
+    pub checksum: u32,
 }
 
 pub struct Archive {
@@ -163,6 +164,7 @@ impl Archive {
                     compression: data.compression(),
                     is_executable: data.unix_mode().is_some_and(|mode| mode & 0o100 != 0),
                     stated_size: data.size(),
+                    checksum: data.crc32(),
                 });
             }
         }

@@ -66,7 +66,7 @@ impl Sheet {
         );
         let stated = source.trim_start_matches('"').strip_prefix("sep=").and_then(|rest| rest.bytes().next());
         let source = format!("{source}\n{END_MARK}");
-        let readings = stated.map_or(DELIMITERS.to_vec(), |own| vec![own]).into_iter().map(|delimiter| {
+        let readings = stated.map_or(DELIMITERS.to_vec(), |delimiter| vec![delimiter]).into_iter().map(|delimiter| {
             let mut rows = rows(&source, delimiter);
             let last = rows.pop().expect("the end mark makes a row");
             rows.drain(..usize::from(stated.is_some()).min(rows.len()));

@@ -1,5 +1,6 @@
 //! Repacks a tar file as a zip, so that one careful reader unpacks both.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Read};
 
@@ -13,6 +14,7 @@ const MAX_BYTES: u64 = 1 << 30;
 
 pub fn to_zip(tar: impl Read) -> Result<File> {
     let (mut zip, mut bytes) = (ZipWriter::new(BufWriter::new(tempfile::tempfile()?)), 0u64);
+    let mut names = HashSet::new();
     // The reader keeps a long name in memory, and would take any size for that.
     for (count, entry) in tar::Archive::new(tar.take(MAX_BYTES)).entries()?.enumerate() {
         let mut entry = entry?;
@@ -23,11 +25,13 @@ pub fn to_zip(tar: impl Read) -> Result<File> {
             tree::MAX_FILES
         );
         let name = text::decode_name(&entry.path_bytes());
+        let is_new = names.insert(name.clone());
+        ensure!(is_new || entry.header().entry_type().is_dir(), "it holds {name} twice");
         let target = text::decode_name(&entry.link_name_bytes().unwrap_or_default());
         let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
         let options = stored.unix_permissions(entry.header().mode()?);
         match entry.header().entry_type() {
-            EntryType::Directory => zip.add_directory(name, options)?,
+            EntryType::Directory if is_new => zip.add_directory(name, options)?,
             EntryType::Symlink => zip.add_symlink(name, target, options)?,
             EntryType::Link => zip.add_symlink(
                 &name,

@@ -183,6 +183,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `\w` covers all of Unicode, so a pattern such as `\w{1,255}` needs more room than the default.
+pub fn users_regex(pattern: &str) -> Result<regex::Regex, regex::Error> {
+    regex::RegexBuilder::new(pattern).size_limit(64 << 20).build()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

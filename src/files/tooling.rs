@@ -8,9 +8,10 @@ use super::tree;
 const HIDDEN_TOOLING: &str =
     ".DS_Store .idea .vs .vscode .gradle .cache .ipynb_checkpoints .mypy_cache .pytest_cache .venv";
 /// The rest of a virtual environment's folder stays, since beginners keep their sources there.
-const ENVIRONMENT_PARTS: [&str; 7] = ["bin", "scripts", "lib", "lib64", "include", "share", "pyvenv.cfg"];
+const ENVIRONMENT_PARTS: [&str; 7] = ["bin", "Scripts", "Lib", "lib64", "Include", "share", "pyvenv.cfg"];
 /// Javadoc, Doxygen and Sphinx write these at the top of their pages.
-const DOCUMENTATION_MARKS: [&str; 4] = ["element-list", "package-list", "doxygen.css", "searchindex.js"];
+const DOCUMENTATION_MARKS: [&str; 5] =
+    ["allclasses-index.html", "element-list", "allclasses-frame.html", "doxygen.css", "searchindex.js"];
 const DOCUMENTATION_DEPTH: usize = 5;
 
 /// As [`tree::is_litter`], without the hidden files that a build may need.
@@ -33,8 +34,10 @@ impl Project<'_> {
     /// Whether the last part of the path is to be left out.
     pub fn is_tooling(&self, path: &Path, is_folder: bool) -> bool {
         let (name, folder) = (path.file_name().unwrap_or_default(), path.parent().unwrap_or(path));
-        let is_of_environment = ENVIRONMENT_PARTS.iter().any(|part| name.eq_ignore_ascii_case(part))
-            && (folder.ends_with("venv") || (self.exists)(&folder.join("pyvenv.cfg")));
+        let is_environment = |folder: &Path| folder.ends_with("venv") || (self.exists)(&folder.join("pyvenv.cfg"));
+        let is_for_python = is_folder && name.to_string_lossy().starts_with("python");
+        let is_of_environment = (ENVIRONMENT_PARTS.iter().any(|part| name == *part) && is_environment(folder))
+            || (is_for_python && folder.parent().is_some_and(is_environment));
         let is_documentation = |folder: &Path| DOCUMENTATION_MARKS.iter().any(|mark| (self.exists)(&folder.join(mark)));
         let is_page = ["html", "js"].iter().any(|extension| tree::has_extension(path, extension));
         (if self.keeps_hidden_files { is_clutter(name) } else { tree::is_litter(name) })

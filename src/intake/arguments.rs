@@ -94,12 +94,13 @@ impl Finder<'_> {
         let has_loose = self
             .found
             .iter()
-            .any(|own| own.is_loose() && own.upload.disk_path().is_some_and(|path| given.contains(path)));
-        let are_programs = doubtful.iter().all(|own| lister.look_like_program(&own.inside, NameReader::marks_program));
+            .any(|entry| entry.is_loose() && entry.upload.disk_path().is_some_and(|path| given.contains(path)));
+        let are_programs =
+            doubtful.iter().all(|folder| lister.look_like_program(&folder.inside, NameReader::marks_program));
         match lister.stated {
             Some(ClassLayout::Files) => return Ok(!(has_loose && (is_glob || are_programs))),
             Some(ClassLayout::Folders) => {
-                return Ok(!has_student && doubtful.iter().all(|own| lister.are_student_folders(&own.inside)));
+                return Ok(!has_student && doubtful.iter().all(|folder| lister.are_student_folders(&folder.inside)));
             }
             Some(_) => return Ok(false),
             None => {}
@@ -108,8 +109,9 @@ impl Finder<'_> {
             return Ok(false);
         }
         let names = |own: &Doubtful| own.inside.iter().map(|inner| inner.name.clone()).collect::<Vec<_>>();
-        let are_alike = doubtful.len() > 1 && doubtful.iter().all(|own| names(own) == names(&doubtful[0]));
-        let has_sign = doubtful.iter().any(|own| lister.look_like_program(&own.inside, NameReader::suggests_program));
+        let are_alike = doubtful.len() > 1 && doubtful.iter().all(|folder| names(folder) == names(&doubtful[0]));
+        let has_sign =
+            doubtful.iter().any(|folder| lister.look_like_program(&folder.inside, NameReader::suggests_program));
         let uploads = doubtful.iter().map(|argument| &argument.opened);
         let shown = text::listed(uploads.clone().map(|upload| &upload.shown), 4);
         let (students, classes) = (is_glob && (has_student || are_alike), !is_glob && !are_alike && !has_sign);
@@ -119,8 +121,8 @@ impl Finder<'_> {
         } else if classes {
             self.remarks.guess(uploads, "read as a class each; for students, say --layout folders");
         } else {
-            let inside = doubtful.iter().flat_map(|own| &own.inside).map(|inner| lister.stem(inner));
-            let as_students = match doubtful.iter().all(|own| lister.are_student_folders(&own.inside)) {
+            let inside = doubtful.iter().flat_map(|folder| &folder.inside).map(|inner| lister.stem(inner));
+            let as_students = match doubtful.iter().all(|folder| lister.are_student_folders(&folder.inside)) {
                 true => "give the folder above them",
                 false => "say --layout folders",
             };
@@ -143,15 +145,16 @@ impl Finder<'_> {
         let mains = files.iter().filter(|(_, upload)| lister.naming.marks_program(lister.stem(upload)));
         let all_have_main = mains.map(|(path, _)| parent_of(path)).collect::<BTreeSet<_>>() == folders;
         let are_namesakes = stems.len() == 1 || (stems.len() < files.len() && files.len() == folders.len());
-        let goes_by_folder = lister.stated.map_or(are_namesakes || all_have_main, |own| own == ClassLayout::Folders);
+        let goes_by_folder =
+            lister.stated.map_or(are_namesakes || all_have_main, |layout| layout == ClassLayout::Folders);
         if folders.len() < 2 || !goes_by_folder {
             return BTreeMap::new();
         }
         let parts = |folder: &Path| HandedFile::on_disk(folder).shown.split('/').map(str::to_owned).collect::<Vec<_>>();
         let all: Vec<_> = folders.iter().map(|folder| parts(folder)).collect();
         let shortest = all.iter().map(Vec::len).min().unwrap_or(1);
-        let start = (0..shortest - 1).take_while(|&i| all.iter().all(|own| own[i] == all[0][i])).count();
-        let is_shared = |&i: &usize| all.iter().all(|own| own[own.len() - i] == all[0][all[0].len() - i]);
+        let start = (0..shortest - 1).take_while(|&i| all.iter().all(|parts| parts[i] == all[0][i])).count();
+        let is_shared = |&i: &usize| all.iter().all(|parts| parts[parts.len() - i] == all[0][all[0].len() - i]);
         let end = (1..shortest - start).take_while(is_shared).count();
         let owner = |(path, upload): &(&'p Path, HandedFile)| {
             let own = parts(parent_of(path));
@@ -195,7 +198,8 @@ impl Finder<'_> {
             self.class(&late)?;
         } else if let Some(label) = label_of(&upload) {
             let programs = upload.children()?.into_iter().filter(|inner| !labelled::is_note(Path::new(&inner.name)));
-            self.found.extend(programs.map(|own| Entry { label: Some(label.clone()), ..Entry::new(own, scope) }));
+            self.found
+                .extend(programs.map(|program| Entry { label: Some(label.clone()), ..Entry::new(program, scope) }));
         } else {
             self.found.push(Entry::new(upload, scope));
         }

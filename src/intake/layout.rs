@@ -37,9 +37,9 @@ pub fn choose(entries: &[Entry], stated: Option<ClassLayout>, naming: &NameReade
     let takes_all = stated.is_some()
         || count(false) * 2 > count(true)
         || entries.iter().any(|entry| is_marked_late(telling_name(entry)));
-    let open = entries.iter().filter(|own| own.label.is_none() && naming.by_pattern(telling_name(own)).is_none());
+    let open = entries.iter().filter(|entry| entry.label.is_none() && naming.by_pattern(telling_name(entry)).is_none());
     let identified: Vec<_> =
-        open.filter_map(|own| Some((own, by_platform(telling_name(own), takes_all, naming)?))).collect();
+        open.filter_map(|entry| Some((entry, by_platform(telling_name(entry), takes_all, naming)?))).collect();
     let of_platform = |wanted| {
         let fitting = identified.iter().filter(|(_, (platform, _))| *platform == wanted);
         fitting.map(|(entry, (_, who))| (*entry, who)).collect::<Vec<_>>()
@@ -102,24 +102,27 @@ pub fn read(entries: Vec<Entry>, choice: &Choice, naming: &NameReader, remarks: 
         "ignored, as --layout folders takes no loose file",
     );
     let mut all: Vec<_> = entries.into_iter().map(|entry| identify(entry, choice, naming)).collect();
-    let from_blackboard = all.iter_mut().filter(|own| own.scheme == Scheme::Platform(ClassLayout::Blackboard));
-    platform::drop_assignment(from_blackboard.map(|own| &mut own.identity).collect(), naming.roster);
+    let from_blackboard = all.iter_mut().filter(|entry| entry.scheme == Scheme::Platform(ClassLayout::Blackboard));
+    platform::drop_assignment(from_blackboard.map(|entry| &mut entry.identity).collect(), naming.roster);
     for Handed { upload, identity, .. } in &all {
         info!("{}: the work of {}", upload.shown, identity.name);
     }
-    let unmatched = || all.iter().filter(|own| own.scheme != Scheme::Pattern && own.label.is_none());
+    let unmatched = || all.iter().filter(|entry| entry.scheme != Scheme::Pattern && entry.label.is_none());
     if ClassLayout::PLATFORMS.contains(&layout) {
         let what = format!("not named as in the layout {}, but graded; --list shows as whose work", layout.name());
-        remarks.guess(unmatched().filter(|own| own.scheme != Scheme::Platform(layout)).map(|own| &own.upload), &what);
+        remarks.guess(
+            unmatched().filter(|entry| entry.scheme != Scheme::Platform(layout)).map(|entry| &entry.upload),
+            &what,
+        );
     } else if all.len() > 1 {
-        let parts = unmatched().filter(|own| naming.suggests_program(&own.identity.name));
+        let parts = unmatched().filter(|entry| naming.suggests_program(&entry.identity.name));
         let what = match naming.has_several_programs {
             true => "graded as a student, though named like a program; each student's work must be in one place",
             false => {
                 "graded as a student, though named like a part of a program; `test` judges a folder as one program"
             }
         };
-        remarks.guess(parts.map(|own| &own.upload), what);
+        remarks.guess(parts.map(|entry| &entry.upload), what);
     }
     all
 }

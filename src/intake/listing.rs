@@ -100,7 +100,7 @@ impl<'a> Lister<'a> {
 
     /// Whether the names of these entries leave no doubt that they are a class.
     pub fn is_named_class(&self, entries: &[HandedFile]) -> bool {
-        entries.iter().filter(|own| self.is_named(own)).count() * 2 > entries.len()
+        entries.iter().filter(|entry| self.is_named(entry)).count() * 2 > entries.len()
     }
 
     /// Whether these are few enough to be one program, and one has a stem that `is_sign`.

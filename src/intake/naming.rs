@@ -40,7 +40,7 @@ pub struct NameReader<'a> {
 impl<'a> NameReader<'a> {
     pub fn new(options: &'a Options, roster: Option<&'a Roster>, is_source: &'a dyn Fn(&Path) -> bool) -> Result<Self> {
         let compile = |text: &str| {
-            let regex = Regex::new(&text.nfc().collect::<String>());
+            let regex = crate::files::text::users_regex(&text.nfc().collect::<String>());
             let regex = regex.map_err(|error| anyhow!("--name-pattern {text:?} is not a regex: {error}"))?;
             ensure!(regex.captures_len() > 1, "--name-pattern {text:?} needs a group, as in 'hw1_(?<name>[^.]+)'");
             Ok(regex)
@@ -85,7 +85,7 @@ impl<'a> NameReader<'a> {
         let starts = [0].into_iter().chain(cuts.iter().map(|at| at + 1));
         let runs = starts.flat_map(|start| cuts.iter().copied().chain([stem.len()]).map(move |end| start..end));
         let problem = runs
-            .filter(|run| stem.get(run.clone()).is_some_and(|own| self.is_asked_for(own)))
+            .filter(|run| stem.get(run.clone()).is_some_and(|part| self.is_asked_for(part)))
             .max_by_key(|run| run.len())?;
         let (owner, file) = match problem.start {
             0 => (

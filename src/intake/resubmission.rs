@@ -58,7 +58,7 @@ pub fn restore_names(work: &mut [Handed], naming: &NameReader) {
         };
         if let Some(stem) = std::iter::successors(Some(own_stem), |stem| without_number(stem)).find(is_meant) {
             let name = format!("{stem}{extension}");
-            let earlier = files.iter().find(|own| naming.is_asked_for(stem) && own.eq_ignore_ascii_case(&name));
+            let earlier = files.iter().find(|file| naming.is_asked_for(stem) && file.eq_ignore_ascii_case(&name));
             work[index].identity.file = earlier.cloned().unwrap_or(name);
         }
     }

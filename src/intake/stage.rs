@@ -6,6 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use super::identity::Handed;
 use super::naming::NameReader;
 use super::options::Options;
@@ -94,11 +96,13 @@ impl<'a> Stage<'a> {
         {
             return Ok((Content::Nothing(Verdict::Je, typed::MESSAGE.into()), Some(text.upload.shown.clone())));
         }
+        let is_lone = |file: &StagedFile| {
+            let has_more_folders = WalkDir::new(folder).min_depth(1).into_iter().count() > file.parts.len();
+            !has_more_folders && (file.parts.len() == 1 || !self.options.keeps_folders)
+        };
         let (path, shown) = match (&copy.files[..], &sources[..]) {
-            ([only], _) if only.parts.len() > 1 && self.options.keeps_folders => {
-                (folder.to_owned(), Some(only.shown.clone()))
-            }
-            ([only], _) => (copy.destination.path_of(&only.parts), Some(only.shown.clone())),
+            ([only], _) if is_lone(only) => (copy.destination.path_of(&only.parts), Some(only.shown.clone())),
+            ([only], _) => (folder.to_owned(), Some(only.shown.clone())),
             (_, [only]) => (folder.to_owned(), Some(only.shown.clone())),
             _ => (folder.to_owned(), None),
         };
@@ -144,7 +148,11 @@ impl WorkingCopy {
                         project
                             .is_tooling(&PathBuf::from_iter(&below[..length]), entry.is_folder || length < below.len())
                     };
-                    if (1..=below.len().min(tree::MAX_DEPTH)).any(is_tooling) {
+                    if let Some(length) = (1..=below.len().min(tree::MAX_DEPTH)).find(|&length| is_tooling(length)) {
+                        // Such a file is there so that its folder is.
+                        if [".gitkeep", ".keep", ".gitignore"].contains(&&*below[length - 1]) {
+                            self.destination.add_folder(&[&parts, &below[..length - 1]].concat())?;
+                        }
                         continue;
                     }
                     let parts = [&parts, below].concat();

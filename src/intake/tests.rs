@@ -22,7 +22,7 @@ fn gather_files<T>(
     let class = gather(&[class.path().into()], options, &|path| tree::has_extension(path, "py"))?;
     let staged = |submission: &Submission| match submission.tool().and_then(|tool| Some(&tool.source()?.path)) {
         Some(path) if path.is_dir() => {
-            tree::files_below(path, |_| true).unwrap().iter().map(|own| path.join(own)).collect()
+            tree::files_below(path, |_| true).unwrap().iter().map(|name| path.join(name)).collect()
         }
         path => path.into_iter().cloned().collect(),
     };

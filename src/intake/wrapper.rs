@@ -72,7 +72,9 @@ fn are_sections(lister: &Lister, entries: &[HandedFile]) -> bool {
     let mut names = HashSet::new();
     let mut is_section = |entry: &HandedFile| {
         let inside = lister.programs_in(entry);
-        inside.len() > 1 && lister.are_student_folders(&inside) && inside.into_iter().all(|own| names.insert(own.name))
+        inside.len() > 1
+            && lister.are_student_folders(&inside)
+            && inside.into_iter().all(|child| names.insert(child.name))
     };
     entries.len() > 1 && entries.iter().all(|entry| !lister.is_named(entry) && is_section(entry))
 }
@@ -82,7 +84,7 @@ fn wraps_class(lister: &Lister, top: &HandedFile, chain: &[HandedFile], inside: 
         _ if lister.is_named_class(inside) => return Ok(true),
         Some(ClassLayout::Folders) => return Ok(lister.are_student_folders(inside)),
         Some(_) => return Ok(!inside.is_empty()),
-        None if inside.len() > 1 && inside.iter().all(|own| lister.naming.is_asked_for(lister.stem(own))) => {
+        None if inside.len() > 1 && inside.iter().all(|child| lister.naming.is_asked_for(lister.stem(child))) => {
             return Ok(false);
         }
         None if inside.len() < 2 => return Ok(inside.iter().any(HandedFile::is_archive)),

@@ -9,9 +9,10 @@ use crate::model::{
 
 /// The same program without its slow checks, if it has any.
 pub fn without_slow_checks(judge: &Judge, submission: &Submission) -> Option<Submission> {
-    let source = submission.tool()?.source().filter(|own| own.tuning.debug && !own.tuning.skips_slow_checks)?;
+    let source =
+        submission.tool()?.source().filter(|source| source.tuning.debug && !source.tuning.skips_slow_checks)?;
     let bundle = judge.bundle(source).ok()?;
-    bundle.kind.language().filter(|own| own.is_debug && !own.slow_debug.is_empty())?;
+    bundle.kind.language().filter(|language| language.is_debug && !language.slow_debug.is_empty())?;
     let tuning = Tuning { skips_slow_checks: true, ..source.tuning.clone() };
     let content = Content::Tool(Tool::Program(Source { tuning, ..source.clone() }));
     Some(Submission { content, ..submission.clone() })

@@ -111,7 +111,7 @@ fn crash(builder: &Builder, program: &Program, limits: &Limits, execution: &Exec
     let possible = languages.filter(|language| {
         program
             .language_id()
-            .is_none_or(|id| id == language.id || program.language.as_ref().is_some_and(|own| own.is_shell()))
+            .is_none_or(|id| id == language.id || program.language.as_ref().is_some_and(|language| language.is_shell()))
     });
     let refused = possible.flat_map(|language| &language.out_of_memory).any(|sign| stderr.contains(sign));
     let never_ran = execution.ending == Ending::Signalled(libc::SIGSEGV) && execution.peak_memory < 8 << 20;

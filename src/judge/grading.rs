@@ -49,7 +49,7 @@ impl BuiltAs {
         Self {
             language: language.map(|known| known.id.clone()),
             standard: language.and_then(Language::standard),
-            is_debug: language.is_some_and(|own| own.is_debug),
+            is_debug: language.is_some_and(|language| language.is_debug),
             warnings: String::new(),
         }
     }
@@ -198,7 +198,7 @@ impl<'a> Judge<'a> {
     pub fn contestant(&self, submission: &Submission, reuse: bool) -> Result<Contestant, Box<SubmissionReport>> {
         let builder = &self.tools.builder;
         let unbuilt = |language: Option<&Arc<Language>>, why| {
-            self.unbuilt(submission, BuiltAs::of_language(language.map(|own| &**own)), why)
+            self.unbuilt(submission, BuiltAs::of_language(language.map(|language| &**language)), why)
         };
         let program = match &submission.content {
             _ if self.session.stopped() => return Err(unbuilt(None, NotBuilt::Stopped)),
@@ -369,7 +369,7 @@ impl<'a> Judge<'a> {
             Content::Command(line) => line.clone(),
             _ => self.facts(submission).map(|facts| facts.command).unwrap_or_default(),
         };
-        for (case, result) in self.problem.cases.iter().zip(results).filter(|(_, own)| own.verdict.is_failure()) {
+        for (case, result) in self.problem.cases.iter().zip(results).filter(|(_, result)| result.verdict.is_failure()) {
             if let Some(line) =
                 repeat::command(self.problem, case, &program, self.tools.builder.access.hides_host_paths)
             {
@@ -388,7 +388,7 @@ impl<'a> Judge<'a> {
 
     pub fn report(&self, submissions: Vec<SubmissionReport>) -> ProblemReport {
         let describe = |(index, case): (usize, &Case)| {
-            let mut runs = submissions.iter().filter_map(|own| own.cases.get(index));
+            let mut runs = submissions.iter().filter_map(|submission| submission.cases.get(index));
             let failed = runs.any(|run| run.verdict.is_failure() || run.skip_reason == Some(SkipReason::NoAnswer));
             let (answer, answer_extent) = Excerpt::into_fields(if failed { self.answer_start(index) } else { None });
             let input = if failed { self.data.input(case).ok() } else { None };
@@ -400,7 +400,7 @@ impl<'a> Judge<'a> {
             };
             let question = if failed { self.data.question(index).ok() } else { None };
             let (input_path, answer_path) =
-                (path_of(input.as_ref()), path_of(question.as_ref().map(|own| &own.answer)));
+                (path_of(input.as_ref()), path_of(question.as_ref().map(|expected| &expected.answer)));
             let lacks_answer = self.session.is_for_author() && self.problem.lacks_answer(case);
             CaseInfo { answer, answer_extent, input_path, answer_path, lacks_answer, ..self.describe(case, input) }
         };

@@ -62,7 +62,7 @@ impl Policy<'_> {
 
     /// The case at which the results so far reach `max_timeouts`. Further results can only make it an earlier one.
     fn last_timeout(self, results: &[OnceLock<CaseResult>]) -> Option<usize> {
-        let has_timed_out = |index: &usize| results[*index].get().is_some_and(|own| own.verdict == Verdict::Tle);
+        let has_timed_out = |index: &usize| results[*index].get().is_some_and(|result| result.verdict == Verdict::Tle);
         (0..results.len()).filter(has_timed_out).nth(self.max_timeouts?.get() - 1)
     }
 }
@@ -108,15 +108,17 @@ pub fn judge_together(judges: &[Judge], submissions: &[Submission], policy: Poli
     }
     run(&plans, |_, _| true);
     // Those that were running when the cache was deleted or damaged get another turn.
-    let is_spoiled = |report: &OnceLock<SubmissionReport>| report.get().is_some_and(|own| own.verdict == Verdict::Je);
+    let is_spoiled =
+        |report: &OnceLock<SubmissionReport>| report.get().is_some_and(|report| report.verdict == Verdict::Je);
     for Plan { judge, reports, .. } in &mut plans {
         if reports.iter().any(is_spoiled) && !judge.session.stopped() && judge.data.recover() {
             reports.iter_mut().filter(|report| is_spoiled(report)).for_each(|report| _ = report.take());
         }
     }
     run(&plans, |_, _| true);
-    let reports =
-        |plan: Plan| plan.reports.into_iter().map(|own| own.into_inner().expect("every task leaves one")).collect();
+    let reports = |plan: Plan| {
+        plan.reports.into_iter().map(|report| report.into_inner().expect("every task leaves one")).collect()
+    };
     plans.into_iter().map(reports).collect()
 }
 
@@ -183,7 +185,7 @@ impl<'p> Plan<'p> {
         let all: Vec<_> = session.pool.install(|| self.submissions.par_iter().map(examine).collect());
         let (mut firsts, mut twins) = (HashMap::new(), HashMap::new());
         for (number, (likeness, name)) in
-            all.iter().enumerate().filter_map(|(number, own)| Some((number, own.as_ref()?)))
+            all.iter().enumerate().filter_map(|(number, item)| Some((number, item.as_ref()?)))
         {
             let (first, first_name) = *firsts.entry(likeness).or_insert((number, name));
             if first != number {
@@ -347,7 +349,7 @@ impl<'p> Plan<'p> {
         let result = attempt(tools, contestant, &question, stop);
         data.rule_out_damage(&question)?;
         let result = result?;
-        let has_wrong_code = result.detail.as_ref().is_some_and(|own| own.wrong_exit_code.is_some());
+        let has_wrong_code = result.detail.as_ref().is_some_and(|detail| detail.wrong_exit_code.is_some());
         match if result.verdict.is_rejection() || (has_wrong_code && question.case.exit_code.is_some()) {
             data.verify(index)
         } else {
@@ -369,9 +371,10 @@ impl<'p> Plan<'p> {
         else {
             return false;
         };
-        let has_failed =
-            |other: usize| results[other].get().is_some_and(|own| own.verdict.is_failure() && own.share.is_none());
-        results[..index].iter().filter_map(OnceLock::get).any(|own| label.is_proven_by(own.verdict))
+        let has_failed = |other: usize| {
+            results[other].get().is_some_and(|result| result.verdict.is_failure() && result.share.is_none())
+        };
+        results[..index].iter().filter_map(OnceLock::get).any(|result| label.is_proven_by(result.verdict))
             && score::is_lost(scoring, index, has_failed)
     }
 

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use regex::Regex;
 use serde::Deserialize;
 
+use crate::files::text;
 use crate::model::{Limits, Tuning};
 
 const STANDARD: &str = "{standard}";
@@ -130,7 +131,7 @@ impl std::ops::Deref for Pattern {
     type Target = Regex;
 
     fn deref(&self) -> &Regex {
-        self.1.get_or_init(|| Regex::new(&self.0).expect("it was checked when the table was loaded"))
+        self.1.get_or_init(|| text::users_regex(&self.0).expect("it was checked when the table was loaded"))
     }
 }
 
@@ -177,8 +178,8 @@ impl Language {
             .chain(of_features)
             .flatten()
             .chain(of_warnings)
-            .try_for_each(|pattern| Regex::new(&pattern.0).map(drop))?;
-        let placeholder = Regex::new(r"(?:^|[^$])\{([a-z_]+)\}")?;
+            .try_for_each(|pattern| text::users_regex(&pattern.0).map(drop))?;
+        let placeholder = regex::regex!(r"(?:^|[^$])\{([a-z_]+)\}");
         ensure!(
             !self.standards.is_empty() || !self.takes_standard(),
             "`compile` has {{standard}}, so `standards` must list at least one"
@@ -228,7 +229,7 @@ impl Language {
         }
         let states_standard = Self { compile: flags.into(), ..Self::default() }.standard().is_some();
         // The optimiser and a debug build find warnings that the same flags by hand do not, and `-Werror` would make them CE.
-        let is_strict = flags.iter().any(|own| own.starts_with("-Werror"));
+        let is_strict = flags.iter().any(|flag| flag.starts_with("-Werror"));
         let is_ours = |word: &String| word == "-O2" || (self.is_debug && word.starts_with("-W"));
         let is_undone = |word: &String| {
             self.lenient.contains(word) || (states_standard && word.contains(STANDARD)) || (is_strict && is_ours(word))
@@ -243,7 +244,7 @@ impl Language {
     /// The language as `--debug` and `-D` ask for it, as far as it has words for them.
     pub fn tuned(self: &Arc<Self>, tuning: &Tuning) -> Arc<Self> {
         let mut tuned = Self::clone(self);
-        let mut words: Vec<_> = tuning.macros.iter().filter_map(|own| self.word_for_macro(own)).collect();
+        let mut words: Vec<_> = tuning.macros.iter().filter_map(|name| self.word_for_macro(name)).collect();
         if tuning.debug && !self.debug.is_empty() && !self.compile.is_empty() {
             // rustc refuses a second level of optimisation.
             tuned.compile.retain(|word| !word.starts_with("-O"));

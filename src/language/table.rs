@@ -89,7 +89,7 @@ fn include_folder(stated: &Spanned<PathBuf>, file: &Path, source: &str) -> Resul
 }
 
 fn has_any_extension<'a>(path: &Path, mut extensions: impl Iterator<Item = &'a String>) -> bool {
-    path.extension().is_some_and(|own| extensions.any(|extension| own.eq_ignore_ascii_case(extension)))
+    path.extension().is_some_and(|written| extensions.any(|extension| written.eq_ignore_ascii_case(extension)))
 }
 
 impl Languages {

@@ -79,16 +79,16 @@ impl Report {
         let first = self.students()[student].standing();
         let Some(assignment) = &self.assignment else { return first };
         let total = &assignment.totals[student];
-        let parts = || self.results_of(student).map(|(_, own)| own.standing());
+        let parts = || self.results_of(student).map(|(_, part)| part.standing());
         Standing {
             student: first.student,
             verdict: total.verdict,
             score: total.score,
             max_score: assignment.max_score,
             history: &total.history,
-            is_absent: first.student.path.is_empty() && parts().all(|own| own.is_absent),
-            is_lower_bound: !total.history.has(ChangeKind::Score) && parts().any(|own| own.is_lower_bound),
-            has_unsure_timeout: !total.history.has(ChangeKind::Score) && parts().any(|own| own.has_unsure_timeout),
+            is_absent: first.student.path.is_empty() && parts().all(|part| part.is_absent),
+            is_lower_bound: !total.history.has(ChangeKind::Score) && parts().any(|part| part.is_lower_bound),
+            has_unsure_timeout: !total.history.has(ChangeKind::Score) && parts().any(|part| part.has_unsure_timeout),
         }
     }
 

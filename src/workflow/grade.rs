@@ -29,12 +29,12 @@ pub fn gather(session: &Session, work: &Coursework, paths: &[PathBuf], options: 
     let entries = rules
         .entry
         .iter()
-        .filter(|own| work.assignment.is_some() || own.glob.is_some())
+        .filter(|rule| work.assignment.is_some() || rule.glob.is_some())
         .chain(&*rules.assignment_entries);
     let options = Options {
-        problem_paths: of_problems.chain(work.assignment.iter().map(|own| own.root.clone())).collect(),
+        problem_paths: of_problems.chain(work.assignment.iter().map(|assignment| assignment.root.clone())).collect(),
         program_names: entries
-            .flat_map(|own| own.stem().into_iter().chain(work.assignment.as_ref().map(|_| &*own.name)))
+            .flat_map(|rule| rule.stem().into_iter().chain(work.assignment.as_ref().map(|_| &*rule.name)))
             .map(str::to_lowercase)
             .collect(),
         keeps_folders: rules.entry.is_some(),
@@ -43,7 +43,7 @@ pub fn gather(session: &Session, work: &Coursework, paths: &[PathBuf], options: 
         ..options
     };
     let class =
-        intake::gather(paths, &options, &|path: &Path| languages.iter().any(|own| own.of_file(path).is_some()))?;
+        intake::gather(paths, &options, &|path: &Path| languages.iter().any(|table| table.of_file(path).is_some()))?;
     let how = match (&options.name_pattern, options.layout) {
         (Some(_), _) => ", for the names that --name-pattern does not match",
         (None, Some(_)) => "",
@@ -65,7 +65,7 @@ pub fn refuse_doubts(work: &Coursework, class: &Class) -> Result<()> {
 /// What is surely the problem's, should it lie among the students' work. A reference may be meant to get a row.
 fn paths_of(problem: &Draft) -> Vec<PathBuf> {
     let of_cases = problem.cases.iter().flat_map(|case| case.input_files().chain(case.answer_files()));
-    let given = problem.all_files().map(|(_, path)| path).chain(problem.rules.provided.iter().map(|own| &own.path));
+    let given = problem.all_files().map(|(_, path)| path).chain(problem.rules.provided.iter().map(|file| &file.path));
     let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source.path);
     let mut all: BTreeSet<_> = checkers.chain(problem.zip()).chain([&problem.root]).cloned().collect();
     for path in of_cases.chain(given.cloned()) {
@@ -88,7 +88,8 @@ pub struct Grading<'a> {
 impl<'a> Grading<'a> {
     pub fn new(session: &'a Session, work: &'a Coursework, class: &'a Class) -> Result<Self> {
         let private =
-            [class.private_paths(), work.assignment.iter().flat_map(|own| own.folders.clone()).collect()].concat();
+            [class.private_paths(), work.assignment.iter().flat_map(|assignment| assignment.folders.clone()).collect()]
+                .concat();
         let judges =
             work.problems.iter().map(|problem| Judge::new(session, problem, &private)).collect::<Result<_>>()?;
         Ok(Self { session, work, class, judges })
@@ -97,7 +98,10 @@ impl<'a> Grading<'a> {
     /// Who handed in what. Nothing is built or run.
     pub fn list(&self) -> Report {
         let rows = |judge: &Judge| {
-            let row = |(own, files): (_, &Vec<String>)| SubmissionReport { files: files.clone(), ..judge.listed(own) };
+            let row = |(submission, files): (_, &Vec<String>)| SubmissionReport {
+                files: files.clone(),
+                ..judge.listed(submission)
+            };
             self.class.submissions.iter().zip(&self.class.files).map(row).collect()
         };
         Report { listing: true, ..self.report(self.judges.iter().map(rows).collect()) }
@@ -168,7 +172,7 @@ impl<'a> Grading<'a> {
             assignment::compare_rows(&mut report.problems);
         }
         Report {
-            assignment: self.work.assignment.as_ref().map(|own| assignment::totals(&own.name, &report)),
+            assignment: self.work.assignment.as_ref().map(|assignment| assignment::totals(&assignment.name, &report)),
             warnings: self.class.findings.iter().map(Finding::sentence).collect(),
             ignored: self.class.ignored.clone(),
             selection: self.work.selection.clone(),

@@ -19,8 +19,8 @@ pub fn run(
     let reports = work.problems.iter().map(|problem| run_one(session, problem, solution, policy));
     let mut reports = reports.collect::<Result<Vec<_>>>()?;
     let is_left_out = |own: &ProblemReport| own.submissions[0].skip_reason == Some(SkipReason::NoSubmission);
-    if solution.is_some_and(|own| Path::new(&own.path).is_file()) && !reports.iter().all(is_left_out) {
-        reports.retain(|own| !is_left_out(own));
+    if solution.is_some_and(|solution| Path::new(&solution.path).is_file()) && !reports.iter().all(is_left_out) {
+        reports.retain(|report| !is_left_out(report));
     }
     Ok(reports)
 }
@@ -30,7 +30,7 @@ pub fn followed_paths(session: &Session, work: &Coursework, solution: Option<&Su
     let mut paths = Vec::new();
     for problem in &work.problems {
         let Ok(judge) = Judge::new(session, problem, &[]) else { continue };
-        let own = solution.and_then(|own| own.tool()?.source()).map(|source| problem.with_rules(source));
+        let own = solution.and_then(|solution| solution.tool()?.source()).map(|source| problem.with_rules(source));
         let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source);
         let tools = checkers.chain(problem.reference.iter().filter_map(Tool::source));
         for source in own.into_iter().chain(tools.map(|source| problem.as_tool(source))) {
@@ -53,7 +53,7 @@ fn run_one(
     }
     let judge = Judge::new(session, problem, &[])?;
     problem.cases.iter().filter_map(|case| problem.missing_answer(case)).for_each(|finding| judge.note(finding));
-    if let Some(id) = solution.and_then(|own| own.tool()?.source()?.language.as_ref()) {
+    if let Some(id) = solution.and_then(|solution| solution.tool()?.source()?.language.as_ref()) {
         judge.tools.builder.languages.by_id(id)?;
     }
     let (submission, purpose) = match solution {

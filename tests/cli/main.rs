@@ -25,6 +25,7 @@ mod feedback;
 mod fingerprint;
 mod following;
 mod grade;
+mod handins;
 mod handout;
 mod html;
 mod inputs;

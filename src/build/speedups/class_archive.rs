@@ -17,7 +17,7 @@ const FILE: &str = "classes.jsa";
 
 /// Writes the language's own sample into `folder`, and returns the options that compile it there and make the archive.
 pub fn prepare(language: &Language, sample: &str, folder: &Path) -> Result<Vec<OsString>> {
-    let name = format!("Main.{}", language.extensions.first().map_or("", |own| own));
+    let name = format!("Main.{}", language.extensions.first().map_or("", |extension| extension));
     fs::write(folder.join(&name), sample)?;
     let words = language.compile[1..].iter().filter(|word| *word != FLAGS);
     let words = words.map(|word| word.replace("{sources}", &name).replace("{entry}", &name).replace("{jars}", ""));

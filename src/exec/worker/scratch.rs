@@ -71,7 +71,7 @@ impl Scratch {
             File::options().write(true).create_new(true).mode(mode).open(path)
         };
         // What is collected must be the run's own work.
-        let is_collected = |name: &OsString| launch.collect.iter().any(|own| Path::new(name).starts_with(own));
+        let is_collected = |name: &OsString| launch.collect.iter().any(|wanted| Path::new(name).starts_with(wanted));
         for item in &launch.placed {
             match item {
                 Placed::Folder(name) => fs::create_dir_all(self.folder.join(name))?,
@@ -114,7 +114,7 @@ impl Scratch {
         let mut path = self.folder.clone();
         for part in name {
             path.push(part);
-            if !path.symlink_metadata().is_ok_and(|own| own.is_dir()) {
+            if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
                 tree::remove(&path)?;
                 fs::create_dir(&path)?;
             }

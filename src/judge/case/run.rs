@@ -192,14 +192,14 @@ pub fn written_file(tools: &Tools, contestant: &Contestant, question: &Expected,
     let find = || {
         let (mut spec, _) = batch_spec(tools, contestant, program, question).ok()?;
         let mut given: Vec<_> = spec.files.iter().map(|(name, _)| name.clone()).collect();
-        given.extend(spec.packs.iter().flat_map(|pack| &pack.entries).map(|own| own.name.clone()));
-        given.extend(spec.launch.placed.iter().map(|own| own.name().to_string_lossy().into_owned()));
+        given.extend(spec.packs.iter().flat_map(|pack| &pack.entries).map(|entry| entry.name.clone()));
+        given.extend(spec.launch.placed.iter().map(|item| item.name().to_string_lossy().into_owned()));
         spec.launch.collect.push("./".into());
         let (executor, view) = (&tools.session.executor, view_with_room(program, &spec).ok()?);
         let files = executor.shared(|| executor.run(&view, spec, stop)).ok()?.collected;
-        let filled = files.iter().filter(|(_, file)| file.metadata().is_ok_and(|own| own.len() > 0));
+        let filled = files.iter().filter(|(_, file)| file.metadata().is_ok_and(|metadata| metadata.len() > 0));
         let names = filled.filter_map(|(name, _)| name.strip_prefix("./"));
-        names.filter(|name| !name.starts_with('.') && !given.iter().any(|own| own == name)).min().map(str::to_owned)
+        names.filter(|name| !name.starts_with('.') && !given.iter().any(|known| known == name)).min().map(str::to_owned)
     };
     contestant.written_file.get_or_init(find).clone()
 }
@@ -230,8 +230,9 @@ fn run_batch(
 
 /// The program's view, with more scratch space where the case's files would take much of it.
 fn view_with_room(program: &Program, spec: &RunSpec) -> Result<Arc<View>, Defect> {
-    let packed = spec.packs.iter().flat_map(|pack| &pack.entries).map(|own| Ok((&own.name, own.size.unwrap_or(0))));
-    let single = spec.files.iter().map(|(name, file)| file.metadata().map(|own| (name, own.len())));
+    let packed =
+        spec.packs.iter().flat_map(|pack| &pack.entries).map(|entry| Ok((&entry.name, entry.size.unwrap_or(0))));
+    let single = spec.files.iter().map(|(name, file)| file.metadata().map(|metadata| (name, metadata.len())));
     let (mut total, mut count) = (0, 0);
     for file in packed.chain(single) {
         let (name, size) = file?;

@@ -108,13 +108,14 @@ impl Handout {
             Checker::Programs(programs) => (None, programs.first()),
             Checker::Interactive { interactor, then } => (Some(interactor), then.as_ref()),
         };
-        settings.convention = interactor.or(program).map(|own| own.convention);
-        settings.checker_time_limit = self.problem.tool_limits.map(|own| Amount::Number(own.time.as_secs_f64()));
+        settings.convention = interactor.or(program).map(|checker| checker.convention);
+        settings.checker_time_limit = self.problem.tool_limits.map(|limits| Amount::Number(limits.time.as_secs_f64()));
         if let Scale::OutOf(scale) = self.problem.cases[0].scale.unwrap_or(self.problem.scale) {
             settings.checker_scale = (scale != 1.0).then_some(scale);
         }
-        settings.interactor = interactor.map(|own| self.add_program(session, own, "interactor")).transpose()?;
-        settings.checker = program.map(|own| self.add_program(session, own, "checker")).transpose()?;
+        settings.interactor =
+            interactor.map(|interactor| self.add_program(session, interactor, "interactor")).transpose()?;
+        settings.checker = program.map(|checker| self.add_program(session, checker, "checker")).transpose()?;
         Ok(())
     }
 
@@ -135,7 +136,7 @@ impl Handout {
         for source in solutions.filter_map(Tool::source) {
             let is_needed = |own: &[u8]| bundle.files.iter().any(|file| file.bytes == own);
             ensure!(
-                !bundle_of(source).is_ok_and(|own| is_needed(&own.lead().bytes)),
+                !bundle_of(source).is_ok_and(|bundle| is_needed(&bundle.lead().bytes)),
                 "the {role} {} uses the solution {}, so it cannot be handed out; give --checker another",
                 path.display(),
                 source.path.display()
@@ -228,7 +229,7 @@ fn unsupported(problem: &Draft, checker: &Checker) -> Option<&'static str> {
     let has_own_rules = match checker {
         Checker::Compare(comparison) => matches!(comparison, Comparison::Tokens(rules) if !is_plain(rules)),
         Checker::Programs(programs) if programs.len() > 1 => true,
-        _ => checker.programs().iter().any(|own| !own.arguments.is_empty()),
+        _ => checker.programs().iter().any(|program| !program.arguments.is_empty()),
     };
     let rules = &problem.rules;
     [
@@ -256,13 +257,13 @@ fn plain_settings(problem: &Draft) -> Settings {
         // The reference's exit codes are written beside the cases.
         exit_code: (problem.exit_codes == ExitCodes::Any).then_some(ExitCodes::Any),
         check_stderr: problem.check_stderr.then_some(true),
-        entry: rules.entry.as_ref().and_then(|own| own.glob.clone()),
+        entry: rules.entry.as_ref().and_then(|rule| rule.glob.clone()),
         flags: rules.flags.iter().map(flags).collect(),
-        build: rules.lines.as_ref().and_then(|own| own.build.clone()),
-        run: rules.lines.as_ref().map(|own| own.run.clone()),
+        build: rules.lines.as_ref().and_then(|lines| lines.build.clone()),
+        run: rules.lines.as_ref().map(|lines| lines.run.clone()),
         input_file: problem.input_file.clone(),
         output_file: problem.output_file.clone(),
-        encoding: problem.encoding.map(|own| own.name().into()),
+        encoding: problem.encoding.map(|encoding| encoding.name().into()),
         normalize_input: problem.raw_input.then_some(false),
         points: problem.points,
         ..Settings::default()

@@ -132,8 +132,7 @@ fn answers_apart(problem: &Draft) -> Option<Finding> {
 /// Reports a zip of cases that have not been unpacked. A zip with a program in it is more likely a submission.
 fn packed_cases(zip: &Path, problem: &Draft, is_configured: bool, languages: &Languages) -> Option<Finding> {
     let entries = Archive::open(zip).and_then(|archive| archive.entries()).ok()?;
-    let name_and_size = |input: &Path| Some((tree::name_of(input), input.metadata().ok()?.len()));
-    let known: HashSet<_> = problem.cases.iter().filter_map(|case| name_and_size(&case.input)).collect();
+    let known: HashSet<_> = problem.cases.iter().filter_map(|case| tree::name_and_size(&case.input)).collect();
     let inputs = entries.iter().filter(|entry| !entry.is_folder && naming::is_surely_input(&entry.parts.join("/")));
     let count = inputs
         .filter(|entry| entry.parts.last().is_some_and(|name| !known.contains(&(name.clone(), entry.stated_size))))
