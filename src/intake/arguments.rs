@@ -108,7 +108,7 @@ impl Finder<'_> {
         if are_programs {
             return Ok(false);
         }
-        let names = |own: &Doubtful| own.inside.iter().map(|inner| inner.name.clone()).collect::<Vec<_>>();
+        let names = |folder: &Doubtful| folder.inside.iter().map(|inner| inner.name.clone()).collect::<Vec<_>>();
         let are_alike = doubtful.len() > 1 && doubtful.iter().all(|folder| names(folder) == names(&doubtful[0]));
         let has_sign =
             doubtful.iter().any(|folder| lister.look_like_program(&folder.inside, NameReader::suggests_program));

@@ -76,7 +76,7 @@ impl<'a> Lister<'a> {
     /// Sources, folders, zips and build files.
     pub fn programs_in(&self, folder: &HandedFile) -> Vec<HandedFile> {
         let is_program =
-            |own: &HandedFile| self.naming.may_hold_program(own) || self.naming.marks_program(self.stem(own));
+            |child: &HandedFile| self.naming.may_hold_program(child) || self.naming.marks_program(self.stem(child));
         self.handed_in(folder).into_iter().filter(is_program).collect()
     }
 

@@ -30,7 +30,7 @@ pub fn is_marked_late(entry: &str) -> bool {
 }
 
 pub struct NameReader<'a> {
-    pattern: Option<Regex>,
+    pub pattern: Option<Regex>,
     is_source: &'a dyn Fn(&Path) -> bool,
     program_names: &'a [String],
     pub has_several_programs: bool,
@@ -95,10 +95,6 @@ impl<'a> NameReader<'a> {
             start => (&stem[..start - 1], upload.name[start..].to_owned()),
         };
         (!owner.is_empty()).then(|| Identity::new(&owner.to_lowercase(), &file))
-    }
-
-    pub fn has_pattern(&self) -> bool {
-        self.pattern.is_some()
     }
 
     /// Also sees through the `.txt` that Windows editors add.

@@ -102,8 +102,7 @@ impl<'a> Stage<'a> {
         };
         let (path, shown) = match (&copy.files[..], &sources[..]) {
             ([only], _) if is_lone(only) => (copy.destination.path_of(&only.parts), Some(only.shown.clone())),
-            ([only], _) => (folder.to_owned(), Some(only.shown.clone())),
-            (_, [only]) => (folder.to_owned(), Some(only.shown.clone())),
+            ([only], _) | (_, &[only]) => (folder.to_owned(), Some(only.shown.clone())),
             _ => (folder.to_owned(), None),
         };
         Ok((Content::Tool(Tool::Program(Source::at(path))), shown))

@@ -33,8 +33,9 @@ impl Work {
 }
 
 pub fn group(entries: Vec<Handed>, naming: &NameReader, remarks: &mut Remarks) -> Vec<Work> {
-    let unmatched =
-        entries.iter().filter(|entry| naming.has_pattern() && entry.scheme == Scheme::Plain && entry.label.is_none());
+    let unmatched = entries
+        .iter()
+        .filter(|entry| naming.pattern.is_some() && entry.scheme == Scheme::Plain && entry.label.is_none());
     remarks.guess(
         unmatched.map(|entry| &entry.upload),
         "--name-pattern does not match, so the whole name is the student's",

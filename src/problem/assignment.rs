@@ -121,10 +121,8 @@ fn left_out(path: &Path, problems: &[Resolved]) -> Option<Finding> {
     let files = if path.is_dir() { listing::files(path, Path::new("")).unwrap_or_default() } else { Vec::new() };
     let has_cases =
         files.iter().any(|file| naming::is_surely_input(&file.to_string_lossy()) || tree::has_extension(file, "zip"));
-    let (why, settled_by) = (
-        "this is no problem of the assignment, so it is not graded",
-        "give it a problem.toml, which may be empty, or move it away",
-    );
+    let why = "this is no problem of the assignment, so it is not graded";
+    let settled_by = "give it a problem.toml, which may be empty, or move it away";
     Some(match has_cases && files.iter().any(is_telling) && !naming::is_sample(&tree::name_of(path)) {
         true => Decision::new(FindingKind::UnreadCases, path, why, settled_by).into(),
         false => Finding::new(FindingKind::IgnoredFiles, path, why),

@@ -20,16 +20,9 @@ const LEDGER: &str = ".judgekit-generated";
 /// Writes the generated cases into the problem's folder or, with `export`, every case into that folder.
 pub fn run(session: &Session, problem: &Problem, export: Option<&Path>) -> Result<ProblemReport> {
     if export.is_none() {
-        ensure!(
-            problem.copy_of.is_none(),
-            "{} is not a folder of yours; name a folder for its cases with --out",
-            problem.name
-        );
-        ensure!(
-            problem.cases.iter().any(|case| case.recipe.is_some()),
-            "{} has no [recipes] in problem.toml",
-            problem.name
-        );
+        let name = &problem.name;
+        ensure!(problem.copy_of.is_none(), "{name} is not a folder of yours; name a folder for its cases with --out");
+        ensure!(problem.cases.iter().any(|case| case.recipe.is_some()), "{name} has no [recipes] in problem.toml");
     }
     let judge = Judge::new(session, problem, &[])?;
     let ledger_path = export.unwrap_or(&problem.root).join(LEDGER);
@@ -84,7 +77,7 @@ impl Writer<'_> {
         let (old_input, old_answer) = (self.target(case, "in", &case.input)?, self.target(case, "out", &case.answer)?);
         let input_line = ledger_line(case, &input)?;
         if old_input.differs_from(&input_line) && !old_input.is_ours {
-            self.keep(&old_input, "remove it to get the recipe's case");
+            self.keep(&old_input.path, "remove it to get the recipe's case");
             return Ok(());
         }
         let outdates_answer = old_answer.line.is_some()
@@ -105,7 +98,7 @@ impl Writer<'_> {
                     format!("{input} is not written: {answer} would be stale; remove that, and name a reference");
                 return Err(Defect::new(FindingKind::StaleAnswer, message));
             }
-            Some(_) => self.keep(&old_answer, "remove it to get the case's answer"),
+            Some(_) => self.keep(&old_answer.path, "remove it to get the case's answer"),
             None => {}
         }
         self.save(case, &files)?;
@@ -136,7 +129,7 @@ impl Writer<'_> {
         for (extension, content) in files {
             let target = self.target(case, &extension, &case.companion(&extension))?;
             match target.differs_from(&ledger_line(case, &content)?) && !target.is_ours && !is_outdated {
-                true => self.keep(&target, "remove it to get the case's own"),
+                true => self.keep(&target.path, "remove it to get the case's own"),
                 false => self.save(case, &[(&target, content)])?,
             }
         }
@@ -157,7 +150,7 @@ impl Writer<'_> {
             }
             let (old, new) = (line(&place).ok(), line(path)?);
             if old.as_ref().is_some_and(|old| *old != new && !self.before.contains(old)) {
-                self.keep(&Target { path: place, line: old, is_ours: false }, "remove it to get the case's own");
+                self.keep(&place, "remove it to get the case's own");
                 continue;
             }
             if old.as_ref() != Some(&new) {
@@ -184,10 +177,7 @@ impl Writer<'_> {
             return Ok(Some(Data::case_file(&case.answer, problem)));
         }
         let has_source = problem.reference.is_some() && problem.missing_answers != MissingAnswers::AreEmpty;
-        if !has_source || (case.has_answer && !is_outdated) {
-            return Ok(None);
-        }
-        if case.has_answer && endings::has_written_answers(self.judge, case) {
+        if !has_source || (case.has_answer && (!is_outdated || endings::has_written_answers(self.judge, case))) {
             return Ok(None);
         }
         data.ensure_output_can_be_answer(case)?;
@@ -202,9 +192,9 @@ impl Writer<'_> {
         current.is_ok_and(|current| ledger_line(case, &current.text).ok() == answer.line)
     }
 
-    fn keep(&self, file: &Target, advice: &str) {
+    fn keep(&self, file: &Path, advice: &str) {
         let message = format!("this file was not written by `gen`, so it is kept; {advice}");
-        self.judge.note(Finding::new(FindingKind::HandMade, &file.path, message));
+        self.judge.note(Finding::new(FindingKind::HandMade, file, message));
     }
 
     /// `files` are the input and, perhaps, the answer.

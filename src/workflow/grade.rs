@@ -87,9 +87,8 @@ pub struct Grading<'a> {
 
 impl<'a> Grading<'a> {
     pub fn new(session: &'a Session, work: &'a Coursework, class: &'a Class) -> Result<Self> {
-        let private =
-            [class.private_paths(), work.assignment.iter().flat_map(|assignment| assignment.folders.clone()).collect()]
-                .concat();
+        let mut private = class.private_paths();
+        private.extend(work.assignment.iter().flat_map(|assignment| assignment.folders.clone()));
         let judges =
             work.problems.iter().map(|problem| Judge::new(session, problem, &private)).collect::<Result<_>>()?;
         Ok(Self { session, work, class, judges })

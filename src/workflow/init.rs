@@ -75,9 +75,7 @@ fn is_data(flag: &clap::Arg, value: &str) -> bool {
 }
 
 fn relative(path: &Path, folder: &Path) -> Result<PathBuf> {
-    let (path, folder) = (path.canonicalize()?, folder.canonicalize()?);
-    let shared = path.iter().zip(&folder).take_while(|(a, b)| a == b).count();
-    let steps: PathBuf = folder.iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect();
+    let steps = tree::relative(&path.canonicalize()?, &folder.canonicalize()?);
     // A bare name might be taken for something built in.
     Ok(if steps.extension().is_none() && !steps.starts_with("..") { Path::new(".").join(steps) } else { steps })
 }

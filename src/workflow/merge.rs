@@ -58,13 +58,12 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
         trim_sources(&mut whole.problems, MAX_SOURCE_BYTES, |code| code.bytes);
     }
     whole.assignment = whole.assignment.take().map(|old| assignment::totals(&old.name, &whole));
-    let differing = (processors.len() > 1).then(|| {
-        format!(
-            "the shards ran on different processors ({}), so their times do not compare",
-            Vec::from_iter(processors).join("; ")
-        )
-    });
-    let warnings = differing.into_iter().chain(whole.sandbox_warning.clone()).collect();
+    let mut warnings = Vec::new();
+    if processors.len() > 1 {
+        let names = Vec::from_iter(processors).join("; ");
+        warnings.push(format!("the shards ran on different processors ({names}), so their times do not compare"));
+    }
+    warnings.extend(whole.sandbox_warning.clone());
     Ok((whole, warnings))
 }
 

@@ -18,7 +18,7 @@ pub fn run(
 ) -> Result<Vec<ProblemReport>> {
     let reports = work.problems.iter().map(|problem| run_one(session, problem, solution, policy));
     let mut reports = reports.collect::<Result<Vec<_>>>()?;
-    let is_left_out = |own: &ProblemReport| own.submissions[0].skip_reason == Some(SkipReason::NoSubmission);
+    let is_left_out = |report: &ProblemReport| report.submissions[0].skip_reason == Some(SkipReason::NoSubmission);
     if solution.is_some_and(|solution| Path::new(&solution.path).is_file()) && !reports.iter().all(is_left_out) {
         reports.retain(|report| !is_left_out(report));
     }

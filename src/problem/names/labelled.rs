@@ -44,10 +44,8 @@ pub fn find(folder: &Path) -> Result<Vec<Submission>> {
 
 /// Reports folders of programs whose names are not labels. If no folder is labelled, only typos are reported.
 pub fn unlabelled(folder: &Path) -> Result<Vec<Finding>> {
-    let mut groups = if folder.is_dir() { tree::children(folder)? } else { Vec::new() };
-    groups.retain(|group| {
-        group.is_dir() && tree::children(group).is_ok_and(|inside| inside.iter().any(|path| !is_note(path)))
-    });
+    let mut groups = if folder.is_dir() { tree::subfolders(folder)? } else { Vec::new() };
+    groups.retain(|group| tree::children(group).is_ok_and(|inside| inside.iter().any(|path| !is_note(path))));
     let (labelled, others): (Vec<_>, Vec<_>) =
         groups.iter().partition(|group| Label::of_folder(&tree::name_of(group)).is_some());
     let finding = |group: &PathBuf| {

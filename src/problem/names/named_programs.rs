@@ -32,12 +32,9 @@ pub fn words(path: &Path) -> Vec<String> {
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-fn ends_in(path: &Path, names: &[&str]) -> bool {
-    words(path).last().is_some_and(|word| names.contains(&&**word))
-}
-
 pub fn is_tool(path: &Path) -> bool {
-    [&CHECKERS[..], &INTERACTORS, &OTHER_TOOLS].iter().any(|names| ends_in(path, names))
+    let tools = [&CHECKERS[..], &INTERACTORS, &OTHER_TOOLS].concat();
+    words(path).last().is_some_and(|word| tools.contains(&word.as_str()))
 }
 
 pub fn may_be_solution(path: &Path) -> bool {

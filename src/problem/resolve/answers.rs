@@ -9,27 +9,16 @@ impl Draft {
     /// Without an answer or a way to make one, nothing could be said about a program's output.
     pub fn require_answers(&self) -> Result<()> {
         let mut unanswered = self.cases.iter().filter(|case| self.lacks_answer(case));
-        if let Some(case) = unanswered.next() {
-            let others = match unanswered.count() {
-                0 => String::new(),
-                count => format!(" (and so for {})", text::counted(count, "more input")),
-            };
-            if let Some(zip) = self.zip() {
-                bail!(
-                    "the case {} in {} has no answer file{others}; name a solution with --reference{}",
-                    case.name,
-                    zip.display(),
-                    self.unread_files()
-                );
-            }
-            bail!(
-                "{} has no answer file{others}; add {}, or name a solution with --reference{}",
-                case.chief_file().display(),
-                case.answer.display(),
-                self.unread_files()
-            );
+        let Some(case) = unanswered.next() else { return Ok(()) };
+        let others = match unanswered.count() {
+            0 => String::new(),
+            count => format!(" (and so for {})", text::counted(count, "more input")),
+        };
+        let advice = format!("name a solution with --reference{}", self.unread_files());
+        if let Some(zip) = self.zip() {
+            bail!("the case {} in {} has no answer file{others}; {advice}", case.name, zip.display());
         }
-        Ok(())
+        bail!("{} has no answer file{others}; add {}, or {advice}", case.chief_file().display(), case.answer.display())
     }
 
     /// If the case lacks an answer, a finding that says how to give it one.

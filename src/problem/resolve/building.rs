@@ -19,8 +19,7 @@ pub fn apply(draft: &mut Draft, provided: Vec<Provided>, layers: &Layers, langua
     let lines = lines(draft, layers)?;
     let flags = layers.all(field!(flags), |given, _| anyhow::Ok((given.language.clone(), given.words.clone())))?;
     let ids = flags.iter().map(|(id, _)| id).filter(|id| *id != ALL_LANGUAGES);
-    let findings: Vec<_> = ids.filter_map(|id| unknown_language(id, &draft.root, languages)).collect();
-    draft.findings.extend(findings);
+    draft.findings.extend(ids.filter_map(|id| unknown_language(id, &draft.root, languages)));
     if lines.is_some() && !flags.is_empty() {
         let message = "flags are not used with build or run";
         draft.findings.push(Finding::new(FindingKind::IgnoredSetting, &draft.root, message));
@@ -79,18 +78,14 @@ fn lines(draft: &Draft, layers: &Layers) -> Result<Option<ShellLines>> {
             let places_arguments = ["$@", "$*", "$1", "${1", "${@"].iter().any(|sign| run.contains(sign));
             let appends_arguments = !places_arguments && draft.cases.iter().any(|case| !case.arguments.is_empty());
             let is_compound = |word: &str| word.contains('|') || word.ends_with([';', ')']) || word.starts_with('#');
-            if appends_arguments && without_quotes(&run).split_whitespace().any(is_compound) {
+            let unquoted = regex!(r#"'[^']*'|"(?:\\.|[^"\\])*""#).replace_all(&run, "");
+            if appends_arguments && unquoted.split_whitespace().any(is_compound) {
                 let advice = "it has several commands, so write \"$@\" where the case's arguments go";
                 return Err(layers.error_in(field!(run), advice));
             }
             Ok(Some(ShellLines { build, run, appends_arguments }))
         }
     }
-}
-
-fn without_quotes(line: &str) -> String {
-    let quoted = regex!(r#"'[^']*'|"(?:\\.|[^"\\])*""#);
-    quoted.replace_all(line, "").into()
 }
 
 /// A reference is built like a submission, but an unlabelled single file skips lines and drivers that do not fit it.

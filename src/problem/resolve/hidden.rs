@@ -3,11 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::Result;
 use log::info;
-use regex::Regex;
+use regex::regex;
 
 use super::selection;
 use crate::files::{own_output, text, tree};
@@ -16,15 +15,13 @@ use crate::problem::settings::layers::{Layers, field};
 
 const HIDING_WORDS: [&str; 3] = ["hidden", "secret", "private"];
 const NEGATIONS: [&str; 3] = ["not", "non", "un"];
-/// These words say nothing about a case, wherever they stand in its name.
-static FILLER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("tests?|cases?|data|inputs?").expect("the pattern is valid"));
-static WORD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("[A-Z]+[a-z]*|[a-z]+|[^ -~]+").expect("the pattern is valid"));
 
 /// `hiddenTest1` and `hiddentest1` both have the one word `hidden`.
 fn telling_words(name: &str) -> Vec<String> {
-    let words = WORD.find_iter(name).map(|word| FILLER.replace_all(&word.as_str().to_lowercase(), "").into_owned());
+    // These words say nothing about a case, wherever they stand in its name.
+    let filler = regex!("tests?|cases?|data|inputs?");
+    let words = regex!("[A-Z]+[a-z]*|[a-z]+|[^ -~]+").find_iter(name);
+    let words = words.map(|word| filler.replace_all(&word.as_str().to_lowercase(), "").into_owned());
     words.filter(|word| !word.is_empty()).collect()
 }
 
@@ -107,7 +104,7 @@ impl Mentions {
     }
 
     fn has_folder_of(&self, name: &Path) -> bool {
-        name.ancestors().skip(1).any(|folder| folder != Path::new("") && self.0.contains(folder))
+        tree::folders_above(name).any(|folder| self.0.contains(folder))
     }
 }
 

@@ -56,9 +56,8 @@ impl<'a> Layers<'a> {
         let mut all = Vec::new();
         for (settings, folder, is_flag) in [(&self.file, self.root, false), (self.flags, Path::new(""), true)] {
             for value in (field.values)(settings) {
-                all.push(
-                    convert(value, Origin { folder, is_flag }).map_err(|why| self.error_at(field.key, is_flag, why))?,
-                );
+                let converted = convert(value, Origin { folder, is_flag });
+                all.push(converted.map_err(|why| self.error_at(field.key, is_flag, why))?);
             }
         }
         Ok(all)

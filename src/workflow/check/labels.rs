@@ -34,11 +34,8 @@ pub fn review(judge: &Judge, labelled: &[Submission], mut submissions: Vec<Submi
         report.as_labelled = is_settled.then_some(breach.is_none());
         if let Some(breach) = breach {
             let lead = if submission.is_solution() { String::new() } else { format!("labelled {}, but ", label.name) };
-            judge.note(Finding::new(
-                FindingKind::UnexpectedVerdict,
-                path,
-                format!("{lead}{breach}{}", interpreter_advice(problem, label, report)),
-            ));
+            let message = format!("{lead}{breach}{}", interpreter_advice(problem, label, report));
+            judge.note(Finding::new(FindingKind::UnexpectedVerdict, path, message));
         } else if label.is_accepted()
             && let Some(slowest) = report.slowest()
             && slowest.cpu_ms > report.limits.time_ms * SAFE_SHARE_OF_LIMIT
@@ -146,10 +143,11 @@ fn excuse_stale_answers(judge: &Judge, labelled: &[Submission], reports: &mut [S
     }
     for (index, case) in judge.problem.cases.iter().enumerate() {
         let voters = labelled.iter().zip(&*reports).filter(|(submission, _)| submission.is_labelled_accepted());
-        let votes: Vec<_> = voters.filter_map(|(_, report)| report.cases.get(index)).map(wrong_output).collect();
+        let results = voters.filter_map(|(_, report)| report.cases.get(index));
+        let votes: Vec<_> =
+            results.map(|result| result.detail.as_deref().filter(|_| result.verdict == Verdict::Wa)).collect();
         let [Some(first), others @ ..] = &votes[..] else { continue };
-        let agrees =
-            |vote: &Option<Box<Detail>>| vote.as_ref().is_some_and(|vote| vote.output_digest == first.output_digest);
+        let agrees = |vote: &Option<&Detail>| vote.is_some_and(|vote| vote.output_digest == first.output_digest);
         if others.is_empty() || first.output_digest.is_none() || !others.iter().all(agrees) {
             continue;
         }
@@ -163,8 +161,4 @@ fn excuse_stale_answers(judge: &Judge, labelled: &[Submission], reports: &mut [S
             *report = judge.graded(submission, BuiltAs::of_report(report), cases);
         }
     }
-}
-
-fn wrong_output(result: &CaseResult) -> Option<Box<Detail>> {
-    if result.verdict == Verdict::Wa { result.detail.clone() } else { None }
 }

@@ -136,7 +136,11 @@ fn check(session: &Session, problem: &Problem, labelled: &[Submission], policy: 
     if problem.labelled.is_empty() || !problem.labelled.iter().all(Submission::is_solution) {
         note_repetition(&judge, &digests);
     }
-    note_idleness(&judge);
+    if problem.labelled.is_empty() && !problem.can_ask_reference() {
+        let message = "no solution was run, so nothing shows that the answers are right; add submissions/accepted/, \
+                       or name a reference";
+        judge.note(Finding::new(FindingKind::NothingRan, &problem.root, message));
+    }
     try_checker(&judge);
     let submissions = judge_labelled(&judge, labelled, &trials, policy);
     time_limit::note_narrow_margins(&judge)?;
@@ -212,11 +216,8 @@ fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
         let scope = if case.input.is_symlink() { case.input.parent() } else { None };
         let first = *first_with.entry((digests.input, scope)).or_insert(case);
         if first.name != case.name {
-            judge.note(Finding::new(
-                FindingKind::DuplicateInput,
-                &case.chief_file(),
-                format!("{} has the same input as {}", case.name, first.name),
-            ));
+            let message = format!("{} has the same input as {}", case.name, first.name);
+            judge.note(Finding::new(FindingKind::DuplicateInput, &case.chief_file(), message));
         }
     }
     let answers: Vec<_> = known().filter_map(|(case, digests)| Some((case, digests.answer?))).collect();
@@ -233,15 +234,6 @@ fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
             Data::case_file(&first.answer, judge.problem).glimpse()
         );
         judge.note(Finding::new(FindingKind::SameAnswers, &judge.problem.root, message));
-    }
-}
-
-fn note_idleness(judge: &Judge) {
-    let problem = judge.problem;
-    if problem.labelled.is_empty() && !problem.can_ask_reference() {
-        let message = "no solution was run, so nothing shows that the answers are right; add submissions/accepted/, \
-                       or name a reference";
-        judge.note(Finding::new(FindingKind::NothingRan, &problem.root, message));
     }
 }
 

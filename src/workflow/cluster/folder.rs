@@ -68,10 +68,6 @@ impl WorkFolder {
         self.path.join("job.sh")
     }
 
-    pub fn write_script(&self, script: &[u8]) -> Result<()> {
-        atomic::write(&self.script(), script)
-    }
-
     pub fn log(&self, number: usize) -> PathBuf {
         self.path.join(format!("{number}.log"))
     }

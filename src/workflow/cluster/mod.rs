@@ -15,6 +15,7 @@ use self::folder::WorkFolder;
 use self::slurm::Slurm;
 pub use self::slurm::{MAX_TASKS, check_options};
 use super::merge;
+use crate::files::atomic;
 use crate::judge::{Event, Session};
 use crate::model::{Fingerprints, Report};
 
@@ -46,7 +47,7 @@ pub fn run(
         ensure!(slurm.cancel()?, "the tasks of an earlier run are still ending; try again shortly");
         folder.shards().try_for_each(|number| folder.forget(number))?;
     }
-    folder.write_script(&script::of(&folder, &request.arguments)?)?;
+    atomic::write(&folder.script(), script::of(&folder, &request.arguments)?)?;
 
     let Some(reports) = supervise::run(session, &slurm, request.grace)? else {
         let outcome = match slurm.cancel() {

@@ -2,10 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
-use regex::Regex;
+use regex::regex;
 
 use crate::files::{own_output, text, tree};
 use crate::model::{Case, Draft};
@@ -13,11 +12,6 @@ use crate::model::{Case, Draft};
 const SHORTEST_VALUE: usize = 5;
 /// A driver and a case may well share a limit such as 100000, 99999 or 1000000007.
 const ROUND: [&str; 2] = ["0000", "9999"];
-
-/// A constant that code compares something with, or looks up: `case 2:`, `k == 2`, `"big"` or `def test_big(`.
-static SELECTOR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?:\bcase\s+|==\s*|-eq\s+|\bdef\s+)(\w+)|["']([\w.-]+)["']"#).expect("the pattern is valid")
-});
 
 /// A word in a provided file that a hidden case may share.
 #[derive(PartialEq, Eq, Hash)]
@@ -37,6 +31,8 @@ pub fn refuse_hidden_values(problem: &Draft, confirmed: &[PathBuf]) -> Result<()
     let shown_values: HashSet<_> = shown.iter().flatten().flat_map(|text| values(text)).collect();
     let shown_selectors: HashSet<_> = shown.iter().map(|[question, _]| question.trim()).collect();
     let confirmed: Vec<_> = confirmed.iter().map(|path| tree::real_path(path)).collect();
+    // This finds a constant that code compares with, or looks up: `case 2:`, `k == 2`, `"big"` or `def test_big(`.
+    let selectors = regex!(r#"(?:\bcase\s+|==\s*|-eq\s+|\bdef\s+)(\w+)|["']([\w.-]+)["']"#);
     let mut suspects = HashMap::new();
     for file in &problem.rules.provided {
         if confirmed.iter().any(|path| tree::real_path(&file.path).starts_with(path)) {
@@ -44,7 +40,7 @@ pub fn refuse_hidden_values(problem: &Draft, confirmed: &[PathBuf]) -> Result<()
         }
         for (number, line) in (1..).zip(text::read(&file.path).unwrap_or_default().lines()) {
             let place = (file.path.as_path(), number);
-            for found in SELECTOR.captures_iter(line) {
+            for found in selectors.captures_iter(line) {
                 suspects.entry(Suspect::Selector(found.extract::<1>().1[0].to_owned())).or_insert(place);
             }
             for value in values(line).filter(|value| !shown_values.contains(value)) {

@@ -134,7 +134,7 @@ impl Handout {
         }
         let solutions = problem.labelled.iter().filter_map(Submission::tool).chain(&problem.reference);
         for source in solutions.filter_map(Tool::source) {
-            let is_needed = |own: &[u8]| bundle.files.iter().any(|file| file.bytes == own);
+            let is_needed = |bytes: &[u8]| bundle.files.iter().any(|file| file.bytes == bytes);
             ensure!(
                 !bundle_of(source).is_ok_and(|bundle| is_needed(&bundle.lead().bytes)),
                 "the {role} {} uses the solution {}, so it cannot be handed out; give --checker another",
@@ -142,10 +142,8 @@ impl Handout {
                 source.path.display()
             );
         }
-        session.tell(Event::Warning(format!(
-            "the handout has the {role} {}; see that it gives nothing away",
-            path.display()
-        )));
+        let warning = format!("the handout has the {role} {}; see that it gives nothing away", path.display());
+        session.tell(Event::Warning(warning));
         let folder = bundle.top_in(role.as_ref());
         self.programs
             .extend(bundle.files.iter().map(|file| (tree::normalised(&folder.join(&file.name)), file.bytes.clone())));

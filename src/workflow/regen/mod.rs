@@ -20,17 +20,13 @@ pub struct Options {
 }
 
 pub fn ensure_possible(problem: &Problem, options: Options) -> Result<()> {
-    ensure!(problem.reference.is_some(), "{} has no reference; name one with --reference", problem.name);
+    let name = &problem.name;
+    ensure!(problem.reference.is_some(), "{name} has no reference; name one with --reference");
     ensure!(
         options.check_only || problem.copy_of.is_none(),
-        "{} is not a folder of yours, so its answers cannot be rewritten; --check compares them",
-        problem.name
+        "{name} is not a folder of yours, so its answers cannot be rewritten; --check compares them"
     );
-    ensure!(
-        !problem.is_dialogue(),
-        "{} is interactive or has several passes, so no output is its answer",
-        problem.name
-    );
+    ensure!(!problem.is_dialogue(), "{name} is interactive or has several passes, so no output is its answer");
     Ok(())
 }
 

@@ -1,7 +1,6 @@
 //! Smaller variants of an input whose format is unknown. Most will be invalid; a validator sorts them out.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 type Lines = Vec<Vec<String>>;
 
@@ -34,59 +33,40 @@ fn with_counts(cut: Lines, removed: usize, near_line: usize) -> Vec<Lines> {
 }
 
 fn simpler_tokens(token: &str) -> Vec<String> {
-    match token.parse::<i128>() {
-        Ok(number) => {
-            let nearer = [0, 1, number / 2, number - number / 8, number - number.signum()];
-            let mut nearer: Vec<_> =
-                nearer.into_iter().filter(|other| other.unsigned_abs() < number.unsigned_abs()).collect();
-            nearer.dedup();
-            nearer.iter().map(i128::to_string).collect()
-        }
-        Err(_) => Vec::new(),
-    }
+    let Ok(number) = token.parse::<i128>() else { return Vec::new() };
+    let mut nearer = vec![0, 1, number / 2, number - number / 8, number - number.signum()];
+    nearer.retain(|other| other.unsigned_abs() < number.unsigned_abs());
+    nearer.dedup();
+    nearer.iter().map(i128::to_string).collect()
 }
 
 /// The variants, boldest first: without some lines, tokens of a line or letters of a token; then with smaller numbers.
-pub fn of(input: &str) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
-    let lines: Arc<Lines> = Arc::new(input.lines().map(|line| line.split(' ').map(str::to_owned).collect()).collect());
-    let places: Vec<_> =
-        lines.iter().enumerate().flat_map(|(line, tokens)| (0..tokens.len()).map(move |token| (line, token))).collect();
-    let token_blocks: Vec<_> = lines
-        .iter()
-        .enumerate()
-        .filter(|(_, tokens)| tokens.len() > 1)
-        .map(|(line, tokens)| (line, tokens.len()))
-        .collect();
+pub fn of(input: &str) -> Box<dyn Iterator<Item = Vec<u8>> + Send + '_> {
     let edit = move |change: &dyn Fn(&mut Lines)| {
-        let mut edited = Lines::clone(&lines);
+        let mut edited = input.lines().map(|line| line.split(' ').map(str::to_owned).collect()).collect();
         change(&mut edited);
         edited
     };
-    let (original, edit_lines, edit_tokens, edit_letters) =
-        (Arc::new(edit(&|_| {})), edit.clone(), edit.clone(), edit.clone());
-    let without_lines = blocks(original.len()).flat_map(move |block| {
-        with_counts(edit_lines(&|lines| drop(lines.drain(block.clone()))), block.len(), block.start)
-    });
-    let without_tokens = (token_blocks
-        .into_iter()
-        .flat_map(|(line, length)| blocks(length).map(move |block| (line, block))))
-    .flat_map(move |(line, block)| {
-        with_counts(edit_tokens(&|lines| drop(lines[line].drain(block.clone()))), block.len(), line)
-    });
-    let words: Vec<_> = (places.iter().map(|&(line, token)| (line, token, &original[line][token])))
-        .filter(|(.., word)| word.is_ascii() && word.len() > 1)
-        .map(|(line, token, word)| (line, token, word.len()))
-        .collect();
-    let without_letters =
-        (words.into_iter().flat_map(|(line, token, length)| blocks(length).map(move |block| (line, token, block))))
-            .flat_map(move |(line, token, block)| {
-                with_counts(edit_letters(&|lines| drop(lines[line][token].drain(block.clone()))), block.len(), line)
-            });
-    let smaller_numbers = (places.into_iter())
-        .flat_map(move |(line, token)| {
-            simpler_tokens(&original[line][token]).into_iter().map(move |simpler| (line, token, simpler))
+    let rows = input.lines().map(|line| line.split(' ')).enumerate();
+    let words =
+        rows.clone().flat_map(|(line, tokens)| tokens.enumerate().map(move |(token, word)| (line, token, word)));
+    let without_lines = blocks(input.lines().count())
+        .flat_map(move |block| with_counts(edit(&|lines| drop(lines.drain(block.clone()))), block.len(), block.start));
+    let long_lines = rows.map(|(line, tokens)| (line, tokens.count())).filter(|&(_, length)| length > 1);
+    let without_tokens = long_lines.flat_map(move |(line, length)| {
+        blocks(length).flat_map(move |block| {
+            with_counts(edit(&|lines| drop(lines[line].drain(block.clone()))), block.len(), line)
         })
-        .map(move |(line, token, simpler)| edit(&|lines| lines[line][token].clone_from(&simpler)));
+    });
+    let long_words = words.clone().filter(|(.., word)| word.is_ascii() && word.len() > 1);
+    let without_letters = long_words.flat_map(move |(line, token, word)| {
+        blocks(word.len()).flat_map(move |block| {
+            with_counts(edit(&|lines| drop(lines[line][token].drain(block.clone()))), block.len(), line)
+        })
+    });
+    let smaller_numbers = words.flat_map(move |(line, token, word)| {
+        simpler_tokens(word).into_iter().map(move |simpler| edit(&|lines| lines[line][token].clone_from(&simpler)))
+    });
     let variants = without_lines.chain(without_tokens).chain(without_letters).chain(smaller_numbers);
     Box::new(variants.map(|lines| lines.iter().flat_map(|tokens| (tokens.join(" ") + "\n").into_bytes()).collect()))
 }

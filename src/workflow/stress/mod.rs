@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 
 use self::sizes::{FIRST_CLOSING_INDEX, Sizes};
@@ -59,19 +59,13 @@ struct Search<'a> {
 
 pub fn run(session: &Session, problem: &Problem, solution: &Submission, options: &Options) -> Result<ProblemReport> {
     let needs_no_answers = problem.missing_answers == MissingAnswers::AreEmpty;
-    ensure!(
-        problem.reference.is_some() || needs_no_answers,
-        "{} has no reference; name one with --reference",
-        problem.name
-    );
+    let name = &problem.name;
+    ensure!(problem.reference.is_some() || needs_no_answers, "{name} has no reference; name one with --reference");
     ensure!(
         problem.checker.comparison() != Some(Comparison::Regex),
         "a generated input has no patterns for the regex checker; name another with --checker"
     );
-    let generator = problem
-        .generator
-        .as_ref()
-        .with_context(|| format!("{} has no generator; name one with --generator", problem.name))?;
+    let Some(generator) = &problem.generator else { bail!("{name} has no generator; name one with --generator") };
     if let Some(input) = &options.save {
         ensure!(
             input.extension().is_some_and(|extension| extension == "in"),
@@ -136,15 +130,11 @@ impl Search<'_> {
         let recipe =
             Recipe { generator: self.generator.clone(), arguments: self.options.arguments.iter().map(fill).collect() };
         let input = self.judge.tools.generate(&recipe)?;
-        let blame = |defect: Defect| Defect {
-            message: format!(
-                "the generator's input for {:?} is invalid: {}",
-                recipe.arguments.join(" "),
-                defect.message
-            ),
-            ..defect
-        };
-        self.judge.tools.validate(&self.case, &input).map_err(blame)?;
+        if let Err(defect) = self.judge.tools.validate(&self.case, &input) {
+            let arguments = recipe.arguments.join(" ");
+            let message = format!("the generator's input for {arguments:?} is invalid: {}", defect.message);
+            return Err(Defect { message, ..defect });
+        }
         Ok(input)
     }
 
@@ -264,13 +254,12 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn shrink(&self, mut best: Trial, size: u64) -> Trial {
+    fn shrink(&self, mut best: Trial, mut size: u64) -> Trial {
         let (session, verdict) = (self.judge.session, best.result.verdict);
         let deadline = Instant::now() + self.options.budget.max(LEAST_TIME_TO_SHRINK);
         let stop = || session.stopped() || Instant::now() > deadline;
         let fails_alike = |input: Data| self.attempt(input, &stop).ok().filter(|trial| trial.result.verdict == verdict);
         if matches!(self.generator, Tool::Program(_)) {
-            let mut size = size;
             // Indices far past any that the search reached give new seeds.
             let smaller = |size: u64, bytes: u64| {
                 let retries = (0..RETRIES_PER_SIZE).into_par_iter().filter(|_| !stop());
@@ -287,9 +276,10 @@ impl Search<'_> {
             }
         }
         while let Some(input) = best.input.bytes(text::MAX_TEXT_BYTES) {
+            let decoded = text::decode_lines(&input);
             let mut candidates = match self.judge.problem.validators.first().map(|validator| &validator.program) {
                 Some(Tool::Builtin(builtin)) => builtin.smaller(&input),
-                Some(Tool::Program(_)) => cuts::of(&text::decode_lines(&input)),
+                Some(Tool::Program(_)) => cuts::of(&decoded),
                 // Only a validator can tell whether a cut input is still an input.
                 None => break,
             };
@@ -302,10 +292,8 @@ impl Search<'_> {
                         .find_map_first(fails_alike)
                 })
             });
-            match smaller {
-                Some(trial) => best = trial,
-                None => break,
-            }
+            let Some(trial) = smaller else { break };
+            best = trial;
         }
         best
     }

@@ -232,11 +232,9 @@ fn without_copies(folder: &Path, sorted: impl Iterator<Item = Case>, findings: &
             cases.push(case);
             continue;
         };
-        let answers_agree = || Ok(!(kept.has_answer && case.has_answer) || same_text(&kept.answer, &case.answer)?);
-        let agree: Result<bool> =
-            if kept.input.exists() && same_text(&kept.input, &case.input)? { answers_agree() } else { Ok(false) };
+        let inputs_agree = kept.input.exists() && same_text(&kept.input, &case.input)?;
         ensure!(
-            agree?,
+            inputs_agree && (!(kept.has_answer && case.has_answer) || same_text(&kept.answer, &case.answer)?),
             "{} and {} are both the case {:?}, but they or their answers differ; rename or remove one",
             kept.input.display(),
             case.input.display(),

@@ -128,14 +128,13 @@ pub fn finding(path: &Path, cause: &str, folder: &Path, flags: &Settings) -> Fin
     let in_file = format!("state them in {}", tree::without_dot(&folder.join(CONFIG_FILE)).display());
     let flags: Vec<_> = open.iter().map(|topic| topic.flag).filter(|flag| !flag.is_empty()).collect();
     let why = format!("{cause}, so these settings do not apply: {names}");
-    match (open.is_empty(), flags.is_empty()) {
-        (true, _) => Finding::new(FindingKind::UnreadFile, path, cause).into_note(),
-        (_, true) => Decision::new(FindingKind::UnreadPoints, path, why, in_file).into(),
-        _ => {
-            Decision::new(FindingKind::UnreadSettings, path, why, format!("{in_file}, or give {}", flags.join(" and ")))
-                .into()
-        }
+    if open.is_empty() {
+        return Finding::new(FindingKind::UnreadFile, path, cause).into_note();
     }
+    if flags.is_empty() {
+        return Decision::new(FindingKind::UnreadPoints, path, why, in_file).into();
+    }
+    Decision::new(FindingKind::UnreadSettings, path, why, format!("{in_file}, or give {}", flags.join(" and "))).into()
 }
 
 #[cfg(test)]

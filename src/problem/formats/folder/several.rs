@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
@@ -17,12 +16,9 @@ const MAX_COMPARED_BYTES: u64 = 16 << 10;
 
 /// Whether the name is like `A`, `p1` or `Exercise 2`.
 fn is_named_like_problem(name: &str) -> bool {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        let numbered = r"(?i:p|q|ex|prob|problem|exercise|question|task|lab|hw|문제)[ _-]?\d+[a-z]?";
-        Regex::new(&format!(r"^(?:[A-Z]|(?i:problem)(?:[A-Z]|[ _-][a-zA-Z])|{numbered})$"))
-            .expect("the pattern is valid")
-    });
-    NAME.is_match(name)
+    let lettered = regex!(r"^(?:[A-Z]|(?i:problem)(?:[A-Z]|[ _-][a-zA-Z]))$");
+    let numbered = regex!(r"^(?i:p|q|ex|prob|problem|exercise|question|task|lab|hw|문제)[ _-]?\d+[a-z]?$");
+    lettered.is_match(name) || numbered.is_match(name)
 }
 
 /// The folders from the one below the problem's down to that of the case.

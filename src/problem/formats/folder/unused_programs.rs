@@ -102,8 +102,7 @@ pub fn examine(problem: &mut Draft, files: &[PathBuf], layers: &Layers, language
         Some(Decision::new(kind, path, format!("this is named like {what}, but is not used"), settled_by))
     };
     let all: BTreeSet<_> = beside.iter().chain(&above).chain(files).collect();
-    let decisions: Vec<_> = all.into_iter().filter_map(decision).collect();
-    problem.findings.extend(decisions.into_iter().map(Finding::from));
+    problem.findings.extend(all.into_iter().filter_map(decision).map(Finding::from));
     if let Some(path) = adopted {
         let message = "taken for the checker, as it is named like one and uses testlib; --checker names another";
         problem.findings.push(Finding::new(FindingKind::Guess, path, message).into_note());

@@ -123,7 +123,7 @@ impl Reader<'_> {
                 let is_known = VALIDATION_DATA.split(' ').any(|known| known == own_name);
                 if !is_known && (entry.is_dir() || own_name.ends_with(".in")) {
                     let message = "not judged: cases belong in data/sample or data/secret";
-                    self.warn(FindingKind::IgnoredFiles, entry, message);
+                    self.problem.findings.push(Finding::new(FindingKind::IgnoredFiles, entry, message));
                 }
             } else if entry.is_dir() {
                 if !(own_name.ends_with(".files") && is_beside_input()) {
@@ -134,20 +134,14 @@ impl Reader<'_> {
                 let case = self.case(entry, case_name, &settings)?;
                 self.problem.cases.push(case);
             } else if own_name.ends_with(".ans") && !is_beside_input() {
-                self.warn(FindingKind::OrphanAnswer, entry, "this answer has no .in file");
+                self.problem.findings.push(Finding::new(
+                    FindingKind::OrphanAnswer,
+                    entry,
+                    "this answer has no .in file",
+                ));
             }
         }
-        Ok(Folder {
-            name: name.to_owned(),
-            path: path.to_owned(),
-            has_own_settings: file_path.exists(),
-            settings,
-            items,
-        })
-    }
-
-    fn warn(&mut self, kind: FindingKind, path: &Path, message: &str) {
-        self.problem.findings.push(Finding::new(kind, path, message));
+        Ok(Folder { name: name.into(), path: path.into(), has_own_settings: file_path.exists(), settings, items })
     }
 
     fn case(&self, input: &Path, name: &str, outer: &Inherited) -> Result<Case> {

@@ -27,7 +27,7 @@ fn failures() -> Vec<Verdict> {
 
 /// Any verdict of a program that compiles.
 pub fn anything() -> Expectation {
-    Expectation { permitted: [vec![Pc], failures()].concat(), ..Expectation::default() }
+    rule(&failures(), &[])
 }
 
 fn rule(permitted: &[Verdict], required: &[Verdict]) -> Expectation {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::Result;
-use regex::Regex;
+use regex::regex;
 
 use crate::files::{text, tree};
 use crate::language::Languages;
@@ -45,12 +45,10 @@ pub fn includes(root: &Path) -> Result<BTreeMap<String, PathBuf>> {
 
 /// Returns the files of a program, which is a single file or a folder.
 pub fn files_of(program: &Path) -> Vec<PathBuf> {
-    match program.is_dir() {
-        true => {
-            tree::files_below(program, |_| true).unwrap_or_default().iter().map(|name| program.join(name)).collect()
-        }
-        false => vec![program.to_owned()],
+    if !program.is_dir() {
+        return vec![program.to_owned()];
     }
+    tree::files_below(program, |_| true).unwrap_or_default().iter().map(|name| program.join(name)).collect()
 }
 
 /// A file that cannot be read is reported when it is built.
@@ -77,19 +75,12 @@ fn is_python2(file: &Path) -> bool {
 }
 
 fn reads_as_python2(source: &str) -> bool {
-    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-        [
-            r#"(?s)""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#[^\n]*"#,
-            concat!(
-                r#"(?m)(?:^|[:;])[ \t]*print(?:[ \t]+\w|[ \t]*"|[ \t]*>>)"#,
-                r"|^[ \t]*except[ \t]+[\w.]+[ \t]*,[ \t]*\w+[ \t]*:"
-            ),
-            r"(?:^|[^.\w])(?:raw_input|xrange)\(",
-            r"\b(?:raw_input|xrange)[ \t]*=|\b(?:def|as|import)[ \t]+(?:raw_input|xrange)\b|version_info|NameError",
-        ]
-        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
-    });
-    let [strings_and_comments, old_syntax, old_names, provides_old_names] = &*PATTERNS;
+    let strings_and_comments = regex!(r#"(?s)""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#[^\n]*"#);
+    let old_print = regex!(r#"(?m)(?:^|[:;])[ \t]*print(?:[ \t]+\w|[ \t]*"|[ \t]*>>)"#);
+    let old_except = regex!(r"(?m)^[ \t]*except[ \t]+[\w.]+[ \t]*,[ \t]*\w+[ \t]*:");
+    let old_names = regex!(r"(?:^|[^.\w])(?:raw_input|xrange)\(");
+    let provides_old_names =
+        regex!(r"\b(?:raw_input|xrange)[ \t]*=|\b(?:def|as|import)[ \t]+(?:raw_input|xrange)\b|version_info|NameError");
     let shebang = source.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
     let names = |version: char| ["python", "pypy"].iter().any(|name| shebang.contains(&format!("{name}{version}")));
     if names('2') || names('3') {
@@ -97,7 +88,8 @@ fn reads_as_python2(source: &str) -> bool {
     }
     let emptied = |found: &regex::Captures| if found[0].starts_with('#') { "" } else { "\"\"" };
     let code = strings_and_comments.replace_all(source, emptied);
-    old_syntax.is_match(&code) || (old_names.is_match(&code) && !provides_old_names.is_match(&code))
+    let has_old_syntax = old_print.is_match(&code) || old_except.is_match(&code);
+    has_old_syntax || (old_names.is_match(&code) && !provides_old_names.is_match(&code))
 }
 
 #[cfg(test)]

@@ -123,11 +123,11 @@ enum Aggregation {
 }
 
 fn aggregated(data: &Folder, cases: &mut [Case]) -> Result<Group> {
-    let (mut members, mut max_score, mut earlier) = (Vec::new(), None, vec!["sample".to_owned()]);
     let samples = data.folders().find(|folder| folder.name == "sample").map(Folder::cases).unwrap_or_default();
-    members.push(Member::Group(Group::of_cases("sample", &samples, 0.0, Combine::Min)));
+    let mut members = vec![Member::Group(Group::of_cases("sample", &samples, 0.0, Combine::Min))];
+    let mut max_score = None;
     if let Some(secret) = data.folders().find(|folder| folder.name == "secret") {
-        let group = aggregated_group(secret, cases, &mut earlier)?;
+        let group = aggregated_group(secret, cases, &mut vec!["sample".to_owned()])?;
         max_score = group.max_score;
         members.push(Member::Group(group));
     }

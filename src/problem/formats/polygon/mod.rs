@@ -15,6 +15,7 @@ use self::xml::Element;
 use crate::files::text;
 use crate::language::Languages;
 use crate::model::{Draft, Finding, FindingKind, Limits, MissingAnswers, parse_size, parse_time};
+use crate::problem::formats::folder::cases::problem_name;
 use crate::problem::resolve::checking::plain_file_name;
 use crate::problem::settings::layers::Layers;
 use crate::problem::settings::request::Request;
@@ -40,9 +41,7 @@ pub fn load(root: &Path, _: &Layers, _: &Languages, _: &Request) -> Result<Draft
     let (testset, findings) = judged_testset(judging)?;
     let programs = Programs::of(package)?;
     let mut problem = Draft {
-        name: package
-            .attribute("short-name")
-            .map_or_else(|| crate::problem::formats::folder::cases::problem_name(root), str::to_owned),
+        name: package.attribute("short-name").map_or_else(|| problem_name(root), str::to_owned),
         root: root.to_owned(),
         limits: limits(testset)?,
         checker: programs.checker(assets)?,
@@ -70,7 +69,7 @@ fn judged_testset(judging: Element<'_>) -> Result<(Element<'_>, Vec<Finding>)> {
     let warning = |other: &Element| {
         let message =
             format!("the testset {:?} is not judged; only {TESTSET:?} is", other.attribute("name").unwrap_or(""));
-        Finding::new(FindingKind::IgnoredFiles, other.file(), message)
+        Finding::new(FindingKind::IgnoredFiles, other.file, message)
     };
     Ok((judged, others.iter().filter(|other| !other.all("tests/test").is_empty()).map(warning).collect()))
 }

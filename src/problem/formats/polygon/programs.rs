@@ -70,11 +70,8 @@ impl<'a> Programs<'a> {
     pub fn validators(&self, assets: Element) -> Result<Vec<Validator>> {
         let validator = |asset: Element| {
             let arguments = vec!["--testset".to_owned(), TESTSET.to_owned()];
-            Ok(Validator {
-                program: Tool::Program(self.tool(asset.child("source")?)?),
-                arguments,
-                valid_codes: vec![0],
-            })
+            let program = Tool::Program(self.tool(asset.child("source")?)?);
+            Ok(Validator { program, arguments, valid_codes: vec![0] })
         };
         assets.all("validators/validator").into_iter().chain(assets.all("validator")).map(validator).collect()
     }

@@ -12,9 +12,8 @@ const AS_PERCENT: &str = "treat-points-from-checker-as-percent";
 /// Sets the scoring, unless nothing has points, and what a checker's number means for each case.
 pub fn apply(judging: Element, testset: Element, tests: &[Test], draft: &mut Draft) -> Result<()> {
     let points: Vec<f64> = tests.iter().map(|test| points_of(test.element)).collect::<Result<_>>()?;
-    let declared = testset.all("groups/group");
     let mut groups: Vec<Group> = Vec::new();
-    for &element in &declared {
+    for element in testset.all("groups/group") {
         let group = declared_group(element, tests, &points)?;
         if groups.iter().any(|other| other.name == group.name) {
             return Err(element.error(format!("there is already a group named {:?}", group.name)));

@@ -44,7 +44,7 @@ pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Dr
         testset.all("groups/group").into_iter().filter(|group| group.attribute("feedback-policy") == Some("none"));
     let without_feedback: Vec<_> = groups.filter_map(|group| group.attribute("name")).map(Some).collect();
     let case = |(test, number): (&Test, usize)| {
-        let (input, answer) = (numbered(inputs, number)?, numbered(answers, number)?);
+        let ((name, input), (_, answer)) = (numbered(inputs, number)?, numbered(answers, number)?);
         let recipe = match test.element.attribute("method").unwrap_or("manual") {
             "manual" | "generated" if input.is_file() => None,
             "generated" => Some(programs.recipe(test.element)?),
@@ -70,7 +70,7 @@ pub fn cases(testset: Element, tests: &[Test], programs: &Programs, problem: &Dr
             sample,
             hidden: !sample || without_feedback.contains(&test.group),
             validators: test.group.map(|_| problem.validators.iter().map(in_group).collect()),
-            ..Case::new(&name(inputs, number), input, answer, has_answer)
+            ..Case::new(&name, input, answer, has_answer)
         })
     };
     tests.iter().zip(1..).map(case).collect()
@@ -99,14 +99,12 @@ fn parts(pattern: &str) -> Option<(&str, usize, &str)> {
     (width <= WIDEST_NUMBER && !after.contains('%')).then_some((before, width, after))
 }
 
-fn name(pattern: Element, number: usize) -> String {
-    let width = parts(&pattern.text()).map_or(0, |(_, width, _)| width);
-    format!("{number:0width$}")
-}
-
-fn numbered(pattern: Element, number: usize) -> Result<PathBuf> {
+/// Returns the number as the pattern spells it, and the path with that number.
+fn numbered(pattern: Element, number: usize) -> Result<(String, PathBuf)> {
     let text = pattern.text();
     let malformed = || pattern.error(format!("the pattern {text:?} must hold one number, as tests/%02d does"));
     let (before, width, after) = parts(&text).ok_or_else(malformed)?;
-    pattern.resolve(&format!("{before}{number:0width$}{after}"))
+    let name = format!("{number:0width$}");
+    let path = pattern.resolve(&format!("{before}{name}{after}"))?;
+    Ok((name, path))
 }

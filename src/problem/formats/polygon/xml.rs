@@ -11,16 +11,12 @@ use crate::files::text;
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
     node: Node<'a, 'a>,
-    file: &'a Path,
+    pub file: &'a Path,
 }
 
 impl<'a> Element<'a> {
     pub fn root(document: &'a roxmltree::Document<'a>, file: &'a Path) -> Self {
         Self { node: document.root_element(), file }
-    }
-
-    pub fn file(self) -> &'a Path {
-        self.file
     }
 
     pub fn name(self) -> &'a str {
@@ -86,9 +82,8 @@ impl<'a> Element<'a> {
     }
 
     pub fn whole_number(self) -> Result<u64> {
-        self.text()
-            .parse()
-            .map_err(|_| self.error(format!("<{}> is {:?}, not a whole number", self.name(), self.text())))
+        let text = self.text();
+        text.parse().map_err(|_| self.error(format!("<{}> is {text:?}, not a whole number", self.name())))
     }
 
     /// Resolves a path that this element gives. The path must stay inside the package.
