@@ -42,13 +42,10 @@ pub struct Access<'a> {
     /// What every program may read.
     common: ViewBuilder,
     tier: Tier,
-    secret_files: Vec<&'a PathBuf>,
-    /// Those as canonical paths, listed on first use.
+    /// The granted paths in these are absolute.
+    pub rules: AccessRules<'a>,
+    /// The secret files as canonical paths, listed on first use.
     real_secret_files: OnceLock<HashSet<PathBuf>>,
-    solutions: Vec<PathBuf>,
-    insiders: Vec<PathBuf>,
-    pub granted: Vec<PathBuf>,
-    pub hides_host_paths: bool,
     /// Of the granted files. It is the same on every machine.
     pub grants: Digest,
     /// Changes when a granted file, the containment or a limit of the machine does.
@@ -56,12 +53,11 @@ pub struct Access<'a> {
 }
 
 impl<'a> Access<'a> {
-    pub fn new(runtime: Runtime, rules: AccessRules<'a>) -> Result<Self> {
-        let AccessRules { hidden, granted, withheld, secret_files, solutions, insiders, hides_host_paths } = rules;
-        let mut common = ViewBuilder::system(hidden.into_iter().chain([runtime.cache.root().to_owned()]));
-        common.withhold(withheld);
-        let granted: Vec<_> = granted.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
-        for path in &granted {
+    pub fn new(runtime: Runtime, mut rules: AccessRules<'a>) -> Result<Self> {
+        let mut common = ViewBuilder::system(rules.hidden.iter().cloned().chain([runtime.cache.root().to_owned()]));
+        common.withhold(rules.withheld.clone());
+        rules.granted = rules.granted.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+        for path in &rules.granted {
             ensure!(path.exists(), "cannot let programs read {}: it does not exist", path.display());
             ensure!(
                 !common.hides(path),
@@ -71,28 +67,17 @@ impl<'a> Access<'a> {
             common.read(path);
         }
         let (tier, view) = (runtime.executor.tier(), common.build(0));
-        let grants = contents::digest(&granted, runtime.cache, |path| {
+        let grants = contents::digest(&rules.granted, runtime.cache, |path| {
             if path.is_dir() { !common.hides(path) } else { view.shows(path) }
         });
-        let machine = (&granted, runtime.executor.inherited_limits());
+        let machine = (&rules.granted, runtime.executor.inherited_limits());
         let fingerprint = Key::new(tier.name()).add(grants).setting(&machine).finish();
-        Ok(Self {
-            common,
-            tier,
-            secret_files,
-            real_secret_files: OnceLock::new(),
-            solutions,
-            insiders,
-            granted,
-            hides_host_paths,
-            grants,
-            fingerprint,
-        })
+        Ok(Self { common, tier, rules, real_secret_files: OnceLock::new(), grants, fingerprint })
     }
 
     /// Whether this is a secret file, or a folder that no program may see.
     pub fn is_secret(&self, path: &Path) -> bool {
-        let real = || self.secret_files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        let real = || self.rules.secret_files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         match path.is_dir() {
             true => self.common.hides(path),
             false => path.canonicalize().is_ok_and(|target| self.real_secret_files.get_or_init(real).contains(&target)),
@@ -102,8 +87,8 @@ impl<'a> Access<'a> {
     /// The solutions that the program at this path may not include or import.
     pub fn solutions_hidden_from(&self, program: &Path) -> &[PathBuf] {
         let real = tree::real_path(program);
-        let is_insider = || self.insiders.iter().any(|insider| real.starts_with(insider));
-        if self.solutions.is_empty() || is_insider() { &[] } else { &self.solutions }
+        let is_insider = || self.rules.insiders.iter().any(|insider| real.starts_with(insider));
+        if self.rules.solutions.is_empty() || is_insider() { &[] } else { &self.rules.solutions }
     }
 
     pub fn view_of(&self, footprint: &Footprint) -> ViewBuilder {
@@ -139,10 +124,8 @@ impl<'a> Access<'a> {
         variables.extend(footprint.environment.clone());
         for (name, value) in language.iter().flat_map(|language| &language.environment) {
             if shared.is_some() || !value.contains("{shared}") {
-                variables.insert(
-                    name.clone(),
-                    fill(value.as_ref(), &[("{shared}", shared.unwrap_or(Path::new("")).as_os_str())]),
-                );
+                let folder = shared.unwrap_or(Path::new("")).as_os_str();
+                variables.insert(name.clone(), fill(value.as_ref(), &[("{shared}", folder)]));
             }
         }
         if let Some((language, name)) = language.and_then(|language| Some((language, language.search_path.clone()?))) {
@@ -155,7 +138,8 @@ impl<'a> Access<'a> {
     /// The granted folders, and those of the user's own search path that the toolchain reads.
     pub fn search_path(&self, footprint: &Footprint, language: &Language) -> Vec<PathBuf> {
         let Some(name) = &language.search_path else { return Vec::new() };
-        let granted = self.granted.iter().filter_map(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
+        let granted =
+            self.rules.granted.iter().filter_map(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
         let inherited = std::env::var_os(name).unwrap_or_default();
         let inherited = std::env::split_paths(&inherited).filter(|folder| footprint.paths.contains(folder));
         granted.map(Path::to_owned).chain(inherited).collect()
@@ -172,7 +156,7 @@ impl<'a> Access<'a> {
             .flat_map(|line| line.split(|c: char| c.is_whitespace() || "'\"`‘’():,".contains(c)))
             .take(200)
             .filter(|name| name.len() > 2 && !name.starts_with("/dev/") && !name.starts_with("/proc/"));
-        let about_path = if self.hides_host_paths {
+        let about_path = if self.rules.hides_host_paths {
             // A program chooses its own words, so this must not depend on which files exist.
             names.any(is_somebodys_path).then(|| {
                 "a program sees only its own files, the system's, and those that --allow-read grants".to_owned()
@@ -181,7 +165,7 @@ impl<'a> Access<'a> {
             names
                 .flat_map(|name| ["", ".py", ".js"].map(|extension| PathBuf::from(format!("{name}{extension}"))))
                 .filter(|path| path.exists() && !self.common.hides(path) && !self.is_secret(path))
-                .filter(|path| !self.solutions.iter().any(|solution| tree::real_path(path).starts_with(solution)))
+                .filter(|path| !self.rules.solutions.iter().any(|solution| tree::real_path(path).starts_with(solution)))
                 .find_map(|path| {
                     let name = path.display();
                     if path.is_relative() && is_data(&path) {

@@ -1,9 +1,9 @@
 //! Whose fault it is that a program did not compile, and what to say about it.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
+use regex::regex;
 
 use super::errors::{LINK_ERRORS, LINK_SUMMARIES, NO_BUILT_PROGRAM, missing_command, missing_header};
 use super::program::{OwnNames, SCRATCH_BYTES};
@@ -19,8 +19,6 @@ const MAX_MESSAGE_LINES: usize = 40;
 const USUAL_TOOLS: &str = "ar bison c++ cargo cc clang clang++ cmake flex g++ gcc ghc go gradle jar java javac lex make \
     mvn nasm ninja pkg-config python rustc yacc";
 const MOST_WARNINGS: usize = 5;
-/// How a linker names one of the compiler's temporary files, which means nothing to the program's author.
-static OBJECT_FILE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\S*/cc\w{6}\.o: ?").expect("the pattern is valid"));
 
 /// The compiler's words, if it ended by itself and the machine is not to blame.
 pub fn complaint(runtime: Runtime, execution: &Execution, language: &Language) -> Result<String, NotBuilt> {
@@ -132,12 +130,8 @@ pub fn rule_out_staff(bundle: &Bundle, words: &str) -> Result<(), NotBuilt> {
         let start = format!("{}:", tree::relative(name, &bundle.root).display());
         words.lines().any(|line| line.starts_with(&start) && line.contains(" error:"))
     };
-    match provided.iter().find(|file| file.is_source && has_error(&file.own_name)) {
-        Some(file) => {
-            Err(NotBuilt::Fault(format!("the problem's {} does not compile:\n{words}", tree::name_of(&file.name))))
-        }
-        None => Ok(()),
-    }
+    let Some(file) = provided.iter().find(|file| file.is_source && has_error(&file.own_name)) else { return Ok(()) };
+    Err(NotBuilt::Fault(format!("the problem's {} does not compile:\n{words}", tree::name_of(&file.name))))
 }
 
 /// Those of a compiler's warnings about the program's own files that may explain why it fails.
@@ -183,7 +177,9 @@ pub fn shortened(words: &str, bundle: &Bundle, folder: &Path) -> String {
     let first_error = words.lines().position(is_error).filter(|&index| index + 5 > MAX_MESSAGE_LINES);
     let shown = words.lines().skip(first_error.map_or(0, |index| index - 1)).filter(|line| !is_summary(line));
     let shown = first_error.map(|_| "...").into_iter().chain(shown).take(MAX_MESSAGE_LINES + 1);
-    let mut lines: Vec<_> = shown.map(|line| text::shorten(&OBJECT_FILE.replace_all(line, ""), 200)).collect();
+    // This is how a linker names one of the compiler's temporary files, which means nothing to the program's author.
+    let object_file = regex!(r"\S*/cc\w{6}\.o: ?");
+    let mut lines: Vec<_> = shown.map(|line| text::shorten(&object_file.replace_all(line, ""), 200)).collect();
     if lines.len() > MAX_MESSAGE_LINES {
         lines[MAX_MESSAGE_LINES] = "...".into();
     }

@@ -9,12 +9,12 @@ use anyhow::Result;
 use log::info;
 
 use super::access::{Access, AccessRules};
+use super::blame;
 use super::build_folder::{self, CACHE_DISTURBED, FAILURE_FILE, STANDARD_FILE, write_files};
 use super::headers::Headers;
 use super::program::{Program, fill};
 use super::speedups::accelerators::Accelerators;
 use super::working_folder;
-use super::{blame, command, too_new};
 use crate::bundle::{Bundle, BundleFile, FileRole, Kind, Listings, Surroundings, is_build_file};
 use crate::exec::Launch;
 use crate::files::cache::Cached;
@@ -85,24 +85,18 @@ impl<'a> Builder<'a> {
             self.toolchains.of(language, "").is_ok_and(|tools| tools.iter().any(|tool| tool.has_module(module)))
         };
         let finds_in = &|language: &Language, name: &Path| self.folder_with(language, name);
-        Bundle::assemble(
-            source,
-            Surroundings { languages: &self.languages, listings: self.listings, is_secret, is_installed, finds_in },
-        )
+        let Self { languages, listings, .. } = self;
+        Bundle::assemble(source, Surroundings { languages, listings, is_secret, is_installed, finds_in })
     }
 
     /// The folder on the language's own search path in which it can read a file of this name.
     fn folder_with(&self, language: &Language, name: &Path) -> Option<PathBuf> {
-        if self.access.granted.is_empty() && std::env::var_os(language.search_path.as_ref()?).is_none() {
+        if self.access.rules.granted.is_empty() && std::env::var_os(language.search_path.as_ref()?).is_none() {
             return None;
         }
         let footprint = Footprint::of(&self.toolchains.of(language, "").ok()?);
         let is_readable = |path: PathBuf| path.is_file() && self.access.view_of(&footprint).build(0).shows(&path);
         self.access.search_path(&footprint, language).into_iter().find(|folder| is_readable(folder.join(name)))
-    }
-
-    pub fn command(&self, line: &str) -> Result<Program, NotBuilt> {
-        command::program(line, &self.languages, &self.toolchains, &self.access)
     }
 
     /// Finds the tools that a bundle needs. `owner` is whose program it is, for the log.
@@ -201,13 +195,6 @@ impl<'a> Builder<'a> {
         self.compile(blueprint, language)
     }
 
-    /// What to say if the program crashed with `stderr` because its runtime is too old for it.
-    pub fn too_new_for_runtime(&self, program: &Program, stderr: &str) -> Option<String> {
-        program
-            .is_too_new(stderr, &self.toolchains)
-            .then(|| too_new::message("the program", program.language.as_ref(), &self.toolchains))
-    }
-
     /// Why the language's probe fails on this machine, if it does. Worked out once.
     pub fn toolchain_fault(&self, language: &Arc<Language>) -> Option<String> {
         let of_base = || self.toolchain_fault(&language.base.as_ref()?.in_each_standard()[0]);
@@ -232,21 +219,22 @@ impl<'a> Builder<'a> {
         let driver = Some(bundle.entry()).filter(|file| file.role == FileRole::Driver && language.is_interpreted())?;
         let name = tree::name_of(&driver.name);
         self.probes.get((name.clone(), language.compile.clone()), || {
-            let alone = self.blueprint(&name, Bundle::of_text(&name, &driver.text(), language));
-            let built = alone.and_then(|blueprint| self.build(Blueprint { is_probe: true, ..blueprint }));
-            Some(format!("the problem's driver {name} does not compile: {}", built.err()?))
+            let why = self.build_probe(&name, Bundle::of_text(&name, &driver.text(), language)).err()?;
+            Some(format!("the problem's driver {name} does not compile: {why}"))
         })
+    }
+
+    fn build_probe(&self, owner: &str, bundle: Bundle) -> Result<Program, NotBuilt> {
+        self.build(Blueprint { is_probe: true, ..self.blueprint(owner, bundle)? })
     }
 
     fn try_probe(&self, language: &Arc<Language>, text: &str) -> Result<(), NotBuilt> {
         let advised = |words: &str| NotBuilt::Fault(format!("{GRANT_ADVICE}\n{words}"));
         let name = format!("the {} probe", language.name);
-        let bundle = Bundle::of_text("main", text, language);
-        let program =
-            self.build(Blueprint { is_probe: true, ..self.blueprint(&name, bundle)? }).map_err(|why| match why {
-                NotBuilt::Rejected(words) => advised(&words),
-                other => other,
-            })?;
+        let program = self.build_probe(&name, Bundle::of_text("main", text, language)).map_err(|why| match why {
+            NotBuilt::Rejected(words) => advised(&words),
+            other => other,
+        })?;
         let stdin = File::open("/dev/null").map_err(anyhow::Error::from)?;
         let run =
             self.runtime.run(&program.view, program.spec(&Limits::TOOL, self.runtime.crowding, stdin.into(), None))?;

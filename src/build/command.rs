@@ -5,13 +5,13 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Context;
 
-use super::access::Access;
+use super::builder::Builder;
 use super::program::Program;
 use crate::exec::{Launch, Placed};
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
 use crate::language::{
-    Footprint, Languages, NotBuilt, SHELL_SYNTAX, Toolchains, find_on_path, is_executable, script_text, words_in,
+    Footprint, Languages, NotBuilt, SHELL_SYNTAX, find_on_path, is_executable, script_text, words_in,
 };
 
 /// Programs that were built already.
@@ -41,66 +41,66 @@ fn programs_named(words: &[String], languages: &Languages) -> Vec<PathBuf> {
     programs
 }
 
-/// A plain command runs directly; one with pipes, variables or redirections goes through `sh`.
-pub fn program(
-    line: &str,
-    languages: &Languages,
-    toolchains: &Toolchains,
-    access: &Access,
-) -> Result<Program, NotBuilt> {
-    let split = shlex::split(line).filter(|words| !words.is_empty());
-    let mut words =
-        split.ok_or_else(|| NotBuilt::Fault(format!("--cmd {line:?} is empty, or has an unclosed quote")))?;
-    let mut footprint = Footprint::default();
-    let first = words[0].clone();
-    let language = languages.run_by(&first).cloned();
-    let is_builtin = matches!(&*first, "cd" | "exec" | "exit" | "read" | "while" | "for" | "if" | "ulimit" | ":" | "{");
-    let needs_shell = line.contains(|c| SHELL_SYNTAX.contains(c)) || first.contains('=') || is_builtin;
-    let is_tool = !first.contains('/') || language.is_some();
-    let mut command: Vec<OsString> = words.iter().map(Into::into).collect();
-    if needs_shell {
-        command = ["/bin/sh", "-c", line].map(Into::into).into();
-        words.extend(words_in(line).map(str::to_owned));
-        if let Some(Ok(tool)) = is_tool.then(|| toolchains.command(&first, "")) {
+impl Builder<'_> {
+    /// A plain command runs directly; one with pipes, variables or redirections goes through `sh`.
+    pub fn command(&self, line: &str) -> Result<Program, NotBuilt> {
+        let Self { languages, toolchains, access, .. } = self;
+        let split = shlex::split(line).filter(|words| !words.is_empty());
+        let mut words =
+            split.ok_or_else(|| NotBuilt::Fault(format!("--cmd {line:?} is empty, or has an unclosed quote")))?;
+        let mut footprint = Footprint::default();
+        let first = words[0].clone();
+        let language = languages.run_by(&first).cloned();
+        let is_builtin =
+            matches!(&*first, "cd" | "exec" | "exit" | "read" | "while" | "for" | "if" | "ulimit" | ":" | "{");
+        let needs_shell = line.contains(|c| SHELL_SYNTAX.contains(c)) || first.contains('=') || is_builtin;
+        let is_tool = !first.contains('/') || language.is_some();
+        let mut command: Vec<OsString> = words.iter().map(Into::into).collect();
+        if needs_shell {
+            command = ["/bin/sh", "-c", line].map(Into::into).into();
+            words.extend(words_in(line).map(str::to_owned));
+            if let Some(Ok(tool)) = is_tool.then(|| toolchains.command(&first, "")) {
+                footprint.merge(&tool.footprint);
+            }
+        } else if is_tool {
+            let tool = toolchains.command(&first, "--cmd")?;
             footprint.merge(&tool.footprint);
+            command[0] = tool.program.clone().into();
+        } else {
+            let program =
+                find_on_path(&first).ok_or_else(|| NotBuilt::Fault(format!("{first} is not an executable file")))?;
+            command[0] = program.clone().into();
+            if let Some(script) = script_text(&program) {
+                let (interpreter, needs) = toolchains.interpreter(&script, &first)?;
+                command.splice(..0, interpreter);
+                footprint.merge(&needs);
+            }
         }
-    } else if is_tool {
-        let tool = toolchains.command(&first, "--cmd")?;
-        footprint.merge(&tool.footprint);
-        command[0] = tool.program.clone().into();
-    } else {
-        let program =
-            find_on_path(&first).ok_or_else(|| NotBuilt::Fault(format!("{first} is not an executable file")))?;
-        command[0] = program.clone().into();
-        if let Some(script) = script_text(&program) {
-            let (interpreter, needs) = toolchains.interpreter(&script, &first)?;
-            command.splice(..0, interpreter);
-            footprint.merge(&needs);
-        }
-    }
-    let programs = programs_named(&words, languages);
-    let scripts =
-        programs.iter().filter(|path| tree::has_extension(path, "sh")).filter_map(|path| text::read(path).ok());
-    [line.to_owned()].into_iter().chain(scripts).for_each(|script| footprint.merge(&toolchains.named_in(&script)));
+        let programs = programs_named(&words, languages);
+        let scripts =
+            programs.iter().filter(|path| tree::has_extension(path, "sh")).filter_map(|path| text::read(path).ok());
+        [line.to_owned()].into_iter().chain(scripts).for_each(|script| footprint.merge(&toolchains.named_in(&script)));
 
-    let here = std::env::current_dir().context("cannot tell the current folder")?;
-    let mut view = access.view_of(&footprint);
-    programs.iter().for_each(|program| _ = view.read_file(program));
-    let environment = access.environment(&footprint, language.as_deref(), None, &[]);
-    let mut launch = Launch { words: command, environment, ..Launch::default() };
-    // Links in the scratch folder give relative paths their meaning, which they cannot do for one that climbs.
-    let granted = access.granted.iter().filter_map(|path| path.strip_prefix(&here).ok());
-    let mut tops: Vec<_> = (programs.iter().map(PathBuf::as_path).chain(granted))
-        .filter_map(|path| path.components().find(|part| *part != Component::CurDir))
-        .collect();
-    tops.sort();
-    tops.dedup();
-    if tops.contains(&Component::ParentDir) {
-        view.enter(&here);
-        launch.folder = Some(here.into());
-    } else {
-        let names = tops.into_iter().filter(|top| matches!(top, Component::Normal(_))).map(|top| top.as_os_str());
-        launch.placed = names.map(|name| Placed::Link { name: name.into(), target: here.join(name).into() }).collect();
+        let here = std::env::current_dir().context("cannot tell the current folder")?;
+        let mut view = access.view_of(&footprint);
+        programs.iter().for_each(|program| _ = view.read_file(program));
+        let environment = access.environment(&footprint, language.as_deref(), None, &[]);
+        let mut launch = Launch { words: command, environment, ..Launch::default() };
+        // Links in the scratch folder give relative paths their meaning, which they cannot do for one that climbs.
+        let granted = access.rules.granted.iter().filter_map(|path| path.strip_prefix(&here).ok());
+        let mut tops: Vec<_> = (programs.iter().map(PathBuf::as_path).chain(granted))
+            .filter_map(|path| path.components().find(|part| *part != Component::CurDir))
+            .collect();
+        tops.sort();
+        tops.dedup();
+        if tops.contains(&Component::ParentDir) {
+            view.enter(&here);
+            launch.folder = Some(here.into());
+        } else {
+            let names = tops.into_iter().filter(|top| matches!(top, Component::Normal(_))).map(|top| top.as_os_str());
+            launch.placed =
+                names.map(|name| Placed::Link { name: name.into(), target: here.join(name).into() }).collect();
+        }
+        Ok(Program::new(Digest::of(line), launch, &view, language))
     }
-    Ok(Program::new(Digest::of(line), launch, &view, language))
 }

@@ -74,14 +74,15 @@ impl Compiler<'_> {
                 // A refusal is kept too, so that an old JVM is asked only once.
                 match run(class_archive::prepare(language, sample, folder)?, folder)? {
                     Ending::Exited(0) => Ok(()),
-                    Ending::Exited(_) => class_archive::discard(folder),
+                    // A JVM that failed may have left a part of the archive.
+                    Ending::Exited(_) => Ok(tree::remove(&folder.join(class_archive::FILE))?),
                     ending => bail!("{ending}"),
                 }
             })?;
             return Some((made.clone(), class_archive::options(&made.folder)));
         }
         // A granted folder may hold another header of the same name.
-        if !self.access.granted.is_empty() {
+        if !self.access.rules.granted.is_empty() {
             return None;
         }
         let prefix = Prefix::of(language, bundle)?;
@@ -103,28 +104,15 @@ impl Compiler<'_> {
             fs::create_dir_all(&place)?;
             view.write(place);
         }
-        let search_path: Vec<_> = bundle
-            .followed
-            .search_path
-            .iter()
-            .map(|name| tree::without_dot(&bundle.path_from_root(name)).into())
-            .collect();
+        let from_root = |name: &PathBuf| tree::without_dot(&bundle.path_from_root(name)).to_owned();
+        let search_path: Vec<_> = bundle.followed.search_path.iter().map(from_root).collect();
         let mut environment = access.environment(footprint, Some(language), shared.as_deref(), &search_path);
         environment.extend(headers::VARIABLES.map(|(name, value)| (name.into(), value.into())));
-        let spec = RunSpec {
-            launch: Launch {
-                words,
-                environment,
-                folder: Some(bundle.root_in(folder).into()),
-                kept_stderr: KEPT_BYTES,
-                ..Launch::default()
-            },
-            caps: Caps { stack: 64 * MIB, ..Caps::new(&language.compile_limits(), runtime.crowding) },
-            stdin: File::open("/dev/null")?.into(),
-            stdout: None,
-            packs: Vec::new(),
-            files: Vec::new(),
-        };
+        let folder = Some(bundle.root_in(folder).into());
+        let launch = Launch { words, environment, folder, kept_stderr: KEPT_BYTES, ..Launch::default() };
+        let caps = Caps { stack: 64 * MIB, ..Caps::new(&language.compile_limits(), runtime.crowding) };
+        let stdin = File::open("/dev/null")?.into();
+        let spec = RunSpec { launch, caps, stdin, stdout: None, packs: Vec::new(), files: Vec::new() };
         runtime.run(&Arc::new(view.build(BUILD_SPACE)), spec)
     }
 }

@@ -147,20 +147,18 @@ impl Builder<'_> {
             return NotBuilt::NoToolchain(format!("{message}\n{words}"));
         }
         // A compiler starts each complaint with a file's name and a place, and that file was not denied to it.
-        let places = bundle
-            .files
-            .iter()
-            .flat_map(|file| [':', '('].map(|end| format!("{}{end}", tree::name_of(&file.own_name))));
-        let complaints = match missing_header(&words) {
+        let names = bundle.files.iter().map(|file| tree::name_of(&file.own_name));
+        let places = names.flat_map(|name| [format!("{name}:"), format!("{name}(")]);
+        let header = missing_header(&words);
+        let complaints = match header {
             Some(header) => format!("{header} not found"),
             None => places.fold(words.clone(), |words, name| words.replace(&name, "")),
         };
-        let may_be_in_library = missing_header(&words).is_some() && !bundle.followed.sought.is_empty();
-        let hint = missing_header(&words)
+        let may_be_in_library = header.is_some() && !bundle.followed.sought.is_empty();
+        let view = || self.access.view_of(&blueprint.footprint).build(0);
+        let hint = header
             .and_then(|header| blame::header_in_other_case(bundle, header))
-            .or_else(|| {
-                self.access.denial_hint(&self.access.view_of(&blueprint.footprint).build(0), &complaints, |_| false)
-            })
+            .or_else(|| self.access.denial_hint(&view(), &complaints, |_| false))
             .or_else(|| may_be_in_library.then(include_path_advice));
         let hint = hint.map(|hint| format!("\n{}", text::printable(&hint))).unwrap_or_default();
         NotBuilt::Rejected(format!("{words}{hint}{}", self.compiler_line(bundle)))

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::build_folder::WARNINGS_FILE;
-use super::too_new::TooNew;
+use super::too_new::{self, TooNew};
 use super::working_folder::{self, FILE_OVERHEAD};
 use crate::bundle::Bundle;
 use crate::exec::{Caps, Ending, Execution, Launch, RunSpec, View, ViewBuilder};
@@ -116,11 +116,10 @@ pub fn fill(word: &OsStr, values: &[(&str, &OsStr)]) -> OsString {
 
 impl Program {
     pub fn new(fingerprint: Digest, launch: Launch, view: &ViewBuilder, language: Option<Arc<Language>>) -> Self {
-        let view = Arc::new(view.build(SCRATCH_BYTES));
         Self {
             fingerprint,
             language,
-            view,
+            view: Arc::new(view.build(SCRATCH_BYTES)),
             encoding_guess: None,
             own_input: None,
             build_folder: None,
@@ -162,9 +161,11 @@ impl Program {
         }
     }
 
-    /// Whether it crashed with `stderr` because its runtime is too old for it.
-    pub fn is_too_new(&self, stderr: &str, toolchains: &Toolchains) -> bool {
-        self.too_new.explains_crash(stderr, toolchains, || text::read(&self.entry).unwrap_or_default())
+    /// What to say if it crashed with `stderr` because its runtime is too old for it.
+    pub fn too_new_for_runtime(&self, stderr: &str, toolchains: &Toolchains) -> Option<String> {
+        let is_too_new =
+            self.too_new.explains_crash(stderr, toolchains, || text::read(&self.entry).unwrap_or_default());
+        is_too_new.then(|| too_new::message("the program", self.language.as_ref(), toolchains))
     }
 
     /// What it printed on standard error, with its files under their own names.

@@ -1,18 +1,13 @@
 //! Programs that are newer than the toolchain. Their authors had a newer one, so the failure is this machine's.
 
 use std::borrow::Cow;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
+use regex::regex;
 
 use crate::bundle::{Bundle, BundleFile, is_build_file};
 use crate::files::tree;
 use crate::language::{Features, Language, Languages, Pattern, Toolchains};
-
-static STANDARD_OPTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\s--?(?:std=|release[ =]|source )([\w+.]+)|\s-(ansi)\b").expect("the pattern is valid")
-});
-static VERSION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\d+(?:\.\d+)+|\d+$").expect("the pattern is valid"));
 
 /// Tells such a program by its failure.
 #[derive(Clone, Default)]
@@ -30,11 +25,11 @@ impl TooNew {
         let family = [language].into_iter().chain(absorbed.filter(|_| !has_own_patterns)).cloned().collect();
         let makefiles = bundle.files.iter().filter(|file| file.is_provided() && is_build_file(&file.name));
         let mut stated_standards = language.stated_standards();
-        for text in makefiles.map(|file| file.text().into_owned()).chain(bundle.lines.iter().map(|lines| lines.text()))
-        {
+        let option = regex!(r"\s--?(?:std=|release[ =]|source )([\w+.]+)|\s-(ansi)\b");
+        let lines = bundle.lines.iter().map(|lines| lines.text());
+        for text in makefiles.map(|file| file.text().into_owned()).chain(lines) {
             let text = text.replace("=-", " -");
-            stated_standards
-                .extend(STANDARD_OPTION.captures_iter(&text).map(|found| found.extract::<1>().1[0].to_owned()));
+            stated_standards.extend(option.captures_iter(&text).map(|found| found.extract::<1>().1[0].to_owned()));
         }
         Self { family, stated_standards }
     }
@@ -76,13 +71,9 @@ impl TooNew {
             ),
             None => (bundle.lead().own_name.display().to_string(), words.to_owned()),
         };
-        let is_used = |features: &Features| {
-            matches(&features.error, &text)
-                && features
-                    .source
-                    .as_ref()
-                    .is_none_or(|source| bundle.sources().any(|file| source.is_match(&file.text())))
-        };
+        let is_in_sources = |pattern: &Pattern| bundle.sources().any(|file| pattern.is_match(&file.text()));
+        let is_used =
+            |features: &Features| matches(&features.error, &text) && features.source.as_ref().is_none_or(is_in_sources);
         self.lacking(toolchains).iter().map(Cow::as_ref).any(is_used).then_some(place)
     }
 
@@ -113,7 +104,7 @@ fn standard_has(standard: &str, features: &Features) -> bool {
 /// Whether `version`, as a tool prints it, is known to be that of `since` or a later one.
 fn is_at_least(version: &str, since: &str) -> bool {
     let numbers = |text: &str| -> Option<Vec<u64>> {
-        VERSION.find(text)?.as_str().split('.').map(|number| number.parse().ok()).collect()
+        regex!(r"\d+(?:\.\d+)+|\d+$").find(text)?.as_str().split('.').map(|number| number.parse().ok()).collect()
     };
     let is_same_tool =
         since.rsplit_once(' ').is_none_or(|(tool, _)| version.split([' ', '-', '(']).any(|word| word == tool));

@@ -58,12 +58,9 @@ impl Adjustments {
         if let Some(other) = stray_cell(header, &columns) {
             bail!("{}: the heading {other:?} is unknown, or is there twice; {usage}", place(header));
         }
+        let has_any = |group: &[Option<usize>]| group.iter().any(Option::is_some);
         let (of_student, of_change) = (&columns[..2], &columns[3..]);
-        ensure!(
-            [of_student, of_change].iter().all(|group| group.iter().any(Option::is_some)),
-            "{}: {usage}",
-            place(header)
-        );
+        ensure!(has_any(of_student) && has_any(of_change), "{}: {usage}", place(header));
         let lines = rows.iter().map(|row| Line::read(row, &columns).with_context(|| place(row)));
         Ok(Self { path: path.to_owned(), lines: lines.collect::<Result<_>>()? })
     }

@@ -151,8 +151,8 @@ pub fn withhold(report: &mut Report) {
             doubt.into_iter().for_each(|doubt| withhold_row(row, &doubt));
         }
         // Without submissions, as in `regen`, it is the answers that a doubtful checker has judged.
-        for finding in problem.findings.iter_mut().filter(|finding| affected_by(finding) == Some(Affected::All)) {
-            if problem.submissions.is_empty() {
+        for finding in &mut problem.findings {
+            if problem.submissions.is_empty() && affected_by(finding) == Some(Affected::All) {
                 finding.severity = Severity::Error;
             }
         }

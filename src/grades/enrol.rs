@@ -69,9 +69,8 @@ pub fn enrol(report: &mut Report, roster: &Roster, findings: &mut Vec<Finding>) 
     }
     if let Some(earlier) = report.assignment.take() {
         let mut assignment = assignment::totals(&earlier.name, report);
-        for (total, claim) in
-            assignment.totals.iter_mut().zip(&seats).filter_map(|(total, seat)| Some((total, seat.claim?)))
-        {
+        for (total, seat) in assignment.totals.iter_mut().zip(&seats) {
+            let Some(claim) = seat.claim else { continue };
             (total.score, total.history) = (earlier.totals[claim].score, earlier.totals[claim].history.clone());
         }
         report.assignment = Some(assignment);

@@ -26,12 +26,9 @@ impl Previous {
     /// Each student's place in the earlier report. Fails if that report is about other problems or people.
     pub fn places(&self, students: &[(&str, &Person)], problems: &[&str]) -> Result<Vec<Option<usize>>> {
         let earlier: Vec<_> = self.report.problems.iter().map(|problem| &*problem.name).collect();
-        ensure!(
-            (earlier.len(), problems.len()) == (1, 1) || earlier.iter().any(|name| problems.contains(name)),
-            "{} is about other problems: {}",
-            self.name,
-            listed(&earlier, 8)
-        );
+        let are_single = earlier.len() == 1 && problems.len() == 1;
+        let shares_problem = earlier.iter().any(|name| problems.contains(name));
+        ensure!(are_single || shares_problem, "{} is about other problems: {}", self.name, listed(&earlier, 8));
         let rows = self.report.students();
         let directory = Directory::new(rows.iter().map(|row| (&*row.name, &row.person)));
         let place = |&(name, person): &(&str, &Person)| match &directory.by_person(name, person)[..] {

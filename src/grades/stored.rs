@@ -18,21 +18,18 @@ pub fn read(path: &Path) -> Result<Named> {
     let source = File::open(path).map(text::plain).with_context(|| format!("cannot read {name}"))?;
     let mut report: Report = serde_json::from_reader(BufReader::new(source)).map_err(|error| {
         let cause = error.to_string();
-        anyhow!(
-            "{name}, line {}: not a whole judgekit report: {}",
-            error.line(),
-            cause.split(" at line ").next().unwrap_or(&cause)
-        )
+        let cause = cause.split(" at line ").next().unwrap_or(&cause);
+        anyhow!("{name}, line {}: not a whole judgekit report: {cause}", error.line())
     })?;
-    ensure!(
-        report.version <= REPORT_VERSION,
-        "{name} is a report of version {}; upgrade judgekit to read it",
-        report.version
-    );
+    let version = report.version;
+    ensure!(version <= REPORT_VERSION, "{name} is a report of version {version}; upgrade judgekit to read it");
     ensure!(!report.listing, "{name} is from `grade --list`, so it holds no results");
     let is_placed = |shard: &Shard| {
         let sizes = shard.places.iter().map(|place| place.submissions.len());
         shard.part.is_valid() && sizes.eq(report.problems.iter().map(|problem| problem.submissions.len()))
+    };
+    let is_whole = |problem: &ProblemReport| {
+        problem.submissions.iter().all(|row| row.cases.is_empty() || row.cases.len() == problem.cases.len())
     };
     let has_everybody = |count: usize| {
         !report.problems.is_empty() && report.problems.iter().all(|problem| problem.submissions.len() == count)
@@ -46,10 +43,6 @@ pub fn read(path: &Path) -> Result<Named> {
     );
     migrate(&mut report);
     Ok((name, report))
-}
-
-fn is_whole(problem: &ProblemReport) -> bool {
-    problem.submissions.iter().all(|s| s.cases.is_empty() || s.cases.len() == problem.cases.len())
 }
 
 /// The first reports of version 1 show an absence only by a SKIP without a path.

@@ -9,7 +9,7 @@ use super::column::GradeColumn;
 use super::roster::columns::{END_OF_LINE, blackboard_title_details_and_id, is_points_possible};
 use super::roster::directory::is_among;
 use super::roster::file::{Roster, Student};
-use crate::files::sheet::{self, Row};
+use crate::files::sheet;
 use crate::files::text::listed_names;
 use crate::model::{ChangeKind, ClassLayout, Report, Standing};
 
@@ -200,8 +200,8 @@ impl<'a> Upload<'a> {
             .terminator(if sheet.has_crlf { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') })
             .from_writer(out);
         let (kept, header) = (self.kept_columns(), roster.header.unwrap_or(0));
-        for (index, row @ Row { cells, .. }) in sheet.rows.iter().enumerate().skip(header) {
-            let mut cells: Vec<_> = cells.iter().collect();
+        for (index, row) in sheet.rows.iter().enumerate().skip(header) {
+            let mut cells: Vec<_> = row.cells.iter().collect();
             if let Some(score) = filling.cells.get(&index) {
                 cells.resize(cells.len().max(self.column.index + 1), "");
                 cells[self.column.index] = score;

@@ -19,19 +19,20 @@ use crate::model::{CaseResult, Detail, Excerpt, SkipReason, Verdict, millisecond
 /// An AC that used this much of its time is flagged.
 const NEAR_LIMIT: f64 = 0.8;
 
-pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Expected, stop: Stop) -> Result<CaseResult, Defect> {
-    let (mut ruling, seen) = despite_sandbox(tools, contestant, question, stop)?;
+pub fn attempt(tools: &Tools, contestant: &Contestant, expected: &Expected, stop: Stop) -> Result<CaseResult, Defect> {
+    let (mut ruling, seen) = despite_sandbox(tools, contestant, expected, stop)?;
     let is_failure = ruling.verdict.is_failure();
     let (mut accepted_with, mut wrong_exit_code) = (Vec::new(), None);
     if is_failure {
         if let (Runnable::Program(program), Some((execution, output))) = (&contestant.runnable, &seen.exited) {
-            accepted_with = leniency::accepting(tools, question, output, &execution.stderr.text());
-            wrong_exit_code = Some(output.exit_code).filter(|&code| !question.allows(code));
+            accepted_with = leniency::accepting(tools, expected, output, &execution.stderr.text());
+            wrong_exit_code = Some(output.exit_code).filter(|&code| !expected.allows(code));
             // An exit code that the case allows may still be that of a crash.
             if ruling.rejects()
                 && output.exit_code != 0
                 && let Some((verdict, message)) =
-                    failure::hidden_crash(&tools.builder, program, &contestant.limits, execution)?
+                    failure::verdict(&tools.builder, program, &contestant.limits, execution, false)?
+                && (verdict != Verdict::Re || failure::shows_crash(execution))
             {
                 ruling = Ruling::new(verdict, message);
             }
@@ -41,48 +42,39 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, question: &Expected, stop
             }
         }
         failure::rule_out_full_disk(&tools.builder, &contestant.limits)?;
-        if let (Runnable::Program(program), Verdict::Wa | Verdict::Pe | Verdict::Pc) =
-            (&contestant.runnable, ruling.verdict)
-        {
-            failure::rule_out_machine(program, seen.shortage.as_ref(), || ruling.message.clone())?;
-            rule_out_garbled_source(program, &mut ruling)?;
+        if let Runnable::Program(program) = &contestant.runnable {
+            if matches!(ruling.verdict, Verdict::Wa | Verdict::Pe | Verdict::Pc) {
+                failure::rule_out_machine(program, seen.shortage.as_ref(), || ruling.message.clone())?;
+                rule_out_garbled_source(program, &mut ruling)?;
+            }
+            if let Some(name) = program.own_input.as_ref().filter(|_| program.own_input != tools.problem.input_file) {
+                ruling.reword(|message| format!("{message}; it may have read its own {name} instead of its input"));
+            }
         }
-        if let Runnable::Program(program) = &contestant.runnable
-            && let Some(name) = &program.own_input
-            && tools.problem.input_file.as_ref() != Some(name)
-        {
-            ruling.reword(|message| format!("{message}; it may have read its own {name} instead of its input"));
-        }
-        encoding::rule_out_utf16(tools.problem, "input", &question.input)?;
-        let passes = |contestant: &Contestant, question| {
-            all_passes(tools, contestant, question, stop).is_ok_and(|(ruling, _)| ruling.verdict == Verdict::Ac)
+        encoding::rule_out_utf16(tools.problem, "input", &expected.input)?;
+        let passes = |contestant: &Contestant, expected| {
+            all_passes(tools, contestant, expected, stop).is_ok_and(|(ruling, _)| ruling.verdict == Verdict::Ac)
         };
-        let cause = untidy_input(tools, contestant, question, ruling.verdict, passes);
+        let cause = untidy_input(tools, contestant, expected, ruling.verdict, passes);
         ruling.reword(|message| format!("{message}{cause}"));
     }
-    let ((expected, expected_extent), (actual, actual_extent)) =
-        (Excerpt::into_fields(ruling.expected.take()), Excerpt::into_fields(ruling.actual.take()));
-    let stderr = if is_failure { seen.stderr } else { None };
-    let transcript = (!seen.transcripts.is_empty()).then(|| seen.transcripts.join("\n---\n"));
     let mut detail = Detail {
-        expected,
-        expected_extent,
-        actual,
-        actual_extent,
         output_digest: ruling.output_digest.take(),
         student_message: ruling.student_message.take().filter(|_| is_failure),
-        stderr,
-        transcript,
+        stderr: seen.stderr.filter(|_| is_failure),
+        transcript: (!seen.transcripts.is_empty()).then(|| seen.transcripts.join("\n---\n")),
         accepted_with,
         wrong_exit_code,
         lacks_output_file: seen.lacks_output_file,
         ..Detail::default()
     };
+    (detail.expected, detail.expected_extent) = Excerpt::into_fields(ruling.expected.take());
+    (detail.actual, detail.actual_extent) = Excerpt::into_fields(ruling.actual.take());
     if tools.session.is_for_author() {
-        Inspection { tools, contestant, question, printed: &seen.printed, stop }.add_to(&mut ruling, &mut detail);
+        Inspection { tools, contestant, expected, printed: &seen.printed, stop }.add_to(&mut ruling, &mut detail);
     }
     Ok(CaseResult {
-        name: question.case.name.clone(),
+        name: expected.case.name.clone(),
         verdict: ruling.verdict,
         skip_reason: (ruling.verdict == Verdict::Skip).then_some(SkipReason::NoAnswer),
         cpu_ms: milliseconds(seen.cpu),

@@ -113,10 +113,7 @@ impl<'a> CaseData<'a> {
 
     /// Fails if the case's files in the cache have changed since they were checked.
     pub fn rule_out_damage(&self, expected: &Expected) -> Result<(), Defect> {
-        let data = [&expected.input, &expected.answer].into_iter().chain(&expected.stderr);
-        let paths = data.filter_map(|data| if let Data::File(path, _) = data { Some(path) } else { None });
-        let mut paths = paths.chain(expected.case.files.iter().map(|(_, path)| path));
-        match paths.any(|path| self.tools.session.cache.has_changed(path)) {
+        match expected.files().any(|path| self.tools.session.cache.has_changed(path)) {
             true => Err(anyhow!("the case's files in the cache changed during the run; run again").into()),
             false => Ok(()),
         }
@@ -207,10 +204,8 @@ impl<'a> CaseData<'a> {
             Some(Tool::Program(source)) => self.tools.program(source, "reference")?,
             Some(Tool::Builtin(builtin)) => return solve(*builtin, input).map(Output::from),
             None => {
-                return Err(Defect::new(
-                    FindingKind::MissingAnswer,
-                    "there is no answer file, and no reference to make one",
-                ));
+                let message = "there is no answer file, and no reference to make one";
+                return Err(Defect::new(FindingKind::MissingAnswer, message));
             }
         };
         let limits = self.problem.limits_for(program.language_id());

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::checker::BadAnswer;
+use crate::checker::{self, BadAnswer, Ruling};
 use crate::exec::Spool;
 use crate::files::digest::Digest;
 use crate::files::{atomic, text};
-use crate::model::{Case, Draft, Finding, FindingKind, Verdict};
+use crate::model::{Case, Comparison, Draft, Excerpt, Finding, FindingKind, Verdict};
 
 /// An input, an output or an answer, wherever it is.
 #[derive(Clone, Debug)]
@@ -77,10 +77,22 @@ impl Data {
         Digest::of_stream(self.open()?)
     }
 
+    pub fn compare_with(&self, answer: &Self, comparison: Comparison, ignore_case: bool) -> io::Result<Ruling> {
+        checker::compare(comparison, ignore_case, &|| self.open(), &|| answer.open())
+    }
+
+    pub fn passes_for(&self, answer: &Self, comparison: Comparison, ignore_case: bool) -> bool {
+        self.compare_with(answer, comparison, ignore_case).is_ok_and(|ruling| ruling.verdict == Verdict::Ac)
+    }
+
+    /// The first lines, unless the data cannot be read.
+    pub fn preview(&self, lines: usize) -> Option<Excerpt> {
+        checker::preview(self.open().ok()?, lines).ok()
+    }
+
     /// A one-line summary of the data, for a message.
     pub fn glimpse(&self) -> String {
-        let start =
-            self.open().and_then(|text| crate::checker::preview(text, 3)).map(|start| start.text).unwrap_or_default();
+        let start = self.preview(3).map(|start| start.text).unwrap_or_default();
         if start.trim().is_empty() { "nothing".into() } else { text::shorten(&start.trim().replace('\n', " / "), 40) }
     }
 
@@ -133,13 +145,8 @@ impl Defect {
     }
 
     pub fn finding(&self, case: &Case) -> Finding {
-        let about_answer = matches!(
-            self.kind,
-            FindingKind::StaleAnswer
-                | FindingKind::MissingAnswer
-                | FindingKind::UnknownEncoding
-                | FindingKind::BadAnswer
-        );
+        use FindingKind::{BadAnswer, MissingAnswer, StaleAnswer, UnknownEncoding};
+        let about_answer = matches!(self.kind, StaleAnswer | MissingAnswer | UnknownEncoding | BadAnswer);
         let path =
             self.path.clone().unwrap_or_else(|| if about_answer { case.answer.clone() } else { case.chief_file() });
         Finding { line: self.line, ..Finding::new(self.kind, &path, &self.message) }

@@ -50,17 +50,6 @@ pub fn shows_crash(execution: &Execution) -> bool {
     execution.stderr.text().lines().any(is_sign)
 }
 
-/// For a rejected output after an exit code that the case allows: the crash that explains it, if there was one.
-pub fn hidden_crash(
-    builder: &Builder,
-    program: &Program,
-    limits: &Limits,
-    execution: &Execution,
-) -> Result<Option<(Verdict, String)>> {
-    let crash = verdict(builder, program, limits, execution, false)?;
-    Ok(crash.filter(|(verdict, _)| *verdict != Verdict::Re || shows_crash(execution)))
-}
-
 /// `None` if the output decides, as it does after an exit that `is_normal`. An error if the contestant cannot be blamed.
 pub fn verdict(
     builder: &Builder,
@@ -106,27 +95,21 @@ pub fn verdict(
 
 fn crash(builder: &Builder, program: &Program, limits: &Limits, execution: &Execution) -> Result<(Verdict, String)> {
     let stderr = execution.stderr.text();
-    let languages = builder.languages.all().iter();
     // A binary or a wrapper may be in any language.
-    let possible = languages.filter(|language| {
-        program
-            .language_id()
-            .is_none_or(|id| id == language.id || program.language.as_ref().is_some_and(|language| language.is_shell()))
-    });
+    let known = program.language.as_ref().filter(|language| !language.is_shell());
+    let possible = builder.languages.all().iter().filter(|language| known.is_none_or(|known| known.id == language.id));
     let refused = possible.flat_map(|language| &language.out_of_memory).any(|sign| stderr.contains(sign));
     let never_ran = execution.ending == Ending::Signalled(libc::SIGSEGV) && execution.peak_memory < 8 << 20;
     if refused || (never_ran && static_size(program.executable()).is_some_and(|size| size > limits.memory.max(4 << 30)))
     {
         return Ok((Verdict::Mle, format!("asked for more memory than the limit of {}", show_size(limits.memory))));
     }
-    if let Some(command) =
-        missing_command(&stderr).filter(|_| program.is_behind_shell && execution.ending == Ending::Exited(127))
-    {
+    let shell_exited_with = |code| program.is_behind_shell && execution.ending == Ending::Exited(code);
+    if let Some(command) = missing_command(&stderr).filter(|_| shell_exited_with(127)) {
         bail!("the run line needs the command {command}, which is not installed");
     }
     ensure!(
-        !(program.is_behind_shell && execution.ending == Ending::Exited(126))
-            || builder.runtime.scratch_allows_execution(),
+        !shell_exited_with(126) || builder.runtime.scratch_allows_execution(),
         "{} is mounted noexec, so the run line cannot start a program there; set TMPDIR to another folder",
         std::env::temp_dir().display()
     );
@@ -135,8 +118,7 @@ fn crash(builder: &Builder, program: &Program, limits: &Limits, execution: &Exec
         bail!("the program uses the folder that it was built in, but runs in a copy; the failure was: {words}");
     }
     // A shell reports its child's signal as an exit code.
-    let is_sigsys = execution.ending == Ending::Signalled(libc::SIGSYS)
-        || (program.is_behind_shell && execution.ending == Ending::Exited(128 + libc::SIGSYS));
+    let is_sigsys = execution.ending == Ending::Signalled(libc::SIGSYS) || shell_exited_with(128 + libc::SIGSYS);
     ensure!(
         !is_sigsys || builder.runtime.executor.tier() == Tier::Limits,
         "the sandbox has no System V IPC and no message queues; if you trust the program, add --sandbox off"
@@ -147,7 +129,7 @@ fn crash(builder: &Builder, program: &Program, limits: &Limits, execution: &Exec
     if let Some(fault) = runtime.and_then(|language| builder.toolchain_fault(language)) {
         bail!(fault);
     }
-    if let Some(message) = builder.too_new_for_runtime(program, &stderr) {
+    if let Some(message) = program.too_new_for_runtime(&stderr, &builder.toolchains) {
         bail!("{message}; the failure was: {}", last_words(program, execution));
     }
     let is_data = |path: &Path| path.is_file() && !builder.languages.is_code(path);

@@ -212,11 +212,7 @@ impl<'a> Fingerprint<'a> {
 
     fn bundle(&mut self, source: &Source) -> &mut Self {
         // The reason for a failure may name a path, which differs between machines.
-        let bundle = self.tools.builder.bundle(source);
-        self.value(
-            &bundle
-                .map(|bundle| bundle.fingerprint())
-                .map_err(|why| matches!(why, NotBuilt::Rejected(_) | NotBuilt::LeftOut { .. })),
-        )
+        let is_authors_fault = |why| matches!(why, NotBuilt::Rejected(_) | NotBuilt::LeftOut { .. });
+        self.value(&self.tools.builder.bundle(source).map(|bundle| bundle.fingerprint()).map_err(is_authors_fault))
     }
 }

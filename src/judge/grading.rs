@@ -18,7 +18,6 @@ use super::tools::Tools;
 use super::{code, constant, score};
 use crate::build::Program;
 use crate::bundle::Bundle;
-use crate::checker;
 use crate::files::digest::Digest;
 use crate::files::memo::Memo;
 use crate::files::{text, tree};
@@ -55,12 +54,11 @@ impl BuiltAs {
     }
 
     pub fn of_report(report: &SubmissionReport) -> Self {
-        let SubmissionReport { language, standard, debug, compiler_warnings, .. } = report;
         Self {
-            language: language.clone(),
-            standard: standard.clone(),
-            is_debug: *debug,
-            warnings: compiler_warnings.clone(),
+            language: report.language.clone(),
+            standard: report.standard.clone(),
+            is_debug: report.debug,
+            warnings: report.compiler_warnings.clone(),
         }
     }
 
@@ -115,17 +113,8 @@ impl<'a> Judge<'a> {
         let (data, store) = (CaseData::new(tools.clone()), Store::new(tools.clone()));
         let findings = Mutex::new(problem.findings.iter().cloned().collect());
         let builtin = problem.builtin.map(MistakeFinder::new);
-        Ok(Self {
-            session,
-            problem,
-            tools,
-            data,
-            store,
-            builtin,
-            findings,
-            facts: Memo::default(),
-            bundles: Memo::default(),
-        })
+        let (facts, bundles) = Default::default();
+        Ok(Self { session, problem, tools, data, store, builtin, findings, facts, bundles })
     }
 
     pub fn note(&self, finding: Finding) {
@@ -208,12 +197,9 @@ impl<'a> Judge<'a> {
             }
             Content::Command(line) => builder.command(line).map_err(|why| unbuilt(None, why))?,
             Content::Tool(Tool::Program(source)) => {
-                let bundle = self.bundle(source);
-                let bundle = bundle.map_err(|why| {
-                    unbuilt(
-                        builder.languages.of_file(&source.path).filter(|_| !matches!(why, NotBuilt::LeftOut { .. })),
-                        why,
-                    )
+                let bundle = self.bundle(source).map_err(|why| match why {
+                    NotBuilt::LeftOut { .. } => unbuilt(None, why),
+                    _ => unbuilt(builder.languages.of_file(&source.path), why),
                 })?;
                 let language = bundle.kind.language().cloned();
                 let blueprint = builder
@@ -242,11 +228,8 @@ impl<'a> Judge<'a> {
         let cases = (0..self.problem.cases.len()).map(|index| log.find(&self.data.question(index).ok()?));
         let cases: Vec<_> = cases.collect::<Option<_>>()?;
         info!("{}: using {}", submission.name, text::counted(cases.len(), "stored result"));
-        Some(self.graded(
-            submission,
-            BuiltAs { standard: log.standard, warnings: log.warnings, ..BuiltAs::of_language(language) },
-            cases,
-        ))
+        let built_as = BuiltAs { standard: log.standard, warnings: log.warnings, ..BuiltAs::of_language(language) };
+        Some(self.graded(submission, built_as, cases))
     }
 
     fn blank(&self, submission: &Submission, built_as: BuiltAs) -> SubmissionReport {
@@ -286,13 +269,8 @@ impl<'a> Judge<'a> {
         };
         let score =
             (verdict != Verdict::Je && matches!(why, NotBuilt::Rejected(_) | NotBuilt::LeftOut { .. })).then_some(0.0);
-        let mut report = SubmissionReport {
-            verdict,
-            skip_reason,
-            score,
-            message: why.to_string(),
-            ..self.blank(submission, built_as)
-        };
+        let message = why.to_string();
+        let mut report = SubmissionReport { verdict, skip_reason, score, message, ..self.blank(submission, built_as) };
         report.decisions.extend(choices::misnamed(&why));
         report.student_message = self.without_driver_lines(submission, &report.message);
         report.into()
@@ -302,10 +280,8 @@ impl<'a> Judge<'a> {
     fn without_driver_lines(&self, submission: &Submission, message: &str) -> Option<String> {
         let rules = &self.problem.rules;
         let has_code = !message.is_empty() && (!rules.provided.is_empty() || !rules.overlays.is_empty());
-        let source = submission
-            .tool()?
-            .source()
-            .filter(|_| has_code && self.problem.whole().cases.iter().any(|case| case.hidden))?;
+        let hides_cases = || self.problem.whole().cases.iter().any(|case| case.hidden);
+        let source = submission.tool()?.source().filter(|_| has_code && hides_cases())?;
         let bundle = self.bundle(source).ok()?;
         let [provided, own] = [true, false].map(|is_provided| {
             let code = bundle.files.iter().filter(|file| file.is_provided() == is_provided && file.language.is_some());
@@ -369,10 +345,9 @@ impl<'a> Judge<'a> {
             Content::Command(line) => line.clone(),
             _ => self.facts(submission).map(|facts| facts.command).unwrap_or_default(),
         };
+        let by_name = self.tools.builder.access.rules.hides_host_paths;
         for (case, result) in self.problem.cases.iter().zip(results).filter(|(_, result)| result.verdict.is_failure()) {
-            if let Some(line) =
-                repeat::command(self.problem, case, &program, self.tools.builder.access.hides_host_paths)
-            {
+            if let Some(line) = repeat::command(self.problem, case, &program, by_name) {
                 result.detail.get_or_insert_default().command = Some(line);
             }
         }
@@ -390,7 +365,6 @@ impl<'a> Judge<'a> {
         let describe = |(index, case): (usize, &Case)| {
             let mut runs = submissions.iter().filter_map(|submission| submission.cases.get(index));
             let failed = runs.any(|run| run.verdict.is_failure() || run.skip_reason == Some(SkipReason::NoAnswer));
-            let (answer, answer_extent) = Excerpt::into_fields(if failed { self.answer_start(index) } else { None });
             let input = if failed { self.data.input(case).ok() } else { None };
             let path_of = |data: Option<&Data>| match data {
                 Some(Data::File(path, _)) if self.session.is_for_author() => {
@@ -398,9 +372,11 @@ impl<'a> Judge<'a> {
                 }
                 _ => None,
             };
-            let question = if failed { self.data.question(index).ok() } else { None };
-            let (input_path, answer_path) =
-                (path_of(input.as_ref()), path_of(question.as_ref().map(|expected| &expected.answer)));
+            let answer = if failed { self.data.question(index).ok().map(|expected| expected.answer) } else { None };
+            let (input_path, answer_path) = (path_of(input.as_ref()), path_of(answer.as_ref()));
+            // What a checker program reads there may be no output at all, or a secret.
+            let shown = answer.filter(|_| self.problem.checker_of(case).comparison().is_some());
+            let (answer, answer_extent) = Excerpt::into_fields(shown.and_then(|data| data.preview(ANSWER_LINES_SHOWN)));
             let lacks_answer = self.session.is_for_author() && self.problem.lacks_answer(case);
             CaseInfo { answer, answer_extent, input_path, answer_path, lacks_answer, ..self.describe(case, input) }
         };
@@ -418,28 +394,18 @@ impl<'a> Judge<'a> {
             name: self.problem.name.clone(),
             limits: self.problem.limits.into(),
             checker: self.problem.checker.to_string(),
-            points: None,
-            layout: None,
             cases,
             findings,
-            reference_passes: false,
             submissions,
-            identical: Vec::new(),
-            stress: None,
+            ..ProblemReport::default()
         }
-    }
-
-    /// What a checker program reads there may be no output at all, or a secret.
-    fn answer_start(&self, index: usize) -> Option<Excerpt> {
-        self.problem.checker_of(&self.problem.cases[index]).comparison()?;
-        checker::preview(self.data.question(index).ok()?.answer.open().ok()?, ANSWER_LINES_SHOWN).ok()
     }
 
     /// With an input: its start, and a drawing if the problem is built in and the input is small.
     pub fn describe(&self, case: &Case, input: Option<Data>) -> CaseInfo {
         let files = if input.is_some() { repeat::files(self.problem, case) } else { Vec::new() };
         let input = input.filter(|_| case.has_input);
-        let start = input.as_ref().and_then(|input| checker::preview(input.open().ok()?, INPUT_LINES_SHOWN).ok());
+        let start = input.as_ref().and_then(|input| input.preview(INPUT_LINES_SHOWN));
         let drawing = self.problem.builtin.and_then(|builtin| builtin.explain(&input?.bytes(16 << 10)?));
         let ((input, input_extent), (explanation, picture)) = (Excerpt::into_fields(start), drawing.unzip());
         let (name, hidden) = (case.name.clone(), case.hidden);

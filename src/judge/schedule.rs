@@ -148,11 +148,11 @@ fn run(plans: &[Plan], is_wanted: impl Fn(usize, usize) -> bool) {
     let Some(session) = plans.first().map(|plan| plan.judge.session) else { return };
     let mut tasks = Vec::new();
     for number in 0..plans[0].reports.len() {
-        let open = plans
-            .iter()
-            .enumerate()
-            .filter(|(problem, plan)| plan.reports[number].get().is_none() && is_wanted(*problem, number));
-        tasks.extend(open.map(|(_, plan)| (plan, number)));
+        for (problem, plan) in plans.iter().enumerate() {
+            if plan.reports[number].get().is_none() && is_wanted(problem, number) {
+                tasks.push((plan, number));
+            }
+        }
     }
     session.tell(Event::Planned(tasks.iter().map(|(plan, _)| plan.order.len()).sum()));
     // A thread turns to the next submission only when it finds no case to help with, so compiling and judging
@@ -184,9 +184,8 @@ impl<'p> Plan<'p> {
         };
         let all: Vec<_> = session.pool.install(|| self.submissions.par_iter().map(examine).collect());
         let (mut firsts, mut twins) = (HashMap::new(), HashMap::new());
-        for (number, (likeness, name)) in
-            all.iter().enumerate().filter_map(|(number, item)| Some((number, item.as_ref()?)))
-        {
+        for (number, examined) in all.iter().enumerate() {
+            let Some((likeness, name)) = examined else { continue };
             let (first, first_name) = *firsts.entry(likeness).or_insert((number, name));
             if first != number {
                 twins.insert(number, Twin { first, is_renamed: name != first_name });
@@ -250,7 +249,7 @@ impl<'p> Plan<'p> {
                 judge.note(defect.finding(case));
                 results[index].get_or_init(|| CaseResult::skipped(&case.name, SkipReason::BadCase, defect.message));
             } else if let Some(log) = log.as_ref().filter(|log| !log.is_empty() && index < last_needed) {
-                let Some(result) = judge.data.question(index).ok().and_then(|question| log.find(&question)) else {
+                let Some(result) = judge.data.question(index).ok().and_then(|expected| log.find(&expected)) else {
                     info!(
                         target: case.log(),
                         "{}: case {} is new, its input or answer has changed, or its result was in doubt",
@@ -294,24 +293,21 @@ impl<'p> Plan<'p> {
         while let turn = underway.next.fetch_add(1, Ordering::Relaxed)
             && let Some(&index) = self.order.get(turn)
         {
-            let slot = &underway.results[index];
+            let (case, slot) = (&judge.problem.cases[index], &underway.results[index]);
             let stop = || judge.session.stopped() || index > underway.last_needed.load(Ordering::Relaxed);
             if slot.get().is_none() && !stop() && !self.is_lost(submission, &underway.results, index) {
                 let run = || match judge.data.despite_damage(|| self.judge_case(&underway.contestant, index, &stop)) {
                     Ok(result) => result,
-                    Err(_) if stop() => {
-                        CaseResult::skipped(&judge.problem.cases[index].name, SkipReason::Interrupted, String::new())
-                    }
-                    Err(defect) => judge.defective(&judge.problem.cases[index], defect),
+                    Err(_) if stop() => CaseResult::skipped(&case.name, SkipReason::Interrupted, String::new()),
+                    Err(defect) => judge.defective(case, defect),
                 };
                 let result = slot.get_or_init(|| match (&underway.log, judge.data.question(index)) {
-                    (Some(log), Ok(question)) => log.keep(&question, run, stop),
+                    (Some(log), Ok(expected)) => log.keep(&expected, run, stop),
                     _ => run(),
                 });
                 if turn < self.policy.first.len().min(MOST_RETRIES_TOLD) {
-                    judge
-                        .session
-                        .tell(Event::Note(format!("{} failed last time; now {}", result.name, result.verdict)));
+                    let note = format!("{} failed last time; now {}", result.name, result.verdict);
+                    judge.session.tell(Event::Note(note));
                 }
                 if self.policy.stops_after(submission, result.verdict) {
                     underway.last_needed.fetch_min(index, Ordering::Relaxed);
@@ -335,28 +331,24 @@ impl<'p> Plan<'p> {
         let Judge { problem, tools, data, .. } = self.judge;
         let case = &problem.cases[index];
         if problem.lacks_answer(case) {
-            let question = Expected {
-                exit_code: problem.stated_exit_code(case),
-                ..Expected::new(case, data.input(case)?, Data::empty())
-            };
-            return attempt(tools, contestant, &question, stop);
+            let exit_code = problem.stated_exit_code(case);
+            let expected = Expected { exit_code, ..Expected::new(case, data.input(case)?, Data::empty()) };
+            return attempt(tools, contestant, &expected, stop);
         }
-        let (question, is_reference) = (data.question(index)?, self.policy.purpose == Purpose::Reference);
+        let (expected, is_reference) = (data.question(index)?, self.policy.purpose == Purpose::Reference);
         // A built-in reference is quick enough to verify every answer. Another is asked only if that could matter.
         if matches!(problem.reference, Some(Tool::Builtin(_))) && !is_reference {
             data.verify(index)?;
         }
-        let result = attempt(tools, contestant, &question, stop);
-        data.rule_out_damage(&question)?;
+        let result = attempt(tools, contestant, &expected, stop);
+        data.rule_out_damage(&expected)?;
         let result = result?;
         let has_wrong_code = result.detail.as_ref().is_some_and(|detail| detail.wrong_exit_code.is_some());
-        match if result.verdict.is_rejection() || (has_wrong_code && question.case.exit_code.is_some()) {
-            data.verify(index)
-        } else {
-            Ok(())
-        } {
+        let doubts_answer = result.verdict.is_rejection() || (has_wrong_code && case.exit_code.is_some());
+        let verified = if doubts_answer { data.verify(index) } else { Ok(()) };
+        match verified {
             Err(defect) if is_reference => {
-                self.judge.note(defect.finding(question.case));
+                self.judge.note(defect.finding(case));
                 Ok(CaseResult { message: defect.message, ..result })
             }
             Err(defect) if defect.kind == FindingKind::StaleAnswer => Err(defect),
@@ -366,11 +358,8 @@ impl<'p> Plan<'p> {
 
     /// Whether the results before this case prove the label, and leave the case nothing to earn.
     fn is_lost(&self, submission: &Submission, results: &[OnceLock<CaseResult>], index: usize) -> bool {
-        let (Some(label), Some(scoring), true) =
-            (&submission.label, &self.judge.problem.scoring, self.policy.wants_scores)
-        else {
-            return false;
-        };
+        let Some(label) = submission.label.as_ref().filter(|_| self.policy.wants_scores) else { return false };
+        let Some(scoring) = &self.judge.problem.scoring else { return false };
         let has_failed = |other: usize| {
             results[other].get().is_some_and(|result| result.verdict.is_failure() && result.share.is_none())
         };

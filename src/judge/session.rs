@@ -147,9 +147,8 @@ impl Session {
         self.host.get_or_init(|| {
             let system = rustix::system::uname();
             // Only the first processor's lines are read: on a large machine the whole file is slow to make.
-            let lines = File::open("/proc/cpuinfo")
-                .into_iter()
-                .flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+            let file = File::open("/proc/cpuinfo").map(BufReader::new);
+            let lines = file.into_iter().flat_map(|file| file.lines().map_while(Result::ok));
             let model = lines.take_while(|line| !line.is_empty()).find_map(|line| {
                 Some(line.strip_prefix("model name")?.trim_start_matches([' ', '\t', ':']).to_owned())
             });

@@ -83,9 +83,8 @@ pub fn add_fingerprints(all: &mut Fingerprints, judge: &Judge, submissions: &[Su
         fill(fingerprint.value(&all.get(name)));
         all.insert(name.into(), fingerprint.key.finish().to_string());
     };
-    for (name, aspects) in
-        PARTS.into_iter().filter(|(_, aspects)| policy.purpose == Purpose::Labels || *aspects != [Aspect::Validating])
-    {
+    let is_wanted = |aspects: &[Aspect]| policy.purpose == Purpose::Labels || aspects != [Aspect::Validating];
+    for (name, aspects) in PARTS.into_iter().filter(|(_, aspects)| is_wanted(aspects)) {
         add(name, &|hash| {
             _ = judge.problem.cases.iter().fold(hash.problem(aspects), |hash, case| hash.case(case, aspects))
         });

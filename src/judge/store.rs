@@ -70,9 +70,8 @@ impl<'a> Store<'a> {
 
     fn read(&'a self, path: PathBuf) -> Log<'a> {
         let mut log = Log { store: self, stored: HashMap::new(), standard: None, warnings: String::new(), path };
-        for (case, standard, warnings, result) in
-            fs::read(&log.path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(parse_record)
-        {
+        let lines = fs::read(&log.path).unwrap_or_default();
+        for (case, standard, warnings, result) in lines.split(|&byte| byte == b'\n').filter_map(parse_record) {
             (log.standard, log.warnings) = (standard, warnings);
             log.stored.insert(case, result);
         }
@@ -84,7 +83,7 @@ impl<'a> Store<'a> {
         let session = self.tools.session;
         let aspect = |aspect| Fingerprint::local("results", &self.tools).problem(&[aspect]).key.finish();
         // Messages for staff may name files that students must not hear of.
-        let audience = (self.tools.builder.access.hides_host_paths, session.options.transcript);
+        let audience = (self.tools.builder.access.rules.hides_host_paths, session.options.transcript);
         // Two builds of one version may judge differently, and so may two processors that share a cache.
         let mut judge = Key::new("judge");
         judge.stamp(&std::env::current_exe().unwrap_or_default()).add(&session.host().processor).setting(&audience);
@@ -133,12 +132,7 @@ fn key_of(parts: &[(&str, Digest)]) -> Digest {
 
 fn stamps(expected: &Expected) -> Digest {
     let mut key = Key::new("stamps");
-    for data in [&expected.input, &expected.answer].into_iter().chain(&expected.stderr) {
-        if let Data::File(path, _) = data {
-            key.inode_stamp(path);
-        }
-    }
-    expected.case.files.iter().for_each(|(_, path)| _ = key.inode_stamp(path));
+    expected.files().for_each(|path| _ = key.inode_stamp(path));
     key.finish()
 }
 

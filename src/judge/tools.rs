@@ -41,15 +41,9 @@ impl<'a> Tools<'a> {
     pub fn new(session: &'a Session, problem: &'a Problem, private: &[PathBuf]) -> Result<Self> {
         let languages = Languages::load(Some(&problem.root), session.options.languages.as_deref())?;
         let rules = access::rules(session, problem.whole(), private, &languages);
-        Ok(Self {
-            session,
-            problem,
-            builder: Builder::new(session.runtime(), &session.listings, languages, rules)?,
-            built: Memo::default(),
-            bundles: Memo::default(),
-            data_files: Default::default(),
-            named_files: Memo::default(),
-        })
+        let builder = Builder::new(session.runtime(), &session.listings, languages, rules)?;
+        let (built, bundles, data_files, named_files) = Default::default();
+        Ok(Self { session, problem, builder, built, bundles, data_files, named_files })
     }
 
     /// For checkers, interactors and validators.

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::case::checking::{Expected, Referee};
 use super::data::Data;
 use super::grading::Judge;
+use crate::checker::Ruling;
 use crate::checker::convention::OUTPUT;
-use crate::checker::{self, Ruling};
 use crate::exec::{output_file, sealed_copy};
 use crate::model::{
     Case, Checker, CheckerProgram, Comparison, Convention, Decision, Finding, FindingKind, Limits, Verdict,
@@ -37,10 +37,7 @@ fn try_comparison(judge: &Judge, comparison: Comparison) {
     let problem = judge.problem;
     let asks_for_nothing = |case: &&Case| {
         let answer = Data::case_file(&case.answer, problem);
-        let accepts = |output: &&str| {
-            let ruling = checker::compare(comparison, false, &|| Ok(Box::new(output.as_bytes())), &|| answer.open());
-            ruling.is_ok_and(|ruling| ruling.verdict == Verdict::Ac)
-        };
+        let accepts = |output: &&str| Data::Bytes(output.as_bytes().into()).passes_for(&answer, comparison, false);
         let asks_for_more = case.stderr.is_some() || case.exit_code.is_some_and(|code| code != 0);
         case.has_answer && !asks_for_more && ["?\n", NONSENSE[0]].iter().all(accepts)
     };

@@ -169,16 +169,10 @@ impl Language {
         }
         let patterns = [&self.entry_pattern, &self.encoding_pattern, &self.name_pattern, &self.newer_pattern];
         let of_warnings = self.warnings.as_ref().map(|warnings| &warnings.pattern);
-        let of_features = self
-            .newer
-            .iter()
-            .flat_map(|Features { error, crash, misread, source, .. }| [error, crash, misread, source]);
-        patterns
-            .into_iter()
-            .chain(of_features)
-            .flatten()
-            .chain(of_warnings)
-            .try_for_each(|pattern| text::users_regex(&pattern.0).map(drop))?;
+        let of_features = self.newer.iter().flat_map(|new| [&new.error, &new.crash, &new.misread, &new.source]);
+        for pattern in patterns.into_iter().chain(of_features).flatten().chain(of_warnings) {
+            text::users_regex(&pattern.0)?;
+        }
         let placeholder = regex::regex!(r"(?:^|[^$])\{([a-z_]+)\}");
         ensure!(
             !self.standards.is_empty() || !self.takes_standard(),

@@ -88,10 +88,6 @@ fn include_folder(stated: &Spanned<PathBuf>, file: &Path, source: &str) -> Resul
     Ok(tree::real_path(&folder))
 }
 
-fn has_any_extension<'a>(path: &Path, mut extensions: impl Iterator<Item = &'a String>) -> bool {
-    path.extension().is_some_and(|written| extensions.any(|extension| written.eq_ignore_ascii_case(extension)))
-}
-
 impl Languages {
     pub fn user_file() -> Option<PathBuf> {
         Some(etcetera::choose_base_strategy().ok()?.config_dir().join("judgekit").join(LANGUAGES_FILE))
@@ -123,9 +119,8 @@ impl Languages {
     /// The keys of the problem's file and the named one, without `include_path`, which is of this machine.
     pub fn portable_keys(problem_folder: &Path, named: Option<&Path>) -> Result<toml::Table> {
         let mut merged = toml::Table::new();
-        for path in
-            Some(problem_folder.join(LANGUAGES_FILE)).filter(|path| path.exists()).as_deref().into_iter().chain(named)
-        {
+        let of_problem = Some(problem_folder.join(LANGUAGES_FILE)).filter(|path| path.exists());
+        for path in of_problem.as_deref().into_iter().chain(named) {
             lay_over(&mut merged, text::parse_toml(path, &text::read(path)?)?);
         }
         merged.remove("include_path");
@@ -144,7 +139,8 @@ impl Languages {
             let changed: Vec<_> = own.languages.keys().cloned().collect();
             let chosen = own.languages.iter().filter(|(_, language)| !language.standards.is_empty());
             with_standards.extend(chosen.map(|(id, _)| id.clone()));
-            claims.extend(own.languages.into_iter().filter(|(_, own)| !own.extensions.is_empty()).map(|(id, _)| id));
+            let claiming = own.languages.into_iter().filter(|(_, language)| !language.extensions.is_empty());
+            claims.extend(claiming.map(|(id, _)| id));
             lay_over(&mut merged, source.parse()?);
             merged.remove("include_path");
             let so_far: Table = merged.clone().try_into()?;
@@ -154,29 +150,21 @@ impl Languages {
             }
             table = Some(so_far);
         }
-        let mut table: Table = table.map_or_else(|| merged.try_into(), Ok)?;
-        table
-            .languages
-            .iter_mut()
-            .for_each(|(id, language)| language.has_chosen_standards = with_standards.contains(id));
-        Ok(Self { include_path, ..Self::of(table, &claims) })
+        let Table { other_extensions, languages, tools, .. } = table.map_or_else(|| merged.try_into(), Ok)?;
+        let named = |(id, language): (String, Language)| {
+            let name = if language.name.is_empty() { id.clone() } else { language.name };
+            let modules = language.modules.or(language.include_pattern.as_ref().map(|_| Modules::Includes));
+            Arc::new(Language { has_chosen_standards: with_standards.contains(&id), id, name, modules, ..language })
+        };
+        let mut all: Vec<_> = languages.into_iter().map(named).collect();
+        // The claims are the languages whose extensions a user has set, the most recent last.
+        all.sort_by_key(|language| std::cmp::Reverse(claims.iter().rposition(|id| *id == language.id)));
+        Ok(Self { all, other_extensions, include_path, tools, granted_by_problem: Vec::new() })
     }
 
     #[cfg(test)]
     pub fn built_in() -> Self {
-        Self::of(toml::from_str(BUILT_IN).unwrap(), &[])
-    }
-
-    /// `claims` are the languages whose extensions a user has set, the most recent last.
-    fn of(Table { other_extensions, languages, tools, .. }: Table, claims: &[String]) -> Self {
-        let named = |(id, language): (String, Language)| {
-            let name = if language.name.is_empty() { id.clone() } else { language.name };
-            let modules = language.modules.or(language.include_pattern.as_ref().map(|_| Modules::Includes));
-            Arc::new(Language { id, name, modules, ..language })
-        };
-        let mut all: Vec<_> = languages.into_iter().map(named).collect();
-        all.sort_by_key(|language| std::cmp::Reverse(claims.iter().rposition(|id| *id == language.id)));
-        Self { all, other_extensions, include_path: Vec::new(), tools, granted_by_problem: Vec::new() }
+        Self::read(std::iter::empty()).unwrap()
     }
 
     pub fn all(&self) -> &[Arc<Language>] {
@@ -211,12 +199,12 @@ impl Languages {
 
     /// A language that has such headers.
     pub fn of_header(&self, path: &Path) -> Option<&Arc<Language>> {
-        self.all.iter().find(|language| has_any_extension(path, language.headers.iter()))
+        self.all.iter().find(|language| language.headers.iter().any(|known| tree::has_extension(path, known)))
     }
 
     /// Whether the name is that of a source, even in a language that is not set up.
     pub fn is_source_of_any(&self, path: &Path) -> bool {
-        self.of_file(path).is_some() || has_any_extension(path, self.other_extensions.iter())
+        self.of_file(path).is_some() || self.other_extensions.iter().any(|known| tree::has_extension(path, known))
     }
 
     /// The language whose programs a command such as `/usr/bin/python3.12` runs.

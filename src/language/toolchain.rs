@@ -130,9 +130,8 @@ impl<'a> Toolchains<'a> {
         let (mut footprint, mut module_folders) = (Footprint::default(), Vec::new());
         let mut identity = Key::new("tool");
         if !spec.locate.is_empty() && may_be_shim(&program, spec) {
-            let words: Vec<_> = spec.locate.iter().map(|w| w.replace("{tool}", &program.to_string_lossy())).collect();
-            let command = words.iter().map(OsString::from).collect();
-            let (printed, _) = self.ask(command, &program, spec, &footprint).map_err(|why| {
+            let command = spec.locate.iter().map(|word| word.replace("{tool}", &program.to_string_lossy()).into());
+            let (printed, _) = self.ask(command.collect(), &program, spec, &footprint).map_err(|why| {
                 NotBuilt::NoToolchain(format!("{} is installed but does not work: {why}", program.display()))
             })?;
             // What was said in the sandbox opens nothing more than that showed.

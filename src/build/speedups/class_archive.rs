@@ -8,12 +8,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::files::tree;
 use crate::language::{FLAGS, Language};
 
 /// By then, builds have lost about as much time as making the archive takes.
 pub const MADE_BY_BUILD: u64 = 4;
-const FILE: &str = "classes.jsa";
+pub const FILE: &str = "classes.jsa";
 
 /// Writes the language's own sample into `folder`, and returns the options that compile it there and make the archive.
 pub fn prepare(language: &Language, sample: &str, folder: &Path) -> Result<Vec<OsString>> {
@@ -22,11 +21,6 @@ pub fn prepare(language: &Language, sample: &str, folder: &Path) -> Result<Vec<O
     let words = language.compile[1..].iter().filter(|word| *word != FLAGS);
     let words = words.map(|word| word.replace("{sources}", &name).replace("{entry}", &name).replace("{jars}", ""));
     Ok([format!("-J-XX:ArchiveClassesAtExit={FILE}")].into_iter().chain(words).map(OsString::from).collect())
-}
-
-/// A JVM that failed may have left a part of the archive.
-pub fn discard(folder: &Path) -> Result<()> {
-    Ok(tree::remove(&folder.join(FILE))?)
 }
 
 /// Empty if the JVM made no archive in `folder`, which those before Java 13 cannot.

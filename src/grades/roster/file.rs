@@ -49,8 +49,7 @@ fn student(row: &Row, columns: &Columns) -> Option<Student> {
     }
     let name = Some(filled(&columns.name).join(" ")).filter(|name| !name.is_empty()).or(ids.first().cloned())?;
     if let Some(worksheet) = &columns.worksheet {
-        let id = moodle::word_and_id(&cell(row, worksheet.identifier))?.1.to_owned();
-        ids[0] = id;
+        ids[0] = moodle::word_and_id(&cell(row, worksheet.identifier))?.1.to_owned();
     }
     let (mut ids, team) = (ids.into_iter(), filled(columns.team.as_slice()).pop());
     let person =

@@ -238,9 +238,8 @@ impl<'a> Matcher<'a> {
         let is_word = text.contains(char::is_alphabetic) && !by_id.is_empty();
         let by_word = if is_word { directory.by_word_of_name(text) } else { Vec::new() };
         let evidence = if by_name.is_empty() { Evidence::Id } else { Evidence::Name };
-        Some(joined([by_name, by_id, by_word]))
-            .filter(|people| !people.is_empty())
-            .map(|people| one_of(people, evidence))
+        let people = joined([by_name, by_id, by_word]);
+        (!people.is_empty()).then(|| one_of(people, evidence))
     }
 
     /// Matches an id among words, as in `20240123_kim`. The id needs a digit, and no other word may contradict it.

@@ -175,15 +175,14 @@ impl Worksheet {
         let dates: Vec<_> = after.clone().filter(|&column| sample.holds_dates(column)).collect();
         let says_no = |&column: &usize| sample.cells(column).any(|cell| is_among(cell, NO));
         // In English the group is known by its heading.
-        let after_status = between
-            .clone()
-            .filter(|&column| status.is_some_and(|status| column > status) && sample.named("grade").is_none());
+        let is_after_status = |&column: &usize| status.is_some_and(|status| column > status);
+        let mut after_status = between.clone().filter(is_after_status).filter(|_| sample.named("grade").is_none());
         Some(Self {
             identifier,
             name,
             ids: between.clone().filter(|&column| status.is_none_or(|status| column < status)).filter(is_id).collect(),
             status,
-            group: after_status.into_iter().find(|&column| !sample.holds_dates(column)),
+            group: after_status.find(|&column| !sample.holds_dates(column)),
             grade,
             maximum,
             can_change: sample.named("gradecanbechanged").or_else(|| after.take(2).find(says_no)),

@@ -29,7 +29,14 @@ pub struct Seat {
 /// The seats of a class, in the natural order of their names. Ignored files get no seat.
 pub fn seats(roster: Option<&Roster>, claims: &[Claim], findings: &mut Vec<Finding>) -> Vec<Seat> {
     let mut seats = match roster {
-        Some(roster) => Seating::of(roster, claims, findings).finish(),
+        Some(roster) => {
+            let mut seating = Seating { students: &roster.students, ..Seating::default() };
+            let matcher = Matcher::new(roster, claims);
+            for (index, claim) in claims.iter().enumerate() {
+                findings.extend(seating.add(index, claim, matcher.find(claim)));
+            }
+            seating.finish()
+        }
         None => claims.iter().enumerate().filter_map(|(index, claim)| unlisted(index, claim)).collect(),
     };
     name_uniquely(&mut seats, claims);
@@ -64,15 +71,6 @@ struct Seating<'a> {
 }
 
 impl<'a> Seating<'a> {
-    fn of(roster: &'a Roster, claims: &'a [Claim], findings: &mut Vec<Finding>) -> Self {
-        let mut seating = Self { students: &roster.students, ..Self::default() };
-        let matcher = Matcher::new(roster, claims);
-        for (index, claim) in claims.iter().enumerate() {
-            findings.extend(seating.add(index, claim, matcher.find(claim)));
-        }
-        seating
-    }
-
     fn add(&mut self, index: usize, claim: &'a Claim, found: Match) -> Option<Finding> {
         let Claim { name, path, origin, .. } = *claim;
         match (origin, found) {
@@ -107,12 +105,10 @@ impl<'a> Seating<'a> {
                 self.seats.extend(unlisted(index, &Claim { origin: Origin::Work, ..*claim }));
                 self.unmatched.push(path);
                 people.iter().for_each(|&student| self.suspected.entry(student).or_default().push(path));
-                let message = match &people.iter().map(|&student| &*self.students[student].name).collect::<Vec<_>>()[..]
-                {
+                let names: Vec<_> = people.iter().map(|&student| &*self.students[student].name).collect();
+                let message = match names[..] {
                     [] => format!("{name} is not on the roster, but was graded"),
-                    names => {
-                        format!("{name} may be {} on the roster, and was graded as nobody's", listed_names(names, 3))
-                    }
+                    _ => format!("{name} may be {} on the roster, and was graded as nobody's", listed_names(&names, 3)),
                 };
                 return Some(Finding::new(FindingKind::NotOnRoster, path.as_ref(), message));
             }
@@ -126,11 +122,8 @@ impl<'a> Seating<'a> {
         let mut decisions = Vec::new();
         if status.work == Progress::Draft {
             let settled_by = format!("submit it in Moodle and download the worksheet again, {BY_HAND}");
-            decisions.push(Decision::without_path(
-                FindingKind::UnfinishedWork,
-                "Moodle says that this is only a draft",
-                settled_by,
-            ));
+            let why = "Moodle says that this is only a draft";
+            decisions.push(Decision::without_path(FindingKind::UnfinishedWork, why, settled_by));
         }
         if status.lateness == Lateness::Unreadable {
             let why = "Moodle's status for this work may say that it was late, in words that are not known here";
@@ -142,7 +135,7 @@ impl<'a> Seating<'a> {
         self.seats.push(Seat {
             claim: Some(claim),
             student: Some(student),
-            name: name.to_owned(),
+            name: name.into(),
             person,
             late,
             decisions,
@@ -151,32 +144,21 @@ impl<'a> Seating<'a> {
 
     /// Why a student without work is not surely absent.
     fn doubt_absence(&self, student: usize, teams_with_work: &HashMap<&str, &str>) -> Option<Decision> {
-        let status = self.students[student].status;
+        let Student { person, status, .. } = &self.students[student];
         let lead = "no submission could be matched to this student";
         let (kind, why, remedy) = if let Some(paths) = self.ignored.get(&student) {
-            (
-                FindingKind::UngradedFile,
-                format!("{} was not graded, and may be theirs", listed_names(paths, 3)),
-                "move it into a folder with their name",
-            )
+            let why = format!("{} was not graded, and may be theirs", listed_names(paths, 3));
+            (FindingKind::UngradedFile, why, "move it into a folder with their name")
         } else if status.work != Progress::Nothing && !self.suspected.contains_key(&student) {
-            (
-                FindingKind::UnfinishedWork,
-                "Moodle does not say that nothing was handed in".into(),
-                "download the submissions again",
-            )
+            let why = "Moodle does not say that nothing was handed in".into();
+            (FindingKind::UnfinishedWork, why, "download the submissions again")
         } else if status.has_extension {
-            (
-                FindingKind::UnfinishedWork,
-                "Moodle says that they have an extension".into(),
-                "grade again when it has run out",
-            )
+            let why = "Moodle says that they have an extension".into();
+            (FindingKind::UnfinishedWork, why, "grade again when it has run out")
         } else if let paths @ [_, ..] = &self.suspected.get(&student).unwrap_or(&self.unmatched)[..] {
             let remedy = "rename or remove that work, add its author to the roster";
             (FindingKind::UnmatchedWork, format!("{} may be theirs", listed_names(paths, 3)), remedy)
-        } else if let Some(name) =
-            self.students[student].person.team.as_deref().and_then(|team| teams_with_work.get(team))
-        {
+        } else if let Some(name) = person.team.as_deref().and_then(|team| teams_with_work.get(team)) {
             let why = format!("the work of {} may be that of their group", listed_names(&[*name], 1));
             (FindingKind::UnmatchedWork, why, "name that work after the group")
         } else if !self.unlisted_teams.is_empty() {
@@ -207,14 +189,11 @@ impl<'a> Seating<'a> {
         for seat in &mut self.seats {
             let Some(student) = seat.student else { continue };
             is_present[student] = true;
-            seat.decisions.extend(self.suspected.get(&student).map(|paths| {
+            if let Some(paths) = self.suspected.get(&student) {
                 let why = format!("{} may be this student's too", listed_names(paths, 3));
-                Decision::without_path(
-                    FindingKind::UnmatchedWork,
-                    why,
-                    format!("rename or remove that work, {BY_HAND}"),
-                )
-            }));
+                let settled_by = format!("rename or remove that work, {BY_HAND}");
+                seat.decisions.push(Decision::without_path(FindingKind::UnmatchedWork, why, settled_by));
+            }
         }
         for student in (0..self.students.len()).filter(|&student| !is_present[student]) {
             let (listed, (claim, name)) =

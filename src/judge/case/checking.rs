@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::anyhow;
@@ -52,6 +53,13 @@ impl<'a> Expected<'a> {
         }
     }
 
+    /// The files that hold the case's input and answers, and then its other files.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let data = [&self.input, &self.answer].into_iter().chain(&self.stderr);
+        let paths = data.filter_map(|data| if let Data::File(path, _) = data { Some(path) } else { None });
+        paths.chain(self.case.files.iter().map(|(_, path)| path))
+    }
+
     pub fn allows(&self, exit_code: i32) -> bool {
         self.exit_code.is_none_or(|wanted| wanted == exit_code)
     }
@@ -94,8 +102,7 @@ pub fn check_stderr(tools: &Tools, expected: &Expected, output: &Output) -> Resu
         loose if loose.is_loose() && answer.is_blank() => Comparison::Lines,
         comparison => comparison,
     };
-    let mut ruling =
-        checker::compare(comparison, tools.problem.ignore_case, &|| output.stderr.open(), &|| answer.open())?;
+    let mut ruling = output.stderr.compare_with(answer, comparison, tools.problem.ignore_case)?;
     ruling.reword(|message| format!("on standard error: {message}"));
     Ok(ruling.rejects().then_some(ruling))
 }
@@ -103,7 +110,7 @@ pub fn check_stderr(tools: &Tools, expected: &Expected, output: &Output) -> Resu
 pub fn check(tools: &Tools, expected: &Expected, output: &Data) -> Result<Ruling, Defect> {
     let mut ruling = match tools.problem.checker_of(expected.case) {
         Checker::Compare(comparison) => {
-            checker::compare(*comparison, tools.problem.ignore_case, &|| output.open(), &|| expected.answer.open())?
+            output.compare_with(&expected.answer, *comparison, tools.problem.ignore_case)?
         }
         Checker::Programs(programs) => ask_all(tools, programs, expected, output)?,
         Checker::Interactive { then, .. } => ask_all(tools, then.as_slice(), expected, output)?,
@@ -214,9 +221,8 @@ impl<'a> Referee<'a> {
         }
         // A script that was cut short in the cache exits with 0, which would accept any output.
         failure::rule_out_machine(program, None, String::new)?;
-        let (name, last_words) = (tree::name_of(&checker.source.path), || {
-            execution.without_scratch_folder(&failure::last_words(program, execution))
-        });
+        let name = tree::name_of(&checker.source.path);
+        let last_words = || execution.without_scratch_folder(&failure::last_words(program, execution));
         let mut ruling = ruling.map_err(|why| anyhow!("the {role} {name} failed, as {why}: {}", last_words()))?;
         if ruling.verdict != Verdict::Ac {
             let usual = format!("the {role} does not accept it in full");

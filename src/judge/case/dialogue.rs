@@ -38,7 +38,7 @@ pub struct Conversation<'a> {
     pub session: &'a Session,
     pub interactor: &'a Referee<'a>,
     pub submission: &'a Program,
-    pub question: &'a Expected<'a>,
+    pub expected: &'a Expected<'a>,
     /// Lets the submission wait for as long as the interactor may compute.
     pub is_slow: bool,
     pub stop: Stop<'a>,
@@ -64,7 +64,7 @@ impl Conversation<'_> {
             let (from_submission, to_interactor) = channel(scope, transcript.as_ref(), "> ")?;
             let (view, mut ours) = submission(from_interactor.try_clone()?.into(), to_interactor.try_clone()?.into())?;
             let mut theirs =
-                self.interactor.spec(self.question, from_submission.try_clone()?.into(), to_submission.into())?;
+                self.interactor.spec(self.expected, from_submission.try_clone()?.into(), to_submission.into())?;
             self.allow_for_waiting(&mut ours, &mut theirs);
 
             let (leaving, has_left) = mpsc::channel();
@@ -100,7 +100,7 @@ impl Conversation<'_> {
         spec.launch.may_close_stdout = true;
         let stop = || (self.stop)() || signals.submission_failed.load(Ordering::Relaxed);
         let outcome = self.session.executor.run(&self.interactor.program.view, spec, &stop).map(|mut execution| {
-            let ruling = self.interactor.ruling(self.question, &Data::empty(), &mut execution, "");
+            let ruling = self.interactor.ruling(self.expected, &Data::empty(), &mut execution, "");
             (execution, ruling)
         });
         let accepts = matches!(&outcome, Ok((_, Ok(ruling))) if !ruling.rejects());
@@ -125,7 +125,7 @@ impl Conversation<'_> {
             self.submission.see_through_shell(execution);
         }
         let ending = execution.as_ref().map_or(&Ending::Cancelled, |execution| &execution.ending);
-        let is_normal = self.question.is_normal(ending);
+        let is_normal = self.expected.is_normal(ending);
         let crashed = !is_normal && matches!(ending, Ending::Exited(_) | Ending::Signalled(_));
         let left_unprompted =
             crashed && has_left.recv_timeout(TIME_TO_LEAVE) == Err(mpsc::RecvTimeoutError::Disconnected);

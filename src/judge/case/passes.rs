@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use rustix::time::{ClockId, clock_gettime};
 
 use super::checking::{Expected, check_all};
-use super::run::{Contestant, Run, Runnable, run_fairly};
+use super::run::{Contestant, Run, Runnable, Runner};
 use crate::checker::Ruling;
 use crate::exec::{Ending, Execution, Shortage};
 use crate::judge::data::{Data, Defect, Output};
@@ -178,25 +178,23 @@ fn one_pass(
         Runnable::Program(program) => program,
         Runnable::Builtin(builtin) => return builtin_pass(*builtin, &expected.input),
     };
-    let Run { execution, output, rerun, dialogue } = run_fairly(tools, contestant, program, expected, stop)?;
+    let runner = Runner { tools, contestant, program, expected, stop };
+    let Run { execution, output, rerun, dialogue } = runner.run_fairly()?;
     let said = program.stderr_of(&execution);
     let mut seen = Observed {
         cpu: execution.cpu,
         wall: execution.wall,
         memory: execution.peak_memory,
         rerun,
-        busy_machine: false,
         stderr: stderr::excerpt(&said, stderr::LINES_SHOWN),
         transcripts: dialogue.iter().filter_map(|dialogue| dialogue.transcript.clone()).collect(),
         shortage: execution.shortage.clone(),
         needed_supervisor: execution.needed_supervisor,
-        lacks_output_file: false,
-        exited: None,
-        printed: match tools.session.is_for_author() {
-            true => Streams { output: output.clone(), stderr: said },
-            false => Streams::default(),
-        },
+        ..Observed::default()
     };
+    if tools.session.is_for_author() {
+        seen.printed = Streams { output: output.clone(), stderr: said };
+    }
     let interactors = match dialogue {
         Some(dialogue) if dialogue.is_decisive => return Ok((Ended::Ruled(dialogue.ruling?), seen)),
         dialogue => dialogue.map(|dialogue| dialogue.ruling),

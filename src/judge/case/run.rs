@@ -82,115 +82,129 @@ impl Contestant {
     }
 }
 
-/// Verdict and time come from the same run.
-pub fn run_fairly(
-    tools: &Tools,
-    contestant: &Contestant,
-    program: &Program,
-    question: &Expected,
-    stop: Stop,
-) -> Result<Run, Defect> {
-    let (session, limits) = (tools.session, &contestant.limits);
-    let interactor = match tools.problem.checker_of(question.case) {
-        Checker::Interactive { interactor, .. } => Some(Referee::new(tools, interactor, "interactor")?),
-        _ => None,
-    };
-    let run_program = |program: &Program, is_slow| match &interactor {
-        Some(interactor) => run_interactive(
-            tools,
-            Conversation { session, interactor, submission: program, question, is_slow, stop },
-            contestant,
-        ),
-        None => run_batch(tools, contestant, program, question, stop),
-    };
-    let run = |is_slow| -> Result<Run, Defect> {
-        let usual = run_program(program, is_slow)?;
-        // A runtime that divides its heap can refuse a large array while the program is well within its limit.
-        let Some(tuned) = program.for_retry_after(&usual.execution.stderr.text()) else { return Ok(usual) };
-        let retry = run_program(&tuned, is_slow)?;
-        // Any failure may come from the options, which a user's own run line might not take.
-        let has_fitted = question.is_normal(&retry.execution.ending)
-            && retry.execution.cpu <= limits.time
-            && program.for_retry_after(&retry.execution.stderr.text()).is_none();
-        Ok(if has_fitted { retry } else { usual })
-    };
-    let first = session.executor.shared(|| run(false))?;
-    let in_doubt = |run: &Run| contestant.deserves_rerun(run, session.jobs) && !stop();
-    let stands = |run: Run| {
-        contestant.overtime.add_run(&run.execution.ending, &question.input);
-        Ok(run)
-    };
-    if !in_doubt(&first) {
-        return stands(first);
-    }
-    session.executor.alone(|| {
-        // While this waited for its turn, another case may have shown that reruns do not help this program.
+/// One program on one case.
+pub struct Runner<'a> {
+    pub tools: &'a Tools<'a>,
+    pub contestant: &'a Contestant,
+    pub program: &'a Program,
+    pub expected: &'a Expected<'a>,
+    pub stop: Stop<'a>,
+}
+
+impl Runner<'_> {
+    /// Verdict and time come from the same run.
+    pub fn run_fairly(&self) -> Result<Run, Defect> {
+        let Self { tools, contestant, program, expected, stop } = *self;
+        let (session, limits) = (tools.session, &contestant.limits);
+        let interactor = match tools.problem.checker_of(expected.case) {
+            Checker::Interactive { interactor, .. } => Some(Referee::new(tools, interactor, "interactor")?),
+            _ => None,
+        };
+        let run_program = |program: &Program, is_slow| match &interactor {
+            Some(interactor) => Runner { program, ..*self }.run_interactive(interactor, is_slow),
+            None => Runner { program, ..*self }.run_batch(),
+        };
+        let run = |is_slow| -> Result<Run, Defect> {
+            let usual = run_program(program, is_slow)?;
+            // A runtime that divides its heap can refuse a large array while the program is well within its limit.
+            let Some(tuned) = program.for_retry_after(&usual.execution.stderr.text()) else { return Ok(usual) };
+            let retry = run_program(&tuned, is_slow)?;
+            // Any failure may come from the options, which a user's own run line might not take.
+            let has_fitted = expected.is_normal(&retry.execution.ending)
+                && retry.execution.cpu <= limits.time
+                && program.for_retry_after(&retry.execution.stderr.text()).is_none();
+            Ok(if has_fitted { retry } else { usual })
+        };
+        let first = session.executor.shared(|| run(false))?;
+        let in_doubt = |run: &Run| contestant.deserves_rerun(run, session.jobs) && !stop();
+        let stands = |run: Run| {
+            contestant.overtime.add_run(&run.execution.ending, &expected.input);
+            Ok(run)
+        };
         if !in_doubt(&first) {
             return stands(first);
         }
-        let second = run(first.waited_for_interactor())?;
-        if question.is_normal(&second.execution.ending) && second.execution.cpu <= limits.time {
-            contestant.futile_reruns.store(0, Ordering::Relaxed);
-        } else {
-            contestant.futile_reruns.fetch_add(1, Ordering::Relaxed);
-        }
-        stands(Run { rerun: true, ..second })
-    })
-}
+        session.executor.alone(|| {
+            // While this waited for its turn, another case may have shown that reruns do not help this program.
+            if !in_doubt(&first) {
+                return stands(first);
+            }
+            let second = run(first.waited_for_interactor())?;
+            if expected.is_normal(&second.execution.ending) && second.execution.cpu <= limits.time {
+                contestant.futile_reruns.store(0, Ordering::Relaxed);
+            } else {
+                contestant.futile_reruns.fetch_add(1, Ordering::Relaxed);
+            }
+            stands(Run { rerun: true, ..second })
+        })
+    }
 
-fn submission_spec(
-    tools: &Tools,
-    contestant: &Contestant,
-    program: &Program,
-    question: &Expected,
-    streams: [OwnedFd; 2],
-) -> Result<RunSpec, Defect> {
-    let ([stdin, stdout], case) = (streams, question.case);
-    let mut spec = program.spec(&contestant.limits, tools.session.crowding, stdin, Some(stdout));
-    spec.caps.cpu = contestant.overtime.cap(contestant.limits.time, &question.input);
-    spec.launch.is_unsupervised = !question.is_supervised;
-    spec.launch.words.extend(case.arguments.iter().map(Into::into));
-    let keeps_stderr = tools.problem.check_stderr || tools.session.is_for_author();
-    spec.launch.kept_stderr = if keeps_stderr { MAX_STDERR_BYTES as usize } else { 0 };
-    let hidden_files = if case.hidden { tools.hidden_files()? } else { None };
-    spec.packs.extend(tools.shared_files()?.into_iter().chain(hidden_files).map(|(pack, _)| pack.clone()));
-    spec.packs.extend(Pack::of(&tools.files_named_by(case, &question.input)?)?);
-    spec.packs.extend(Pack::of(&case.files)?);
-    Ok(spec)
-}
+    fn spec(&self, stdin: OwnedFd, stdout: OwnedFd) -> Result<RunSpec, Defect> {
+        let Self { tools, contestant, program, expected, .. } = *self;
+        let case = expected.case;
+        let mut spec = program.spec(&contestant.limits, tools.session.crowding, stdin, Some(stdout));
+        spec.caps.cpu = contestant.overtime.cap(contestant.limits.time, &expected.input);
+        spec.launch.is_unsupervised = !expected.is_supervised;
+        spec.launch.words.extend(case.arguments.iter().map(Into::into));
+        let keeps_stderr = tools.problem.check_stderr || tools.session.is_for_author();
+        spec.launch.kept_stderr = if keeps_stderr { MAX_STDERR_BYTES as usize } else { 0 };
+        let hidden_files = if case.hidden { tools.hidden_files()? } else { None };
+        spec.packs.extend(tools.shared_files()?.into_iter().chain(hidden_files).map(|(pack, _)| pack.clone()));
+        spec.packs.extend(Pack::of(&tools.files_named_by(case, &expected.input)?)?);
+        spec.packs.extend(Pack::of(&case.files)?);
+        Ok(spec)
+    }
 
-fn run_interactive(tools: &Tools, conversation: Conversation, contestant: &Contestant) -> Result<Run, Defect> {
-    let program = conversation.submission;
-    let (execution, dialogue) = conversation.run(|stdin, stdout| {
-        let mut spec = submission_spec(tools, contestant, program, conversation.question, [stdin, stdout])?;
+    fn run_interactive(&self, interactor: &Referee, is_slow: bool) -> Result<Run, Defect> {
+        let Self { tools, program, expected, stop, .. } = *self;
+        let conversation =
+            Conversation { session: tools.session, interactor, submission: program, expected, is_slow, stop };
+        let (execution, dialogue) = conversation.run(|stdin, stdout| {
+            let mut spec = self.spec(stdin, stdout)?;
+            program.share_files_of(&mut spec);
+            Ok((view_with_room(program, &spec)?, spec))
+        })?;
+        Ok(Run { execution, output: Some(dialogue.log.clone()), rerun: false, dialogue: Some(dialogue) })
+    }
+
+    /// With the file that takes standard output.
+    fn batch_spec(&self) -> Result<(RunSpec, File), Defect> {
+        let Self { tools, contestant, expected, .. } = *self;
+        let (input, stdout) = (feed(tools.problem, &expected.input)?, output_file(contestant.limits.output)?);
+        let (stdin, input_file) = match &tools.problem.input_file {
+            Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
+            None => (input, None),
+        };
+        let mut spec = self.spec(stdin.into(), stdout.try_clone()?.into())?;
+        spec.files.extend(input_file);
+        Ok((spec, stdout))
+    }
+
+    fn run_batch(&self) -> Result<Run, Defect> {
+        let Self { tools, contestant, program, expected, stop } = *self;
+        let Tools { session, problem, .. } = *tools;
+        let (mut spec, stdout) = self.batch_spec()?;
+        spec.launch.collect.extend(problem.output_file.clone());
         program.share_files_of(&mut spec);
-        Ok((view_with_room(program, &spec)?, spec))
-    })?;
-    Ok(Run { execution, output: Some(dialogue.log.clone()), rerun: false, dialogue: Some(dialogue) })
-}
-
-/// With the file that takes standard output.
-fn batch_spec(
-    tools: &Tools,
-    contestant: &Contestant,
-    program: &Program,
-    question: &Expected,
-) -> Result<(RunSpec, File), Defect> {
-    let (input, stdout) = (feed(tools.problem, &question.input)?, output_file(contestant.limits.output)?);
-    let (stdin, input_file) = match &tools.problem.input_file {
-        Some(name) => (File::open("/dev/null")?, Some((name.clone(), input))),
-        None => (input, None),
-    };
-    let mut spec = submission_spec(tools, contestant, program, question, [stdin.into(), stdout.try_clone()?.into()])?;
-    spec.files.extend(input_file);
-    Ok((spec, stdout))
+        let mut execution = session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
+        program.see_through_shell(&mut execution);
+        let output = problem.output_file.as_ref().map_or(Some(stdout), |name| execution.take_file(name));
+        let output = output.map(|file| Data::Anonymous(file.into()));
+        if expected.is_normal(&execution.ending)
+            && problem.output_file.is_some()
+            && output.as_ref().is_some_and(|file| file.len() > contestant.limits.output)
+        {
+            execution.ending = Ending::OutputLimit;
+        }
+        Ok(Run { execution, output, rerun: false, dialogue: None })
+    }
 }
 
 /// The name of a file that the program writes in its working folder. One more run of it tells.
-pub fn written_file(tools: &Tools, contestant: &Contestant, question: &Expected, stop: Stop) -> Option<String> {
+pub fn written_file(tools: &Tools, contestant: &Contestant, expected: &Expected, stop: Stop) -> Option<String> {
     let Runnable::Program(program) = &contestant.runnable else { return None };
     let find = || {
-        let (mut spec, _) = batch_spec(tools, contestant, program, question).ok()?;
+        let (mut spec, _) = Runner { tools, contestant, program, expected, stop }.batch_spec().ok()?;
         let mut given: Vec<_> = spec.files.iter().map(|(name, _)| name.clone()).collect();
         given.extend(spec.packs.iter().flat_map(|pack| &pack.entries).map(|entry| entry.name.clone()));
         given.extend(spec.launch.placed.iter().map(|item| item.name().to_string_lossy().into_owned()));
@@ -202,30 +216,6 @@ pub fn written_file(tools: &Tools, contestant: &Contestant, question: &Expected,
         names.filter(|name| !name.starts_with('.') && !given.iter().any(|known| known == name)).min().map(str::to_owned)
     };
     contestant.written_file.get_or_init(find).clone()
-}
-
-fn run_batch(
-    tools: &Tools,
-    contestant: &Contestant,
-    program: &Program,
-    question: &Expected,
-    stop: Stop,
-) -> Result<Run, Defect> {
-    let Tools { session, problem, .. } = *tools;
-    let (mut spec, stdout) = batch_spec(tools, contestant, program, question)?;
-    spec.launch.collect.extend(problem.output_file.clone());
-    program.share_files_of(&mut spec);
-    let mut execution = session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
-    program.see_through_shell(&mut execution);
-    let output = problem.output_file.as_ref().map_or(Some(stdout), |name| execution.take_file(name));
-    let output = output.map(|file| Data::Anonymous(file.into()));
-    if question.is_normal(&execution.ending)
-        && problem.output_file.is_some()
-        && output.as_ref().is_some_and(|file| file.len() > contestant.limits.output)
-    {
-        execution.ending = Ending::OutputLimit;
-    }
-    Ok(Run { execution, output, rerun: false, dialogue: None })
 }
 
 /// The program's view, with more scratch space where the case's files would take much of it.

@@ -9,10 +9,9 @@ use crate::model::{Decision, Finding, FindingKind, Provided, Submission, Tuning}
 
 pub fn findings(submission: &Submission, bundle: &Bundle, provided: &[Provided]) -> Vec<Finding> {
     let (path, mut findings) = (Path::new(&submission.path), Vec::new());
-    findings.extend(
-        rivals(bundle)
-            .map(|doubt| Finding::new(FindingKind::Guess, path, format!("{}; --entry names another", doubt.why))),
-    );
+    if let Some(doubt) = rivals(bundle) {
+        findings.push(Finding::new(FindingKind::Guess, path, format!("{}; --entry names another", doubt.why)));
+    }
     // A file such as `kim.py` is named after its student, so no warning says that it lacks the problem's name.
     let is_lone = Path::new(&submission.name).file_stem() == bundle.lead().own_name.file_stem();
     if let Some(guess) = bundle.guess.as_ref().filter(|_| !is_lone) {
@@ -56,10 +55,8 @@ pub fn rivals(bundle: &Bundle) -> Option<Decision> {
 fn unused_tuning(submission: &Submission, bundle: &Bundle) -> Option<Finding> {
     let Tuning { debug, macros, .. } = &submission.tool()?.source()?.tuning;
     let language = bundle.kind.language().filter(|_| bundle.lines.is_none());
-    let mut unused: Vec<_> =
-        (macros.iter().filter(|name| language.and_then(|known| known.word_for_macro(name)).is_none()))
-            .map(|name| format!("-D {name}"))
-            .collect();
+    let is_unused = |name: &&String| language.and_then(|known| known.word_for_macro(name)).is_none();
+    let mut unused: Vec<_> = macros.iter().filter(is_unused).map(|name| format!("-D {name}")).collect();
     unused.extend((*debug && !language.is_some_and(|language| language.is_debug)).then(|| "--debug".to_owned()));
     let what = language.map_or("a program that is built in this way", |language| &language.name);
     let message = format!("{} has no effect for {what}", unused.join(" "));

@@ -1,15 +1,8 @@
 //! A compile error without what it quotes of the problem's code, which may hold the calls of hidden cases.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
-
-/// What GCC, Clang and rustc put before a line that they quote.
-static GUTTER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*\d*\s*\|").expect("the pattern is valid"));
-/// A text in quotes, or a number with what stands before it.
-static LITERAL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#""(?:\\.|[^"\\\n])+"|([A-Za-z_:]?)(\d[\d.]*\d)"#).expect("the pattern is valid"));
+use regex::{Captures, regex};
 
 /// Removes white space, since compilers turn tabs into spaces when they quote a line.
 fn squeezed(line: &str) -> String {
@@ -18,10 +11,14 @@ fn squeezed(line: &str) -> String {
 
 /// `provided` is the problem's code, and `student` is the student's.
 pub fn without_provided(message: &str, provided: &str, student: &str) -> String {
+    // GCC, Clang and rustc put this before a line that they quote.
+    let gutter_pattern = regex!(r"^\s*\d*\s*\|");
+    // This matches a text in quotes, or a number with what stands before it.
+    let literal_pattern = regex!(r#""(?:\\.|[^"\\\n])+"|([A-Za-z_:]?)(\d[\d.]*\d)"#);
     let student_lines: HashSet<_> = student.lines().map(squeezed).collect();
     let secret_lines: Vec<_> = provided.lines().map(squeezed).filter(|line| !student_lines.contains(line)).collect();
     let is_quote = |line: &str| {
-        let text = squeezed(&GUTTER.replace(line, ""));
+        let text = squeezed(&gutter_pattern.replace(line, ""));
         // A long line is shown in part.
         let part = text.trim_matches('.');
         let is_cut = part.len() < text.len() && part.len() > 20;
@@ -42,8 +39,8 @@ pub fn without_provided(message: &str, provided: &str, student: &str) -> String 
         let is_remark = line.trim_start().starts_with(['|', '^', '~']);
         is_below_quote = is_quote(line) || (is_below_quote && is_remark);
         if !is_below_quote {
-            let (gutter, rest) = line.split_at(GUTTER.find(line).map_or(0, |found| found.end()));
-            kept.push(format!("{gutter}{}", LITERAL.replace_all(rest, hide_literal)));
+            let (gutter, rest) = line.split_at(gutter_pattern.find(line).map_or(0, |found| found.end()));
+            kept.push(format!("{gutter}{}", literal_pattern.replace_all(rest, hide_literal)));
         }
     }
     kept.join("\n")

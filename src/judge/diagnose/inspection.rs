@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::crash;
-use crate::checker::{self, CloseUp, Ruling};
+use crate::checker::{CloseUp, Ruling};
 use crate::files::{atomic, text};
 use crate::judge::case::checking::Expected;
 use crate::judge::case::passes::Streams;
@@ -28,7 +28,7 @@ const TOLERANCES: [&str; 3] = ["float", "float:1e-4", "float:1e-2"];
 pub struct Inspection<'a> {
     pub tools: &'a Tools<'a>,
     pub contestant: &'a Contestant,
-    pub question: &'a Expected<'a>,
+    pub expected: &'a Expected<'a>,
     pub printed: &'a Streams,
     pub stop: Stop<'a>,
 }
@@ -52,7 +52,7 @@ impl Inspection<'_> {
             (detail.actual, detail.actual_extent) = Excerpt::into_fields(actual);
             (detail.expected_mark, detail.actual_mark, detail.brief) = (expected_mark, actual_mark, Some(brief));
         } else if detail.expected.is_none() {
-            let start = output.and_then(|data| checker::preview(data.open().ok()?, OUTPUT_LINES_SHOWN).ok());
+            let start = output.and_then(|data| data.preview(OUTPUT_LINES_SHOWN));
             (detail.actual, detail.actual_extent) = Excerpt::into_fields(start);
         }
         detail.output_path = output.and_then(|data| self.keep(data));
@@ -105,15 +105,12 @@ impl Inspection<'_> {
         }
         // Two large integers are close too, but nobody rounds those.
         let has_decimals = close_up.is_some_and(|close_up| close_up.has_decimals);
-        let checker = TOLERANCES.iter().find(|checker| has_decimals && self.passes(checker, output))?;
+        let passes = |checker: &str| {
+            let Some(Ok(comparison)) = Comparison::parse(checker) else { return false };
+            output.passes_for(&self.expected.answer, comparison, self.tools.problem.ignore_case)
+        };
+        let checker = TOLERANCES.iter().find(|checker| has_decimals && passes(checker))?;
         Some(format!("the numbers differ only slightly; if the problem allows an error, add --checker {checker}"))
-    }
-
-    fn passes(&self, checker: &str, output: &Data) -> bool {
-        let Some(Ok(comparison)) = Comparison::parse(checker) else { return false };
-        let (answer, ignore_case) = (&self.question.answer, self.tools.problem.ignore_case);
-        checker::compare(comparison, ignore_case, &|| output.open(), &|| answer.open())
-            .is_ok_and(|ruling| ruling.verdict == Verdict::Ac)
     }
 
     fn hint_at_file(&self) -> Option<String> {
@@ -121,7 +118,7 @@ impl Inspection<'_> {
         if problem.output_file.is_some() || problem.is_dialogue() {
             return None;
         }
-        let name = run::written_file(self.tools, self.contestant, self.question, self.stop)?;
+        let name = run::written_file(self.tools, self.contestant, self.expected, self.stop)?;
         let name = text::shell_word(&text::printable(&name));
         let input = if problem.input_file.is_none() { ", and --input-file if it reads a file too" } else { "" };
         Some(format!(

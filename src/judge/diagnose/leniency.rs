@@ -1,10 +1,9 @@
 //! Finds the settings that would have accepted a failed case, for advice to the staff.
 
-use crate::checker;
 use crate::judge::case::checking::Expected;
 use crate::judge::data::{Data, Output};
 use crate::judge::tools::Tools;
-use crate::model::{Comparison, Leniency, Verdict};
+use crate::model::{Comparison, Leniency};
 
 /// Prompts and letter case are matters of small outputs, and each try reads both texts again.
 const MAX_BYTES: u64 = 64 << 10;
@@ -33,11 +32,8 @@ pub fn accepting(tools: &Tools, expected: &Expected, output: &Output, stderr: &s
     let Some(pairs) = pairs.collect::<Option<Vec<_>>>() else { return Vec::new() };
     let accepts = |leniency: &Leniency| {
         let (comparison, ignore_case) = (leniency.comparison(), leniency.ignores_case() || tools.problem.ignore_case);
-        let passes = |output: &Data, answer: &Data| {
-            let ruling =
-                checker::compare(comparison.unwrap_or(stated), ignore_case, &|| output.open(), &|| answer.open());
-            ruling.is_ok_and(|ruling| ruling.verdict == Verdict::Ac)
-        };
+        let used = comparison.unwrap_or(stated);
+        let passes = |output: &Data, answer: &Data| output.passes_for(answer, used, ignore_case);
         // Another comparison must still read something in the answer.
         let is_sound = |(output, answer): &(Data, Data)| match answer.is_blank() {
             true => output.is_blank(),

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::checker;
 use crate::files::text;
 use crate::judge::data::Data;
 use crate::model::{Case, Draft, FileInfo};
@@ -31,11 +30,10 @@ pub fn files(problem: &Draft, case: &Case) -> Vec<FileInfo> {
     let is_replaced = |name: &str| case.files.iter().any(|(case_file, _)| case_file == name);
     let shared = problem.all_files().filter(|(name, _)| is_named(name) && !is_replaced(name));
     let all = case.files.iter().chain(shared).filter(|(_, path)| path.is_file());
+    let describe = |(index, (name, path)): (usize, &(String, PathBuf))| {
+        let data = Data::File(path.clone(), None);
+        let start = if index < MOST_FILES_SHOWN { data.preview(FILE_LINES_SHOWN) } else { None };
+        FileInfo { name: name.clone(), start: start.map(|excerpt| excerpt.text) }
+    };
     all.take(MOST_FILES_NAMED).enumerate().map(describe).collect()
-}
-
-fn describe((index, (name, path)): (usize, &(String, PathBuf))) -> FileInfo {
-    let data = Data::File(path.clone(), None);
-    let start = (index < MOST_FILES_SHOWN).then(|| checker::preview(data.open().ok()?, FILE_LINES_SHOWN).ok());
-    FileInfo { name: name.clone(), start: start.flatten().map(|excerpt| excerpt.text) }
 }
