@@ -103,13 +103,11 @@ pub fn compare(streams: &Streams, ignore_case: bool) -> io::Result<Ruling> {
         if needle.hashes.is_empty() {
             continue;
         }
-        match needle.find(&mut output)? {
-            Some(end) => last = Some((line, end)),
-            None => {
-                let message = explain(&line, last.as_ref().map(|(before, _)| before), streams, ignore_case)?;
-                return line.missing(message, || streams.output(), last.map_or(0, |(_, end)| end));
-            }
-        }
+        let Some(end) = needle.find(&mut output)? else {
+            let message = explain(&line, last.as_ref().map(|(before, _)| before), streams, ignore_case)?;
+            return line.missing(message, streams, last.map_or(0, |(_, end)| end));
+        };
+        last = Some((line, end));
     }
     Ok(Ruling::accepted())
 }
@@ -124,15 +122,11 @@ fn explain(line: &Sought, before: Option<&Sought>, streams: &Streams, ignore_cas
             format!("{wanted} is missing after {}; it is only earlier in the output", before.quoted())
         }
         _ if !ignore_case && is_anywhere(true)? => format!("{wanted} is missing; check capital and small letters"),
-        _ if has_bytes(streams.output()?, line.text.trim_ascii())? => {
+        // Only the start of the output is searched for the very bytes.
+        _ if memchr::memmem::find(streams.output()?.ahead()?, line.text.trim_ascii()).is_some() => {
             format!("{wanted} is missing; it is there only after \"not\", or in a longer word or number")
         }
         Some(before) => format!("{wanted} is missing after {}", before.quoted()),
         None => format!("{wanted} is missing from the output"),
     })
-}
-
-/// Whether the start of the output has these very bytes.
-fn has_bytes(mut output: Cursor, bytes: &[u8]) -> io::Result<bool> {
-    Ok(memchr::memmem::find(output.ahead()?, bytes).is_some())
 }

@@ -79,17 +79,13 @@ pub struct Call {
 }
 
 pub fn call(convention: Convention) -> Call {
-    match convention {
-        Convention::Testlib | Convention::Sinol => {
-            Call { arguments: [INPUT, OUTPUT, ANSWER], pipes_output: false, feedback: None }
-        }
-        Convention::Kattis => {
-            Call { arguments: [INPUT, ANSWER, FEEDBACK], pipes_output: true, feedback: Some(FEEDBACK) }
-        }
-        Convention::Cms | Convention::Hustoj => {
-            Call { arguments: [INPUT, ANSWER, OUTPUT], pipes_output: false, feedback: None }
-        }
-    }
+    let arguments = match convention {
+        Convention::Testlib | Convention::Sinol => [INPUT, OUTPUT, ANSWER],
+        Convention::Kattis => [INPUT, ANSWER, FEEDBACK],
+        Convention::Cms | Convention::Hustoj => [INPUT, ANSWER, OUTPUT],
+    };
+    let is_kattis = convention == Convention::Kattis;
+    Call { arguments, pipes_output: is_kattis, feedback: is_kattis.then_some(FEEDBACK) }
 }
 
 pub fn read_start(source: impl Read) -> String {
@@ -100,10 +96,8 @@ pub fn read_start(source: impl Read) -> String {
 
 fn number(text: &str) -> Result<f64> {
     let word = text.split_whitespace().next().unwrap_or_default();
-    word.parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite())
-        .with_context(|| format!("its score {word:?} is not a number"))
+    let number = word.parse().ok().filter(|number: &f64| number.is_finite());
+    number.with_context(|| format!("its score {word:?} is not a number"))
 }
 
 /// An error means that the checker is at fault.

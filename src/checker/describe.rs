@@ -3,6 +3,7 @@
 use std::io;
 use std::iter::successors;
 
+use super::Ruling;
 use super::cursor::{Cursor, Pair, is_space};
 use super::excerpt::{around, around_part, glyphs};
 use super::streams::{Difference, Fault};
@@ -94,9 +95,9 @@ impl Spot {
         }
     }
 
-    fn token_bytes(&self) -> &[u8] {
+    fn has_decimal_point(&self) -> bool {
         let (start, end) = self.run_around(self.focus, is_space);
-        &self.window[start..end]
+        self.window[start..end].contains(&b'.')
     }
 
     /// This line and up to `context` on either side, each of at most `room` bytes, with the token at the focus marked.
@@ -160,11 +161,6 @@ pub struct CloseUp {
 }
 
 impl Spots {
-    /// Of the answer, and of the output.
-    pub fn short_excerpts(&self) -> (Option<Excerpt>, Option<Excerpt>) {
-        (self.wanted.short_excerpt(), self.found.short_excerpt())
-    }
-
     pub fn close_up(&self) -> CloseUp {
         let Self { fault, found, wanted } = self;
         let brief = match fault {
@@ -175,12 +171,8 @@ impl Spots {
             Fault::Spacing => format!("found {} on line {}", found.spacing("the end"), found.line),
         };
         let [expected, actual] = [wanted, found].map(|spot| spot.excerpt(CLOSE_UP_LINES, CLOSE_UP_BYTES));
-        CloseUp {
-            expected,
-            actual,
-            brief,
-            has_decimals: [found, wanted].iter().any(|cursor| cursor.token_bytes().contains(&b'.')),
-        }
+        let has_decimals = found.has_decimal_point() || wanted.has_decimal_point();
+        CloseUp { expected, actual, brief, has_decimals }
     }
 }
 
@@ -189,7 +181,7 @@ pub fn excerpt_at(stream: Cursor, offset: u64) -> io::Result<Option<Excerpt>> {
     Ok(Spot::find(stream, offset)?.short_excerpt())
 }
 
-pub fn difference(verdict: Verdict, difference: Difference, (output, answer): Pair) -> io::Result<(String, Spots)> {
+pub fn difference(verdict: Verdict, difference: Difference, (output, answer): Pair) -> io::Result<Ruling> {
     let (found, wanted) = (Spot::find(output, difference.output)?, Spot::find(answer, difference.answer)?);
     let message = match difference.fault {
         Fault::WrongToken => {
@@ -210,5 +202,7 @@ pub fn difference(verdict: Verdict, difference: Difference, (output, answer): Pa
             format!("line {}: the spacing differs; expected {expected}, found {}", found.line, found.spacing(end))
         }
     };
-    Ok((message, Spots { fault: difference.fault, found, wanted }))
+    let (expected, actual) = (wanted.short_excerpt(), found.short_excerpt());
+    let spots = Some(Spots { fault: difference.fault, found, wanted }.into());
+    Ok(Ruling { expected, actual, spots, ..Ruling::new(verdict, message) })
 }

@@ -5,7 +5,10 @@ use std::io::{self, Read};
 use super::cursor::Cursor;
 
 pub fn folded_if(ignore_case: bool, stream: Cursor) -> Cursor {
-    if ignore_case { Cursor::new(Folded::new(stream)) } else { stream }
+    if !ignore_case {
+        return stream;
+    }
+    Cursor::new(Folded { source: stream, ready: io::Cursor::default(), unfinished: Vec::new() })
 }
 
 pub fn fold(character: char) -> char {
@@ -22,12 +25,6 @@ struct Folded<R> {
     ready: io::Cursor<Vec<u8>>,
     /// The start of a character that the last read cut in two.
     unfinished: Vec<u8>,
-}
-
-impl<R> Folded<R> {
-    fn new(source: R) -> Self {
-        Self { source, ready: io::Cursor::default(), unfinished: Vec::new() }
-    }
 }
 
 impl<R: Read> Read for Folded<R> {

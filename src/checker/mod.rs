@@ -30,8 +30,7 @@ mod tokens;
 use std::io;
 
 use crate::files::digest::Digest;
-use crate::files::input;
-use crate::files::text;
+use crate::files::{input, text};
 use crate::model::{Comparison, TokenRules, Verdict};
 use cursor::{Cursor, is_space};
 pub use describe::CloseUp;
@@ -79,9 +78,7 @@ pub fn compare<'a>(
     };
     let Some(difference) = difference else { return Ok(Ruling::accepted()) };
     let verdict = if difference.fault == Fault::Spacing && !keeps_raw { Verdict::Pe } else { Verdict::Wa };
-    let (message, spots) = describe::difference(verdict, difference, as_written()?)?;
-    let (expected, actual) = spots.short_excerpts();
-    Ok(Ruling { expected, actual, spots: Some(spots.into()), ..Ruling::new(verdict, message) })
+    describe::difference(verdict, difference, as_written()?)
 }
 
 /// Fails with a [`BadAnswer`] if the comparison cannot use this answer.

@@ -84,11 +84,8 @@ impl Number {
     pub fn exactly(&self) -> Option<(bool, &str, i64)> {
         let digits = self.digits.trim_end_matches('0');
         let power = self.power().saturating_add((self.digits.len() - digits.len()) as i64);
-        (!self.dropped_nonzero).then_some(if digits.is_empty() {
-            (false, "", 0)
-        } else {
-            (self.is_negative, digits, power)
-        })
+        let exact = if digits.is_empty() { (false, "", 0) } else { (self.is_negative, digits, power) };
+        (!self.dropped_nonzero).then_some(exact)
     }
 
     fn power(&self) -> i64 {

@@ -59,16 +59,12 @@ pub fn compare(streams: &Streams, tolerance: Option<f64>) -> io::Result<Ruling> 
     };
     let [printed, expected] = [output.text, answer.text].map(|text| shorten(&text, QUOTED_CHARACTERS));
     let within = tolerance.map(|tolerance| format!(" (within {tolerance})")).unwrap_or_default();
+    let numbers = counted(count, "number");
     let message = match (found, wanted) {
         (Some(_), Some(_)) => format!("number {} of the output is {printed}; expected {expected}{within}", count + 1),
-        (Some(_), None) => {
-            format!(
-                "{printed} is one number too many; expected {}, and those in prompts count",
-                counted(count, "number")
-            )
-        }
+        (Some(_), None) => format!("{printed} is one number too many; expected {numbers}, and those in prompts count"),
         _ if count == 0 => format!("the output has no number; expected {expected}"),
-        _ => format!("the output has only {}; expected {expected} next", counted(count, "number")),
+        _ => format!("the output has only {numbers}; expected {expected} next"),
     };
     Ok(Ruling {
         actual: describe::excerpt_at(streams.output()?, found.map_or(ends.0, |number| number.start))?,

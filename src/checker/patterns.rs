@@ -123,18 +123,16 @@ impl Window<'_> {
 
 pub fn compare(streams: &Streams, ignore_case: bool) -> io::Result<Ruling> {
     let mut window = Window { source: streams.output()?, bytes: Vec::new(), position: 0, is_at_end: false };
-    let mut last = None;
+    let mut last: Option<(Sought, u64)> = None;
     for line in sought::lines(streams.answer()?) {
         let line = line?;
-        match window.find(&*compile(&line, ignore_case)?)? {
-            Some(end) => last = Some((line, end)),
-            None => {
-                let after = last.as_ref().map(|(before, _)| format!(" after the match of {}", before.quoted()));
-                let message =
-                    format!("nothing in the output{} matches the pattern {}", after.unwrap_or_default(), line.quoted());
-                return line.missing(message, || streams.output(), last.map_or(0, |(_, end)| end));
-            }
-        }
+        let Some(end) = window.find(&*compile(&line, ignore_case)?)? else {
+            let after = last.as_ref().map(|(before, _)| format!(" after the match of {}", before.quoted()));
+            let message =
+                format!("nothing in the output{} matches the pattern {}", after.unwrap_or_default(), line.quoted());
+            return line.missing(message, streams, last.map_or(0, |(_, end)| end));
+        };
+        last = Some((line, end));
     }
     Ok(Ruling::accepted())
 }

@@ -2,8 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::cursor::Cursor;
 use super::excerpt::{around, preview};
+use super::streams::Streams;
 use super::{Ruling, describe};
 use crate::model::{Excerpt, Extent, Verdict};
 
@@ -50,20 +50,15 @@ impl Sought {
     }
 
     /// `searched_from` is where in the output the line before it was found to end.
-    pub fn missing<'a>(
-        &self,
-        message: String,
-        output: impl Fn() -> io::Result<Cursor<'a>>,
-        searched_from: u64,
-    ) -> io::Result<Ruling> {
-        let start = preview(output()?, OUTPUT_LINES_SHOWN)?;
+    pub fn missing(&self, message: String, streams: &Streams, searched_from: u64) -> io::Result<Ruling> {
+        let start = preview(streams.output()?, OUTPUT_LINES_SHOWN)?;
         let message = if start.text.trim().is_empty() && !start.extent.has_more {
             format!("the output is empty; expected {}", self.quoted())
         } else {
             message
         };
         let is_telling = start.extent.is_whole() || searched_from == 0;
-        let actual = if is_telling { Some(start) } else { describe::excerpt_at(output()?, searched_from)? };
+        let actual = if is_telling { Some(start) } else { describe::excerpt_at(streams.output()?, searched_from)? };
         let Excerpt { text, extent } = preview(&self.text[..], 1)?;
         let expected = Some(Excerpt { text, extent: Extent { first_line: self.number as u64, ..extent } });
         Ok(Ruling { expected, actual, ..Ruling::new(Verdict::Wa, message) })

@@ -100,11 +100,8 @@ fn gather(job: &Job, work: &Coursework, arguments: &Grade) -> anyhow::Result<Cla
     for output in job.output.paths().iter().chain(&arguments.sources) {
         let real = tree::real_path(output);
         if let Some(work) = class.on_disk.iter().find(|work| real.starts_with(tree::real_path(work))) {
-            bail!(
-                "{} would be written into {}, a student's work; choose another place",
-                output.display(),
-                work.display()
-            );
+            let (output, work) = (output.display(), work.display());
+            bail!("{output} would be written into {work}, a student's work; choose another place");
         }
     }
     Ok(class)

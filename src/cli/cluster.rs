@@ -18,13 +18,8 @@ pub fn job_array(flags: &SlurmFlags, inferred_limit: Option<Duration>) -> anyhow
     cluster::check_options(&sbatch_options)?;
     let mut arguments = task_arguments(&Arguments::command().try_get_matches()?)?;
     arguments.extend(inferred_limit.map(|limit| format!("--time-limit={}", limit.as_secs_f64()).into()));
-    Ok(Some(JobArray {
-        tasks: tasks.into(),
-        home: flags.slurm_dir.clone(),
-        arguments,
-        sbatch_options,
-        grace: flags.slurm_grace,
-    }))
+    let (home, grace) = (flags.slurm_dir.clone(), flags.slurm_grace);
+    Ok(Some(JobArray { tasks: tasks.into(), home, arguments, sbatch_options, grace }))
 }
 
 /// The user's arguments, without the flags for output, grades and Slurm.

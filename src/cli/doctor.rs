@@ -12,7 +12,7 @@ use crate::build::{AccessRules, Builder};
 use crate::files::cache;
 use crate::language::Languages;
 use crate::model::{Tier, show_size};
-use crate::report::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING};
+use crate::report::style::{self, Cell, ERROR, FAINT, GOOD, WARNING};
 use crate::report::{Format, Progress};
 
 const HOW_TO_GET_NAMESPACES: &str = "\
@@ -97,11 +97,7 @@ fn write_table(health: &Health, out: &mut dyn Write) -> io::Result<()> {
         let first_line = language.message.lines().next().unwrap_or_default();
         vec![Cell::plain(&language.id), Cell::new(colour, language.status), Cell::plain(first_line)]
     });
-    style::write_table(
-        out,
-        &[("language", Align::Left), ("status", Align::Left), ("toolchain", Align::Left)],
-        rows.collect(),
-    )?;
+    style::write_table(out, [&["language", "status", "toolchain"], &[], &[]], rows.collect())?;
     for language in health.languages.iter().filter(|language| language.status == "broken") {
         writeln!(out, "\n{}", style::wrap(&language.message, 80, "  "))?;
     }

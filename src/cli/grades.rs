@@ -123,10 +123,8 @@ impl<'a> Grades<'a> {
             return withhold(Exit::JudgeError, "the problem itself is in doubt");
         } else if upload.column.maximum.is_some() && report.standings().any(|standing| standing.max_score == NO_MAXIMUM)
         {
-            return withhold(
-                Exit::Usage,
-                "the problem has no maximum to scale its scores by; state one with --checker-scale",
-            );
+            let why = "the problem has no maximum to scale its scores by; state one with --checker-scale";
+            return withhold(Exit::Usage, why);
         }
         let filling = upload.fill(report, places);
         if filling.students > 0 {

@@ -1,23 +1,16 @@
 //! File names made from students' names, which must survive being copied to Windows or macOS.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 const LONGEST_STEM_BYTES: usize = 200;
 
 fn safe_stem(name: &str) -> String {
     // Direction marks can make `txt.exe` look like `exe.txt`, and Windows takes `con.txt` for a device.
-    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-        [
-            r"[\p{Cf}--[\u{200c}\u{200d}]]",
-            r#"[\p{Cc}\p{Zl}\p{Zp}/\\:*?"<>|]"#,
-            r"(?i)^($|[. -]|(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *($|\.))",
-        ]
-        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
-    });
-    let [invisible, forbidden, bad_start] = &*PATTERNS;
+    let invisible = regex!(r"[\p{Cf}--[\u{200c}\u{200d}]]");
+    let forbidden = regex!(r#"[\p{Cc}\p{Zl}\p{Zp}/\\:*?"<>|]"#);
+    let bad_start = regex!(r"(?i)^($|[. -]|(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *($|\.))");
     let stem = forbidden.replace_all(&invisible.replace_all(name, ""), "_").into_owned();
     let stem = &stem[..stem.floor_char_boundary(LONGEST_STEM_BYTES)];
     format!("{}{stem}", if bad_start.is_match(stem) { "_" } else { "" })

@@ -5,11 +5,10 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
 pub const HEAD_BYTES: u64 = 2 << 10;
 
-const FEEDBACK_START: &str = r"\A.*: .*\n\nVerdict: [A-Z]{2,4}\b";
 const REPORT_STARTS: [&str; 6] = [
     r#"\A\{\s*"version": ?\d+,\s*"judgekit": ?""#,
     r"\A<!doctype html>(?s:.*)<title>judgekit",
@@ -29,8 +28,7 @@ pub fn head_of(path: &Path) -> Vec<u8> {
 }
 
 pub fn is_feedback(head: &[u8]) -> bool {
-    static START: LazyLock<Regex> = LazyLock::new(|| Regex::new(FEEDBACK_START).expect("the pattern is valid"));
-    START.is_match(&String::from_utf8_lossy(head))
+    regex!(r"\A.*: .*\n\nVerdict: [A-Z]{2,4}\b").is_match(&String::from_utf8_lossy(head))
 }
 
 pub fn is_report_or_feedback(head: &[u8]) -> bool {

@@ -33,11 +33,10 @@ pub fn to_zip(tar: impl Read) -> Result<File> {
         match entry.header().entry_type() {
             EntryType::Directory if is_new => zip.add_directory(name, options)?,
             EntryType::Symlink => zip.add_symlink(name, target, options)?,
-            EntryType::Link => zip.add_symlink(
-                &name,
-                "../".repeat(name.trim_start_matches("./").matches('/').count()) + &target,
-                options,
-            )?,
+            EntryType::Link => {
+                let way_to_top = "../".repeat(name.trim_start_matches("./").matches('/').count());
+                zip.add_symlink(name, way_to_top + &target, options)?;
+            }
             EntryType::Regular | EntryType::GNUSparse => {
                 zip.start_file(name, options)?;
                 io::copy(&mut entry, &mut zip)?;

@@ -112,22 +112,6 @@ pub enum FindingKind {
     UnknownLateness,
 }
 
-impl FindingKind {
-    /// A doubt becomes an error once it costs somebody a score.
-    pub fn severity(self) -> Severity {
-        match self.consequence() {
-            _ if self == Self::Written => Severity::Note,
-            Consequence::Failure => Severity::Error,
-            _ => Severity::Warning,
-        }
-    }
-
-    /// As in the JSON report.
-    pub fn name(self) -> String {
-        serde_json::to_value(self).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
-    }
-}
-
 /// What a kind of finding does to the grades.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Consequence {
@@ -164,6 +148,20 @@ pub enum Affected {
 }
 
 impl FindingKind {
+    /// A doubt becomes an error once it costs somebody a score.
+    pub fn severity(self) -> Severity {
+        match self.consequence() {
+            _ if self == Self::Written => Severity::Note,
+            Consequence::Failure => Severity::Error,
+            _ => Severity::Warning,
+        }
+    }
+
+    /// As in the JSON report.
+    pub fn name(self) -> String {
+        serde_json::to_value(self).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+    }
+
     pub fn consequence(self) -> Consequence {
         use Consequence::JudgeError;
         match self {

@@ -210,7 +210,7 @@ impl Draft {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Case {
     pub name: Arc<str>,
     /// Where the input is or, for a case with a recipe, where `gen` writes it.
@@ -245,24 +245,8 @@ pub struct Case {
 
 impl Case {
     pub fn new(name: &str, input: PathBuf, answer: PathBuf, has_answer: bool) -> Self {
-        Self {
-            name: name.into(),
-            stem: input.with_extension(""),
-            input,
-            has_input: true,
-            recipe: None,
-            answer,
-            has_answer,
-            sample: false,
-            hidden: false,
-            checker: None,
-            scale: None,
-            validators: None,
-            arguments: Vec::new(),
-            files: Vec::new(),
-            exit_code: None,
-            stderr: None,
-        }
+        let stem = input.with_extension("");
+        Self { name: name.into(), stem, input, has_input: true, answer, has_answer, ..Self::default() }
     }
 
     /// The target for log lines about this case.

@@ -23,12 +23,10 @@ impl std::str::FromStr for Part {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parsed = text
-            .split_once('/')
-            .and_then(|(number, count)| Some(Self { number: number.parse().ok()?, count: count.parse().ok()? }));
-        parsed
-            .filter(|part| part.is_valid())
-            .ok_or_else(|| format!("write it as I/N, with I from 1 to N and N at most {MAX_SHARDS}"))
+        let parse =
+            |(number, count): (&str, &str)| Some(Self { number: number.parse().ok()?, count: count.parse().ok()? });
+        let part = text.split_once('/').and_then(parse).filter(|part| part.is_valid());
+        part.ok_or_else(|| format!("write it as I/N, with I from 1 to N and N at most {MAX_SHARDS}"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a report says of each student as a whole.
 
-use super::{ChangeKind, FindingKind, Report, ScoreHistory, SkipReason, SubmissionReport, Verdict};
+use super::{CaseResult, ChangeKind, FindingKind, Report, ScoreHistory, SkipReason, SubmissionReport, Verdict};
 
 /// One student's result for a problem, or for all those of an assignment.
 #[derive(Clone, Copy)]
@@ -33,6 +33,9 @@ impl Standing<'_> {
 
 impl SubmissionReport {
     pub fn standing(&self) -> Standing<'_> {
+        let is_set_by_staff = self.history.has(ChangeKind::Score);
+        let is_left_out =
+            |case: &CaseResult| case.verdict == Verdict::Skip && case.skip_reason != Some(SkipReason::GroupFailed);
         Standing {
             student: self,
             verdict: self.verdict,
@@ -40,13 +43,8 @@ impl SubmissionReport {
             max_score: self.max_score,
             history: &self.history,
             is_absent: self.is_absent(),
-            has_unsure_timeout: !self.history.has(ChangeKind::Score) && self.cases.iter().any(|case| case.busy_machine),
-            is_lower_bound: self.score.is_some()
-                && !self.history.has(ChangeKind::Score)
-                && self
-                    .cases
-                    .iter()
-                    .any(|case| case.verdict == Verdict::Skip && case.skip_reason != Some(SkipReason::GroupFailed)),
+            has_unsure_timeout: !is_set_by_staff && self.cases.iter().any(|case| case.busy_machine),
+            is_lower_bound: self.score.is_some() && !is_set_by_staff && self.cases.iter().any(is_left_out),
         }
     }
 }
@@ -59,7 +57,7 @@ impl Report {
 
     /// A JE no longer counts once the staff have given the work a score.
     pub fn has_judge_error(&self) -> bool {
-        let is_open = |own: Standing| own.verdict == Verdict::Je && own.score.is_none();
+        let is_open = |standing: Standing| standing.verdict == Verdict::Je && standing.score.is_none();
         let has_open = match self.assignment {
             Some(_) => self.standings().any(is_open),
             None => self.submissions().map(SubmissionReport::standing).any(is_open),

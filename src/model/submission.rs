@@ -132,7 +132,7 @@ impl Label {
         use Verdict::*;
         let required: &[Verdict] = match &*name.to_ascii_lowercase().replace('-', "_") {
             "accepted" => &[],
-            "partially_accepted" => &[Pc, Wa, Pe, Tle, Mle, Ole, Re],
+            "partially_accepted" | "rejected" => &[Pc, Wa, Pe, Tle, Mle, Ole, Re],
             "wrong_answer" => &[Wa, Pe],
             "presentation_error" => &[Pe],
             "time_limit_exceeded" | "time_limit" | "too_slow" => &[Tle],
@@ -141,7 +141,6 @@ impl Label {
             "run_time_error" | "runtime_error" => &[Re, Mle],
             "compile_error" | "compilation_error" | "compiler_error" => &[Ce],
             "brute_force" => &[Tle, Mle, Re],
-            "rejected" => &[Pc, Wa, Pe, Tle, Mle, Ole, Re],
             _ => return None,
         };
         let mut permitted = required.to_vec();

@@ -58,7 +58,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     headings.extend(names_problem.then(|| "problem".into()).into_iter().chain(heading));
     writer.write_record(headings)?;
 
-    let copies = Copies::new(report);
+    let copies = copies(report);
     for (standing, results) in rows(report) {
         let (problem, submission) = results[0];
         let of_group =
@@ -89,43 +89,26 @@ fn number(score: Option<f64>) -> String {
 /// The heading of a group or a problem must not be that of another column.
 fn heading_for(name: &str, kind: &str) -> String {
     let mut fixed = FIRST_COLUMNS.iter().chain(&LAST_COLUMNS).chain(&["sandbox"]);
-    text(&if fixed.any(|heading| heading.eq_ignore_ascii_case(name)) {
-        format!("{name} ({kind})")
-    } else {
-        name.into()
-    })
+    let is_taken = fixed.any(|heading| heading.eq_ignore_ascii_case(name));
+    if is_taken { text(&format!("{name} ({kind})")) } else { text(name) }
 }
 
 /// The number of each set of identical programs, from 1, by the names of its problem and of a submission in it.
-struct Copies<'a>(HashMap<(&'a str, &'a str), usize>);
+type Copies<'a> = HashMap<(&'a str, &'a str), usize>;
 
-impl<'a> Copies<'a> {
-    fn new(report: &'a Report) -> Self {
-        let sets = report.problems.iter().flat_map(|problem| problem.identical.iter().map(|set| (&*problem.name, set)));
-        let members =
-            sets.zip(1..).flat_map(|((problem, set), number)| set.iter().map(move |name| ((problem, &**name), number)));
-        Self(members.collect())
-    }
-
-    fn of(&self, results: &Results) -> String {
-        let numbers = results.iter().filter_map(|(problem, row)| self.0.get(&(&*problem.name, &*row.name)));
-        numbers.map(|number| format!("set {number}")).collect::<Vec<_>>().join(", ")
-    }
+fn copies(report: &Report) -> Copies<'_> {
+    let sets = report.problems.iter().flat_map(|problem| problem.identical.iter().map(|set| (&*problem.name, set)));
+    let members =
+        sets.zip(1..).flat_map(|((problem, set), number)| set.iter().map(move |name| ((problem, &**name), number)));
+    members.collect()
 }
 
 fn first_cells(standing: &Standing) -> [String; FIRST_COLUMNS.len()] {
     let SubmissionReport { name, person, .. } = standing.student;
     let [id, roster_name, team] =
         [&person.id, &person.roster_name, &person.team].map(|value| text(value.as_deref().unwrap_or("")));
-    [
-        text(name),
-        id,
-        roster_name,
-        team,
-        standing.verdict.to_string(),
-        number(standing.score),
-        style::score(standing.max_score),
-    ]
+    let (score, max_score) = (number(standing.score), style::score(standing.max_score));
+    [text(name), id, roster_name, team, standing.verdict.to_string(), score, max_score]
 }
 
 /// What one student got for each of at least one problem.
@@ -149,6 +132,7 @@ fn last_cells(
         let lead = if names_problems { format!("{}: ", problem.name) } else { String::new() };
         (!row.reason().is_empty()).then(|| lead + &shorten(row.reason(), 300))
     };
+    let sets = results.iter().filter_map(|(problem, row)| copies.get(&(&*problem.name, &*row.name)));
     // The score stays a number, so that a spreadsheet can add it up.
     let caveat = standing.is_lower_bound.then(|| "the score is a lower bound, as not all cases were run".into());
     [
@@ -164,6 +148,6 @@ fn last_cells(
         number(standing.raw_score()),
         text(&grades::changes(standing)),
         number(standing.history.previous_score),
-        copies.of(results),
+        sets.map(|number| format!("set {number}")).collect::<Vec<_>>().join(", "),
     ]
 }

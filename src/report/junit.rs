@@ -33,13 +33,8 @@ fn by_case(problem: &ProblemReport, submission: &SubmissionReport) -> io::Result
     let mut suite = TestSuite::new(printable(&name));
     suite.add_properties(submission.entry.iter().map(|entry| Property::new("entry", printable(entry))));
     if submission.cases.is_empty() || submission.withheld.is_some() {
-        suite.add_test_case(test(
-            &name,
-            &submission.name,
-            submission.verdict,
-            submission.reason(),
-            &submission.message,
-        ));
+        let test = test(&name, &submission.name, submission.verdict, submission.reason(), &submission.message);
+        suite.add_test_case(test);
     }
     // A failure that is in doubt must not reach CI as the program's.
     for (case, result) in problem.cases.iter().zip(&submission.cases).filter(|_| submission.withheld.is_none()) {

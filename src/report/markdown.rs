@@ -32,11 +32,8 @@ fn escape(c: char) -> String {
 /// The submission's name, with the file that ran and the standard that it was compiled in.
 fn name(submission: &SubmissionReport) -> String {
     let remarks: Vec<_> = submission.telling_entry().into_iter().chain(submission.standard.as_deref()).collect();
-    text(&if remarks.is_empty() {
-        submission.shown_name().to_owned()
-    } else {
-        format!("{} ({})", submission.shown_name(), remarks.join(", "))
-    })
+    let name = submission.shown_name();
+    if remarks.is_empty() { text(name) } else { text(&format!("{name} ({})", remarks.join(", "))) }
 }
 
 /// At most `most` bytes of a page, cut after a line and outside code blocks.
@@ -77,18 +74,12 @@ fn code_block(out: &mut dyn Write, code: &str) -> io::Result<()> {
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     report.assignment.iter().try_for_each(|totals| write_totals(report, totals, out))?;
     for problem in &report.problems {
-        writeln!(
-            out,
-            "## {}\n\n{}, {}\n",
-            text(&problem.name),
-            counted(problem.cases.len(), "case"),
-            style::limits(&problem.limits)
-        )?;
-        match report.command {
-            Command::Test | Command::Stress => {
-                problem.submissions.iter().try_for_each(|one| write_cases(problem, one, out))?
-            }
-            _ => write_submissions(report.command, problem, out)?,
+        let (cases, limits) = (counted(problem.cases.len(), "case"), style::limits(&problem.limits));
+        writeln!(out, "## {}\n\n{cases}, {limits}\n", text(&problem.name))?;
+        if matches!(report.command, Command::Test | Command::Stress) {
+            problem.submissions.iter().try_for_each(|submission| write_cases(problem, submission, out))?;
+        } else {
+            write_submissions(report.command, problem, out)?;
         }
         let rows = problem.findings.iter().map(|finding| {
             vec![format!("{:?}", finding.severity).to_lowercase(), finding.kind.name(), text(&finding.sentence())]
@@ -153,13 +144,8 @@ fn write_cases(problem: &ProblemReport, submission: &SubmissionReport, out: &mut
         shown.sort_by_key(|case| case.verdict == Verdict::Ac);
     }
     let rows = shown.into_iter().map(|case| {
-        vec![
-            text(&case.name),
-            case.verdict.to_string(),
-            style::time(case.cpu_ms),
-            style::memory(case.memory_kib),
-            text(&cases::remark(case)),
-        ]
+        let (time, memory) = (style::time(case.cpu_ms), style::memory(case.memory_kib));
+        vec![text(&case.name), case.verdict.to_string(), time, memory, text(&cases::remark(case))]
     });
     table(out, &["Case", "Verdict", "Time", "Memory", "Note"], rows)?;
     let failures = problem.cases.iter().zip(&submission.cases).filter(|(_, result)| result.verdict.is_failure());

@@ -84,10 +84,9 @@ fn mask_row(row: &mut SubmissionReport, cases: &[CaseInfo], keeps_times: bool) {
         None if !row.message.is_empty() => row.message = about(row.verdict).unwrap_or(row.message.clone()),
         None => {}
     }
-    row.decisions
-        .iter_mut()
-        .filter(|decision| quotes_cases(decision.question))
-        .for_each(|decision| decision.why = MASKED.into());
+    for decision in row.decisions.iter_mut().filter(|decision| quotes_cases(decision.question)) {
+        decision.why = MASKED.into();
+    }
     // A hint may name a file that the program wrote on a hidden case.
     row.hint = row.cases.iter().find_map(|case| case.detail.as_ref()?.hint.clone());
 }

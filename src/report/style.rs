@@ -30,6 +30,10 @@ pub fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", printable(text))
 }
 
+pub fn verdict(verdict: Verdict) -> String {
+    paint(of_verdict(verdict), verdict.code())
+}
+
 pub fn one_line(text: &str) -> String {
     printable(text).replace('\n', "\\n")
 }
@@ -120,28 +124,22 @@ impl Cell {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Align {
-    Left,
-    Right,
-}
-
-/// Writes columns two spaces apart, aligned by their width on screen.
-pub fn write_table(out: &mut dyn Write, columns: &[(&str, Align)], rows: Vec<Vec<Cell>>) -> io::Result<()> {
-    let heading: Vec<_> = columns.iter().map(|(title, _)| Cell::new(FAINT, title)).collect();
+/// Writes columns two spaces apart, aligned by their width on screen. The titles come in three runs: of the names, of
+/// the figures, which are aligned to the right, and of the remarks.
+pub fn write_table(out: &mut dyn Write, titles: [&[&str]; 3], rows: Vec<Vec<Cell>>) -> io::Result<()> {
+    let figures = titles[0].len()..titles[0].len() + titles[1].len();
+    let columns = titles.concat();
+    let heading: Vec<_> = columns.iter().map(|title| Cell::new(FAINT, title)).collect();
     let rows: Vec<_> = [heading].into_iter().chain(rows).collect();
     let widest =
         |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &Cell| cell.width).max().unwrap_or(0);
     let widths: Vec<_> = (0..columns.len()).map(widest).collect();
     for row in &rows {
         let mut line = String::new();
-        for ((cell, (_, align)), width) in row.iter().zip(columns).zip(&widths) {
+        for (column, (cell, width)) in row.iter().zip(&widths).enumerate() {
             let padding = " ".repeat(width - cell.width);
-            line.extend(if *align == Align::Left {
-                [&*cell.text, &padding, "  "]
-            } else {
-                [&*padding, &cell.text, "  "]
-            });
+            let (before, after) = if figures.contains(&column) { (&*padding, "") } else { ("", &*padding) };
+            line.extend([before, &cell.text, after, "  "]);
         }
         writeln!(out, "{}", line.trim_end())?;
     }
@@ -201,6 +199,11 @@ pub fn shown_standings(report: &Report) -> impl Iterator<Item = Standing<'_>> {
 
 /// What summaries and the gradebook say of a run without containment.
 pub const UNCONTAINED: &str = "not contained";
+
+/// The caveat ends the summary line, which is all that some people read.
+pub fn caveat(report: &Report) -> String {
+    if report.is_uncontained() { format!("; {UNCONTAINED}") } else { String::new() }
+}
 
 pub fn without_colour(out: &mut dyn Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut styled = Vec::new();

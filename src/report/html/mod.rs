@@ -57,29 +57,12 @@ fn nonce(report: &Report) -> io::Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Code, Command, Host, ProblemReport, SourceText, SubmissionReport, Tier};
+    use crate::model::{Code, ProblemReport, SourceText, SubmissionReport};
 
     fn page_of(problem: ProblemReport) -> String {
-        let report = Report {
-            version: 1,
-            judgekit: "1.0.0".into(),
-            command: Command::Grade,
-            host: Host::default(),
-            sandbox: Tier::Namespaces,
-            sandbox_warning: None,
-            interrupted: false,
-            listing: false,
-            strict: false,
-            shard: None,
-            assignment: None,
-            warnings: Vec::new(),
-            ignored: Vec::new(),
-            selection: Vec::new(),
-            roster: None,
-            late_penalty: None,
-            previous: None,
-            problems: vec![problem],
-        };
+        let empty = r#"{"version": 1, "judgekit": "1.0.0", "command": "grade", "sandbox": "namespaces",
+            "host": {"name": "", "processor": ""}, "problems": []}"#;
+        let report = Report { problems: vec![problem], ..serde_json::from_str(empty).unwrap() };
         let mut page = Vec::new();
         write(&report, &mut page).unwrap();
         String::from_utf8(page).unwrap()

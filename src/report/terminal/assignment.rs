@@ -5,11 +5,11 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{class, findings, grades, timeouts};
+use super::{class, timeouts};
 use crate::files::text::counted;
 use crate::model::{AssignmentReport, Finding, ProblemReport, Report, SubmissionReport, Verdict};
 use crate::report::layout::{Layout, Verbosity};
-use crate::report::style::{self, Align, Cell, FAINT, HEADING, paint};
+use crate::report::style::{self, Cell, FAINT, HEADING, paint};
 
 const NARROWEST_NAME: usize = 10;
 const NAME_BEFORE_VERDICTS: usize = 20;
@@ -26,45 +26,30 @@ pub fn summary(report: &Report) -> String {
     format!("{}{}{unscored}", counted(handed_in, "student"), class::absent_and_mean(report.standings()))
 }
 
-pub fn write(
-    report: &Report,
-    assignment: &AssignmentReport,
-    caveat: &str,
-    layout: Layout,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+pub fn write(report: &Report, assignment: &AssignmentReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     if layout.verbosity > Verbosity::Quiet {
         writeln!(out, "{}: {}\n", paint(HEADING, &style::one_line(&assignment.name)), facts(report, assignment))?;
         write_students(report, layout, out)?;
         write_problems(report, layout, out)?;
     }
-    grades::write(report, layout, out)?;
-    let has_written = class::write_faults(report, layout, out)?;
-    let mut all: Vec<_> = report.findings().cloned().collect();
-    Finding::put_in_order(&mut all);
-    if findings::write(&all, layout, out)? || has_written {
-        writeln!(out)?;
-    }
-    writeln!(out, "{}{caveat}", style::wrap(&summary(report), layout.columns, "  "))?;
+    let mut findings: Vec<_> = report.findings().cloned().collect();
+    Finding::put_in_order(&mut findings);
+    class::write_remarks(report, &findings, layout, out)?;
+    writeln!(out, "{}{}", style::wrap(&summary(report), layout.columns, "  "), style::caveat(report))?;
     class::write_reuse(report.submissions(), out)?;
     timeouts::write_advice(report, layout.columns, out)
 }
 
-/// What stands before the score: nothing for AC, and else the verdict or, where there is little room, its letter.
-fn sign(submission: &SubmissionReport, is_brief: bool) -> String {
-    match submission.verdict {
-        Verdict::Ac | Verdict::Skip => String::new(),
-        verdict if is_brief => class::mark(verdict).into(),
-        verdict => format!("{verdict} "),
-    }
-}
-
+/// The score follows the verdict, unless that is AC. Where there is little room, a letter stands for the verdict.
 fn text_of(submission: &SubmissionReport, is_brief: bool) -> String {
+    let score = class::brief_score(submission.standing());
     match submission.score {
         None if submission.verdict == Verdict::Je => "JE".into(),
         None => "?".into(),
         Some(0.0) if submission.is_absent() => "-".into(),
-        Some(_) => sign(submission, is_brief) + &class::brief_score(submission.standing()),
+        _ if matches!(submission.verdict, Verdict::Ac | Verdict::Skip) => score,
+        _ if is_brief => format!("{}{score}", class::mark(submission.verdict)),
+        _ => format!("{} {score}", submission.verdict),
     }
 }
 
@@ -103,8 +88,8 @@ fn write_students(report: &Report, layout: Layout, out: &mut dyn Write) -> io::R
     });
     let titles: Vec<_> =
         report.problems.iter().zip(widths).map(|(problem, width)| style::clip_name(&problem.name, width)).collect();
-    let right = titles.iter().map(String::as_str).chain(["total"]).map(|title| (title, Align::Right));
-    style::write_table(out, &[("name", Align::Left)].into_iter().chain(right).collect::<Vec<_>>(), rows.collect())?;
+    let figures: Vec<_> = titles.iter().map(String::as_str).chain(["total"]).collect();
+    style::write_table(out, [&["name"], &figures, &[]], rows.collect())?;
 
     let verdicts = report.submissions().map(|submission| submission.verdict);
     let failures: BTreeSet<_> = verdicts.filter(|verdict| is_brief && verdict.is_failure()).collect();
@@ -129,8 +114,6 @@ fn write_problems(report: &Report, layout: Layout, out: &mut dyn Write) -> io::R
             Cell::plain(class::tally(handed_in.map(|submission| submission.verdict))),
         ]
     });
-    let numbers = ["cases", "points", "mean"].map(|title| (title, Align::Right));
-    let columns = [&[("problem", Align::Left)], &numbers[..], &[("verdicts", Align::Left)]].concat();
-    style::write_table(out, &columns, rows.collect())?;
+    style::write_table(out, [&["problem"], &["cases", "points", "mean"], &["verdicts"]], rows.collect())?;
     writeln!(out)
 }

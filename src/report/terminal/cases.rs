@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::failure::{self, Reader};
-use super::findings;
+use super::{class, findings};
 use crate::files::text::{counted, listed, printable};
 use crate::model::{CaseResult, ProblemReport, SkipReason, SubmissionReport, Verdict};
 use crate::report::layout::{Layout, Verbosity};
-use crate::report::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
+use crate::report::style::{self, Cell, FAINT, PLAIN, WARNING, paint};
 
 /// With more cases than this, only rows worth a look are shown.
 const MOST_CASES_LISTED: usize = 100;
@@ -26,7 +26,13 @@ const FAILURE_COLUMNS: usize = 28;
 pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     for submission in &problem.submissions {
         if layout.verbosity > Verbosity::Quiet {
-            write_heading(problem, submission, layout.columns, out)?;
+            writeln!(out, "{}", class::heading(problem, &submission.limits))?;
+            writeln!(out, "{}", style::clip(&description(submission), layout.columns))?;
+            if submission.debug {
+                let line = format!("debug build: the limits are raised from {}", style::limits(&problem.limits));
+                writeln!(out, "{}", paint(WARNING, &line))?;
+            }
+            writeln!(out)?;
             write_warnings(submission, out)?;
             write_rows(submission, layout, out)?;
             write_failures(problem, submission, layout, out)?;
@@ -45,27 +51,14 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
     Ok(())
 }
 
-fn write_heading(
-    problem: &ProblemReport,
-    submission: &SubmissionReport,
-    columns: usize,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let (cases, limits) = (counted(problem.cases.len(), "case"), style::limits(&submission.limits));
-    let checker = style::one_line(&problem.checker);
-    writeln!(out, "{}: {cases}, {limits}, {checker} checker", paint(HEADING, &style::one_line(&problem.name)))?;
+fn description(submission: &SubmissionReport) -> String {
     let mut line = submission.name.clone();
     line.extend(submission.telling_entry().map(|entry| format!(": {entry}")));
     line.extend(submission.language_and_standard().map(|both| format!(" ({both})")));
     if let names @ [_, ..] = &submission.followed_files[..] {
         line += &format!(", with {}", listed(names.iter().map(|name| with_its_folder(name)), 2));
     }
-    writeln!(out, "{}", style::clip(&line, columns))?;
-    if submission.debug {
-        let line = format!("debug build: the limits are raised from {}", style::limits(&problem.limits));
-        writeln!(out, "{}", paint(WARNING, &line))?;
-    }
-    writeln!(out)
+    line
 }
 
 /// Shortens a path to its last folder and name: `../../acl/atcoder/all` becomes `atcoder/all`.
@@ -101,25 +94,16 @@ fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write
     let name_width = widest.min(layout.columns - FIXED_COLUMNS - kept_free).max(widest.min(16)).max(4);
     let room = layout.columns - FIXED_COLUMNS - name_width;
     let rows = shown.iter().map(|case| {
+        let time = if case.ran() { style::time(case.cpu_ms) } else { "-".into() };
         vec![
             Cell::plain(style::clip_name(&case.name, name_width)),
             Cell::verdict(case.verdict),
-            Cell::new(
-                if case.near_limit { WARNING } else { PLAIN },
-                &if case.ran() { style::time(case.cpu_ms) } else { "-".into() },
-            ),
+            Cell::new(if case.near_limit { WARNING } else { PLAIN }, &time),
             Cell::plain(style::memory(case.memory_kib)),
             Cell::new(FAINT, &fitted_remark(case, room)),
         ]
     });
-    let columns = [
-        ("case", Align::Left),
-        ("verdict", Align::Left),
-        ("time", Align::Right),
-        ("memory", Align::Right),
-        ("", Align::Left),
-    ];
-    style::write_table(out, &columns, rows.collect())?;
+    style::write_table(out, [&["case", "verdict"], &["time", "memory"], &[""]], rows.collect())?;
     if let left_out @ 1.. = submission.cases.len() - shown.len() {
         writeln!(out, "{}", paint(FAINT, &format!("... and {}; -v lists them all", counted(left_out, "more case"))))?;
     }
@@ -150,11 +134,8 @@ fn write_failures(
         let as_judged = submission.withheld.as_ref().filter(|_| submission.is_explained_by(&problem.findings));
         return writeln!(out, "{}\n", printable(as_judged.map_or(&submission.message, |withheld| &withheld.message)));
     }
-    let (mut unanswered, mut others): (Vec<_>, Vec<_>) = problem
-        .cases
-        .iter()
-        .zip(&submission.cases)
-        .partition(|(_, result)| result.skip_reason == Some(SkipReason::NoAnswer));
+    let cases = problem.cases.iter().zip(&submission.cases);
+    let (mut unanswered, mut others): (Vec<_>, Vec<_>) = cases.partition(|(_, result)| is_unanswered(result));
     others.retain(|(_, result)| has_something_to_show(result));
     if layout.verbosity < Verbosity::Verbose && !submission.cases.iter().any(has_transcript) {
         others.retain(|(_, result)| result.verdict != Verdict::Ac);
@@ -162,6 +143,10 @@ fn write_failures(
         unanswered.truncate(MOST_OUTPUTS_SHOWN);
     }
     others.into_iter().chain(unanswered).try_for_each(|case| failure::write(case, Reader::Author, layout.columns, out))
+}
+
+fn is_unanswered(result: &CaseResult) -> bool {
+    result.skip_reason == Some(SkipReason::NoAnswer)
 }
 
 fn has_something_to_show(result: &CaseResult) -> bool {
@@ -189,16 +174,11 @@ fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, ou
     if layout.verbosity > Verbosity::Quiet {
         write_groups(submission, out)?;
     }
-    let mut parts = Vec::new();
-    if submission.cases.is_empty() {
-        parts.push(if layout.verbosity == Verbosity::Quiet {
-            submission.reason().to_owned()
-        } else {
-            "no case was run".into()
-        });
-    } else {
-        parts.push(format!("{}/{} passed", submission.count(Verdict::Ac), submission.cases.len()));
-    }
+    let mut parts = vec![match submission.cases.len() {
+        0 if layout.verbosity == Verbosity::Quiet => submission.reason().to_owned(),
+        0 => "no case was run".into(),
+        cases => format!("{}/{cases} passed", submission.count(Verdict::Ac)),
+    }];
     if let Some(score) = submission.score
         && (!submission.groups.is_empty() || submission.verdict != Verdict::Ac)
     {
@@ -207,18 +187,15 @@ fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, ou
     }
     parts.extend(submission.slowest().map(|case| format!("slowest {}", style::time(case.cpu_ms))));
     parts.extend(submission.peak_memory_kib().map(|kib| format!("peak {}", style::memory(kib))));
-    let near_limit = submission.cases.iter().filter(|case| case.near_limit).count();
-    let rerun = submission.cases.iter().filter(|case| case.rerun).count();
-    let busy = submission.cases.iter().filter(|case| case.busy_machine).count();
-    let unanswered = submission.cases.iter().filter(|case| case.skip_reason == Some(SkipReason::NoAnswer)).count();
+    let count = |wanted: fn(&CaseResult) -> bool| submission.cases.iter().filter(|case| wanted(case)).count();
     for (count, what) in [
-        (unanswered, "without an answer"),
-        (near_limit, "close to the limit"),
-        (rerun, "rerun alone"),
-        (busy, "TLE on a busy machine"),
+        (count(is_unanswered), "without an answer"),
+        (count(|case| case.near_limit), "close to the limit"),
+        (count(|case| case.rerun), "rerun alone"),
+        (count(|case| case.busy_machine), "TLE on a busy machine"),
     ] {
         parts.extend((count > 0).then(|| format!("{count} {what}")));
     }
-    let verdict = paint(style::of_verdict(submission.verdict), submission.verdict.code());
+    let verdict = style::verdict(submission.verdict);
     writeln!(out, "{verdict}  {}{caveat}", style::wrap(&parts.join(", "), layout.columns, "      "))
 }

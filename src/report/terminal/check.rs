@@ -6,9 +6,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{class, findings};
 use crate::files::text::counted;
-use crate::model::{Finding, ProblemReport, Report, SOLUTION_LABEL, Severity, SubmissionReport, Verdict};
+use crate::model::{ProblemReport, Report, SOLUTION_LABEL, Severity, SubmissionReport, Verdict};
 use crate::report::layout::{Layout, Verbosity};
-use crate::report::style::{self, Align, Cell, ERROR, FAINT, GOOD, WARNING, paint};
+use crate::report::style::{self, Cell, ERROR, FAINT, GOOD, WARNING, paint};
 
 /// The width of the mark and verdict columns, with their gaps.
 const FIXED_COLUMNS: usize = 11;
@@ -20,14 +20,11 @@ pub fn write(report: &Report, caveat: &str, layout: Layout, out: &mut dyn Write)
     let (solved, others): (Vec<_>, Vec<_>) = report.problems.iter().partition(|problem| has_only_solutions(problem));
     others.iter().try_for_each(|problem| write_problem(problem, layout, out))?;
     if !solved.is_empty() {
-        let solutions: Vec<_> = solved.iter().flat_map(|problem| &problem.submissions).collect();
         if layout.verbosity > Verbosity::Quiet {
-            write_rows(&solutions, false, layout, out)?;
-            writeln!(out)?;
-            class::write_reuse(solutions.iter().copied(), out)?;
+            write_rows(&solved, false, layout, out)?;
+            class::write_reuse(solved.iter().flat_map(|problem| &problem.submissions), out)?;
         }
-        let findings: Vec<_> = solved.iter().flat_map(|problem| problem.findings.clone()).collect();
-        write_faults(&solutions, &findings, layout, out)?;
+        write_faults(&solved, layout, out)?;
     }
     write_summary(report, caveat, out)
 }
@@ -38,35 +35,27 @@ fn has_only_solutions(problem: &ProblemReport) -> bool {
 }
 
 fn write_problem(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    let submissions: Vec<_> = problem.submissions.iter().collect();
     if layout.verbosity > Verbosity::Quiet && !problem.cases.is_empty() {
-        class::write_heading(problem, out)?;
+        writeln!(out, "{}\n", class::heading(problem, &problem.limits))?;
         if !problem.submissions.is_empty() {
-            write_rows(&submissions, true, layout, out)?;
-            writeln!(out)?;
+            write_rows(&[problem], true, layout, out)?;
             if let Some(line) = time_range(problem) {
                 writeln!(out, "{}", style::wrap(&line, layout.columns, "  "))?;
             }
             class::write_reuse(problem.submissions.iter(), out)?;
         }
     }
-    write_faults(&submissions, &problem.findings, layout, out)
+    write_faults(&[problem], layout, out)
 }
 
-fn write_faults(
-    submissions: &[&SubmissionReport],
-    findings: &[Finding],
-    layout: Layout,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    for submission in submissions
-        .iter()
-        .filter(|submission| submission.verdict == Verdict::Je && !submission.is_explained_by(findings))
-    {
+fn write_faults(problems: &[&ProblemReport], layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let findings: Vec<_> = problems.iter().flat_map(|problem| problem.findings.clone()).collect();
+    let submissions = problems.iter().flat_map(|problem| &problem.submissions);
+    for submission in submissions.filter(|row| row.verdict == Verdict::Je && !row.is_explained_by(&findings)) {
         let fault = format!("{}: {}", style::one_line(&submission.path), submission.message);
-        writeln!(out, "{} {}", paint(style::of_verdict(Verdict::Je), "JE"), style::wrap(&fault, layout.columns, "  "))?;
+        writeln!(out, "{} {}", style::verdict(Verdict::Je), style::wrap(&fault, layout.columns, "  "))?;
     }
-    if findings::write(findings, layout, out)? || layout.verbosity > Verbosity::Quiet {
+    if findings::write(&findings, layout, out)? || layout.verbosity > Verbosity::Quiet {
         writeln!(out)?;
     }
     Ok(())
@@ -82,12 +71,8 @@ fn shown_name(submission: &SubmissionReport) -> String {
     submission.telling_entry().map_or(submission.name.clone(), |entry| format!("{}/{entry}", submission.name))
 }
 
-fn write_rows(
-    submissions: &[&SubmissionReport],
-    shows_score: bool,
-    layout: Layout,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+fn write_rows(problems: &[&ProblemReport], shows_score: bool, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let submissions: Vec<_> = problems.iter().flat_map(|problem| &problem.submissions).collect();
     let widest = |width: fn(&SubmissionReport) -> usize| submissions.iter().copied().map(width).max().unwrap_or(0);
     let name_width = widest(|submission| shown_name(submission).width());
     let case_width = widest(|submission| caught_by(submission).width()).clamp(9, layout.columns / 3);
@@ -105,17 +90,14 @@ fn write_rows(
         let name = style::clip_name(&shown_name(submission), room);
         let mut row = vec![Cell::new(colour, mark), Cell::plain(name), Cell::verdict(submission.verdict)];
         row.extend(shows_score.then(|| Cell::plain(class::brief_score(submission.standing()))));
-        row.extend(
-            shows_time.then(|| Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms)))),
-        );
+        let time = submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms));
+        row.extend(shows_time.then(|| Cell::plain(time)));
         row.push(Cell::plain(style::clip_name(caught_by(submission), case_width)));
         row
     });
-    let mut columns = ["", "submission", "got"].map(|title| (title, Align::Left)).to_vec();
-    columns.extend(shows_score.then_some(("score", Align::Right)));
-    columns.extend(shows_time.then_some(("time", Align::Right)));
-    columns.push(("caught by", Align::Left));
-    style::write_table(out, &columns, rows.collect())
+    let figures: Vec<_> = shows_score.then_some("score").into_iter().chain(shows_time.then_some("time")).collect();
+    style::write_table(out, [&["", "submission", "got"], &figures, &["caught by"]], rows.collect())?;
+    writeln!(out)
 }
 
 /// The time limits that separate the accepted submissions from those that are too slow.
@@ -125,24 +107,16 @@ pub fn time_range(problem: &ProblemReport) -> Option<String> {
         all.filter(move |need| need.too_slow == too_slow).map(|need| need.time_ms)
     };
     let lowest = needs(false).reduce(f64::max)?;
-    Some(match needs(true).reduce(f64::min) {
-        None => format!("Any time limit above {} passes the accepted submissions.", style::time(lowest)),
-        Some(highest) if highest <= lowest => {
-            format!(
-                "No time limit separates accepted ({}) from too slow ({}).",
-                style::time(lowest),
-                style::time(highest)
-            )
-        }
-        Some(highest) => {
-            let or_more = if highest >= problem.limits.time_ms { "at least " } else { "" };
-            format!(
-                "Time limits from {} to {or_more}{} separate accepted from too slow.",
-                style::time(lowest),
-                style::time(highest)
-            )
-        }
-    })
+    let accepted = style::time(lowest);
+    let Some(highest) = needs(true).reduce(f64::min) else {
+        return Some(format!("Any time limit above {accepted} passes the accepted submissions."));
+    };
+    let too_slow = style::time(highest);
+    if highest <= lowest {
+        return Some(format!("No time limit separates accepted ({accepted}) from too slow ({too_slow})."));
+    }
+    let or_more = if highest >= problem.limits.time_ms { "at least " } else { "" };
+    Some(format!("Time limits from {accepted} to {or_more}{too_slow} separate accepted from too slow."))
 }
 
 pub fn write_summary(report: &Report, caveat: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -154,11 +128,7 @@ pub fn write_summary(report: &Report, caveat: &str, out: &mut dyn Write) -> io::
         (0, _) if !report.strict => WARNING,
         _ => ERROR,
     };
-    let line = format!(
-        "{} checked: {}, {}{caveat}",
-        counted(report.problems.len(), "problem"),
-        counted(errors, "error"),
-        counted(warnings, "warning")
-    );
+    let problems = counted(report.problems.len(), "problem");
+    let line = format!("{problems} checked: {}, {}{caveat}", counted(errors, "error"), counted(warnings, "warning"));
     writeln!(out, "{}", paint(colour, &line))
 }

@@ -9,9 +9,11 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{findings, grades, timeouts};
 use crate::files::text::{counted, listed_names};
-use crate::model::{CaseResult, ChangeKind, ProblemReport, Report, Standing, SubmissionReport, Verdict};
+use crate::model::{
+    CaseResult, ChangeKind, Finding, LimitsReport, ProblemReport, Report, Standing, SubmissionReport, Verdict,
+};
 use crate::report::layout::{Layout, Verbosity};
-use crate::report::style::{self, Align, Cell, FAINT, HEADING, WARNING, paint};
+use crate::report::style::{self, Cell, FAINT, HEADING, WARNING, paint};
 
 const HARDEST_SHOWN: usize = 5;
 /// The verdict, score, time and memory columns with their gaps.
@@ -38,30 +40,21 @@ pub fn brief_score(standing: Standing) -> String {
     format!("{}{}", style::bound_mark(&standing), style::rounded(standing.score))
 }
 
-pub fn write(
-    report: &Report,
-    problem: &ProblemReport,
-    caveat: &str,
-    layout: Layout,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+pub fn write(report: &Report, problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     if layout.verbosity > Verbosity::Quiet {
-        write_heading(problem, out)?;
+        writeln!(out, "{}\n", heading(problem, &problem.limits))?;
         write_rows(problem, layout, out)?;
         write_hardest(problem, layout, out)?;
     }
-    grades::write(report, layout, out)?;
-    let has_faults = write_faults(report, layout, out)?;
-    if findings::write(&problem.findings, layout, out)? || has_faults {
-        writeln!(out)?;
-    }
-    writeln!(out, "{}{caveat}", style::wrap(&summary(problem), layout.columns, "  "))?;
+    write_remarks(report, &problem.findings, layout, out)?;
+    writeln!(out, "{}{}", style::wrap(&summary(problem), layout.columns, "  "), style::caveat(report))?;
     write_reuse(problem.submissions.iter(), out)?;
     timeouts::write_advice(report, layout.columns, out)
 }
 
-/// Writes the faults that staff must act on, once for each cause. Returns whether there were any.
-pub fn write_faults(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<bool> {
+/// Writes the changes to scores, the faults that staff must act on, once for each cause, and then the findings.
+pub fn write_remarks(report: &Report, findings: &[Finding], layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    grades::write(report, layout, out)?;
     let mut faults: BTreeMap<(&str, Vec<&str>), Vec<&str>> = BTreeMap::new();
     for problem in &report.problems {
         let mut names: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
@@ -82,17 +75,15 @@ pub fn write_faults(report: &Report, layout: Layout, out: &mut dyn Write) -> io:
         writeln!(out, "{}", paint(HEADING, &style::clip(&format!("{lead}{names}"), layout.columns)))?;
         writeln!(out, "  {}", style::wrap(message, layout.columns, "  "))?;
     }
-    Ok(!faults.is_empty())
+    if findings::write(findings, layout, out)? || !faults.is_empty() {
+        writeln!(out)?;
+    }
+    Ok(())
 }
 
-pub fn write_heading(problem: &ProblemReport, out: &mut dyn Write) -> io::Result<()> {
-    let (cases, limits) = (counted(problem.cases.len(), "case"), style::limits(&problem.limits));
-    writeln!(
-        out,
-        "{}: {cases}, {limits}, {} checker\n",
-        paint(HEADING, &style::one_line(&problem.name)),
-        style::one_line(&problem.checker)
-    )
+pub fn heading(problem: &ProblemReport, limits: &LimitsReport) -> String {
+    let (name, checker) = (paint(HEADING, &style::one_line(&problem.name)), style::one_line(&problem.checker));
+    format!("{name}: {}, {}, {checker} checker", counted(problem.cases.len(), "case"), style::limits(limits))
 }
 
 /// Returns the entry column's width, or `None` if every entry is named after its student or there is no room.
@@ -135,10 +126,8 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
         ];
         [name].into_iter().chain(entry).chain(results).collect()
     });
-    let right = ["score", "time", "memory"].map(|title| (title, Align::Right));
-    let left = ["name"].into_iter().chain(entry_width.map(|_| "entry")).chain(["verdict"]);
-    let columns: Vec<_> = left.map(|title| (title, Align::Left)).chain(right).chain([("cases", Align::Left)]).collect();
-    style::write_table(out, &columns, rows.collect())?;
+    let names: Vec<_> = ["name"].into_iter().chain(entry_width.map(|_| "entry")).chain(["verdict"]).collect();
+    style::write_table(out, [&names, &["score", "time", "memory"], &["cases"]], rows.collect())?;
     let seen: BTreeSet<_> =
         problem.submissions.iter().flat_map(|submission| &submission.cases).map(|case| case.verdict).collect();
     let mut legend: Vec<_> = seen.into_iter().map(|verdict| format!("{} {verdict}", mark(verdict))).collect();
@@ -162,8 +151,7 @@ fn write_hardest(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -
             Cell::plain(tally(results(index).map(|case| case.verdict).filter(|verdict| verdict.is_failure()))),
         ]
     });
-    let columns = [("most failed cases", Align::Left), ("failed", Align::Right), ("", Align::Left)];
-    style::write_table(out, &columns, rows.collect())?;
+    style::write_table(out, [&["most failed cases"], &["failed"], &[""]], rows.collect())?;
     writeln!(out)
 }
 
@@ -211,9 +199,8 @@ pub fn write_reuse<'a>(
         submissions.clone().flat_map(|submission| &submission.cases).filter(|case| wanted(case)).count()
     };
     let mut line = format!("{} of {} reused", count(|case| case.reused), counted(count(CaseResult::ran), "result"));
-    for (count, what) in
-        [(count(|case| case.rerun), "rerun alone"), (count(|case| case.near_limit), "close to the limit")]
-    {
+    let marks = [(count(|case| case.rerun), "rerun alone"), (count(|case| case.near_limit), "close to the limit")];
+    for (count, what) in marks {
         line.extend((count > 0).then(|| format!(", {count} {what}")));
     }
     writeln!(out, "{}", paint(FAINT, &line))?;

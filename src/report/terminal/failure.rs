@@ -39,7 +39,7 @@ pub fn worth_explaining(mut failures: Vec<FailedCase>, most: usize) -> Vec<Faile
 pub fn write((case, result): FailedCase, reader: Reader, columns: usize, out: &mut dyn Write) -> io::Result<()> {
     let verdict = match result.skip_reason {
         Some(SkipReason::NoAnswer) => "Output".to_owned(),
-        _ => paint(style::of_verdict(result.verdict), result.verdict.code()),
+        _ => style::verdict(result.verdict),
     };
     let rerun = if result.rerun { " (rerun alone)" } else { "" };
     writeln!(out, "{verdict} on {}{rerun}", paint(HEADING, &style::one_line(&case.name)))?;

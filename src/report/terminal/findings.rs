@@ -36,19 +36,12 @@ pub fn write(findings: &[Finding], layout: Layout, out: &mut dyn Write) -> io::R
     Ok(!kinds.is_empty())
 }
 
-pub fn write_regeneration(
-    problem: &ProblemReport,
-    interrupted: bool,
-    caveat: &str,
-    layout: Layout,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    write(&problem.findings, layout, out)?;
+pub fn regeneration_summary(problem: &ProblemReport, interrupted: bool) -> String {
     let written = problem.findings.iter().filter(|finding| finding.kind == FindingKind::Written).count();
     let errors = problem.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let outcome = match (written, errors) {
         (0, 0) if !interrupted => "every file is current".to_owned(),
         _ => format!("{} written, {}", counted(written, "file"), counted(errors, "error")),
     };
-    writeln!(out, "{}: {}, {outcome}{caveat}", style::one_line(&problem.name), counted(problem.cases.len(), "case"))
+    format!("{}: {}, {outcome}", style::one_line(&problem.name), counted(problem.cases.len(), "case"))
 }

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::files::text::{counted, listed_names};
 use crate::model::{Change, ChangeKind, ProblemReport, Report, Standing};
 use crate::report::layout::{Layout, Verbosity};
-use crate::report::style::{self, Align, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
+use crate::report::style::{self, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
 
 const MOST_COPIES_NAMED: usize = 12;
 
@@ -91,11 +91,8 @@ fn write_changes(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Re
     let changed: Vec<_> =
         style::shown_standings(report).filter(|standing| !standing.history.changes.is_empty()).collect();
     let Some(widest) = changed.iter().map(|standing| name(standing, layout).width()).max() else { return Ok(()) };
-    let room = if layout.verbosity == Verbosity::Verbose {
-        usize::MAX
-    } else {
-        layout.columns - FIXED_COLUMNS - widest.max(8)
-    };
+    let is_verbose = layout.verbosity == Verbosity::Verbose;
+    let room = if is_verbose { usize::MAX } else { layout.columns - FIXED_COLUMNS - widest.max(8) };
     let mut rows = Vec::new();
     for standing in &changed {
         for (index, change) in standing.history.changes.iter().enumerate() {
@@ -105,8 +102,7 @@ fn write_changes(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Re
             rows.push(student.into_iter().chain(change).collect());
         }
     }
-    let figures = ["raw", "score", "change"].map(|title| (title, Align::Right));
-    style::write_table(out, &[&[("adjusted", Align::Left)], &figures[..], &[("", Align::Left)]].concat(), rows)?;
+    style::write_table(out, [&["adjusted"], &["raw", "score", "change"], &[""]], rows)?;
     writeln!(out)
 }
 
@@ -121,8 +117,7 @@ fn write_regrade(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Re
     };
     let rows: Vec<_> = style::shown_standings(report).filter(Standing::has_changed).map(row).collect();
     if !rows.is_empty() {
-        let figures = ["before", "now", "change"].map(|title| (title, Align::Right));
-        style::write_table(out, &[&[("regraded", Align::Left)], &figures[..]].concat(), rows)?;
+        style::write_table(out, [&["regraded"], &["before", "now", "change"], &[]], rows)?;
     }
     writeln!(out, "{}\n", style::wrap(&summary, layout.columns, "  "))
 }

@@ -6,7 +6,7 @@ use super::{class, findings};
 use crate::files::text::counted;
 use crate::model::Report;
 use crate::report::layout::Layout;
-use crate::report::style::{self, Align, Cell, FAINT};
+use crate::report::style::{self, Cell, FAINT};
 
 /// Nothing is clipped, since people read this table for the names.
 pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
@@ -28,8 +28,8 @@ pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result
             rows.push(columns.iter_mut().map(|column| column.next().unwrap_or_else(|| Cell::plain(""))).collect());
         }
     }
-    let titles = ["name"].into_iter().chain(has_ids.then_some("id")).chain(["entry", "handed in"]);
-    style::write_table(out, &titles.map(|title| (title, Align::Left)).collect::<Vec<_>>(), rows)?;
+    let titles: Vec<_> = ["name"].into_iter().chain(has_ids.then_some("id")).chain(["entry", "handed in"]).collect();
+    style::write_table(out, [&titles, &[], &[]], rows)?;
     writeln!(out)?;
     if findings::write(&report.findings().cloned().collect::<Vec<_>>(), layout, out)? {
         writeln!(out)?;

@@ -15,31 +15,29 @@ mod timeouts;
 use std::io::{self, Write};
 
 use super::layout::Layout;
-use super::style::{self, UNCONTAINED};
+use super::style;
 use crate::model::{Command, Report};
 
 pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    // The caveat ends the summary line, which is all that some people read.
-    let caveat = &if report.is_uncontained() { format!("; {UNCONTAINED}") } else { String::new() };
+    let caveat = &style::caveat(report);
     for (index, problem) in report.problems.iter().enumerate() {
         match report.command {
             Command::Test if index > 0 => writeln!(out).and_then(|()| cases::write(problem, caveat, layout, out))?,
             Command::Test => cases::write(problem, caveat, layout, out)?,
-            Command::Stress => {
-                problem.stress.iter().try_for_each(|search| stress::write(problem, search, caveat, layout, out))?
-            }
+            Command::Stress => stress::write(problem, caveat, layout, out)?,
             Command::Check => {}
             Command::Grade if report.listing || report.assignment.is_some() => {}
-            Command::Grade => class::write(report, problem, caveat, layout, out)?,
+            Command::Grade => class::write(report, problem, layout, out)?,
             Command::Regen | Command::Gen => {
-                findings::write_regeneration(problem, report.interrupted, caveat, layout, out)?
+                findings::write(&problem.findings, layout, out)?;
+                writeln!(out, "{}{caveat}", findings::regeneration_summary(problem, report.interrupted))?;
             }
         }
     }
     match &report.assignment {
         _ if report.command == Command::Check => check::write(report, caveat, layout, out)?,
         _ if report.listing => listing::write(report, layout, out)?,
-        Some(assignment) => assignment::write(report, assignment, caveat, layout, out)?,
+        Some(assignment) => assignment::write(report, assignment, layout, out)?,
         None => {}
     }
     if let Some(shard) = &report.shard {

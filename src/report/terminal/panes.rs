@@ -51,12 +51,8 @@ impl Pane<'_> {
             let (start, end) =
                 mark.map_or((0, 0), |mark| (offset(mark.start), offset(mark.start.saturating_add(mark.length))));
             let (before, marked, after) = (&line[..start], &line[start..end], &line[end..]);
-            rows.push(Cell::of_parts([
-                (FAINT, &*gutter(&number.to_string())),
-                (PLAIN, before),
-                (ERROR, marked),
-                (PLAIN, after),
-            ]));
+            let number = gutter(&number.to_string());
+            rows.push(Cell::of_parts([(FAINT, &*number), (PLAIN, before), (ERROR, marked), (PLAIN, after)]));
             if mark.is_some() {
                 let carets = " ".repeat(before.width()) + &"^".repeat(marked.width().max(1));
                 rows.push(Cell::of_parts([(FAINT, &*gutter("")), (ERROR, &*carets)]));

@@ -5,17 +5,12 @@ use std::io::{self, Write};
 use super::failure::{self, Reader};
 use super::{cases, findings};
 use crate::files::text::{counted, printable};
-use crate::model::{ProblemReport, Stress, Verdict};
+use crate::model::{ProblemReport, Verdict};
 use crate::report::layout::Layout;
-use crate::report::style::{self, paint};
+use crate::report::style;
 
-pub fn write(
-    problem: &ProblemReport,
-    stress: &Stress,
-    caveat: &str,
-    layout: Layout,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let Some(stress) = &problem.stress else { return Ok(()) };
     for submission in &problem.submissions {
         cases::write_warnings(submission, out)?;
         for case in problem.cases.iter().zip(&submission.cases) {
@@ -34,8 +29,7 @@ pub fn write(
             (_, Some(_), _) => format!("found after {passed}"),
             _ => submission.message.clone(),
         };
-        let verdict = paint(style::of_verdict(submission.verdict), submission.verdict.code());
-        writeln!(out, "{verdict}  {}{caveat}", printable(&outcome))?;
+        writeln!(out, "{}  {}{caveat}", style::verdict(submission.verdict), printable(&outcome))?;
     }
     Ok(())
 }
