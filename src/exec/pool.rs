@@ -15,19 +15,13 @@ use super::{Caps, Ending, Execution, Launch, RunSpec, View, ViewBuilder, output_
 use crate::model::{Limits, Sandbox, Tier};
 
 /// A tier that was tried, and did not work.
-#[derive(Clone)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the {} tier {}: {reason}", tier.name(), if *is_fault { "failed" } else { "is not available" })]
 pub struct Rejection {
     pub tier: Tier,
     pub reason: String,
     /// The machine has what the tier needs, as far as is known, and it failed all the same.
     pub is_fault: bool,
-}
-
-impl std::fmt::Display for Rejection {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let outcome = if self.is_fault { "failed" } else { "is not available" };
-        write!(f, "the {} tier {outcome}: {}", self.tier.name(), self.reason)
-    }
 }
 
 pub struct Executor {

@@ -140,17 +140,12 @@ impl Stderr {
 }
 
 /// A limit of the machine that may be why a run failed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("the machine may be to blame: {cause}")]
 pub struct Shortage {
     pub cause: String,
     /// The run shows signs of it. Otherwise, the limit is only so low that any failure is in doubt.
     pub is_evident: bool,
-}
-
-impl std::fmt::Display for Shortage {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "the machine may be to blame: {}", self.cause)
-    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Read};
 use super::grid::{Grid, MAX_SIDE, START, WORD_BITS};
 use super::pack::pack_row;
 use crate::builtin::error::{InvalidInput, SolveError};
-use crate::files::text;
+use crate::files::text::{self, counted};
 
 /// Also the longest line. A larger buffer would cost more in page faults than it saves in reads.
 const BUFFER_BYTES: usize = 32 << 10;
@@ -22,7 +22,7 @@ pub fn read_grid(input: &mut dyn Read) -> Result<Grid, SolveError> {
     let words = &mut [0; MAX_SIDE.div_ceil(WORD_BITS)][..columns.div_ceil(WORD_BITS)];
     for row in 0..rows {
         let line = row + 2;
-        let ended = || invalid(line, format!("the input ends after {}, but line 1 says {rows}", count(row, "row")));
+        let ended = || invalid(line, format!("the input ends after {}, but line 1 says {rows}", counted(row, "row")));
         let digits = lines.next()?.ok_or_else(ended)?;
         if digits.len() != columns || !pack_row(digits, words) {
             return Err(invalid(line, row_fault(digits, columns)));
@@ -38,7 +38,7 @@ pub fn read_grid(input: &mut dyn Read) -> Result<Grid, SolveError> {
 
     while let Some(extra) = lines.next()? {
         if !extra.is_empty() {
-            let cause = format!("found {} after the last row; line 1 says {}", quote(extra), count(rows, "row"));
+            let cause = format!("found {} after the last row; line 1 says {}", quote(extra), counted(rows, "row"));
             return Err(invalid(lines.number, cause));
         }
         if lines.number > rows + 1 + MAX_BLANK_LINES {
@@ -73,12 +73,8 @@ fn row_fault(digits: &[u8], columns: usize) -> String {
             format!("column {} is a space, but a row is digits with nothing between them", index + 1)
         }
         Some(index) => format!("column {} is {}, but a cell is 0 or 1", index + 1, quote(&digits[index..=index])),
-        None => format!("this row has {}, but line 1 says {columns}", count(digits.len(), "cell")),
+        None => format!("this row has {}, but line 1 says {columns}", counted(digits.len(), "cell")),
     }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn quote(bytes: &[u8]) -> String {

@@ -4,8 +4,9 @@ use super::grid::{Grid, MAX_SIDE};
 use super::parse::parse_side;
 use super::shapes::{self, Dice};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Shape {
+    #[default]
     Open,
     Random,
     SnakeRows,
@@ -27,7 +28,7 @@ pub const SHAPES: [(&str, Shape); 7] = [
 
 const OPTIONS: &str = "seed, walls, holes, wide, thick, clear, seal-start, seal-goal";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub shape: Shape,
     pub rows: usize,
@@ -52,19 +53,7 @@ pub struct Recipe {
 impl Recipe {
     pub fn new(shape: Shape, rows: usize, columns: usize) -> Self {
         let walls = if shape == Shape::Random { 30 } else { 0 };
-        Self {
-            shape,
-            rows,
-            columns,
-            seed: 0,
-            walls,
-            holes: 0,
-            wide: 1,
-            thick: 1,
-            clear: 0,
-            seal_start: 0,
-            seal_goal: 0,
-        }
+        Self { shape, rows, columns, walls, wide: 1, thick: 1, ..Self::default() }
     }
 
     pub fn parse(words: &[String]) -> Result<Self, String> {

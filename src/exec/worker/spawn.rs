@@ -16,11 +16,7 @@ use crate::exec::{Caps, Launch};
 
 /// Drops what the judge's own caller left behind: open descriptors, and ignored or blocked signals.
 pub fn forget_inheritance() {
-    let open: Vec<i32> = std::fs::read_dir(platform::OWN_DESCRIPTORS)
-        .into_iter()
-        .flatten()
-        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
-        .collect();
+    let open: Vec<i32> = super::numbered_entries(platform::OWN_DESCRIPTORS).collect();
     // SAFETY: this runs first in a new process, so no Rust value owns a descriptor above 2 or relies on a handler.
     // The set is initialised by `sigemptyset` before it is read.
     unsafe {

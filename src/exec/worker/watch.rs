@@ -17,7 +17,7 @@ use super::reap::{Reaped, Wait};
 use super::scratch::Scratch;
 use super::spawn::{self, Spawner};
 use crate::exec::wire::{RunRequest, Setup};
-use crate::exec::{Caps, Ending, Execution, MAX_TASKS, Stderr};
+use crate::exec::{Ending, Execution, MAX_TASKS, Stderr};
 
 const TICK: Duration = Duration::from_millis(10);
 /// A longer gap between samples means that the worker itself did not run, and says nothing about the program.
@@ -53,10 +53,8 @@ pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: 
         output = None;
     }
     let stdout = output.as_ref();
-    let (caps, kept_stderr) = (request.caps, request.launch.kept_stderr);
-    let (supervisor, seen) =
-        (worker.containment.supervisor(worker.setup, pid).filter(|_| !request.launch.is_unsupervised), Seen::default());
-    let mut watch = Watch { worker, supervisor, caps, kept_stderr, pid, stdout, stderr, started, seen };
+    let supervisor = worker.containment.supervisor(worker.setup, pid).filter(|_| !request.launch.is_unsupervised);
+    let mut watch = Watch { worker, supervisor, request, pid, stdout, stderr, started, seen: Seen::default() };
     let ending = watch.until_end();
     let wall = started.elapsed();
     let ended_at = clock_gettime(ClockId::Monotonic).try_into()?;
@@ -95,8 +93,7 @@ pub fn run(worker: &mut Worker, request: &RunRequest, stdin: &File, mut output: 
 struct Watch<'a> {
     worker: &'a Worker<'a>,
     supervisor: Option<Supervisor<'a>>,
-    caps: Caps,
-    kept_stderr: usize,
+    request: &'a RunRequest,
     pid: Pid,
     stdout: Option<&'a File>,
     stderr: PipeReader,
@@ -176,7 +173,7 @@ impl Watch<'_> {
     fn read_stderr(&mut self) -> bool {
         let mut buffer = [0; 8 << 10];
         let length = self.stderr.read(&mut buffer).unwrap_or(0);
-        self.seen.stderr.push(&buffer[..length], self.kept_stderr);
+        self.seen.stderr.push(&buffer[..length], self.request.launch.kept_stderr);
         self.seen.stderr_bytes += length as u64;
         length > 0
     }
@@ -203,18 +200,18 @@ impl Watch<'_> {
             .then_some(Ending::TaskLimit)
             .or_else(|| self.space_exceeded(sample.memory))
             .or_else(|| check_scratch.then(|| self.scratch_exceeded(|| sampler.unlinked_files()))?)
-            .or((cpu > self.caps.cpu).then_some(Ending::CpuLimit))
-            .or((active.min(elapsed) > self.caps.active).then_some(Ending::IdleLimit))
-            .or((elapsed > self.caps.clock).then_some(Ending::Starved))
+            .or((cpu > self.request.caps.cpu).then_some(Ending::CpuLimit))
+            .or((active.min(elapsed) > self.request.caps.active).then_some(Ending::IdleLimit))
+            .or((elapsed > self.request.caps.clock).then_some(Ending::Starved))
     }
 
     fn space_exceeded(&self, memory: u64) -> Option<Ending> {
         let written = self.stdout.and_then(|file| file.metadata().ok()).map_or(0, |metadata| metadata.len());
-        let written = written + if self.caps.counts_stderr { self.seen.stderr_bytes } else { 0 };
-        if memory > self.caps.memory {
+        let written = written + if self.request.caps.counts_stderr { self.seen.stderr_bytes } else { 0 };
+        if memory > self.request.caps.memory {
             Some(Ending::MemoryLimit)
         } else {
-            (written > self.caps.output).then_some(Ending::OutputLimit)
+            (written > self.request.caps.output).then_some(Ending::OutputLimit)
         }
     }
 

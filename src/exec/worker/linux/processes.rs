@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, getpid, kill_process};
 use rustix::time::{ClockId, clock_gettime};
 
+use crate::exec::worker::numbered_entries;
 use crate::exec::worker::usage::{CpuTimes, Sample};
 
 /// Beside the largest process, this little is a shell or a compiler's driver, and mostly shared libraries.
@@ -44,10 +45,6 @@ impl Stat {
             pages: field(24)?,
         })
     }
-}
-
-fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
-    fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
 }
 
 /// `strangers` remembers who is no descendant, so that each costs one read for the whole run.
