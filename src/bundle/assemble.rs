@@ -131,9 +131,8 @@ fn kind_of(
     // The first line can choose a dialect, as `#!/usr/bin/pypy3` does, and a C++ module makes the whole program C++.
     let modules = files.iter().filter(|file| file.role == lead.role && !file.has_main() && !file.is_leftover);
     let mut wider = by_line().into_iter().chain(modules.filter_map(BundleFile::source_language));
-    Some(Kind::Code(
-        stated.or_else(|| wider.find(|other| other.id != own.id && other.reads(own))).unwrap_or(own).clone(),
-    ))
+    let language = stated.or_else(|| wider.find(|other| other.id != own.id && other.reads(own)));
+    Some(Kind::Code(language.unwrap_or(own).clone()))
 }
 
 fn with_language(
@@ -145,33 +144,25 @@ fn with_language(
     languages: &Languages,
 ) -> Result<Bundle, NotBuilt> {
     let rules = &*source.rules;
+    let only_provided = || NotBuilt::Rejected("it has only files that the problem provides itself".into());
     let Some(Choice { lead, mut rivals, reasons }) = choice else {
         let has_only_copies = !files.is_empty() && files.iter().all(|file| file.role == FileRole::Spare);
-        return Err(if has_only_copies {
-            NotBuilt::Rejected("it has only files that the problem provides itself".into())
-        } else {
-            entry::no_program(&files)
-        });
+        return Err(if has_only_copies { only_provided() } else { entry::no_program(&files) });
     };
     if files[lead].bytes.trim_ascii().is_empty() {
         return Err(NotBuilt::Rejected(format!("{} is empty", files[lead].name.display())));
     }
-    let of_header = staff
-        .driver_languages()
-        .find(|language| files[lead].form == Some(Form::Header) && !language.headers.is_empty());
+    let is_header = files[lead].form == Some(Form::Header);
+    let of_header = staff.driver_languages().find(|language| is_header && !language.headers.is_empty());
     let kind =
         kind_of(&files, &files[lead], stated.or(of_header), languages).ok_or_else(|| entry::no_program(&files))?;
     check_rules(rules, &kind, &files)?;
     let mut kind = staff.kind_for(kind)?;
-    if let Some(folder) =
-        kind.language().and_then(|language| rules.overlays.get(&language.id)).or(rules.overlays.get(""))
-    {
+    let for_language = kind.language().and_then(|language| rules.overlays.get(&language.id));
+    if let Some(folder) = for_language.or(rules.overlays.get("")) {
         let provided = |name: PathBuf| Provided { path: folder.join(&name), full_name: name.clone(), name };
-        staff.add(
-            &tree::files_below(folder, |_| true)?.into_iter().map(provided).collect::<Vec<_>>(),
-            &files,
-            languages,
-        )?;
+        let included: Vec<_> = tree::files_below(folder, |_| true)?.into_iter().map(provided).collect();
+        staff.add(&included, &files, languages)?;
         // Leaving the extension off a file must not get it past the problem's driver.
         if let Kind::Script(Some(language)) = kind {
             kind = Kind::Code(language);
@@ -186,20 +177,14 @@ fn with_language(
     }
     let (home, lead_name) = (home_of(&files, lead, rules), files[lead].name.clone());
     staff.lay_over(&mut files, &home);
-    let root = tree::common_folder(
-        files
-            .iter()
-            .filter(|file| file.is_code() && !file.is_leftover || file.name == lead_name)
-            .map(|file| &*file.name),
-    );
+    let code = files.iter().filter(|file| (file.is_code() && !file.is_leftover) || file.name == lead_name);
+    let root = tree::common_folder(code.map(|file| &*file.name));
     let lead = files.iter().position(|file| file.name == lead_name);
     let driver = match &kind {
         Kind::Code(language) if source.entry.is_none() => overlay::driver(&files, language)?,
         _ => None,
     };
-    let entry = driver
-        .or(lead)
-        .ok_or_else(|| NotBuilt::Rejected("it has only files that the problem provides itself".into()))?;
+    let entry = driver.or(lead).ok_or_else(only_provided)?;
     let lead = lead.unwrap_or(entry);
     if driver.is_some() && !has_sure_driver && lead != entry {
         rivals.push(files[lead].own_name.clone());

@@ -151,10 +151,8 @@ impl Bundle {
     }
 
     pub fn explain(&self, owner: &str) {
-        self.reasons
-            .iter()
-            .chain(self.guess.iter().map(|guess| &guess.message))
-            .for_each(|reason| info!("{owner}: {reason}"));
+        let guess = self.guess.iter().map(|guess| &guess.message);
+        self.reasons.iter().chain(guess).for_each(|reason| info!("{owner}: {reason}"));
         let language = self.kind.language().map_or("no known language", |language| &language.name);
         info!("{owner}: {language}, starting in {}", self.entry().own_name.display());
         for (file, encoding) in self.files.iter().filter_map(|file| Some((file, file.guessed_encoding?))) {

@@ -87,13 +87,11 @@ pub fn choose(files: &[BundleFile], source: &Source, top: &Path, drivers: &[&Bun
     candidates.prefer("is not named like a test", |_, file| !has_test_name(file, &stems));
     // A script that tries the program imports it too, so a file with the expected name yields only to a `main`.
     let is_expected = |file: &BundleFile| file.role == FileRole::Named || file.stem().eq_ignore_ascii_case("main");
-    let modules_of = |user: &usize| {
-        uses[*user]
-            .iter()
-            .filter(|&&module| files[*user].has_entry_name() || !is_expected(&files[module]))
-            .collect::<Vec<_>>()
+    let modules_of = |user: usize| {
+        let is_entry = files[user].has_entry_name();
+        uses[user].iter().filter(move |&&module| is_entry || !is_expected(&files[module]))
     };
-    let modules: HashSet<_> = candidates.left.iter().flat_map(modules_of).copied().collect();
+    let modules: HashSet<_> = candidates.left.iter().copied().flat_map(modules_of).collect();
     candidates.prefer("no other program uses", |index, _| !modules.contains(&index));
     candidates.prefer("has the problem's name", |_, file| file.role == FileRole::Named);
     candidates.prefer("has the name that most of the class uses", |_, file| usual_count(file));
@@ -112,19 +110,14 @@ pub fn no_program(files: &[BundleFile]) -> NotBuilt {
     if let Some(file) = files.iter().find(|file| archive::has_archive_name(&file.name)) {
         return NotBuilt::Fault(format!("{} was not opened; unpack it by hand", file.name.display()));
     }
-    match files.iter().filter(|file| file.may_be_other_code()).max_by_key(|file| file.form) {
-        Some(file) if tree::has_extension(&file.name, "ipynb") => NotBuilt::Fault(format!(
-            "{} is a notebook; export it as a script, or give a score with --adjust",
-            file.name.display()
-        )),
-        Some(file) => NotBuilt::NoToolchain(format!(
-            "no language is set up for {}; add it in languages.toml",
-            file.name.display()
-        )),
-        None if files.is_empty() => NotBuilt::Rejected("the folder is empty".into()),
-        None => {
-            let names = text::listed(files.iter().map(|file| file.name.display()), 3);
-            NotBuilt::Rejected(format!("{names}: not a source file in a known language, a script or a binary"))
-        }
+    let Some(code) = files.iter().filter(|file| file.may_be_other_code()).max_by_key(|file| file.form) else {
+        let names = text::listed(files.iter().map(|file| file.name.display()), 3);
+        let message = format!("{names}: not a source file in a known language, a script or a binary");
+        return NotBuilt::Rejected(if files.is_empty() { "the folder is empty".into() } else { message });
+    };
+    let name = code.name.display();
+    match tree::has_extension(&code.name, "ipynb") {
+        true => NotBuilt::Fault(format!("{name} is a notebook; export it as a script, or give a score with --adjust")),
+        false => NotBuilt::NoToolchain(format!("no language is set up for {name}; add it in languages.toml")),
     }
 }

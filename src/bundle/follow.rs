@@ -100,17 +100,13 @@ pub fn add(
     let is_header = |file: &&BundleFile| {
         file.language.is_some() && !file.is_source && !language.headers.is_empty() && !file.is_leftover
     };
-    let own: BTreeSet<_> = files
-        .iter()
-        .filter(is_header)
-        .chain([&files[entry], &files[lead]])
-        .flat_map(|file| file.folder().ancestors())
-        .collect();
+    let searched = files.iter().filter(is_header).chain([&files[entry], &files[lead]]);
+    let own: BTreeSet<_> = searched.flat_map(|file| file.folder().ancestors()).collect();
     let mut folders: Vec<_> = own.into_iter().map(|folder| (Reason::Own, top.iter().chain(folder).collect())).collect();
     if source.role != Role::Student {
         let above = top.ancestors().filter(|above| library.iter().any(|folder| above.starts_with(folder)));
-        folders
-            .extend(above.chain(library.iter().map(PathBuf::as_path)).map(|folder| (Reason::Library, folder.into())));
+        let of_problem = above.chain(library.iter().map(PathBuf::as_path));
+        folders.extend(of_problem.map(|folder| (Reason::Library, folder.into())));
         folders.extend(around.languages.include_path(language).into_iter().map(|folder| (Reason::IncludePath, folder)));
         folders.extend(project_folders(top).map(|folder| (Reason::Guess, folder.into())));
     }
@@ -125,27 +121,17 @@ pub fn add(
     for file in files.iter() {
         own_by_name.entry(tree::name_of(&file.name).into()).or_default().push(top.iter().chain(&file.name).collect());
     }
-    let mut follower = Follower {
-        around,
-        language,
-        top,
-        root,
-        library,
-        folders,
-        highest: top.into(),
-        taken,
-        own_by_name,
-        followed: Followed::default(),
-    };
+    let (highest, followed) = (top.into(), Followed::default());
+    let mut follower =
+        Follower { around, language, top, root, library, folders, highest, taken, own_by_name, followed };
     follower.follow(files, &script.with_file_name(""), source.role != Role::Student)?;
     let Follower { highest, mut followed, mut folders, .. } = follower;
     followed.sought.sort();
     followed.sought.dedup();
     // The compiler must try the folders in the order in which they were searched.
     folders.sort_by_key(|(reason, _)| *reason);
-    followed
-        .search_path
-        .sort_by_key(|name| folders.iter().position(|(_, folder)| tree::relative(folder, top) == *name));
+    let place_of = |name: &PathBuf| folders.iter().position(|(_, folder)| tree::relative(folder, top) == *name);
+    followed.search_path.sort_by_key(place_of);
     followed.search_path.dedup();
     Ok(Followed { top: tree::relative(top, &highest), ..followed })
 }
@@ -175,11 +161,8 @@ impl Follower<'_> {
         let mut bytes = 0;
         while let Some((index, origin)) = pending.pop() {
             let may_look_outside = may_look_outside && !files[index].is_provided();
-            let importer = Importer {
-                folders: (origin.with_file_name(""), self.top.join(files[index].folder())),
-                script_folder,
-                may_look_outside,
-            };
+            let folders = (origin.with_file_name(""), self.top.join(files[index].folder()));
+            let importer = Importer { folders, script_folder, may_look_outside };
             if may_look_outside && self.language.modules == Some(Modules::Python) {
                 self.add_folders(&files[index].references().code, &origin);
             }
@@ -192,9 +175,8 @@ impl Follower<'_> {
                         let role = if self.is_in_library(&found) { FileRole::Library } else { FileRole::Followed };
                         let mut file = BundleFile::read(&found, &name, role, self.around.languages)?;
                         // A header may have no extension, or any.
-                        file.language = file
-                            .language
-                            .or(files[index].language.clone().filter(|language| !language.headers.is_empty()));
+                        let includer = files[index].language.clone().filter(|language| !language.headers.is_empty());
+                        file.language = file.language.or(includer);
                         bytes += file.bytes.len() as u64;
                         pending.push((files.len(), found));
                         files.push(file);
@@ -222,41 +204,33 @@ impl Follower<'_> {
         let sources = words.iter().filter(|word| self.around.languages.is_source_of_any(word.as_ref()));
         imports.extend(sources.map(|word| Import::of(word, Lookup::BesideThenPath)));
         if self.language.naming != Naming::Plain {
-            imports.extend(
-                BTreeSet::from_iter(&references.names)
-                    .into_iter()
-                    .filter(|word| !word.contains('.'))
-                    .map(|word| references::module(word, self.language)),
-            );
+            let classes: BTreeSet<_> = references.names.iter().filter(|word| !word.contains('.')).collect();
+            imports.extend(classes.into_iter().map(|class| references::module(class, self.language)));
         }
         let packages = references.imports.iter().filter_map(|import| import.files[0].iter().next());
         for package in packages.map(|name| Path::new("node_modules").join(name).with_extension("")) {
-            let folder = origin
-                .ancestors()
-                .map(|above| above.join(&package))
-                .find(|folder| folder.is_dir() && self.is_in_library(folder));
-            let files =
-                folder.and_then(|folder| tree::files_below(&folder, |_| true).ok()).filter(|files| !files.is_empty());
-            imports.extend(files.map(|files| Import {
-                files: files.iter().map(|file| package.join(file)).collect(),
-                lookup: Lookup::BesideThenPath,
-            }));
+            let mut places = origin.ancestors().map(|above| above.join(&package));
+            let Some(folder) = places.find(|folder| folder.is_dir() && self.is_in_library(folder)) else { continue };
+            let files = tree::files_below(&folder, |_| true).unwrap_or_default();
+            let files: Vec<_> = files.iter().map(|file| package.join(file)).collect();
+            imports.extend((!files.is_empty()).then_some(Import { files, lookup: Lookup::BesideThenPath }));
         }
         imports
     }
 
     /// Whether the file is new. Through a linked folder, `..` can give two files one name.
     fn take(&mut self, name: &Path, found: &Path) -> Result<bool, NotBuilt> {
+        let real = tree::real_path(found);
         match self.taken.get(name) {
-            Some(Some(other)) if *other != tree::real_path(found) && !self.is_in_library(found) => {
+            Some(Some(other)) if *other != real && !self.is_in_library(found) => {
+                let (both, cause) =
+                    (format!("{} and {}", other.display(), real.display()), "a linked folder gives them one name");
                 Err(NotBuilt::Fault(format!(
-                    "{} and {} cannot both be followed, as a linked folder gives them one name; include them without the link",
-                    other.display(),
-                    tree::real_path(found).display()
+                    "{both} cannot both be followed, as {cause}; include them without the link"
                 )))
             }
             Some(_) => Ok(false),
-            None => Ok(self.taken.insert(name.into(), Some(tree::real_path(found))).is_none()),
+            None => Ok(self.taken.insert(name.into(), Some(real)).is_none()),
         }
     }
 
@@ -281,12 +255,9 @@ impl Follower<'_> {
     /// The files for an import, from the first folder that has any: where each is, and its name in the bundle.
     fn find(&mut self, import: &Import, importer: &Importer) -> Vec<(PathBuf, PathBuf)> {
         let is_python = self.language.modules == Some(Modules::Python);
-        let place_of = |(reason, folder): &(Reason, PathBuf)| {
-            (
-                *reason,
-                folder.clone(),
-                if *reason == Reason::Library { self.top.join(self.root) } else { folder.clone() },
-            )
+        let place_of = |(reason, folder): &(Reason, PathBuf)| match reason {
+            Reason::Library => (*reason, folder.clone(), self.top.join(self.root)),
+            _ => (*reason, folder.clone(), folder.clone()),
         };
         let namesakes = import.files.iter().filter_map(|name| self.own_by_name.get(name.file_name()?)).flatten();
         let holders: HashSet<_> = namesakes.flat_map(|path| path.ancestors().map(Path::as_os_str)).collect();
@@ -306,16 +277,14 @@ impl Follower<'_> {
         let mut names = import.files.iter().filter(|_| may_be_granted);
         let readable = names.find_map(|name| Some(((self.around.finds_in)(self.language, name)?, name)));
         if let Some((folder, name)) = &readable {
-            self.followed
-                .sought
-                .extend(name.iter().next().filter(|first| *first != "..").map(|first| folder.join(first)));
+            let package = name.iter().next().filter(|first| *first != "..");
+            self.followed.sought.extend(package.map(|package| folder.join(package)));
         }
         for (reason, folder, place) in places {
             let is_original =
                 |(other, name): &(PathBuf, &PathBuf)| tree::inode(&folder.join(name)) == tree::inode(&other.join(name));
-            if readable.as_ref().is_some_and(|readable| {
-                (reason > Reason::Beside && reason != Reason::Own && reason != Reason::Library) || is_original(readable)
-            }) {
+            let is_outside = matches!(reason, Reason::Appended | Reason::IncludePath | Reason::Guess);
+            if readable.as_ref().is_some_and(|readable| is_outside || is_original(readable)) {
                 break;
             }
             let is_there = |name: &&PathBuf| {
@@ -325,9 +294,8 @@ impl Follower<'_> {
                     || (importer.may_look_outside && reason != Reason::Own && self.may_take(&folder.join(name)))
             };
             let found: Vec<_> = import.files.iter().filter(is_there).collect();
-            self.followed
-                .sought
-                .extend(import.files.iter().filter(|_| importer.may_look_outside).map(|name| folder.join(name)));
+            let tried = import.files.iter().filter(|_| importer.may_look_outside);
+            self.followed.sought.extend(tried.map(|name| folder.join(name)));
             if found.is_empty() || self.may_be_standard(import, reason) {
                 continue;
             }

@@ -35,12 +35,11 @@ pub fn is_unit_test(file: &BundleFile) -> bool {
     let (path, code) = (file.name.to_string_lossy(), &file.references().code);
     let has_test_in_name = regex!(r"(?:^|[^a-zA-Z])(?:unit)?test|Test|TEST|tests?\.[a-z]+$").is_match(&path);
     let has_usual_name = regex!(r"(?:^|/)test(?:_|s?/)|\.(?:test|spec)\.").is_match(&path);
-    let framework = regex!(
-        r"(?i-u:\b(?:[jnx]unit|testng|unittest|pytest|gtest|catch2|catch\.hpp|doctest\.h|node:test)\b)|def test_|\x22testing\x22"
-    );
+    let framework =
+        regex!(r"(?i-u:\b(?:[jnx]unit|testng|(?:unit|py|g|node:)test|catch2|catch\.h|doctest\.h))|def test_");
     let tests =
         (has_test_in_name && framework.is_match(code)) || (has_usual_name && regex!(r"assert|expect\(").is_match(code));
-    regex!("(?:^|/)src/test/").is_match(&path)
+    regex!(r"(?:^|/)src/test/|._test\.go$").is_match(&path)
         || (tests && !regex!(r"input\(|stdin|scanf|cin *>>|System\.in").is_match(code))
 }
 

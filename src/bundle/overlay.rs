@@ -185,14 +185,8 @@ impl<'a> Staff<'a> {
             // A build line that compiles every source below its folder must not find one twice.
             let is_compiled = file.source_language().is_some_and(|language| !language.is_interpreted());
             if !(has_lines && is_compiled) || paths_in(&text).any(|word| word == folder) {
-                let copy = BundleFile {
-                    name: path.clone(),
-                    role: FileRole::Provided,
-                    language: None,
-                    form: None,
-                    ..file.clone()
-                };
-                place(files, copy, home, true);
+                let copy = BundleFile { role: FileRole::Provided, language: None, form: None, ..file.clone() };
+                place(files, BundleFile { name: path.clone(), ..copy }, home, true);
             }
             place(files, file, home, has_lines);
         }
@@ -222,9 +216,8 @@ pub fn driver(files: &[BundleFile], language: &Language) -> Result<Option<usize>
     match (0..files.len()).filter(|&index| best.is_some() && rank(&files[index]) == best).collect::<Vec<_>>()[..] {
         [first, second, ..] => {
             let [first, second] = [first, second].map(|index| files[index].own_name.display());
-            Err(NotBuilt::Fault(format!(
-                "cannot tell which of {first}, {second} is the problem's driver; call it driver"
-            )))
+            let message = format!("cannot tell which of {first}, {second} is the problem's driver; call it driver");
+            Err(NotBuilt::Fault(message))
         }
         ref drivers => Ok(drivers.first().copied()),
     }

@@ -58,9 +58,8 @@ fn is_program(file: &BundleFile, chosen: &BundleFile) -> bool {
 fn is_chore(script: &BundleFile, chosen: &BundleFile) -> bool {
     let code = &script.references().code;
     let only_starts = script.uses(chosen) && chosen.can_start() && !code.contains("read ");
-    let chores = regex!(
-        r"(?i-u:\b(?:build|compil|c?make|run|test|check|grad|mvn|set_?up|install|config|clean|submit|zip|gcc|g\+\+|javac|git))"
-    );
+    let chores =
+        regex!(r"(?i-u:\b(?:build|compil|c?make|run|test|check|grad|mvn|setup|install|clean|zip|g[c+]|javac))");
     only_starts || chores.is_match(&script.stem()) || chores.is_match(code)
 }
 

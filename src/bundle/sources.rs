@@ -39,11 +39,9 @@ pub fn narrow(files: &mut [BundleFile], entry: usize, lead: usize, language: &La
 
 /// The sources in the set, without those that another of its files includes.
 fn compiled_of(set: &SourceSet, files: &[BundleFile], entry: usize) -> SourceSet {
-    let includers = set
-        .iter()
-        .map(|&index| &files[index])
-        .filter(|file| file.language.as_ref().is_some_and(|language| !language.headers.is_empty()));
-    let imports = includers.flat_map(|file| &file.references().imports);
+    let has_includes = |file: &&BundleFile| file.language.as_ref().is_some_and(|language| !language.headers.is_empty());
+    let imports =
+        set.iter().map(|&index| &files[index]).filter(has_includes).flat_map(|file| &file.references().imports);
     let included: HashSet<_> = imports.flat_map(|import| &import.files).filter_map(|name| name.file_name()).collect();
     let is_compiled = |index: &usize| {
         files[*index].is_source

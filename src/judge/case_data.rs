@@ -48,18 +48,18 @@ impl<'a> CaseData<'a> {
     }
 
     /// What is expected on the problem's case at `index`.
-    pub fn question(&self, index: usize) -> Result<Expected<'a>, Defect> {
+    pub fn expected(&self, index: usize) -> Result<Expected<'a>, Defect> {
         let case = &self.problem.cases[index];
         let Prepared { input, answer, exit_code, stderr, forbids_final_newline } = self.prepared.get(index, || {
             let Expected { input, answer, exit_code, stderr, forbids_final_newline, .. } =
-                self.question_from_files(case, self.input(case)?)?;
+                self.expected_from_files(case, self.input(case)?)?;
             Ok(Prepared { input, answer, exit_code, stderr, forbids_final_newline })
         })?;
         Ok(Expected { exit_code, stderr, forbids_final_newline, ..Expected::new(case, input, answer) })
     }
 
     /// What the case's files expect. The reference stands in for missing files.
-    pub fn question_from_files<'c>(&self, case: &'c Case, input: Data) -> Result<Expected<'c>, Defect> {
+    pub fn expected_from_files<'c>(&self, case: &'c Case, input: Data) -> Result<Expected<'c>, Defect> {
         let problem = self.problem;
         let may_ask = problem.can_ask_reference();
         let reference = || self.stored_reference_output(case, &input);
@@ -86,7 +86,7 @@ impl<'a> CaseData<'a> {
     }
 
     /// Expects exactly this output of the reference.
-    pub fn question_from_output<'c>(
+    pub fn expected_from_output<'c>(
         &self,
         case: &'c Case,
         input: Data,
@@ -126,7 +126,7 @@ impl<'a> CaseData<'a> {
 
     /// [`Self::verify_answer`] for one of the problem's cases, worked out once.
     pub fn verify(&self, index: usize) -> Result<(), Defect> {
-        self.verified.get(index, || self.verify_answer(&self.question(index)?))
+        self.verified.get(index, || self.verify_answer(&self.expected(index)?))
     }
 
     /// Fails if there is a reference, and its output is not right by the answer files.

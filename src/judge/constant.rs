@@ -31,7 +31,7 @@ pub fn decision(problem: &Draft, data: &CaseData, results: &[CaseResult]) -> Opt
     let (first, second) = results.iter().enumerate().find_map(|(index, result)| {
         let digest = result.detail.as_ref()?.output_digest.as_ref().filter(|_| result.verdict == Verdict::Ac)?;
         let first = Some(*first_with.entry(digest).or_insert(index)).filter(|&first| first != index)?;
-        let (first, second) = (data.question(first).ok()?, data.question(index).ok()?);
+        let (first, second) = (data.expected(first).ok()?, data.expected(index).ok()?);
         let of_reference =
             |expected: &Expected| data.stored_reference_output(expected.case, &expected.input).ok()?.text.digest().ok();
         let is_meant = || of_reference(&first).is_some_and(|output| Some(output) == of_reference(&second));

@@ -225,7 +225,7 @@ impl<'a> Judge<'a> {
         language: Option<&Language>,
     ) -> Option<SubmissionReport> {
         let log = self.store.existing_log(program)?;
-        let cases = (0..self.problem.cases.len()).map(|index| log.find(&self.data.question(index).ok()?));
+        let cases = (0..self.problem.cases.len()).map(|index| log.find(&self.data.expected(index).ok()?));
         let cases: Vec<_> = cases.collect::<Option<_>>()?;
         info!("{}: using {}", submission.name, text::counted(cases.len(), "stored result"));
         let built_as = BuiltAs { standard: log.standard, warnings: log.warnings, ..BuiltAs::of_language(language) };
@@ -357,7 +357,7 @@ impl<'a> Judge<'a> {
         if !results.iter().any(|result| result.verdict == Verdict::Wa) {
             return None;
         }
-        let trials = results.iter().enumerate().map(|(index, result)| Some((self.data.question(index).ok()?, result)));
+        let trials = results.iter().enumerate().map(|(index, result)| Some((self.data.expected(index).ok()?, result)));
         self.builtin.as_ref()?.hint(trials.collect::<Option<_>>()?)
     }
 
@@ -372,7 +372,7 @@ impl<'a> Judge<'a> {
                 }
                 _ => None,
             };
-            let answer = if failed { self.data.question(index).ok().map(|expected| expected.answer) } else { None };
+            let answer = if failed { self.data.expected(index).ok().map(|expected| expected.answer) } else { None };
             let (input_path, answer_path) = (path_of(input.as_ref()), path_of(answer.as_ref()));
             // What a checker program reads there may be no output at all, or a secret.
             let shown = answer.filter(|_| self.problem.checker_of(case).comparison().is_some());

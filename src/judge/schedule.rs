@@ -249,7 +249,7 @@ impl<'p> Plan<'p> {
                 judge.note(defect.finding(case));
                 results[index].get_or_init(|| CaseResult::skipped(&case.name, SkipReason::BadCase, defect.message));
             } else if let Some(log) = log.as_ref().filter(|log| !log.is_empty() && index < last_needed) {
-                let Some(result) = judge.data.question(index).ok().and_then(|expected| log.find(&expected)) else {
+                let Some(result) = judge.data.expected(index).ok().and_then(|expected| log.find(&expected)) else {
                     info!(
                         target: case.log(),
                         "{}: case {} is new, its input or answer has changed, or its result was in doubt",
@@ -278,7 +278,7 @@ impl<'p> Plan<'p> {
     fn reason_to_skip(&self, index: usize) -> Option<Defect> {
         let Judge { problem, data, .. } = self.judge;
         match self.policy.purpose {
-            Purpose::Labels => data.despite_damage(|| data.question(index)).err(),
+            Purpose::Labels => data.despite_damage(|| data.expected(index)).err(),
             Purpose::Reference
                 if !problem.cases[index].has_answer && problem.missing_answers == MissingAnswers::AreFaults =>
             {
@@ -301,7 +301,7 @@ impl<'p> Plan<'p> {
                     Err(_) if stop() => CaseResult::skipped(&case.name, SkipReason::Interrupted, String::new()),
                     Err(defect) => judge.defective(case, defect),
                 };
-                let result = slot.get_or_init(|| match (&underway.log, judge.data.question(index)) {
+                let result = slot.get_or_init(|| match (&underway.log, judge.data.expected(index)) {
                     (Some(log), Ok(expected)) => log.keep(&expected, run, stop),
                     _ => run(),
                 });
@@ -335,7 +335,7 @@ impl<'p> Plan<'p> {
             let expected = Expected { exit_code, ..Expected::new(case, data.input(case)?, Data::empty()) };
             return attempt(tools, contestant, &expected, stop);
         }
-        let (expected, is_reference) = (data.question(index)?, self.policy.purpose == Purpose::Reference);
+        let (expected, is_reference) = (data.expected(index)?, self.policy.purpose == Purpose::Reference);
         // A built-in reference is quick enough to verify every answer. Another is asked only if that could matter.
         if matches!(problem.reference, Some(Tool::Builtin(_))) && !is_reference {
             data.verify(index)?;

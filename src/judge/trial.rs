@@ -28,7 +28,7 @@ pub fn try_checker(judge: &Judge) {
     }
     let mut indices: Vec<_> = (0..judge.problem.cases.len()).collect();
     indices.sort_by_key(|&index| !judge.problem.cases[index].has_answer);
-    let cases = indices.into_iter().take(MOST_CASES_TRIED).filter_map(|index| judge.data.question(index).ok());
+    let cases = indices.into_iter().take(MOST_CASES_TRIED).filter_map(|index| judge.data.expected(index).ok());
     try_checker_on(judge, cases);
 }
 

@@ -159,7 +159,7 @@ fn judge_labelled(
     let recall = |submission| {
         let (built_as, mut results) = time_limit::results_of(judge.problem, trials, submission)?;
         for (index, case) in judge.problem.cases.iter().enumerate() {
-            if let Err(defect) = judge.data.question(index) {
+            if let Err(defect) = judge.data.expected(index) {
                 results[index] = CaseResult::skipped(&case.name, SkipReason::BadCase, defect.message);
             }
         }
@@ -198,7 +198,7 @@ fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<()
     }
     match answer {
         Some(_) => {
-            data.verify_answer(&Expected { forbids_final_newline: false, ..data.question_from_files(case, input)? })
+            data.verify_answer(&Expected { forbids_final_newline: false, ..data.expected_from_files(case, input)? })
         }
         None if problem.missing_answers != MissingAnswers::AreFaults => data.answer(case, &input).map(drop),
         None => {

@@ -27,9 +27,9 @@ pub fn refuse_hidden_values(problem: &Draft, confirmed: &[PathBuf]) -> Result<()
     if problem.rules.provided.is_empty() || hidden.is_empty() {
         return Ok(());
     }
-    let shown: Vec<_> = visible.iter().map(|case| [question_of(case), answer_of(case)]).collect();
+    let shown: Vec<_> = visible.iter().map(|case| [prompt_of(case), answer_of(case)]).collect();
     let shown_values: HashSet<_> = shown.iter().flatten().flat_map(|text| values(text)).collect();
-    let shown_selectors: HashSet<_> = shown.iter().map(|[question, _]| question.trim()).collect();
+    let shown_selectors: HashSet<_> = shown.iter().map(|[prompt, _]| prompt.trim()).collect();
     let confirmed: Vec<_> = confirmed.iter().map(|path| tree::real_path(path)).collect();
     // This finds a constant that code compares with, or looks up: `case 2:`, `k == 2`, `"big"` or `def test_big(`.
     let selectors = regex!(r#"(?:\bcase\s+|==\s*|-eq\s+|\bdef\s+)(\w+)|["']([\w.-]+)["']"#);
@@ -49,10 +49,10 @@ pub fn refuse_hidden_values(problem: &Draft, confirmed: &[PathBuf]) -> Result<()
         }
     }
     for case in &hidden {
-        let (question, answer) = (question_of(case), answer_of(case));
-        let selector = Some(question.trim()).filter(|word| !shown_selectors.contains(word));
+        let (prompt, answer) = (prompt_of(case), answer_of(case));
+        let selector = Some(prompt.trim()).filter(|word| !shown_selectors.contains(word));
         let selector = selector.map(|word| Suspect::Selector(word.to_owned()));
-        let values = values(&question).chain(values(&answer)).map(|value| Suspect::Value(value.to_owned()));
+        let values = values(&prompt).chain(values(&answer)).map(|value| Suspect::Value(value.to_owned()));
         if let Some((path, line)) = selector.into_iter().chain(values).find_map(|suspect| suspects.get(&suspect)) {
             bail!(
                 "{path}:{line}: this seems to hold the hidden case {}, which the handout would give away; \
@@ -66,7 +66,7 @@ pub fn refuse_hidden_values(problem: &Draft, confirmed: &[PathBuf]) -> Result<()
 }
 
 /// The case's arguments and the start of its input.
-fn question_of(case: &Case) -> String {
+fn prompt_of(case: &Case) -> String {
     format!("{} {}", case.arguments.join(" "), text::decode(&own_output::head_of(&case.input)))
 }
 

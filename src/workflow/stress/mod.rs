@@ -147,7 +147,7 @@ impl Search<'_> {
 
     fn attempt(&self, input: Data, stop: &(dyn Fn() -> bool + Sync)) -> Result<Trial, Defect> {
         let answer = self.answer(&input)?;
-        let expected = self.judge.data.question_from_output(&self.case, input.clone(), answer.clone())?;
+        let expected = self.judge.data.expected_from_output(&self.case, input.clone(), answer.clone())?;
         let result = attempt(&self.judge.tools, &self.contestant, &expected, stop)?;
         Ok(Trial { input, answer, result })
     }
