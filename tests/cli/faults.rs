@@ -280,7 +280,7 @@ fn control_characters_never_reach_the_terminal() {
         // With colours off, escape sequences would be stripped on the way out whoever wrote them.
         let ran = arena.run(&format!("test cases {solution} -v --color always")).exits(code);
         let shown = format!("{}{}", ran.stdout, ran.stderr);
-        let plain = regex::Regex::new("\x1b\\[[0-9;]*m").unwrap().replace_all(&shown, "");
+        let plain = regex::regex!("\x1b\\[[0-9;]*m").replace_all(&shown, "");
         assert!(plain.contains("[2J") && !plain.contains(|c: char| c.is_control() && c != '\n'), "{plain:?}");
     }
 }
