@@ -30,12 +30,9 @@ pub fn write_files(bundle: &Bundle, folder: &Path) -> Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         fs::write(&path, &file.bytes)?;
         // Make must take what was built before for older than the code, and that for older than its grammar.
-        let age_in_seconds = match file {
-            _ if file.may_be_other_code() => 1,
-            _ if file.is_code() => 2,
-            _ => 4,
-        };
-        File::options().write(true).open(&path)?.set_modified(now - Duration::from_secs(age_in_seconds))?;
+        let age_if_known = if file.is_code() { 2 } else { 4 };
+        let age = Duration::from_secs(if file.may_be_other_code() { 1 } else { age_if_known });
+        File::options().write(true).open(&path)?.set_modified(now - age)?;
         // Any of them may be a script that another starts.
         fs::set_permissions(path, Permissions::from_mode(0o755))
     };

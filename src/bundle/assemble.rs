@@ -114,12 +114,8 @@ fn read_alone(file: &mut BundleFile, top: &Path, stated: Option<&Arc<Language>>)
 }
 
 /// What the program is, by the file that it starts in. `None` if no language here can start it.
-fn kind_of(
-    files: &[BundleFile],
-    lead: &BundleFile,
-    stated: Option<&Arc<Language>>,
-    languages: &Languages,
-) -> Option<Kind> {
+fn kind_of(files: &[BundleFile], lead: usize, stated: Option<&Arc<Language>>, languages: &Languages) -> Option<Kind> {
+    let lead = &files[lead];
     let by_line = || languages.run_by(interpreter_line(&lead.text()).first()?);
     let Some(own) = lead.source_language() else {
         return match (lead.form?, stated) {
@@ -154,8 +150,7 @@ fn with_language(
     }
     let is_header = files[lead].form == Some(Form::Header);
     let of_header = staff.driver_languages().find(|language| is_header && !language.headers.is_empty());
-    let kind =
-        kind_of(&files, &files[lead], stated.or(of_header), languages).ok_or_else(|| entry::no_program(&files))?;
+    let kind = kind_of(&files, lead, stated.or(of_header), languages).ok_or_else(|| entry::no_program(&files))?;
     check_rules(rules, &kind, &files)?;
     let mut kind = staff.kind_for(kind)?;
     let for_language = kind.language().and_then(|language| rules.overlays.get(&language.id));
@@ -224,7 +219,7 @@ fn with_lines(
     files.iter_mut().filter(is_source).for_each(|file| (file.name, file.is_source) = (without_txt(&file.name), true));
     let lead = choice.as_ref().map(|choice| choice.lead);
     let root = shell_lines::root(&files, lead.map(|lead| &files[lead]), &folder, &staff.build_text());
-    let kind = lead.and_then(|lead| kind_of(&files, &files[lead], stated, languages));
+    let kind = lead.and_then(|lead| kind_of(&files, lead, stated, languages));
     let base = stated.or(kind.as_ref().and_then(Kind::language)).cloned();
     lead.into_iter().for_each(|lead| staff.rename(&mut files, lead));
     let lead_name =

@@ -37,8 +37,8 @@ pub fn is_unit_test(file: &BundleFile) -> bool {
     let has_usual_name = regex!(r"(?:^|/)test(?:_|s?/)|\.(?:test|spec)\.").is_match(&path);
     let framework =
         regex!(r"(?i-u:\b(?:[jnx]unit|testng|(?:unit|py|g|node:)test|catch2|catch\.h|doctest\.h))|def test_");
-    let tests =
-        (has_test_in_name && framework.is_match(code)) || (has_usual_name && regex!(r"assert|expect\(").is_match(code));
+    let tests = (has_test_in_name && framework.is_match(code))
+        || (has_usual_name && regex!(r"assert|(?:expect|test)\(").is_match(code));
     regex!(r"(?:^|/)src/test/|._test\.go$").is_match(&path)
         || (tests && !regex!(r"input\(|stdin|scanf|cin *>>|System\.in").is_match(code))
 }

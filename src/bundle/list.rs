@@ -13,6 +13,7 @@ use crate::files::tree;
 use crate::language::NotBuilt;
 use crate::model::{MAX_SUBMISSION_BYTES, MAX_SUBMISSION_FILES, Role, Source, show_size};
 
+#[derive(Default)]
 pub struct Listing {
     pub top: PathBuf,
     /// The files, relative to `top` and sorted.
@@ -30,28 +31,38 @@ pub type Listings = Memo<(PathBuf, bool), Result<Arc<Listing>, NotBuilt>>;
 pub fn list(source: &Source, known: &Listings, is_secret: &dyn Fn(&Path) -> bool) -> Result<Arc<Listing>, NotBuilt> {
     // A Makefile may include a file such as `.depend`.
     let with_hidden = source.rules.lines.is_some();
-    let make = || {
-        let (top, names) = match source.path.file_name().filter(|_| !source.path.is_dir()) {
-            Some(name) => (source.path.with_file_name(""), vec![name.into()]),
-            None => (source.path.clone(), files_in(&source.path, with_hidden, is_secret)?),
-        };
-        let is_hidden = |name: &PathBuf| top == source.path && name.iter().any(tree::is_litter);
-        let (hidden, names): (Vec<_>, Vec<_>) = names.into_iter().partition(is_hidden);
-        let mut folders = folders_in(&source.path, with_hidden, is_secret);
-        folders.retain(|name| with_hidden || tree::children(&top.join(name)).is_ok_and(|children| children.is_empty()));
-        Ok(Arc::new(Listing { owners: Owners::new(&names, source.rules.entries()), top, names, hidden, folders }))
-    };
+    let make = || read(source, with_hidden, is_secret).map(Arc::new);
     // A student's files are a copy that nothing changes, and hold no secret of any problem.
     let is_shared = source.role == Role::Student && source.rules.has_other_problems();
     if is_shared { known.get((source.path.clone(), with_hidden), make) } else { make() }
 }
 
-fn files_in(folder: &Path, with_hidden: bool, is_secret: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, NotBuilt> {
-    let project =
-        Project { exists: &|path| path.starts_with(folder) && path.exists(), keeps_hidden_files: with_hidden };
+fn read(source: &Source, with_hidden: bool, is_secret: &dyn Fn(&Path) -> bool) -> Result<Listing, NotBuilt> {
+    let (top, rules) = (source.path.clone(), source.rules.entries());
+    if let Some(name) = top.file_name().filter(|_| !top.is_dir()) {
+        let names = vec![name.into()];
+        return Ok(Listing {
+            owners: Owners::new(&names, rules),
+            top: top.with_file_name(""),
+            names,
+            ..Listing::default()
+        });
+    }
+    let project = Project { exists: &|path| path.starts_with(&top) && path.exists(), keeps_hidden_files: with_hidden };
     let is_kept =
         |path: &Path, is_folder| !(project.is_tooling(path, is_folder) || is_generated(path) || is_secret(path));
-    let mut names = tree::walk(folder, is_kept)?;
+    let is_hidden = |name: &PathBuf| name.iter().any(tree::is_litter);
+    let (hidden, names): (Vec<_>, Vec<_>) = checked(&top, tree::walk(&top, is_kept)?)?.into_iter().partition(is_hidden);
+    let walk = WalkDir::new(&top).min_depth(1).max_depth(tree::MAX_DEPTH).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(|entry| entry.file_type().is_dir() && is_kept(entry.path(), true)).flatten();
+    let is_needed = |folder: &PathBuf| with_hidden || tree::children(folder).is_ok_and(|children| children.is_empty());
+    let needed = entries.map(DirEntry::into_path).take(MAX_SUBMISSION_FILES).filter(is_needed);
+    let folders = needed.filter_map(|folder| Some(folder.strip_prefix(&top).ok()?.into())).collect();
+    Ok(Listing { owners: Owners::new(&names, rules), top, names, hidden, folders })
+}
+
+/// The regular files among the `names`, if they are within the limits.
+fn checked(folder: &Path, mut names: Vec<PathBuf>) -> Result<Vec<PathBuf>, NotBuilt> {
     names.retain(|name| folder.join(name).is_file());
     // VS Code leaves the lines that were last selected in such a file, beside the source that they are from.
     let is_scrap = |name: &Path| tree::stem_of(name) == "tempCodeRunnerFile";
@@ -66,16 +77,6 @@ fn files_in(folder: &Path, with_hidden: bool, is_secret: &dyn Fn(&Path) -> bool)
     } else {
         Ok(names)
     }
-}
-
-fn folders_in(top: &Path, keeps_hidden_files: bool, is_secret: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
-    let project = Project { exists: &Path::exists, keeps_hidden_files };
-    let is_kept = |entry: &DirEntry| {
-        entry.file_type().is_dir() && !project.is_tooling(entry.path(), true) && !is_secret(entry.path())
-    };
-    let walk = WalkDir::new(top).min_depth(1).max_depth(tree::MAX_DEPTH).sort_by_file_name().into_iter();
-    let folders = walk.filter_entry(is_kept).flatten().take(MAX_SUBMISSION_FILES);
-    folders.map(|entry| entry.path().strip_prefix(top).unwrap_or(entry.path()).into()).collect()
 }
 
 /// .NET and Gradle write sources of their own into these folders.

@@ -81,6 +81,7 @@ impl Wanted {
 }
 
 /// For each file and folder: the best fit of its name, and the indices of the problems that it fits so well.
+#[derive(Default)]
 pub struct Owners(HashMap<PathBuf, (Fit, Vec<usize>)>);
 
 impl Owners {

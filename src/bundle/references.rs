@@ -47,7 +47,7 @@ pub struct References {
     pub has_main: bool,
     /// The macro that a `main` needs, as one for self-tests does. Such a `main` does not count for `has_main`.
     pub main_guard: Option<String>,
-    /// It is Python that defines functions or classes, and calls nothing at its top level.
+    /// It is Python that defines some names, and calls nothing at its top level.
     pub only_defines: bool,
     pub outline: Outline,
 }
@@ -90,7 +90,7 @@ pub fn scan(text: &str, name: &Path, language: Option<&Language>) -> References 
     let has_main = !outline.mains.is_empty() || guards.iter().flatten().any(Option::is_none);
     let main_guard = guards.into_iter().flatten().flatten().next();
     let only_defines = language.is_some_and(|language| language.modules == Some(Modules::Python))
-        && regex!("(?m)^(?:def|class) ").is_match(&bare)
+        && regex!("(?m)^(?:def|class) |=").is_match(&bare)
         && bare.lines().all(|line| !line.contains('(') && !line.trim_end().ends_with(':') || is_definition(line));
     References { code, imports, names, has_main, main_guard, only_defines, outline }
 }

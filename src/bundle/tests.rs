@@ -16,11 +16,8 @@ fn source_of(lines: &[&str], top: &Path) -> Source {
         let path = top.join(if name.starts_with('+') { "" } else { "work" }).join(name.trim_start_matches('+'));
         let text = text.replace("MAIN", "int main() {}").replace("START", "public static void main(String[] a) {}");
         fs::create_dir_all(tree::folder_of(&path)).and_then(|()| fs::write(&path, text.replace('|', "\n"))).unwrap();
-        rules.provided.extend(name.strip_prefix('+').map(|name| Provided {
-            path,
-            name: name.into(),
-            full_name: name.into(),
-        }));
+        let provided = name.strip_prefix('+').map(PathBuf::from);
+        rules.provided.extend(provided.map(|name| Provided { path, full_name: name.clone(), name }));
     }
     let rule =
         |name: &str| EntryRule { name: name.into(), glob: setting("entry").filter(|_| name == "p").map(Into::into) };

@@ -19,24 +19,19 @@ pub fn to_zip(tar: impl Read) -> Result<File> {
     for (count, entry) in tar::Archive::new(tar.take(MAX_BYTES)).entries()?.enumerate() {
         let mut entry = entry?;
         bytes = bytes.saturating_add(entry.size());
-        ensure!(
-            bytes <= MAX_BYTES && count < tree::MAX_FILES,
-            "it holds more than 1 GiB or {} entries",
-            tree::MAX_FILES
-        );
+        let most = tree::MAX_FILES;
+        ensure!(bytes <= MAX_BYTES && count < most, "it holds more than 1 GiB or {most} entries");
         let name = text::decode_name(&entry.path_bytes());
         let is_new = names.insert(name.clone());
         ensure!(is_new || entry.header().entry_type().is_dir(), "it holds {name} twice");
         let target = text::decode_name(&entry.link_name_bytes().unwrap_or_default());
+        let way_to_top = "../".repeat(name.trim_start_matches("./").matches('/').count());
         let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
         let options = stored.unix_permissions(entry.header().mode()?);
         match entry.header().entry_type() {
             EntryType::Directory if is_new => zip.add_directory(name, options)?,
             EntryType::Symlink => zip.add_symlink(name, target, options)?,
-            EntryType::Link => {
-                let way_to_top = "../".repeat(name.trim_start_matches("./").matches('/').count());
-                zip.add_symlink(name, way_to_top + &target, options)?;
-            }
+            EntryType::Link => zip.add_symlink(name, way_to_top + &target, options)?,
             EntryType::Regular | EntryType::GNUSparse => {
                 zip.start_file(name, options)?;
                 io::copy(&mut entry, &mut zip)?;

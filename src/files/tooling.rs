@@ -3,10 +3,11 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use regex::regex;
+
 use super::tree;
 
-const HIDDEN_TOOLING: &str =
-    ".DS_Store .idea .vs .vscode .gradle .cache .ipynb_checkpoints .mypy_cache .pytest_cache .venv";
+const HIDDEN_TOOLING: &str = ".idea .vs .vscode .gradle .cache .ipynb_checkpoints .mypy_cache .pytest_cache .venv";
 /// The rest of a virtual environment's folder stays, since beginners keep their sources there.
 const ENVIRONMENT_PARTS: [&str; 7] = ["bin", "Scripts", "Lib", "lib64", "Include", "share", "pyvenv.cfg"];
 /// Javadoc, Doxygen and Sphinx write these at the top of their pages.
@@ -14,14 +15,16 @@ const DOCUMENTATION_MARKS: [&str; 5] =
     ["allclasses-index.html", "element-list", "allclasses-frame.html", "doxygen.css", "searchindex.js"];
 const DOCUMENTATION_DEPTH: usize = 5;
 
+/// As [`tree::is_litter`], without the hidden files that may be data.
+pub fn is_never_data(name: &OsStr) -> bool {
+    let text = name.to_string_lossy();
+    let is_of_tool = regex!(r"^\.(?:_|judgekit|(?:DS_Store|gitkeep)$)").is_match(&text);
+    is_of_tool || tree::VERSION_CONTROL.contains(&&*text) || (tree::is_litter(name) && !text.starts_with('.'))
+}
+
 /// As [`tree::is_litter`], without the hidden files that a build may need.
 pub fn is_clutter(name: &OsStr) -> bool {
-    let text = name.to_string_lossy();
-    let is_known = HIDDEN_TOOLING.split(' ').chain(tree::VERSION_CONTROL).any(|known| known == text);
-    is_known
-        || text.starts_with("._")
-        || text.starts_with(".judgekit")
-        || (tree::is_litter(name) && !text.starts_with('.'))
+    (is_never_data(name) && name != ".gitkeep") || HIDDEN_TOOLING.split(' ').any(|known| name == known)
 }
 
 /// What is known of the project, which may lie in an archive.

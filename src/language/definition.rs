@@ -11,6 +11,8 @@ use serde::Deserialize;
 use crate::files::text;
 use crate::model::{Limits, Tuning};
 
+/// What `compile` and `run` may have in braces.
+const PLACEHOLDERS: &str = "sources jars flags standard entry class dir shared memory_mib stack_mib stack_kib";
 const STANDARD: &str = "{standard}";
 pub const FLAGS: &str = "{flags}";
 
@@ -178,19 +180,7 @@ impl Language {
             !self.standards.is_empty() || !self.takes_standard(),
             "`compile` has {{standard}}, so `standards` must list at least one"
         );
-        let known = [
-            "sources",
-            "jars",
-            "flags",
-            "standard",
-            "entry",
-            "class",
-            "dir",
-            "shared",
-            "memory_mib",
-            "stack_mib",
-            "stack_kib",
-        ];
+        let known: Vec<_> = PLACEHOLDERS.split(' ').collect();
         for found in self.compile.iter().chain(&self.run).flat_map(|word| placeholder.captures_iter(word)) {
             ensure!(known.contains(&&found[1]), "{{{}}} is not one of {{{}}}", &found[1], known.join("}, {"));
         }

@@ -5,27 +5,17 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use crate::files::tree;
+use crate::files::{tooling, tree};
 use crate::model::{DataFiles, MAX_SUBMISSION_FILES, MIB, show_size};
 use crate::problem::settings::layers::{Layers, Origin, field};
 
 const MAX_BYTES: u64 = 256 * MIB;
 
-/// Whether a tool left this file. Other hidden files may be data.
-fn is_litter(name: &std::ffi::OsStr) -> bool {
-    let text = name.to_string_lossy();
-    let is_of_tool = matches!(&*text, ".DS_Store" | ".gitkeep")
-        || text.starts_with("._")
-        || text.starts_with(".judgekit")
-        || tree::VERSION_CONTROL.contains(&&*text);
-    is_of_tool || (tree::is_litter(name) && !text.starts_with('.'))
-}
-
 /// Lists `top` and everything in it, named as if `top` were called `name`.
 pub fn below(top: &Path, name: &str) -> Result<DataFiles> {
     let (mut files, mut bytes) = (Vec::new(), 0);
     let walk = WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.file_name())) {
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !tooling::is_never_data(entry.file_name())) {
         let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
         let (path, kind) = (entry.path(), entry.file_type());
         ensure!(kind.is_file() || kind.is_dir(), "{} is not a regular file", path.display());
