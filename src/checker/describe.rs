@@ -3,7 +3,6 @@
 use std::io;
 use std::iter::successors;
 
-use super::Ruling;
 use super::cursor::{Cursor, Pair, is_space};
 use super::excerpt::{around, around_part, glyphs};
 use super::streams::{Difference, Fault};
@@ -19,7 +18,7 @@ const CLOSE_UP_LINES: usize = 3;
 
 /// A place in a stream, with the bytes on either side.
 #[derive(Debug, Default)]
-struct Spot {
+pub(super) struct Spot {
     line: u64,
     /// Tokens that start on this line before the place.
     tokens_before: u64,
@@ -137,7 +136,7 @@ impl Spot {
         (excerpt, mark)
     }
 
-    fn short_excerpt(&self) -> Option<Excerpt> {
+    pub fn short_excerpt(&self) -> Option<Excerpt> {
         self.excerpt(1, LINE_BYTES).0
     }
 }
@@ -146,8 +145,8 @@ impl Spot {
 #[derive(Debug)]
 pub struct Spots {
     fault: Fault,
-    found: Spot,
-    wanted: Spot,
+    pub(super) found: Spot,
+    pub(super) wanted: Spot,
 }
 
 /// A difference, for the program's author.
@@ -181,7 +180,8 @@ pub fn excerpt_at(stream: Cursor, offset: u64) -> io::Result<Option<Excerpt>> {
     Ok(Spot::find(stream, offset)?.short_excerpt())
 }
 
-pub fn difference(verdict: Verdict, difference: Difference, (output, answer): Pair) -> io::Result<Ruling> {
+/// The message for a difference, and where that lies.
+pub fn difference(verdict: Verdict, difference: Difference, (output, answer): Pair) -> io::Result<(String, Spots)> {
     let (found, wanted) = (Spot::find(output, difference.output)?, Spot::find(answer, difference.answer)?);
     let message = match difference.fault {
         Fault::WrongToken => {
@@ -202,7 +202,5 @@ pub fn difference(verdict: Verdict, difference: Difference, (output, answer): Pa
             format!("line {}: the spacing differs; expected {expected}, found {}", found.line, found.spacing(end))
         }
     };
-    let (expected, actual) = (wanted.short_excerpt(), found.short_excerpt());
-    let spots = Some(Spots { fault: difference.fault, found, wanted }.into());
-    Ok(Ruling { expected, actual, spots, ..Ruling::new(verdict, message) })
+    Ok((message, Spots { fault: difference.fault, found, wanted }))
 }

@@ -78,7 +78,9 @@ pub fn compare<'a>(
     };
     let Some(difference) = difference else { return Ok(Ruling::accepted()) };
     let verdict = if difference.fault == Fault::Spacing && !keeps_raw { Verdict::Pe } else { Verdict::Wa };
-    describe::difference(verdict, difference, as_written()?)
+    let (message, spots) = describe::difference(verdict, difference, as_written()?)?;
+    let (expected, actual) = (spots.wanted.short_excerpt(), spots.found.short_excerpt());
+    Ok(Ruling { expected, actual, spots: Some(spots.into()), ..Ruling::new(verdict, message) })
 }
 
 /// Fails with a [`BadAnswer`] if the comparison cannot use this answer.

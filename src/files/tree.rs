@@ -164,6 +164,11 @@ pub fn subfolders(folder: &Path) -> Result<Vec<PathBuf>> {
     children_where(folder, |entry| is_folder(entry) && !is_litter(&entry.file_name()))
 }
 
+/// The entries of a folder such as `/proc` whose names are numbers.
+pub fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
+    fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+}
+
 fn children_where(folder: &Path, wanted: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let entries = entries.with_context(|| format!("cannot read {}", folder.display()))?;

@@ -12,7 +12,7 @@ mod spawn;
 mod usage;
 mod watch;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -59,10 +59,6 @@ pub fn worker_main() -> Result<()> {
         bail!("{}", Ending::Signalled(signal));
     }
     Ok(())
-}
-
-fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
-    fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
 }
 
 fn refuse(socket: &UnixStream, error: &anyhow::Error, is_missing_feature: bool) -> Result<()> {

@@ -16,7 +16,7 @@ use crate::exec::{Caps, Launch};
 
 /// Drops what the judge's own caller left behind: open descriptors, and ignored or blocked signals.
 pub fn forget_inheritance() {
-    let open: Vec<i32> = super::numbered_entries(platform::OWN_DESCRIPTORS).collect();
+    let open: Vec<i32> = crate::files::tree::numbered_entries(platform::OWN_DESCRIPTORS).collect();
     // SAFETY: this runs first in a new process, so no Rust value owns a descriptor above 2 or relies on a handler.
     // The set is initialised by `sigemptyset` before it is read.
     unsafe {

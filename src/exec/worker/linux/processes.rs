@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, getpid, kill_process};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::exec::worker::numbered_entries;
 use crate::exec::worker::usage::{CpuTimes, Sample};
+use crate::files::tree::numbered_entries;
 
 /// Beside the largest process, this little is a shell or a compiler's driver, and mostly shared libraries.
 const SMALL_COMPANY: u64 = 8 << 20;
