@@ -115,7 +115,7 @@ pub fn rule_out_staff(bundle: &Bundle, words: &str) -> Result<(), NotBuilt> {
     if let Some(command) = missing_command(words).filter(|command| should_be_installed(command, bundle)) {
         return Err(NotBuilt::Fault(format!("the build needs the command {command}, which is not installed")));
     }
-    let has_headers = bundle.kind.language().is_some_and(|language| !language.headers.is_empty());
+    let has_headers = bundle.kind.language().is_some_and(|language| language.has_headers());
     let (provided, own): (Vec<_>, Vec<_>) = bundle.files.iter().partition(|file| file.is_provided());
     let is_included = |name: &Path| provided.iter().any(|file| file.text().contains(&tree::name_of(name)));
     if !has_headers

@@ -16,14 +16,17 @@ pub const FILE_OVERHEAD: u64 = 4 << 10;
 pub fn holds_script(bundle: &Bundle) -> bool {
     let is_script = matches!(bundle.kind, Kind::Script(_))
         || bundle.kind.language().is_some_and(|language| language.is_interpreted());
+    is_script
+        && bundle.lines.is_none()
+        && bundle.files.iter().any(asks_where_it_lies)
+        && !bundle.files.iter().any(|file| file.name.starts_with(".."))
+}
+
+fn asks_where_it_lies(file: &BundleFile) -> bool {
     let location = regex!(
         r"__file__|sys\.path\[0\]|__dir(?:name|__)|import\.meta|BASH_SOURCE|\$\{0%/|(?:dirname|[pP]ath|readlink).*(?:argv\[0\]|\$\{?0|__FILE__)"
     );
-    let asks_location = |file: &BundleFile| location.is_match(&file.references().code);
-    is_script
-        && bundle.lines.is_none()
-        && bundle.files.iter().any(asks_location)
-        && !bundle.files.iter().any(|file| file.name.starts_with(".."))
+    location.is_match(&file.references().code)
 }
 
 /// The files that each run gets a copy of. A lone program needs none.

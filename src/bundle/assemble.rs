@@ -9,7 +9,8 @@ use super::entry::{self, Choice};
 use super::file::{BundleFile, FileRole, Form, without_txt};
 use super::follow::{self, Surroundings};
 use super::overlay::{self, Staff};
-use super::{classes, leftovers, list, shell_lines, sources};
+use super::shell_lines::{self, through_shell};
+use super::{classes, leftovers, list, sources};
 use crate::files::tree;
 use crate::language::{Language, Languages, Naming, NotBuilt, interpreter_line};
 use crate::model::{ALL_LANGUAGES, BuildRules, Provided, Role, ShellLines, Source, show_size};
@@ -149,7 +150,7 @@ fn with_language(
         return Err(NotBuilt::Rejected(format!("{} is empty", files[lead].name.display())));
     }
     let is_header = files[lead].form == Some(Form::Header);
-    let of_header = staff.driver_languages().find(|language| is_header && !language.headers.is_empty());
+    let of_header = staff.driver_languages().find(|language| is_header && language.has_headers());
     let kind = kind_of(&files, lead, stated.or(of_header), languages).ok_or_else(|| entry::no_program(&files))?;
     check_rules(rules, &kind, &files)?;
     let mut kind = staff.kind_for(kind)?;
@@ -245,7 +246,6 @@ fn scripted(source: &Source, builds: bool, languages: &Languages) -> Result<Bund
         files.push(file);
     }
     // Through the shell, a script works without a `#!` line too.
-    let through_shell = |line: &str, last: &str| ["sh", "-c", line, last].map(str::to_owned).to_vec();
     let language = Language {
         compile: if builds { through_shell("./build", "build") } else { Vec::new() },
         run: through_shell("exec \"$0\" \"$@\"", "{dir}/run"),

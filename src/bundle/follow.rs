@@ -97,9 +97,8 @@ pub fn add(
     if (language.modules.is_none() && library.is_empty()) || (source.role == Role::Student && files.len() == 1) {
         return Ok(Followed::default());
     }
-    let is_header = |file: &&BundleFile| {
-        file.language.is_some() && !file.is_source && !language.headers.is_empty() && !file.is_leftover
-    };
+    let is_header =
+        |file: &&BundleFile| file.language.is_some() && !file.is_source && language.has_headers() && !file.is_leftover;
     let searched = files.iter().filter(is_header).chain([&files[entry], &files[lead]]);
     let own: BTreeSet<_> = searched.flat_map(|file| file.folder().ancestors()).collect();
     let mut folders: Vec<_> = own.into_iter().map(|folder| (Reason::Own, top.iter().chain(folder).collect())).collect();
@@ -175,7 +174,7 @@ impl Follower<'_> {
                         let role = if self.is_in_library(&found) { FileRole::Library } else { FileRole::Followed };
                         let mut file = BundleFile::read(&found, &name, role, self.around.languages)?;
                         // A header may have no extension, or any.
-                        let includer = files[index].language.clone().filter(|language| !language.headers.is_empty());
+                        let includer = files[index].language.clone().filter(|language| language.has_headers());
                         file.language = file.language.or(includer);
                         bytes += file.bytes.len() as u64;
                         pending.push((files.len(), found));
@@ -196,7 +195,7 @@ impl Follower<'_> {
     fn imports_of(&self, file: &BundleFile, origin: &Path) -> Vec<Import> {
         let references = file.references();
         let mut imports = references.imports.clone();
-        if self.library.is_empty() || !self.language.headers.is_empty() {
+        if self.library.is_empty() || self.language.has_headers() {
             return imports;
         }
         let words: BTreeSet<_> =

@@ -16,6 +16,10 @@ pub fn is_draft(path: &Path) -> bool {
 
 /// Sets `is_leftover` and `is_copy`.
 pub fn mark(files: &mut [BundleFile]) {
+    // A lone file is the program, whatever it looks like.
+    if files.len() < 2 {
+        return;
+    }
     let names: HashSet<_> = files.iter().map(|file| file.name.clone()).collect();
     let code = files.iter().filter(|file| file.is_code() && file.role != FileRole::Spare);
     // A folder that wraps all of the code holds no draft, whatever it is called.

@@ -89,7 +89,7 @@ impl<'a> Staff<'a> {
     }
 
     pub fn driver_languages(&self) -> impl Iterator<Item = &Arc<Language>> + Clone {
-        self.files.iter().filter(|file| file.role == FileRole::Driver).filter_map(BundleFile::source_language)
+        self.drivers().into_iter().filter_map(BundleFile::source_language)
     }
 
     /// What the submission is built as. One that no driver can call is refused, or it would be judged without.

@@ -61,11 +61,12 @@ pub fn paths_in(code: &str) -> impl Iterator<Item = &str> {
 /// Code without a language is a Makefile or a shell line.
 pub fn scan(text: &str, name: &Path, language: Option<&Language>) -> References {
     let tokens = || lexer::tokens(text, language);
-    let is_prose = |token, span: &str| token == Token::Comment || span.starts_with("\"\"\"");
-    let code: String = tokens().map(|(token, span)| if is_prose(token, span) { " " } else { span }).collect();
-    let bare: String = tokens()
-        .map(|(token, span)| if matches!(token, Token::Comment | Token::Text(_)) { " " } else { span })
-        .collect();
+    // `bare` lacks every literal too, and `code` only those that are documentation.
+    let (mut code, mut bare) = (String::new(), String::new());
+    for (token, span) in tokens() {
+        code += if token == Token::Comment || span.starts_with("\"\"\"") { " " } else { span };
+        bare += if matches!(token, Token::Comment | Token::Text(_)) { " " } else { span };
+    }
     let imports = language.map_or(Vec::new(), |language| imports(&code, name, language));
     let paths = paths_in(&code).filter(|word| word.contains('.'));
     let mut names: HashSet<_> = paths.map(|path| tree::name_of(path.as_ref())).collect();

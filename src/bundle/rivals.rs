@@ -20,7 +20,7 @@ pub fn find(files: &[BundleFile], lead: usize, uses: &[Vec<usize>], top: &Path, 
         (chosen.has_entry_name() && uses[lead].contains(&index))
             || (used.contains(&index) && !files[index].has_main() && !uses[index].contains(&lead))
     };
-    let beside_chosen: HashSet<_> = code_beside(files, chosen).collect();
+    let beside_chosen = LazyCell::new(|| code_beside(files, chosen).collect::<HashSet<_>>());
     let is_twin = |file: &BundleFile| code_beside(files, file).all(|bytes| beside_chosen.contains(bytes));
     let checksums = LazyCell::new(|| files.iter().filter_map(|file| checksum(&top.join(&file.name))).collect());
     let is_rival = |(index, file): &(usize, &BundleFile)| match file.form {

@@ -49,6 +49,11 @@ pub fn root(files: &[BundleFile], lead: Option<&BundleFile>, claimed: &Path, lin
     outermost.or_else(|| with_build_file().next()).unwrap_or(&reachable).to_owned()
 }
 
+/// The command that runs a shell `line`, in which `$0` is `name`.
+pub fn through_shell(line: &str, name: &str) -> Vec<String> {
+    ["sh", "-c", line, name].map(str::to_owned).to_vec()
+}
+
 /// The submission's language with the lines for its commands, so that its tools and its allowances still apply.
 pub fn language(
     lines: &ShellLines,
@@ -61,7 +66,6 @@ pub fn language(
     {
         return Err(NotBuilt::Fault(format!("with `run` and no `build`, nothing compiles this {} program", base.name)));
     }
-    let through_shell = |line: &str| ["sh", "-c", line, "sh"].map(str::to_owned).to_vec();
     let is_plain = !run.contains(|character| SHELL_SYNTAX.contains(character)) && !lines.first_word().contains('=');
     let run =
         format!("{}{run}{}", if is_plain { "exec " } else { "" }, if *appends_arguments { " \"$@\"" } else { "" });
@@ -70,8 +74,8 @@ pub fn language(
     // No submission's build may write where another's reads.
     language.environment.retain(|_, value| !value.contains("{shared}"));
     Ok(Arc::new(Language {
-        compile: build.as_deref().map(through_shell).unwrap_or_default(),
-        run: through_shell(&run),
+        compile: build.as_deref().map(|line| through_shell(line, "sh")).unwrap_or_default(),
+        run: through_shell(&run, "sh"),
         standards: Vec::new(),
         out_of_memory_retry: Vec::new(),
         precompiled_header: None,

@@ -34,12 +34,13 @@ pub fn narrow(files: &mut [BundleFile], entry: usize, lead: usize, language: &La
     files.iter_mut().enumerate().for_each(|(index, file)| file.is_source = usual.contains(&index));
     let mut fallbacks = vec![needed, everything];
     fallbacks.retain(|set| *set != usual);
+    fallbacks.dedup();
     fallbacks
 }
 
 /// The sources in the set, without those that another of its files includes.
 fn compiled_of(set: &SourceSet, files: &[BundleFile], entry: usize) -> SourceSet {
-    let has_includes = |file: &&BundleFile| file.language.as_ref().is_some_and(|language| !language.headers.is_empty());
+    let has_includes = |file: &&BundleFile| file.language.as_ref().is_some_and(|language| language.has_headers());
     let imports =
         set.iter().map(|&index| &files[index]).filter(has_includes).flat_map(|file| &file.references().imports);
     let included: HashSet<_> = imports.flat_map(|import| &import.files).filter_map(|name| name.file_name()).collect();

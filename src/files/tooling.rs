@@ -3,8 +3,6 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use regex::regex;
-
 use super::tree;
 
 const HIDDEN_TOOLING: &str = ".idea .vs .vscode .gradle .cache .ipynb_checkpoints .mypy_cache .pytest_cache .venv";
@@ -18,7 +16,8 @@ const DOCUMENTATION_DEPTH: usize = 5;
 /// As [`tree::is_litter`], without the hidden files that may be data.
 pub fn is_never_data(name: &OsStr) -> bool {
     let text = name.to_string_lossy();
-    let is_of_tool = regex!(r"^\.(?:_|judgekit|(?:DS_Store|gitkeep)$)").is_match(&text);
+    let is_of_tool =
+        matches!(&*text, ".DS_Store" | ".gitkeep") || text.starts_with("._") || text.starts_with(".judgekit");
     is_of_tool || tree::VERSION_CONTROL.contains(&&*text) || (tree::is_litter(name) && !text.starts_with('.'))
 }
 

@@ -192,6 +192,10 @@ impl Language {
         self.id == other.id || self.absorbs.contains(&other.id)
     }
 
+    pub fn has_headers(&self) -> bool {
+        !self.headers.is_empty()
+    }
+
     pub fn is_shell(&self) -> bool {
         self.id == "shell"
     }

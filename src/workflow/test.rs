@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::grades::doubts;
 use crate::judge::{Judge, Policy, Purpose, Session, debug, try_checker};
-use crate::model::{Content, ProblemReport, SkipReason, Submission, Tool};
+use crate::model::{Content, ProblemReport, Submission, Tool};
 use crate::problem::{Coursework, Problem};
 
 /// Of an assignment's problems, a lone file is judged on those that it is meant for.
@@ -18,7 +18,7 @@ pub fn run(
 ) -> Result<Vec<ProblemReport>> {
     let reports = work.problems.iter().map(|problem| run_one(session, problem, solution, policy));
     let mut reports = reports.collect::<Result<Vec<_>>>()?;
-    let is_left_out = |report: &ProblemReport| report.submissions[0].skip_reason == Some(SkipReason::NoSubmission);
+    let is_left_out = |report: &ProblemReport| report.submissions[0].is_absent();
     if solution.is_some_and(|solution| Path::new(&solution.path).is_file()) && !reports.iter().all(is_left_out) {
         reports.retain(|report| !is_left_out(report));
     }
