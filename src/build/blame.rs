@@ -97,6 +97,19 @@ fn should_be_installed(command: &str, bundle: &Bundle) -> bool {
         || makefiles.any(|file| file.text().split([' ', '\t', '\n', '=', '@']).any(|word| word == command))
 }
 
+/// The author's manifest, if the compiler's `words` are about a package that only that file would bring in.
+pub fn needed_manifest(bundle: &Bundle, words: &str) -> Option<String> {
+    let may_mend = |name: &String| match &**name {
+        "Cargo.toml" => regex!("unlinked crate|missing (?:a )?crate|can't find crate").is_match(words),
+        "go.mod" => regex!("be in one directory|cannot find package|no required module|is not in (?:GOROOT|std)")
+            .is_match(words),
+        "pom.xml" | "build.gradle" | "build.gradle.kts" => regex!("package [^ ]+ does not exist").is_match(words),
+        _ => false,
+    };
+    let unread = bundle.files.iter().filter(|file| bundle.lines.is_none() && !file.is_provided());
+    unread.map(|file| tree::name_of(&file.own_name)).find(may_mend)
+}
+
 /// What to say if a header that was not found is there under another letter case.
 pub fn header_in_other_case(bundle: &Bundle, header: &str) -> Option<String> {
     let wanted = PathBuf::from(header.trim_start_matches(['.', '/']).to_lowercase());

@@ -146,6 +146,10 @@ impl Builder<'_> {
             let message = too_new::message(&place, bundle.kind.language(), &self.toolchains);
             return NotBuilt::NoToolchain(format!("{message}\n{words}"));
         }
+        if let Some(name) = blame::needed_manifest(bundle, &words) {
+            let advice = "set `build` and `run`, or give a score with --adjust";
+            return NotBuilt::Fault(format!("it may need its {name}, which is not read; {advice}\n{words}"));
+        }
         // A compiler starts each complaint with a file's name and a place, and that file was not denied to it.
         let names = bundle.files.iter().map(|file| tree::name_of(&file.own_name));
         let places = names.flat_map(|name| [format!("{name}:"), format!("{name}(")]);

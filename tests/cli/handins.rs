@@ -226,3 +226,19 @@ fn an_archive_is_a_rival_if_its_code_differs_by_one_character() {
     desk.write("s/ann/a.sh", &wrong).write("s/ann/hw.zip", zip(&[("a.sh", SUM_SH.as_bytes())]));
     assert_eq!(desk.write("s/bo.sh", SUM_SH).json("grade cases s").standings(), "ann JE, bo AC");
 }
+
+#[test]
+fn a_package_that_only_an_unread_manifest_brings_in_blames_nobody() {
+    if !have(&["rustc", "go", "javac"]) {
+        return;
+    }
+    let desk = Desk::with_sums(1);
+    desk.write("s/ann/Cargo.toml", "[package]").write("s/ann/src/main.rs", "fn main() { hw::add(); }");
+    desk.write("s/ann/src/lib.rs", "pub fn add() {}").write("s/bo/go.mod", "module hw");
+    desk.write("s/bo/main.go", "package main\nimport \"hw/calc\"\nfunc main() { calc.Add() }");
+    desk.write("s/bo/calc/calc.go", "package calc\nfunc Add() {}").write("s/cy/pom.xml", "<project/>");
+    desk.write("s/cy/A.java", "import org.json.Value; class A { public static void main(String[] a) {} }");
+    desk.write("s/di/Cargo.toml", "[package]").write("s/di/src/main.rs", "fn main() { oops }");
+    let ran = desk.json("grade cases s").says("it may need its go.mod");
+    assert_eq!(ran.standings(), "ann JE, bo JE, cy JE, di CE");
+}
