@@ -34,6 +34,8 @@ pub struct AccessRules<'a> {
     pub solutions: Vec<PathBuf>,
     /// The problem's folder and its programs, by their real paths. Only what lies in these may use the solutions.
     pub insiders: Vec<PathBuf>,
+    /// The shell lines of the cases, whose commands every program's run may start.
+    pub case_commands: Vec<&'a str>,
     /// The programs' authors will read the messages, and must learn nothing about this machine's files.
     pub hides_host_paths: bool,
 }

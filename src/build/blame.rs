@@ -11,8 +11,8 @@ use super::{build_folder, too_new};
 use crate::bundle::{Bundle, is_build_file};
 use crate::exec::{Ending, Execution};
 use crate::files::{text, tree};
-use crate::language::{Language, NotBuilt, Runtime, SHELL_SYNTAX};
-use crate::model::{MAX_SUBMISSION_FILES, ShellLines, show_size, show_time};
+use crate::language::{Language, NotBuilt, Runtime};
+use crate::model::{MAX_SUBMISSION_FILES, SHELL_SYNTAX, ShellLines, commands_in, show_size, show_time};
 
 const MAX_MESSAGE_LINES: usize = 40;
 /// Without their version numbers.
@@ -93,7 +93,7 @@ fn should_be_installed(command: &str, bundle: &Bundle) -> bool {
     let plain = command.trim_end_matches(|character: char| character.is_ascii_digit() || "-.".contains(character));
     let mut makefiles = bundle.files.iter().filter(|file| file.is_provided() && is_build_file(&file.name));
     USUAL_TOOLS.split(' ').any(|tool| tool == plain)
-        || lines.commands().iter().any(|started| started == command)
+        || commands_in(&lines.text()).any(|started| started == command)
         || makefiles.any(|file| file.text().split([' ', '\t', '\n', '=', '@']).any(|word| word == command))
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use log::info;
@@ -38,6 +38,7 @@ pub struct Builder<'a> {
     pub probes: Memo<(String, Vec<String>), Option<String>>,
     pub headers: Headers,
     pub accelerators: Accelerators,
+    of_cases: OnceLock<Footprint>,
 }
 
 /// A bundle with the tools that it needs on this machine.
@@ -61,8 +62,8 @@ impl<'a> Builder<'a> {
     ) -> Result<Self> {
         let (languages, access) = (Arc::new(languages), Access::new(runtime, rules)?);
         let toolchains = Toolchains::new(runtime, languages.clone());
-        let (probes, headers, accelerators) = Default::default();
-        Ok(Self { runtime, listings, languages, access, toolchains, probes, headers, accelerators })
+        let (probes, headers, accelerators, of_cases) = Default::default();
+        Ok(Self { runtime, listings, languages, access, toolchains, probes, headers, accelerators, of_cases })
     }
 
     /// Forgets what may have gone with the cache, or failed for want of it.
@@ -99,6 +100,16 @@ impl<'a> Builder<'a> {
         self.access.search_path(&footprint, language).into_iter().find(|folder| is_readable(folder.join(name)))
     }
 
+    /// What the commands of the problem's cases need.
+    pub fn footprint_of_cases(&self) -> &Footprint {
+        self.of_cases.get_or_init(|| {
+            let lines = self.access.rules.case_commands.join("\n");
+            let mut footprint = self.toolchains.started_by(&lines);
+            footprint.merge(&self.toolchains.named_in(&lines));
+            footprint
+        })
+    }
+
     /// Finds the tools that a bundle needs. `owner` is whose program it is, for the log.
     pub fn blueprint(&self, owner: &str, mut bundle: Bundle) -> Result<Blueprint, NotBuilt> {
         bundle.explain(owner);
@@ -111,12 +122,11 @@ impl<'a> Builder<'a> {
             for script in bundle.files.iter().filter(is_script).filter(|file| file.is_code()) {
                 footprint.merge(&self.toolchains.named_in(&script.text()));
             }
-            for command in bundle.lines.iter().flat_map(|lines| lines.commands()) {
-                self.toolchains.command(&command, "").iter().for_each(|tool| footprint.merge(&tool.footprint));
-            }
+            bundle.lines.iter().for_each(|lines| footprint.merge(&self.toolchains.started_by(&lines.text())));
         } else if let Kind::Script(_) = bundle.kind {
             footprint = self.toolchains.interpreter(&bundle.entry().text(), &bundle.name)?.1;
         }
+        footprint.merge(self.footprint_of_cases());
         // Files are often named after their problem or their author, and `queue.py` would hide a library.
         if bundle.lines.is_none()
             && bundle.sources().count() == 1

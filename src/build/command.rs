@@ -10,9 +10,8 @@ use super::program::Program;
 use crate::exec::{Launch, Placed};
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
-use crate::language::{
-    Footprint, Languages, NotBuilt, SHELL_SYNTAX, find_on_path, is_executable, script_text, words_in,
-};
+use crate::language::{Footprint, Languages, NotBuilt, find_on_path, is_executable, script_text};
+use crate::model::{SHELL_SYNTAX, shell_words};
 
 /// Programs that were built already.
 const PROGRAM_EXTENSIONS: [&str; 4] = ["jar", "class", "dll", "exe"];
@@ -58,7 +57,7 @@ impl Builder<'_> {
         let mut command: Vec<OsString> = words.iter().map(Into::into).collect();
         if needs_shell {
             command = ["/bin/sh", "-c", line].map(Into::into).into();
-            words.extend(words_in(line).map(str::to_owned));
+            words.extend(shell_words(line).map(str::to_owned));
             if let Some(Ok(tool)) = is_tool.then(|| toolchains.command(&first, "")) {
                 footprint.merge(&tool.footprint);
             }
@@ -80,6 +79,8 @@ impl Builder<'_> {
         let scripts =
             programs.iter().filter(|path| tree::has_extension(path, "sh")).filter_map(|path| text::read(path).ok());
         [line.to_owned()].into_iter().chain(scripts).for_each(|script| footprint.merge(&toolchains.named_in(&script)));
+
+        footprint.merge(self.footprint_of_cases());
 
         let here = std::env::current_dir().context("cannot tell the current folder")?;
         let mut view = access.view_of(&footprint);

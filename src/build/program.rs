@@ -15,7 +15,7 @@ use crate::files::cache::Cached;
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
 use crate::language::{Language, Languages, Toolchains};
-use crate::model::{Limits, MIB};
+use crate::model::{Limits, MIB, PROGRAM};
 
 /// What a program may keep in its scratch folder.
 pub const SCRATCH_BYTES: u64 = 256 * MIB;
@@ -42,8 +42,10 @@ pub struct Program {
     pub warnings: String,
     /// The names of its sources, as their author knows them.
     pub own_sources: Vec<String>,
-    /// The problem's `run` line starts it.
+    /// The problem's `run` line, or a case's command, starts it.
     pub is_behind_shell: bool,
+    /// The problem's `run` line, if that is one command.
+    plain_line: Option<String>,
     launch: Launch,
     cached: Option<Cached>,
     names: OwnNames,
@@ -127,6 +129,7 @@ impl Program {
             warnings: String::new(),
             own_sources: Vec::new(),
             is_behind_shell: false,
+            plain_line: None,
             launch,
             cached: None,
             names: OwnNames::default(),
@@ -138,9 +141,9 @@ impl Program {
     /// For a program that was built from `bundle`. If that has several files, each run starts among copies of them.
     pub fn built_in(mut self, cached: Cached, bundle: &Bundle, languages: &Languages) -> Self {
         let room: u64;
-        if bundle.lines.is_some() {
+        if let Some(lines) = &bundle.lines {
             (self.launch.placed, room) = working_folder::built_files(&bundle.root_in(&cached.folder));
-            self.is_behind_shell = true;
+            (self.is_behind_shell, self.plain_line) = (true, lines.is_plain().then(|| lines.run.clone()));
         } else {
             self.launch.placed = working_folder::own_files(bundle, &bundle.top_in(&cached.folder));
             room = working_folder::given_files(bundle).map(|file| file.bytes.len() as u64 + FILE_OVERHEAD).sum();
@@ -185,6 +188,19 @@ impl Program {
         }
     }
 
+    /// The program that has `shell` run a case's command, in which this one starts with these `arguments`.
+    pub fn behind(&self, shell: &Path, command: &str, arguments: &[String], limits: &Limits) -> Self {
+        let quoted = |word: &OsString| text::shell_word(&word.to_string_lossy());
+        // A tool such as valgrind must be given the program itself, and not a shell that starts it.
+        let mut words = match &self.plain_line {
+            Some(line) => vec![line.clone()],
+            None => self.launch_within(limits).words.iter().map(quoted).collect(),
+        };
+        words.extend(arguments.iter().map(|word| text::shell_word(word)));
+        let words = vec![shell.into(), "-c".into(), command.replace(PROGRAM, &words.join(" ")).into(), "sh".into()];
+        Self { is_behind_shell: true, launch: Launch { words, ..self.launch.clone() }, ..self.clone() }
+    }
+
     pub fn with_scratch(self, bytes: u64) -> Self {
         Self { view: Arc::new(self.view.with_scratch(bytes)), ..self }
     }
@@ -205,7 +221,8 @@ impl Program {
     /// The same program under the language's options for tight memory, if it has some and `stderr` calls for them.
     pub fn for_retry_after(&self, stderr: &str) -> Option<Self> {
         let language = self.language.as_ref()?;
-        if language.out_of_memory_retry.is_empty() || !language.out_of_memory.iter().any(|sign| stderr.contains(sign)) {
+        let has_options = !language.out_of_memory_retry.is_empty() && !self.is_behind_shell;
+        if !has_options || !language.out_of_memory.iter().any(|sign| stderr.contains(sign)) {
             return None;
         }
         let mut program = self.clone();
@@ -226,7 +243,7 @@ impl Program {
         Path::new(&self.launch.words[0])
     }
 
-    pub fn spec(&self, limits: &Limits, crowding: u32, stdin: OwnedFd, stdout: Option<OwnedFd>) -> RunSpec {
+    fn launch_within(&self, limits: &Limits) -> Launch {
         let mut launch = self.launch.clone();
         if !self.is_behind_shell && launch.words.iter().any(|word| word.as_bytes().contains(&b'{')) {
             // Runtimes refuse to start with less.
@@ -237,6 +254,11 @@ impl Program {
             let values = [("{memory_mib}", &*memory_mib), ("{stack_mib}", &stack_mib), ("{stack_kib}", &stack_kib)];
             launch.words.iter_mut().for_each(|word| *word = fill(word, &values));
         }
+        launch
+    }
+
+    pub fn spec(&self, limits: &Limits, crowding: u32, stdin: OwnedFd, stdout: Option<OwnedFd>) -> RunSpec {
+        let launch = self.launch_within(limits);
         let runtime = self.language.as_ref().map_or(0, |language| u64::from(language.runtime_memory) * MIB);
         let mut caps = Caps::new(&Limits { memory: limits.memory + runtime, ..*limits }, crowding);
         // Endless recursion then ends in a report with its line, rather than at the memory limit.

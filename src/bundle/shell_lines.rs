@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::file::{BundleFile, FileRole, is_build_file};
 use crate::files::tree;
-use crate::language::{Language, NotBuilt, SHELL_SYNTAX};
+use crate::language::{Language, NotBuilt};
 use crate::model::ShellLines;
 
 const BUILD_PRODUCTS: [&str; 5] = ["o", "obj", "class", "gch", "exe"];
@@ -66,9 +66,11 @@ pub fn language(
     {
         return Err(NotBuilt::Fault(format!("with `run` and no `build`, nothing compiles this {} program", base.name)));
     }
-    let is_plain = !run.contains(|character| SHELL_SYNTAX.contains(character)) && !lines.first_word().contains('=');
-    let run =
-        format!("{}{run}{}", if is_plain { "exec " } else { "" }, if *appends_arguments { " \"$@\"" } else { "" });
+    let run = format!(
+        "{}{run}{}",
+        if lines.is_plain() { "exec " } else { "" },
+        if *appends_arguments { " \"$@\"" } else { "" }
+    );
     let mut language = base.as_deref().cloned().unwrap_or_else(Language::of_scripts);
     language.needs = language.tools().into_iter().map(str::to_owned).collect();
     // No submission's build may write where another's reads.

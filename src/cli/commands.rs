@@ -52,7 +52,10 @@ pub fn generate(arguments: &Gen) -> Result<Exit, Failure> {
     let generate = |problem: &Problem| {
         let folder_in =
             |out: &PathBuf| if assignment.is_some() { out.join(tree::name_of(&problem.root)) } else { out.clone() };
-        workflow::generate::run(&job.session, problem, arguments.out.as_ref().map(folder_in).as_deref())
+        let mut report =
+            workflow::generate::run(&job.session, problem, arguments.out.as_ref().map(folder_in).as_deref())?;
+        report.findings.extend(arguments.out.as_ref().and_then(|_| workflow::generate::beyond_files(problem)));
+        Ok(report)
     };
     Ok(job.deliver(Command::Gen, problems.iter().map(generate).collect::<anyhow::Result<_>>()?))
 }

@@ -109,6 +109,15 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
     Ok(decode_lines(&bytes))
 }
 
+/// Plain text without the lines that match.
+pub fn without_lines(source: impl Read, pattern: Option<&regex::bytes::Regex>) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    plain(source).read_to_end(&mut bytes)?;
+    let is_kept =
+        |line: &&[u8]| pattern.is_none_or(|pattern| !pattern.is_match(line.strip_suffix(b"\n").unwrap_or(line)));
+    Ok(bytes.split_inclusive(|&byte| byte == b'\n').filter(is_kept).flatten().copied().collect())
+}
+
 /// Parses TOML, with an error of one line that names the file and the line.
 pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, source: &str) -> anyhow::Result<T> {
     toml::from_str(source).map_err(|error| {

@@ -13,7 +13,7 @@ const USUAL_POINTS: f64 = 100.0;
 pub fn scale(report: &mut ProblemReport, problem: &Draft) {
     let most = score::maximum(problem.scoring.as_ref());
     let points = if most == NO_MAXIMUM { NO_MAXIMUM } else { problem.points.unwrap_or(USUAL_POINTS) };
-    report.points = Some(points);
+    (report.points, report.max_score) = (Some(points), Some(points));
     let scale = |score: &mut f64| *score = round_score(*score / most * points);
     for submission in report.submissions.iter_mut().filter(|_| most != NO_MAXIMUM) {
         submission.score.iter_mut().chain([&mut submission.max_score]).for_each(scale);

@@ -15,7 +15,12 @@ use crate::problem::{self, Secrets};
 
 /// `private` are the paths of a class, which is as secret as the problem.
 pub fn rules<'a>(session: &Session, problem: &'a Draft, private: &[PathBuf], languages: &Languages) -> AccessRules<'a> {
-    let case_files = problem.cases.iter().flat_map(|case| [&case.input, &case.answer]);
+    let case_files = problem.cases.iter().flat_map(|case| {
+        [&case.input, &case.answer]
+            .into_iter()
+            .filter(|_| case.texts.is_none())
+            .chain(case.writes.iter().map(|(_, path)| path))
+    });
     let case_folders: BTreeSet<_> = case_files.clone().filter_map(|path| path.parent()).collect();
     let mut hidden: Vec<PathBuf> = case_folders.into_iter().map(PathBuf::from).collect();
     hidden.push(problem.root.clone());
@@ -50,6 +55,7 @@ pub fn rules<'a>(session: &Session, problem: &'a Draft, private: &[PathBuf], lan
             .collect(),
         solutions: solutions.filter_map(Tool::source).map(|source| tree::real_path(&source.path)).collect(),
         insiders: programs.into_iter().chain([&problem.root]).map(|path| tree::real_path(path)).collect(),
+        case_commands: problem.cases.iter().filter_map(|case| case.command.as_deref()).collect(),
         hides_host_paths: !private.is_empty(),
     }
 }

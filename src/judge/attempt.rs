@@ -20,6 +20,8 @@ use crate::model::{CaseResult, Detail, Excerpt, SkipReason, Verdict, millisecond
 const NEAR_LIMIT: f64 = 0.8;
 
 pub fn attempt(tools: &Tools, contestant: &Contestant, expected: &Expected, stop: Stop) -> Result<CaseResult, Defect> {
+    let on_case = contestant.on(tools, expected.case)?;
+    let contestant = on_case.as_ref().unwrap_or(contestant);
     let (mut ruling, seen) = despite_sandbox(tools, contestant, expected, stop)?;
     let is_failure = ruling.verdict.is_failure();
     let (mut accepted_with, mut wrong_exit_code) = (Vec::new(), None);

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, anyhow};
 use log::info;
 
-use super::case::checking::{Expected, check, check_stderr, ends_in_newline, stderr_comparison};
+use super::case::checking::{Expected, check, check_files, check_stderr, ends_in_newline, stderr_comparison};
 use super::case::passes::reference_output;
 use super::case::run::{Contestant, Runnable};
 use super::data::{Data, Defect, Output};
@@ -64,7 +64,7 @@ impl<'a> CaseData<'a> {
         let may_ask = problem.can_ask_reference();
         let reference = || self.stored_reference_output(case, &input);
         let exit_code = match (problem.exit_codes, case.exit_code) {
-            (ExitCodes::Any, _) => None,
+            (ExitCodes::Any, _) => problem.stated_exit_code(case),
             (ExitCodes::Reference, None) if may_ask => Some(reference()?.exit_code),
             (_, stated) => Some(stated.unwrap_or(0)),
         };
@@ -131,10 +131,12 @@ impl<'a> CaseData<'a> {
 
     /// Fails if there is a reference, and its output is not right by the answer files.
     pub fn verify_answer(&self, expected: &Expected) -> Result<(), Defect> {
-        if !expected.case.has_answer || !self.problem.can_ask_reference() {
+        let is_beyond_builtin = self.problem.builtin.is_some() && !expected.case.is_plain();
+        if !expected.case.has_answer || !self.problem.can_ask_reference() || is_beyond_builtin {
             return Ok(());
         }
         let current = self.stored_reference_output(expected.case, &expected.input)?;
+        self.verify_files(expected, &current)?;
         let ruling = check(&self.tools, expected, &current.text)?;
         if ruling.verdict != Verdict::Ac {
             return Err(stale_answer(&expected.answer, &current.text, &ruling.message));
@@ -146,6 +148,12 @@ impl<'a> CaseData<'a> {
             Some(old) if old != current.exit_code => Err(stale_exit_code(expected.case, old, current.exit_code)),
             _ => Ok(()),
         }
+    }
+
+    /// Fails if the reference, whose output this is, does not write what the case's `writes` ask for.
+    pub fn verify_files(&self, expected: &Expected, output: &Output) -> Result<(), Defect> {
+        let Some(ruling) = check_files(&self.tools, expected, output)? else { return Ok(()) };
+        Err(Defect::new(FindingKind::StaleAnswer, format!("the reference gets {}: {}", ruling.verdict, ruling.message)))
     }
 
     /// Fails if a checker program rejects the reference's output even with that as the answer.
@@ -166,6 +174,7 @@ impl<'a> CaseData<'a> {
     /// The case's input file or, for a recipe, what that makes.
     pub fn input(&self, case: &Case) -> Result<Data, Defect> {
         match &case.recipe {
+            _ if let Some(texts) = &case.texts => Ok(Data::of_text(&texts.input)),
             Some(recipe) if !case.input.exists() => self.generated(recipe),
             _ if !case.has_input => Ok(Data::empty()),
             _ => Ok(Data::case_file(&case.input, self.problem)),
@@ -175,7 +184,7 @@ impl<'a> CaseData<'a> {
     /// The answer file, or what stands in for it.
     pub fn answer(&self, case: &Case, input: &Data) -> Result<Data, Defect> {
         match self.problem.missing_answers {
-            _ if case.has_answer => Ok(Data::case_file(&case.answer, self.problem)),
+            _ if case.has_answer => Ok(Data::answer_of(case, self.problem)),
             MissingAnswers::AreEmpty => Ok(Data::empty()),
             MissingAnswers::AreFaults | MissingAnswers::ComeFromReference => {
                 self.ensure_output_can_be_answer(case)?;
@@ -215,7 +224,8 @@ impl<'a> CaseData<'a> {
     }
 
     pub fn stored_reference_output(&self, case: &Case, input: &Data) -> Result<Output, Defect> {
-        if !matches!(self.problem.reference, Some(Tool::Program(_))) {
+        // Written files are not stored.
+        if !matches!(self.problem.reference, Some(Tool::Program(_))) || !case.writes.is_empty() {
             return self.reference_output(case, input);
         }
         // An interactor affects the reference's output, so checking is part of the key.
@@ -238,7 +248,7 @@ impl<'a> CaseData<'a> {
         let cached = match cache.find(kind, key) {
             Some(cached) => cached,
             None => {
-                let Output { text, exit_code, stderr } = make()?;
+                let Output { text, exit_code, stderr, .. } = make()?;
                 let write = |folder: &Path| {
                     io::copy(&mut text.open()?, &mut File::create(folder.join("data"))?)?;
                     io::copy(&mut stderr.open()?, &mut File::create(folder.join("stderr"))?)?;
@@ -249,7 +259,7 @@ impl<'a> CaseData<'a> {
         };
         let exit_code = fs::read_to_string(cached.folder.join("exit code"))?.parse().map_err(anyhow::Error::from)?;
         let [text, stderr] = ["data", "stderr"].map(|name| Data::File(cached.folder.join(name), None));
-        Ok(Output { text, exit_code, stderr })
+        Ok(Output { text, exit_code, stderr, files: Vec::new() })
     }
 
     /// One answer without a final newline is an editor's doing. Several, and none with one, are the problem's format.
@@ -266,6 +276,7 @@ impl<'a> CaseData<'a> {
             omits
         };
         *self.problem.checker_of(case) == Checker::Compare(Comparison::Exact)
+            && case.texts.is_none()
             && *self.answers_omit_final_newline.get_or_init(in_every_answer)
     }
 

@@ -22,7 +22,7 @@ fn differ(problem: &Draft, first: &Expected, second: &Expected) -> Option<bool> 
         return Some(false);
     }
     let (a, b) = (first.case, second.case);
-    Some(a.arguments != b.arguments || a.files != b.files || first.input.digest().ok()? != second.input.digest().ok()?)
+    Some(!a.words().eq(b.words()) || a.files != b.files || first.input.digest().ok()? != second.input.digest().ok()?)
 }
 
 /// The doubt about a program whose one output passes two cases that [`differ`], unless the reference's does too.

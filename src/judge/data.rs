@@ -32,6 +32,26 @@ impl Data {
         Self::File(path.to_owned(), problem.encoding.filter(|&encoding| encoding != UTF_8))
     }
 
+    pub fn of_text(text: &str) -> Self {
+        Self::Bytes(text.as_bytes().into())
+    }
+
+    /// A case's answer, as its file or the settings have it.
+    pub fn answer_of(case: &Case, problem: &Draft) -> Self {
+        match &case.texts {
+            Some(texts) => Self::of_text(texts.answer.as_deref().unwrap_or_default()),
+            None => Self::case_file(&case.answer, problem),
+        }
+    }
+
+    /// An answer or an output as it is checked.
+    pub fn without_ignored_lines(&self, problem: &Draft) -> io::Result<Self> {
+        match &problem.ignored_lines {
+            Some(pattern) => Ok(Self::Bytes(text::without_lines(self.open()?, Some(pattern))?.into())),
+            None => Ok(self.clone()),
+        }
+    }
+
     pub fn open(&self) -> io::Result<Box<dyn Read + '_>> {
         Ok(match self {
             Self::File(path, encoding) => {
@@ -119,11 +139,13 @@ pub struct Output {
     pub exit_code: i32,
     /// Standard error is left empty unless the problem compares it.
     pub stderr: Data,
+    /// For each of the case's `writes`, the file if it was written.
+    pub files: Vec<Option<Data>>,
 }
 
 impl From<Data> for Output {
     fn from(text: Data) -> Self {
-        Self { text, exit_code: 0, stderr: Data::empty() }
+        Self { text, exit_code: 0, stderr: Data::empty(), files: Vec::new() }
     }
 }
 

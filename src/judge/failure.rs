@@ -11,7 +11,7 @@ use crate::build::{Builder, Program, SCRATCH_BYTES, missing_command};
 use crate::checker::convention::CRASH_REPORTS;
 use crate::exec::{Ending, Execution, MAX_IN_MEMORY, Shortage};
 use crate::files::tree;
-use crate::model::{Limits, Tier, Verdict, show_size, show_time};
+use crate::model::{Case, Limits, Tier, Verdict, shell_words, show_size, show_time};
 
 /// The few lines of standard error that matter, safe to print.
 pub fn stderr_end(program: &Program, execution: &Execution) -> Option<String> {
@@ -136,6 +136,15 @@ fn crash(builder: &Builder, program: &Program, limits: &Limits, execution: &Exec
     let hint = builder.access.denial_hint(&program.view, &stderr, is_data);
     let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
     Ok((Verdict::Re, format!("{}{hint}", execution.ending)))
+}
+
+/// Fails if the shell of a case's command could not find one of its commands, whatever the line then ended with.
+pub fn rule_out_missing_command(case: &Case, stderr: &str) -> Result<()> {
+    let Some(line) = &case.command else { return Ok(()) };
+    match missing_command(stderr).filter(|command| shell_words(line).any(|word| word == *command)) {
+        Some(command) => bail!("the case needs the command {command}, which is not installed"),
+        None => Ok(()),
+    }
 }
 
 /// Fails if a limit of the machine, or damage to the cache, may be why `program` failed as `failure` says.

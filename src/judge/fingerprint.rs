@@ -71,6 +71,7 @@ impl<'a> Fingerprint<'a> {
             allowances,
             checker,
             ignore_case,
+            ignored_lines,
             exit_codes,
             check_stderr,
             scale,
@@ -96,6 +97,7 @@ impl<'a> Fingerprint<'a> {
                 }
                 Aspect::Checking => self
                     .value(&(scale, further_passes, builtin, sought_messages, ignore_case, exit_codes, check_stderr))
+                    .value(ignored_lines)
                     .checker(checker),
                 Aspect::Reporting => self.value(scoring),
                 Aspect::Validating => self.value(time_inference).validators(validators),
@@ -123,6 +125,11 @@ impl<'a> Fingerprint<'a> {
             files,
             exit_code,
             stderr,
+            texts,
+            is_stated,
+            command,
+            writes,
+            time_limit,
         } = case;
         let contents = |path: &PathBuf| Digest::of_file(path).ok();
         let is_executable = |path: &PathBuf| path.metadata().is_ok_and(|file| file.mode() & 0o100 != 0);
@@ -130,9 +137,9 @@ impl<'a> Fingerprint<'a> {
             match aspect {
                 Aspect::Data => {
                     recipe.iter().for_each(|recipe| _ = self.recipe(recipe));
-                    self.value(&(contents(input), contents(answer)))
+                    self.value(&(contents(input), contents(answer), texts))
                 }
-                Aspect::Limits => self,
+                Aspect::Limits => self.value(time_limit),
                 Aspect::Running => {
                     files.iter().for_each(|(name, path)| _ = self.value(&(name, contents(path), is_executable(path))));
                     let tools = self.tools;
@@ -142,10 +149,12 @@ impl<'a> Fingerprint<'a> {
                     let hidden_files =
                         (*hidden || case.is_visible_and_generated()).then(|| tools.hidden_files().ok()?);
                     let hidden_files = hidden_files.flatten().map(|(_, digest)| *digest);
-                    self.value(&(arguments, hidden_files))
+                    self.value(&(arguments, command, hidden_files))
                 }
                 Aspect::Checking => {
                     checker.iter().for_each(|checker| _ = self.checker(checker));
+                    writes.iter().for_each(|(name, path)| _ = self.value(&(name, contents(path))));
+                    self.value(&(is_stated, case.lacks_output()));
                     self.value(&(scale, has_answer, exit_code, stderr.as_ref().map(contents)))
                 }
                 Aspect::Reporting => self.value(&(name, sample, hidden)),

@@ -375,7 +375,7 @@ impl<'a> Judge<'a> {
             let answer = if failed { self.data.expected(index).ok().map(|expected| expected.answer) } else { None };
             let (input_path, answer_path) = (path_of(input.as_ref()), path_of(answer.as_ref()));
             // What a checker program reads there may be no output at all, or a secret.
-            let shown = answer.filter(|_| self.problem.checker_of(case).comparison().is_some());
+            let shown = answer.filter(|_| self.problem.checker_of(case).comparison().is_some() && !case.lacks_output());
             let (answer, answer_extent) = Excerpt::into_fields(shown.and_then(|data| data.preview(ANSWER_LINES_SHOWN)));
             let lacks_answer = self.session.is_for_author() && self.problem.lacks_answer(case);
             CaseInfo { answer, answer_extent, input_path, answer_path, lacks_answer, ..self.describe(case, input) }
@@ -394,6 +394,7 @@ impl<'a> Judge<'a> {
             name: self.problem.name.clone(),
             limits: self.problem.limits.into(),
             checker: self.problem.checker.to_string(),
+            max_score: Some(score::maximum(self.problem.scoring.as_ref())),
             cases,
             findings,
             submissions,

@@ -344,14 +344,16 @@ impl<'p> Plan<'p> {
         data.rule_out_damage(&expected)?;
         let result = result?;
         let has_wrong_code = result.detail.as_ref().is_some_and(|detail| detail.wrong_exit_code.is_some());
+        // A command can fail in any way by a slip of its own.
+        let doubts_command = case.command.is_some() && result.verdict.is_failure();
         let doubts_answer = result.verdict.is_rejection() || (has_wrong_code && case.exit_code.is_some());
-        let verified = if doubts_answer { data.verify(index) } else { Ok(()) };
+        let verified = if doubts_answer || doubts_command { data.verify(index) } else { Ok(()) };
         match verified {
             Err(defect) if is_reference => {
                 self.judge.note(defect.finding(case));
                 Ok(CaseResult { message: defect.message, ..result })
             }
-            Err(defect) if defect.kind == FindingKind::StaleAnswer => Err(defect),
+            Err(defect) if defect.kind == FindingKind::StaleAnswer || doubts_command => Err(defect),
             _ => Ok(result),
         }
     }

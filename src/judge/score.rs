@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    Aggregate, CaseResult, Group, GroupScore, Member, NO_MAXIMUM, Passing, SubmissionReport, Verdict, round_score,
+    Aggregate, CaseResult, Group, GroupScore, Member, NO_MAXIMUM, Passing, SubmissionReport, Verdict, WITHOUT_GROUPS,
+    round_score,
 };
 
-const WITHOUT_GROUPS: f64 = 100.0;
 /// Scores that are closer than this are equal.
 pub const PRECISION: f64 = 1e-6;
 
@@ -89,6 +89,7 @@ impl<'a> Tally<'a> {
                     (if passed { result.points.unwrap_or(usual) } else { usual }, passed)
                 }
                 Member::Group(inner) => self.group(inner, counts),
+                Member::Build(points) => (*points, true),
             };
             if counts {
                 scores.push(score);

@@ -23,29 +23,56 @@ const TIME: Duration = Duration::from_secs(2);
 
 /// Tries the checker on the first few cases, preferring those that have an answer file.
 pub fn try_checker(judge: &Judge) {
-    if let Some(comparison) = judge.problem.checker.comparison() {
-        return try_comparison(judge, comparison);
+    let problem = judge.problem;
+    let mut indices: Vec<_> = (0..problem.cases.len()).filter(|&index| !problem.cases[index].lacks_output()).collect();
+    indices.sort_by_key(|&index| !problem.cases[index].has_answer);
+    let own_checker = |&index: &usize| problem.cases[index].checker.as_ref().filter(|_| problem.cases[index].is_stated);
+    while let Some(checker) = indices.first().map(own_checker) {
+        let alike: Vec<_> = indices.extract_if(.., |index| own_checker(index) == checker).collect();
+        if problem.checker_of(&problem.cases[alike[0]]).comparison().is_none() {
+            try_checker_on(
+                judge,
+                alike.iter().take(MOST_CASES_TRIED).filter_map(|&index| judge.data.expected(index).ok()),
+            );
+        }
     }
-    let mut indices: Vec<_> = (0..judge.problem.cases.len()).collect();
-    indices.sort_by_key(|&index| !judge.problem.cases[index].has_answer);
-    let cases = indices.into_iter().take(MOST_CASES_TRIED).filter_map(|index| judge.data.expected(index).ok());
-    try_checker_on(judge, cases);
+    if let Some(comparison) = problem.checker.comparison() {
+        try_comparison(judge, comparison);
+        try_answers_of_reference(judge);
+    }
+}
+
+/// Doubts a problem whose reference gives the answers, and gives nothing. Empty files were refused when it was loaded.
+fn try_answers_of_reference(judge: &Judge) {
+    let problem = judge.problem.whole();
+    let is_blank = |data: &Data| data.without_ignored_lines(problem).is_ok_and(|data| data.is_blank());
+    let asks_for_nothing = |case: &Case| {
+        let expected = judge.data.input(case).and_then(|input| judge.data.expected_from_files(case, input));
+        expected
+            .is_ok_and(|expected| expected.allows(0) && [expected.answer].iter().chain(&expected.stderr).all(is_blank))
+    };
+    let (answered, open): (Vec<_>, Vec<_>) = problem.cases.iter().partition(|case| case.has_answer);
+    let may_be_idle = !open.is_empty() && problem.cases.iter().all(|case| problem.goes_by_output_alone(case));
+    if may_be_idle && answered.into_iter().chain(open).all(asks_for_nothing) {
+        judge.note(problem.passed_by_doing_nothing(FindingKind::DoubtfulChecker));
+    }
 }
 
 /// Names the answers in which a loose comparison finds nothing to look for.
 fn try_comparison(judge: &Judge, comparison: Comparison) {
     let problem = judge.problem;
     let asks_for_nothing = |case: &&Case| {
-        let answer = Data::case_file(&case.answer, problem);
+        let answer = Data::answer_of(case, problem);
         let accepts = |output: &&str| Data::Bytes(output.as_bytes().into()).passes_for(&answer, comparison, false);
-        let asks_for_more = case.stderr.is_some() || case.exit_code.is_some_and(|code| code != 0);
+        let asks_for_more =
+            case.is_stated || !case.is_plain() || case.stderr.is_some() || case.exit_code.is_some_and(|code| code != 0);
         case.has_answer && !asks_for_more && ["?\n", NONSENSE[0]].iter().all(accepts)
     };
     if !comparison.is_loose() {
         return;
     }
     // A blank answer says in so many words that any output will do.
-    let is_misread = |case: &Case| asks_for_nothing(&case) && !Data::case_file(&case.answer, problem).is_blank();
+    let is_misread = |case: &Case| asks_for_nothing(&case) && !Data::answer_of(case, problem).is_blank();
     if !problem.cases.is_empty() && problem.whole().cases.iter().all(is_misread) {
         let why = format!("the {} checker finds nothing to look for in any answer", problem.checker);
         let settled_by = "name another with --checker";

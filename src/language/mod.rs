@@ -12,4 +12,4 @@ pub use self::definition::{FLAGS, Features, Language, Modules, Naming, Pattern};
 pub use self::footprint::{Footprint, Installed, interpreter_line, is_executable, script_text};
 pub use self::runtime::{KnownTools, NotBuilt, Runtime};
 pub use self::table::{LANGUAGES_FILE, Languages};
-pub use self::toolchain::{SHELL_SYNTAX, Toolchains, find_on_path, words_in};
+pub use self::toolchain::{Toolchains, find_on_path};

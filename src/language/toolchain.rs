@@ -19,18 +19,12 @@ use crate::files::contents;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
 use crate::files::{text, tree};
-use crate::model::{Limits, MIB};
+use crate::model::{Limits, MIB, commands_in, shell_words};
 
 const QUERY_TIMEOUT: Duration = Duration::from_secs(30);
-pub const SHELL_SYNTAX: &str = "|&;<>()$`*?~\n#";
 
 pub fn find_on_path(command: &str) -> Option<PathBuf> {
     std::path::absolute(which::which(command).ok()?).ok()
-}
-
-pub fn words_in(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || SHELL_SYNTAX.contains(c) || "'\"".contains(c))
-        .filter(|word| !word.is_empty())
 }
 
 /// Asking a tool where it is takes time, which its spec may say how to save.
@@ -84,10 +78,15 @@ impl<'a> Toolchains<'a> {
         self.tool(command, ToolSpec { find: [&[command.to_owned()], other_names].concat(), ..kind }, for_file)
     }
 
+    /// Lets a shell line of the problem start its commands.
+    pub fn started_by(&self, line: &str) -> Footprint {
+        Footprint::of(&commands_in(line).filter_map(|command| self.command(command, "").ok()).collect::<Vec<_>>())
+    }
+
     /// Lets a script call the interpreters and compilers that it mentions, as the user's shell would find them.
     pub fn named_in(&self, script: &str) -> Footprint {
         let mut footprint = Footprint::default();
-        for word in words_in(script) {
+        for word in shell_words(script) {
             let name = tree::name_of(Path::new(word));
             // A path of the script's own choosing is not ours to run uncontained.
             if self.languages.tool_called(&name).is_some()

@@ -68,12 +68,14 @@ pub enum FindingKind {
     NotOnRoster,
     /// Settings that decide verdicts are not applied.
     UnreadSettings,
-    /// A case's command line is in a file that is not read.
+    /// A case's command line does not show where the program starts, or names the case's answer.
     UnreadCommandLine,
     /// One folder seems to hold the cases of several problems.
     SeveralProblems,
     /// A checker or an interactor names a data file that it does not get.
     MissingCheckerData,
+    /// A program that does nothing would pass every case.
+    NothingToCheck,
     /// Another judge's settings say what the cases are worth.
     UnreadPoints,
     /// Cases, or a problem of an assignment, would be left out of the score.
@@ -190,9 +192,11 @@ impl FindingKind {
             | Self::UnknownEncoding
             | Self::BadAnswer
             | Self::BadProblem => Consequence::Failure,
-            Self::UnreadSettings | Self::UnreadCommandLine | Self::SeveralProblems | Self::MissingCheckerData => {
-                Consequence::Refusal
-            }
+            Self::UnreadSettings
+            | Self::UnreadCommandLine
+            | Self::SeveralProblems
+            | Self::MissingCheckerData
+            | Self::NothingToCheck => Consequence::Refusal,
             Self::UnreadPoints | Self::UnreadCases => Consequence::RefusalToGrade,
             Self::DoubtfulChecker
             | Self::SharedError
@@ -231,7 +235,10 @@ mod tests {
                 "bad-answer bad-problem invalid-input judge-error missing-answer reference-failed stale-answer \
                  unexpected-verdict unknown-encoding",
             ),
-            (Consequence::Refusal, "missing-checker-data several-problems unread-command-line unread-settings"),
+            (
+                Consequence::Refusal,
+                "missing-checker-data nothing-to-check several-problems unread-command-line unread-settings",
+            ),
             (Consequence::RefusalToGrade, "unread-cases unread-points"),
             (
                 JudgeError(All),

@@ -1,6 +1,7 @@
 //! Plain data shared by every other module. No I/O.
 
 mod builtin;
+mod case;
 mod checker;
 mod code;
 mod decision;
@@ -17,11 +18,13 @@ mod report;
 mod sandbox;
 mod scoring;
 mod shard;
+mod shell;
 mod standing;
 mod submission;
 mod verdict;
 
 pub use builtin::*;
+pub use case::*;
 pub use checker::*;
 pub use code::*;
 pub use decision::*;
@@ -37,6 +40,7 @@ pub use report::*;
 pub use sandbox::*;
 pub use scoring::*;
 pub use shard::*;
+pub use shell::*;
 pub use standing::*;
 pub use submission::*;
 pub use verdict::*;

@@ -8,18 +8,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Allowance, BuildRules, Builtin, Checker, Finding, FindingKind, Group, Limits, MIB, Role, Scale, Severity, Source,
-    Submission, Tool,
+    Allowance, BuildRules, Builtin, Case, Checker, DataFiles, Finding, FindingKind, Group, Limits, MIB, Role, Scale,
+    Severity, Source, Submission, Tool, Validator,
 };
 
 /// The most of standard error that is compared.
 pub const MAX_STDERR_BYTES: u64 = 4 * MIB;
-
-/// The target of log lines about a hidden case.
-pub const HIDDEN_CASE_LOG: &str = "judgekit::hidden";
-
-/// Files and empty folders for a program's working folder: the name to give each, and where it is.
-pub type DataFiles = Vec<(String, PathBuf)>;
 
 /// What is known of a problem, whichever format it came from. A loader fills one in, and `resolve` completes it.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +37,8 @@ pub struct Draft {
     pub checker: Checker,
     /// Built-in comparisons take capitals and small letters for the same.
     pub ignore_case: bool,
+    /// Lines that match are dropped from answers and outputs.
+    pub ignored_lines: Option<regex::bytes::Regex>,
     pub exit_codes: ExitCodes,
     /// Standard error is compared too, where a case has an answer for it.
     pub check_stderr: bool,
@@ -158,7 +154,9 @@ impl Draft {
         let of_cases = self.cases.iter().flat_map(|case| case.validators.as_deref().unwrap_or_default());
         let validators = self.validators.iter().chain(of_cases).map(|validator| &validator.program);
         let tools = self.reference.iter().chain(&self.generator).chain(labelled).chain(generators).chain(validators);
-        tools.filter_map(Tool::source).chain(self.checker.programs().into_iter().map(|checker| &checker.source))
+        let checkers = self.cases.iter().filter(|case| case.is_stated).filter_map(|case| case.checker.as_deref());
+        let checkers = checkers.chain([&self.checker]).flat_map(Checker::programs);
+        tools.filter_map(Tool::source).chain(checkers.map(|checker| &checker.source))
     }
 
     /// Lines to end an error with, since what was not read may be why something is missing.
@@ -202,106 +200,22 @@ impl Draft {
 
     /// `None` if any will do, or the reference decides.
     pub fn stated_exit_code(&self, case: &Case) -> Option<i32> {
-        (self.exit_codes == ExitCodes::Stated).then_some(case.exit_code.unwrap_or(0))
-    }
-
-    pub fn limits_for(&self, language: Option<&str>) -> Limits {
-        language.and_then(|id| self.allowances.get(id)).map_or(self.limits, |allowance| self.limits.with(allowance))
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Case {
-    pub name: Arc<str>,
-    /// Where the input is or, for a case with a recipe, where `gen` writes it.
-    pub input: PathBuf,
-    /// Without one, a program finds its input empty.
-    pub has_input: bool,
-    /// Makes the input, in the cache, unless the file exists.
-    pub recipe: Option<Recipe>,
-    /// Where the answer is, or belongs.
-    pub answer: PathBuf,
-    pub has_answer: bool,
-    pub sample: bool,
-    /// Feedback shows nothing of it.
-    pub hidden: bool,
-    /// Replaces the problem's checker.
-    pub checker: Option<Arc<Checker>>,
-    /// Replaces the problem's scale.
-    pub scale: Option<Scale>,
-    /// Replace the problem's validators.
-    pub validators: Option<Arc<[Validator]>>,
-    /// For the submission's command line.
-    pub arguments: Vec<String>,
-    /// These replace those of the problem.
-    pub files: DataFiles,
-    /// The X of `X.args`, `X.files`, `X.rc` and `X.err`.
-    pub stem: PathBuf,
-    /// From `X.rc`.
-    pub exit_code: Option<i32>,
-    /// `X.err`, if it exists and is compared.
-    pub stderr: Option<PathBuf>,
-}
-
-impl Case {
-    pub fn new(name: &str, input: PathBuf, answer: PathBuf, has_answer: bool) -> Self {
-        let stem = input.with_extension("");
-        Self { name: name.into(), stem, input, has_input: true, answer, has_answer, ..Self::default() }
-    }
-
-    /// The target for log lines about this case.
-    pub fn log(&self) -> &'static str {
-        if self.hidden { HIDDEN_CASE_LOG } else { module_path!() }
-    }
-
-    /// Whether students may see it, and its input may be one that no file held when the problem was loaded.
-    pub fn is_visible_and_generated(&self) -> bool {
-        !self.hidden && (self.recipe.is_some() || self.input.as_os_str().is_empty())
-    }
-
-    /// Where its file with this extension is, or belongs.
-    pub fn companion(&self, extension: &str) -> PathBuf {
-        self.stem.with_added_extension(extension)
-    }
-
-    /// The file that stands for it in a message.
-    pub fn chief_file(&self) -> PathBuf {
-        match self.has_input {
-            true => self.input.clone(),
-            false if self.arguments.is_empty() && !self.files.is_empty() => self.companion("files"),
-            false => self.companion("args"),
+        match self.exit_codes {
+            ExitCodes::Stated => Some(case.exit_code.unwrap_or(0)),
+            ExitCodes::Any | ExitCodes::Reference => case.exit_code.filter(|_| case.is_stated),
         }
     }
 
-    /// The files that tell what a program must do.
-    pub fn answer_files(&self) -> [PathBuf; 3] {
-        [self.answer.clone(), self.companion("rc"), self.companion("err")]
+    /// Whether a blank answer would leave the case with nothing to tell a program from one that does nothing.
+    pub fn goes_by_output_alone(&self, case: &Case) -> bool {
+        !case.is_stated && case.is_plain() && self.output_file.is_none() && self.checker_of(case).comparison().is_some()
     }
 
-    /// The files that tell what a program is given.
-    pub fn input_files(&self) -> impl Iterator<Item = PathBuf> {
-        [self.input.clone(), self.companion("args")].into_iter().chain(self.files.iter().map(|(_, path)| path.clone()))
+    pub fn limits_for(&self, language: Option<&str>) -> Limits {
+        self.with_allowance(self.limits, language)
     }
-}
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Recipe {
-    pub generator: Tool,
-    pub arguments: Vec<String>,
-}
-
-/// Reads an input on standard input.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Validator {
-    pub program: Tool,
-    pub arguments: Vec<String>,
-    /// The exit codes that mean valid.
-    pub valid_codes: Vec<i32>,
-}
-
-impl Validator {
-    /// Accepts both testlib's code for a valid input and that of Kattis.
-    pub fn accepting_0_or_42(program: Tool) -> Self {
-        Self { program, arguments: Vec::new(), valid_codes: vec![0, 42] }
+    pub fn with_allowance(&self, limits: Limits, language: Option<&str>) -> Limits {
+        language.and_then(|id| self.allowances.get(id)).map_or(limits, |allowance| limits.with(allowance))
     }
 }

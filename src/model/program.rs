@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Builtin, MIB};
+use super::{Builtin, MIB, ShellLines};
 
 pub const MAX_SUBMISSION_FILES: usize = 5000;
 pub const MAX_SUBMISSION_BYTES: u64 = 128 * MIB;
@@ -111,32 +111,6 @@ pub struct Provided {
     pub name: PathBuf,
     /// Its path in the problem, which it keeps if the build expects it there.
     pub full_name: PathBuf,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct ShellLines {
-    pub build: Option<String>,
-    pub run: String,
-    /// Some case has arguments, and `run` does not place them itself.
-    pub appends_arguments: bool,
-}
-
-impl ShellLines {
-    pub fn text(&self) -> String {
-        format!("{}\n{}", self.build.as_deref().unwrap_or_default(), self.run)
-    }
-
-    pub fn first_word(&self) -> String {
-        shlex::Shlex::new(&self.run).next().unwrap_or_default()
-    }
-
-    /// The commands that the lines start, by name.
-    pub fn commands(&self) -> Vec<String> {
-        let text = self.text();
-        let commands = text.split(['\n', ';', '&', '|', '(']);
-        let first_words = commands.filter_map(|command| command.split_whitespace().find(|word| !word.contains('=')));
-        first_words.filter(|word| !word.contains('/')).map(str::to_owned).collect()
-    }
 }
 
 impl Source {

@@ -1,6 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// What the cases share, unless the problem says what they are worth.
+pub const WITHOUT_GROUPS: f64 = 100.0;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct GroupScore {
     pub name: String,
@@ -33,6 +36,8 @@ pub enum Member {
         points: f64,
     },
     Group(Group),
+    /// Points that every program earns once it is built.
+    Build(f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -28,13 +28,21 @@ pub fn run(session: &Session, problem: &Problem, export: Option<&Path>) -> Resul
     let ledger_path = export.unwrap_or(&problem.root).join(LEDGER);
     let before: BTreeSet<_> = text::read(&ledger_path).unwrap_or_default().lines().map(str::to_owned).collect();
     let writer = Writer { judge: &judge, export, before: &before, after: Mutex::new(before.clone()) };
-    let cases = problem.cases.iter().filter(|case| export.is_some() || case.recipe.is_some());
+    let cases = problem.cases.iter().filter(|case| case.texts.is_none() && (export.is_some() || case.recipe.is_some()));
     for_each_case(&judge, cases, |_, case| judge.data.despite_damage(|| writer.write(case)));
     let after = writer.after.into_inner().expect("no panic holds this lock");
     if after != before {
         atomic::write(&ledger_path, after.iter().flat_map(|line| [line, "\n"]).collect::<String>())?;
     }
     Ok(judge.report(Vec::new()))
+}
+
+/// Names the cases of which an export leaves something out, since only settings can say it.
+pub fn beyond_files(problem: &Problem) -> Option<Finding> {
+    let cases = problem.cases.iter().filter(|case| case.texts.is_some() || !case.is_plain());
+    let names = text::listed(cases.map(|case| &case.name), 5);
+    let message = format!("files alone cannot hold all of these cases, so they are not written whole: {names}");
+    (!names.is_empty()).then(|| Finding::new(FindingKind::IgnoredFiles, &problem.root, message))
 }
 
 struct Writer<'a> {

@@ -57,7 +57,7 @@ impl<'a> Expected<'a> {
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         let data = [&self.input, &self.answer].into_iter().chain(&self.stderr);
         let paths = data.filter_map(|data| if let Data::File(path, _) = data { Some(path) } else { None });
-        paths.chain(self.case.files.iter().map(|(_, path)| path))
+        paths.chain(self.case.files.iter().chain(&self.case.writes).map(|(_, path)| path))
     }
 
     pub fn allows(&self, exit_code: i32) -> bool {
@@ -70,11 +70,16 @@ impl<'a> Expected<'a> {
     }
 }
 
-/// Checks standard output, then standard error, then the exit code.
+/// Checks standard output, then standard error, then the written files, then the exit code.
 pub fn check_all(tools: &Tools, expected: &Expected, output: &Output) -> Result<Ruling, Defect> {
     let mut ruling = check(tools, expected, &output.text)?;
     if !ruling.rejects()
         && let Some(rejection) = check_stderr(tools, expected, output)?
+    {
+        ruling = rejection;
+    }
+    if !ruling.rejects()
+        && let Some(rejection) = check_files(tools, expected, output)?
     {
         ruling = rejection;
     }
@@ -89,7 +94,7 @@ pub fn check_all(tools: &Tools, expected: &Expected, output: &Output) -> Result<
     Ok(ruling)
 }
 
-/// How standard error is compared: as standard output is, unless a program judges that.
+/// How standard error and written files are compared: as standard output is, unless a program judges that.
 pub fn stderr_comparison(tools: &Tools, case: &Case) -> Comparison {
     tools.problem.checker_of(case).comparison().unwrap_or(Comparison::Tokens(TokenRules::default()))
 }
@@ -97,17 +102,49 @@ pub fn stderr_comparison(tools: &Tools, case: &Case) -> Comparison {
 /// The rejection of standard error, if it is compared and is wrong.
 pub fn check_stderr(tools: &Tools, expected: &Expected, output: &Output) -> Result<Option<Ruling>, Defect> {
     let Some(answer) = &expected.stderr else { return Ok(None) };
+    check_aside(tools, expected.case, "on standard error", &output.stderr, answer)
+}
+
+/// The rejection of the first of the case's `writes` that is missing or wrong.
+pub fn check_files(tools: &Tools, expected: &Expected, output: &Output) -> Result<Option<Ruling>, Defect> {
+    for ((name, answer), file) in expected.case.writes.iter().zip(&output.files) {
+        let (name, data) = (text::printable(name), Data::case_file(answer, tools.problem));
+        let Some(file) = file else {
+            return Ok(Some(Ruling::new(Verdict::Wa, format!("it did not write the file {name}"))));
+        };
+        let rejection = check_aside(tools, expected.case, &format!("in {name}"), file, &data);
+        if let Some(rejection) = rejection.map_err(|defect| defect.about(answer.clone()))? {
+            return Ok(Some(rejection));
+        }
+    }
+    Ok(None)
+}
+
+/// The rejection of something other than standard output. `place` says what that is.
+fn check_aside(
+    tools: &Tools,
+    case: &Case,
+    place: &str,
+    output: &Data,
+    answer: &Data,
+) -> Result<Option<Ruling>, Defect> {
+    let (output, answer) = (output.without_ignored_lines(tools.problem)?, answer.without_ignored_lines(tools.problem)?);
     // An empty answer asks for silence, which a loose comparison would not.
-    let comparison = match stderr_comparison(tools, expected.case) {
+    let comparison = match stderr_comparison(tools, case) {
         loose if loose.is_loose() && answer.is_blank() => Comparison::Lines,
         comparison => comparison,
     };
-    let mut ruling = output.stderr.compare_with(answer, comparison, tools.problem.ignore_case)?;
-    ruling.reword(|message| format!("on standard error: {message}"));
+    let mut ruling = output.compare_with(&answer, comparison, tools.problem.ignore_case)?;
+    ruling.reword(|message| format!("{place}: {message}"));
     Ok(ruling.rejects().then_some(ruling))
 }
 
 pub fn check(tools: &Tools, expected: &Expected, output: &Data) -> Result<Ruling, Defect> {
+    if expected.case.lacks_output() && !tools.problem.is_dialogue() {
+        return Ok(Ruling::accepted());
+    }
+    let output = &output.without_ignored_lines(tools.problem)?;
+    let expected = &Expected { answer: expected.answer.without_ignored_lines(tools.problem)?, ..expected.clone() };
     let mut ruling = match tools.problem.checker_of(expected.case) {
         Checker::Compare(comparison) => {
             output.compare_with(&expected.answer, *comparison, tools.problem.ignore_case)?

@@ -69,7 +69,8 @@ impl Observed {
 
 /// Runs the reference for its output. Nothing checks that output, so any doubt about the run is an error.
 pub fn reference_output(tools: &Tools, reference: &Contestant, expected: &Expected) -> Result<Output, Defect> {
-    let stop = || tools.session.stopped();
+    let (stop, on_case) = (|| tools.session.stopped(), reference.on(tools, expected.case)?);
+    let reference = on_case.as_ref().unwrap_or(reference);
     let (ended, seen) = one_pass(tools, reference, &Expected { is_supervised: true, ..expected.clone() }, &stop)?;
     let ended = match ended {
         Ended::WithOutput(Output { exit_code, .. }, _) if !expected.allows(exit_code) => {
@@ -179,8 +180,9 @@ fn one_pass(
         Runnable::Builtin(builtin) => return builtin_pass(*builtin, &expected.input),
     };
     let runner = Runner { tools, contestant, program, expected, stop };
-    let Run { execution, output, rerun, dialogue } = runner.run_fairly()?;
+    let Run { execution, output, files, rerun, dialogue } = runner.run_fairly()?;
     let said = program.stderr_of(&execution);
+    failure::rule_out_missing_command(expected.case, &said)?;
     let mut seen = Observed {
         cpu: execution.cpu,
         wall: execution.wall,
@@ -207,7 +209,7 @@ fn one_pass(
     }
     let output = match (output, &execution.ending, stderr) {
         (Some(text), &Ending::Exited(exit_code), Some(stderr)) if execution.cpu <= contestant.limits.time => {
-            Some(Output { text, exit_code, stderr: Data::Bytes(stderr.into()) })
+            Some(Output { text, exit_code, stderr: Data::Bytes(stderr.into()), files })
         }
         _ => None,
     };

@@ -16,7 +16,7 @@ use crate::judge::data::{Data, Defect};
 use crate::judge::feed::feed;
 use crate::judge::session::Stop;
 use crate::judge::tools::Tools;
-use crate::model::{Builtin, Checker, Limits, MAX_STDERR_BYTES, show_size};
+use crate::model::{Allowance, Builtin, Case, Checker, Draft, Limits, MAX_STDERR_BYTES, show_size};
 
 /// After this many near misses in a row were no faster alone, further ones stand.
 const NEAR_MISSES_RERUN: u32 = 3;
@@ -41,6 +41,8 @@ pub struct Run {
     pub execution: Execution,
     /// `None` if the output file was not written.
     pub output: Option<Data>,
+    /// For each of the case's `writes`, the file if it was written.
+    pub files: Vec<Option<Data>>,
     pub rerun: bool,
     pub dialogue: Option<Dialogue>,
 }
@@ -61,6 +63,26 @@ impl Contestant {
     /// For a run that decides no verdict.
     pub fn without_reruns(runnable: Runnable, limits: Limits) -> Self {
         Self { may_rerun: false, ..Self::new(runnable, limits) }
+    }
+
+    /// The contestant as it runs on a case that has its own command or time limit.
+    pub fn on(&self, tools: &Tools, case: &Case) -> Result<Option<Self>, Defect> {
+        let Runnable::Program(program) = &self.runnable else { return Ok(None) };
+        if case.command.is_none() && case.time_limit.is_none() {
+            return Ok(None);
+        }
+        let (limits, mut program) = (self.limits_on(tools.problem, case), program.clone());
+        if let Some(command) = &case.command {
+            let shell = tools.builder.toolchains.command("bash", "").map_err(anyhow::Error::from)?;
+            program = program.behind(&shell.program, command, &case.arguments, &limits).into();
+        }
+        Ok(Some(Self { may_rerun: self.may_rerun, ..Self::new(Runnable::Program(program), limits) }))
+    }
+
+    pub fn limits_on(&self, problem: &Draft, case: &Case) -> Limits {
+        let (Runnable::Program(program), Some(time)) = (&self.runnable, case.time_limit) else { return self.limits };
+        let limits = problem.with_allowance(Limits { time, ..problem.limits }, program.language_id());
+        if program.is_debug() { limits.with(&Allowance::DEBUG) } else { limits }
     }
 
     /// Whether other work on the machine may be to blame for how a run went.
@@ -145,7 +167,7 @@ impl Runner<'_> {
         let mut spec = program.spec(&contestant.limits, tools.session.crowding, stdin, Some(stdout));
         spec.caps.cpu = contestant.overtime.cap(contestant.limits.time, &expected.input);
         spec.launch.is_unsupervised = !expected.is_supervised;
-        spec.launch.words.extend(case.arguments.iter().map(Into::into));
+        spec.launch.words.extend(case.arguments.iter().filter(|_| case.command.is_none()).map(Into::into));
         let keeps_stderr = tools.problem.check_stderr || tools.session.is_for_author();
         spec.launch.kept_stderr = if keeps_stderr { MAX_STDERR_BYTES as usize } else { 0 };
         let hidden_files = if case.hidden { tools.hidden_files()? } else { None };
@@ -164,7 +186,13 @@ impl Runner<'_> {
             program.share_files_of(&mut spec);
             Ok((view_with_room(program, &spec)?, spec))
         })?;
-        Ok(Run { execution, output: Some(dialogue.log.clone()), rerun: false, dialogue: Some(dialogue) })
+        Ok(Run {
+            execution,
+            output: Some(dialogue.log.clone()),
+            files: Vec::new(),
+            rerun: false,
+            dialogue: Some(dialogue),
+        })
     }
 
     /// With the file that takes standard output.
@@ -184,7 +212,8 @@ impl Runner<'_> {
         let Self { tools, contestant, program, expected, stop } = *self;
         let Tools { session, problem, .. } = *tools;
         let (mut spec, stdout) = self.batch_spec()?;
-        spec.launch.collect.extend(problem.output_file.clone());
+        let written = || expected.case.writes.iter().map(|(name, _)| name);
+        spec.launch.collect.extend(problem.output_file.iter().chain(written()).cloned());
         program.share_files_of(&mut spec);
         let mut execution = session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
         program.see_through_shell(&mut execution);
@@ -196,7 +225,8 @@ impl Runner<'_> {
         {
             execution.ending = Ending::OutputLimit;
         }
-        Ok(Run { execution, output, rerun: false, dialogue: None })
+        let files = written().map(|name| Some(Data::Anonymous(execution.take_file(name)?.into()))).collect();
+        Ok(Run { execution, output, files, rerun: false, dialogue: None })
     }
 }
 
@@ -267,7 +297,8 @@ mod tests {
             };
             let contestant = Contestant::new(Runnable::Builtin(Builtin::Boj2206), Limits::default());
             contestant.futile_reruns.store(futile, Ordering::Relaxed);
-            contestant.deserves_rerun(&Run { execution, output: None, rerun: false, dialogue: None }, 2)
+            contestant
+                .deserves_rerun(&Run { execution, output: None, files: Vec::new(), rerun: false, dialogue: None }, 2)
         };
         assert!(reruns(Ending::Starved, 100, 9));
         assert_eq!([0, 2, 3].map(|futile| reruns(Ending::Exited(0), 2100, futile)), [true, true, false]);

@@ -115,7 +115,8 @@ impl Inspection<'_> {
 
     fn hint_at_file(&self) -> Option<String> {
         let problem = self.tools.problem;
-        if problem.output_file.is_some() || problem.is_dialogue() {
+        let case = self.expected.case;
+        if problem.output_file.is_some() || problem.is_dialogue() || case.command.is_some() || !case.writes.is_empty() {
             return None;
         }
         let name = run::written_file(self.tools, self.contestant, self.expected, self.stop)?;

@@ -21,11 +21,14 @@ fn reports_failure(expected: &Expected, output: &Output, stderr: &str) -> bool {
 
 /// The ways to compare that accept what was printed, whatever the exit code. None may forgive a failed test.
 pub fn accepting(tools: &Tools, expected: &Expected, output: &Output, stderr: &str) -> Vec<Leniency> {
-    if reports_failure(expected, output, stderr) {
+    // A case that has its own checker is not changed by the settings that this suggests.
+    let is_beyond_settings =
+        !expected.case.writes.is_empty() || (expected.case.is_stated && expected.case.checker.is_some());
+    if is_beyond_settings || expected.case.lacks_output() || reports_failure(expected, output, stderr) {
         return Vec::new();
     }
     let Some(stated) = tools.problem.checker_of(expected.case).comparison() else { return Vec::new() };
-    let in_memory = |data: &Data| data.bytes(MAX_BYTES).map(|bytes| Data::Bytes(bytes.into()));
+    let in_memory = |data: &Data| Data::Bytes(data.bytes(MAX_BYTES)?.into()).without_ignored_lines(tools.problem).ok();
     let stderr_pair = expected.stderr.iter().map(|answer| (&output.stderr, answer));
     let streams = [(&output.text, &expected.answer)].into_iter().chain(stderr_pair);
     let pairs = streams.map(|(output, answer)| Some((in_memory(output)?, in_memory(answer)?)));

@@ -7,12 +7,15 @@ use anyhow::Result;
 use super::naming;
 use crate::files::{export, tree};
 
+/// OSTEP's tester and its command lines write into this folder.
+pub const OSTEP_RESULTS: &str = "tests-out";
+
 /// Lists the files below `folder`, sorted and relative to it. The problem's `submissions` folder is skipped.
 pub fn files(folder: &Path, submissions: &Path) -> Result<Vec<PathBuf>> {
     let enter = |inner: &Path| {
         !export::is_export(inner)
             && inner != submissions
-            && !inner.ends_with("submissions")
+            && !["submissions", OSTEP_RESULTS].iter().any(|name| inner.ends_with(name))
             && !inner.file_name().is_some_and(tree::is_build_folder)
     };
     if folder.exists() { tree::files_below(folder, enter) } else { Ok(Vec::new()) }

@@ -1,9 +1,16 @@
-//! Reports cases that have no answer, and no reference to give one.
+//! Reports cases that have no answer and no reference to give one, and answers that ask for nothing.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 
 use crate::files::{text, tree};
-use crate::model::{Case, Draft, Finding, FindingKind, Original};
+use crate::model::{Case, Decision, Draft, ExitCodes, Finding, FindingKind, Original};
+
+/// A longer answer is not blank.
+const MOST_BYTES_READ: u64 = 64 << 10;
 
 impl Draft {
     /// Without an answer or a way to make one, nothing could be said about a program's output.
@@ -19,6 +26,31 @@ impl Draft {
             bail!("the case {} in {} has no answer file{others}; {advice}", case.name, zip.display());
         }
         bail!("{} has no answer file{others}; add {}, or {advice}", case.chief_file().display(), case.answer.display())
+    }
+
+    /// The refusal of a problem whose answer files a program matches by doing nothing.
+    pub fn nothing_to_check(&self) -> Option<Finding> {
+        let is_blank = |path: &Path| {
+            let read = |file: File| text::without_lines(file.take(MOST_BYTES_READ), self.ignored_lines.as_ref());
+            File::open(path).and_then(read).is_ok_and(|bytes| bytes.trim_ascii().is_empty())
+        };
+        let asks_for_nothing = |case: &Case| {
+            let code = match self.exit_codes {
+                ExitCodes::Any => Some(0),
+                ExitCodes::Reference if self.reference.is_some() => case.exit_code,
+                _ => case.exit_code.or(Some(0)),
+            };
+            let is_silent = || is_blank(&case.answer) && case.stderr.as_deref().is_none_or(is_blank);
+            self.goes_by_output_alone(case) && code == Some(0) && is_silent()
+        };
+        (!self.cases.is_empty() && self.cases.iter().all(asks_for_nothing))
+            .then(|| self.passed_by_doing_nothing(FindingKind::NothingToCheck))
+    }
+
+    pub fn passed_by_doing_nothing(&self, kind: FindingKind) -> Finding {
+        let why = "every answer is empty, so a program that does nothing would pass";
+        let settled_by = "to grade unit tests, set `tests`; if silence is the right answer, state a [[case]]";
+        Decision::new(kind, self.zip().unwrap_or(&self.root), why, settled_by).into()
     }
 
     /// If the case lacks an answer, a finding that says how to give it one.

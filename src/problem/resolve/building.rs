@@ -9,7 +9,8 @@ use regex::regex;
 use crate::files::tree;
 use crate::language::{Language, Languages};
 use crate::model::{
-    ALL_LANGUAGES, BuildRules, Decision, Draft, EntryRule, Finding, FindingKind, Provided, ShellLines, Source, Tool,
+    ALL_LANGUAGES, BuildRules, Case, Decision, Draft, EntryRule, Finding, FindingKind, Provided, ShellLines, Source,
+    Tool,
 };
 use crate::problem::settings::layers::{Layers, Origin, field};
 
@@ -65,18 +66,25 @@ fn entry(glob: &str) -> Result<String> {
     Ok(glob.into())
 }
 
+pub fn shell_line(line: &str) -> Result<String> {
+    ensure!(!line.trim().is_empty() && !line.contains('\0'), "it is empty, or holds a zero byte");
+    ensure!(shlex::split(line).is_some(), "{line:?} has an unclosed quote");
+    Ok(line.trim().replace("\r\n", "\n"))
+}
+
+fn has_arguments(case: &Case) -> bool {
+    let passes_some = |line: &String| regex!(r"\{program\}[ \t]+[^\s<>|&;)]").is_match(line);
+    !case.arguments.is_empty() || case.command.as_ref().is_some_and(passes_some)
+}
+
 fn lines(draft: &Draft, layers: &Layers) -> Result<Option<ShellLines>> {
-    let line = |line: &String, _: Origin| {
-        ensure!(!line.trim().is_empty() && !line.contains('\0'), "it is empty, or holds a zero byte");
-        ensure!(shlex::split(line).is_some(), "{line:?} has an unclosed quote");
-        Ok(line.trim().to_owned())
-    };
+    let line = |line: &String, _: Origin| shell_line(line);
     match (layers.last(field!(build), line)?, layers.last(field!(run), line)?) {
         (Some(_), None) => Err(layers.error_in(field!(build), "say what starts the program too, as in run = \"./p1\"")),
         (_, None) => Ok(None),
         (build, Some(run)) => {
             let places_arguments = ["$@", "$*", "$1", "${1", "${@"].iter().any(|sign| run.contains(sign));
-            let appends_arguments = !places_arguments && draft.cases.iter().any(|case| !case.arguments.is_empty());
+            let appends_arguments = !places_arguments && draft.cases.iter().any(has_arguments);
             let is_compound = |word: &str| word.contains('|') || word.ends_with([';', ')']) || word.starts_with('#');
             let unquoted = regex!(r#"'[^']*'|"(?:\\.|[^"\\])*""#).replace_all(&run, "");
             if appends_arguments && unquoted.split_whitespace().any(is_compound) {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use regex::bytes::Regex;
 
 use super::programs;
 use crate::model::{
@@ -28,8 +29,10 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
         );
         Ok(program(programs::existing(name, origin, "interactor")?, convention(origin)))
     })?;
-    let has_program =
-        interactor.is_some() || checkers.iter().chain([&draft.checker]).any(|checker| !checker.programs().is_empty());
+    let mut of_cases = layers.stated_cases().iter().filter_map(|case| case.checker.as_ref()?.get_ref().to_str());
+    let has_program = interactor.is_some()
+        || of_cases.any(|name| Comparison::parse(name).is_none())
+        || checkers.iter().chain([&draft.checker]).any(|checker| !checker.programs().is_empty());
     // A flag may be meant for only some of the problems that a command is given.
     let needs_program = |key: &str, origin: Origin| {
         ensure!(has_program || origin.is_flag, "{key} needs a checker program or an interactor");
@@ -59,7 +62,7 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<()> {
     apply_leniency(draft, layers)
 }
 
-/// The settings for letter case, exit codes and standard error.
+/// The settings for letter case, ignored lines, exit codes and standard error.
 fn apply_leniency(draft: &mut Draft, layers: &Layers) -> Result<()> {
     draft.ignore_case = layers.plain(field!(ignore_case)) == Some(&true);
     if layers.plain(field!(ignore_case)) == Some(&false) {
@@ -71,7 +74,8 @@ fn apply_leniency(draft: &mut Draft, layers: &Layers) -> Result<()> {
         }
     }
     draft.exit_codes = layers.plain(field!(exit_code)).copied().unwrap_or_default();
-    draft.check_stderr = layers.plain(field!(check_stderr)) == Some(&true);
+    draft.check_stderr = layers.plain(field!(check_stderr)).copied().unwrap_or(draft.check_stderr);
+    draft.ignored_lines = layers.last(field!(ignore_lines), |pattern, _| line_pattern(pattern))?;
     for case in &mut draft.cases {
         case.stderr = case.stderr.take().filter(|_| draft.check_stderr);
         if let Some(path) = &case.stderr {
@@ -83,7 +87,8 @@ fn apply_leniency(draft: &mut Draft, layers: &Layers) -> Result<()> {
     let unused = [
         (draft.ignore_case && !is_compared && !draft.check_stderr, "ignore_case does not apply to a checker program"),
         (
-            draft.exit_codes == ExitCodes::Any && cases().any(|case| case.exit_code.is_some_and(|code| code != 0)),
+            draft.exit_codes == ExitCodes::Any
+                && cases().any(|case| !case.is_stated && case.exit_code.is_some_and(|code| code != 0)),
             "the .rc files are not compared, as exit_code is \"any\"",
         ),
         (
@@ -95,6 +100,17 @@ fn apply_leniency(draft: &mut Draft, layers: &Layers) -> Result<()> {
         draft.findings.push(Finding::new(FindingKind::IgnoredSetting, &draft.root, message));
     }
     Ok(())
+}
+
+fn line_pattern(pattern: &str) -> Result<Regex> {
+    let regex = Regex::new(pattern).map_err(|error| {
+        anyhow!(
+            "{pattern:?} is no regular expression: {}",
+            error.to_string().rsplit("error: ").next().unwrap_or_default()
+        )
+    })?;
+    ensure!(![&b""[..], b"a", b"0 ?"].iter().all(|line| regex.is_match(line)), "{pattern:?} matches every line");
+    Ok(regex)
 }
 
 /// Lays an interactor and a checker over those of the draft.
@@ -141,7 +157,7 @@ pub fn program(source: Source, convention: Option<Convention>) -> CheckerProgram
     CheckerProgram { source, convention, is_convention_assumed, arguments: Vec::new() }
 }
 
-fn checker(name: &Path, origin: Origin, convention: Option<Convention>) -> Result<Checker> {
+pub fn checker(name: &Path, origin: Origin, convention: Option<Convention>) -> Result<Checker> {
     if let Some(comparison) = name.to_str().and_then(Comparison::parse) {
         return comparison.map(Checker::Compare).map_err(anyhow::Error::msg);
     }

@@ -61,7 +61,7 @@ pub fn hide_by_name(draft: &mut Draft, folder: &Path, is_configured: bool) {
 }
 
 /// The key `hidden` overrides names and packages, unless it lists only cases that they show. `--hidden` only adds.
-pub fn apply(draft: &mut Draft, layers: &Layers, of_groups: &[(usize, bool)]) -> Result<()> {
+pub fn apply(draft: &mut Draft, layers: &Layers, of_tables: &[(usize, bool)]) -> Result<()> {
     let named = layers.all(field!(hidden), |glob, origin| {
         selection::matching(&draft.cases, glob, "the glob").map(|cases| (cases, origin.is_flag))
     })?;
@@ -70,7 +70,7 @@ pub fn apply(draft: &mut Draft, layers: &Layers, of_groups: &[(usize, bool)]) ->
         draft.cases.iter_mut().for_each(|case| case.hidden = false);
     }
     let named = named.into_iter().flat_map(|(cases, _)| cases);
-    let mut stated: Vec<_> = named.map(|index| (index, true)).chain(of_groups.iter().copied()).collect();
+    let mut stated: Vec<_> = named.map(|index| (index, true)).chain(of_tables.iter().copied()).collect();
     stated.sort_by_key(|(_, is_hidden)| *is_hidden);
     stated.into_iter().for_each(|(index, is_hidden)| draft.cases[index].hidden = is_hidden);
     Ok(())
@@ -89,7 +89,8 @@ impl Mentions {
 
     /// An argument is a path even without a dot, and so is what follows the sign in `--input=data`.
     pub fn add_arguments<'a>(&mut self, cases: impl Iterator<Item = &'a Case>) {
-        let words = cases.flat_map(|case| &case.arguments).flat_map(|word| word.split('=').chain([word.as_str()]));
+        let words: Vec<_> = cases.flat_map(Case::words).collect();
+        let words = words.iter().flat_map(|word| word.split('=').chain([*word]));
         self.0.extend(words.map(|word| tree::without_dot(word.as_ref()).into()));
     }
 
@@ -118,7 +119,7 @@ pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[Str
     let [mut by_hidden, mut by_visible, mut in_texts, mut in_data] = <[Mentions; 4]>::default();
     by_hidden.add_arguments(hidden.iter().copied());
     by_visible.add_arguments(visible.iter().copied());
-    hidden.iter().for_each(|case| by_hidden.add(&text::decode(&own_output::head_of(&case.input))));
+    hidden.iter().for_each(|case| by_hidden.add(&input_of(case, &own_output::head_of)));
     let names: HashSet<_> = files.iter().map(|(name, _)| *name).collect();
     let is_in = |mentions: &Mentions, name: &Path| mentions.has_file_among(name, &names);
     let is_marked = |name: &Path| {
@@ -133,16 +134,23 @@ pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[Str
     let (candidates, shared): (Vec<_>, Vec<_>) = files.iter().copied().partition(|(name, _)| is_candidate(name));
     if !candidates.is_empty() {
         let reference = draft.reference.iter().filter_map(|tool| Some(tool.source()?.path.as_path()));
-        let texts = visible.iter().map(|case| case.input.as_path()).chain(reference);
-        texts
-            .filter_map(|path| text::read_small(path).ok())
-            .for_each(|bytes| in_texts.add(&String::from_utf8_lossy(&bytes)));
+        reference.filter_map(|path| text::read(path).ok()).for_each(|text| in_texts.add(&text));
+        visible.iter().for_each(|case| in_texts.add(&input_of(case, &read_whole)));
         code.iter().for_each(|text| in_texts.add(text));
         // A short data file may be a list of further ones, but also a README.
         shared.iter().for_each(|(_, path)| in_data.add(&String::from_utf8_lossy(&own_output::head_of(path))));
     }
     let is_for_all = |name: &Path| is_in(&in_texts, name) || (is_in(&in_data, name) && !is_marked(name));
     candidates.into_iter().filter(|(name, _)| !is_for_all(name)).map(|(name, path)| (path, !by_name(name))).collect()
+}
+
+/// The text of a case's input. `read` says how much of a file counts.
+pub fn input_of(case: &Case, read: &dyn Fn(&Path) -> Vec<u8>) -> String {
+    case.texts.as_ref().map_or_else(|| text::decode(&read(&case.input)).into_owned(), |texts| texts.input.clone())
+}
+
+fn read_whole(path: &Path) -> Vec<u8> {
+    text::read_small(path).unwrap_or_default()
 }
 
 /// Returns the hidden files that a visible input names, for an input generated after [`data_files`] chose them.
@@ -167,14 +175,14 @@ fn named_by_stem<'a>(hidden: &[&Case], visible: &[&Case], names: &HashSet<&'a Pa
         names.iter().for_each(|name| unnamed.entry(name.file_stem().unwrap_or_default()).or_default().push(name));
         let mut named = HashSet::new();
         for case in cases {
-            let text = format!("{} {}", case.arguments.join(" "), text::decode(&read(&case.input)));
+            let text = format!("{} {}", case.words().collect::<Vec<_>>().join(" "), input_of(case, read));
             named.extend(text.split_whitespace().filter_map(|word| unnamed.remove(OsStr::new(word))).flatten());
         }
         named
     };
     let mut of_hidden: HashSet<&Path> = named_by(hidden, &own_output::head_of);
     if !of_hidden.is_empty() {
-        let of_visible = named_by(visible, &|path| text::read_small(path).unwrap_or_default());
+        let of_visible = named_by(visible, &read_whole);
         let kinds: HashSet<_> = of_visible.iter().map(|name| (name.parent(), name.extension())).collect();
         of_hidden.retain(|name| !of_visible.contains(name) && kinds.contains(&(name.parent(), name.extension())));
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Decision, Draft, FindingKind};
+use crate::model::{Decision, Draft, FindingKind, shell_words};
 use crate::problem::names::naming;
 use crate::problem::settings::layers::{Layers, field};
 
@@ -90,23 +90,38 @@ fn named_in<'a>(
 
 fn of_arguments(draft: &Draft) -> Vec<Decision> {
     let mut decisions = Vec::new();
-    for case in draft.cases.iter().filter(|case| !case.arguments.is_empty()) {
+    for case in draft.cases.iter().filter(|case| case.words().next().is_some()) {
         let is_copied = |word: &str| {
             let name = Path::new(word.trim_start_matches("./"));
             draft.all_files().chain(&case.files).any(|(copy, _)| Path::new(copy) == name)
                 || draft.rules.provided.iter().any(|file| file.name == name || file.full_name == name)
                 || [&draft.input_file, &draft.output_file].iter().any(|stream| stream.as_deref() == Some(word))
+                || case.writes.iter().any(|(written, _)| Path::new(written) == name)
         };
         let folders = [tree::folder_of(&case.stem), &draft.root, tree::folder_of(&draft.root)];
-        let is_ours =
-            |word: &str| Path::new(word).is_relative() && folders.iter().any(|folder| folder.join(word).is_file());
+        // A command makes the files that it redirects to, and may start what a build has made.
+        let is_answer = |path: &Path| case.texts.is_none() && naming::looks_like_answer(&tree::name_of(path));
+        let is_made = |word: &str, path: &Path| {
+            let makes = |line: &String| line.split('>').skip(1).any(|rest| shell_words(rest).next() == Some(word));
+            case.command.as_ref().is_some_and(|line| makes(line) || tree::is_native_program(path) || is_answer(path))
+        };
+        let is_ours = |word: &str| {
+            let mut paths = folders.iter().map(|folder| folder.join(word));
+            Path::new(word).is_relative() && paths.any(|path| path.is_file() && !is_made(word, &path))
+        };
         // An option may have its file after an equals sign.
-        let words = case.arguments.iter().take(MOST_ARGUMENTS_EXAMINED);
-        let mut words = words.map(|word| word.split_once('=').map_or(&**word, |(_, value)| value));
+        let words = case.words().take(MOST_ARGUMENTS_EXAMINED);
+        let mut words = words.map(|word| word.split_once('=').map_or(word, |(_, value)| value));
         if let Some(word) = words.find(|word| is_ours(word) && !is_copied(word)) {
-            let settled_by = format!("put it in {}, or list it in `files`", tree::name_of(&case.companion("files")));
+            let (place, settled_by) = match case.texts.is_some() || case.command.is_some() {
+                true => (case.chief_file(), "list it in `files`".into()),
+                false => (
+                    case.companion("args"),
+                    format!("put it in {}, or list it in `files`", tree::name_of(&case.companion("files"))),
+                ),
+            };
             let why = format!("programs will not find {word}");
-            decisions.push(Decision::new(FindingKind::MissingData, &case.companion("args"), why, settled_by));
+            decisions.push(Decision::new(FindingKind::MissingData, &place, why, settled_by));
         }
     }
     decisions

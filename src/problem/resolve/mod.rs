@@ -1,7 +1,7 @@
 //! The one place where a draft becomes a problem: settings are checked and applied, and the rest is derived.
 
 mod answers;
-mod building;
+pub mod building;
 pub mod checking;
 pub mod data_files;
 mod given;
@@ -9,9 +9,11 @@ pub mod groups;
 pub mod hidden;
 mod limits;
 pub mod missing_data;
+mod points;
 pub mod programs;
 pub mod secrets;
 pub mod selection;
+mod stated;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -90,7 +92,11 @@ pub fn resolve(
     request: &Request,
     load_other: LoadProblem,
 ) -> Result<Resolved> {
-    let hidden_by_groups = groups::apply(&mut draft, layers)?;
+    let stated = stated::apply(&mut draft, layers)?;
+    let mut stated_hidden = groups::apply(&mut draft, layers)?;
+    let tables = layers.stated_cases().iter().zip(&stated);
+    stated_hidden.extend(tables.filter_map(|(config, &index)| Some((index, config.hidden?))));
+    points::apply(&mut draft, layers, &stated)?;
     ensure!(
         request.may_lack_cases || !draft.cases.is_empty(),
         "no cases in {}; a case is a pair of files such as 1.in and 1.out{}",
@@ -100,11 +106,12 @@ pub fn resolve(
     limits::apply(&mut draft, layers, languages)?;
     programs::apply(&mut draft, layers, request.needs_reference)?;
     checking::apply(&mut draft, layers)?;
+    stated::apply_checkers(&mut draft, layers, &stated)?;
     draft.name = layers.plain(field!(name)).cloned().unwrap_or(draft.name);
     draft.raw_input = layers.plain(field!(normalize_input)).map_or(draft.raw_input, |normalize| !normalize);
     draft.encoding = layers.last(field!(encoding), |name, _| encoding(name))?;
     draft.readable = layers.all(field!(allow_read), |path, origin| tree::expanded(path, origin.folder))?;
-    hidden::apply(&mut draft, layers, &hidden_by_groups)?;
+    hidden::apply(&mut draft, layers, &stated_hidden)?;
     let secrets = |draft: &Draft| Secrets::new(draft, &request.private, languages, load_other);
     let provided = given::apply(&mut draft, layers, languages, secrets)?;
     building::apply(&mut draft, provided, layers, languages)?;
@@ -113,6 +120,10 @@ pub fn resolve(
     draft.findings.extend(decisions.into_iter().map(Finding::from));
     draft.missing_answers = missing_answers(&draft);
     draft.sought_messages = sought_messages(&draft);
+    // Empty files may only stand in for the answers that the reference is about to give.
+    if !request.needs_reference {
+        draft.findings.extend(draft.nothing_to_check());
+    }
 
     let kept = match &request.selection[..] {
         [] => (0..draft.cases.len()).collect(),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -27,11 +28,23 @@ impl std::str::FromStr for CompilerFlags {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a list of flags, such as [\"-Wall\"]")]
-enum Words {
+/// Words in one text, which is split as a shell would split it, or in a list.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected words in quotes or a list of them, such as [\"-Wall\"]")]
+#[schemars(inline)]
+pub enum Words {
     Line(String),
     List(Vec<String>),
+}
+
+impl Words {
+    pub fn list(&self) -> Result<Vec<String>, String> {
+        let words = match self {
+            Self::Line(line) => split(line)?,
+            Self::List(words) => words.clone(),
+        };
+        if words.concat().contains('\0') { Err("a word cannot hold a zero byte".into()) } else { Ok(words) }
+    }
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<CompilerFlags>, D::Error> {
@@ -39,10 +52,8 @@ pub fn deserialize<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<CompilerF
     if !table.is_table() {
         return Err(D::Error::custom("flags are given by language, as in flags.c = [\"-Wall\"]"));
     }
-    let entry = |(language, words)| match words {
-        Words::Line(line) => Ok(CompilerFlags { language, words: split(&line).map_err(D::Error::custom)? }),
-        Words::List(words) => Ok(CompilerFlags { language, words }),
-    };
+    let entry =
+        |(language, words): (_, Words)| Ok(CompilerFlags { language, words: words.list().map_err(D::Error::custom)? });
     let table: BTreeMap<String, Words> = table.try_into().map_err(D::Error::custom)?;
     table.into_iter().map(entry).collect()
 }

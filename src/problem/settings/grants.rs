@@ -27,6 +27,11 @@ pub fn confine(top: &Path, layers: &Layers, languages: &Languages, flags: &Setti
             |path, origin| if origin.is_flag { Ok(()) } else { check(&tree::expanded(path, origin.folder)?) },
         )?;
     }
+    for case in layers.stated_cases() {
+        layers.convert(&case.writes, |files| {
+            files.values().try_for_each(|path| check(&layers.in_file().folder.join(path)))
+        })?;
+    }
     let of_languages = languages.granted_by_problem.iter().try_for_each(|path| check(path));
     of_languages.map_err(|error| error.context(layers.path.with_file_name(LANGUAGES_FILE).display().to_string()))
 }

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Spanned;
 
-use super::flag_table::{self, CompilerFlags};
+use super::flag_table::{self, CompilerFlags, Words};
 use crate::model::{Convention, ExitCodes};
 
 pub const CONFIG_FILE: &str = "problem.toml";
@@ -39,6 +39,9 @@ pub struct Settings {
     #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(hide_possible_values = true)]
     pub ignore_case: Option<bool>,
+    /// A regular expression; the lines that it matches are dropped from the answer and the output
+    #[arg(long, value_name = "REGEX")]
+    pub ignore_lines: Option<String>,
     /// The exit code that a program must end with: stated (the number in the case's .rc file, else 0), any, or
     /// reference [default: stated]
     #[arg(long, value_name = "RULE", hide_possible_values = true)]
@@ -71,6 +74,9 @@ pub struct Settings {
     /// A shell command that starts the program, such as "./p1"; a case's arguments follow it
     #[arg(long, value_name = "LINE")]
     pub run: Option<String>,
+    /// Points that a submission earns by compiling, beside those of the cases [default: 0]
+    #[arg(long, value_name = "NUMBER")]
+    pub build_points: Option<f64>,
     /// The program that a solution talks to in an interactive problem
     #[arg(long, value_name = "PROGRAM")]
     pub interactor: Option<PathBuf>,
@@ -137,6 +143,44 @@ pub struct Settings {
     /// Cases that are scored together. Without groups, each case is an equal share of 100.
     #[arg(skip)]
     pub groups: Option<Vec<GroupConfig>>,
+    /// Cases that are written here. One with the name of an existing case adds its keys to that case.
+    #[arg(skip)]
+    pub case: Option<Vec<CaseConfig>>,
+}
+
+/// A case that is written in the settings.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CaseConfig {
+    /// Its name in reports and in globs.
+    #[schemars(with = "String")]
+    pub name: Spanned<String>,
+    /// The text of standard input.
+    pub input: Option<String>,
+    /// The text of the answer. Without it, any output passes.
+    pub output: Option<String>,
+    /// The program's arguments.
+    #[schemars(with = "Option<Words>")]
+    pub args: Option<Spanned<Words>>,
+    /// A shell line to run, in which {program} starts the submission.
+    #[schemars(with = "Option<String>")]
+    pub run: Option<Spanned<String>>,
+    /// The exit code that the program or the line must end with. By default, 0.
+    pub exit_code: Option<u8>,
+    /// Each file that the program must write, with the file that it must match.
+    #[schemars(with = "Option<BTreeMap<String, PathBuf>>")]
+    pub writes: Option<Spanned<BTreeMap<String, PathBuf>>>,
+    /// Replaces the problem's checker.
+    #[schemars(with = "Option<PathBuf>")]
+    pub checker: Option<Spanned<PathBuf>>,
+    /// Replaces the problem's time limit.
+    #[schemars(with = "Option<Amount>")]
+    pub time_limit: Option<Spanned<Amount>>,
+    /// What it is worth. If any case has points, the others have 1.
+    #[schemars(with = "Option<f64>")]
+    pub points: Option<Spanned<f64>>,
+    /// Whether it is hidden from students. By default, as its name says.
+    pub hidden: Option<bool>,
 }
 
 /// Cases that are scored together.

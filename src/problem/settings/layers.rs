@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use toml::Spanned;
 use toml::de::DeTable;
 
-use super::keys::{CONFIG_FILE, Settings};
+use super::keys::{CONFIG_FILE, CaseConfig, Settings};
 use crate::files::text;
 
 /// One of the [`Settings`], as [`field!`] names it.
@@ -75,6 +75,11 @@ impl<'a> Layers<'a> {
     /// Returns the last value of a setting that needs no checking. A flag wins over the file.
     pub fn plain<T>(&self, field: Field<T>) -> Option<&T> {
         (field.values)(self.flags).last().or((field.values)(&self.file).last())
+    }
+
+    /// Returns the file's `[[case]]` tables.
+    pub fn stated_cases(&self) -> &[CaseConfig] {
+        self.file.case.as_deref().unwrap_or_default()
     }
 
     /// Returns the origin of a value inside one of the file's tables.

@@ -37,7 +37,7 @@ pub fn review(judge: &Judge, labelled: &[Submission], mut submissions: Vec<Submi
             let message = format!("{lead}{breach}{}", interpreter_advice(problem, label, report));
             judge.note(Finding::new(FindingKind::UnexpectedVerdict, path, message));
         } else if label.is_accepted()
-            && let Some(slowest) = report.slowest()
+            && let Some(slowest) = slowest_under_usual_limit(problem, report)
             && slowest.cpu_ms > report.limits.time_ms * SAFE_SHARE_OF_LIMIT
         {
             let (taken, limit) = (slowest.cpu_ms, report.limits.time_ms);
@@ -48,6 +48,13 @@ pub fn review(judge: &Judge, labelled: &[Submission], mut submissions: Vec<Submi
         report.limit_needed = if submission.is_solution() { None } else { limit_needed(problem, label, report) };
     }
     judge.report(submissions)
+}
+
+/// A case that has its own time limit says nothing about the problem's.
+fn slowest_under_usual_limit<'a>(problem: &Problem, report: &'a SubmissionReport) -> Option<&'a CaseResult> {
+    let results =
+        problem.cases.iter().zip(&report.cases).filter(|(case, result)| case.time_limit.is_none() && result.ran());
+    results.map(|(_, result)| result).max_by(|a, b| a.cpu_ms.total_cmp(&b.cpu_ms))
 }
 
 /// How the results go against a rule, if they do.
@@ -128,7 +135,8 @@ fn interpreter_advice(problem: &Problem, label: &Label, report: &SubmissionRepor
 fn limit_needed(problem: &Problem, label: &Label, report: &SubmissionReport) -> Option<LimitNeeded> {
     let wants_timeout = |rule: &Expectation| matches!(rule.required[..], [Verdict::Tle] | [Verdict::Tle, Verdict::Ole]);
     let too_slow = label.rules.iter().any(wants_timeout) && report.count(Verdict::Ole) == 0;
-    let slowest = if too_slow || label.is_accepted() { report.slowest()? } else { return None };
+    let slowest =
+        if too_slow || label.is_accepted() { slowest_under_usual_limit(problem, report)? } else { return None };
     let allowance = report.language.as_ref().and_then(|id| problem.allowances.get(id)).copied().unwrap_or_default();
     let time_ms = ((slowest.cpu_ms - allowance.extra_time.as_secs_f64() * 1000.0) / allowance.time_factor).max(0.0);
     // A program that slept until it was stopped is too slow at this limit, whatever CPU time it used.
@@ -151,7 +159,7 @@ fn excuse_stale_answers(judge: &Judge, labelled: &[Submission], reports: &mut [S
         if others.is_empty() || first.output_digest.is_none() || !others.iter().all(agrees) {
             continue;
         }
-        let old = Data::case_file(&case.answer, judge.problem).glimpse();
+        let old = Data::answer_of(case, judge.problem).glimpse();
         let new = Data::Bytes(first.actual.as_deref().unwrap_or_default().as_bytes().into()).glimpse();
         let message = format!("stale answer: the file says {old}, but every accepted solution gives {new}");
         judge.note(Finding::new(FindingKind::StaleAnswer, &case.answer, &message));

@@ -180,13 +180,18 @@ struct Digests {
 fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<(), Defect> {
     let Judge { problem, tools, data, .. } = judge;
     let input = data.input(case)?;
-    let answer = case.has_answer.then(|| Data::case_file(&case.answer, problem));
+    let answer = case.has_answer.then(|| Data::answer_of(case, problem));
     let digest = input.text_digest()?;
     let files: Vec<_> = case.files.iter().map(|(name, path)| (name, Digest::of_file(path).ok())).collect();
-    let ending = (case.exit_code.unwrap_or(0), case.stderr.as_ref().map(|path| Digest::of_file(path).ok()));
+    let ending = (
+        case.exit_code.unwrap_or(0),
+        case.stderr.as_ref().map(|path| Digest::of_file(path).ok()),
+        &case.writes,
+        &case.command,
+    );
     let with_ending = |answer: Digest| Key::new("answer").add(answer).setting(&ending).finish();
     let _ = digests.set(Digests {
-        input: Key::new("input").add(digest).setting(&(&case.arguments, files)).finish(),
+        input: Key::new("input").add(digest).setting(&(&case.arguments, &case.command, files)).finish(),
         answer: answer.as_ref().map(Data::text_digest).transpose()?.map(with_ending),
     });
     tools.validate(case, &input)?;
@@ -223,7 +228,7 @@ fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
     let answers: Vec<_> = known().filter_map(|(case, digests)| Some((case, digests.answer?))).collect();
     if let [(first, answer), _, ..] = answers[..]
         && judge.problem.checker.programs().is_empty()
-        && answers.iter().all(|(_, other)| *other == answer)
+        && answers.iter().all(|(case, other)| *other == answer && case.is_plain())
     {
         let names: Vec<_> = answers.iter().take(3).map(|(case, _)| &*case.name).collect();
         let message = format!(
@@ -231,7 +236,7 @@ fn note_repetition(judge: &Judge, digests: &[OnceLock<Digests>]) {
             counted(answers.len(), "case"),
             names.join(", "),
             if answers.len() > names.len() { ", ..." } else { "" },
-            Data::case_file(&first.answer, judge.problem).glimpse()
+            Data::answer_of(first, judge.problem).glimpse()
         );
         judge.note(Finding::new(FindingKind::SameAnswers, &judge.problem.root, message));
     }

@@ -8,6 +8,7 @@ use regex::regex;
 
 use crate::files::{own_output, text, tree};
 use crate::model::{Case, Draft};
+use crate::problem::resolve::hidden;
 
 const SHORTEST_VALUE: usize = 5;
 /// A driver and a case may well share a limit such as 100000, 99999 or 1000000007.
@@ -67,11 +68,14 @@ pub fn refuse_hidden_values(problem: &Draft, confirmed: &[PathBuf]) -> Result<()
 
 /// The case's arguments and the start of its input.
 fn prompt_of(case: &Case) -> String {
-    format!("{} {}", case.arguments.join(" "), text::decode(&own_output::head_of(&case.input)))
+    format!("{} {}", case.words().collect::<Vec<_>>().join(" "), hidden::input_of(case, &own_output::head_of))
 }
 
 fn answer_of(case: &Case) -> String {
-    text::decode(&own_output::head_of(&case.answer)).into_owned()
+    match &case.texts {
+        Some(texts) => texts.answer.clone().unwrap_or_default(),
+        None => text::decode(&own_output::head_of(&case.answer)).into_owned(),
+    }
 }
 
 /// The words that two texts are unlikely to share by chance.

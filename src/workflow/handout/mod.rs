@@ -15,8 +15,8 @@ use crate::files::{atomic, text, tree};
 use crate::judge::{Event, Judge, Session};
 use crate::language::{LANGUAGES_FILE, Languages};
 use crate::model::{
-    Checker, CheckerProgram, Comparison, Draft, ExitCodes, Finding, FindingKind, Limits, MIB, ProblemReport, Scale,
-    Severity, ShellLines, Submission, TokenRules, Tool,
+    Case, Checker, CheckerProgram, Comparison, Draft, ExitCodes, Finding, FindingKind, Limits, MIB, ProblemReport,
+    Scale, Severity, ShellLines, Submission, Texts, TokenRules, Tool,
 };
 use crate::problem::{Amount, CONFIG_FILE, CompilerFlags, Coursework, Problem, Settings, is_hiding_name};
 
@@ -49,7 +49,8 @@ impl Handout {
         let all = problem.whole().cases.iter().enumerate();
         let visible: Vec<_> = all.filter(|(_, case)| chosen.contains(&case.name)).map(|(index, _)| index).collect();
         let problem = problem.with_cases(&visible);
-        let checker = problem.checker_of(&problem.cases[0]).clone();
+        let checker =
+            sharing_checker(&problem).next().map_or(&problem.checker, |case| problem.checker_of(case)).clone();
         if let Some(what) = unsupported(&problem, &checker) {
             bail!("{name} has {what}, which a problem.toml cannot state; hand out its visible cases by hand");
         }
@@ -59,6 +60,7 @@ impl Handout {
         handout.add_checker(session, &checker, &mut settings)?;
         handout.keys = init::keys_of(&settings)?;
         handout.keys.extend(allowances(&handout.problem));
+        handout.add_case_tables(session)?;
         if chosen.iter().any(|name| is_hiding_name(name)) {
             handout.keys.insert("hidden".into(), toml::Value::Array(Vec::new()));
         }
@@ -95,6 +97,48 @@ impl Handout {
         settings.entry = settings.entry.take().or(rule.map(|rule| format!("{}.*", rule.name)));
         let is_in_folder = |path: &&PathBuf| path.ancestors().skip(1).any(|above| given.contains(above));
         settings.provide = given.iter().filter(|path| !is_in_folder(path)).cloned().collect();
+    }
+
+    /// States what the files of the cases cannot.
+    fn add_case_tables(&mut self, session: &Session) -> Result<()> {
+        let (problem, mut tables) = (self.problem.clone(), Vec::new());
+        for case in problem.cases.iter().filter(|case| case.is_stated || !case.is_plain()) {
+            let mut table = toml::Table::from_iter([("name".into(), (*case.name).into())]);
+            let mut set = |key: &str, value: Option<toml::Value>| table.extend(value.map(|value| (key.into(), value)));
+            if let Some(Texts { input, answer }) = case.texts.clone() {
+                set("input", Some(input.into()));
+                set("output", answer.map(Into::into));
+                set("args", (!case.arguments.is_empty()).then(|| case.arguments.clone().into()));
+            }
+            let mut exit_code = case.exit_code;
+            if case.texts.is_some() && exit_code.is_none() && problem.exit_codes == ExitCodes::Reference {
+                let judge = Judge::new(session, &problem, &[])?;
+                let expected = judge.data.input(case).and_then(|input| judge.data.expected_from_files(case, input));
+                exit_code = expected.map_err(|defect| anyhow!(defect.finding(case).sentence()))?.exit_code;
+            }
+            set("exit_code", exit_code.filter(|_| case.is_stated).map(Into::into));
+            set("run", case.command.clone().map(Into::into));
+            set("time_limit", case.time_limit.map(|time| time.as_secs_f64().into()));
+            let checker = match case.checker.as_deref().filter(|_| case.is_stated) {
+                Some(Checker::Programs(programs)) => {
+                    self.keys.insert("convention".into(), programs[0].convention.name().into());
+                    let folder = format!("checker-{}", tables.len() + 1);
+                    Some(self.add_program(session, &programs[0], &folder)?.display().to_string())
+                }
+                checker => checker.map(Checker::to_string),
+            };
+            set("checker", checker.map(Into::into));
+            let mut writes = toml::Table::new();
+            for (name, path) in &case.writes {
+                let copy = format!("expected/{}/{name}", tables.len() + 1);
+                self.copies.push((copy.clone().into(), path.clone()));
+                writes.insert(name.clone(), copy.into());
+            }
+            set("writes", (!writes.is_empty()).then(|| writes.into()));
+            tables.push(toml::Value::from(table));
+        }
+        self.keys.extend((!tables.is_empty()).then(|| ("case".into(), tables.into())));
+        Ok(())
     }
 
     fn add_checker(&mut self, session: &Session, checker: &Checker, settings: &mut Settings) -> Result<()> {
@@ -221,6 +265,11 @@ fn instructions(work: &Coursework) -> String {
     )
 }
 
+/// The cases whose checker no `[[case]]` states.
+fn sharing_checker(problem: &Draft) -> impl Iterator<Item = &Case> {
+    problem.cases.iter().filter(|case| !case.is_stated || case.checker.is_none())
+}
+
 /// What only a package's own format can say.
 fn unsupported(problem: &Draft, checker: &Checker) -> Option<&'static str> {
     let is_plain = |rules: &TokenRules| !rules.exact_spacing && rules.absolute_tolerance == rules.relative_tolerance;
@@ -232,7 +281,7 @@ fn unsupported(problem: &Draft, checker: &Checker) -> Option<&'static str> {
     let rules = &problem.rules;
     [
         (has_own_rules, "flags for its checker, or several checkers"),
-        (problem.cases.iter().any(|case| problem.checker_of(case) != checker), "several ways to check its cases"),
+        (sharing_checker(problem).any(|case| problem.checker_of(case) != checker), "several ways to check its cases"),
         (problem.further_passes > 0, "several passes"),
         (!rules.overlays.is_empty() || !rules.constants.is_empty(), "included code or constants"),
     ]
@@ -252,6 +301,7 @@ fn plain_settings(problem: &Draft) -> Settings {
         memory_limit: Some(size(memory)),
         output_limit: (output != Limits::default().output).then(|| size(output)),
         ignore_case: problem.ignore_case.then_some(true),
+        ignore_lines: problem.ignored_lines.as_ref().map(ToString::to_string),
         // The reference's exit codes are written beside the cases.
         exit_code: (problem.exit_codes == ExitCodes::Any).then_some(ExitCodes::Any),
         check_stderr: problem.check_stderr.then_some(true),

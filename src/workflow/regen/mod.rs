@@ -74,8 +74,13 @@ fn agrees_with<'c>(judge: &Judge, samples: impl Iterator<Item = &'c Case>) -> bo
 fn renew(judge: &Judge, case: &Case, links: Option<&Links>, may_add: bool) -> Result<(), Defect> {
     let input = judge.data.input(case)?;
     judge.tools.validate_for_reference(case, &input)?;
+    // What stands in the settings is the staff's to mend.
+    if case.texts.is_some() {
+        return judge.data.verify_answer(&judge.data.expected_from_files(case, input)?);
+    }
     let new = judge.data.reference_output(case, &input)?;
     renew_answer(judge, case, &input, &new.text, links)?;
+    judge.data.verify_files(&Expected::new(case, input.clone(), Data::empty()), &new)?;
     for change in endings::changes(judge, case, &new)? {
         // A sample that the reference gets right may still lack these files.
         match links.is_some() || (may_add && change.fault.kind == FindingKind::MissingAnswer) {

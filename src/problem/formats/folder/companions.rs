@@ -1,10 +1,11 @@
-//! The files that make a case `X` more than an input and an answer: `X.args`, `X.files/`, `X.rc` and `X.err`.
+//! The files that make a case `X` more than an input and an answer: `X.args`, `X.files/`, `X.rc`, `X.err` and `X.run`.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use super::command_lines::is_command_line;
 use crate::files::{text, tree};
 use crate::model::{Case, Decision, Finding, FindingKind, MIB, show_size};
 use crate::problem::resolve::data_files;
@@ -18,6 +19,7 @@ struct Found {
     files: Option<PathBuf>,
     exit_code: Option<PathBuf>,
     stderr: Option<PathBuf>,
+    has_command: bool,
 }
 
 /// The companion files, keyed by their stem `X`. All paths are relative to the case folder.
@@ -31,6 +33,12 @@ impl Companions {
         let is_of_case =
             |folder: &&Path| tree::has_extension(folder, "files") && stems.contains(&folder.with_extension(""));
         let mut all: BTreeMap<_, Found> = BTreeMap::new();
+        // Any script may be called `setup.cmd`, but it has no answer beside it.
+        let answered: HashSet<_> = files
+            .iter()
+            .filter(|file| ["out", "ans", "rc"].iter().any(|extension| tree::has_extension(file, extension)))
+            .map(|file| file.with_extension(""))
+            .collect();
         files.retain(|file| {
             let folder = file.ancestors().skip(1).filter(is_of_case).last();
             let path = folder.unwrap_or(file);
@@ -39,6 +47,10 @@ impl Companions {
                 None if tree::has_extension(file, "args") => |found| &mut found.arguments,
                 None if tree::has_extension(file, "rc") => |found| &mut found.exit_code,
                 None if tree::has_extension(file, "err") => |found| &mut found.stderr,
+                None if is_command_line(file) && answered.contains(&file.with_extension("")) => {
+                    all.entry(file.with_extension("")).or_default().has_command = true;
+                    return false;
+                }
                 None => return true,
             };
             *slot(all.entry(path.with_extension("")).or_default()) = Some(path.to_owned());
@@ -47,9 +59,12 @@ impl Companions {
         Self(all)
     }
 
-    /// Returns each stem that has `X.args` or `X.files`, and so can be a case without an input.
+    /// Returns each stem that has `X.args`, `X.files` or `X.run`, and so can be a case without an input.
     pub fn stems(&self) -> impl Iterator<Item = &Path> {
-        self.0.iter().filter(|(_, found)| found.arguments.is_some() || found.files.is_some()).map(|(stem, _)| &**stem)
+        self.0
+            .iter()
+            .filter(|(_, found)| found.arguments.is_some() || found.files.is_some() || found.has_command)
+            .map(|(stem, _)| &**stem)
     }
 
     /// Reads the companions into their cases, and reports the companions that have no case.

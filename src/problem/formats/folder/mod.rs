@@ -1,6 +1,7 @@
 //! Loads a bare folder of cases, or one with `problem.toml`.
 
 pub mod cases;
+mod command_lines;
 mod companions;
 pub mod foreign;
 mod recipes;
@@ -43,12 +44,17 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
     let mut files = request.files.clone().map_or_else(|| listing::files(&folder, &submissions), Ok)?;
     let left_out = submitted::leave_out(&mut files, &folder, &request.excluded, languages);
     let for_programs = data_files::named(layers, root)?;
-    let (cases, mut findings) = find_cases(&folder, &mut files, &for_programs, &recipes, languages)?;
+    let written = layers.stated_cases().iter().flat_map(|case| &case.writes).flat_map(|files| files.get_ref().values());
+    let written: Vec<_> = written.map(|path| tree::real_path(&root.join(path))).collect();
+    files.retain(|file| written.is_empty() || !written.contains(&tree::real_path(&folder.join(file))));
+    let has_tables = !layers.stated_cases().is_empty();
+    let (cases, mut findings) = find_cases(&folder, &mut files, &for_programs, &recipes, has_tables, languages)?;
     findings.extend(left_out);
     let mut draft =
         Draft { name: cases::problem_name(root), root: root.to_owned(), cases, findings, ..Draft::default() };
-    hidden::hide_by_name(&mut draft, &folder, layers.path.exists());
     let mut files: Vec<_> = files.iter().map(|file| folder.join(file)).collect();
+    command_lines::apply(&mut draft, &files, layers)?;
+    hidden::hide_by_name(&mut draft, &folder, layers.path.exists());
     // A case's data files are never taken for settings or programs, whatever they are called.
     let case_data: HashSet<_> = draft.cases.iter().flat_map(|case| &case.files).map(|(_, path)| path).collect();
     files.retain(|file| !case_data.contains(file));
@@ -70,18 +76,27 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
 }
 
 /// Finds the cases, and removes from `files` what the settings give to programs. Those given files count as cases
-/// only if a plain pair such as `1.in` and `1.out` is among them, or if there are no other cases.
+/// only if a plain pair such as `1.in` and `1.out` is among them, or if there are no other cases, not even in
+/// `[[case]]` tables.
 fn find_cases(
     folder: &Path,
     files: &mut Vec<PathBuf>,
     for_programs: &[PathBuf],
     recipes: &BTreeMap<String, Recipe>,
+    has_tables: bool,
     languages: &Languages,
 ) -> Result<(Vec<Case>, Vec<Finding>)> {
     let (mut cases, mut findings) = cases::find(folder, files.clone(), recipes, languages)?;
     let is_given = |path: &Path| for_programs.iter().any(|given| tree::real_path(path).starts_with(given));
     files.retain(|file| !is_given(&folder.join(file)));
-    let has_others = cases.iter().any(|case| !is_given(&case.input));
+    if has_tables {
+        // Beside tables, only a pair is surely a case. A lone `input.txt` or `words.in` may be their data.
+        let is_sure = |case: &Case| case.recipe.is_some() || case.has_answer || !case.has_input;
+        let is_named_as_case =
+            |case: &Case| !is_given(&case.input) && naming::is_surely_input(&case.input.to_string_lossy());
+        cases.retain(|case| is_sure(case) || is_named_as_case(case));
+    }
+    let has_others = has_tables || cases.iter().any(|case| !is_given(&case.input));
     let is_plain = |case: &Case| {
         let input = case.input.strip_prefix(folder).unwrap_or(&case.input);
         case.has_answer && (!has_others || naming::is_surely_input(&input.to_string_lossy()))

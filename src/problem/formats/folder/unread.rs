@@ -7,7 +7,7 @@ use super::{foreign, several};
 use crate::files::archive::Archive;
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Case, Checker, Decision, Draft, Finding, FindingKind};
+use crate::model::{Checker, Decision, Draft, Finding, FindingKind};
 use crate::problem::names::{listing, naming};
 use crate::problem::settings::keys::{CONFIG_FILE, Settings};
 use crate::problem::settings::layers::Layers;
@@ -61,10 +61,6 @@ pub fn findings(
     let mut findings: Vec<_> = unread.filter_map(about).collect();
     let zips = files.iter().filter(|path| tree::has_extension(path, "zip")).take(MOST_ZIPS_OPENED);
     findings.extend(zips.filter_map(|zip| packed_cases(zip, problem, is_configured, languages)));
-    if layers.file.run.is_none() && request.flags.run.is_none() {
-        let files = files.iter().map(PathBuf::as_path).collect();
-        findings.extend(problem.cases.iter().find_map(|case| command_line(case, &files)).map(Finding::from));
-    }
     if !is_configured {
         // Whoever gives `--case` has said which of the cases are meant.
         if request.selection.is_empty() {
@@ -90,28 +86,6 @@ fn misplaced(path: &Path, problem: &Draft) -> Finding {
         false => "name it problem.toml",
     };
     Decision::new(FindingKind::UnreadSettings, path, NOT_READ, settled_by).into()
-}
-
-/// Some courses keep a whole command line for each case, in `X.run` or `X.cmd`.
-fn command_line(case: &Case, files: &HashSet<&Path>) -> Option<Decision> {
-    let path =
-        ["run", "cmd"].map(|extension| case.companion(extension)).into_iter().find(|path| files.contains(&**path))?;
-    let line = text::read(&path).ok().filter(|_| !case.companion("args").exists())?;
-    let why = "not read, nor are others like it, so programs would not get this command line";
-    let settled_by = "put each case's arguments in X.args, which may be empty, and its input in X.in";
-    has_arguments(&line, &tree::name_of(&case.input))
-        .then(|| Decision::new(FindingKind::UnreadCommandLine, &path, why, settled_by))
-}
-
-/// Whether a command line does more than start the program on the case's `input`.
-fn has_arguments(line: &str, input: &str) -> bool {
-    let spaced = line.replace('<', " < ");
-    match spaced.split_whitespace().collect::<Vec<_>>()[..] {
-        [] => false,
-        [program] => !program.starts_with("./"),
-        [_, "<", path] => !Path::new(path).ends_with(input),
-        _ => true,
-    }
 }
 
 /// Reports another judge's settings beside a folder or a zip of cases.
@@ -144,19 +118,4 @@ fn packed_cases(zip: &Path, problem: &Draft, is_configured: bool, languages: &La
         true => Finding::new(FindingKind::UnreadFile, zip, format!("{why}; {settled_by}")),
         false => Decision::new(FindingKind::UnreadCases, zip, why, settled_by).into(),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_command_line_matters_only_if_it_adds_something() {
-        for line in ["", "./p\n", "./p < tests/1.in", "./p <1.in"] {
-            assert!(!has_arguments(line, "1.in"), "{line}");
-        }
-        for line in ["./p word", "-v", "./p < other.txt", "cat 1.in | ./p", "./p -n < 1.in"] {
-            assert!(has_arguments(line, "1.in"), "{line}");
-        }
-    }
 }

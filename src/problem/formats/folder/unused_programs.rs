@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Checker, Convention, Decision, Draft, Finding, FindingKind, Source};
+use crate::model::{Checker, Convention, Decision, Draft, Finding, FindingKind, Source, shell_words};
 use crate::problem::names::listing;
 use crate::problem::names::named_programs::{self, CHECKERS, INTERACTORS};
 use crate::problem::resolve::checking;
@@ -71,7 +71,12 @@ pub fn examine(problem: &mut Draft, files: &[PathBuf], layers: &Layers, language
                 tree::real_path(path).starts_with(tree::real_path(judged)) && !problem.root.starts_with(judged)
             })
         };
-        ((is_source || is_binary()) && !is_judged()).then_some(role)
+        let lines = layers.stated_cases().iter().flat_map(|case| &case.run).map(|line| line.get_ref());
+        let of_cases = problem.cases.iter().flat_map(|case| &case.command);
+        let checkers = layers.stated_cases().iter().flat_map(|case| &case.checker).map(|name| &**name.get_ref());
+        let mut used = lines.chain(of_cases).flat_map(|line| shell_words(line)).map(Path::new).chain(checkers);
+        let is_used = used.any(|name| name.file_name() == path.file_name());
+        ((is_source || is_binary()) && !is_judged() && !is_used).then_some(role)
     };
     let above =
         listing::owner_of(&problem.root).map(|owner| named_programs::programs(&owner, languages)).unwrap_or_default();
