@@ -5,6 +5,8 @@ fn main() {
     // These are embedded, and the compiler does not notice new files in them.
     println!("cargo:rerun-if-changed=problems/boj-2206");
     println!("cargo:rerun-if-changed=problems/sum");
+    println!("cargo:rerun-if-changed=problems/stack");
+    println!("cargo:rerun-if-changed=src/language/frameworks");
 
     // Loading the shared unwinder is a tenth of the time that `solve` takes.
     let variable = |name| std::env::var(name).unwrap_or_default();

@@ -186,7 +186,9 @@ pub fn shortened(words: &str, bundle: &Bundle, folder: &Path) -> String {
     let names_symbol = LINK_ERRORS.iter().any(|sign| words.contains(sign));
     let is_summary = |line: &&str| names_symbol && LINK_SUMMARIES[..2].iter().any(|sign| line.contains(sign));
     // Many warnings may come before the first error.
-    let is_error = |line: &str| line.contains("error:") || LINK_ERRORS.iter().any(|sign| line.contains(sign));
+    let is_error = |line: &str| {
+        line.contains("error:") || line.starts_with("error[") || LINK_ERRORS.iter().any(|sign| line.contains(sign))
+    };
     let first_error = words.lines().position(is_error).filter(|&index| index + 5 > MAX_MESSAGE_LINES);
     let shown = words.lines().skip(first_error.map_or(0, |index| index - 1)).filter(|line| !is_summary(line));
     let shown = first_error.map(|_| "...").into_iter().chain(shown).take(MAX_MESSAGE_LINES + 1);

@@ -11,6 +11,7 @@ use log::info;
 use super::access::{Access, AccessRules};
 use super::blame;
 use super::build_folder::{self, CACHE_DISTURBED, FAILURE_FILE, STANDARD_FILE, write_files};
+use super::frameworks::{Frameworks, Machine};
 use super::headers::Headers;
 use super::program::{Program, fill};
 use super::speedups::accelerators::Accelerators;
@@ -22,7 +23,7 @@ use crate::files::contents;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
 use crate::files::{text, tree};
-use crate::language::{FLAGS, Footprint, Installed, Language, Languages, NotBuilt, Runtime, Toolchains};
+use crate::language::{FLAGS, Footprint, Framework, Installed, Language, Languages, NotBuilt, Runtime, Toolchains};
 use crate::model::{Limits, Source};
 
 const GRANT_ADVICE: &str = "if it needs files outside its own folders, grant them with --allow-read";
@@ -39,6 +40,9 @@ pub struct Builder<'a> {
     pub headers: Headers,
     pub accelerators: Accelerators,
     of_cases: OnceLock<Footprint>,
+    frameworks: Frameworks,
+    /// The builds that a class shares, by the fingerprints of their bundles.
+    shared: Memo<Digest, Option<(Digest, Cached)>>,
 }
 
 /// A bundle with the tools that it needs on this machine.
@@ -47,6 +51,8 @@ pub struct Blueprint {
     pub bundle: Bundle,
     pub tools: Vec<Arc<Installed>>,
     pub footprint: Footprint,
+    /// The folders of the shared builds, which only its compiler reads.
+    pub shared: Vec<PathBuf>,
     /// Covers all that it is built from, apart from the headers that only the compiler can name.
     pub inputs: Digest,
     /// It is known to be right, so its failure casts doubt only on the toolchain.
@@ -62,14 +68,27 @@ impl<'a> Builder<'a> {
     ) -> Result<Self> {
         let (languages, access) = (Arc::new(languages), Access::new(runtime, rules)?);
         let toolchains = Toolchains::new(runtime, languages.clone());
-        let (probes, headers, accelerators, of_cases) = Default::default();
-        Ok(Self { runtime, listings, languages, access, toolchains, probes, headers, accelerators, of_cases })
+        let (probes, headers, accelerators, of_cases, frameworks, shared) = Default::default();
+        Ok(Self {
+            runtime,
+            listings,
+            languages,
+            access,
+            toolchains,
+            probes,
+            headers,
+            accelerators,
+            of_cases,
+            frameworks,
+            shared,
+        })
     }
 
     /// Forgets what may have gone with the cache, or failed for want of it.
     pub fn forget_lost(&self) {
         self.probes.forget(Option::is_some);
         self.accelerators.forget_lost();
+        self.shared.forget(|built| !built.as_ref().is_some_and(|(_, cached)| cached.is_intact()));
     }
 
     /// Of what programs may read besides their own files and the system's. It is the same on every machine.
@@ -114,11 +133,15 @@ impl<'a> Builder<'a> {
     pub fn blueprint(&self, owner: &str, mut bundle: Bundle) -> Result<Blueprint, NotBuilt> {
         bundle.explain(owner);
         let (mut tools, mut footprint) = (Vec::new(), Footprint::default());
+        let installed = bundle.harness.as_ref().filter(|harness| !harness.is_self_contained);
+        let framework = installed.map(|harness| self.version_of(harness.framework)).transpose()?;
         if let Kind::Code(language) = &bundle.kind {
             tools = self.toolchains.of(language, &bundle.name)?;
             footprint = Footprint::of(&tools);
-            let is_script =
-                |file: &&BundleFile| language.is_shell() || (bundle.lines.is_some() && is_build_file(&file.name));
+            let is_script = |file: &&BundleFile| {
+                let is_of_tests = file.is_provided() && file.language.as_ref().is_some_and(|own| own.is_shell());
+                language.is_shell() || (bundle.lines.is_some() && (is_build_file(&file.name) || is_of_tests))
+            };
             for script in bundle.files.iter().filter(is_script).filter(|file| file.is_code()) {
                 footprint.merge(&self.toolchains.named_in(&script.text()));
             }
@@ -134,13 +157,27 @@ impl<'a> Builder<'a> {
         {
             bundle.rename_entry_to_main();
         }
+        let parts = bundle.harness.iter().flat_map(|harness| &harness.shared);
+        let (of_shared, shared): (Vec<_>, Vec<_>) = parts.filter_map(|part| self.shared_build(part)).unzip();
         let inputs = Key::new("program")
             .add(bundle.fingerprint())
             .path(&bundle.followed.top)
             .add(self.access.fingerprint)
-            .setting(&footprint)
+            .setting(&(&footprint, framework, of_shared))
             .finish();
-        Ok(Blueprint { owner: owner.into(), bundle, tools, footprint, inputs, is_probe: false })
+        Ok(Blueprint { owner: owner.into(), bundle, tools, footprint, shared, inputs, is_probe: false })
+    }
+
+    /// The version of a framework, if it is installed.
+    pub fn version_of(&self, framework: &'static Framework) -> Result<String, NotBuilt> {
+        let Self { runtime, access, toolchains, languages, .. } = self;
+        self.frameworks.version_of(framework, Machine { runtime: *runtime, access, toolchains, languages })
+    }
+
+    /// The fingerprint and the folder of a part that a class shares. Without it, each build compiles that code itself.
+    fn shared_build(&self, part: &Bundle) -> Option<(Digest, PathBuf)> {
+        let build = || self.compiled(&self.blueprint("the tests", part.clone()).ok()?, part.kind.language()?).ok();
+        self.shared.get(part.fingerprint(), build).map(|(fingerprint, cached)| (fingerprint, cached.folder))
     }
 
     /// The fingerprint that the program has if it was built before, without opening that build.
@@ -288,8 +325,10 @@ impl Blueprint {
         let mut words = Vec::new();
         for (index, word) in line.iter().enumerate() {
             match language.tools().iter().position(|tool| tool == word) {
-                Some(tool) if index == 0 => words.push(self.tools[tool].program.clone().into()),
-                _ if bundle.lines.is_some() => words.push(word.into()),
+                Some(tool) if index == 0 || bundle.harness.is_some() => {
+                    words.push(self.tools[tool].program.clone().into())
+                }
+                _ if bundle.lines.is_some() && bundle.harness.is_none() => words.push(word.into()),
                 _ if word == FLAGS => {}
                 _ if word == "{sources}" => {
                     words.extend(bundle.sources().map(|file| bundle.path_from_root(&file.name).into()))

@@ -117,7 +117,12 @@ impl Builder<'_> {
                 words.retain(|word| *word != *warnings.hidden_by);
                 words.extend(warnings.options.iter().map(OsString::from));
             }
-            let compiler = Compiler { runtime, access: &self.access, language, footprint: blueprint.footprint.clone() };
+            let mut footprint = blueprint.footprint.clone();
+            if !blueprint.shared.is_empty() {
+                footprint.paths.extend(blueprint.shared.iter().cloned());
+                footprint.environment.insert("JUDGEKIT_SHARED".into(), std::env::join_paths(&blueprint.shared)?);
+            }
+            let compiler = Compiler { runtime, access: &self.access, language, footprint };
             let (execution, read) = compiler.compile(words, bundle, &build.folder, &self.accelerators)?;
             let is_disturbed = !build_folder::has_sources(bundle, &build.folder)
                 || (bundle.files.iter().any(|file| !bundle.top_in(&build.folder).join(&file.name).exists())

@@ -8,6 +8,7 @@ mod command;
 mod compiler;
 mod compiling;
 mod errors;
+mod frameworks;
 mod headers;
 mod program;
 mod speedups;

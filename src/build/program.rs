@@ -5,6 +5,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::build_folder::WARNINGS_FILE;
 use super::too_new::{self, TooNew};
@@ -15,7 +16,7 @@ use crate::files::cache::Cached;
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
 use crate::language::{Language, Languages, Toolchains};
-use crate::model::{Limits, MIB, PROGRAM};
+use crate::model::{Allowance, Draft, Limits, MIB, PROGRAM};
 
 /// What a program may keep in its scratch folder.
 pub const SCRATCH_BYTES: u64 = 256 * MIB;
@@ -89,7 +90,7 @@ impl OwnNames {
             above.map(|(depth, above)| (format!("{}/", above.display()), "../".repeat(depth))).collect();
         // A driver may include the entry, which is then no source of its own.
         let included = Some(bundle.lead()).filter(|entry| bundle.sources().all(|source| source.name != entry.name));
-        for file in bundle.sources().chain(included) {
+        for file in bundle.sources().chain(included).filter(|_| bundle.harness.is_none()) {
             let path = bundle.path_from_root(&file.name);
             pairs.push((path.display().to_string(), tree::without_dot(&path).display().to_string()));
             pairs.push((tree::name_of(&file.name), tree::name_of(&file.own_name)));
@@ -143,7 +144,8 @@ impl Program {
         let room: u64;
         if let Some(lines) = &bundle.lines {
             (self.launch.placed, room) = working_folder::built_files(&bundle.root_in(&cached.folder));
-            (self.is_behind_shell, self.plain_line) = (true, lines.is_plain().then(|| lines.run.clone()));
+            self.is_behind_shell = bundle.harness.is_none();
+            self.plain_line = lines.is_plain().then(|| lines.run.clone());
         } else {
             self.launch.placed = working_folder::own_files(bundle, &bundle.top_in(&cached.folder));
             room = working_folder::given_files(bundle).map(|file| file.bytes.len() as u64 + FILE_OVERHEAD).sum();
@@ -173,7 +175,12 @@ impl Program {
 
     /// What it printed on standard error, with its files under their own names.
     pub fn stderr_of(&self, execution: &Execution) -> String {
-        self.names.restore(&execution.without_scratch_folder(&execution.stderr.text()))
+        self.with_own_names(&execution.stderr.text(), execution)
+    }
+
+    /// Any text from a run of it, with its files under their own names.
+    pub fn with_own_names(&self, text: &str, execution: &Execution) -> String {
+        self.names.restore(&execution.without_scratch_folder(text))
     }
 
     /// A shell that outlives a killed program ends with 128 more than the signal, which must not pass for an exit code.
@@ -207,6 +214,12 @@ impl Program {
 
     pub fn language_id(&self) -> Option<&str> {
         self.language.as_ref().map(|language| &*language.id)
+    }
+
+    /// Its limits in a problem, on a case with this time limit.
+    pub fn limits(&self, problem: &Draft, time: Duration) -> Limits {
+        let limits = problem.with_allowance(Limits { time, ..problem.limits }, self.language_id());
+        if self.is_debug() { limits.with(&Allowance::DEBUG) } else { limits }
     }
 
     pub fn is_debug(&self) -> bool {

@@ -10,7 +10,7 @@ use super::file::{BundleFile, FileRole, Form, without_txt};
 use super::follow::{self, Surroundings};
 use super::overlay::{self, Staff};
 use super::shell_lines::{self, through_shell};
-use super::{classes, leftovers, list, sources};
+use super::{classes, leftovers, list, sources, suite};
 use crate::files::tree;
 use crate::language::{Language, Languages, Naming, NotBuilt, interpreter_line};
 use crate::model::{ALL_LANGUAGES, BuildRules, Provided, Role, ShellLines, Source, show_size};
@@ -82,12 +82,15 @@ fn of_files(source: &Source, around: Surroundings) -> Result<Bundle, NotBuilt> {
         claim.files.push(BundleFile::read(&listing.top.join(name), name, FileRole::Spare, languages)?);
     }
     let stated = source.language.as_deref().map(|id| languages.by_id(id)).transpose()?;
-    if rules.lines.as_ref().is_some_and(|lines| lines.build.is_some()) {
+    if rules.suite.is_some() || rules.lines.as_ref().is_some_and(|lines| lines.build.is_some()) {
         claim.files.retain(|file| !shell_lines::is_product(&listing.top.join(&file.name)));
     } else if let [only] = &mut claim.files[..] {
         read_alone(only, &listing.top, stated);
     }
     leftovers::mark(&mut claim.files);
+    if let Some(tests) = &rules.suite {
+        return suite::assemble(source, tests, claim, languages, |language| as_stated(language, source));
+    }
     let mut staff = Staff::new(rules);
     staff.add(&rules.provided, &claim.files, languages)?;
     let choice = entry::choose(&claim.files, source, &listing.top, &staff.drivers());

@@ -11,7 +11,7 @@ use super::follow::Followed;
 use super::sources::SourceSet;
 use crate::files::digest::{Digest, Key};
 use crate::files::{text, tree};
-use crate::language::Language;
+use crate::language::{Framework, Language};
 use crate::model::ShellLines;
 
 #[derive(Clone, Debug, Default)]
@@ -34,6 +34,16 @@ impl Kind {
     }
 }
 
+/// What building unit tests needs besides the files.
+#[derive(Clone, Debug)]
+pub struct Harness {
+    pub framework: &'static Framework,
+    /// The framework need not be installed.
+    pub is_self_contained: bool,
+    /// Parts that have none of the author's files, and are built once for all.
+    pub shared: Vec<Bundle>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Bundle {
     /// For messages.
@@ -52,6 +62,7 @@ pub struct Bundle {
     pub fallbacks: Vec<SourceSet>,
     /// Set if the problem says how it is built and run.
     pub lines: Option<ShellLines>,
+    pub harness: Option<Harness>,
     /// The folders to make, even if they are empty.
     pub folders: Vec<PathBuf>,
     pub followed: Followed,
@@ -131,6 +142,8 @@ impl Bundle {
             class,
             fallbacks,
             lines,
+            // This follows from the files.
+            harness: _,
             folders,
             followed,
             rivals: _,

@@ -194,7 +194,7 @@ impl<'a> Staff<'a> {
 }
 
 /// The file replaces what is in its way and, unless `keeps_copies`, the author's copies of its code wherever those lie.
-fn place(files: &mut Vec<BundleFile>, file: BundleFile, home: &Path, keeps_copies: bool) {
+pub fn place(files: &mut Vec<BundleFile>, file: BundleFile, home: &Path, keeps_copies: bool) {
     let is_makefile = |name: &Path| ["makefile", "gnumakefile"].contains(&&*tree::name_of(name).to_lowercase());
     let name = home.join(&file.name);
     files.retain(|other| {

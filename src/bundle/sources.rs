@@ -39,7 +39,7 @@ pub fn narrow(files: &mut [BundleFile], entry: usize, lead: usize, language: &La
 }
 
 /// The sources in the set, without those that another of its files includes.
-fn compiled_of(set: &SourceSet, files: &[BundleFile], entry: usize) -> SourceSet {
+pub fn compiled_of(set: &SourceSet, files: &[BundleFile], entry: usize) -> SourceSet {
     let has_includes = |file: &&BundleFile| file.language.as_ref().is_some_and(|language| language.has_headers());
     let imports =
         set.iter().map(|&index| &files[index]).filter(has_includes).flat_map(|file| &file.references().imports);

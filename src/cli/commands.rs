@@ -87,6 +87,9 @@ pub fn stress(arguments: &Stress) -> Result<Exit, Failure> {
     let Subject { mut work, solution } = arguments.solution.load(&job)?;
     let solution = solution.context("name a solution to stress, as a file or with --cmd")?;
     let problem = work.problems.remove(0);
+    if problem.rules.suite.is_some() {
+        return Err(anyhow!("{} is judged by unit tests, which take no generated input", problem.name).into());
+    }
     let options = workflow::stress::Options {
         budget: arguments.seconds,
         seed: arguments.seed,
@@ -105,12 +108,17 @@ pub fn init(arguments: &Init) -> Result<Exit, Failure> {
     let request = Request { flags: arguments.problem.settings.clone(), may_lack_cases: true, ..Request::default() };
     let keys = workflow::init::keys_of(&request.flags)?;
     let (cache, _) = Cache::open(cache::DEFAULT_CAP).our_fault()?;
-    let cases = if folder.exists() { problem::load(folder, &request, &cache)?.cases.len() } else { 0 };
+    let framework = request.flags.tests.as_ref().and_then(|tests| tests.table().framework);
+    let is_example = keys.len() == usize::from(framework.is_some());
+    let has_files = folder.exists() && !(framework.is_some() && is_example);
+    let cases = if has_files { problem::load(folder, &request, &cache)?.cases.len() } else { 0 };
     if cases > 0 {
         let path = workflow::init::adopt(folder, keys).our_fault()?;
-        output::say(&format!("wrote {} for {}", path.display(), counted(cases, "case")))?;
-    } else if keys.is_empty() {
-        workflow::init::start(folder)?.iter().try_for_each(|path| output::say(&format!("wrote {}", path.display())))?;
+        let subject = if framework.is_some() { "unit tests".into() } else { counted(cases, "case") };
+        output::say(&format!("wrote {} for {subject}", path.display()))?;
+    } else if is_example {
+        let files = workflow::init::start(folder, framework.as_deref())?;
+        files.iter().try_for_each(|path| output::say(&format!("wrote {}", path.display())))?;
     } else {
         let advice = "run `init` without flags for an example to edit";
         return Err(anyhow!("{} has no cases to adopt; {advice}", folder.display()).into());

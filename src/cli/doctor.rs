@@ -10,7 +10,7 @@ use super::exit::{Exit, Failure, OurFault};
 use super::{job, output};
 use crate::build::{AccessRules, Builder};
 use crate::files::cache;
-use crate::language::Languages;
+use crate::language::{Framework, Languages};
 use crate::model::{Tier, show_size};
 use crate::report::style::{self, Cell, ERROR, FAINT, GOOD, WARNING};
 use crate::report::{Format, Progress};
@@ -33,6 +33,15 @@ struct Health {
     cache_bytes: u64,
     languages_file: Option<String>,
     languages: Vec<LanguageHealth>,
+    frameworks: Vec<FrameworkHealth>,
+}
+
+#[derive(Serialize)]
+struct FrameworkHealth {
+    id: &'static str,
+    status: &'static str,
+    /// Its version, or how to get it.
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -55,9 +64,15 @@ pub fn run(arguments: &Doctor) -> Result<Exit, Failure> {
         };
         LanguageHealth { id: language.id.clone(), extensions: language.extensions.clone(), status, message }
     });
+    let frameworks = Framework::presets().collect::<Vec<_>>().into_par_iter().map(|framework| {
+        let found = builder.version_of(framework);
+        let (status, message) = found.map_or_else(|why| ("missing", why.to_string()), |version| ("ok", version));
+        FrameworkHealth { id: &framework.id, status, message }
+    });
     let location = session.cache.location();
     let health = Health {
         languages: session.pool.install(|| examined.collect()),
+        frameworks: session.pool.install(|| frameworks.collect()),
         sandbox: session.executor.tier(),
         sandbox_warning: session.executor.tier().weakness(),
         unavailable: session.executor.rejected().iter().map(|tried| (tried.tier, tried.reason.clone())).collect(),
@@ -88,16 +103,19 @@ fn write_table(health: &Health, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "jobs       {}", health.jobs)?;
     writeln!(out, "cache      {} ({})", style::one_line(&health.cache), show_size(health.cache_bytes))?;
     writeln!(out, "languages  {}\n", style::one_line(health.languages_file.as_deref().unwrap_or("-")))?;
-    let rows = health.languages.iter().map(|language| {
-        let colour = match language.status {
+    let row = |id: &str, status: &str, message: &str| {
+        let colour = match status {
             "ok" => GOOD,
             "missing" => FAINT,
             _ => ERROR,
         };
-        let first_line = language.message.lines().next().unwrap_or_default();
-        vec![Cell::plain(&language.id), Cell::new(colour, language.status), Cell::plain(first_line)]
-    });
+        vec![Cell::plain(id), Cell::new(colour, status), Cell::plain(message.lines().next().unwrap_or_default())]
+    };
+    let rows = health.languages.iter().map(|language| row(&language.id, language.status, &language.message));
     style::write_table(out, [&["language", "status", "toolchain"], &[], &[]], rows.collect())?;
+    writeln!(out)?;
+    let rows = health.frameworks.iter().map(|framework| row(framework.id, framework.status, &framework.message));
+    style::write_table(out, [&["tests", "status", "framework"], &[], &[]], rows.collect())?;
     for language in health.languages.iter().filter(|language| language.status == "broken") {
         writeln!(out, "\n{}", style::wrap(&language.message, 80, "  "))?;
     }

@@ -80,7 +80,7 @@ impl Job {
         let mut request = self.request.clone();
         let source = solution.and_then(|solution| solution.tool()?.source());
         request.excluded.extend(source.map(|source| source.path.clone()));
-        let work = problem::load_coursework(path, &request, &self.session.cache)?;
+        let work = problem::load_coursework(path, &request, &self.session)?;
         self.refuse_overwrite(&work, solution)?;
         Ok(work)
     }

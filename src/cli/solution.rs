@@ -80,11 +80,11 @@ impl SolutionFlags {
         let problem = match Self::place_of(source, job) {
             // Only the settings of a problem matter where the inputs are generated.
             Ok(None) | Err(_) if job.request.may_lack_cases => {
-                Located::without_cases(tree::folder_of(source)).load(&request, &job.session.cache)?
+                Located::without_cases(tree::folder_of(source)).load(&request, &job.session)?
             }
             place => {
                 let place = place?.with_context(|| no_cases(source))?;
-                let mut problem = place.load(&request, &job.session.cache)?;
+                let mut problem = place.load(&request, &job.session)?;
                 problem.draft.findings.push(place.note(source, &problem.draft));
                 problem
             }

@@ -51,6 +51,7 @@ pub fn rules<'a>(session: &Session, problem: &'a Draft, private: &[PathBuf], lan
         withheld,
         secret_files: case_files
             .chain(problem.zip())
+            .chain(problem.rules.hidden_tests())
             .chain(problem.hidden_files.iter().map(|(_, path)| path))
             .collect(),
         solutions: solutions.filter_map(Tool::source).map(|source| tree::real_path(&source.path)).collect(),

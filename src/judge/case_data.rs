@@ -14,10 +14,12 @@ use super::case::run::{Contestant, Runnable};
 use super::data::{Data, Defect, Output};
 use super::fingerprint::{Aspect, Fingerprint};
 use super::session::Event;
+use super::suite::Trial;
 use super::tools::{Tools, solve};
 use crate::checker;
 use crate::files::digest::Digest;
 use crate::files::memo::Memo;
+use crate::files::tree;
 use crate::model::{Case, Checker, Comparison, ExitCodes, FindingKind, MissingAnswers, Recipe, Tool, Verdict};
 use crate::problem::{self, Problem};
 
@@ -39,12 +41,14 @@ pub struct CaseData<'a> {
     /// By case: what the reference says of its answer file.
     verified: Memo<usize, Result<(), Defect>>,
     answers_omit_final_newline: OnceLock<bool>,
+    /// The reference on the unit tests.
+    reference: Memo<(), Result<Arc<Trial>, Defect>>,
 }
 
 impl<'a> CaseData<'a> {
     pub fn new(tools: Arc<Tools<'a>>) -> Self {
-        let (prepared, verified, answers_omit_final_newline) = Default::default();
-        Self { problem: tools.problem, tools, prepared, verified, answers_omit_final_newline }
+        let (prepared, verified, answers_omit_final_newline, reference) = Default::default();
+        Self { problem: tools.problem, tools, prepared, verified, answers_omit_final_newline, reference }
     }
 
     /// What is expected on the problem's case at `index`.
@@ -60,6 +64,9 @@ impl<'a> CaseData<'a> {
 
     /// What the case's files expect. The reference stands in for missing files.
     pub fn expected_from_files<'c>(&self, case: &'c Case, input: Data) -> Result<Expected<'c>, Defect> {
+        if case.test.is_some() {
+            return Ok(Expected::new(case, input, Data::empty()));
+        }
         let problem = self.problem;
         let may_ask = problem.can_ask_reference();
         let reference = || self.stored_reference_output(case, &input);
@@ -131,6 +138,9 @@ impl<'a> CaseData<'a> {
 
     /// Fails if there is a reference, and its output is not right by the answer files.
     pub fn verify_answer(&self, expected: &Expected) -> Result<(), Defect> {
+        if expected.case.test.is_some() {
+            return self.verify_test(expected.case);
+        }
         let is_beyond_builtin = self.problem.builtin.is_some() && !expected.case.is_plain();
         if !expected.case.has_answer || !self.problem.can_ask_reference() || is_beyond_builtin {
             return Ok(());
@@ -148,6 +158,27 @@ impl<'a> CaseData<'a> {
             Some(old) if old != current.exit_code => Err(stale_exit_code(expected.case, old, current.exit_code)),
             _ => Ok(()),
         }
+    }
+
+    /// Fails if there is a reference, and it does not pass this unit test as a submission would have to.
+    fn verify_test(&self, case: &Case) -> Result<(), Defect> {
+        let Some(Tool::Program(source)) =
+            self.problem.reference.as_ref().filter(|_| self.problem.suite_fault.is_none())
+        else {
+            return Ok(());
+        };
+        let start = || Ok(Trial::new(self.problem.as_tool(source), self.tools.program(source, "reference")?).into());
+        let result = self.reference.get((), start)?.result(&self.tools, case, &|| self.tools.session.stopped())?;
+        if result.verdict == Verdict::Ac {
+            return Ok(());
+        }
+        let why = result.message.lines().next().unwrap_or_default();
+        let message = format!(
+            "the reference gets {} on {} ({why}); mend one of the two, or leave the test out",
+            result.verdict, case.name
+        );
+        let file = tree::folder_of(&case.input).to_owned();
+        Err(Defect { verdict: Some(result.verdict), ..Defect::new(FindingKind::ReferenceFailed, message).about(file) })
     }
 
     /// Fails if the reference, whose output this is, does not write what the case's `writes` ask for.
@@ -289,6 +320,7 @@ impl<'a> CaseData<'a> {
         // If this fails, the cases say that their files are missing.
         self.problem.copy_of.iter().for_each(|original| _ = problem::restore(original, cache));
         self.tools.forget_lost();
+        self.reference.forget(|_| true);
         let is_gone = |data: &Data| matches!(data, Data::File(path, _) if !path.exists() || cache.has_changed(path));
         let is_ours = |defect: &Defect| defect.kind == FindingKind::JudgeError;
         self.prepared.forget(|prepared| {

@@ -50,6 +50,7 @@ impl<'a> Fingerprint<'a> {
             root: _,
             copy_of: _,
             findings: _,
+            suite_fault: _,
             is_timed_with_pypy: _,
             // Only an assignment uses this, and adds it itself.
             points: _,
@@ -130,6 +131,7 @@ impl<'a> Fingerprint<'a> {
             command,
             writes,
             time_limit,
+            test,
         } = case;
         let contents = |path: &PathBuf| Digest::of_file(path).ok();
         let is_executable = |path: &PathBuf| path.metadata().is_ok_and(|file| file.mode() & 0o100 != 0);
@@ -149,7 +151,8 @@ impl<'a> Fingerprint<'a> {
                     let hidden_files =
                         (*hidden || case.is_visible_and_generated()).then(|| tools.hidden_files().ok()?);
                     let hidden_files = hidden_files.flatten().map(|(_, digest)| *digest);
-                    self.value(&(arguments, command, hidden_files))
+                    let tests = test.as_ref().map(|test| (test, tools.tests_digest(*hidden)));
+                    self.value(&(arguments, command, hidden_files, tests))
                 }
                 Aspect::Checking => {
                     checker.iter().for_each(|checker| _ = self.checker(checker));

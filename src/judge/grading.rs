@@ -192,6 +192,7 @@ impl<'a> Judge<'a> {
         let program = match &submission.content {
             _ if self.session.stopped() => return Err(unbuilt(None, NotBuilt::Stopped)),
             Content::Nothing(_, why) => return Err(unbuilt(None, NotBuilt::Rejected(why.clone()))),
+            _ if let Some(fault) = self.suite_fault(submission) => return Err(unbuilt(None, NotBuilt::Fault(fault))),
             Content::Tool(Tool::Builtin(builtin)) => {
                 return Ok(Contestant::new(Runnable::Builtin(*builtin), self.problem.limits));
             }
@@ -210,11 +211,34 @@ impl<'a> Judge<'a> {
                 {
                     return Err(report.into());
                 }
-                builder.build(blueprint).map_err(|why| unbuilt(language.as_ref(), why))?
+                builder.build(blueprint).map_err(|why| unbuilt(language.as_ref(), self.unless_tests_fail(why)))?
             }
         };
         let limits = BuiltAs::of_program(&program).limits(self.problem);
         Ok(Contestant::new(Runnable::Program(Arc::new(program)), limits))
+    }
+
+    /// Why the problem's unit tests cannot judge this submission, if they cannot.
+    fn suite_fault(&self, submission: &Submission) -> Option<String> {
+        let lacks_sources = self.problem.rules.suite.is_some() && submission.tool().and_then(Tool::source).is_none();
+        self.problem.suite_fault.clone().or(lacks_sources.then(|| "unit tests need a submission's source files".into()))
+    }
+
+    /// A submission is not blamed for a build that fails with the reference too, as when it needs a hidden file.
+    fn unless_tests_fail(&self, why: NotBuilt) -> NotBuilt {
+        let reference =
+            self.problem.reference.as_ref().and_then(Tool::source).filter(|_| self.problem.rules.suite.is_some());
+        match reference
+            .filter(|_| matches!(why, NotBuilt::Rejected(_)))
+            .map(|source| (source, self.tools.built(source)))
+        {
+            Some((source, Err(fault))) => {
+                let message = "the reference does not build without the files of the hidden tests";
+                self.note(Finding::new(FindingKind::ReferenceFailed, &source.path, format!("{message}: {fault}")));
+                NotBuilt::Fault(message.into())
+            }
+            _ => why,
+        }
     }
 
     /// The report of a program whose results are all stored.
@@ -279,7 +303,8 @@ impl<'a> Judge<'a> {
     /// The message for students, if that must differ because the problem has hidden cases.
     fn without_driver_lines(&self, submission: &Submission, message: &str) -> Option<String> {
         let rules = &self.problem.rules;
-        let has_code = !message.is_empty() && (!rules.provided.is_empty() || !rules.overlays.is_empty());
+        let has_code =
+            !message.is_empty() && rules.suite.is_none() && (!rules.provided.is_empty() || !rules.overlays.is_empty());
         let hides_cases = || self.problem.whole().cases.iter().any(|case| case.hidden);
         let source = submission.tool()?.source().filter(|_| has_code && hides_cases())?;
         let bundle = self.bundle(source).ok()?;
@@ -394,6 +419,7 @@ impl<'a> Judge<'a> {
             name: self.problem.name.clone(),
             limits: self.problem.limits.into(),
             checker: self.problem.checker.to_string(),
+            tests: self.problem.rules.suite.as_ref().map(|suite| suite.framework.clone()),
             max_score: Some(score::maximum(self.problem.scoring.as_ref())),
             cases,
             findings,

@@ -23,9 +23,11 @@ mod session;
 pub mod shard;
 mod stderr;
 mod store;
+mod suite;
 pub mod time_limit;
 mod tools;
 mod trial;
+mod workbench;
 
 pub use self::attempt::attempt;
 pub use self::case::checking::{Expected, check};

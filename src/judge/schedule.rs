@@ -17,7 +17,9 @@ use super::grading::{BuiltAs, Judge};
 use super::score;
 use super::session::{Event, Stop};
 use super::store::Log;
+use super::suite::Trial;
 use crate::files::{text, tree};
+use crate::language::Framework;
 use crate::model::{
     Case, CaseResult, FindingKind, Limits, MissingAnswers, SkipReason, Submission, SubmissionReport, Tool, Verdict,
 };
@@ -87,6 +89,8 @@ struct Twin {
 struct Underway<'p> {
     number: usize,
     contestant: Contestant,
+    /// Set if the problem has unit tests.
+    trial: Option<Trial>,
     log: Option<Log<'p>>,
     results: Vec<OnceLock<CaseResult>>,
     next: AtomicUsize,
@@ -217,7 +221,10 @@ impl<'p> Plan<'p> {
                     let limits = Limits { time: judge.problem.limits.time, ..contestant.limits };
                     contestant = Contestant::without_reruns(contestant.runnable, limits);
                 }
-                let helpers = judge.session.jobs.min(self.order.len()).max(1);
+                // Tests that run together would leave all helpers but one waiting.
+                let suite = judge.problem.rules.suite.as_ref();
+                let is_serial = suite.is_some_and(|suite| !Framework::of(&suite.framework).runs_alone);
+                let helpers = if is_serial { 1 } else { judge.session.jobs.min(self.order.len()).max(1) };
                 for underway in std::iter::repeat_n(Arc::new(self.prepare(number, contestant)), helpers) {
                     scope.spawn(move |_| self.work_on(underway));
                 }
@@ -272,7 +279,13 @@ impl<'p> Plan<'p> {
             None => info!("{}: this command runs every case, and stores no result", submission.name),
             _ => {}
         }
-        Underway { number, contestant, log, results, next: 0.into(), last_needed: last_needed.into() }
+        let trial = match (&contestant.runnable, submission.tool().and_then(Tool::source)) {
+            (Runnable::Program(program), Some(source)) if judge.problem.rules.suite.is_some() => {
+                Some(Trial::new(judge.problem.with_rules(source), program.clone()))
+            }
+            _ => None,
+        };
+        Underway { number, contestant, trial, log, results, next: 0.into(), last_needed: last_needed.into() }
     }
 
     fn reason_to_skip(&self, index: usize) -> Option<Defect> {
@@ -296,7 +309,7 @@ impl<'p> Plan<'p> {
             let (case, slot) = (&judge.problem.cases[index], &underway.results[index]);
             let stop = || judge.session.stopped() || index > underway.last_needed.load(Ordering::Relaxed);
             if slot.get().is_none() && !stop() && !self.is_lost(submission, &underway.results, index) {
-                let run = || match judge.data.despite_damage(|| self.judge_case(&underway.contestant, index, &stop)) {
+                let run = || match judge.data.despite_damage(|| self.judge_case(&underway, index, &stop)) {
                     Ok(result) => result,
                     Err(_) if stop() => CaseResult::skipped(&case.name, SkipReason::Interrupted, String::new()),
                     Err(defect) => judge.defective(case, defect),
@@ -327,7 +340,12 @@ impl<'p> Plan<'p> {
     }
 
     /// An error is a fault of the case or of the judge.
-    fn judge_case(&self, contestant: &Contestant, index: usize, stop: Stop) -> Result<CaseResult, Defect> {
+    fn judge_case(
+        &self,
+        Underway { contestant, trial, .. }: &Underway,
+        index: usize,
+        stop: Stop,
+    ) -> Result<CaseResult, Defect> {
         let Judge { problem, tools, data, .. } = self.judge;
         let case = &problem.cases[index];
         if problem.lacks_answer(case) {
@@ -340,12 +358,15 @@ impl<'p> Plan<'p> {
         if matches!(problem.reference, Some(Tool::Builtin(_))) && !is_reference {
             data.verify(index)?;
         }
-        let result = attempt(tools, contestant, &expected, stop);
+        let result = match trial.as_ref().filter(|_| case.test.is_some()) {
+            Some(trial) => trial.result(tools, case, stop),
+            None => attempt(tools, contestant, &expected, stop),
+        };
         data.rule_out_damage(&expected)?;
         let result = result?;
         let has_wrong_code = result.detail.as_ref().is_some_and(|detail| detail.wrong_exit_code.is_some());
-        // A command can fail in any way by a slip of its own.
-        let doubts_command = case.command.is_some() && result.verdict.is_failure();
+        // A command or a unit test can fail in any way by a slip of its own.
+        let doubts_command = (case.command.is_some() || case.test.is_some()) && result.verdict.is_failure();
         let doubts_answer = result.verdict.is_rejection() || (has_wrong_code && case.exit_code.is_some());
         let verified = if doubts_answer || doubts_command { data.verify(index) } else { Ok(()) };
         match verified {

@@ -32,6 +32,7 @@ pub struct Tools<'a> {
     bundles: Memo<Source, Option<Digest>>,
     /// Those for all cases, and those for hidden ones.
     data_files: [OnceLock<PackedFiles>; 2],
+    tests: [OnceLock<Digest>; 2],
     /// By the digest of a generated input.
     named_files: Memo<Digest, DataFiles>,
 }
@@ -42,8 +43,8 @@ impl<'a> Tools<'a> {
         let languages = Languages::load(Some(&problem.root), session.options.languages.as_deref())?;
         let rules = access::rules(session, problem.whole(), private, &languages);
         let builder = Builder::new(session.runtime(), &session.listings, languages, rules)?;
-        let (built, bundles, data_files, named_files) = Default::default();
-        Ok(Self { session, problem, builder, built, bundles, data_files, named_files })
+        let (built, bundles, data_files, tests, named_files) = Default::default();
+        Ok(Self { session, problem, builder, built, bundles, data_files, tests, named_files })
     }
 
     /// For checkers, interactors and validators.
@@ -59,6 +60,18 @@ impl<'a> Tools<'a> {
     /// The same for those of hidden cases.
     pub fn hidden_files(&self) -> Result<Option<&(Pack, Digest)>, Defect> {
         Self::packed(&self.problem.hidden_files, &self.data_files[1])
+    }
+
+    /// The digest of what the visible or the hidden unit tests share: who runs with whom, and the hidden files.
+    pub fn tests_digest(&self, is_hidden: bool) -> Digest {
+        *self.tests[usize::from(is_hidden)].get_or_init(|| {
+            let (mut key, cases) = (Key::new("tests"), self.problem.cases.iter());
+            cases.filter(|case| case.hidden == is_hidden).for_each(|case| _ = key.setting(&case.test));
+            for file in self.problem.rules.suite.iter().flat_map(|suite| &suite.hidden).filter(|_| is_hidden) {
+                key.path(&file.name).setting(&Digest::of_file(&file.path).ok());
+            }
+            key.finish()
+        })
     }
 
     /// The hidden files that a visible case gets too, because the input that was generated for it names them.
@@ -81,13 +94,18 @@ impl<'a> Tools<'a> {
     }
 
     /// Built once, on first use.
-    pub fn program(&self, source: &Source, role: &str) -> Result<Arc<Program>, Defect> {
+    pub fn built(&self, source: &Source) -> Result<Arc<Program>, NotBuilt> {
         let build = || {
             let bundle = self.builder.bundle(&self.problem.as_tool(source))?;
             let program = self.builder.build(self.builder.blueprint(&source.path.to_string_lossy(), bundle)?)?;
             Ok(Arc::new(program.with_scratch(TOOL_SCRATCH_BYTES)))
         };
-        self.built.get(source.clone(), build).map_err(|why| {
+        self.built.get(source.clone(), build)
+    }
+
+    /// The same, for a program whose failure to build is a fault of the case that needs it.
+    pub fn program(&self, source: &Source, role: &str) -> Result<Arc<Program>, Defect> {
+        self.built(source).map_err(|why| {
             let why = why.to_string();
             let place = |header| {
                 format!("it needs {header}; put that file at {}", source.path.with_file_name(header).display())

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Checker, Scale, Tool, shell_words};
+use super::{Checker, Scale, Tool, UnitTest, shell_words};
 
 /// The target of log lines about a hidden case.
 pub const HIDDEN_CASE_LOG: &str = "judgekit::hidden";
@@ -55,6 +55,7 @@ pub struct Case {
     pub writes: DataFiles,
     /// Replaces the problem's time limit.
     pub time_limit: Option<Duration>,
+    pub test: Option<UnitTest>,
 }
 
 /// An input and an answer that stand in the settings.

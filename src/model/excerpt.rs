@@ -84,6 +84,9 @@ pub struct Detail {
     /// What feedback says in place of the message, if that has words for staff alone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub student_message: Option<String>,
+    /// For a unit test: what failed, and the lines that led there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub assertion: Option<String>,
     /// The end of standard error.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stderr: Option<String>,

@@ -78,6 +78,8 @@ pub struct Draft {
     pub sought_messages: Vec<String>,
     /// Its time limit was chosen with Python programs run by PyPy.
     pub is_timed_with_pypy: bool,
+    /// Why its unit tests could not be listed, in words that students may read. Nothing can be judged then.
+    pub suite_fault: Option<String>,
     /// What loading noticed but could live with.
     pub findings: Vec<Finding>,
 }

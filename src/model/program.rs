@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Builtin, MIB, ShellLines};
+use super::{Builtin, MIB, Provided, ShellLines, Suite};
 
 pub const MAX_SUBMISSION_FILES: usize = 5000;
 pub const MAX_SUBMISSION_BYTES: u64 = 128 * MIB;
@@ -73,12 +73,28 @@ pub struct BuildRules {
     pub flags: Vec<(String, Vec<String>)>,
     /// These take the place of the language's commands.
     pub lines: Option<ShellLines>,
+    /// Set if programs are built with unit tests. There are `lines` then too, whose `run` may be empty.
+    pub suite: Option<Suite>,
 }
 
 impl BuildRules {
     /// The entries of all problems whose files are handed in with this one's.
     pub fn entries(&self) -> &[EntryRule] {
         if self.assignment_entries.is_empty() { self.entry.as_slice() } else { &self.assignment_entries }
+    }
+
+    /// The rules for the build that runs hidden tests.
+    pub fn with_hidden_tests(&self) -> Self {
+        let mut rules = self.clone();
+        rules.provided.extend(rules.suite.iter_mut().flat_map(|suite| std::mem::take(&mut suite.hidden)));
+        // In this order, the build is the one that the tests were listed from.
+        rules.provided.sort_by(|a, b| a.name.cmp(&b.name));
+        rules
+    }
+
+    /// The files of hidden tests.
+    pub fn hidden_tests(&self) -> impl Iterator<Item = &PathBuf> + Clone {
+        self.suite.iter().flat_map(|suite| &suite.hidden).map(|file| &file.path)
     }
 
     pub fn has_other_problems(&self) -> bool {
@@ -102,15 +118,6 @@ impl EntryRule {
         let file = glob.rsplit('/').next()?;
         Some(file.rsplit_once('.').map_or(file, |(stem, _)| stem)).filter(|stem| !stem.contains(['*', '?', '[']))
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Provided {
-    pub path: PathBuf,
-    /// Its name beside the submission's files.
-    pub name: PathBuf,
-    /// Its path in the problem, which it keeps if the build expects it there.
-    pub full_name: PathBuf,
 }
 
 impl Source {

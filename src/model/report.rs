@@ -139,6 +139,9 @@ pub struct ProblemReport {
     /// Before any allowance for a language.
     pub limits: LimitsReport,
     pub checker: String,
+    /// If it has unit tests: their framework, or "command".
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tests: Option<String>,
     /// The most that a submission can score, or 0 if there is no maximum.
     #[serde(default, skip_serializing_if = "is_default")]
     pub max_score: Option<f64>,

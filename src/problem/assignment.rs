@@ -14,7 +14,7 @@ use super::names::{listing, naming};
 use super::resolve::{Problem, Resolved, selection};
 use super::settings::keys::Settings;
 use super::settings::request::Request;
-use crate::files::cache::Cache;
+use super::unit_tests::Workbench;
 use crate::files::{text, tree};
 use crate::model::{Decision, EntryRule, Finding, FindingKind, Original};
 
@@ -57,17 +57,17 @@ impl Coursework {
     }
 }
 
-pub fn load_coursework(argument: &Path, request: &Request, cache: &Cache) -> Result<Coursework> {
-    match load_assignment(argument, request, cache)? {
+pub fn load_coursework(argument: &Path, request: &Request, bench: &dyn Workbench) -> Result<Coursework> {
+    match load_assignment(argument, request, bench)? {
         Some(work) => Ok(work),
-        None => Ok(Coursework::of_one(load::load(argument, request, cache)?, argument, request)),
+        None => Ok(Coursework::of_one(load::load(argument, request, bench)?, argument, request)),
     }
 }
 
 /// Returns `None` if the folder or zip is a single problem.
-fn load_assignment(argument: &Path, request: &Request, cache: &Cache) -> Result<Option<Coursework>> {
+fn load_assignment(argument: &Path, request: &Request, bench: &dyn Workbench) -> Result<Option<Coursework>> {
     let zip = packed::is_zip(argument).then(|| Original::Zip(argument.to_owned()));
-    let top = zip.as_ref().map(|zip| packed::restore(zip, cache)).transpose()?;
+    let top = zip.as_ref().map(|zip| packed::restore(zip, bench.cache())).transpose()?;
     let root = top.as_deref().map_or(Ok(argument.to_owned()), packed::unwrapped)?;
     if !root.is_dir() || formats::is_configured(&root) || request.may_lack_cases {
         return Ok(None);
@@ -94,7 +94,7 @@ fn load_assignment(argument: &Path, request: &Request, cache: &Cache) -> Result<
     let flags = Settings { name: None, ..request.flags.clone() };
     let for_each = Request { flags, selection: Vec::new(), ..request.clone() };
     let load = |folder: &PathBuf| {
-        load::load_folder(folder, formats::of_folder(folder), zip.clone().zip(top.as_deref()), &for_each)
+        load::load_folder(folder, formats::of_folder(folder), zip.clone().zip(top.as_deref()), &for_each, Some(bench))
     };
     let loaded = load::naming_zip(folders.iter().map(load).collect::<Result<Vec<_>>>(), top.as_deref(), argument)?;
     let name = tree::name_of(&if zip.is_some() { argument.with_extension("") } else { tree::real_path(&root) });

@@ -10,12 +10,12 @@ use super::formats::folder::{foreign, unread};
 use super::formats::{self, ProblemFormat, cph, packed};
 use super::names::labelled;
 use super::resolve::secrets::{LoadProblem, Secrets};
-use super::resolve::{Problem, Resolved, programs, resolve};
+use super::resolve::{Problem, Resolved, Resolver, programs, resolve};
 use super::settings::grants;
 use super::settings::keys::CONFIG_FILE;
-use super::settings::layers::Layers;
+use super::settings::layers::{Layers, field};
 use super::settings::request::Request;
-use crate::files::cache::Cache;
+use super::unit_tests::{self, Workbench};
 use crate::files::tree;
 use crate::language::Languages;
 use crate::model::{Case, Checker, Decision, Draft, Finding, FindingKind, Original};
@@ -24,22 +24,22 @@ use crate::model::{Case, Checker, Decision, Draft, Finding, FindingKind, Origina
 pub type Found = (PathBuf, Result<Problem>);
 
 /// Loads a problem's folder, its zip, the file that describes it, or a built-in name. An existing path wins.
-pub fn load(argument: &Path, request: &Request, cache: &Cache) -> Result<Problem> {
-    load_unsealed(argument, request, cache).map(Resolved::seal)
+pub fn load(argument: &Path, request: &Request, bench: &dyn Workbench) -> Result<Problem> {
+    load_unsealed(argument, request, bench).map(Resolved::seal)
 }
 
-pub fn load_unsealed(argument: &Path, request: &Request, cache: &Cache) -> Result<Resolved> {
+pub fn load_unsealed(argument: &Path, request: &Request, bench: &dyn Workbench) -> Result<Resolved> {
     if argument.is_dir() {
         return match formats::of_folder(argument) {
-            None => load_case_folder(argument, request),
-            format => load_folder(argument, format, None, request),
+            None => load_case_folder(argument, request, bench),
+            format => load_folder(argument, format, None, request, Some(bench)),
         };
     }
     if let Some(format) = formats::of_file(argument) {
-        return load_folder(tree::folder_of(argument), Some(format), None, request);
+        return load_folder(tree::folder_of(argument), Some(format), None, request, Some(bench));
     }
     if cph::is_saved(argument) {
-        return load_cph(argument, request, cache);
+        return load_cph(argument, request, bench);
     }
     let original = match packed::is_zip(argument) {
         true => Original::Zip(argument.to_owned()),
@@ -49,20 +49,24 @@ pub fn load_unsealed(argument: &Path, request: &Request, cache: &Cache) -> Resul
             argument.display()
         ),
     };
-    let top = packed::restore(&original, cache)?;
+    let top = packed::restore(&original, bench.cache())?;
     let root = packed::unwrapped(&top)?;
-    naming_zip(load_folder(&root, formats::of_folder(&root), Some((original, &top)), request), Some(&top), argument)
+    naming_zip(
+        load_folder(&root, formats::of_folder(&root), Some((original, &top)), request, Some(bench)),
+        Some(&top),
+        argument,
+    )
 }
 
-fn load_cph(file: &Path, request: &Request, cache: &Cache) -> Result<Resolved> {
+fn load_cph(file: &Path, request: &Request, bench: &dyn Workbench) -> Result<Resolved> {
     let (saved, original) = (cph::read(file)?, Original::Cph(file.to_owned()));
     ensure!(
         !saved.interactive || request.flags.interactor.is_some(),
         "{} is an interactive problem, which its samples cannot judge; name an --interactor",
         file.display()
     );
-    let root = packed::restore(&original, cache)?;
-    let mut problem = load_folder(&root, formats::of_folder(&root), Some((original, &root)), request)?;
+    let root = packed::restore(&original, bench.cache())?;
+    let mut problem = load_folder(&root, formats::of_folder(&root), Some((original, &root)), request, Some(bench))?;
     if let Some(checker) = saved.custom_checker_path.filter(|path| !path.is_empty() && request.flags.checker.is_none())
     {
         let why = format!("its checker {checker} is not used");
@@ -79,12 +83,12 @@ pub fn naming_zip<T>(loaded: Result<T>, top: Option<&Path>, zip: &Path) -> Resul
 }
 
 /// Loads a folder without settings as a part of the problem around it, or else as a bare folder of cases.
-fn load_case_folder(folder: &Path, request: &Request) -> Result<Resolved> {
-    let bare = || load_folder(folder, None, None, request);
+fn load_case_folder(folder: &Path, request: &Request, bench: &dyn Workbench) -> Result<Resolved> {
+    let bare = || load_folder(folder, None, None, request, Some(bench));
     let Some(root) = enclosing::root_of(folder) else { return bare() };
     let for_all = Request { selection: Vec::new(), may_lack_cases: true, ..request.clone() };
     let settings = formats::settings_files(&root).into_iter().next().unwrap_or(root.clone());
-    let finding = match load_folder(&root, formats::of_folder(&root), None, &for_all) {
+    let finding = match load_folder(&root, formats::of_folder(&root), None, &for_all, Some(bench)) {
         Ok(Resolved { draft: mut whole, .. }) => match enclosing::cases_in(&mut whole, folder, &request.selection)? {
             Some(kept) => return Ok(Resolved { draft: whole, kept }),
             None => {
@@ -114,14 +118,15 @@ pub fn load_folder(
     format: Option<&ProblemFormat>,
     unpacked: Option<(Original, &Path)>,
     request: &Request,
+    bench: Option<&dyn Workbench>,
 ) -> Result<Resolved> {
-    load_among(root, format, unpacked, request, load_other)
+    load_among(root, format, unpacked, request, bench, load_other)
 }
 
 /// Loads another problem only to learn its secrets. Further problems that it reaches are not loaded.
 fn load_other(folder: &Path) -> Option<Result<Draft>> {
     let (format, request) = (formats::of_folder(folder)?, Request { may_lack_cases: true, ..Request::default() });
-    Some(load_among(folder, Some(format), None, &request, |_| None).map(|problem| problem.draft))
+    Some(load_among(folder, Some(format), None, &request, None, |_| None).map(|problem| problem.draft))
 }
 
 /// Returns what students may not see. The `private` paths are the class and the files about its grades.
@@ -134,6 +139,7 @@ fn load_among(
     format: Option<&ProblemFormat>,
     unpacked: Option<(Original, &Path)>,
     request: &Request,
+    bench: Option<&dyn Workbench>,
     load_other: LoadProblem,
 ) -> Result<Resolved> {
     let format = format.unwrap_or(&formats::BARE);
@@ -158,7 +164,12 @@ fn load_among(
     if let Some(zip) = draft.zip().filter(|_| !formats::is_configured(root)) {
         draft.findings.extend(unread::settings_around(zip, &request.flags));
     }
-    resolve(draft, &layers, &languages, request, load_other)
+    let resolver =
+        Resolver { layers: &layers, languages: &languages, request, load_other, placement: Default::default() };
+    match layers.plain(field!(tests)) {
+        Some(tests) => unit_tests::load(draft, &tests.table(), resolver, bench),
+        None => resolve(draft, resolver),
+    }
 }
 
 /// A `problem.toml` is laid over the package beside it, unless it has cases of its own.

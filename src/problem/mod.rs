@@ -10,6 +10,7 @@ pub mod resolve;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod unit_tests;
 
 pub use self::assignment::{Coursework, load_coursework};
 pub use self::enclosing::is_enclosed;
@@ -23,6 +24,8 @@ pub use self::resolve::hidden::{hidden_files_named_in, is_hiding_name};
 pub use self::resolve::programs::names_a_file;
 pub use self::resolve::secrets::Secrets;
 pub use self::resolve::{Problem, Resolved};
-pub use self::settings::flag_table::CompilerFlags;
+pub use self::settings::flag_table::{CompilerFlags, Words};
 pub use self::settings::keys::{Amount, CONFIG_FILE, Settings};
 pub use self::settings::request::Request;
+pub use self::settings::tests_table::{TestConfig, TestsConfig, TestsTable};
+pub use self::unit_tests::{Listing, Workbench};

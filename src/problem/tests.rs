@@ -23,7 +23,7 @@ fn folder(files: &str) -> TempDir {
 }
 
 fn open_with(root: &Path, request: Request) -> Result<Problem> {
-    load::load_folder(root, formats::of_folder(root), None, &Request { may_lack_cases: true, ..request })
+    load::load_folder(root, formats::of_folder(root), None, &Request { may_lack_cases: true, ..request }, None)
         .map(|problem| problem.seal())
 }
 
@@ -193,6 +193,7 @@ fn every_flag_gives_the_same_problem_as_its_key() {
         ("output_limit", "1"),
         ("checker", &program),
         ("ignore_case", "true"),
+        ("ignore_lines", "'^time'"),
         ("exit_code", "'any'"),
         ("check_stderr", "true"),
         ("files", &data),
@@ -201,6 +202,8 @@ fn every_flag_gives_the_same_problem_as_its_key() {
         ("flags", "{ c = ['-Wall', '-O0'] }"),
         ("build", "'make'"),
         ("run", "'./a'"),
+        ("tests", "'pytest'"),
+        ("build_points", "2"),
         ("interactor", &program),
         ("convention", "'kattis'"),
         ("checker_scale", "100"),

@@ -14,6 +14,7 @@ use crate::model::{CaseInfo, CaseResult, ProblemReport, Report, SkipReason, Stan
 const COLUMNS: usize = 80;
 const ID_LABEL: &str = "ID:      ";
 const MOST_FAILURES_EXPLAINED: usize = 5;
+const MOST_TESTS_EXPLAINED: usize = 30;
 
 /// The first line of a student's feedback.
 fn title(report: &Report, student: usize) -> String {
@@ -127,7 +128,8 @@ fn write_problem(problem: &ProblemReport, submission: &SubmissionReport, out: &m
         submission.compiler_warnings.lines().try_for_each(|line| writeln!(out, "  {}", style::one_line(line)))?;
         writeln!(out)?;
     }
-    write_failures(visible.into_iter().filter(|(_, result)| result.verdict.is_failure()).collect(), out)?;
+    let failures = visible.into_iter().filter(|(_, result)| result.verdict.is_failure()).collect();
+    write_failures(failures, problem.tests.is_some(), out)?;
     cases::write_hint(submission, COLUMNS, out)
 }
 
@@ -136,10 +138,15 @@ fn message(result: &CaseResult) -> &String {
     result.detail.as_ref().and_then(|detail| detail.student_message.as_ref()).unwrap_or(&result.message)
 }
 
-/// Explains one failure of each verdict, and then the earliest others while there is room.
-fn write_failures(failures: Vec<(&CaseInfo, &CaseResult)>, out: &mut dyn Write) -> io::Result<()> {
-    let telling = failure::worth_explaining(failures.clone(), MOST_FAILURES_EXPLAINED);
-    let (mut room, mut left_out) = (MOST_FAILURES_EXPLAINED.saturating_sub(telling.len()), 0);
+/// Explains one failure of each verdict, and then the earliest others while there is room. Of unit tests, it
+/// explains each that differs.
+fn write_failures(failures: Vec<(&CaseInfo, &CaseResult)>, has_tests: bool, out: &mut dyn Write) -> io::Result<()> {
+    let telling = match has_tests {
+        true => failure::first_distinct(failures.clone(), MOST_TESTS_EXPLAINED),
+        false => failure::worth_explaining(failures.clone(), MOST_FAILURES_EXPLAINED),
+    };
+    let (mut room, mut left_out) =
+        (if has_tests { 0 } else { MOST_FAILURES_EXPLAINED.saturating_sub(telling.len()) }, 0);
     for (case, result) in failures {
         if telling.iter().all(|(chosen, _)| chosen.name != case.name) {
             if room == 0 {

@@ -66,6 +66,7 @@ pub fn refuse_doubts(work: &Coursework, class: &Class) -> Result<()> {
 fn paths_of(problem: &Draft) -> Vec<PathBuf> {
     let of_cases = problem.cases.iter().flat_map(|case| case.input_files().chain(case.answer_files()));
     let given = problem.all_files().map(|(_, path)| path).chain(problem.rules.provided.iter().map(|file| &file.path));
+    let given = given.chain(problem.rules.hidden_tests());
     let checkers = problem.checker.programs().into_iter().map(|checker| &checker.source.path);
     let mut all: BTreeSet<_> = checkers.chain(problem.zip()).chain([&problem.root]).cloned().collect();
     for path in of_cases.chain(given.cloned()) {

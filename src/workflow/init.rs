@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueHint};
 use include_dir::{Dir, DirEntry, include_dir};
 
 use crate::files::{atomic, tree};
+use crate::language::Framework;
 use crate::problem::{self, CONFIG_FILE, Settings};
 
 /// What a new `problem.toml` holds, as a comment, of each key that no flag gave.
@@ -20,6 +21,7 @@ const SUGGESTIONS: [(&str, &str); 6] = [
 ];
 
 static EXAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems/sum");
+static PYTEST_EXAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems/stack");
 
 fn files(folder: &'static Dir) -> Vec<&'static include_dir::File<'static>> {
     let below = |entry: &'static DirEntry| entry.as_dir().map_or_else(|| entry.as_file().into_iter().collect(), files);
@@ -27,9 +29,16 @@ fn files(folder: &'static Dir) -> Vec<&'static include_dir::File<'static>> {
     folder.entries().iter().filter(is_wanted).flat_map(below).collect()
 }
 
-/// Writes the example problem, and returns its files.
-pub fn start(folder: &Path) -> Result<Vec<PathBuf>> {
-    let files: Vec<_> = files(&EXAMPLE).into_iter().map(|file| (folder.join(file.path()), file.contents())).collect();
+/// Writes the example problem, or that for a framework of unit tests, and returns its files.
+pub fn start(folder: &Path, framework: Option<&str>) -> Result<Vec<PathBuf>> {
+    let example = match framework.map(Framework::named).transpose()? {
+        None => &EXAMPLE,
+        Some(framework) if framework.id == "pytest" => &PYTEST_EXAMPLE,
+        Some(_) => {
+            bail!("only pytest has an example; for tests of your own, add --provide FOLDER and --reference SOLUTION")
+        }
+    };
+    let files: Vec<_> = files(example).into_iter().map(|file| (folder.join(file.path()), file.contents())).collect();
     for (path, _) in &files {
         ensure!(
             path.symlink_metadata().is_err(),
@@ -61,8 +70,10 @@ pub fn adopt(folder: &Path, mut keys: toml::Table) -> Result<PathBuf> {
             }
         }
     }
-    keys.insert("cases".into(), ".".into());
-    let unset = SUGGESTIONS.iter().filter(|(key, _)| !keys.contains_key(*key));
+    let has_tests = keys.contains_key("tests");
+    keys.extend((!has_tests).then(|| ("cases".into(), ".".into())));
+    let unset =
+        SUGGESTIONS.iter().filter(|(key, _)| !keys.contains_key(*key) && (!has_tests || key.ends_with("limit")));
     let suggestions: String = unset.map(|(key, example)| format!("# {key} = {example}\n")).collect();
     let path = folder.join(CONFIG_FILE);
     atomic::write(&path, format!("{keys}\n{suggestions}"))?;

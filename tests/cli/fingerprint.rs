@@ -53,6 +53,10 @@ fn each_thing_that_can_change_a_verdict_misses_the_store_and_splits_the_shards()
         "normalize_input = false",
         "allowances.shell.extra_time = 1",
         "ignore_case = true",
+        "ignore_lines = '^time'",
+        "[[case]]\nname = '1'\ntime_limit = 3",
+        "[[case]]\nname = '1'\nrun = '{program} | cat'",
+        "[[case]]\nname = '1'\nwrites = { out = '1.out' }",
         "exit_code = 'any'",
         "check_stderr = true",
         "files = '../granted/table'",
@@ -94,6 +98,7 @@ fn what_changes_only_the_report_keeps_the_stored_results() {
         ("p/README.md", "words", true),
         ("p/unrelated.sh", "true", true),
         ("p/problem.toml", "hidden = '1'", false),
+        ("p/problem.toml", "build_points = 2", false),
         ("p/problem.toml", "[[groups]]\nname = '1'\npoints = 7", false),
     ] {
         assert_eq!(survives(&course(), file, text), (true, merges), "{text:?} in {file}");

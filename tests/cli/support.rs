@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 
 use serde_json::Value;
 use zip::write::{SimpleFileOptions, ZipWriter};
@@ -28,6 +29,16 @@ pub fn have(commands: &[&str]) -> bool {
     let installed = |command: &str| std::env::split_paths(&path).any(|folder| folder.join(command).is_file());
     let missing = commands.iter().find(|command| !installed(command));
     missing.inspect(|command| skip(&format!("{command} is not installed"))).is_none()
+}
+
+/// Whether judgekit finds this test framework. If not, the test should return, and is reported as skipped.
+pub fn have_framework(id: &str) -> bool {
+    static HEALTH: LazyLock<Value> = LazyLock::new(|| Desk::new().json("doctor").report());
+    let found = HEALTH["frameworks"].as_array().unwrap().iter().find(|framework| framework["id"] == id).unwrap();
+    if found["status"] != "ok" {
+        skip(found["message"].as_str().unwrap());
+    }
+    found["status"] == "ok"
 }
 
 /// An archive of these files. A name with ` -> ` in it is a link.
@@ -220,6 +231,24 @@ impl Ran {
         let rows = self.submissions();
         let pairs = column(&rows, "name").into_iter().zip(column(&rows, "verdict"));
         pairs.map(|(name, verdict)| format!("{name} {verdict}")).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The first problem's verdicts by submission and case, such as `ann: AC WA`, with a line for each submission.
+    pub fn grid(&self) -> String {
+        let line = |row: &Value| {
+            let verdicts = column(row["cases"].as_array().unwrap(), "verdict").join(" ");
+            let verdicts = if verdicts.is_empty() { row["verdict"].as_str().unwrap() } else { &verdicts };
+            format!("{}: {verdicts}\n", row["name"].as_str().unwrap())
+        };
+        self.submissions().iter().map(line).collect()
+    }
+
+    /// The names of the first problem's cases, with a star after each hidden one.
+    pub fn case_names(&self) -> String {
+        let name = |case: &Value| {
+            format!("{}{}", case["name"].as_str().unwrap(), if case["hidden"] == true { "*" } else { "" })
+        };
+        self.report()["problems"][0]["cases"].as_array().unwrap().iter().map(name).collect::<Vec<_>>().join(", ")
     }
 
     /// The kinds of the first problem's findings.

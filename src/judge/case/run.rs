@@ -16,7 +16,7 @@ use crate::judge::data::{Data, Defect};
 use crate::judge::feed::feed;
 use crate::judge::session::Stop;
 use crate::judge::tools::Tools;
-use crate::model::{Allowance, Builtin, Case, Checker, Draft, Limits, MAX_STDERR_BYTES, show_size};
+use crate::model::{Builtin, Case, Checker, Limits, MAX_STDERR_BYTES, show_size};
 
 /// After this many near misses in a row were no faster alone, further ones stand.
 const NEAR_MISSES_RERUN: u32 = 3;
@@ -71,18 +71,13 @@ impl Contestant {
         if case.command.is_none() && case.time_limit.is_none() {
             return Ok(None);
         }
-        let (limits, mut program) = (self.limits_on(tools.problem, case), program.clone());
+        let limits = case.time_limit.map_or(self.limits, |time| program.limits(tools.problem, time));
+        let mut program = program.clone();
         if let Some(command) = &case.command {
             let shell = tools.builder.toolchains.command("bash", "").map_err(anyhow::Error::from)?;
             program = program.behind(&shell.program, command, &case.arguments, &limits).into();
         }
         Ok(Some(Self { may_rerun: self.may_rerun, ..Self::new(Runnable::Program(program), limits) }))
-    }
-
-    pub fn limits_on(&self, problem: &Draft, case: &Case) -> Limits {
-        let (Runnable::Program(program), Some(time)) = (&self.runnable, case.time_limit) else { return self.limits };
-        let limits = problem.with_allowance(Limits { time, ..problem.limits }, program.language_id());
-        if program.is_debug() { limits.with(&Allowance::DEBUG) } else { limits }
     }
 
     /// Whether other work on the machine may be to blame for how a run went.

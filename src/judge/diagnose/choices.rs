@@ -54,7 +54,7 @@ pub fn rivals(bundle: &Bundle) -> Option<Decision> {
 /// Names the `--debug` or `-D` that the program's build has no place for.
 fn unused_tuning(submission: &Submission, bundle: &Bundle) -> Option<Finding> {
     let Tuning { debug, macros, .. } = &submission.tool()?.source()?.tuning;
-    let language = bundle.kind.language().filter(|_| bundle.lines.is_none());
+    let language = bundle.kind.language().filter(|_| bundle.lines.is_none() || bundle.harness.is_some());
     let is_unused = |name: &&String| language.and_then(|known| known.word_for_macro(name)).is_none();
     let mut unused: Vec<_> = macros.iter().filter(is_unused).map(|name| format!("-D {name}")).collect();
     unused.extend((*debug && !language.is_some_and(|language| language.is_debug)).then(|| "--debug".to_owned()));

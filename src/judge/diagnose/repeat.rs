@@ -13,7 +13,7 @@ const FILE_LINES_SHOWN: usize = 6;
 /// The command line, unless the case is only standard input. With `by_name`, the input is named without its path.
 pub fn command(problem: &Draft, case: &Case, program: &str, by_name: bool) -> Option<String> {
     let is_plain = case.has_input && case.words().next().is_none() && case.files.is_empty() && case.exit_code.is_none();
-    if (is_plain && problem.all_files().next().is_none()) || problem.is_dialogue() {
+    if (is_plain && problem.all_files().next().is_none()) || problem.is_dialogue() || case.test.is_some() {
         return None;
     }
     let mut line = case.arguments.iter().fold(program.to_owned(), |line, word| line + " " + &text::shell_word(word));

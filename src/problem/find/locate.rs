@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::ownership::{self, Owned};
-use crate::files::cache::Cache;
 use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{Draft, Finding, FindingKind};
@@ -16,6 +15,7 @@ use crate::problem::load;
 use crate::problem::names::{listing, named_programs, naming};
 use crate::problem::resolve::Resolved;
 use crate::problem::settings::request::Request;
+use crate::problem::unit_tests::Workbench;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Located {
@@ -36,10 +36,16 @@ impl Located {
         Self { files: Some(Vec::new()), ..Self::at(folder) }
     }
 
-    pub fn load(&self, request: &Request, cache: &Cache) -> Result<Resolved> {
+    pub fn load(&self, request: &Request, bench: &dyn Workbench) -> Result<Resolved> {
         match &self.files {
-            None => load::load_unsealed(&self.path, request, cache),
-            files => load::load_folder(&self.path, None, None, &Request { files: files.clone(), ..request.clone() }),
+            None => load::load_unsealed(&self.path, request, bench),
+            files => load::load_folder(
+                &self.path,
+                None,
+                None,
+                &Request { files: files.clone(), ..request.clone() },
+                Some(bench),
+            ),
         }
     }
 

@@ -21,7 +21,9 @@ pub fn apply(draft: &mut Draft, provided: Vec<Provided>, layers: &Layers, langua
     let flags = layers.all(field!(flags), |given, _| anyhow::Ok((given.language.clone(), given.words.clone())))?;
     let ids = flags.iter().map(|(id, _)| id).filter(|id| *id != ALL_LANGUAGES);
     draft.findings.extend(ids.filter_map(|id| unknown_language(id, &draft.root, languages)));
-    if lines.is_some() && !flags.is_empty() {
+    let has_own_build =
+        lines.as_ref().is_some_and(|lines| lines.build.is_some() || layers.plain(field!(tests)).is_none());
+    if has_own_build && !flags.is_empty() {
         let message = "flags are not used with build or run";
         draft.findings.push(Finding::new(FindingKind::IgnoredSetting, &draft.root, message));
     }
@@ -80,6 +82,9 @@ fn has_arguments(case: &Case) -> bool {
 fn lines(draft: &Draft, layers: &Layers) -> Result<Option<ShellLines>> {
     let line = |line: &String, _: Origin| shell_line(line);
     match (layers.last(field!(build), line)?, layers.last(field!(run), line)?) {
+        (build, None) if layers.plain(field!(tests)).is_some() => {
+            Ok(Some(ShellLines { build, run: String::new(), appends_arguments: false }))
+        }
         (Some(_), None) => Err(layers.error_in(field!(build), "say what starts the program too, as in run = \"./p1\"")),
         (_, None) => Ok(None),
         (build, Some(run)) => {

@@ -18,7 +18,9 @@ const MOST_ARGUMENTS_EXAMINED: usize = 1000;
 /// `files` must be known by now.
 pub fn decisions(draft: &Draft, layers: &Layers, languages: &Languages) -> Vec<Decision> {
     let mut decisions = of_arguments(draft);
-    let drivers = draft.rules.provided.iter().filter(|file| languages.is_code(&file.path));
+    // A unit test that fails is tried on the reference, which shows whether it lacks a file.
+    let drivers =
+        draft.rules.provided.iter().filter(|file| draft.rules.suite.is_none() && languages.is_code(&file.path));
     let drivers = drivers.map(|file| (&file.path, text::read(&file.path).unwrap_or_default()));
     for (path, code) in drivers.chain(draft.rules.lines.iter().map(|lines| (&layers.path, lines.run.clone()))) {
         decisions.extend(in_code(&code, path, tree::folder_of(path), draft, languages));

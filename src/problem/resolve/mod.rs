@@ -9,11 +9,12 @@ pub mod groups;
 pub mod hidden;
 mod limits;
 pub mod missing_data;
-mod points;
+pub mod points;
 pub mod programs;
 pub mod secrets;
 pub mod selection;
 mod stated;
+pub mod suite;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -24,6 +25,7 @@ use encoding_rs::Encoding;
 use log::info;
 
 use self::secrets::{LoadProblem, Secrets};
+use self::suite::rules::Placement;
 use super::settings::layers::{Layers, field};
 use super::settings::request::Request;
 use crate::files::{text, tree};
@@ -85,13 +87,49 @@ impl Problem {
     }
 }
 
-pub fn resolve(
-    mut draft: Draft,
-    layers: &Layers,
-    languages: &Languages,
-    request: &Request,
-    load_other: LoadProblem,
-) -> Result<Resolved> {
+/// What resolving a draft goes by.
+#[derive(Clone, Copy)]
+pub struct Resolver<'a> {
+    pub layers: &'a Layers<'a>,
+    pub languages: &'a Languages,
+    pub request: &'a Request,
+    pub load_other: LoadProblem,
+    pub placement: Placement,
+}
+
+impl Resolver<'_> {
+    /// The problem with only what building its reference takes, for a time when its cases are not known.
+    pub fn without_cases(self, draft: &Draft) -> Result<Draft> {
+        let mut draft = Draft { cases: Vec::new(), scoring: None, ..draft.clone() };
+        limits::apply(&mut draft, self.layers, self.languages)?;
+        programs::apply(&mut draft, self.layers, true)?;
+        self.apply_files(&mut draft)?;
+        Ok(draft)
+    }
+
+    /// The settings that say what programs are given, and built with.
+    fn apply_files(self, draft: &mut Draft) -> Result<()> {
+        let Self { layers, languages, request, load_other, placement } = self;
+        draft.readable = layers.all(field!(allow_read), |path, origin| tree::expanded(path, origin.folder))?;
+        let secrets = |draft: &Draft| Secrets::new(draft, &request.private, languages, load_other);
+        let provided = given::apply(draft, layers, languages, secrets)?;
+        building::apply(draft, provided, layers, languages)?;
+        suite::rules::apply(draft, layers, placement)?;
+        suite::hiding::apply(draft, languages).map_err(|why| layers.error_in(field!(tests), why))
+    }
+}
+
+/// A problem whose unit tests could not be listed has no names that its settings could be held to.
+pub fn resolve_unlisted(draft: Draft, resolver: Resolver) -> Result<Resolved> {
+    let mut draft = Draft { cases: draft.cases.clone(), ..resolver.without_cases(&draft)? };
+    draft.name = resolver.layers.plain(field!(name)).cloned().unwrap_or(draft.name);
+    draft.points = resolver.layers.last(field!(points), |&points, _| groups::points(points))?;
+    suite::hiding::apply(&mut draft, resolver.languages)?;
+    Ok(Resolved { kept: (0..draft.cases.len()).collect(), draft })
+}
+
+pub fn resolve(mut draft: Draft, resolver: Resolver) -> Result<Resolved> {
+    let Resolver { layers, languages, request, .. } = resolver;
     let stated = stated::apply(&mut draft, layers)?;
     let mut stated_hidden = groups::apply(&mut draft, layers)?;
     let tables = layers.stated_cases().iter().zip(&stated);
@@ -110,11 +148,8 @@ pub fn resolve(
     draft.name = layers.plain(field!(name)).cloned().unwrap_or(draft.name);
     draft.raw_input = layers.plain(field!(normalize_input)).map_or(draft.raw_input, |normalize| !normalize);
     draft.encoding = layers.last(field!(encoding), |name, _| encoding(name))?;
-    draft.readable = layers.all(field!(allow_read), |path, origin| tree::expanded(path, origin.folder))?;
     hidden::apply(&mut draft, layers, &stated_hidden)?;
-    let secrets = |draft: &Draft| Secrets::new(draft, &request.private, languages, load_other);
-    let provided = given::apply(&mut draft, layers, languages, secrets)?;
-    building::apply(&mut draft, provided, layers, languages)?;
+    resolver.apply_files(&mut draft)?;
     draft.points = layers.last(field!(points), |&points, _| groups::points(points))?;
     let decisions = missing_data::decisions(&draft, layers, languages);
     draft.findings.extend(decisions.into_iter().map(Finding::from));

@@ -9,10 +9,10 @@ use crate::model::{Builtin, Comparison, Draft, Source, Tool, Validator};
 use crate::problem::settings::keys::CONFIG_FILE;
 use crate::problem::settings::layers::{Layers, Origin, field};
 
-/// With `needs_reference`, a problem that names none gets its first accepted submission.
+/// With `needs_reference` or unit tests, a problem that names none gets its first accepted submission.
 pub fn apply(draft: &mut Draft, layers: &Layers, needs_reference: bool) -> Result<()> {
     draft.reference = layers.last(field!(reference), |name, origin| tool(name, origin))?.or(draft.reference.take());
-    if needs_reference && draft.reference.is_none() {
+    if (needs_reference || layers.plain(field!(tests)).is_some()) && draft.reference.is_none() {
         let mut accepted = draft.labelled.iter().filter(|submission| submission.is_labelled_accepted());
         draft.reference = accepted.find_map(|submission| submission.tool().cloned());
         if let Some(reference) = &draft.reference {

@@ -49,19 +49,21 @@ impl OfProblem {
     fn new(draft: &Draft) -> Self {
         let hidden = || draft.cases.iter().filter(|case| case.hidden);
         let answers = draft.cases.iter().flat_map(|case| case.answer_files());
-        let programs = draft.programs().map(|source| &source.path).chain(draft.zip()).cloned();
+        let programs = draft.programs().map(|source| &source.path).chain(draft.zip());
+        let programs = programs.chain(draft.rules.hidden_tests()).cloned();
         let files: Vec<_> = answers.chain(hidden().map(|case| case.input.clone())).chain(programs).collect();
         // A hidden case's data may be the same as the data for all, and a file with settings as any other.
         let hidden_data = hidden().flat_map(|case| case.input_files().chain([case.companion("files")]));
         let hidden_data =
             hidden_data.chain(draft.hidden_files.iter().map(|(_, path)| path.clone()).filter(|path| path.is_file()));
         let others: Vec<_> = hidden_data.chain(SETTINGS_FILES.map(|name| draft.root.join(name))).collect();
-        let case_folders: HashSet<_> = draft.cases.iter().map(|case| tree::folder_of(&case.input)).collect();
+        let with_files = || draft.cases.iter().filter(|case| case.texts.is_none());
+        let case_folders: HashSet<_> = with_files().map(|case| tree::folder_of(&case.input)).collect();
         Self {
             paths: files.iter().chain(&others).map(|path| tree::real_path(path)).collect(),
             inodes: files.iter().chain(&others).filter_map(|path| tree::inode(path)).collect(),
             copies: files.iter().filter_map(|path| name_and_size(path)).collect(),
-            stems: draft.cases.iter().map(|case| (tree::real_path(&case.stem), case.hidden)).collect(),
+            stems: with_files().map(|case| (tree::real_path(&case.stem), case.hidden)).collect(),
             homes: case_folders.into_iter().chain([&*draft.root]).map(tree::real_path).collect(),
         }
     }

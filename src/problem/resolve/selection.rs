@@ -8,13 +8,19 @@ use glob::Pattern;
 use crate::files::tree;
 use crate::model::{Case, Demand, Draft};
 
-/// The cases whose name or folder matches; there must be one. `setting` says where the glob was given.
+/// The cases whose name, folder or test file matches; there must be one. `setting` says where the glob was given.
 pub fn matching(cases: &[Case], glob: &str, setting: &str) -> Result<Vec<usize>> {
     let text = glob.trim_end_matches('/');
     let pattern = Pattern::new(text);
     let matches = |name: &str| name == text || pattern.as_ref().is_ok_and(|pattern| pattern.matches(name));
     let is_chosen = |name: &str| matches(name) || name.match_indices('/').any(|(end, _)| matches(&name[..end]));
-    let mut chosen: Vec<_> = (0..cases.len()).filter(|&index| is_chosen(&cases[index].name)).collect();
+    let is_in_file = |case: &Case| {
+        let file = case.test.iter().flat_map(|test| &test.file);
+        let names = file.flat_map(|file| [file.clone(), file.with_extension("")]);
+        names.flat_map(|name| [name.to_string_lossy().into_owned(), tree::name_of(&name)]).any(|name| is_chosen(&name))
+    };
+    let mut chosen: Vec<_> =
+        (0..cases.len()).filter(|&index| is_chosen(&cases[index].name) || is_in_file(&cases[index])).collect();
     // A glob may start with the folder that holds the cases, as a package's `data` does.
     let with_folder = |case: &Case| {
         let folder = case.input.ancestors().nth(case.name.split('/').count()).and_then(Path::file_name);

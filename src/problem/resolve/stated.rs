@@ -32,6 +32,13 @@ pub fn apply(draft: &mut Draft, layers: &Layers) -> Result<Vec<usize>> {
             draft.cases.push(new_case(config, draft, layers)?);
         } else {
             let has_texts = config.input.is_some() || config.output.is_some();
+            let CaseConfig { args, run, exit_code, writes, checker, .. } = config;
+            let has_keys =
+                args.is_some() || run.is_some() || exit_code.is_some() || writes.is_some() || checker.is_some();
+            ensure!(
+                draft.cases[index].test.is_none() || !(has_texts || has_keys),
+                error(format!("{name:?} is a unit test, which takes only points, time_limit and hidden"))
+            );
             ensure!(!has_texts, error(format!("the case {name:?} has its own input and answer; choose another name")));
         }
         amend(&mut draft.cases[index], config, layers)?;
@@ -73,7 +80,8 @@ fn amend(case: &mut Case, config: &CaseConfig, layers: &Layers) -> Result<()> {
     if let Some(writes) = layers.convert(&config.writes, |files| written_files(files, layers.in_file().folder))? {
         case.writes = writes;
     }
-    let is_built_as_stated = layers.plain(field!(run)).is_some() || layers.plain(field!(provide)).is_some();
+    let is_built_as_stated =
+        layers.plain(field!(run)).is_some() || layers.plain(field!(provide)).is_some() || layers.has_key("tests");
     let command = layers.convert(&config.run, |line| {
         let line = building::shell_line(line)?;
         ensure!(

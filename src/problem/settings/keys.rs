@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use toml::Spanned;
 
 use super::flag_table::{self, CompilerFlags, Words};
+use super::tests_table::TestsConfig;
 use crate::model::{Convention, ExitCodes};
 
 pub const CONFIG_FILE: &str = "problem.toml";
@@ -74,6 +75,9 @@ pub struct Settings {
     /// A shell command that starts the program, such as "./p1"; a case's arguments follow it
     #[arg(long, value_name = "LINE")]
     pub run: Option<String>,
+    /// The provided files hold unit tests, each of which is a case: pytest, junit, googletest, catch2, cargo or node
+    #[arg(long, value_name = "FRAMEWORK")]
+    pub tests: Option<TestsConfig>,
     /// Points that a submission earns by compiling, beside those of the cases [default: 0]
     #[arg(long, value_name = "NUMBER")]
     pub build_points: Option<f64>,

@@ -5,3 +5,4 @@ pub mod grants;
 pub mod keys;
 pub mod layers;
 pub mod request;
+pub mod tests_table;

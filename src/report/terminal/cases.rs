@@ -15,6 +15,7 @@ use crate::report::style::{self, Cell, FAINT, PLAIN, WARNING, paint};
 const MOST_CASES_LISTED: usize = 100;
 const MOST_NOTABLE_ROWS: usize = 20;
 const MOST_FAILURES_EXPLAINED: usize = 3;
+const MOST_TESTS_EXPLAINED: usize = 5;
 /// This limit applies to the outputs of cases that have no answer.
 const MOST_OUTPUTS_SHOWN: usize = 10;
 /// The verdict, time and memory columns with their gaps.
@@ -34,7 +35,7 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
             }
             writeln!(out)?;
             write_warnings(submission, out)?;
-            write_rows(submission, layout, out)?;
+            write_rows(submission, problem.tests.is_some(), layout, out)?;
             write_failures(problem, submission, layout, out)?;
         }
         if submission.withheld.is_some()
@@ -81,7 +82,8 @@ pub fn remark(case: &CaseResult) -> String {
     marks.chain(case.message.lines().next()).collect::<Vec<_>>().join("; ")
 }
 
-fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+/// The name of a unit test says more than a part of its message, so with `has_tests` names are clipped last.
+fn write_rows(submission: &SubmissionReport, has_tests: bool, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let mut shown: Vec<_> = submission.cases.iter().collect();
     if shown.len() > MOST_CASES_LISTED && layout.verbosity < Verbosity::Verbose {
         shown.retain(|case| !matches!(case.verdict, Verdict::Ac | Verdict::Skip) || case.rerun || case.near_limit);
@@ -90,7 +92,7 @@ fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write
         shown.extend(submission.slowest().filter(|slowest| shown.iter().all(|case| case.name != slowest.name)));
     }
     let Some(widest) = shown.iter().map(|case| style::one_line(&case.name).width()).max() else { return Ok(()) };
-    let kept_free = if shown.iter().any(|case| case.verdict.is_failure()) { FAILURE_COLUMNS } else { 0 };
+    let kept_free = if !has_tests && shown.iter().any(|case| case.verdict.is_failure()) { FAILURE_COLUMNS } else { 0 };
     let name_width = widest.min(layout.columns - FIXED_COLUMNS - kept_free).max(widest.min(16)).max(4);
     let room = layout.columns - FIXED_COLUMNS - name_width;
     let rows = shown.iter().map(|case| {
@@ -100,7 +102,7 @@ fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write
             Cell::verdict(case.verdict),
             Cell::new(if case.near_limit { WARNING } else { PLAIN }, &time),
             Cell::plain(style::memory(case.memory_kib)),
-            Cell::new(FAINT, &fitted_remark(case, room)),
+            Cell::new(FAINT, &fitted_remark(case, has_tests, room)),
         ]
     });
     style::write_table(out, [&["case", "verdict"], &["time", "memory"], &[""]], rows.collect())?;
@@ -111,7 +113,7 @@ fn write_rows(submission: &SubmissionReport, layout: Layout, out: &mut dyn Write
 }
 
 /// Fits the remark into `room` columns. The part that says what was found is cut last.
-fn fitted_remark(case: &CaseResult, room: usize) -> String {
+fn fitted_remark(case: &CaseResult, is_test: bool, room: usize) -> String {
     let (remark, brief) = (remark(case), case.detail.as_ref().and_then(|detail| detail.brief.as_ref()));
     // The place of a difference matters only if it is not the very start.
     let remark = remark.strip_prefix("line 1, token 1: ").unwrap_or(&remark);
@@ -119,7 +121,7 @@ fn fitted_remark(case: &CaseResult, room: usize) -> String {
         _ if room < LEAST_REMARK_COLUMNS => String::new(),
         Some(brief) if remark.width() > room => style::clip(brief, room),
         // A checker program's message ends with what it found.
-        None if case.verdict.is_rejection() => style::clip_start(remark, room),
+        None if case.verdict.is_rejection() && !is_test => style::clip_start(remark, room),
         _ => style::clip(remark, room),
     }
 }
@@ -139,7 +141,10 @@ fn write_failures(
     others.retain(|(_, result)| has_something_to_show(result));
     if layout.verbosity < Verbosity::Verbose && !submission.cases.iter().any(has_transcript) {
         others.retain(|(_, result)| result.verdict != Verdict::Ac);
-        others = failure::worth_explaining(others, MOST_FAILURES_EXPLAINED);
+        others = match problem.tests {
+            Some(_) => failure::first_distinct(others, MOST_TESTS_EXPLAINED),
+            None => failure::worth_explaining(others, MOST_FAILURES_EXPLAINED),
+        };
         unanswered.truncate(MOST_OUTPUTS_SHOWN);
     }
     others.into_iter().chain(unanswered).try_for_each(|case| failure::write(case, Reader::Author, layout.columns, out))

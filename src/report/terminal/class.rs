@@ -82,8 +82,11 @@ pub fn write_remarks(report: &Report, findings: &[Finding], layout: Layout, out:
 }
 
 pub fn heading(problem: &ProblemReport, limits: &LimitsReport) -> String {
-    let (name, checker) = (paint(HEADING, &style::one_line(&problem.name)), style::one_line(&problem.checker));
-    format!("{name}: {}, {}, {checker} checker", counted(problem.cases.len(), "case"), style::limits(limits))
+    let name = paint(HEADING, &style::one_line(&problem.name));
+    let judged_by =
+        problem.tests.as_ref().map_or(format!("{} checker", problem.checker), |tests| format!("{tests} tests"));
+    let judged_by = style::one_line(&judged_by);
+    format!("{name}: {}, {}, {judged_by}", counted(problem.cases.len(), "case"), style::limits(limits))
 }
 
 /// Returns the entry column's width, or `None` if every entry is named after its student or there is no room.

@@ -1,5 +1,6 @@
 //! One failed case in full: what the program got, what was expected, and what it printed.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -36,6 +37,16 @@ pub fn worth_explaining(mut failures: Vec<FailedCase>, most: usize) -> Vec<Faile
     failures
 }
 
+/// Keeps the first `most` failures that differ. Each unit test fails for a reason of its own, unless all fail in the
+/// same words, as when a module cannot be imported.
+pub fn first_distinct(failures: Vec<FailedCase>, most: usize) -> Vec<FailedCase> {
+    let mut told = HashSet::new();
+    let is_new = |(_, result): &FailedCase| {
+        told.insert((result.message.clone(), result.detail.as_ref().and_then(|detail| detail.assertion.clone())))
+    };
+    failures.into_iter().filter(is_new).take(most).collect()
+}
+
 pub fn write((case, result): FailedCase, reader: Reader, columns: usize, out: &mut dyn Write) -> io::Result<()> {
     let verdict = match result.skip_reason {
         Some(SkipReason::NoAnswer) => "Output".to_owned(),
@@ -43,10 +54,17 @@ pub fn write((case, result): FailedCase, reader: Reader, columns: usize, out: &m
     };
     let rerun = if result.rerun { " (rerun alone)" } else { "" };
     writeln!(out, "{verdict} on {}{rerun}", paint(HEADING, &style::one_line(&case.name)))?;
-    if !result.message.is_empty() {
-        writeln!(out, "  {}", style::wrap(&result.message, columns, "  "))?;
-    }
     let detail = result.detail.as_deref().cloned().unwrap_or_default();
+    // The message of a unit test is only its assertion on one line.
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match &detail.assertion {
+        Some(assertion) if words(assertion).contains(result.message.trim_end_matches("...")) => {}
+        _ if result.message.is_empty() => {}
+        _ => writeln!(out, "  {}", style::wrap(&result.message, columns, "  "))?,
+    }
+    for line in detail.assertion.iter().flat_map(|assertion| assertion.lines()) {
+        writeln!(out, "  {}", style::one_line(line))?;
+    }
     write_section("command", &detail.command, out)?;
     if result.verdict != Verdict::Je {
         case.files.iter().try_for_each(|file| write_section(&format!("file {}", file.name), &file.start, out))?;

@@ -30,7 +30,7 @@ pub fn load(session: &Session, folders: &[PathBuf], solutions: &[String], reques
     if !solutions.is_empty() {
         return solutions::load(session, folders, solutions, request);
     }
-    let load = |folder: PathBuf| (folder.clone(), problem::load(&folder, request, &session.cache));
+    let load = |folder: PathBuf| (folder.clone(), problem::load(&folder, request, session));
     match &find_problems(session, folders, request)?[..] {
         [only] => Ok(vec![(only.clone(), Ok(load(only.clone()).1?))]),
         several => Ok(several.iter().cloned().map(load).collect()),
@@ -180,6 +180,9 @@ struct Digests {
 fn examine(judge: &Judge, case: &Case, digests: &OnceLock<Digests>) -> Result<(), Defect> {
     let Judge { problem, tools, data, .. } = judge;
     let input = data.input(case)?;
+    if case.test.is_some() {
+        return data.verify_answer(&data.expected_from_files(case, input)?);
+    }
     let answer = case.has_answer.then(|| Data::answer_of(case, problem));
     let digest = input.text_digest()?;
     let files: Vec<_> = case.files.iter().map(|(name, path)| (name, Digest::of_file(path).ok())).collect();

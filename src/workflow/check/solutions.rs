@@ -40,7 +40,7 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
             Some(source) if place.is_shared => source.with_extension(""),
             _ => place.path.clone(),
         };
-        match place.load(request, &session.cache).map(|problem| with_solutions(problem, &name, sources)) {
+        match place.load(request, session).map(|problem| with_solutions(problem, &name, sources)) {
             Ok(problem) if problem.cases.is_empty() => without_cases.extend_from_slice(sources),
             problem => found.push((name, problem)),
         }

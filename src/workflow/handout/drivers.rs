@@ -24,7 +24,8 @@ enum Suspect {
 /// Fails if a provided file has a test that only a hidden case selects, or a value that only a hidden case has.
 /// Files at or below the `confirmed` paths are not searched.
 pub fn refuse_hidden_values(problem: &Draft, confirmed: &[PathBuf]) -> Result<()> {
-    let (hidden, visible): (Vec<&Case>, Vec<&Case>) = problem.cases.iter().partition(|case| case.hidden);
+    let (hidden, visible): (Vec<&Case>, Vec<&Case>) =
+        problem.cases.iter().filter(|case| case.test.is_none()).partition(|case| case.hidden);
     if problem.rules.provided.is_empty() || hidden.is_empty() {
         return Ok(());
     }

@@ -16,9 +16,12 @@ use crate::judge::{Event, Judge, Session};
 use crate::language::{LANGUAGES_FILE, Languages};
 use crate::model::{
     Case, Checker, CheckerProgram, Comparison, Draft, ExitCodes, Finding, FindingKind, Limits, MIB, ProblemReport,
-    Scale, Severity, ShellLines, Submission, Texts, TokenRules, Tool,
+    Scale, Severity, ShellLines, Submission, Texts, TokenRules, Tool, UnitTest,
 };
-use crate::problem::{Amount, CONFIG_FILE, CompilerFlags, Coursework, Problem, Settings, is_hiding_name};
+use crate::problem::{
+    Amount, CONFIG_FILE, CompilerFlags, Coursework, Problem, Settings, TestConfig, TestsConfig, TestsTable, Words,
+    is_hiding_name,
+};
 
 const CASES: &str = "cases";
 const README: &str = "README.md";
@@ -38,6 +41,11 @@ impl Handout {
     /// `flags` are the settings of the command line.
     pub fn new(session: &Session, problem: &Problem, flags: &Settings) -> Result<Self> {
         let name = &problem.name;
+        ensure!(
+            problem.suite_fault.is_none(),
+            "{name} cannot be handed out, as its tests do not run{}",
+            problem.unread_files()
+        );
         let chosen: BTreeSet<_> = problem.cases.iter().filter(|case| !case.hidden).map(|case| &case.name).collect();
         ensure!(!chosen.is_empty(), "every case of {name} is hidden, so there is nothing to hand out");
         if chosen.len() == problem.whole().cases.len() {
@@ -57,6 +65,7 @@ impl Handout {
         let mut handout = Self { keys: toml::Table::new(), copies: Vec::new(), programs: Vec::new(), problem };
         let mut settings = plain_settings(&handout.problem);
         handout.add_given_files(&mut settings);
+        settings.tests = tests_table(&handout.problem).map(TestsConfig::Table);
         handout.add_checker(session, &checker, &mut settings)?;
         handout.keys = init::keys_of(&settings)?;
         handout.keys.extend(allowances(&handout.problem));
@@ -83,6 +92,12 @@ impl Handout {
         settings.files = tops.into_iter().map(PathBuf::from).collect();
         let mut given = BTreeSet::new();
         for file in &problem.rules.provided {
+            // Unit tests lie in a handout as they do in a run.
+            if problem.rules.suite.is_some() {
+                self.copies.push((file.name.clone(), file.path.clone()));
+                given.extend(file.name.iter().next().map(PathBuf::from));
+                continue;
+            }
             self.copies.push((file.full_name.clone(), file.path.clone()));
             // A file that has folders in its name came with the folder above those.
             let depth = file.name.iter().count();
@@ -102,16 +117,20 @@ impl Handout {
     /// States what the files of the cases cannot.
     fn add_case_tables(&mut self, session: &Session) -> Result<()> {
         let (problem, mut tables) = (self.problem.clone(), Vec::new());
-        for case in problem.cases.iter().filter(|case| case.is_stated || !case.is_plain()) {
+        for case in problem.cases.iter().filter(|case| case.is_stated || (case.test.is_none() && !case.is_plain())) {
             let mut table = toml::Table::from_iter([("name".into(), (*case.name).into())]);
             let mut set = |key: &str, value: Option<toml::Value>| table.extend(value.map(|value| (key.into(), value)));
-            if let Some(Texts { input, answer }) = case.texts.clone() {
+            if let Some(Texts { input, answer }) = case.texts.clone().filter(|_| case.test.is_none()) {
                 set("input", Some(input.into()));
                 set("output", answer.map(Into::into));
                 set("args", (!case.arguments.is_empty()).then(|| case.arguments.clone().into()));
             }
             let mut exit_code = case.exit_code;
-            if case.texts.is_some() && exit_code.is_none() && problem.exit_codes == ExitCodes::Reference {
+            if case.texts.is_some()
+                && case.test.is_none()
+                && exit_code.is_none()
+                && problem.exit_codes == ExitCodes::Reference
+            {
                 let judge = Judge::new(session, &problem, &[])?;
                 let expected = judge.data.input(case).and_then(|input| judge.data.expected_from_files(case, input));
                 exit_code = expected.map_err(|defect| anyhow!(defect.finding(case).sentence()))?.exit_code;
@@ -144,7 +163,8 @@ impl Handout {
     fn add_checker(&mut self, session: &Session, checker: &Checker, settings: &mut Settings) -> Result<()> {
         let (interactor, program) = match checker {
             Checker::Compare(comparison) => {
-                settings.checker = Some(checker.to_string().into());
+                let is_used = self.problem.cases.iter().any(|case| case.test.is_none());
+                settings.checker = is_used.then(|| checker.to_string().into());
                 let ignores_case = matches!(comparison, Comparison::Tokens(rules) if rules.ignore_case);
                 settings.ignore_case = settings.ignore_case.or(ignores_case.then_some(true));
                 return Ok(());
@@ -265,6 +285,23 @@ fn instructions(work: &Coursework) -> String {
     )
 }
 
+/// A handout has no reference to list the tests, so its settings do.
+fn tests_table(problem: &Draft) -> Option<TestsTable> {
+    let suite = problem.rules.suite.clone()?;
+    let test = |case: &Case| {
+        let UnitTest { selector, file } = case.test.clone()?;
+        Some(TestConfig { name: case.name.to_string(), selector, file })
+    };
+    Some(TestsTable {
+        framework: suite.results.is_none().then_some(suite.framework),
+        args: (!suite.arguments.is_empty()).then_some(Words::List(suite.arguments)),
+        run: suite.run,
+        results: suite.results,
+        files: Some(suite.layout),
+        list: Some(problem.cases.iter().filter_map(test).collect()),
+    })
+}
+
 /// The cases whose checker no `[[case]]` states.
 fn sharing_checker(problem: &Draft) -> impl Iterator<Item = &Case> {
     problem.cases.iter().filter(|case| !case.is_stated || case.checker.is_none())
@@ -308,7 +345,7 @@ fn plain_settings(problem: &Draft) -> Settings {
         entry: rules.entry.as_ref().and_then(|rule| rule.glob.clone()),
         flags: rules.flags.iter().map(flags).collect(),
         build: rules.lines.as_ref().and_then(|lines| lines.build.clone()),
-        run: rules.lines.as_ref().map(|lines| lines.run.clone()),
+        run: rules.lines.as_ref().map(|lines| lines.run.clone()).filter(|line| !line.is_empty()),
         input_file: problem.input_file.clone(),
         output_file: problem.output_file.clone(),
         encoding: problem.encoding.map(|encoding| encoding.name().into()),

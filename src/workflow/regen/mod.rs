@@ -21,6 +21,7 @@ pub struct Options {
 
 pub fn ensure_possible(problem: &Problem, options: Options) -> Result<()> {
     let name = &problem.name;
+    ensure!(!problem.cases.iter().all(|case| case.test.is_some()), "{name} has only unit tests, which have no answers");
     ensure!(problem.reference.is_some(), "{name} has no reference; name one with --reference");
     ensure!(
         options.check_only || problem.copy_of.is_none(),

@@ -41,12 +41,20 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
     };
     info!("looking for cases in {}, as {why}", folder.display());
     let submissions = root.join(layers.file.submissions.as_deref().unwrap_or("submissions".as_ref()));
-    let mut files = request.files.clone().map_or_else(|| listing::files(&folder, &submissions), Ok)?;
+    // Beside unit tests, whatever looks like a case is their data, unless it lies in a folder of cases.
+    let has_tests = layers.plain(field!(tests)).is_some();
+    let mut files = match request.files.clone() {
+        _ if has_tests && folder == root && layers.file.cases.is_none() => Vec::new(),
+        files => files.map_or_else(|| listing::files(&folder, &submissions), Ok)?,
+    };
     let left_out = submitted::leave_out(&mut files, &folder, &request.excluded, languages);
     let for_programs = data_files::named(layers, root)?;
     let written = layers.stated_cases().iter().flat_map(|case| &case.writes).flat_map(|files| files.get_ref().values());
     let written: Vec<_> = written.map(|path| tree::real_path(&root.join(path))).collect();
     files.retain(|file| written.is_empty() || !written.contains(&tree::real_path(&folder.join(file))));
+    files.retain(|file| {
+        !has_tests || !for_programs.iter().any(|given| tree::real_path(&folder.join(file)).starts_with(given))
+    });
     let has_tables = !layers.stated_cases().is_empty();
     let (cases, mut findings) = find_cases(&folder, &mut files, &for_programs, &recipes, has_tables, languages)?;
     findings.extend(left_out);
@@ -58,9 +66,11 @@ pub fn load(root: &Path, layers: &Layers, languages: &Languages, request: &Reque
     // A case's data files are never taken for settings or programs, whatever they are called.
     let case_data: HashSet<_> = draft.cases.iter().flat_map(|case| &case.files).map(|(_, path)| path).collect();
     files.retain(|file| !case_data.contains(file));
-    unused_programs::examine(&mut draft, &files, layers, languages, request);
-    let unread = unread::findings(&draft, &files, layers, languages, request);
-    draft.findings.extend(unread);
+    if !has_tests || !draft.cases.is_empty() {
+        unused_programs::examine(&mut draft, &files, layers, languages, request);
+        let unread = unread::findings(&draft, &files, layers, languages, request);
+        draft.findings.extend(unread);
+    }
     // In a folder that several problems share, labelled programs may belong to another problem.
     if request.files.is_some() {
         return Ok(draft);

@@ -49,6 +49,7 @@ function caseView(problem, { cases, limits }, index) {
     element("p", "", badge(result.verdict), " on ", element("b", "", info.name), " ", hidden),
     element("p", "faint", joined(result.wall_ms > 0 && usage, remarks)),
     element("p", `notice ${result.verdict}`, result.message || VERDICT_NAMES[result.verdict]),
+    excerptView("Assertion", detail.assertion),
     differenceView(detail),
     detail.transcript && transcriptView(detail.transcript),
     lacksTranscript && element("p", "faint", "With --transcript, what the two programs said is shown here."),

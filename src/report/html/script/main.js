@@ -49,12 +49,12 @@ function firstChoice(report) {
 /** @param {JudgeReport} report @param {Problem | undefined} problem None, for the totals. */
 function contentOf(report, problem) {
   if (problem) {
-    const { name, cases, limits, checker, submissions } = problem;
+    const { name, cases, limits, checker, tests, submissions } = problem;
     const facts = joined(
       counted(cases.length, "case"),
       limits.time_ms > 0 && `${limits.time_ms / 1000} s`,
       limits.memory_kib > 0 && `${showScore(limits.memory_kib / 1024)} MiB`,
-      checker && `${checker} checker`,
+      tests ? `${tests} tests` : checker && `${checker} checker`,
     );
     return { name, facts, rows: submissions.map((own, place) => rowOf(report, place, own, [problem])) };
   }

@@ -50,6 +50,7 @@ interface Problem {
   name: string;
   limits: Limits;
   checker: string;
+  tests?: string;
   points?: number;
   cases: CaseInfo[];
   findings: Finding[];
@@ -139,6 +140,7 @@ interface Detail {
   expected_extent?: Extent;
   actual?: string;
   actual_extent?: Extent;
+  assertion?: string;
   stderr?: string;
   transcript?: string;
   command?: string;
