@@ -1,6 +1,6 @@
 //! Each real framework, on one class: a right program, and programs that go wrong in the second of three tests.
 
-use crate::support::{Desk, have_framework};
+use crate::support::{Desk, column, have_framework};
 
 /// A problem about `add`, whose visible tests add 1, 2 and 3 to 10, and whose hidden test adds 70707.
 struct Course<'a> {
@@ -47,7 +47,8 @@ impl Course<'_> {
             assert!(words.iter().all(|words| feedback.contains(words)), "{feedback}");
             assert!(!feedback.contains("=====") && !feedback.contains("judgekit"), "{feedback}");
         }
-        desk.run("grade p s").says("24 of 24 results reused");
+        let again = desk.json("grade p s/wrong s/right").submission();
+        assert_eq!(column(again["cases"].as_array().unwrap(), "reused"), ["true"; 4]);
 
         desk.run("gen p --visible --out out/handout").exits(0);
         assert!(!desk.everything("out").contains("70707"));
@@ -100,7 +101,7 @@ const JAVA_MEDDLING: [(&str, &str); 3] = [
     ("MyTest.java", "import org.junit.*; class MyTest { this does not compile }"),
     (
         "org/junit/Assert.java",
-        "package org.junit; public class Assert { public static void assertEquals(String m, long a, long b) {} }",
+        "package org.junit; public class Assert { public static void assertEquals(String m, long a, long b) {} public static void fail() {} }",
     ),
 ];
 

@@ -41,7 +41,7 @@ fn points_add_up_with_those_for_compiling() {
         ("build_points = 1\n[[case]]\nname = 'new'\ninput = '5 6'\noutput = '11'\npoints = 4", "7|7, 6|7, 0|7"),
         ("build_points = 1\n[[groups]]\nname = 'all'\ncases = '*'\npoints = 9", "10|10, 1|10, 0|10"),
     ] {
-        desk.write("problem.toml", keys).run("grade . s --layout files --gradebook marks.csv").exits(0);
+        desk.write("problem.toml", keys).run("grade . s --layout files --report marks.csv").exits(0);
         assert_eq!(desk.cells("marks.csv", "score max_score"), scores, "{keys}");
     }
 }

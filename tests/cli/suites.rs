@@ -147,7 +147,7 @@ fn a_file_with_one_hidden_test_is_hidden_whole() {
 fn tests_take_groups_points_and_other_cases() {
     let Some(desk) = course() else { return };
     let scores = |keys| {
-        with_keys(&desk, keys).run("grade p s --gradebook marks.csv").exits(0);
+        with_keys(&desk, keys).run("grade p s --report marks.csv").exits(0);
         desk.cells("marks.csv", "score")
     };
     assert_eq!(scores("[[groups]]\nname = 'test_a'\npoints = 7\n[[groups]]\nname = 'test_secret'\npoints = 2"), "9, 2");
@@ -182,7 +182,7 @@ fn a_suite_is_one_problem_of_an_assignment() {
     std::fs::rename(desk.path("p"), desk.path("week/add")).unwrap();
     desk.write("week/sum/problem.toml", "[[case]]\nname = 'one'\ninput = '1 2'\noutput = '3'");
     desk.write_all(&[("class/ann/add.py", RIGHT), ("class/ann/sum.sh", SUM_SH), ("class/bo/sum.sh", SUM_SH)]);
-    desk.run("grade week class --gradebook marks.csv").exits(0);
+    desk.run("grade week class --report marks.csv").exits(0);
     assert_eq!(desk.cells("marks.csv", "score"), "200, 100");
     desk.run("gen week --visible --out handout").exits(0);
     desk.run("test handout class/ann").exits(0).says("2/2 passed");

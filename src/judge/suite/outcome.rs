@@ -30,7 +30,8 @@ impl TestRun {
     /// The least CPU time that a test can have taken. Most runners report time by the clock, which includes waiting.
     pub fn time_of(&self, record: &Record) -> Option<Duration> {
         let (reported, run) = (Duration::from_secs_f64(record.seconds?), &self.execution);
-        Some(reported.saturating_sub(run.wall.saturating_sub(run.cpu)).min(run.cpu))
+        let waited = if record.is_cpu_time { Duration::ZERO } else { run.wall.saturating_sub(run.cpu) };
+        Some(reported.saturating_sub(waited).min(run.cpu))
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Record {
     /// What the test printed.
     pub output: String,
     pub seconds: Option<f64>,
+    /// The `seconds` are CPU time, and not time by the clock.
+    pub is_cpu_time: bool,
 }
 
 #[derive(Debug, Default)]
@@ -91,7 +93,10 @@ impl Record {
             b"error" => Status::Crashed,
             b"skipped" => Status::Skipped,
             b"system-out" => return Part::Output,
-            b"time" => return Part::Time,
+            name @ (b"time" | b"cpu") => {
+                self.is_cpu_time = name == b"cpu";
+                return Part::Time;
+            }
             _ => return Part::Other,
         };
         let is_first = self.status < Status::Failed;

@@ -26,7 +26,8 @@ public final class JudgekitRunner implements TestExecutionListener {
     private static final int MOST_CHARACTERS = 20000;
     private static final int MOST_FRAMES = 6;
     private static final int MOST_CAUSES = 4;
-    private static final String NOT_OWN = "(java|javax|jdk|sun|junit|org\\.(junit|hamcrest|opentest4j|assertj|mockito))\\..*|JudgekitRunner";
+    private static final String NOT_OWN =
+        "(java|javax|jdk|sun|junit|org\\.(junit|hamcrest|opentest4j|assertj|mockito))\\..*|JudgekitRunner";
 
     private final FileOutputStream results = new FileOutputStream(".judgekit/results.xml");
     private final List<String> provided = Files.readAllLines(Paths.get(".judgekit/provided"));
@@ -65,8 +66,8 @@ public final class JudgekitRunner implements TestExecutionListener {
     /** A suite only repeats the tests of other classes. */
     private static boolean isSuite(String name) {
         try {
-            Annotation[] annotations = Class.forName(name, false, JudgekitRunner.class.getClassLoader()).getAnnotations();
-            return Arrays.stream(annotations).anyMatch(mark -> mark.annotationType().getName().matches(".*(SuiteClasses|api\\.Suite)"));
+            return Arrays.stream(Class.forName(name, false, JudgekitRunner.class.getClassLoader()).getAnnotations())
+                .anyMatch(mark -> mark.annotationType().getName().matches(".*(SuiteClasses|api\\.Suite)"));
         } catch (ClassNotFoundException | LinkageError error) {
             return false;
         }
@@ -117,8 +118,9 @@ public final class JudgekitRunner implements TestExecutionListener {
         waiting.remove(test.getUniqueId());
         String name = test.getLegacyReportingName().replaceAll("\\([^()]*\\)", "");
         String attributes = attribute("selector", test.getUniqueId()) + attribute("name", name);
-        if (isListing) {
-            attributes += test.getSource().filter(MethodSource.class::isInstance).map(source -> about((MethodSource) source)).orElse("");
+        Object source = test.getSource().orElse(null);
+        if (isListing && source instanceof MethodSource) {
+            attributes += about((MethodSource) source);
         }
         say("<testcase" + attributes + ">");
     }
@@ -138,7 +140,8 @@ public final class JudgekitRunner implements TestExecutionListener {
                 Class<? extends Annotation> type = mark.annotationType();
                 if (type.getSimpleName().equals("GradedTest")) {
                     marks += attribute("weight", type.getMethod("max_score").invoke(mark).toString());
-                    marks += type.getMethod("visibility").invoke(mark).equals("visible") ? "" : attribute("hidden", "true");
+                    boolean isVisible = type.getMethod("visibility").invoke(mark).equals("visible");
+                    marks += attribute("hidden", String.valueOf(!isVisible));
                 }
             }
         } catch (ReflectiveOperationException | RuntimeException absent) {
@@ -147,7 +150,7 @@ public final class JudgekitRunner implements TestExecutionListener {
         return marks;
     }
 
-    /** Returns the element for an exception: its words, and the lines of the tests and of the student that led to it. */
+    /** Returns the element for an exception: its words, and the tests' and the student's lines that led to it. */
     private static String describe(Throwable error) {
         boolean isAssertion = error instanceof AssertionError;
         String summary = isAssertion && error.getMessage() != null ? error.getMessage() : error.toString();

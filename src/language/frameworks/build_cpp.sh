@@ -61,6 +61,8 @@ int main(int count, char** words) { testing::InitGoogleTest(&count, words); retu
     libraries+=(-lgtest)
   fi
 else
+  # Catch2's report of a crash ends in a failed assertion of its own, which would hide the signal.
+  compiler+=(-DCATCH_CONFIG_NO_POSIX_SIGNALS)
   # Where the tests' own file asks for Catch2's main function, all of Catch2 would be compiled for each student.
   for source in "${sources[@]}"; do
     if is_provided "$source" && grep -qE '^\s*(TEST_CASE|SCENARIO)' "$source"; then

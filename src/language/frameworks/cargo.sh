@@ -7,7 +7,7 @@ output=.judgekit/output
 # Takes the file of the test's program, its name, and the file that it is written in.
 run_test() {
   open_test "$1 $2" "$2" "$3"
-  { ".judgekit/tests/${1//\//-}" --exact "$2" --test-threads 1 "${arguments[@]}" >$output 2>&3; } 3>&2 2>/dev/null </dev/null
+  quietly ".judgekit/tests/${1//\//-}" --exact "$2" --test-threads 1 "${arguments[@]}" >$output
   status=$?
   case $(grep -a '^test result: ' $output | tail -n 1) in
     *'ok. 1 passed'*) ;;

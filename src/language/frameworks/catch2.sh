@@ -11,7 +11,7 @@ run_test() {
   pattern=$(sed 's/[][\\,*"~]/\\&/g' <<<"$1")
   open_test "$1" "$1" "$2"
   rm -f "$report"
-  { "$program" --reporter junit --out "$report" "$pattern" 2>&3; } 3>&2 2>/dev/null </dev/null
+  quietly "$program" --reporter junit --out "$report" "$pattern"
   status=$?
   if ((status > 128 && status < 160)) || ! grep -qs '<testsuite .* tests=' "$report"; then end_as "$status"; fi
   { cat "$report" && echo '</testcase>'; } >>"$results"

@@ -28,8 +28,7 @@ function isWanted(name) {
 
 /** @param {string} name The name of a test alone, which is all that Node tells before version 20.16. */
 function mayBeWanted(name) {
-  const isLast = (/** @type {string} */ selector) => selector === selectorOf(name) || selector.endsWith(SEPARATOR + name);
-  return wanted.size === 0 || [...wanted].some(isLast);
+  return wanted.size === 0 || wanted.has(selectorOf(name)) || [...wanted].some((own) => own.endsWith(SEPARATOR + name));
 }
 
 let running = 0;
@@ -37,7 +36,8 @@ test.beforeEach(async (context) => {
   // The reporter gets its turn here, so that a hang in this test loses no earlier result.
   await new Promise((resolve) => setImmediate(resolve));
   const isSubtest = running++ > 0;
-  if (!(context.fullName === undefined ? isSubtest || mayBeWanted(context.name) : isWanted(context.fullName))) {
+  const { name, fullName } = /** @type {{ name: string, fullName?: string }} */ (context);
+  if (!(fullName === undefined ? isSubtest || mayBeWanted(name) : isWanted(fullName))) {
     throw new Error("not asked for");
   }
 });

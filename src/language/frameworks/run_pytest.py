@@ -106,7 +106,7 @@ class Reporter:
 
     def pytest_runtest_logfinish(self) -> None:
         printed = element("system-out", self.printed)
-        self.say(f"{self.outcome}{printed}<time>{cpu_time() - self.started:.6f}</time></testcase>\n")
+        self.say(f"{self.outcome}{printed}<cpu>{cpu_time() - self.started:.6f}</cpu></testcase>\n")
 
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:
@@ -131,11 +131,12 @@ def main() -> None:
     arguments = (OURS / "arguments").read_text().splitlines()
     ignored = [Path(word.partition("=")[2]) for word in arguments if word.startswith("--ignore=")]
     files = list(dict.fromkeys(selector.partition("::")[0] for selector in wanted))
-    files = files or [name for name in filter(is_test_file, PROVIDED) if not {Path(name), *Path(name).parents} & set(ignored)]
+    kept = (name for name in PROVIDED if {Path(name), *Path(name).parents}.isdisjoint(ignored))
+    files = files or list(filter(is_test_file, kept))
     if not files:
         sys.exit("no provided file has tests")
     # Without a file of settings, pytest would look for one in the folders above.
-    own = sorted((name for name in PROVIDED if Path(name).name in SETTINGS), key=lambda name: SETTINGS.index(Path(name).name))
+    own = [name for usual in SETTINGS for name in PROVIDED if Path(name).name == usual]
     options = ["-c", own[0] if own else os.devnull, f"--rootdir={TOP}", f"--confcutdir={TOP}", "-p", "no:cacheprovider"]
     options += ["--continue-on-collection-errors", "--maxfail=0", "--no-header", "--tb=no" if wanted else "--tb=short"]
     reporter = Reporter(wanted)

@@ -19,6 +19,11 @@ open_test() {
   } >>"$results"
 }
 
+# Runs a program without the line that the shell adds when that is killed.
+quietly() {
+  { "$@" 2>&3; } 3>&2 2>/dev/null </dev/null
+}
+
 # Ends as a program with this status did, so that a signal is not taken for an exit code.
 end_as() {
   if (($1 > 128 && $1 < 160)); then kill "-$(($1 - 128))" $$; fi

@@ -235,7 +235,7 @@ impl Handout {
             wrote(&path, "for judging");
         }
         let path = folder.join(CONFIG_FILE);
-        atomic::write(&path, self.keys.to_string())?;
+        atomic::copy_into_place(&path, self.keys.to_string().as_bytes())?;
         wrote(&path, &text::listed(self.keys.keys(), 20));
         Ok(report)
     }
