@@ -90,6 +90,7 @@ pub fn language(framework: &Framework, rules: &BuildRules, stated: &Arc<Language
         run: expand(&framework.run),
         needs,
         environment,
+        search_path: stated.search_path.clone().or(framework.search_path.clone()),
         runtime_memory: stated.runtime_memory + framework.memory,
         compile_time: stated.compile_time.max(framework.compile_time),
         class_archive_sample: stated.class_archive_sample.clone().filter(|_| is_direct),

@@ -37,6 +37,10 @@ pub fn assemble(
         files.retain(|own| !(base.is_linked() && file.is_code() && is_copy(own)));
         overlay::place(&mut files, file, Path::new(""), true);
     }
+    for name in &suite.stubs {
+        let stub = BundleFile { name: name.clone(), role: FileRole::Provided, ..BundleFile::default() };
+        overlay::place(&mut files, stub, Path::new(""), true);
+    }
     let lead = files.iter().position(|file| file.name == lead.name && !file.is_provided());
     let lead = lead.ok_or_else(|| NotBuilt::Rejected("it has only files that the problem provides itself".into()))?;
 

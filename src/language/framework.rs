@@ -34,6 +34,8 @@ pub struct Framework {
     pub libraries: Vec<String>,
     /// The tools that it needs beside those of its language.
     pub needs: Vec<String>,
+    /// The variable that tells its scripts about granted folders, if the language has none.
+    pub search_path: Option<String>,
     /// Its scripts.
     pub files: Vec<String>,
     /// In these two, `{compile}` and `{run}` stand for the words of the language.

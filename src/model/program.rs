@@ -86,7 +86,10 @@ impl BuildRules {
     /// The rules for the build that runs hidden tests.
     pub fn with_hidden_tests(&self) -> Self {
         let mut rules = self.clone();
-        rules.provided.extend(rules.suite.iter_mut().flat_map(|suite| std::mem::take(&mut suite.hidden)));
+        if let Some(suite) = &mut rules.suite {
+            rules.provided.append(&mut suite.hidden);
+            suite.stubs.clear();
+        }
         // In this order, the build is the one that the tests were listed from.
         rules.provided.sort_by(|a, b| a.name.cmp(&b.name));
         rules

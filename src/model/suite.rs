@@ -24,6 +24,8 @@ pub struct Suite {
     pub layout: Vec<PathBuf>,
     /// The files that are provided only when hidden tests are built and run.
     pub hidden: Vec<Provided>,
+    /// The names of those that a visible build needs too, as a Makefile or `mod` does. It gets them empty.
+    pub stubs: Vec<PathBuf>,
 }
 
 impl Suite {

@@ -238,6 +238,29 @@ fn a_makefile_can_build_the_tests() {
 }
 
 #[test]
+fn a_hidden_module_of_a_crate_is_empty_while_visible_tests_run() {
+    if !have_framework("cargo") {
+        return;
+    }
+    let desk = Desk::new();
+    desk.write_all(&[
+        ("p/problem.toml", "tests = 'cargo'\nprovide = 'src'\nreference = 'ref'"),
+        ("p/Cargo.toml", "[package]\nname = 'one'\nversion = '0.1.0'\nedition = '2021'"),
+        ("p/src/lib.rs", "pub mod one;\nmod open_grade;\nmod hidden_grade;"),
+        ("p/src/one.rs", "pub fn one() -> u32 { todo!() }"),
+        ("p/src/open_grade.rs", "#[test] fn positive() { assert!(crate::one::one() > 0) }"),
+        ("p/src/hidden_grade.rs", "#[test] fn small() { assert!(crate::one::one() < 70707) }"),
+        ("p/ref/src/one.rs", "pub fn one() -> u32 { 1 }\n#[test] fn own() {}"),
+        ("one.rs", "pub fn one() -> u32 { u32::MAX }"),
+    ]);
+    let ran = desk.json("test p one.rs");
+    assert_eq!((&*ran.case_names(), &*ran.verdicts()), ("hidden_grade/small*, open_grade/positive", "WA AC"));
+    desk.run("gen p --visible --out handout").exits(0);
+    assert_eq!(desk.read("handout/src/hidden_grade.rs"), "");
+    assert_eq!(desk.json("test handout one.rs").verdicts(), "AC");
+}
+
+#[test]
 fn settings_that_cannot_work_are_refused_with_their_line() {
     let desk = Desk::new();
     desk.write_all(&[("p/tests/test_a.py", ""), ("p/add.py", RIGHT)]);

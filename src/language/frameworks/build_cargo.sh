@@ -10,16 +10,24 @@ while IFS= read -r file; do
     *.rs) if grep -qE '#\[(\w+::)?test\]' "$file"; then has_inner=true; fi ;;
   esac
 done <.judgekit/provided
-if [[ -n ${has_inner-} && -e src/lib.rs ]]; then targets+=(--lib); fi
-if [[ -n ${has_inner-} ]]; then targets+=(--bins); fi
 # Such a manifest calls its tests by other names than their files'.
 if grep -qs '^\[\[test\]\]' Cargo.toml; then targets=(--test '*'); fi
+if [[ -n ${has_inner-} && -e src/lib.rs ]]; then targets+=(--lib); fi
+if [[ -n ${has_inner-} ]]; then targets+=(--bins); fi
 if ((${#targets[@]} == 0)); then
   echo 'error: no provided file has tests; they belong in tests/' >&2
   exit 1
 fi
 # Cargo would look for a workspace in the folders above.
 if [[ -e Cargo.toml ]] && ! grep -q '^\[workspace' Cargo.toml; then printf '\n[workspace]\n' >>Cargo.toml; fi
+
+# Dependencies come from the user's own downloads, if the problem grants those.
+export CARGO_HOME=$HOME/cargo
+mkdir -p "$CARGO_HOME"
+IFS=: read -ra granted <<<"${JUDGEKIT_GRANTED-}"
+for folder in "${granted[@]}"; do
+  if [[ $folder == */registry ]]; then ln -s "$folder" "$CARGO_HOME/registry"; fi
+done
 
 export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_TEST_DEBUG=false CARGO_TERM_COLOR=never
 export RUSTFLAGS=-Awarnings

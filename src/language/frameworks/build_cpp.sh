@@ -24,11 +24,12 @@ provided_like() { grep -E "(^|/)($1)\$" .judgekit/provided | head -n 1; }
 # A student's string.h must not hide the system's, so only the usual folders come before those.
 includes=()
 while IFS= read -r folder; do
-  includes+=(-iquote "$folder" -idirafter "$folder")
+  includes+=(-iquote "$folder")
   case $folder in
-    */include) includes+=("-I$folder") ;;
+    */include | ./src) includes+=("-I$folder") ;;
     */gtest | */gmock | */catch2) includes+=("-I${folder%/*}") ;;
   esac
+  if [[ -e $folder/catch.hpp || -e $folder/catch_amalgamated.hpp ]]; then includes+=("-I$folder"); fi
 done < <(find . -name '.?*' -prune -o -type d -print | sort)
 includes+=(-idirafter /usr/include/catch2)
 
@@ -57,7 +58,7 @@ if [[ $framework == googletest ]]; then
   echo '#include <gtest/gtest.h>
 int main(int count, char** words) { testing::InitGoogleTest(&count, words); return RUN_ALL_TESTS(); }' >$main
   if [[ -z $(provided_like 'gtest(-all)?\.cc') ]]; then
-    if [[ $("${compiler[0]}" -print-file-name=libgmock.a) == /* ]]; then libraries+=(-lgmock); fi
+    if grep -rqs --exclude-dir .judgekit 'gmock/' .; then libraries+=(-lgmock); fi
     libraries+=(-lgtest)
   fi
 else
@@ -72,7 +73,7 @@ else
   header=$(provided_like 'catch\.h(pp)?')
   if [[ -n $(provided_like 'catch_(amalgamated|session)\.cpp') ]]; then
     : >$main
-  elif [[ -z $header && $("${compiler[0]}" -print-file-name=libCatch2Main.a) == /* ]]; then
+  elif [[ -z $header ]] && "${compiler[@]}" -E -x c++ - <<<'#include <catch2/catch_version_macros.hpp>' &>/dev/null; then
     : >$main
     libraries+=(-lCatch2Main -lCatch2)
   elif grep -qsE '^\s*#\s*define\s+CATCH_CONFIG_(MAIN|RUNNER)' /dev/null "${sources[@]}"; then

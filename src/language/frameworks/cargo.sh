@@ -6,7 +6,10 @@ output=.judgekit/output
 
 # Takes the file of the test's program, its name, and the file that it is written in.
 run_test() {
-  open_test "$1 $2" "$2" "$3"
+  local stem=${3##*/} name=$2
+  # Inside the crate, the file's name stands for the modules that lead to it.
+  if [[ $3 == src/* ]]; then name=${2#*"${stem%.rs}"::}; fi
+  open_test "$1 $2" "$name" "$3"
   quietly ".judgekit/tests/${1//\//-}" --exact "$2" --test-threads 1 "${arguments[@]}" >$output
   status=$?
   case $(grep -a '^test result: ' $output | tail -n 1) in
@@ -32,6 +35,18 @@ describe_failure() {
   printf '">%s</%s>' "$(head -c 40000 $output.text)" $tag
 }
 
+# Prints the file of the innermost module in a test's name that has one.
+module_of() {
+  local path=src/${1//:://} file
+  while [[ $path == src/*/* ]]; do
+    path=${path%/*}
+    for file in "$path.rs" "$path/mod.rs"; do
+      if [[ -f $file ]]; then echo "$file" && return; fi
+    done
+  done
+  echo "$program"
+}
+
 if (($# > 0)); then
   run_test "${1%.rs *}.rs" "${1#*.rs }" ''
   exit "$status"
@@ -42,9 +57,9 @@ while IFS= read -r program; do
   while IFS= read -r name; do
     file=$program
     if [[ $program != tests/* ]]; then
-      # A test inside the crate is in the provided file that defines it. The reference's own tests do not count.
-      file=$(grep -rlE "fn ${name##*::}\b" --include '*.rs' . | cut -c 3- | grep -xFf .judgekit/provided | head -n 1)
-      if [[ -z $file ]] && grep -rqE "fn ${name##*::}\b" --include '*.rs' .; then continue; fi
+      # A test inside the crate is in the file of its module. The reference's own tests do not count.
+      file=$(module_of "$name")
+      grep -qxF "$file" .judgekit/provided || continue
     fi
     run_test "$program" "$name" "$file"
   done < <(".judgekit/tests/${program//\//-}" --list --format terse "${arguments[@]}" | sed -n 's/: test$//p')

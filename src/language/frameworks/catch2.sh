@@ -33,6 +33,6 @@ while IFS= read -r file; do
     # A name that starts with # is listed in quotes.
     if [[ $name == '"#'*'"' ]]; then name=${name:1:${#name}-2}; fi
     if [[ -n $name ]]; then run_test "$name" "$file"; fi
-  done < <("$program" "${list[@]}" --filenames-as-tags "[#${stem%.*}]$filter")
+  done < <("$program" "${list[@]}" --order decl --filenames-as-tags "[#${stem%.*}]$filter")
 done < <(grep -iE '\.(c|cc|cpp|cxx|h|hh|hpp)$' .judgekit/provided)
 echo '</testsuite>' >>"$results"

@@ -103,6 +103,10 @@ impl Handout {
             let depth = file.name.iter().count();
             given.extend(file.full_name.ancestors().nth(if depth > 1 { depth } else { 0 }).map(PathBuf::from));
         }
+        for name in problem.rules.suite.iter().flat_map(|suite| &suite.stubs) {
+            self.programs.push((name.clone(), Vec::new()));
+            given.extend(name.iter().next().map(PathBuf::from));
+        }
         // Without `entry`, a driver knows the submission by the name of the problem's folder, which students may change.
         let code = problem.rules.provided.iter().filter_map(|file| text::read(&file.path).ok());
         let code = code.chain(problem.rules.lines.iter().map(ShellLines::text)).collect::<Vec<_>>().join("\n");

@@ -36,9 +36,28 @@ pub fn apply(draft: &mut Draft, languages: &Languages) -> Result<()> {
     // `files` may name the same folder.
     let real: HashSet<_> = hidden.iter().map(|file| tree::real_path(&file.path)).collect();
     draft.files.retain(|(_, path)| !real.contains(&tree::real_path(path)));
-    rules.suite.iter_mut().for_each(|suite| suite.hidden = hidden.clone());
+    let stubs = stubs(draft, &hidden, languages);
+    if let Some(suite) = &mut Arc::make_mut(&mut draft.rules).suite {
+        (suite.hidden, suite.stubs) = (hidden, stubs);
+    }
     rules::share_with_reference(draft);
     Ok(())
+}
+
+/// The `hidden` sources that the visible build names, in a line, a Makefile or a declaration of a module.
+fn stubs(draft: &Draft, hidden: &[Provided], languages: &Languages) -> Vec<PathBuf> {
+    let is_compiled = |name: &Path| languages.of_file(name).is_some_and(|language| !language.is_interpreted());
+    let builders = draft.rules.provided.iter().filter(|file| is_build_file(&file.name) || is_compiled(&file.name));
+    let text: String = builders.map(|file| read(&file.path) + "\n").chain([elsewhere(draft)]).collect();
+    let is_named = |name: &&PathBuf| {
+        let stem = tree::stem_of(name);
+        [tree::name_of(name), format!("{stem}.o"), format!("mod {stem};")].iter().any(|sign| text.contains(sign))
+    };
+    hidden.iter().map(|file| &file.name).filter(|name| is_compiled(name)).filter(is_named).cloned().collect()
+}
+
+fn read(path: &Path) -> String {
+    text::read(path).unwrap_or_default()
 }
 
 fn file_of(case: &Case) -> Option<&PathBuf> {
@@ -81,7 +100,6 @@ fn mentions(words: &HashSet<&str>, name: &Path) -> bool {
 
 /// Adds to the files of hidden `tests` their copies, the files that only they use, and the Java that cannot do without.
 fn with_helpers(draft: &Draft, tests: BTreeSet<PathBuf>, languages: &Languages) -> BTreeSet<PathBuf> {
-    let read = |path: &Path| text::read(path).unwrap_or_default();
     let contents: Vec<_> = draft.rules.provided.iter().map(|file| read(&file.path)).collect();
     let texts = draft.rules.provided.iter().zip(&contents).map(|(file, text)| Text { file, words: words_of(text) });
     let visible: HashSet<_> = draft.cases.iter().filter(|case| !case.hidden).filter_map(file_of).collect();
@@ -119,7 +137,7 @@ fn with_helpers(draft: &Draft, tests: BTreeSet<PathBuf>, languages: &Languages) 
         candidates.push(open.swap_remove(index));
     }
     shown.extend(open.into_iter().filter(|text| languages.is_code(&text.file.name) || is_build_file(&text.file.name)));
-    let elsewhere = elsewhere(draft, read);
+    let elsewhere = elsewhere(draft);
     let elsewhere = words_of(&elsewhere);
     let is_needed = |text: &Text, shown: &[Text]| {
         let name = &text.file.name;
@@ -138,7 +156,7 @@ fn with_helpers(draft: &Draft, tests: BTreeSet<PathBuf>, languages: &Languages) 
 }
 
 /// What else may name a provided file: the problem's lines, the visible cases' commands, and the reference.
-fn elsewhere(draft: &Draft, read: impl Fn(&Path) -> String) -> String {
+fn elsewhere(draft: &Draft) -> String {
     let rules = &draft.rules;
     let lines =
         rules.lines.iter().map(|lines| lines.text()).chain(rules.suite.iter().flat_map(|suite| suite.run.clone()));

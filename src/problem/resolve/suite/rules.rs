@@ -61,6 +61,9 @@ fn with_suite(draft: &Draft, table: &TestsTable, placement: Placement) -> Result
         !rules.provided.is_empty() || framework.language.is_none(),
         "say where the tests are, as in provide = [\"tests\"]"
     );
+    if placement == Placement::Kept {
+        rules.provided.iter_mut().for_each(|file| file.name = file.full_name.clone());
+    }
     let arguments = table.args.as_ref().map(|words| words.list()).transpose().map_err(anyhow::Error::msg)?;
     let reference = draft.reference.as_ref().and_then(Tool::source).map(|source| &*source.path);
     let layout = match (&table.files, reference) {
@@ -68,9 +71,6 @@ fn with_suite(draft: &Draft, table: &TestsTable, placement: Placement) -> Result
         (None, Some(reference)) => layout(reference, &rules, framework)?,
         (None, None) => bail!("the reference fixes the list of tests, so name a right solution with `reference`"),
     };
-    if placement == Placement::Kept {
-        rules.provided.iter_mut().for_each(|file| file.name = file.full_name.clone());
-    }
     // The file that students start from may lie among the provided ones, and must not replace their work.
     let entry = rules.entry.as_ref().and_then(|rule| glob::Pattern::new(rule.glob.as_ref()?).ok());
     let is_starter = |name: &Path| match &layout[..] {
@@ -99,7 +99,7 @@ fn with_suite(draft: &Draft, table: &TestsTable, placement: Placement) -> Result
         results: results.map(|glob| glob.display().to_string()),
         arguments: arguments.unwrap_or_default(),
         layout: layout.into_iter().filter(|name| rules.provided.iter().all(|file| file.name != *name)).collect(),
-        hidden: Vec::new(),
+        ..Suite::default()
     });
     Ok(rules)
 }
@@ -150,6 +150,10 @@ fn layout(reference: &Path, rules: &BuildRules, framework: &Framework) -> Result
         Some((_, stem)) => Path::new(stem).with_added_extension(own.extension().unwrap_or_default()),
         None => own,
     };
+    let starters: Vec<_> = rules.provided.iter().filter(|file| file.name.ends_with(&name)).collect();
+    if let [starter] = starters[..] {
+        return Ok(vec![starter.name.clone()]);
+    }
     // A framework that has a place for a lone file decides its folder, and its name too unless that is stated.
     Ok(vec![match framework.entry.as_deref().map(Path::new) {
         Some(usual) if name.iter().count() == 1 && (rule.is_some() || name.ends_with("main.rs")) => {
