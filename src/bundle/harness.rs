@@ -50,9 +50,9 @@ fn run_line(suite: &Suite) -> String {
     match suite.results.as_ref().filter(|glob| *glob != results_file(suite)) {
         Some(glob) => {
             let pattern = text::shell_word(&format!("./{}", glob.replace("**/", "*")));
-            let gather =
-                format!("find . -path ./{FOLDER} -prune -o -path {pattern} -type f -exec cat {{}} + >{RESULTS}");
-            format!("(\n{line}\n)\nstatus=$?\n{gather}\nexit $status\n")
+            let each = format!("find . -path ./{FOLDER} -prune -o -path {pattern} -type f -exec");
+            // Results of an earlier run may lie among the provided files.
+            format!("{each} rm -f {{}} +\n(\n{line}\n)\nstatus=$?\n{each} cat {{}} + >{RESULTS}\nexit $status\n")
         }
         None => line + "\n",
     }
@@ -63,7 +63,11 @@ pub fn language(framework: &Framework, rules: &BuildRules, stated: &Arc<Language
     let libraries = framework.libraries.iter().filter(|_| !is_vendored(framework, rules));
     let jars: String = libraries.map(|name| format!("{SYSTEM_JARS}/{name}.jar:")).collect();
     // These come first, since they work only with each other, and no student's class may stand in for one of theirs.
-    let with_jars = |word: &String| if word.contains("{jars}") { format!("{jars}{word}") } else { word.clone() };
+    let resources: String = framework.resources.iter().map(|folder| format!(":{{dir}}/{folder}")).collect();
+    let with_jars = |word: &String| match word.contains("{jars}") {
+        true => format!("{jars}{}", word.replace("{dir}", &format!("{{dir}}{resources}"))),
+        false => word.clone(),
+    };
     let expand = |words: &[String]| -> Vec<String> {
         let expanded = words.iter().flat_map(|word| match &**word {
             "{compile}" => &stated.compile[..],

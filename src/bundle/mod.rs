@@ -33,4 +33,5 @@ pub use self::contents::{Bundle, Kind};
 pub use self::file::{BundleFile, FileRole, is_build_file};
 pub use self::follow::Surroundings;
 pub use self::harness::results_file;
+pub use self::leftovers::is_unit_test;
 pub use self::list::Listings;

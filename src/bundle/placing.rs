@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::file::{BundleFile, FileRole, without_txt};
+use super::leftovers::is_unit_test;
 use crate::files::tree;
 
 /// Moves the files that lie below `from` to the same places below `to`.
@@ -53,7 +54,8 @@ pub fn place(files: &mut Vec<BundleFile>, layout: &[PathBuf]) -> Vec<PathBuf> {
     rivals
 }
 
-/// The only file of a type, or the one that `entry` points to, takes the name of the layout's only file of that type.
+/// The layout's only file of a type gives its name to the file that `entry` points to, else to the only one with a
+/// longer form of that name, else to the only one of that type.
 fn rename_misnamed(files: &mut [BundleFile], layout: &[PathBuf]) {
     let type_of = |name: &Path| name.extension().map(|extension| extension.to_ascii_lowercase());
     for place in
@@ -65,11 +67,24 @@ fn rename_misnamed(files: &mut [BundleFile], layout: &[PathBuf]) {
             continue;
         }
         let has_named = alike.iter().any(|file| file.role == FileRole::Named);
-        alike.retain(|file| if has_named { file.role == FileRole::Named } else { file.is_code() && !file.is_leftover });
+        let is_likely = |file: &BundleFile| has_word(&file.name, &tree::stem_of(place)) && !is_unit_test(file);
+        if has_named {
+            alike.retain(|file| file.role == FileRole::Named);
+        } else if alike.iter().filter(|file| is_likely(file)).count() == 1 {
+            alike.retain(|file| is_likely(file));
+        } else {
+            alike.retain(|file| file.is_code() && !file.is_leftover);
+        }
         if let [only] = &mut alike[..] {
             only.name.set_file_name(place.file_name().unwrap_or_default());
         }
     }
+}
+
+/// Whether a file is called `stem` with something added, as in `kim_hw.py` or `hw (1).py`.
+fn has_word(name: &Path, stem: &str) -> bool {
+    let spaced = |text: &str| format!(" {} ", text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "));
+    spaced(&tree::stem_of(name)).contains(&spaced(stem))
 }
 
 fn best_shift(files: &[BundleFile], layout: &[PathBuf]) -> (Shift, Vec<PathBuf>) {
@@ -112,6 +127,8 @@ mod tests {
             ("add.py", "kim.py", "add.py", ""),
             ("add.py", "Add.py util.py", "add.py util.py", ""),
             ("add.py", "hw/src/add.py hw/src/util.py hw/notes.md", "add.py util.py hw/notes.md", ""),
+            ("add.py", "add(1).py try.py", "add.py try.py", ""),
+            ("add.py", "address.py try.py", "address.py try.py", ""),
             ("add.py", "a.py b.py", "a.py b.py", ""),
             ("add.py", "one/add.py two/add.py", "add.py two/add.py", "two/add.py"),
             ("src/lib.rs", "lib.rs tree.rs", "src/lib.rs src/tree.rs", ""),

@@ -241,6 +241,7 @@ pub struct Stress {
 #[derive(Args)]
 #[command(after_help = "Examples:
   judgekit init my-problem
+  judgekit init my-lab --tests pytest
   judgekit init cases/ --reference solution.cpp")]
 pub struct Init {
     /// A new or empty folder, or one that holds cases

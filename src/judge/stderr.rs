@@ -1,5 +1,7 @@
 //! The lines of standard error that tell why a program failed.
 
+use regex::regex;
+
 use crate::files::text;
 
 pub const LINES_SHOWN: usize = 8;
@@ -18,6 +20,12 @@ fn is_headline(line: &str) -> bool {
         || line.split_once(": ").is_some_and(is_exception)
 }
 
+/// Valgrind's findings, and Python's report of a crash, go on with the innermost frames.
+fn starts_trace(line: &str) -> bool {
+    regex!(r"^==\d+== (?:Invalid |Mismatched |\S.* uninitialised |\d.* in loss record )|^Fatal Python error")
+        .is_match(line)
+}
+
 fn is_frame(line: &str) -> bool {
     line.starts_with("\tat ") || line.starts_with("    at ")
 }
@@ -29,6 +37,9 @@ fn chosen(lines: &[&str], most: usize) -> Vec<usize> {
         // What follows the summary is a map of memory, and its legend.
         let end = lines.len().min(headline + 1 + LINES_AFTER_SANITIZER);
         return (headline..end).chain(of_sanitizer("SUMMARY: ").filter(|summary| *summary >= end)).collect();
+    }
+    if let Some(headline) = lines.iter().position(|line| starts_trace(line)) {
+        return (headline..lines.len().min(headline + 1 + LINES_AFTER_SANITIZER)).collect();
     }
     let repeats_frames = |index: usize| index >= 2 && lines[index - 2..=index].iter().all(|line| is_frame(line));
     let mut end: Vec<_> = (0..lines.len()).rev().filter(|&index| !repeats_frames(index)).take(most).collect();
@@ -102,6 +113,10 @@ mod tests {
                 "...|==3==ERROR: AddressSanitizer: heap-buffer-overflow|READ|#0|#1|#2|...|\
                  SUMMARY: AddressSanitizer: a.c:4"
                     .to_owned(),
+            ),
+            (
+                format!("==3== Memcheck\n==3== 4 bytes are definitely lost in loss record 1\n{}", noise("by f")),
+                format!("...|==3== 4 bytes are definitely lost in loss record 1{}", "|by f".repeat(4)),
             ),
             (go, format!("panic: index out of range||...{}", "|main.f()".repeat(8))),
             (java, "Exception in thread \"main\" E|    at f|    at f|...|Caused by: F".into()),

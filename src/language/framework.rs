@@ -32,6 +32,9 @@ pub struct Framework {
     pub vendored: Option<Pattern>,
     /// The system's jars that it needs, unless it is vendored.
     pub libraries: Vec<String>,
+    /// The folders that are on the class path when tests run, beside the program's own.
+    pub resources: Vec<String>,
+    pub takes_no_arguments: bool,
     /// The tools that it needs beside those of its language.
     pub needs: Vec<String>,
     /// The variable that tells its scripts about granted folders, if the language has none.

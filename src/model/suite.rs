@@ -41,6 +41,9 @@ pub struct UnitTest {
     pub selector: String,
     /// The name of the provided file that it is written in, if that is known.
     pub file: Option<PathBuf>,
+    /// These two are what Gradescope's marks on the test say.
+    pub weight: Option<f64>,
+    pub is_hidden: bool,
 }
 
 /// A test as a run of the reference tells of it.

@@ -143,7 +143,7 @@ fn bad_settings_name_their_line() {
         ("build = 'make'", "starts the program"),
         ("run = '\"a'", "unclosed quote"),
         ("flags = ['-Wall']", "by language"),
-        ("flags.c = 1", "list of flags"),
+        ("flags.c = 1", "a list of them"),
         ("points = -1", "out of range"),
         ("name = ", ""),
     ] {

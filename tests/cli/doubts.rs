@@ -26,7 +26,7 @@ fn what_is_known_before_judging_is_refused_until_it_is_settled() {
             "problem.toml.txt",
             &[("p/problem.toml", ""), ("p/problem.toml.txt", "")],
         ),
-        (&[("p/1.run", "./add --fast\n")], "1.run", &[("p/1.args", "--fast")]),
+        (&[("p/1.run", "python3 add.py --fast\n")], "1.run", &[("p/1.args", "--fast")]),
         (&two, "several problems", &[("p/problem.toml", "")]),
         (&checker, "words.txt", &in_folder),
     ] {

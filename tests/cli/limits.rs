@@ -86,7 +86,7 @@ fn a_compiler_that_hangs_gives_ce_with_that_reason() {
         compile = ['sleep', '60']\nrun = ['{dir}/program']\n";
     let hang = |mode: Mode| {
         let arena = Arena::new(mode);
-        arena.case(1, "", "").desk.write("slow.toml", LANGUAGE).write("a.slow", "text");
+        arena.case(1, "", "done").desk.write("slow.toml", LANGUAGE).write("a.slow", "text");
         let ran = arena.run("test cases a.slow --languages slow.toml --format json").says("compilation timed out");
         assert_eq!(ran.submission()["verdict"], "CE");
     };

@@ -171,3 +171,19 @@ fn a_problem_that_a_program_passes_by_doing_nothing_is_refused() {
         .exits(3)
         .says("`tests`");
 }
+
+#[test]
+fn a_command_line_gets_the_files_of_its_patterns_but_never_other_cases() {
+    let desk = Desk::new();
+    desk.write_all(&[
+        ("p/1.run", "./cat part*.txt '*' secret"),
+        ("p/1.out", "a\nb\n"),
+        ("p/part1.txt", "a\n"),
+        ("p/part2.txt", "b\n"),
+        ("p/secret/2.in", "c\n"),
+        ("p/secret/2.out", "c\n"),
+        ("cat.sh", "cat $1 $2 - secret/* 2>/dev/null; true"),
+    ]);
+    assert_eq!(desk.json("test p cat.sh").verdicts(), "AC AC");
+    desk.write("p/1.run", "./cat */*.in").run("test p cat.sh").exits(2).says("the files of other cases");
+}

@@ -54,6 +54,94 @@ fn later_tests_keep_what_earlier_ones_did_in_spite_of_a_crash_between_them() {
 }
 
 #[test]
+fn a_test_that_breaks_the_run_only_after_others_fails() {
+    let Some(desk) = course() else { return };
+    desk.write(
+        "s/bo.py",
+        "import os\nseen = []\ndef add(a, b): return os.abort() if seen else seen.append(a) or a + b",
+    );
+    assert_eq!(desk.json("grade p s").grid(), "ann: AC AC AC\nbo: AC RE AC\n");
+}
+
+#[test]
+fn tests_that_wait_get_the_time_to_run_together() {
+    let Some(desk) = course() else { return };
+    let tests = "import pytest\nfrom add import add\nseen = []\n@pytest.mark.parametrize('a', range(8))\n\
+                 def test_waits(a): seen.append(add(a, 0)); assert len(seen) == a + 1\n";
+    with_keys(&desk, "time_limit = 1").write("p/tests/test_a.py", tests);
+    desk.write("s/bo.py", "import time\ndef add(a, b): return time.sleep(0.7) or a + b");
+    assert_eq!(desk.json("test p s/bo.py").verdicts(), ["AC"; 9].join(" "));
+}
+
+#[test]
+fn the_marks_of_gradescope_hold_beside_other_settings() {
+    let Some(desk) = course() else { return };
+    desk.write_all(&[
+        ("p/tests/test_b.py", "def test_late(): pass\ntest_late.__visibility__ = 'hidden'\ntest_late.__weight__ = 3"),
+        ("p/tests/test_hidden.py", "import pytest\n@pytest.mark.skip\ndef test_off(): pass"),
+    ]);
+    with_keys(&desk, "hidden = ['test_secret/*']\n[[case]]\nname = 'plain'\nrun = '! grep -q abs add.py'");
+    desk.run("test p s/bo.py").says("score 75/100");
+    desk.run("gen p --visible --out handout");
+    let kept = ["test_a", "test_b", "test_hidden"].map(|name| desk.path(&format!("handout/tests/{name}.py")).exists());
+    assert_eq!(kept, [true, false, false]);
+}
+
+#[test]
+fn provided_results_of_an_earlier_run_count_for_nothing() {
+    let Some(desk) = course() else { return };
+    let run = "{ run = 'python3 -m pytest tests/test_a.py --junitxml tests/a.xml', results = 'tests/*.xml' }";
+    desk.write("p/problem.toml", SETTINGS.replace("'pytest'", run)).write("s/bo.py", "import os\nos._exit(0)");
+    desk.write("p/tests/a.xml", "<testsuite><testcase classname='tests.test_a' name='test_one'/></testsuite>");
+    assert_eq!(desk.json("grade p s").grid(), "ann: AC AC\nbo: RE RE\n");
+}
+
+#[test]
+fn node_loses_no_late_error_and_no_test_to_an_open_promise() {
+    let Some(desk) = have_framework("node").then(Desk::new) else { return };
+    let tests = "const test = require('node:test'), assert = require('assert'), add = require('../add');\n\
+                 test('late', () => { setTimeout(() => assert.equal(add(1), 1), 20) });\n\
+                 test('waits', async () => { await add(2) });\ntest('last', () => { add(3) });";
+    desk.write_all(&[
+        ("p/problem.toml", "tests = 'node'\nprovide = 'test'\nreference = 'ref/add.js'"),
+        ("p/test/add.js", tests),
+        ("p/ref/add.js", "module.exports = a => a"),
+        ("s/open.js", "module.exports = a => a == 2 ? new Promise(() => {}) : a"),
+        ("s/zero.js", "module.exports = a => 0"),
+    ]);
+    assert_eq!(desk.json("grade p s").grid(), "open: AC RE AC\nzero: WA AC AC\n");
+}
+
+#[test]
+fn the_resources_of_a_maven_project_are_on_the_class_path() {
+    let Some(desk) = have_framework("junit").then(Desk::new) else { return };
+    let tests = "public class ATest { @org.junit.Test public void finds() {\n\
+                 A.class.getResource(\"/a.txt\").getPath(); A.class.getResource(\"/b.txt\").getPath(); } }";
+    desk.write_all(&[
+        ("p/problem.toml", "tests = 'junit'\nprovide = 'src/test'\nreference = 'ref'"),
+        ("p/src/test/java/ATest.java", tests),
+        ("p/src/test/resources/a.txt", "a"),
+        ("p/ref/src/main/java/A.java", "public class A {}"),
+        ("p/ref/src/main/resources/b.txt", "b"),
+    ]);
+    assert_eq!(desk.json("test p p/ref").verdicts(), "AC");
+}
+
+#[test]
+fn a_students_main_function_draws_no_warning_of_its_own() {
+    let Some(desk) = have_framework("googletest").then(Desk::new) else { return };
+    desk.write_all(&[
+        ("p/problem.toml", "tests = 'googletest'\nprovide = 'tests'\nreference = 'a.cpp'\nflags.cpp = '-Wall -Werror'"),
+        ("p/tests/t.cpp", "#include <gtest/gtest.h>\nint one();\nTEST(A, One) { EXPECT_EQ(one(), 1); }"),
+        ("p/a.cpp", "int one() { return 1; }"),
+        ("s/ann.cpp", "int one() { return 1; }\nint main() {}"),
+        ("s/bo.cpp", "int one() { int unused; return 1; }\nint main() {}"),
+    ]);
+    desk.run("test p s/ann.cpp").exits(0);
+    desk.run("test p s/bo.cpp").exits(1).says("unused");
+}
+
+#[test]
 fn the_time_limit_is_for_each_test() {
     let Some(desk) = course() else { return };
     let tests = "import pytest, time\nfrom add import add\n@pytest.mark.parametrize('a', range(8))\ndef test_slow(a):\n  \

@@ -149,7 +149,8 @@ fn commands_and_scripts_are_judged() {
 #[test]
 fn a_binary_is_judged_by_path_and_as_a_command() {
     let desk = Desk::new();
-    desk.write("cases/1.in", "").write("cases/1.out", "").write("maze/1.in", SAMPLE_MAZE).write("maze/1.out", "15\n");
+    desk.write("cases/problem.toml", "[[case]]\nname = '1'\noutput = ''");
+    desk.write("maze/1.in", SAMPLE_MAZE).write("maze/1.out", "15\n");
     assert_eq!(desk.json("test cases /usr/bin/true").exits(0).verdicts(), "AC");
     assert_eq!(desk.json("test cases /usr/bin/false").exits(1).verdicts(), "RE");
     desk.run(&format!("test maze --cmd '\"{JUDGEKIT}\" solve boj-2206'")).exits(0);

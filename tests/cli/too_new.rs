@@ -5,7 +5,7 @@ use crate::support::{Desk, column, have};
 /// Each program prints nothing, so it is AC with a toolchain that knows it.
 fn verdicts(extension: &str, programs: &[String], flags: &str) -> Vec<String> {
     let desk = Desk::new();
-    desk.write("c/1.in", "").write("c/1.out", "").write(&format!("s/9999.{extension}"), "");
+    desk.write("c/problem.toml", "[[case]]\nname = '1'\noutput = ''").write(&format!("s/9999.{extension}"), "");
     for (number, program) in programs.iter().enumerate() {
         desk.write(&format!("s/{number}.{extension}"), format!("{program}\n"));
     }

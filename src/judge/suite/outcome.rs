@@ -142,7 +142,8 @@ impl Outcome<'_> {
                 let stray = run.results.records.iter().find(|record| record.status == Status::Crashed && !is_alone);
                 detail.assertion =
                     stray.map(|record| shortened(&runner.program.with_own_names(&record.text, execution)));
-                format!("the test never ended, as the program did first, with {message}")
+                let cause = detail.stderr.as_deref().and_then(stderr::error_line).map(|line| format!(": {line}"));
+                format!("the program exited before the test's end, with {message}{}", cause.unwrap_or_default())
             }
             _ => message,
         };

@@ -1,7 +1,8 @@
 //! One program on a problem's unit tests.
 //!
 //! Tests run together, as they do by hand. When a run breaks off, the tests that it did not finish are suspects, and
-//! run alone until the culprit is found. The others then run together again without it.
+//! run alone until the culprit is found. The others then run together again without it. A test that ends alone, but
+//! breaks the run a second time although that had time enough, is a culprit too.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -40,11 +41,15 @@ struct Progress {
     settled: HashMap<Arc<str>, CaseResult>,
     /// The tests that no longer run with the others.
     apart: HashSet<Arc<str>>,
-    /// The results of suspects that ended when alone. They count only if the test is a suspect again.
+    /// The results of suspects that ended when alone. Those tests get another chance among the others.
     cleared: HashMap<Arc<str>, CaseResult>,
     suspects: VecDeque<Arc<str>>,
-    /// No further suspect is run once one has ended.
-    is_explained: bool,
+    /// The test that broke the last run is known, so no further suspect is run once one has ended.
+    knows_culprit: bool,
+    /// The time that the last run had, until its first suspect has run.
+    last_limit: Duration,
+    /// The time that cleared tests, and all that comes before them, may need. A run may merely have been too short.
+    allowance: Duration,
 }
 
 impl Trial {
@@ -98,37 +103,32 @@ impl Trial {
         runner.program.limits(problem, case.time_limit.unwrap_or(problem.limits.time))
     }
 
-    /// Also returns whether the test ended.
-    fn alone(&self, runner: SuiteRunner, case: &Case) -> Result<(CaseResult, bool), Defect> {
+    /// Also returns how long the run took, if the test ended.
+    fn alone(&self, runner: SuiteRunner, case: &Case) -> Result<(CaseResult, Option<Duration>), Defect> {
         let limits = Self::limits(runner, case);
         let contestant = self.lone.get((case.hidden, limits.time), || {
             let with_startup = Limits { time: limits.time + runner.startup(), ..limits };
             Contestant::new(Runnable::Program(runner.program.clone()), with_startup).into()
         });
         let run = &runner.run(&contestant, selectors(&[case]))?;
-        Ok((Outcome { runner, case, limits, run, is_alone: true }.result()?, run.record_of(case).is_some()))
+        let time = run.record_of(case).map(|_| run.execution.wall.max(run.execution.cpu));
+        Ok((Outcome { runner, case, limits, run, is_alone: true }.result()?, time))
     }
 
     fn examine(&self, runner: SuiteRunner, suspect: &Case, progress: &mut Progress) -> Result<(), Defect> {
-        let name = suspect.name.clone();
-        let (result, is_final, has_ended) = match progress.cleared.remove(&name) {
-            Some(result) => (result, true, true),
-            None => {
-                let (result, has_ended) = self.alone(runner, suspect)?;
-                let is_final = !has_ended || result.verdict == Verdict::Tle;
-                (result, is_final, has_ended)
-            }
-        };
+        let (result, time) = self.alone(runner, suspect)?;
+        let last_limit = std::mem::take(&mut progress.last_limit);
         progress.suspects.pop_front();
-        if has_ended && progress.is_explained {
+        if time.is_some() && progress.knows_culprit {
             progress.suspects.clear();
         }
-        progress.is_explained |= !has_ended;
-        if is_final {
-            progress.apart.insert(name.clone());
-            progress.settled.insert(name, result);
-        } else {
-            progress.cleared.insert(name, result);
+        progress.knows_culprit |= time.is_none();
+        match time.filter(|_| result.verdict != Verdict::Tle) {
+            Some(time) => {
+                progress.allowance = progress.allowance.max(last_limit) + time;
+                progress.cleared.insert(suspect.name.clone(), result);
+            }
+            None => progress.set_apart(result),
         }
         Ok(())
     }
@@ -137,11 +137,10 @@ impl Trial {
     fn together(&self, runner: SuiteRunner, part: &[&Case], progress: &mut Progress) -> Result<(), Defect> {
         let tests: Vec<_> = part.iter().copied().filter(|case| !progress.apart.contains(&case.name)).collect();
         let times = || tests.iter().map(|case| Self::limits(runner, case).time);
-        let known = progress.settled.values().chain(progress.cleared.values());
-        let known_ms: f64 =
-            known.filter(|result| !progress.apart.contains(&result.name)).map(|result| result.wall_ms).sum();
+        let known = tests.iter().filter_map(|case| progress.settled.get(&case.name));
+        let known = Duration::from_secs_f64(known.map(|result| result.wall_ms).sum::<f64>() / 1000.0);
         let time = match runner.suite.can_select() {
-            true => times().max().unwrap_or_default() + Duration::from_secs_f64(known_ms * SLACK / 1000.0),
+            true => times().max().unwrap_or_default() + known.max(progress.allowance).mul_f64(SLACK),
             false => times().sum(),
         };
         let limits = Limits { time: time + runner.startup(), ..Self::limits(runner, tests[0]) };
@@ -157,9 +156,9 @@ impl Trial {
             if record.is_none() && runner.suite.can_select() {
                 let is_marked = run.results.unfinished.as_ref() == case.test.as_ref().map(|test| &test.selector);
                 if is_marked {
-                    suspects.push_front(case.name.clone())
+                    suspects.push_front(case)
                 } else {
-                    suspects.push_back(case.name.clone())
+                    suspects.push_back(case)
                 }
                 continue;
             }
@@ -172,8 +171,27 @@ impl Trial {
             progress.apart.extend((result.verdict == Verdict::Tle).then(|| case.name.clone()));
             progress.settled.insert(case.name.clone(), result);
         }
-        (progress.suspects, progress.is_explained) = (suspects, run.results.unfinished.is_some());
+        (progress.knows_culprit, progress.last_limit) = (run.results.unfinished.is_some(), time);
+        let is_new = |case: &&Case| !progress.cleared.contains_key(&case.name);
+        match suspects.front() {
+            Some(&case) if !is_new(&case) && (progress.knows_culprit || !suspects.iter().any(is_new)) => {
+                let limits = Self::limits(runner, case);
+                let mut result = Outcome { runner, case, limits, run, is_alone: false }.result()?;
+                result.message += "; this happens only after the tests before it";
+                // A run holds the memory and the output of all its tests, while those limits are for each.
+                let is_own = matches!(result.verdict, Verdict::Re | Verdict::Tle);
+                progress.set_apart(if is_own { result } else { progress.cleared[&case.name].clone() });
+            }
+            _ => progress.suspects = suspects.into_iter().filter(is_new).map(|case| case.name.clone()).collect(),
+        }
         Ok(())
+    }
+}
+
+impl Progress {
+    fn set_apart(&mut self, result: CaseResult) {
+        self.apart.insert(result.name.clone());
+        self.settled.insert(result.name.clone(), result);
     }
 }
 

@@ -31,6 +31,9 @@ done
 
 export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_TEST_DEBUG=false CARGO_TERM_COLOR=never
 export RUSTFLAGS=-Awarnings
+# The name of the folder for scratch files is compiled into the tests, and a run may write only to its own. Cargo puts
+# these two words before the compiler.
+export RUSTC_WRAPPER=env RUSTC_WORKSPACE_WRAPPER=CARGO_TARGET_TMPDIR=.
 if ! cargo test --offline --no-run --jobs 1 "${targets[@]}" 2>.judgekit/log; then
   grep -vE '^ *(Compiling|Locking) ' .judgekit/log >&2
   exit 1

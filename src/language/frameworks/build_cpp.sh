@@ -44,12 +44,15 @@ compile() {
     fi
   done
   if [[ $source == *.c ]]; then words=("${for_c[@]}" -x c); fi
+  words+=("${includes[@]}" -c "$source" -o "$object")
+  mkdir -p "${object%/*}"
   # A main function for trying things by hand must not take the place of the framework's.
   if [[ $source != .judgekit/* ]] && ! { is_provided "$source" && grep -qiE 'gtest|gmock|catch[2._]' "$source"; }; then
+    # Under another name it draws warnings that it does not deserve, so only a compile with its own name may warn.
+    if grep -qw main "$source"; then "${words[@]}" && words+=(-w) || return; fi
     words+=("-Dmain=main_of_${source//[^A-Za-z0-9]/_}")
   fi
-  mkdir -p "${object%/*}"
-  "${words[@]}" "${includes[@]}" -c "$source" -o "$object" && objects+=("$object")
+  "${words[@]}" && objects+=("$object")
 }
 
 # The framework's main function is the last resort, so it goes into an archive.

@@ -3,6 +3,7 @@
 # shellcheck source=src/language/frameworks/xml.sh
 source .judgekit/xml.sh
 output=.judgekit/output
+export CARGO_MANIFEST_DIR=$PWD
 
 # Takes the file of the test's program, its name, and the file that it is written in.
 run_test() {

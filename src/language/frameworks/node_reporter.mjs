@@ -7,6 +7,7 @@ import { inspect } from "node:util";
 const MOST_CHARACTERS = 20000;
 const MOST_FRAMES = 6;
 const SEPARATOR = " > ";
+const LATE_ERROR = /Test "(.*?)"(?: at .*?:(\d+):\d+)? generated asynchronous activity .*? the error "(.*)" and would/s;
 // A test may replace any of these.
 const { writeSync, writeFileSync } = fs;
 const { setImmediate } = globalThis;
@@ -42,6 +43,13 @@ test.beforeEach(async (context) => {
   }
 });
 test.afterEach(() => void running--);
+// Node would now cancel the later tests too.
+process.prependListener("beforeExit", () => {
+  if (running > 0) {
+    writeSync(2, "Error: the test waits for a promise that is never settled\n");
+    leave(1);
+  }
+});
 
 /** @param {string} text */
 function escaped(text) {
@@ -70,12 +78,25 @@ function describe(failure) {
 }
 
 /**
+ * @param {string} name
+ * @param {string} outcome
+ * @param {number} seconds
+ */
+function testcase(name, outcome, seconds) {
+  const attributes = { selector: selectorOf(name), file, classname: path.basename(file).split(".")[0], name };
+  const pairs = Object.entries(attributes).map(([key, value]) => ` ${key}="${escaped(value)}"`);
+  return `<testcase${pairs.join("")} time="${seconds}">${outcome}</testcase>\n`;
+}
+
+/**
  * Node tells whether something was a suite only once it has ended, so the results below it wait for that.
  * @param {AsyncIterable<{ type: string, data: any }>} events
  */
 export default async function report(events) {
   /** @type {{ name: string, below: string[], failures: string }[]} */
   const open = [];
+  /** @type {Map<string, number>} */
+  const lines = new Map();
   for await (const { type, data } of events) {
     if (type === "test:start") {
       open.splice(data.nesting, Infinity, { name: data.name, below: [], failures: "" });
@@ -84,9 +105,8 @@ export default async function report(events) {
       const name = open.slice(0, data.nesting + 1).map((level) => level.name).join(SEPARATOR);
       const failure = type === "test:fail" ? own.failures || describe(data.details.error) : "";
       const outcome = data.skip || data.todo ? "<skipped/>" : failure;
-      const attributes = { selector: selectorOf(name), file, classname: path.basename(file).split(".")[0], name };
-      const pairs = Object.entries(attributes).map(([key, value]) => ` ${key}="${escaped(value)}"`);
-      const element = `<testcase${pairs.join("")} time="${data.details.duration_ms / 1000}">${outcome}</testcase>\n`;
+      const element = testcase(name, outcome, data.details.duration_ms / 1000);
+      lines.set(name, data.line);
       const elements = data.details.type === "suite" ? own.below : [element];
       if (parent) {
         parent.failures ||= failure;
@@ -94,6 +114,19 @@ export default async function report(events) {
       }
       if (wanted.size > 0 ? wanted.has(selectorOf(name)) : !parent) {
         writeSync(results, elements.join(""));
+      }
+    } else if (type === "test:diagnostic") {
+      // Only these words tell of an error that came after its test had returned. The worse of two results counts.
+      const [, own, line, words] = LATE_ERROR.exec(data.message) ?? [];
+      const message = escaped(`after the test had returned: ${words}`);
+      const tag = /^assert/i.test(words) ? "failure" : "error";
+      const names = words ? [...lines.keys()] : [];
+      const namesakes = names.filter((name) => (SEPARATOR + name).endsWith(SEPARATOR + own));
+      const culprits = namesakes.filter((name) => !line || lines.get(name) === Number(line));
+      for (const name of names.filter((name) => wanted.has(selectorOf(name)))) {
+        if (culprits.some((culprit) => (culprit + SEPARATOR).startsWith(name + SEPARATOR))) {
+          writeSync(results, testcase(name, `<${tag} message="${message}"/>`, 0));
+        }
       }
     }
   }

@@ -99,10 +99,18 @@ class Reporter:
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Any:
         report = (yield).get_result()
         self.printed = report.capstdout
-        if report.skipped:
+        # A test that is only expected to fail counts if the reference passes it.
+        if self.wanted and call.excinfo and hasattr(report, "wasxfail"):
+            self.outcome += describe(call.excinfo.value)
+        elif report.skipped:
             self.outcome += "<skipped/>"
         elif report.failed:
             self.outcome += describe(call.excinfo.value) if call.excinfo else element("failure", str(report.longrepr))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self) -> tuple[str, str, str] | None:
+        # The letters that show the progress of subtests would pass for the student's output.
+        return ("", "", "") if self.wanted else None
 
     def pytest_runtest_logfinish(self) -> None:
         printed = element("system-out", self.printed)

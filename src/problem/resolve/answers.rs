@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use crate::files::{text, tree};
-use crate::model::{Case, Decision, Draft, ExitCodes, Finding, FindingKind, Original};
+use crate::model::{Case, Comparison, Decision, Draft, ExitCodes, Finding, FindingKind, Original};
 
 /// A longer answer is not blank.
 const MOST_BYTES_READ: u64 = 64 << 10;
@@ -30,9 +30,12 @@ impl Draft {
 
     /// The refusal of a problem whose answer files a program matches by doing nothing.
     pub fn nothing_to_check(&self) -> Option<Finding> {
+        let is_exact = self.checker.comparison() == Some(Comparison::Exact);
         let is_blank = |path: &Path| {
             let read = |file: File| text::without_lines(file.take(MOST_BYTES_READ), self.ignored_lines.as_ref());
-            File::open(path).and_then(read).is_ok_and(|bytes| bytes.trim_ascii().is_empty())
+            File::open(path)
+                .and_then(read)
+                .is_ok_and(|bytes| if is_exact { &bytes } else { bytes.trim_ascii() }.is_empty())
         };
         let asks_for_nothing = |case: &Case| {
             let code = match self.exit_codes {

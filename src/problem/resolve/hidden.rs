@@ -67,7 +67,7 @@ pub fn apply(draft: &mut Draft, layers: &Layers, of_tables: &[(usize, bool)]) ->
     })?;
     let of_key: Vec<_> = named.iter().filter(|(_, is_flag)| !is_flag).flat_map(|(cases, _)| cases).collect();
     if layers.has_key("hidden") && (of_key.is_empty() || of_key.iter().any(|&&index| draft.cases[index].hidden)) {
-        draft.cases.iter_mut().for_each(|case| case.hidden = false);
+        draft.cases.iter_mut().for_each(|case| case.hidden = case.test.as_ref().is_some_and(|test| test.is_hidden));
     }
     let named = named.into_iter().flat_map(|(cases, _)| cases);
     let mut stated: Vec<_> = named.map(|index| (index, true)).chain(of_tables.iter().copied()).collect();

@@ -114,7 +114,7 @@ impl Resolver<'_> {
         let secrets = |draft: &Draft| Secrets::new(draft, &request.private, languages, load_other);
         let provided = given::apply(draft, layers, languages, secrets)?;
         building::apply(draft, provided, layers, languages)?;
-        suite::rules::apply(draft, layers, placement)?;
+        suite::rules::apply(draft, layers, placement, languages)?;
         suite::hiding::apply(draft, languages).map_err(|why| layers.error_in(field!(tests), why))
     }
 }

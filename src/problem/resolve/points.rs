@@ -11,29 +11,35 @@ const BUILD: &str = "build";
 /// `stated` has the index of each `[[case]]`. The groups must be known by now.
 pub fn apply(draft: &mut Draft, layers: &Layers, stated: &[usize]) -> Result<()> {
     let has_groups = layers.file.groups.as_ref().is_some_and(|groups| !groups.is_empty());
-    let mut points = Vec::new();
+    let weights = || draft.cases.iter().map(|case| case.test.as_ref().map(|test| test.weight.unwrap_or(0.0)));
+    let has_weights = weights().flatten().any(|weight| weight > 0.0);
+    let mut points: Vec<_> = weights().map(|weight| weight.filter(|_| has_weights).unwrap_or(1.0)).collect();
+    let mut has_points = false;
     for (config, &index) in layers.stated_cases().iter().zip(stated) {
         layers.convert(&config.points, |&worth| {
             ensure!(!has_groups, "with [[groups]], the groups have the points; put this case in a group of its own");
-            points.resize(draft.cases.len(), 1.0);
+            has_points = true;
             groups::points(worth).map(|worth| points[index] = worth)
         })?;
     }
-    if !points.is_empty() {
+    if has_points {
         draft.scoring = Some(sum_of(&points));
+    } else if has_weights && !has_groups {
+        let total: f64 = points.iter().sum();
+        draft.scoring = Some(sum_of(&Vec::from_iter(points.iter().map(|worth| worth / total * WITHOUT_GROUPS))));
     }
     let for_build = layers.last(field!(build_points), |&points, _| groups::points(points))?;
     if let Some(for_build) = for_build.filter(|&points| points > 0.0) {
         let all = with_build_points(draft, for_build).map_err(|why| layers.error_in(field!(build_points), why))?;
         draft.scoring = Some(all);
     }
-    let is_worthless = !points.is_empty() && draft.scoring.as_ref().is_some_and(|all| all.max_score == Some(0.0));
+    let is_worthless = has_points && draft.scoring.as_ref().is_some_and(|all| all.max_score == Some(0.0));
     ensure!(!is_worthless, "{}: the cases are worth 0 points in all", layers.path.display());
     Ok(())
 }
 
 /// The scoring in which each case is worth the points at its index.
-pub fn sum_of(points: &[f64]) -> Group {
+fn sum_of(points: &[f64]) -> Group {
     let members = points.iter().enumerate().map(|(index, &points)| Member::Case { index, points }).collect();
     Group { members, ..Group::of_cases("", &[], round_score(points.iter().sum()), Combine::Sum) }
 }

@@ -293,7 +293,7 @@ fn instructions(work: &Coursework) -> String {
 fn tests_table(problem: &Draft) -> Option<TestsTable> {
     let suite = problem.rules.suite.clone()?;
     let test = |case: &Case| {
-        let UnitTest { selector, file } = case.test.clone()?;
+        let UnitTest { selector, file, .. } = case.test.clone()?;
         Some(TestConfig { name: case.name.to_string(), selector, file })
     };
     Some(TestsTable {

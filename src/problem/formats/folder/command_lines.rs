@@ -124,7 +124,16 @@ fn set_command(
         line = format!("mkdir -p {OSTEP_RESULTS}; {line}");
     }
     let prefix = if starts_above { prefix_in(&line, case).unwrap_or(TESTS.into()) } else { String::new() };
-    let files = named_files(&line, tree::folder_of(&case.stem), prefix.as_ref(), is_helper)?;
+    let (folder, prefix) = (tree::folder_of(&case.stem), Path::new(&prefix));
+    let matched = matched_files(&line, folder, prefix);
+    if matched
+        .iter()
+        .map(|name| folder.join(name))
+        .any(|path| !is_helper(&path) && path.with_extension("") != case.stem)
+    {
+        return Ok(Some("a pattern in it matches the files of other cases"));
+    }
+    let files = named_files(&line, matched, folder, prefix, is_helper)?;
     let is_given = |path: &Path| files.iter().any(|(_, given)| given == path);
     if case.answer_files().any(|answer| is_given(&answer)) {
         return Ok(Some("it or its X.pre names the case's own answer, which no program may be given"));
@@ -135,17 +144,39 @@ fn set_command(
     Ok(None)
 }
 
-/// The files of the `folder` that the line names, and the helpers that those files name in turn.
-fn named_files(line: &str, folder: &Path, prefix: &Path, is_helper: &dyn Fn(&Path) -> bool) -> Result<DataFiles> {
+/// The files of the `folder` that the shell's patterns in the line match.
+fn matched_files(line: &str, folder: &Path, prefix: &Path) -> Vec<PathBuf> {
+    let unquoted = regex!(r#""[^"]*"|'[^']*'|\\."#).replace_all(line, "\0");
+    let words = unquoted.split(|character: char| character.is_whitespace() || "|&;<>()".contains(character));
+    let patterns = words.filter(|word| word.contains(['*', '?', '[']) && !word.contains(".."));
+    let patterns = patterns.filter_map(|word| tree::without_dot(word.as_ref()).strip_prefix(prefix).ok());
+    let top = PathBuf::from(glob::Pattern::escape(&tree::real_path(folder).to_string_lossy()));
+    let found = patterns.filter_map(|pattern| glob::glob(&top.join(pattern).to_string_lossy()).ok()).flatten();
+    found.flatten().filter_map(|path| Some(path.strip_prefix(tree::real_path(folder)).ok()?.into())).collect()
+}
+
+/// The `wanted` files of the `folder`, those that the line names, and the helpers that those files name in turn.
+fn named_files(
+    line: &str,
+    mut wanted: Vec<PathBuf>,
+    folder: &Path,
+    prefix: &Path,
+    is_helper: &dyn Fn(&Path) -> bool,
+) -> Result<DataFiles> {
     let in_line = paths_in(line).filter_map(|path| path.strip_prefix(prefix).ok());
-    let mut wanted: Vec<PathBuf> = in_line.filter(|name| name.iter().count() > 0).map(Into::into).collect();
+    wanted.extend(in_line.filter(|name| name.iter().count() > 0).map(Into::into));
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
     while let Some(name) = wanted.pop() {
         let path = folder.join(&name);
         if !path.exists() || !seen.insert(name.clone()) || (path.is_file() && tree::is_native_program(&path)) {
             continue;
         }
-        files.extend(data_files::below(&path, &prefix.join(name).to_string_lossy())?);
+        let found = data_files::below(&path, &prefix.join(name).to_string_lossy())?;
+        // A folder of cases is no data, though a word may be its name.
+        if path.is_dir() && !found.iter().all(|(_, file)| is_helper(file)) {
+            continue;
+        }
+        files.extend(found);
         // A shell's input names scripts, with or without their folder. Any word may be a file's by chance.
         let head = String::from_utf8_lossy(&own_output::head_of(&path)).into_owned();
         let names = paths_in(&head).filter(|path| path.extension().is_some() || path.iter().count() > 1);

@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use log::info;
 
-use super::hiding::words_of;
+use super::helpers::{is_marked, words_of};
 use crate::files::{text, tree};
-use crate::model::{
-    Case, Draft, Finding, FindingKind, HIDDEN_CASE_LOG, ListedTest, Provided, Texts, UnitTest, WITHOUT_GROUPS,
-};
-use crate::problem::resolve::{hidden, points};
+use crate::model::{Case, Draft, Finding, FindingKind, HIDDEN_CASE_LOG, ListedTest, Provided, Texts, UnitTest};
+use crate::problem::resolve::hidden;
 use crate::problem::settings::tests_table::TestConfig;
 
 /// Puts the `listed` tests before the draft's other cases. They were run among the `provided` files.
@@ -31,21 +29,14 @@ pub fn add(draft: &mut Draft, mut listed: Vec<ListedTest>, provided: &[Provided]
     let words: Vec<_> = texts.iter().map(|(_, text)| words_of(text)).collect();
     let case = |(test, name): (&ListedTest, String)| {
         let file = file_of(test, &texts, &words);
-        let is_hiding = |name: &str| hidden::is_hiding_name(&format!("{name}/"));
-        let hidden = test.is_hidden
-            || is_hiding(test.class.rsplit('.').next().unwrap_or_default())
-            || file.is_some_and(|file| is_hiding(&file.full_name.with_extension("").to_string_lossy()));
+        let class = test.class.rsplit('.').next().unwrap_or_default();
+        let hidden = test.is_hidden || hidden::is_hiding_name(&format!("{class}/")) || file.is_some_and(is_marked);
         let home = file.map_or(&draft.root, |file| &file.path);
-        let test = UnitTest { selector: test.selector.clone(), file: file.map(|file| file.name.clone()) };
+        let ListedTest { selector, weight, is_hidden, .. } = test.clone();
+        let test = UnitTest { selector, file: file.map(|file| file.name.clone()), weight, is_hidden };
         Case { hidden, ..of_test(home, &name, test) }
     };
     let cases: Vec<_> = listed.iter().zip(names(&listed)).map(case).collect();
-    let weights: Vec<_> = listed.iter().map(|test| test.weight.unwrap_or(0.0)).collect();
-    let total: f64 = weights.iter().sum();
-    if total > 0.0 && draft.cases.is_empty() {
-        let shares: Vec<_> = weights.iter().map(|weight| weight / total * WITHOUT_GROUPS).collect();
-        draft.scoring = Some(points::sum_of(&shares));
-    }
     draft.cases.splice(..0, cases);
 }
 
@@ -56,7 +47,8 @@ pub fn add_stated(draft: &mut Draft, list: &[TestConfig]) -> Result<()> {
         let is_plain = !name.is_empty() && !name.contains(char::is_control) && !selector.contains('\0');
         ensure!(is_plain && names.insert(name), "{name:?} cannot be the name of a test");
         let home = draft.root.join(file.as_deref().unwrap_or(Path::new("")));
-        draft.cases.insert(0, of_test(&home, name, UnitTest { selector: selector.clone(), file: file.clone() }));
+        let test = UnitTest { selector: selector.clone(), file: file.clone(), ..UnitTest::default() };
+        draft.cases.insert(0, of_test(&home, name, test));
     }
     Ok(())
 }

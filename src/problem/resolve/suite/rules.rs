@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::bundle::{BundleFile, FileRole, is_unit_test};
 use crate::files::tooling::Project;
 use crate::files::{text, tree};
-use crate::language::Framework;
+use crate::language::{Framework, Languages};
 use crate::model::{BuildRules, Draft, PROGRAM, Provided, Source, Suite, Tool};
 use crate::problem::resolve::building::shell_line;
 use crate::problem::settings::layers::{Layers, field};
@@ -24,9 +25,9 @@ pub enum Placement {
 }
 
 /// Adds the suite to the draft's other rules, which must be known by now.
-pub fn apply(draft: &mut Draft, layers: &Layers, placement: Placement) -> Result<()> {
+pub fn apply(draft: &mut Draft, layers: &Layers, placement: Placement, languages: &Languages) -> Result<()> {
     let Some(table) = layers.plain(field!(tests)).map(|config| config.table()) else { return Ok(()) };
-    let rules = with_suite(draft, &table, placement).map_err(|why| layers.error_in(field!(tests), why))?;
+    let rules = with_suite(draft, &table, placement, languages).map_err(|why| layers.error_in(field!(tests), why))?;
     let run = rules.lines.as_ref().map(|lines| lines.run.clone()).unwrap_or_default();
     // The build makes the tests, so other cases reach the submission only through the line that `run` states.
     for case in draft.cases.iter_mut().filter(|case| case.test.is_none()) {
@@ -54,7 +55,7 @@ pub fn share_with_reference(draft: &mut Draft) {
     }
 }
 
-fn with_suite(draft: &Draft, table: &TestsTable, placement: Placement) -> Result<BuildRules> {
+fn with_suite(draft: &Draft, table: &TestsTable, placement: Placement, languages: &Languages) -> Result<BuildRules> {
     let (mut rules, framework) = (BuildRules::clone(&draft.rules), framework(table)?);
     ensure!(!draft.is_dialogue(), "a problem with unit tests cannot be interactive");
     ensure!(
@@ -66,9 +67,14 @@ fn with_suite(draft: &Draft, table: &TestsTable, placement: Placement) -> Result
     }
     let arguments = table.args.as_ref().map(|words| words.list()).transpose().map_err(anyhow::Error::msg)?;
     let reference = draft.reference.as_ref().and_then(Tool::source).map(|source| &*source.path);
+    // A file of tests may be named after the code that it tests.
+    let has_tests = |file: &Provided| {
+        BundleFile::read(&file.path, &file.full_name, FileRole::Provided, languages)
+            .is_ok_and(|file| is_unit_test(&file))
+    };
     let layout = match (&table.files, reference) {
         (Some(files), _) => files.iter().map(|name| inside(name)).collect::<Result<_>>()?,
-        (None, Some(reference)) => layout(reference, &rules, framework)?,
+        (None, Some(reference)) => layout(reference, &rules, framework, &has_tests)?,
         (None, None) => bail!("the reference fixes the list of tests, so name a right solution with `reference`"),
     };
     // The file that students start from may lie among the provided ones, and must not replace their work.
@@ -80,7 +86,7 @@ fn with_suite(draft: &Draft, table: &TestsTable, placement: Placement) -> Result
                 && entry.as_ref().is_some_and(|glob| tree::ends_in_match(name, glob, true))
         }
     };
-    rules.provided.retain(|file| !is_starter(&file.name));
+    rules.provided.retain(|file| !is_starter(&file.name) || has_tests(file));
     for name in framework.candidates().flat_map(|framework| &framework.manifest).map(PathBuf::from) {
         let found = [Some(&*draft.root), reference]
             .into_iter()
@@ -122,7 +128,7 @@ fn framework(table: &TestsTable) -> Result<&'static Framework> {
         table.run.as_ref().is_none_or(|run| run.split_whitespace().count() == 1 && run.contains('/')),
         "with {name}, run is only the path of the tests' program, such as \"./tests\"; its arguments are args"
     );
-    ensure!(table.args.is_none() || !framework.run.contains(&"{run}".into()), "{name} takes no args");
+    ensure!(table.args.is_none() || !framework.takes_no_arguments, "{name} takes no args");
     Ok(framework)
 }
 
@@ -134,7 +140,12 @@ fn inside(name: &Path) -> Result<PathBuf> {
 }
 
 /// The names that the reference's files have when the tests run.
-fn layout(reference: &Path, rules: &BuildRules, framework: &Framework) -> Result<Vec<PathBuf>> {
+fn layout(
+    reference: &Path,
+    rules: &BuildRules,
+    framework: &Framework,
+    has_tests: &dyn Fn(&Provided) -> bool,
+) -> Result<Vec<PathBuf>> {
     if reference.is_dir() {
         let project = Project { exists: &Path::exists, keeps_hidden_files: false };
         let mut names = tree::walk(reference, |path, is_folder| !project.is_tooling(path, is_folder))?;
@@ -150,7 +161,8 @@ fn layout(reference: &Path, rules: &BuildRules, framework: &Framework) -> Result
         Some((_, stem)) => Path::new(stem).with_added_extension(own.extension().unwrap_or_default()),
         None => own,
     };
-    let starters: Vec<_> = rules.provided.iter().filter(|file| file.name.ends_with(&name)).collect();
+    let starters: Vec<_> =
+        rules.provided.iter().filter(|file| file.name.ends_with(&name) && !has_tests(file)).collect();
     if let [starter] = starters[..] {
         return Ok(vec![starter.name.clone()]);
     }
