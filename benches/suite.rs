@@ -9,7 +9,7 @@ use std::cell::Cell;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use common::course::write;
 use common::{interleaved_medians, judgekit, stdout_of};
@@ -112,11 +112,12 @@ fn cpp(folder: &Path, size: usize) {
         let rules = "CPPFLAGS = -I.\nunit: add.o test/main.o test/adding.o\n\t$(CXX) -o $@ $^\n";
         write(&folder.join(format!("by-hand/s{student}/Makefile")), rules);
     }
-    let runs = Cell::new(0);
-    let [baseline, graded] = interleaved_medians(
-        1,
-        [&mut || by_hand(folder, size, "make -B && ./unit"), &mut || grade(folder, "problem", size, &runs)],
-    );
+    // Each side takes so long that it needs neither a warm-up nor a second run.
+    let start = Instant::now();
+    by_hand(folder, size, "make && ./unit");
+    let baseline = start.elapsed();
+    grade(folder, "problem", size, &Cell::new(0));
+    let graded = start.elapsed() - baseline;
     println!("{size} students, {TESTS} tests of Catch2, whose sources the course provides, 2 jobs, empty cache");
     print_row("make for each", baseline, baseline);
     print_row("grade", graded, baseline);

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 import sys
 import time
+from html import escape
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import escape, quoteattr
 
+# Starting pytest makes little garbage, and looking for it takes a tenth of a short run.
+gc.disable()
 import pytest
 
 TOP = Path.cwd()
@@ -25,8 +28,12 @@ def cpu_time() -> float:
     return clock() + times().children_user + times().children_system
 
 
+def quoted(value: str) -> str:
+    return '"' + escape(value).replace("\n", "&#10;") + '"'
+
+
 def element(tag: str, text: str, **attributes: str) -> str:
-    pairs = "".join(f" {name}={quoteattr(value[:MOST_CHARACTERS])}" for name, value in attributes.items())
+    pairs = "".join(f" {name}={quoted(value[:MOST_CHARACTERS])}" for name, value in attributes.items())
     if len(text) > 2 * MOST_CHARACTERS:
         text = f"{text[:MOST_CHARACTERS]}\n...\n{text[-MOST_CHARACTERS:]}"
     return f"<{tag}{pairs}>{escape(text)}</{tag}>"
@@ -72,11 +79,13 @@ class Reporter:
         owner = ".".join([file.rpartition(".")[0].replace("/", "."), *classes])
         name += "".join(selector.partition("[")[1:])
         attributes.update(selector=selector, file=file, classname=owner, name=name)
-        pairs = "".join(f" {key}={quoteattr(str(value))}" for key, value in attributes.items() if value is not None)
+        pairs = "".join(f" {key}={quoted(str(value))}" for key, value in attributes.items() if value is not None)
         self.say(f"<testcase{pairs}>")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_load_initial_conftests(self) -> None:
+        gc.freeze()
+        gc.enable()
         # The student's modules come on the path only now, so that none can stand in for pytest or for a plugin.
         homes = (OURS / "homes").read_text().splitlines()
         sys.path[:1] = [str(TOP), *(str(TOP / home) for home in homes)]
