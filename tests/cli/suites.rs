@@ -74,6 +74,18 @@ fn tests_that_wait_get_the_time_to_run_together() {
 }
 
 #[test]
+fn a_list_with_a_skipped_test_is_not_stored() {
+    let Some(desk) = course() else { return };
+    let lists_again = || {
+        desk.run("test p s/ann.py").exits(0);
+        desk.run("test p s/ann.py --explain").stderr.contains("no list of these tests is stored")
+    };
+    assert!(!lists_again());
+    desk.write("p/tests/test_b.py", "import pytest\ndef test_plot(): pytest.importorskip('not_yet_installed')");
+    assert!(lists_again());
+}
+
+#[test]
 fn the_marks_of_gradescope_hold_beside_other_settings() {
     let Some(desk) = course() else { return };
     desk.write_all(&[

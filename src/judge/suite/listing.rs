@@ -51,8 +51,8 @@ pub fn list(tools: &Tools) -> Listing {
     let runner = SuiteRunner { tools, suite, program, is_hidden: true, stop: &|| session.stopped() };
     let run = runner.run(&contestant, Vec::new()).map_err(|Defect { message, .. }| NotBuilt::Fault(message))?;
     let tests = tests_of(&run, &runner)?;
-    // A test that fails may do so by chance, or for want of something that will be installed.
-    if tests.iter().all(|test| !test.has_failed) {
+    // A test may fail or be skipped by chance, or for want of something that will be installed.
+    if tests.iter().all(|test| !test.has_failed && !test.is_skipped) {
         let write = |folder: &Path| fs::write(folder.join(FILE), serde_json::to_vec(&tests)?).context("cannot write");
         let _ = session.cache.remove(SHELF, key).and_then(|()| session.cache.find_or_make(SHELF, key, write));
     }
