@@ -5,7 +5,6 @@ use std::os::fd::OwnedFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::build_folder::WARNINGS_FILE;
 use super::too_new::{self, TooNew};
@@ -16,7 +15,7 @@ use crate::files::cache::Cached;
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
 use crate::language::{Language, Languages, Toolchains};
-use crate::model::{Allowance, Draft, Limits, MIB, PROGRAM};
+use crate::model::{Case, Draft, Limits, MIB, PROGRAM};
 
 /// What a program may keep in its scratch folder.
 pub const SCRATCH_BYTES: u64 = 256 * MIB;
@@ -216,10 +215,8 @@ impl Program {
         self.language.as_ref().map(|language| &*language.id)
     }
 
-    /// Its limits in a problem, on a case with this time limit.
-    pub fn limits(&self, problem: &Draft, time: Duration) -> Limits {
-        let limits = problem.with_allowance(Limits { time, ..problem.limits }, self.language_id());
-        if self.is_debug() { limits.with(&Allowance::DEBUG) } else { limits }
+    pub fn limits_on(&self, problem: &Draft, case: &Case) -> Limits {
+        problem.limits_of_build(self.language_id(), self.is_debug(), case.time_limit)
     }
 
     pub fn is_debug(&self) -> bool {

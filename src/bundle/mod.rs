@@ -4,7 +4,8 @@
 //! list -> claim -> entry -> overlay -> sources -> follow -> Bundle
 //! ```
 //!
-//! With unit tests, `suite` takes the place of the steps after `claim`. Every step that asks what one file needs of another asks `references`.
+//! With unit tests, `suite` takes the place of the steps after `claim`. Every step that asks what one file needs of
+//! another asks `references`.
 
 mod assemble;
 mod claim;

@@ -23,8 +23,8 @@ use crate::files::memo::Memo;
 use crate::files::{text, tree};
 use crate::language::{Language, NotBuilt};
 use crate::model::{
-    Allowance, Case, CaseInfo, CaseResult, Code, Content, Decision, Excerpt, Finding, FindingKind, Limits,
-    ProblemReport, SkipReason, Source, SourceText, Submission, SubmissionReport, Tool, Verdict,
+    Case, CaseInfo, CaseResult, Code, Content, Decision, Excerpt, Finding, FindingKind, Limits, ProblemReport,
+    SkipReason, Source, SourceText, Submission, SubmissionReport, Tool, Verdict,
 };
 use crate::problem::Problem;
 use crate::problem::resolve::missing_data;
@@ -67,8 +67,7 @@ impl BuiltAs {
     }
 
     fn limits(&self, problem: &Problem) -> Limits {
-        let limits = problem.limits_for(self.language.as_deref());
-        if self.is_debug { limits.with(&Allowance::DEBUG) } else { limits }
+        problem.limits_of_build(self.language.as_deref(), self.is_debug, None)
     }
 }
 

@@ -33,13 +33,11 @@ fn is_frame(line: &str) -> bool {
 /// The places of the lines to show, in order.
 fn chosen(lines: &[&str], most: usize) -> Vec<usize> {
     let of_sanitizer = |mark| lines.iter().position(|line| line.contains(mark) && line.contains("Sanitizer"));
-    if let Some(headline) = of_sanitizer("ERROR: ").or(of_sanitizer("WARNING: ")) {
+    let of_other = || lines.iter().position(|line| starts_trace(line));
+    if let Some(headline) = of_sanitizer("ERROR: ").or(of_sanitizer("WARNING: ")).or_else(of_other) {
         // What follows the summary is a map of memory, and its legend.
         let end = lines.len().min(headline + 1 + LINES_AFTER_SANITIZER);
         return (headline..end).chain(of_sanitizer("SUMMARY: ").filter(|summary| *summary >= end)).collect();
-    }
-    if let Some(headline) = lines.iter().position(|line| starts_trace(line)) {
-        return (headline..lines.len().min(headline + 1 + LINES_AFTER_SANITIZER)).collect();
     }
     let repeats_frames = |index: usize| index >= 2 && lines[index - 2..=index].iter().all(|line| is_frame(line));
     let mut end: Vec<_> = (0..lines.len()).rev().filter(|&index| !repeats_frames(index)).take(most).collect();

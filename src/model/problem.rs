@@ -214,10 +214,13 @@ impl Draft {
     }
 
     pub fn limits_for(&self, language: Option<&str>) -> Limits {
-        self.with_allowance(self.limits, language)
+        self.limits_of_build(language, false, None)
     }
 
-    pub fn with_allowance(&self, limits: Limits, language: Option<&str>) -> Limits {
-        language.and_then(|id| self.allowances.get(id)).map_or(limits, |allowance| limits.with(allowance))
+    /// `time` is a case's own time limit, if it has one.
+    pub fn limits_of_build(&self, language: Option<&str>, is_debug: bool, time: Option<Duration>) -> Limits {
+        let stated = Limits { time: time.unwrap_or(self.limits.time), ..self.limits };
+        let allowances = language.and_then(|id| self.allowances.get(id)).into_iter();
+        allowances.chain(is_debug.then_some(&Allowance::DEBUG)).fold(stated, Limits::with)
     }
 }

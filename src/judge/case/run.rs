@@ -71,7 +71,7 @@ impl Contestant {
         if case.command.is_none() && case.time_limit.is_none() {
             return Ok(None);
         }
-        let limits = case.time_limit.map_or(self.limits, |time| program.limits(tools.problem, time));
+        let limits = if case.time_limit.is_some() { program.limits_on(tools.problem, case) } else { self.limits };
         let mut program = program.clone();
         if let Some(command) = &case.command {
             let shell = tools.builder.toolchains.command("bash", "").map_err(anyhow::Error::from)?;

@@ -99,8 +99,7 @@ impl Trial {
     }
 
     fn limits(runner: SuiteRunner, case: &Case) -> Limits {
-        let problem = runner.tools.problem;
-        runner.program.limits(problem, case.time_limit.unwrap_or(problem.limits.time))
+        runner.program.limits_on(runner.tools.problem, case)
     }
 
     /// Also returns how long the run took, if the test ended.

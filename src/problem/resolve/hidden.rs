@@ -145,8 +145,13 @@ pub fn data_files<'a>(draft: &Draft, files: &[(&'a Path, &'a Path)], code: &[Str
 }
 
 /// The text of a case's input. `read` says how much of a file counts.
-pub fn input_of(case: &Case, read: &dyn Fn(&Path) -> Vec<u8>) -> String {
+fn input_of(case: &Case, read: &dyn Fn(&Path) -> Vec<u8>) -> String {
     case.texts.as_ref().map_or_else(|| text::decode(&read(&case.input)).into_owned(), |texts| texts.input.clone())
+}
+
+/// The words of a case's command line, and then its input.
+pub fn prompt_of(case: &Case, read: &dyn Fn(&Path) -> Vec<u8>) -> String {
+    format!("{} {}", case.words().collect::<Vec<_>>().join(" "), input_of(case, read))
 }
 
 fn read_whole(path: &Path) -> Vec<u8> {
@@ -175,7 +180,7 @@ fn named_by_stem<'a>(hidden: &[&Case], visible: &[&Case], names: &HashSet<&'a Pa
         names.iter().for_each(|name| unnamed.entry(name.file_stem().unwrap_or_default()).or_default().push(name));
         let mut named = HashSet::new();
         for case in cases {
-            let text = format!("{} {}", case.words().collect::<Vec<_>>().join(" "), input_of(case, read));
+            let text = prompt_of(case, read);
             named.extend(text.split_whitespace().filter_map(|word| unnamed.remove(OsStr::new(word))).flatten());
         }
         named

@@ -69,7 +69,7 @@ pub fn refuse_hidden_values(problem: &Draft, confirmed: &[PathBuf]) -> Result<()
 
 /// The case's arguments and the start of its input.
 fn prompt_of(case: &Case) -> String {
-    format!("{} {}", case.words().collect::<Vec<_>>().join(" "), hidden::input_of(case, &own_output::head_of))
+    hidden::prompt_of(case, &own_output::head_of)
 }
 
 fn answer_of(case: &Case) -> String {

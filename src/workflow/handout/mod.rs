@@ -121,6 +121,8 @@ impl Handout {
     /// States what the files of the cases cannot.
     fn add_case_tables(&mut self, session: &Session) -> Result<()> {
         let (problem, mut tables) = (self.problem.clone(), Vec::new());
+        let asks_reference = problem.exit_codes == ExitCodes::Reference;
+        let judge = asks_reference.then(|| Judge::new(session, &problem, &[])).transpose()?;
         for case in problem.cases.iter().filter(|case| case.is_stated || (case.test.is_none() && !case.is_plain())) {
             let mut table = toml::Table::from_iter([("name".into(), (*case.name).into())]);
             let mut set = |key: &str, value: Option<toml::Value>| table.extend(value.map(|value| (key.into(), value)));
@@ -133,9 +135,8 @@ impl Handout {
             if case.texts.is_some()
                 && case.test.is_none()
                 && exit_code.is_none()
-                && problem.exit_codes == ExitCodes::Reference
+                && let Some(judge) = &judge
             {
-                let judge = Judge::new(session, &problem, &[])?;
                 let expected = judge.data.input(case).and_then(|input| judge.data.expected_from_files(case, input));
                 exit_code = expected.map_err(|defect| anyhow!(defect.finding(case).sentence()))?.exit_code;
             }

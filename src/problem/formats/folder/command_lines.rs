@@ -150,9 +150,10 @@ fn matched_files(line: &str, folder: &Path, prefix: &Path) -> Vec<PathBuf> {
     let words = unquoted.split(|character: char| character.is_whitespace() || "|&;<>()".contains(character));
     let patterns = words.filter(|word| word.contains(['*', '?', '[']) && !word.contains(".."));
     let patterns = patterns.filter_map(|word| tree::without_dot(word.as_ref()).strip_prefix(prefix).ok());
-    let top = PathBuf::from(glob::Pattern::escape(&tree::real_path(folder).to_string_lossy()));
+    let folder = tree::real_path(folder);
+    let top = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()));
     let found = patterns.filter_map(|pattern| glob::glob(&top.join(pattern).to_string_lossy()).ok()).flatten();
-    found.flatten().filter_map(|path| Some(path.strip_prefix(tree::real_path(folder)).ok()?.into())).collect()
+    found.flatten().filter_map(|path| Some(path.strip_prefix(&folder).ok()?.into())).collect()
 }
 
 /// The `wanted` files of the `folder`, those that the line names, and the helpers that those files name in turn.
