@@ -10,7 +10,7 @@ use super::flags::{
     CommonFlags, GradeFlags, MachineFlags, OutputFlags, ProblemFlags, SlurmFlags, at_least_one, one_of,
 };
 use super::solution::SolutionFlags;
-use crate::model::{Builtin, ClassLayout, Part, parse_time};
+use crate::model::{Builtin, ClassLayout, Deadline, Part, parse_time};
 use crate::report::Format;
 
 const EXAMPLES: &str = "\
@@ -112,6 +112,8 @@ pub struct Test {
 #[command(after_help = "Examples:
   judgekit grade cases/ class.zip --report grades.csv --report report.html --feedback out/
   judgekit grade hw1/ class.zip --roster export.csv --upload upload.csv --column HW1 --late-penalty 25%
+  judgekit grade hw1/ class.zip --manual style=25 --marks marks.csv --feedback feedback.zip
+  judgekit grade hw1/ repositories/ --roster roster.csv --due 2026-03-08T23:59Z
   judgekit grade cases/ class.zip --layout canvas --list
   judgekit grade cases/ class.zip --shard 1/3 --report 1.json")]
 pub struct Grade {
@@ -120,8 +122,8 @@ pub struct Grade {
     /// The students' work: a folder or zip of the class, or a file or folder for each student
     #[arg(required = true)]
     pub submissions: Vec<PathBuf>,
-    /// Write each student's feedback as a text file in this folder
-    #[arg(long, value_name = "FOLDER")]
+    /// Write each student's feedback as a text file in this folder, or in a zip such as Moodle imports
+    #[arg(long, value_name = "FOLDER|NAME.zip")]
     pub feedback: Option<PathBuf>,
     /// Unpack the class into this folder, with a folder for each student, as JPlag and Dolos take it
     #[arg(long, value_name = "FOLDER")]
@@ -129,6 +131,9 @@ pub struct Grade {
     /// A CSV file that lists the class; students who handed in nothing get a row too
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
+    /// Grade each git repository at its last commit by this time, such as 2026-03-08T23:59+09:00
+    #[arg(long, value_name = "TIME")]
+    pub due: Option<Deadline>,
     /// How file names identify the students [default: a guess, which is printed]
     #[arg(long, value_name = "NAME")]
     pub layout: Option<ClassLayout>,
@@ -266,8 +271,8 @@ pub struct Merge {
     /// One JSON report, or those of `grade --shard` or `check --shard`
     #[arg(required = true, value_name = "REPORT.json")]
     pub reports: Vec<PathBuf>,
-    /// Write each student's feedback as a text file in this folder
-    #[arg(long, value_name = "FOLDER")]
+    /// Write each student's feedback as a text file in this folder, or in a zip such as Moodle imports
+    #[arg(long, value_name = "FOLDER|NAME.zip")]
     pub feedback: Option<PathBuf>,
     /// A CSV file that lists the class [default: the one that the report was made with]
     #[arg(long, value_name = "FILE")]

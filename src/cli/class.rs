@@ -7,6 +7,7 @@ use anyhow::{anyhow, bail, ensure};
 use super::arguments::{Grade, Merge};
 use super::cluster;
 use super::exit::{Exit, Failure, OurFault};
+use super::flags::GradeFlags;
 use super::grades::{Grades, Outline};
 use super::inputs::Inputs;
 use super::job::Job;
@@ -24,7 +25,7 @@ use crate::workflow::grade::Grading;
 
 pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     if arguments.shard.is_some() && arguments.grades.are_given() {
-        let flags = "--upload, --late-penalty, --adjust and --previous";
+        let flags = "--upload, --manual, --marks, --late-penalty, --adjust and --previous";
         return Err(anyhow!("{flags} need the whole class; give them to `merge`, and not to a shard").into());
     }
     let runs_students_here = !arguments.list && arguments.slurm.slurm.is_none();
@@ -34,12 +35,13 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     arguments.grades.claim(&mut job.output)?;
     // Where a folder holds the problem as well as the class, the students' work cannot be told by its path.
     let holds_problem = |path: &&PathBuf| tree::real_path(&arguments.problem).starts_with(tree::real_path(path));
-    let grades = [&arguments.roster, &arguments.grades.adjust, &arguments.grades.previous].into_iter().flatten();
+    let GradeFlags { adjust, marks, previous, .. } = &arguments.grades;
+    let grades = [&arguments.roster, adjust, marks, previous].into_iter().flatten();
     job.request.private =
         arguments.submissions.iter().filter(|path| !holds_problem(path)).chain(grades).cloned().collect();
     let work = job.load_as_stated(&arguments.problem, None)?;
     let class = gather(&job, &work, arguments)?;
-    let grades = Grades::read(&arguments.grades, class.roster.as_ref())?;
+    let grades = Grades::read(&arguments.grades, class.roster.as_ref(), None)?;
     if arguments.list {
         return Ok(job.deliver_as_it_is(&Grading::new(&job.session, &work, &class)?.list()));
     }
@@ -49,7 +51,7 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
     grades.check_class(&Outline {
         layout: Some(class.layout),
         selection: &work.selection,
-        has_late_work: class.submissions.iter().any(|submission| submission.late),
+        has_late_work: class.due.is_some() || class.submissions.iter().any(|submission| submission.late),
         authors: authors(class.submissions.iter().map(|submission| &submission.path), &class.places),
     })?;
     job.output.prepare_feedback(class.submissions.iter().map(|submission| &submission.name))?;
@@ -57,7 +59,7 @@ pub fn grade(arguments: &Grade) -> Result<Exit, Failure> {
 
     let Some(mut report) = judge(&job, work, &class, arguments)? else { return Ok(Exit::Interrupted) };
     grades.apply(&mut report, &job.progress)?;
-    Ok(job.deliver_as_it_is(&report).max(grades.upload(&report, &class.places, &job.progress)))
+    Ok(job.deliver_as_it_is(&report).max(grades.finish(&report, &class.places, &job.progress)))
 }
 
 /// The roster places of the rows that have work, which a non-empty path shows.
@@ -91,13 +93,23 @@ fn judge(job: &Job, work: Coursework, class: &Class, arguments: &Grade) -> Resul
 
 /// Gathers the class. Fails if an output would overwrite its files or land inside a student's work.
 fn gather(job: &Job, work: &Coursework, arguments: &Grade) -> anyhow::Result<Class> {
-    let Grade { submissions, roster, name_pattern, layout, .. } = arguments;
+    let Grade { ref submissions, ref roster, ref name_pattern, ref grades, layout, due, .. } = *arguments;
     job.output.refuse_overwrite(|| Inputs::default().and("the class", submissions).and("the roster", roster))?;
     arguments.sources.iter().try_for_each(|folder| check_sources(folder, submissions, &job.output.paths()))?;
     let (name_pattern, roster, outputs) = (name_pattern.clone(), roster.clone(), job.output.paths());
-    let options = intake::Options { layout: *layout, name_pattern, roster, outputs, ..intake::Options::default() };
+    // Only a penalty or an excuse lets a late commit count, but `merge` may bring either to a report that it can read.
+    let takes_late_commits = grades.late_penalty.is_some() || grades.adjust.is_some() || job.output.writes_json();
+    let options = intake::Options {
+        layout,
+        name_pattern,
+        roster,
+        due,
+        takes_late_commits,
+        outputs,
+        ..intake::Options::default()
+    };
     let class = workflow::grade::gather(&job.session, work, submissions, options)?;
-    for output in job.output.paths().iter().chain(&arguments.sources) {
+    for output in job.output.paths().iter().chain(&arguments.sources).chain(grades.missing_marks()) {
         let real = tree::real_path(output);
         if let Some(work) = class.on_disk.iter().find(|work| real.starts_with(tree::real_path(work))) {
             let (output, work) = (output.display(), work.display());
@@ -135,11 +147,11 @@ pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
     let new: Vec<_> = sentences.iter().filter(|sentence| !report.warnings.contains(sentence)).cloned().collect();
     report.warnings.extend(new);
     warnings.into_iter().chain(sentences).for_each(|warning| progress.show(Event::Warning(warning)));
-    let grades = Grades::read(&arguments.grades, roster.as_ref())?;
+    let grades = Grades::read(&arguments.grades, roster.as_ref(), Some(&report))?;
     grades.check_class(&Outline {
         layout: report.problems.first().and_then(|problem| problem.layout),
         selection: &report.selection,
-        has_late_work: report.submissions().any(|row| row.late),
+        has_late_work: report.due.is_some() || report.submissions().any(|row| row.late),
         authors: authors(report.students().iter().map(|row| &row.path), &places),
     })?;
     if report.command == Command::Grade {
@@ -148,7 +160,7 @@ pub fn merge(arguments: &Merge) -> Result<Exit, Failure> {
         doubts::withhold(&mut report);
     }
     output.prepare_feedback(report.students().iter().map(|row| &row.name))?;
-    Ok(output.deliver(&report).max(grades.upload(&report, &places, &progress)))
+    Ok(output.deliver(&report).max(grades.finish(&report, &places, &progress)))
 }
 
 /// Reads `--roster`. Without that flag, an upload or Moodle's late marks use the report's own roster.
@@ -156,7 +168,7 @@ fn roster_for(arguments: &Merge, report: &Report, findings: &mut Vec<Finding>) -
     let is_of_class = report.command == Command::Grade && !report.students().is_empty();
     ensure!(
         is_of_class || !(arguments.grades.are_given() || arguments.roster.is_some()),
-        "rosters, penalties and uploads are for reports of `grade`"
+        "rosters, marks, penalties and uploads are for reports of `grade`"
     );
     let is_of_moodle = is_of_class && report.problems[0].layout == Some(ClassLayout::Moodle);
     let asks_who_was_late =

@@ -72,7 +72,7 @@ pub fn folder_of_copies(folder: &Path) -> PathBuf {
 pub fn write(report: &Report, folder: &Path) -> Vec<Result<Option<PathBuf>>> {
     let (mut ledger, mut outcomes) = (Ledger::keeping_copies_in(folder_of_copies(folder)), Vec::new());
     for (student, paths) in files(report, folder, &mut ledger).iter().enumerate() {
-        let is_unfinished = report.interrupted && report.standing(student).score.is_none();
+        let is_unfinished = report.interrupted && report.standing(student).raw_score().is_none();
         if !(is_unfinished && paths[0].exists()) {
             outcomes.push(ledger.write(&paths[0], Earlier::LeftIfCurrent, |out| feedback::write(report, student, out)));
             outcomes.extend(paths[1..].iter().map(|path| ledger.retire(path)));

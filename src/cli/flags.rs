@@ -9,8 +9,9 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::files::{cache, sheet};
+use crate::grades::manual_part;
 use crate::judge::{Audience, SessionOptions};
-use crate::model::{Sandbox, Tier, parse_size, parse_time};
+use crate::model::{ManualPart, Sandbox, Tier, parse_size, parse_time};
 use crate::problem::Settings;
 use crate::report::Format;
 use crate::workflow::cluster::MAX_TASKS;
@@ -114,6 +115,12 @@ pub struct GradeFlags {
     /// What a full score is worth in that column [default: what the roster says]
     #[arg(long, value_name = "POINTS", requires = "upload", value_parser = points)]
     pub out_of: Option<f64>,
+    /// A part that is marked by hand, and the points that it adds to the maximum, such as style=25 (repeatable)
+    #[arg(long, value_name = "NAME=POINTS", value_delimiter = ',', value_parser = manual_part)]
+    pub manual: Vec<ManualPart>,
+    /// A CSV file with each student's marks and a comment; if it is missing, it is written for you to fill in
+    #[arg(long, value_name = "FILE")]
+    pub marks: Option<PathBuf>,
     /// The share of its score that late work loses, such as 25%
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     pub late_penalty: Option<f64>,

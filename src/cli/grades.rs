@@ -1,4 +1,4 @@
-//! What `grade` and `merge` do with the scores: penalties, adjustments, the comparison with a report, and the upload.
+//! What `grade` and `merge` do with the scores: marks, penalties, adjustments, the comparison with a report, and the upload.
 
 use std::path::{Path, PathBuf};
 
@@ -9,16 +9,22 @@ use super::flags::GradeFlags;
 use super::inputs::Inputs;
 use super::output::{self, Output};
 use crate::files::ledger::{Earlier, Ledger};
-use crate::files::text::{counted, listed};
+use crate::files::text::{counted, listed, listed_names};
+use crate::files::{atomic, tree};
+use crate::grades::adjust::{self, Orders};
+use crate::grades::adjustments::{self, Adjustment};
 use crate::grades::previous::Previous;
-use crate::grades::{Adjustments, GradeColumn, Roster, Upload, adjust};
+use crate::grades::{Adjustments, GradeColumn, Marks, Roster, Upload};
 use crate::judge::Event;
-use crate::model::{ClassLayout, FindingKind, NO_MAXIMUM, Person, Report};
-use crate::report::Progress;
+use crate::model::{ChangeKind, ClassLayout, FindingKind, ManualPart, NO_MAXIMUM, Person, Report, Standing};
+use crate::report::terminal::grades;
+use crate::report::{Progress, feedback};
 
 pub struct Grades<'a> {
     flags: &'a GradeFlags,
     roster: Option<&'a Roster>,
+    manual: Vec<ManualPart>,
+    marks: Option<Marks>,
     adjustments: Option<Adjustments>,
     previous: Option<Previous>,
     upload: Option<(&'a Path, Upload<'a>)>,
@@ -36,19 +42,43 @@ pub struct Outline<'a> {
 
 impl GradeFlags {
     pub fn are_given(&self) -> bool {
-        self.upload.is_some() || self.late_penalty.is_some() || self.adjust.is_some() || self.previous.is_some()
+        let files = [&self.upload, &self.marks, &self.adjust, &self.previous];
+        files.iter().any(|file| file.is_some()) || self.late_penalty.is_some() || !self.manual.is_empty()
+    }
+
+    /// The sheet of marks, if it is still to be written.
+    pub fn missing_marks(&self) -> Option<&PathBuf> {
+        self.marks.as_ref().filter(|path| path.symlink_metadata().is_err())
     }
 
     /// Adds the upload to the outputs. Fails if an output would overwrite a file that these flags name.
     pub fn claim(&self, output: &mut Output) -> Result<(), Failure> {
         self.upload.iter().try_for_each(|path| output.add_upload(path))?;
-        Ok(output
-            .refuse_overwrite(|| Inputs::default().and("--adjust", &self.adjust).and("--previous", &self.previous))?)
+        if let Some(path) = self.missing_marks() {
+            if !tree::has_extension(path, "csv") {
+                return Err(anyhow!("--marks writes and reads CSV, so end the name {} in .csv", path.display()).into());
+            }
+            atomic::check_writable(path).our_fault()?;
+        }
+        let inputs = Inputs::default().and("--marks", &self.marks).and("--adjust", &self.adjust);
+        Ok(output.refuse_overwrite(|| inputs.and("--previous", &self.previous))?)
     }
 }
 
 impl<'a> Grades<'a> {
-    pub fn read(flags: &'a GradeFlags, roster: Option<&'a Roster>) -> Result<Self> {
+    /// `stored` is the report that `merge` starts from.
+    pub fn read(flags: &'a GradeFlags, roster: Option<&'a Roster>, stored: Option<&Report>) -> Result<Self> {
+        Marks::check_parts(&flags.manual)?;
+        let earlier = stored.map_or(&[][..], |report| &report.manual);
+        let manual = if flags.manual.is_empty() { earlier } else { &flags.manual }.to_vec();
+        let sheet = flags.marks.as_ref().filter(|_| flags.missing_marks().is_none());
+        let mut standings = stored.into_iter().flat_map(Report::standings);
+        ensure!(
+            sheet.is_some()
+                || earlier.iter().all(|part| manual.contains(part))
+                || !standings.any(|standing| standing.history.has(ChangeKind::Mark)),
+            "the report has marks for other parts than those of --manual; give their sheet with --marks"
+        );
         let upload = |path: &'a PathBuf| {
             let roster =
                 roster.context("--upload needs --roster: the course site's export of grades, or Moodle's worksheet")?;
@@ -58,6 +88,8 @@ impl<'a> Grades<'a> {
         Ok(Self {
             flags,
             roster,
+            marks: sheet.map(|path| Marks::read(path, &manual)).transpose()?,
+            manual,
             adjustments: flags.adjust.as_deref().map(Adjustments::read).transpose()?,
             previous: flags.previous.as_deref().map(Previous::read).transpose()?,
             upload: flags.upload.as_ref().map(upload).transpose()?,
@@ -66,6 +98,7 @@ impl<'a> Grades<'a> {
 
     /// Fails now, before a class is judged, if [`Self::apply`] would.
     pub fn check(&self, students: &[(&str, &Person)], problems: &[&str]) -> Result<()> {
+        self.marks.iter().try_for_each(|marks| marks.resolve(students).map(drop))?;
         self.adjustments.iter().try_for_each(|adjustments| adjustments.resolve(students, problems).map(drop))?;
         self.previous.iter().try_for_each(|previous| previous.places(students, problems).map(drop))
     }
@@ -98,7 +131,14 @@ impl<'a> Grades<'a> {
         let problems: Vec<_> = report.problems.iter().map(|problem| &*problem.name).collect();
         let adjustments = self.adjustments.as_ref().map(|file| file.resolve(&students, &problems)).transpose()?;
         let places = self.previous.as_ref().map(|previous| previous.places(&students, &problems)).transpose()?;
-        let mut warnings = adjust::apply(report, self.flags.late_penalty, adjustments);
+        let marks = self.marks.as_ref().map(|file| file.resolve(&students)).transpose()?;
+        let orders = Orders { late_penalty: self.flags.late_penalty, adjustments, manual: self.manual.clone(), marks };
+        let earlier = adjustments::of_report(report);
+        let mut warnings = adjust::apply(report, orders);
+        for Adjustment { student, change, .. } in adjustments::dropped(earlier, report) {
+            let name = report.students()[student].shown_name();
+            warnings.push(format!("--adjust drops an earlier adjustment of {name}: {}", grades::change(&change)));
+        }
         if let Some((previous, places)) = self.previous.as_ref().zip(places) {
             warnings.extend(previous.compare(report, &places));
         }
@@ -106,9 +146,31 @@ impl<'a> Grades<'a> {
         Ok(())
     }
 
-    /// Writes the upload. It follows the table, so that its warnings come last. For each row of the report,
+    /// Writes the files that follow the table, so that what is said of them comes last. For each row of the report,
     /// `places` has its student's place on the roster.
-    pub fn upload(&self, report: &Report, places: &[Option<usize>], progress: &Progress) -> Exit {
+    pub fn finish(&self, report: &Report, places: &[Option<usize>], progress: &Progress) -> Exit {
+        let marking =
+            self.ask_for_marks(report, progress).our_fault().map_or_else(|failure| failure.complain(), |()| Exit::Fine);
+        marking.max(self.upload(report, places, progress))
+    }
+
+    /// Writes the sheet of marks if it is missing, or else names the students who wait for a mark.
+    fn ask_for_marks(&self, report: &Report, progress: &Progress) -> Result<()> {
+        let unmarked = report.standings().filter(Standing::is_unmarked).map(|standing| standing.student.shown_name());
+        let unmarked: Vec<_> = unmarked.collect();
+        if let Some(path) = self.flags.missing_marks() {
+            atomic::write_with(path, |out| Marks::write_empty(report, out))?;
+            progress.show(Event::Note(format!("wrote {}; fill it in, and give it to --marks again", path.display())));
+        } else if !unmarked.is_empty() && self.flags.upload.is_none() {
+            let sheet =
+                self.flags.marks.as_ref().map_or("a sheet from --marks".into(), |path| path.display().to_string());
+            progress
+                .show(Event::Warning(format!("{}: no score without marks in {sheet}", listed_names(&unmarked, 20))));
+        }
+        Ok(())
+    }
+
+    fn upload(&self, report: &Report, places: &[Option<usize>], progress: &Progress) -> Exit {
         let Some((path, upload)) = &self.upload else { return Exit::Fine };
         let withhold = |exit, why: &str| {
             Failure { exit, error: anyhow!("{} was not written, as {why}", path.display()) }.complain()
@@ -126,7 +188,13 @@ impl<'a> Grades<'a> {
             let why = "the problem has no maximum to scale its scores by; state one with --checker-scale";
             return withhold(Exit::Usage, why);
         }
-        let filling = upload.fill(report, places);
+        let filling = upload.fill(report, places, feedback::summary);
+        let is_unmarked = report.standings().any(|standing| standing.is_unmarked());
+        // The first run of a week has no marks yet. Absent students' zeros alone would look like the whole upload.
+        if is_unmarked && report.standings().all(|standing| standing.is_absent || standing.score.is_none()) {
+            progress.show(Event::Note(format!("{} is not written until somebody is marked", path.display())));
+            return Exit::Fine;
+        }
         if filling.students > 0 {
             match Ledger::default().write(path, Earlier::KeptIfChanged, |out| upload.write(&filling, out)).our_fault() {
                 Ok(kept) => output::tell_of_kept_files(kept.as_slice()),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use crate::files::ledger::Ledger;
 use crate::files::{own_output, tree};
 use crate::model::{Content, Submission, Tool};
 use crate::problem::{self, Problem};
@@ -44,7 +45,8 @@ impl<'a> Inputs<'a> {
     pub fn refuse_overwrite(&self, flag: &str, target: &Path) -> Result<()> {
         let (real, inode) = (tree::real_path(target), tree::inode(target));
         let head = own_output::head_of(target);
-        let is_somebodys = !head.is_empty() && !own_output::is_report_or_feedback(&head);
+        // A zip of feedback is not known by its start, but by having been written here.
+        let is_somebodys = !(head.is_empty() || own_output::is_report_or_feedback(&head) || is_own_zip(target));
         let is_at_stake = |path: &Path| match inode {
             Some(_) if !target.is_file() => false,
             Some(_) if path.is_dir() => is_somebodys && real.starts_with(tree::real_path(path)),
@@ -56,4 +58,8 @@ impl<'a> Inputs<'a> {
         }
         Ok(())
     }
+}
+
+fn is_own_zip(path: &Path) -> bool {
+    tree::has_extension(path, "zip") && Ledger::default().knows(path)
 }

@@ -17,7 +17,7 @@ use crate::model::{Command, Finding, Report, Severity};
 use crate::report::masked::masked;
 use crate::report::style::{WARNING, paint};
 use crate::report::terminal::findings;
-use crate::report::{self, Format, Layout, Verbosity, workflow_commands};
+use crate::report::{self, Format, Layout, Verbosity, feedback_zip, workflow_commands};
 
 const COLUMNS_WITHOUT_TERMINAL: usize = 80;
 const FEWEST_COLUMNS: usize = 60;
@@ -57,7 +57,7 @@ pub fn say(line: &str) -> Result<(), Failure> {
 pub struct Output {
     format: Format,
     files: Vec<(PathBuf, Format)>,
-    /// A folder to write a file for each submission into.
+    /// A folder or a zip to write a file for each submission into.
     pub feedback: Option<PathBuf>,
     /// The file of `--upload`. `Grades` writes it, but it must not overwrite an input either.
     upload: Option<PathBuf>,
@@ -106,19 +106,34 @@ impl Output {
     /// The report files, the upload and the folders for feedback and its copies.
     pub fn paths(&self) -> Vec<PathBuf> {
         let named = self.files.iter().map(|(path, _)| path).chain(&self.upload).chain(&self.feedback);
-        named.cloned().chain(self.feedback.as_deref().map(feedback::folder_of_copies)).collect()
+        named.cloned().chain(self.feedback_folder().map(feedback::folder_of_copies)).collect()
+    }
+
+    /// Whether the results are written in the form that `merge` reads.
+    pub fn writes_json(&self) -> bool {
+        self.files.iter().map(|(_, format)| format).chain([&self.format]).any(|format| *format == Format::Json)
+    }
+
+    fn feedback_zip(&self) -> Option<&Path> {
+        self.feedback.as_deref().filter(|path| tree::has_extension(path, "zip") && !path.is_dir())
+    }
+
+    fn feedback_folder(&self) -> Option<&Path> {
+        self.feedback.as_deref().filter(|_| self.feedback_zip().is_none())
     }
 
     /// Fails if a report would take the place of an input.
     pub fn refuse_overwrite(&self, inputs: impl FnOnce() -> Inputs<'static>) -> anyhow::Result<()> {
-        let inputs = if self.files.is_empty() && self.upload.is_none() { return Ok(()) } else { inputs() };
+        let inputs = if self.paths().is_empty() { return Ok(()) } else { inputs() };
+        self.feedback_zip().iter().try_for_each(|path| inputs.refuse_overwrite("--feedback", path))?;
         self.upload.iter().try_for_each(|path| inputs.refuse_overwrite("--upload", path))?;
         self.files.iter().try_for_each(|(path, _)| inputs.refuse_overwrite("--report", path))
     }
 
     /// Fails if these students' feedback cannot be written, or would overwrite somebody's file.
     pub fn prepare_feedback<'a>(&self, names: impl Iterator<Item = &'a String>) -> Result<(), Failure> {
-        self.feedback.as_ref().map_or(Ok(()), |folder| feedback::prepare(folder, names))
+        self.feedback_zip().into_iter().try_for_each(atomic::check_writable).our_fault()?;
+        self.feedback_folder().map_or(Ok(()), |folder| feedback::prepare(folder, names))
     }
 
     /// Writes the report everywhere it can, even if some place fails.
@@ -126,7 +141,9 @@ impl Output {
         let (mut ledger, mut written) = (Ledger::default(), Vec::new());
         if !report.listing {
             written.extend(self.files.iter().map(|(path, format)| write_file(report, path, *format, &mut ledger)));
-            written.extend(self.feedback.iter().flat_map(|folder| feedback::write(report, folder)));
+            written.extend(self.feedback_folder().into_iter().flat_map(|folder| feedback::write(report, folder)));
+            let write_zip = |path| ledger.write(path, fate_of_earlier(report), |out| feedback_zip::write(report, out));
+            written.extend(self.feedback_zip().map(write_zip));
         }
         let kept: Vec<_> = written.iter().flatten().flatten().cloned().collect();
         let mut outcomes: Vec<_> = written.into_iter().map(|outcome| outcome.map(drop).our_fault()).collect();
@@ -140,6 +157,7 @@ impl Output {
             outcomes.push(self.print(report));
         }
         tell_of_kept_files(&kept);
+        self.feedback_zip().and_then(|_| feedback_zip::warning(report)).into_iter().for_each(|warning| warn(&warning));
         let failures = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
         failures.map(Failure::complain).fold(exit, Exit::max)
     }
@@ -187,10 +205,18 @@ impl Output {
     }
 }
 
+/// The grades of an interrupted run must not take the place of whole ones.
+fn fate_of_earlier(report: &Report) -> Earlier {
+    if report.interrupted && report.command == Command::Grade { Earlier::Kept } else { Earlier::KeptIfChanged }
+}
+
+fn warn(warning: &str) {
+    workflow_commands::tell(&format!("{} {}", paint(WARNING, "warning:"), text::printable(warning)));
+}
+
 fn write_file(report: &Report, path: &Path, format: Format, ledger: &mut Ledger) -> anyhow::Result<Option<PathBuf>> {
-    let is_partial = report.interrupted && report.command == Command::Grade;
     let layout = Layout { columns: COLUMNS_WITHOUT_TERMINAL, verbosity: Verbosity::Verbose };
-    ledger.write(path, if is_partial { Earlier::Kept } else { Earlier::KeptIfChanged }, |out| match format {
+    ledger.write(path, fate_of_earlier(report), |out| match format {
         Format::Table => report::without_colour(out, |out| report::write(report, format, layout, out)),
         _ => report::write(report, format, layout, out),
     })
@@ -200,7 +226,6 @@ pub fn tell_of_kept_files(kept: &[PathBuf]) {
     if !kept.is_empty() {
         let (count, names) =
             (text::counted(kept.len(), "earlier file"), text::listed(kept.iter().map(|path| path.display()), 5));
-        let warning = text::printable(&format!("{count} had something that the new output lacks; kept as {names}"));
-        workflow_commands::tell(&format!("{} {warning}", paint(WARNING, "warning:")));
+        warn(&format!("{count} had something that the new output lacks; kept as {names}"));
     }
 }

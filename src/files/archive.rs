@@ -128,6 +128,10 @@ impl Archive {
             _ => return Err(by_hand("it is no zip, tar or tar.gz".into())),
         };
         let file = file.map_err(|error| by_hand(text::printable(&text::shorten(&error.to_string(), 100))))?;
+        Self::of_zip(name, file)
+    }
+
+    pub fn of_zip(name: String, file: File) -> Result<Self, Refusal> {
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|error| unreadable(&name, error))?;
         if zip.len() > tree::MAX_FILES {
             return Err(Refusal::Unacceptable(format!("{name} has more than {} entries", tree::MAX_FILES)));

@@ -6,6 +6,7 @@ pub mod cache;
 pub mod contents;
 pub mod digest;
 pub mod export;
+pub mod git;
 pub mod input;
 pub mod ledger;
 pub mod memo;

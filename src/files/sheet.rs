@@ -1,5 +1,6 @@
 //! CSV as spreadsheets save it in any country: in any encoding, and divided by commas, semicolons or tabs.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
@@ -28,6 +29,12 @@ impl Row {
     /// The words of a cell, on one line. There are none past the end of the row.
     pub fn words(&self, column: usize) -> String {
         self.cells.get(column).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// A cell with its line breaks, and without blanks at the ends of its lines.
+    pub fn lines(&self, column: usize) -> String {
+        let cell = self.cells.get(column).unwrap_or_default().replace("\r\n", "\n");
+        cell.trim().split(['\n', '\r']).map(str::trim_end).collect::<Vec<_>>().join("\n")
     }
 
     /// A name, an id or a number, as the spreadsheet shows it.
@@ -104,15 +111,26 @@ pub fn header(rows: &[Row], known: impl Fn(usize) -> Option<usize>) -> Option<(u
     headers.rev().max_by_key(|&(_, known)| known)
 }
 
+/// Text for a cell. A leading apostrophe keeps a spreadsheet from taking it for a formula.
+pub fn guarded(text: &str) -> String {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
+}
+
+/// A writer of CSV that Excel opens as it is meant. Without the mark, it would take the system's legacy encoding.
+pub fn writer(out: &mut dyn Write) -> io::Result<csv::Writer<&mut dyn Write>> {
+    out.write_all("\u{feff}".as_bytes())?;
+    Ok(csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out))
+}
+
 /// A maximum as a course site writes it, with a thousand as `1,000.00` or `1.000,00`.
 pub fn amount(cell: &str) -> Option<f64> {
     let plain = cell.rfind(['.', ',']).map(|at| cell[..at].replace(['.', ','], "") + &cell[at..]);
-    number(plain.as_deref().unwrap_or(cell))
+    number(&plain.as_deref().unwrap_or(cell).replace(' ', ""))
 }
 
-/// A number with a decimal point or comma. `1,000` could be read in two ways, and is not read.
+/// A number with a decimal point or comma. `1,000` and `7 5` could be read in two ways, and are not read.
 pub fn number(cell: &str) -> Option<f64> {
     let is_unclear = cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() == 3);
-    let plain = cell.replace(',', ".").replace(['\u{2212}', '\u{2013}'], "-").replace(' ', "");
-    plain.parse().ok().filter(|number: &f64| number.is_finite() && !is_unclear)
+    let plain = cell.replace(',', ".").replace(['\u{2212}', '\u{2013}'], "-").replace("- ", "-").replace("+ ", "+");
+    plain.trim().parse().ok().filter(|number: &f64| number.is_finite() && !is_unclear)
 }

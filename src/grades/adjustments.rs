@@ -1,17 +1,18 @@
 //! The file of `--adjust`: a line for each change that the staff make to a score.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::roster::directory::{Directory, among, first_found, key, resembles};
+use super::named::Named;
+use super::roster::directory::{Directory, key};
 use crate::files::sheet::{self, Row, Sheet};
 use crate::files::text::{listed, shorten};
-use crate::model::{Change, ChangeKind, Person};
+use crate::model::{Change, ChangeKind, Person, Report};
 
 const HEADINGS: [&str; 7] = ["id", "name", "problem", "add", "score", "late", "note"];
-const MAX_POINTS: f64 = 1e9;
+pub const MAX_POINTS: f64 = 1e9;
 const MAX_NOTE_CHARACTERS: usize = 2000;
 
 pub struct Adjustments {
@@ -21,8 +22,7 @@ pub struct Adjustments {
 
 struct Line {
     number: usize,
-    id: String,
-    name: String,
+    named: Named,
     problem: String,
     changes: Vec<Change>,
 }
@@ -32,6 +32,29 @@ pub struct Adjustment {
     pub student: usize,
     pub problem: Option<usize>,
     pub change: Change,
+}
+
+/// The adjustments that a report holds, as `--adjust` gave them.
+pub fn of_report(report: &Report) -> Vec<Adjustment> {
+    let mut all = Vec::new();
+    for (student, standing) in report.standings().enumerate() {
+        for change in standing.history.changes.iter().filter(|change| change.kind.is_adjustment()) {
+            let problem = report.problems.iter().position(|problem| change.problem.as_ref() == Some(&problem.name));
+            all.push(Adjustment { student, problem, change: change.clone() });
+        }
+    }
+    all
+}
+
+/// The `earlier` adjustments that the report no longer has. Another note makes no other adjustment.
+pub fn dropped(mut earlier: Vec<Adjustment>, report: &Report) -> Vec<Adjustment> {
+    let essence = |one: &Adjustment| (one.student, one.problem, one.change.kind, one.change.value);
+    for now in of_report(report) {
+        if let Some(place) = earlier.iter().position(|old| essence(old) == essence(&now)) {
+            earlier.remove(place);
+        }
+    }
+    earlier
 }
 
 /// The place of each of the [`HEADINGS`].
@@ -72,7 +95,7 @@ impl Adjustments {
         for line in &self.lines {
             let place = || format!("{}, line {}", self.path.display(), line.number);
             let problem = line.problem(problems).with_context(place)?;
-            for student in line.students(&directory, students).with_context(place)? {
+            for student in line.named.students(&directory, students).with_context(place)? {
                 if line.changes.iter().any(|change| change.kind == ChangeKind::Score)
                     && let Some(first) = scored.insert((student, problem.filter(|_| problems.len() > 1)), line.number)
                 {
@@ -99,7 +122,7 @@ impl Line {
         let note = columns[6].map(|column| row.words(column)).unwrap_or_default();
         let [id, name, problem, add, score, late, _] =
             columns.map(|column| column.map(|column| row.text(column)).unwrap_or_default());
-        ensure!(!id.is_empty() || !name.is_empty(), "it has no id and no name");
+        let named = Named::new(id, name)?;
         ensure!(note.chars().count() <= MAX_NOTE_CHARACTERS, "the note has more than {MAX_NOTE_CHARACTERS} characters");
         let mut changes = Vec::new();
         if !late.is_empty() {
@@ -121,7 +144,7 @@ impl Line {
         if let Some(last) = changes.last_mut() {
             last.note = note;
         }
-        Ok(Self { number: row.line, id, name, problem, changes })
+        Ok(Self { number: row.line, named, problem, changes })
     }
 
     fn problem(&self, problems: &[&str]) -> Result<Option<usize>> {
@@ -133,46 +156,5 @@ impl Line {
         found.map(Some).ok_or_else(|| {
             anyhow!("no problem is called {:?}; there are {}", shorten(&self.problem, 40), listed(problems, 12))
         })
-    }
-
-    /// The rows of one student, or those of a team.
-    fn students(&self, directory: &Directory, students: &[(&str, &Person)]) -> Result<Vec<usize>> {
-        let (id, name) = (shorten(&self.id, 60), shorten(&self.name, 60));
-        let called =
-            |text: &str| directory.by_name(text).into_iter().filter(|&row| students[row].0 == text).collect::<Vec<_>>();
-        let by_name = directory.by_name(&self.name);
-        let rows = if self.id.is_empty() {
-            let team = directory.by_team(&self.name);
-            if by_name.is_empty() && team.windows(2).all(|two| students[two[0]].1.team == students[two[1]].1.team) {
-                ensure!(!team.is_empty(), "nobody in the class is called {name:?}; `grade --list` shows the names");
-                return Ok(team);
-            }
-            // Rows are told apart by their own names, though a key may be the same.
-            let exact = called(&self.name);
-            if by_name.iter().all(|&row| students[row].1.roster_name.is_none()) {
-                first_found([exact, by_name])
-            } else {
-                by_name
-            }
-        } else {
-            // Without a roster, the name of a student's files may be their only id.
-            let by_id = first_found([directory.by_ids([&*self.id]), called(&self.id)]);
-            ensure!(!by_id.is_empty(), "nobody in the class has the id {id:?}; `grade --list` shows the ids");
-            let by_both = among(&by_id, &by_name);
-            let may_be_meant =
-                |row: usize| students[row].1.roster_name.as_ref().is_none_or(|name| resembles(&self.name, name));
-            ensure!(
-                !by_both.is_empty() || self.name.is_empty() || (by_name.is_empty() && may_be_meant(by_id[0])),
-                "the id {id:?} is that of {}, not of {name}",
-                students[by_id[0]].1.roster_name.as_deref().unwrap_or(students[by_id[0]].0)
-            );
-            first_found([by_both, by_id])
-        };
-        let people: HashSet<_> = rows.iter().map(|&row| (&students[row].1.id, &students[row].1.roster_name)).collect();
-        if rows.len() == 1 || (people.len() == 1 && students[rows[0]].1.roster_name.is_some()) {
-            return Ok(rows);
-        }
-        let fitting = listed(rows.iter().map(|&row| students[row].0), 4);
-        bail!("it fits several students ({fitting}); give both the id and the name, as `grade --list` shows them")
     }
 }

@@ -42,7 +42,9 @@ pub fn compare_rows(problems: &mut [ProblemReport]) {
 /// Recomputes the totals after the rows' verdicts or raw scores have changed. The staff's changes stay.
 pub fn add_up_again(report: &mut Report) {
     let Some(mut assignment) = report.assignment.take() else { return };
-    for (total, new) in assignment.totals.iter_mut().zip(totals(&assignment.name, report).totals) {
+    let new = totals(&assignment.name, report);
+    assignment.max_score = new.max_score;
+    for (total, new) in assignment.totals.iter_mut().zip(new.totals) {
         (total.verdict, total.score) = (new.verdict, new.score);
     }
     report.assignment = Some(assignment);
@@ -67,7 +69,8 @@ pub fn totals(name: &str, report: &Report) -> AssignmentReport {
         }
     };
     let is_unbounded = report.submissions().any(|row| row.max_score == NO_MAXIMUM && row.score > Some(0.0));
-    let sum = round_score(report.problems.iter().filter_map(|problem| problem.points).sum());
+    let sum =
+        round_score(report.problems.iter().filter_map(|problem| problem.points).sum::<f64>() + report.manual_points());
     let max_score = if is_unbounded { NO_MAXIMUM } else { sum };
     AssignmentReport { name: name.into(), max_score, totals: report.students().iter().enumerate().map(total).collect() }
 }

@@ -37,6 +37,14 @@ fn affected_by(finding: &Finding) -> Option<Affected> {
     }
 }
 
+/// What becomes of one student's work if it is late.
+#[derive(Clone, Copy, PartialEq)]
+enum LateWork {
+    Penalised,
+    WithoutPenalty,
+    Excused,
+}
+
 /// What a problem's results show as a whole.
 #[derive(Clone, Copy)]
 struct Evidence {
@@ -51,8 +59,8 @@ impl Evidence {
         Self { reference_passes: problem.reference_passes, some_case_passes }
     }
 
-    /// Whether the row is among the `affected`. `is_open_to_penalty` says that lateness would cost it points.
-    fn leaves_in_doubt(self, row: &SubmissionReport, affected: Affected, is_open_to_penalty: bool) -> bool {
+    /// Whether the row is among the `affected`.
+    fn leaves_in_doubt(self, row: &SubmissionReport, affected: Affected, lateness: LateWork) -> bool {
         let has_case = |wanted: fn(Verdict) -> bool| row.cases.iter().any(|result| wanted(result.verdict));
         match affected {
             _ if row.verdict == Verdict::Je => false,
@@ -65,7 +73,8 @@ impl Evidence {
             Affected::FailingWithoutReference => !self.reference_passes && has_case(Verdict::is_failure),
             Affected::AllUnlessOneWorks => !self.reference_passes && !self.some_case_passes && row.verdict.is_failure(),
             Affected::WithoutProgram => row.is_absent() || (row.verdict == Verdict::Ce && row.entry.is_none()),
-            Affected::OpenToPenalty => is_open_to_penalty && row.score > Some(0.0),
+            Affected::OpenToPenalty => lateness == LateWork::Penalised && row.score > Some(0.0),
+            Affected::NotExcused => lateness != LateWork::Excused,
         }
     }
 }
@@ -78,7 +87,9 @@ pub fn depends_on_reference(report: &ProblemReport) -> bool {
         let about_row = row.decisions.iter().cloned().filter_map(|decision| affected_by(&decision.into()));
         let mut doubts = report.findings.iter().filter_map(affected_by).chain(about_row);
         doubts.any(|affected| {
-            open.leaves_in_doubt(row, affected, false) && !cleared.leaves_in_doubt(row, affected, false)
+            let [now, then] =
+                [open, cleared].map(|evidence| evidence.leaves_in_doubt(row, affected, LateWork::Excused));
+            now && !then
         })
     })
 }
@@ -135,9 +146,13 @@ pub fn withhold(report: &mut Report) {
             let has_change =
                 |kind| [&row.history].into_iter().chain(total).any(|history: &ScoreHistory| history.has(kind));
             let is_scored_by_staff = has_change(ChangeKind::Score);
-            let is_open_to_penalty = late_penalty.is_some() && !has_change(ChangeKind::Excused) && !is_scored_by_staff;
+            let lateness = match late_penalty {
+                _ if is_scored_by_staff || has_change(ChangeKind::Excused) => LateWork::Excused,
+                Some(_) => LateWork::Penalised,
+                None => LateWork::WithoutPenalty,
+            };
             let applies = |finding: &Finding| {
-                affected_by(finding).is_some_and(|affected| evidence.leaves_in_doubt(row, affected, is_open_to_penalty))
+                affected_by(finding).is_some_and(|affected| evidence.leaves_in_doubt(row, affected, lateness))
             };
             let about_problem = problem.findings.iter_mut().find(|finding| !row.is_absent() && applies(finding));
             let doubt = match about_problem {

@@ -48,21 +48,24 @@ pub fn enrol(report: &mut Report, roster: &Roster, findings: &mut Vec<Finding>) 
     let mut seats = seats(Some(roster), &claims, findings);
     seats.retain(|seat| seat.claim.is_some() || report.roster.is_none());
     // On Moodle, a newer worksheet may take back what an older one said of lateness.
-    let is_authority = platform == Some(ClassLayout::Moodle) && roster.tells_lateness();
+    let is_authority = platform == Some(ClassLayout::Moodle) && roster.tells_lateness() && report.due.is_none();
     for problem in &mut report.problems {
         let row = |seat: &Seat| {
             let mut row = seat.claim.map_or_else(|| absent(problem), |claim| problem.submissions[claim].clone());
-            // Another kind of roster cannot take back what a worksheet said.
-            row.decisions.retain(|decision| match decision.question {
-                FindingKind::UnmatchedWork => false,
-                FindingKind::UnfinishedWork | FindingKind::UnknownLateness => !roster.tells_lateness(),
-                _ => true,
+            row.change_each_commit(|row| {
+                // Another kind of roster cannot take back what a worksheet said.
+                row.decisions.retain(|decision| match decision.question {
+                    FindingKind::UnmatchedWork => false,
+                    FindingKind::UnfinishedWork | FindingKind::UnknownLateness => !roster.tells_lateness(),
+                    _ => true,
+                });
+                row.decisions.retain(|decision| !seat.decisions.contains(decision));
+                row.decisions.extend(seat.decisions.iter().cloned());
+                let is_taken_back = is_authority && seat.student.is_some() && !lies_in_late_folder(&row.path);
+                row.late = seat.late || (row.late && !is_taken_back);
+                (row.name, row.person) = (seat.name.clone(), seat.person.clone());
             });
-            row.decisions.retain(|decision| !seat.decisions.contains(decision));
-            row.decisions.extend(seat.decisions.iter().cloned());
-            let is_taken_back = is_authority && seat.student.is_some() && !lies_in_late_folder(&row.path);
-            let late = seat.late || (row.late && !is_taken_back);
-            SubmissionReport { name: seat.name.clone(), person: seat.person.clone(), late, ..row }
+            row
         };
         problem.submissions = seats.iter().map(row).collect();
         problem.identical = copies::identical(problem);
@@ -76,6 +79,7 @@ pub fn enrol(report: &mut Report, roster: &Roster, findings: &mut Vec<Finding>) 
         report.assignment = Some(assignment);
     }
     report.roster = Some(roster.path.display().to_string());
+    report.has_moodle_ids = roster.has_moodle_ids();
     seats.iter().map(|seat| seat.student).collect()
 }
 

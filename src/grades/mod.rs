@@ -1,13 +1,16 @@
-//! From results to grades: the roster, doubts, totals, adjustments, regrades, copies and the upload.
+//! From results to grades: the roster, doubts, totals, marks, adjustments, regrades, copies and the upload.
 
 pub mod adjust;
-mod adjustments;
+pub mod adjustments;
 pub mod advice;
 pub mod assignment;
 mod column;
+pub mod commits;
 pub mod copies;
 pub mod doubts;
 pub mod enrol;
+mod marks;
+mod named;
 pub mod previous;
 pub mod review;
 mod roster;
@@ -18,6 +21,7 @@ mod upload;
 
 pub use self::adjustments::Adjustments;
 pub use self::column::GradeColumn;
+pub use self::marks::{Marks, manual_part};
 pub use self::roster::directory::is_course_word;
 pub use self::roster::file::Roster;
 pub use self::roster::matching::{Claim, Origin};

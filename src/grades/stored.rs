@@ -29,7 +29,8 @@ pub fn read(path: &Path) -> Result<Named> {
         shard.part.is_valid() && sizes.eq(report.problems.iter().map(|problem| problem.submissions.len()))
     };
     let is_whole = |problem: &ProblemReport| {
-        problem.submissions.iter().all(|row| row.cases.is_empty() || row.cases.len() == problem.cases.len())
+        let mut rows = problem.submissions.iter().flat_map(|row| [row].into_iter().chain(row.other_commit.as_deref()));
+        rows.all(|row| row.cases.is_empty() || row.cases.len() == problem.cases.len())
     };
     let has_everybody = |count: usize| {
         !report.problems.is_empty() && report.problems.iter().all(|problem| problem.submissions.len() == count)

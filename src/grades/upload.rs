@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
+use regex::regex;
 
 use super::column::GradeColumn;
 use super::roster::columns::{END_OF_LINE, blackboard_title_details_and_id, is_points_possible};
@@ -24,10 +25,10 @@ pub struct Upload<'a> {
     pub column: GradeColumn,
 }
 
-/// The cells to write, by their place among the sheet's rows.
+/// The cells to write, each with its column, by their place among the sheet's rows.
 #[derive(Default)]
 pub struct Filling {
-    cells: HashMap<usize, String>,
+    cells: HashMap<usize, Vec<(usize, String)>>,
     pub students: usize,
     /// Somebody may be owed a grade that the upload does not have.
     pub is_in_doubt: bool,
@@ -39,6 +40,7 @@ pub struct Filling {
 enum Omission {
     NotInReport,
     NoScore,
+    Unmarked,
     SeveralScores,
     LowerBound,
     BusyMachine,
@@ -53,6 +55,7 @@ impl Omission {
         match self {
             Self::NotInReport => "the report has no row for them",
             Self::NoScore => "they have no score; --adjust can give one",
+            Self::Unmarked => "they are not marked yet",
             Self::SeveralScores => "they have several submissions with different scores; --adjust can set one",
             Self::LowerBound => "not all of their cases were run; grade without --fail-fast or --max-timeouts",
             Self::BusyMachine => "they ran out of time on a busy machine; grade again when it is quiet",
@@ -70,6 +73,18 @@ impl Omission {
 
 fn is_awaited(cell: &str) -> bool {
     AWAITED.iter().any(|words| cell.starts_with(words))
+}
+
+/// Moodle's comment with a new summary. A teacher's own words stay, and the two marks show which are not theirs.
+fn with_summary(comment: &str, summary: &str) -> String {
+    // Moodle takes the comment for HTML.
+    let summary = quick_xml::escape::partial_escape(summary).replace('\n', " <br>");
+    let summary = format!("Result: {summary} (end of result)");
+    match regex!(r"(?s)Result: .*\(end of result\)").find(comment) {
+        Some(earlier) => [&comment[..earlier.start()], &summary, &comment[earlier.end()..]].concat(),
+        None if comment.is_empty() => summary,
+        None => format!("{summary} <br>{comment}"),
+    }
 }
 
 impl<'a> Upload<'a> {
@@ -115,24 +130,27 @@ impl<'a> Upload<'a> {
         match first.score {
             _ if student.status.is_locked => Err(Omission::Locked),
             _ if is_among(old, EXCUSED) && !is_by_staff => Err(Omission::Excused),
+            None if first.is_unmarked() => Err(Omission::Unmarked),
             None => Err(Omission::NoScore),
             score if standings.iter().any(|standing| standing.score != score) => Err(Omission::SeveralScores),
             _ if standings.iter().any(|standing| standing.is_lower_bound) => Err(Omission::LowerBound),
             _ if standings.iter().any(|standing| standing.has_unsure_timeout) => Err(Omission::BusyMachine),
             _ if first.is_absent && !is_by_staff && is_awaited(old) => Err(Omission::AbsentButAwaited),
-            _ if first.is_absent && !is_by_staff && !old.is_empty() => Err(Omission::AbsentButGraded),
+            _ if first.is_absent && !(is_by_staff || first.history.has(ChangeKind::Mark) || old.is_empty()) => {
+                Err(Omission::AbsentButGraded)
+            }
             Some(score) => Ok(score),
         }
     }
 
-    /// For each row of the report, `places` has its student's place on the roster.
-    pub fn fill(&self, report: &Report, places: &[Option<usize>]) -> Filling {
+    /// For each row of the report, `places` has its student's place on the roster. `summary` sums up a row.
+    pub fn fill(&self, report: &Report, places: &[Option<usize>], summary: fn(&Report, usize) -> String) -> Filling {
         let (mut filling, mut remarks) = (Filling::default(), BTreeMap::<String, Vec<&str>>::new());
         let mut has_stray_work = false;
         let mut by_student = vec![Vec::new(); self.roster.students.len()];
-        for (standing, place) in report.standings().zip(places) {
+        for (row, (standing, place)) in report.standings().zip(places).enumerate() {
             match place {
-                Some(place) => by_student[*place].push(standing),
+                Some(place) => by_student[*place].push(row),
                 None if standing.student.path.is_empty() || standing.student.label.is_some() => {}
                 None => {
                     has_stray_work = true;
@@ -141,7 +159,9 @@ impl<'a> Upload<'a> {
                 }
             }
         }
-        for (student, standings) in self.roster.students.iter().zip(&by_student) {
+        let feedback = self.roster.columns.worksheet.as_ref().and_then(|worksheet| worksheet.feedback);
+        for (student, rows) in self.roster.students.iter().zip(&by_student) {
+            let standings: &Vec<_> = &rows.iter().map(|&row| report.standing(row)).collect();
             let name = if let [only] = standings[..] { only.student.shown_name() } else { &student.name };
             let mut remark = |words: String| remarks.entry(words).or_default().push(name);
             let old = self.old_cell(student);
@@ -164,7 +184,12 @@ impl<'a> Upload<'a> {
                 remark("this replaces another grade that the roster had".into());
             }
             let cell = score.to_string().replace('.', if self.column.has_decimal_comma { "," } else { "." });
-            filling.cells.extend(student.rows.iter().map(|&row| (row, cell.clone())));
+            let comment = |column| {
+                let old = self.roster.sheet.rows[student.rows[0]].lines(column);
+                (column, with_summary(&old, &summary(report, rows[0])))
+            };
+            let cells: Vec<_> = [(self.column.index, cell)].into_iter().chain(feedback.map(comment)).collect();
+            filling.cells.extend(student.rows.iter().map(|&row| (row, cells.clone())));
             filling.students += 1;
         }
         let sentence =
@@ -202,9 +227,11 @@ impl<'a> Upload<'a> {
         let (kept, header) = (self.kept_columns(), roster.header.unwrap_or(0));
         for (index, row) in sheet.rows.iter().enumerate().skip(header) {
             let mut cells: Vec<_> = row.cells.iter().collect();
-            if let Some(score) = filling.cells.get(&index) {
-                cells.resize(cells.len().max(self.column.index + 1), "");
-                cells[self.column.index] = score;
+            if let Some(filled) = filling.cells.get(&index) {
+                for (column, text) in filled {
+                    cells.resize(cells.len().max(column + 1), "");
+                    cells[*column] = text;
+                }
             } else if roster.platform().is_some() && index != header && !is_points_possible(row) {
                 continue;
             }

@@ -56,6 +56,7 @@ impl Identity {
 }
 
 /// An entry whose owner is known.
+#[derive(Clone)]
 pub struct Handed {
     pub upload: HandedFile,
     pub scheme: Scheme,

@@ -45,7 +45,7 @@ impl<'a> Lister<'a> {
         upload.disk_path().filter(|path| !path.is_symlink()).and_then(tree::inode)
     }
 
-    /// Whether it is a report, feedback, or a folder that holds or is to hold nothing else.
+    /// Whether it is a report, feedback, or a folder or zip that holds or is to hold nothing else.
     pub fn is_own_output(&self, upload: &HandedFile) -> bool {
         self.is_own_output_within(upload, MOST_OUTPUT_LEVELS)
     }
@@ -53,8 +53,9 @@ impl<'a> Lister<'a> {
     fn is_own_output_within(&self, upload: &HandedFile, levels: usize) -> bool {
         let is_named = |path: &Path| self.outputs.iter().any(|output| output.starts_with(tree::real_path(path)));
         let is_awaited = || upload.disk_path().is_some_and(is_named);
-        if upload.is_folder {
-            let (Some(levels), Ok(inside)) = (levels.checked_sub(1), upload.children()) else { return false };
+        if upload.is_folder || tree::has_extension(upload.name.as_ref(), "zip") {
+            let inside = upload.opened().and_then(|opened| opened.children());
+            let (Some(levels), Ok(inside)) = (levels.checked_sub(1), inside) else { return false };
             return inside.iter().all(|inner| self.is_own_output_within(inner, levels))
                 && (!inside.is_empty() || is_awaited());
         }

@@ -11,6 +11,7 @@ mod naming;
 mod options;
 mod platform;
 mod remarks;
+mod repository;
 mod resubmission;
 mod stage;
 mod students;
@@ -20,6 +21,7 @@ mod typed;
 mod upload;
 mod wrapper;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -27,11 +29,12 @@ use anyhow::{Result, ensure};
 use crate::files::text;
 use crate::files::tree::TemporaryFolder;
 use crate::grades::{self, Claim, Roster, Seat};
-use crate::model::{ClassLayout, Content, Finding, IgnoredFile, Submission, Tool};
+use crate::model::{ClassLayout, Content, Deadline, Finding, IgnoredFile, Submission, Tool};
 use listing::Lister;
 use naming::NameReader;
 pub use options::Options;
 use remarks::Remarks;
+use repository::{Clones, Staged};
 use stage::Stage;
 use students::Work;
 use upload::HandedFile;
@@ -41,6 +44,9 @@ pub struct Class {
     pub layout: ClassLayout,
     /// With unique names, in natural order. Their programs last as long as the class.
     pub submissions: Vec<Submission>,
+    /// For each submission: its repository's last commit, if that is late and may count.
+    pub late_commits: Vec<Option<Submission>>,
+    pub due: Option<Deadline>,
     /// For each submission: what was handed in, as the user would look for it.
     pub files: Vec<Vec<String>>,
     /// Those of the files and folders that lie in no zip.
@@ -89,22 +95,26 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
     let files = seats.iter().map(|seat| seat.claim.map(shown).unwrap_or_default()).collect();
     let staged = TemporaryFolder::new()?;
     let mut stage = Stage::new(staged.path(), &naming, options);
-    let (mut programs, mut unpacked) = (vec![None; work.len()], Vec::new());
-    let mut submission = |Seat { claim, name, person, late, mut decisions, .. }| {
-        let Some(claim) = claim else {
-            return Submission { person, decisions, ..Submission::absent(name) };
-        };
-        let program: &Submission = programs[claim].get_or_insert_with(|| {
-            let (program, folder) = stage.submission(&work[claim]);
-            unpacked.extend(folder.map(|folder| (person.team.as_ref().unwrap_or(&name).clone(), folder)));
-            program
+    let clones = options.due.map(|due| Clones::new(&work, due, options.takes_late_commits)).transpose()?;
+    let (mut programs, mut unpacked) = (HashMap::new(), Vec::new());
+    let (mut submissions, mut late_commits) = (Vec::new(), Vec::new());
+    for seat in &seats {
+        let staged = seat.claim.map(|claim| {
+            &*programs.entry(claim).or_insert_with(|| {
+                let staged = match &clones {
+                    Some(clones) => clones.stage(&work[claim], &mut stage, &mut findings),
+                    None => Staged::from(stage.submission(&work[claim])),
+                };
+                let owner = seat.person.team.as_ref().unwrap_or(&seat.name);
+                unpacked.extend(staged.folder.clone().map(|folder| (owner.clone(), folder)));
+                staged
+            })
         });
-        decisions.extend(program.decisions.iter().cloned());
-        Submission { name, person, late: late || program.late, decisions, ..program.clone() }
-    };
-    let mut submissions: Vec<_> = seats.into_iter().map(&mut submission).collect();
+        submissions.push(seated(staged.map_or(&Submission::absent(), |staged| &staged.submission), seat));
+        late_commits.push(staged.and_then(|staged| staged.late_commit.as_ref()).map(|commit| seated(commit, seat)));
+    }
     let usual_names = stage.usual_names();
-    for submission in &mut submissions {
+    for submission in submissions.iter_mut().chain(late_commits.iter_mut().flatten()) {
         if let Content::Tool(Tool::Program(source)) = &mut submission.content {
             source.usual_names.clone_from(&usual_names);
         }
@@ -113,6 +123,8 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
     Ok(Class {
         layout: choice.layout,
         submissions,
+        late_commits,
+        due: options.due,
         files,
         on_disk,
         unpacked,
@@ -123,6 +135,13 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
         arguments,
         staged,
     })
+}
+
+/// The work, as that of the student in this seat.
+fn seated(work: &Submission, seat: &Seat) -> Submission {
+    let (name, person) = (seat.name.clone(), seat.person.clone());
+    let decisions = [&seat.decisions[..], &work.decisions].concat();
+    Submission { name, person, late: seat.late || work.late, decisions, ..work.clone() }
 }
 
 fn ignored_file(upload: &HandedFile, naming: &NameReader) -> IgnoredFile {

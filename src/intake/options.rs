@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::model::ClassLayout;
+use crate::model::{ClassLayout, Deadline};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -10,6 +10,10 @@ pub struct Options {
     /// A regex for entries' names, with the group `name` (or else its first), and optionally `attempt`, `late`, `file`.
     pub name_pattern: Option<String>,
     pub roster: Option<PathBuf>,
+    /// Each repository is taken as it was at this time.
+    pub due: Option<Deadline>,
+    /// The last commits are wanted too, where they are late.
+    pub takes_late_commits: bool,
     /// Where this run will write.
     pub outputs: Vec<PathBuf>,
     /// Files and folders of the problem, which may lie among the students'.

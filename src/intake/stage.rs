@@ -27,20 +27,23 @@ pub struct Stage<'a> {
     root: &'a Path,
     naming: &'a NameReader<'a>,
     options: &'a Options,
-    /// For each stem of a source, the number of students who have it.
-    stems: BTreeMap<String, usize>,
-    students: usize,
+    /// For each stem of a source, the students who have it.
+    stems: BTreeMap<String, HashSet<String>>,
+    /// Each student is known by the path of their work, which all its commits share.
+    students: HashSet<String>,
+    folders: usize,
     bytes: u64,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(root: &'a Path, naming: &'a NameReader<'a>, options: &'a Options) -> Self {
-        Self { root, naming, options, stems: BTreeMap::new(), students: 0, bytes: 0 }
+        Self { root, naming, options, stems: BTreeMap::new(), students: HashSet::new(), folders: 0, bytes: 0 }
     }
 
     /// See [`Source::usual_names`].
     pub fn usual_names(self) -> Vec<(String, usize)> {
-        self.stems.into_iter().filter(|&(_, count)| count > 1 && 2 * count > self.students).collect()
+        let counts = self.stems.into_iter().map(|(stem, students)| (stem, students.len()));
+        counts.filter(|&(_, count)| count > 1 && 2 * count > self.students.len()).collect()
     }
 
     /// Also the folder that it was unpacked to, if it could be.
@@ -48,8 +51,9 @@ impl<'a> Stage<'a> {
         let entries = &work.entries;
         let mut files = entries.iter().filter(|entry| !typed::is_typed(entry));
         let chief = files.find(|entry| self.naming.may_hold_program(&entry.upload)).unwrap_or(&entries[0]);
-        self.students += 1;
-        let folder = self.root.join(self.students.to_string());
+        self.students.insert(entries[0].upload.shown.clone());
+        self.folders += 1;
+        let folder = self.root.join(self.folders.to_string());
         let staged = self.program(entries, &folder);
         if staged.is_err() {
             // Frees the space early; what stays goes with the whole stage.
@@ -84,8 +88,8 @@ impl<'a> Stage<'a> {
         }
         copy.open_zips(self.naming)?;
         let sources: Vec<_> = copy.files.iter().filter(|file| self.naming.is_source(&file.name())).collect();
-        for stem in sources.iter().map(|file| file.stem().to_lowercase()).collect::<HashSet<_>>() {
-            *self.stems.entry(stem).or_default() += 1;
+        for source in &sources {
+            self.stems.entry(source.stem().to_lowercase()).or_default().insert(work[0].upload.shown.clone());
         }
         self.bytes += copy.destination.bytes();
         // A script or a binary needs no extension.

@@ -75,12 +75,16 @@ impl HandedFile {
     pub fn opened(&self) -> Result<Self, Refusal> {
         match self.disk_path() {
             Some(path) if self.is_archive() && path.is_file() && !path.is_symlink() => {
-                let archive = Rc::new(Archive::open(path)?);
-                let place = Location::Packed { entries: archive.entries_with_hidden()?, archive, depth: 0 };
-                Ok(Self { name: self.name.clone(), shown: self.shown.clone(), is_folder: true, place })
+                self.holding(Archive::open(path)?)
             }
             _ => Ok(self.clone()),
         }
+    }
+
+    /// A folder of this name with the archive's contents.
+    pub fn holding(&self, archive: Archive) -> Result<Self, Refusal> {
+        let place = Location::Packed { entries: archive.entries_with_hidden()?, archive: Rc::new(archive), depth: 0 };
+        Ok(Self { name: self.name.clone(), shown: self.shown.clone(), is_folder: true, place })
     }
 
     /// Without litter.

@@ -190,7 +190,7 @@ impl<'a> Fingerprint<'a> {
     }
 
     pub fn submission(&mut self, submission: &Submission) -> &mut Self {
-        let Submission { name, path: _, content, person, late, label, decisions } = submission;
+        let Submission { name, path: _, content, person, late, label, decisions, commit } = submission;
         // The words of a decision may name a path, which differs between machines.
         decisions.iter().for_each(|decision| _ = self.value(&decision.question));
         match content {
@@ -202,7 +202,7 @@ impl<'a> Fingerprint<'a> {
             Content::Nothing(verdict, _) => self.value(verdict),
             other => self.value(other),
         };
-        self.value(&(name, person, late, label))
+        self.value(&(name, person, late, label, commit))
     }
 
     pub fn value(&mut self, value: &impl std::fmt::Debug) -> &mut Self {

@@ -284,6 +284,7 @@ impl<'a> Judge<'a> {
             compiler_warnings: built_as.warnings,
             max_score: score::maximum(self.problem.scoring.as_ref()),
             late: submission.late,
+            commit: submission.commit.clone(),
             decisions: submission.decisions.iter().cloned().chain(doubt).collect(),
             label: submission.label.as_ref().map(|label| label.name.clone()),
             ..SubmissionReport::default()

@@ -112,6 +112,10 @@ pub enum FindingKind {
     UnfinishedWork,
     /// The course site's word on whether the work was late cannot be read.
     UnknownLateness,
+    /// There is a deadline, and the work's history does not show what there was by then.
+    UnknownCommit,
+    /// A commit only points to some of its files, as with a submodule or Git LFS.
+    PartialCommit,
 }
 
 /// What a kind of finding does to the grades.
@@ -147,6 +151,8 @@ pub enum Affected {
     WithoutProgram,
     /// Those that a late penalty would apply to if they were late.
     OpenToPenalty,
+    /// Those whose lateness is not excused.
+    NotExcused,
 }
 
 impl FindingKind {
@@ -204,13 +210,16 @@ impl FindingKind {
             | Self::UnscaledPoints
             | Self::UnknownAttempt
             | Self::UnfinishedWork => JudgeError(Affected::All),
-            Self::UnmatchedWork | Self::PartialAttempt | Self::RivalProgram => JudgeError(Affected::NotAccepted),
+            Self::UnmatchedWork | Self::PartialAttempt | Self::PartialCommit | Self::RivalProgram => {
+                JudgeError(Affected::NotAccepted)
+            }
             Self::UnusedChecker => JudgeError(Affected::Rejected),
             Self::UnusedAllowance => JudgeError(Affected::OverLimit),
             Self::MissingData | Self::DoubtfulArguments => JudgeError(Affected::FailingWithoutReference),
             Self::UnusedProgram | Self::RejectedAnswers => JudgeError(Affected::AllUnlessOneWorks),
             Self::UngradedFile => JudgeError(Affected::WithoutProgram),
             Self::UnknownLateness => JudgeError(Affected::OpenToPenalty),
+            Self::UnknownCommit => JudgeError(Affected::NotExcused),
         }
     }
 }
@@ -244,13 +253,14 @@ mod tests {
                 JudgeError(All),
                 "constant-output doubtful-checker shared-error unfinished-work unknown-attempt unscaled-points",
             ),
-            (JudgeError(NotAccepted), "partial-attempt rival-program unmatched-work"),
+            (JudgeError(NotAccepted), "partial-attempt partial-commit rival-program unmatched-work"),
             (JudgeError(Rejected), "unused-checker"),
             (JudgeError(OverLimit), "unused-allowance"),
             (JudgeError(FailingWithoutReference), "doubtful-arguments missing-data"),
             (JudgeError(AllUnlessOneWorks), "rejected-answers unused-program"),
             (JudgeError(WithoutProgram), "ungraded-file"),
             (JudgeError(OpenToPenalty), "unknown-lateness"),
+            (JudgeError(NotExcused), "unknown-commit"),
         ];
         let manual = [include_str!("../../docs/setters.md"), include_str!("../../docs/doubts.md")].concat();
         let schema = schemars::schema_for!(FindingKind).to_value();

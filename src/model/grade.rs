@@ -44,7 +44,7 @@ pub struct IgnoredFile {
 /// How a score came about.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ScoreHistory {
-    /// The score before the changes, if there are any and it had one.
+    /// The score before any marks and other changes, if there are any and it had one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub raw_score: Option<f64>,
     /// In the order in which they apply.
@@ -60,25 +60,38 @@ impl ScoreHistory {
     pub fn has(&self, kind: ChangeKind) -> bool {
         self.changes.iter().any(|change| change.kind == kind && change.problem.is_none())
     }
+
+    pub fn mark(&self, part: &ManualPart) -> Option<f64> {
+        let is_for_part = |change: &&Change| change.kind == ChangeKind::Mark && change.part.as_ref() == Some(part);
+        self.changes.iter().find(is_for_part).map(|change| change.value)
+    }
+
+    /// Whether a penalty or an adjustment applies, and not only marks.
+    pub fn is_adjusted(&self) -> bool {
+        self.changes.iter().any(|change| !change.kind.is_of_marking())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Change {
     pub kind: ChangeKind,
-    /// What was asked for: the percentage, the score, or the points to add.
+    /// What was asked for: the mark, the percentage, the score, or the points to add.
     pub value: f64,
     /// What it did to the score.
     pub points: f64,
     /// In an assignment's total: the one problem that it is about.
     #[serde(default, skip_serializing_if = "is_default")]
     pub problem: Option<String>,
+    /// For a mark: the part that it is for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub part: Option<ManualPart>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub note: String,
 }
 
 impl Change {
     pub fn new(kind: ChangeKind, value: f64) -> Self {
-        Self { kind, value, points: 0.0, problem: None, note: String::new() }
+        Self { kind, value, points: 0.0, problem: None, part: None, note: String::new() }
     }
 }
 
@@ -86,6 +99,10 @@ impl Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ChangeKind {
+    /// The staff marked a part by hand.
+    Mark,
+    /// A part still waits for its mark, so there is no score yet.
+    Unmarked,
     /// A percentage is taken off, as the work was late.
     Late,
     /// There is no such penalty.
@@ -96,4 +113,46 @@ pub enum ChangeKind {
     Add,
     /// The staff only left a note.
     Note,
+    /// The comment in the sheet of marks.
+    Comment,
+}
+
+impl ChangeKind {
+    /// Whether `--marks` is its source.
+    pub fn is_of_marking(self) -> bool {
+        matches!(self, Self::Mark | Self::Unmarked | Self::Comment)
+    }
+
+    /// Whether `--adjust` is its source.
+    pub fn is_adjustment(self) -> bool {
+        !self.is_of_marking() && self != Self::Late
+    }
+}
+
+/// A part of the grade that the staff mark by hand.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ManualPart {
+    pub name: String,
+    /// What it adds to the maximum.
+    pub points: f64,
+}
+
+/// The commit that was graded, for work in a git repository.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Commit {
+    pub id: String,
+    /// When it was committed, in the deadline's time zone.
+    pub date: String,
+    /// It was made after the deadline.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_late: bool,
+    /// The number of commits that follow it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub later: usize,
+}
+
+impl Commit {
+    pub fn short_id(&self) -> &str {
+        self.id.get(..10).unwrap_or(&self.id)
+    }
 }

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::omitted::is_default;
 use super::{
-    ClassLayout, Code, Consequence, Decision, Detail, Extent, FileInfo, Finding, GroupScore, IgnoredFile, Limits,
-    Person, Picture, ScoreHistory, Severity, Shard, SkipReason, SubtaskVerdict, Tier, Verdict, Withheld,
+    ClassLayout, Code, Commit, Consequence, Decision, Detail, Extent, FileInfo, Finding, GroupScore, IgnoredFile,
+    Limits, ManualPart, Person, Picture, ScoreHistory, Severity, Shard, SkipReason, SubtaskVerdict, Tier, Verdict,
+    Withheld,
 };
 
 pub const REPORT_VERSION: u32 = 1;
@@ -54,6 +55,15 @@ pub struct Report {
     /// The path of the roster, as it was given.
     #[serde(default, skip_serializing_if = "is_default")]
     pub roster: Option<String>,
+    /// The roster is a Moodle worksheet without groups, so Moodle takes a student's feedback by their `id`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_moodle_ids: bool,
+    /// The deadline by which commits were chosen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub due: Option<String>,
+    /// The parts that are marked by hand. They count in each student's `score` and `max_score`, or in their total.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub manual: Vec<ManualPart>,
     /// The percentage of its score that late work loses.
     #[serde(default, skip_serializing_if = "is_default")]
     pub late_penalty: Option<f64>,
@@ -112,6 +122,11 @@ impl Report {
     /// For an assignment: one student's results, each with its problem.
     pub fn results_of(&self, student: usize) -> impl Iterator<Item = (&ProblemReport, &SubmissionReport)> + Clone {
         self.problems.iter().filter_map(move |problem| Some((problem, problem.submissions.get(student)?)))
+    }
+
+    /// What the parts that are marked by hand add to the maximum.
+    pub fn manual_points(&self) -> f64 {
+        self.manual.iter().map(|part| part.points).sum()
     }
 
     pub fn is_uncontained(&self) -> bool {
@@ -262,7 +277,7 @@ pub struct SubmissionReport {
     /// Why no case was run, unless it failed to build.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skip_reason: Option<SkipReason>,
-    /// After any penalty or adjustment. Null when no fair score can be given: after a JE or an interruption.
+    /// After any penalty or adjustment. Null after a JE or an interruption, and while a mark is missing.
     pub score: Option<f64>,
     #[serde(flatten)]
     pub history: ScoreHistory,
@@ -283,6 +298,11 @@ pub struct SubmissionReport {
     pub limits: LimitsReport,
     #[serde(default, skip_serializing_if = "is_default")]
     pub late: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub commit: Option<Commit>,
+    /// The results of the commit that does not count: the repository's last one, or else the last by the deadline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub other_commit: Option<Box<SubmissionReport>>,
     /// From `merge`: the machine that judged it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub host: Option<Host>,
@@ -321,6 +341,12 @@ impl SubmissionReport {
     /// The roster's name for the student, if there is one.
     pub fn shown_name(&self) -> &str {
         self.person.marked_name.as_ref().or(self.person.roster_name.as_ref()).unwrap_or(&self.name)
+    }
+
+    /// Calls `change` on the row, and on the results of its other commit.
+    pub fn change_each_commit(&mut self, mut change: impl FnMut(&mut Self)) {
+        change(self);
+        self.other_commit.as_deref_mut().into_iter().for_each(change);
     }
 
     /// Whether nothing was handed in for the problem.

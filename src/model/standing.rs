@@ -25,6 +25,16 @@ impl Standing<'_> {
         if self.history.changes.is_empty() { self.score } else { self.history.raw_score }
     }
 
+    /// Whether only a mark is missing for a score.
+    pub fn is_unmarked(&self) -> bool {
+        self.history.has(ChangeKind::Unmarked)
+    }
+
+    /// Whether a JE leaves the student without a score. It does not once the staff have given one.
+    pub fn has_open_error(&self) -> bool {
+        self.verdict == Verdict::Je && self.score.is_none() && !self.is_unmarked()
+    }
+
     /// Whether it differs from that of an earlier report.
     pub fn has_changed(&self) -> bool {
         self.score != self.history.previous_score
@@ -55,12 +65,10 @@ impl Report {
         self.has_judge_error() || self.submissions().flat_map(|one| &one.cases).any(|case| case.busy_machine)
     }
 
-    /// A JE no longer counts once the staff have given the work a score.
     pub fn has_judge_error(&self) -> bool {
-        let is_open = |standing: Standing| standing.verdict == Verdict::Je && standing.score.is_none();
         let has_open = match self.assignment {
-            Some(_) => self.standings().any(is_open),
-            None => self.submissions().map(SubmissionReport::standing).any(is_open),
+            Some(_) => self.standings().any(|standing| standing.has_open_error()),
+            None => self.submissions().any(|row| row.standing().has_open_error()),
         };
         has_open
             || self.open_doubt().is_some()

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{CaseResult, Decision, Person, Role, Source, Tool, Verdict};
+use super::{CaseResult, Commit, Decision, Person, Role, Source, Tool, Verdict};
 
 pub const SOLUTION_LABEL: &str = "must_pass";
 pub const NO_SUBMISSION: &str = "no submission";
@@ -27,16 +27,26 @@ pub struct Submission {
     pub label: Option<Label>,
     /// What was in doubt when the class was read.
     pub decisions: Vec<Decision>,
+    pub commit: Option<Commit>,
 }
 
 impl Submission {
     pub fn new(name: impl Into<String>, path: impl Into<String>, content: Content) -> Self {
         let (name, path) = (name.into(), path.into());
-        Self { name, path, content, person: Person::default(), late: false, label: None, decisions: Vec::new() }
+        Self {
+            name,
+            path,
+            content,
+            person: Person::default(),
+            late: false,
+            label: None,
+            decisions: Vec::new(),
+            commit: None,
+        }
     }
 
-    pub fn absent(name: String) -> Self {
-        Self::new(name, "", Content::Nothing(Verdict::Skip, NO_SUBMISSION.into()))
+    pub fn absent() -> Self {
+        Self::new("", "", Content::Nothing(Verdict::Skip, NO_SUBMISSION.into()))
     }
 
     /// One of a problem's own, named after its label and its file.

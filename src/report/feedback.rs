@@ -9,9 +9,13 @@ use super::style;
 use super::terminal::failure::{self, Reader};
 use super::terminal::{cases, class, grades};
 use crate::files::text::{counted, printable};
-use crate::model::{CaseInfo, CaseResult, ProblemReport, Report, SkipReason, Standing, SubmissionReport, Verdict};
+use crate::model::{
+    CaseInfo, CaseResult, ChangeKind, NO_MAXIMUM, ProblemReport, Report, ScoreHistory, SkipReason, Standing,
+    SubmissionReport, Verdict,
+};
 
 const COLUMNS: usize = 80;
+const INDENT: &str = "         ";
 const ID_LABEL: &str = "ID:      ";
 const MOST_FAILURES_EXPLAINED: usize = 5;
 const MOST_TESTS_EXPLAINED: usize = 30;
@@ -46,7 +50,7 @@ pub fn is_for(report: &Report, student: usize, head: &str) -> bool {
 /// Writes the feedback of the student at this place in the report.
 pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result<()> {
     super::without_colour(out, |out| {
-        let (standing, first) = (report.standing(student), &report.problems[0]);
+        let standing = report.standing(student);
         let late = if standing.student.late { " (handed in late)" } else { "" };
         writeln!(out, "{}\n", title(report, student))?;
         write_score(&standing, late, out)?;
@@ -54,38 +58,109 @@ pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result
         if let Some(team) = &standing.student.person.team {
             writeln!(out, "Group:   {}", style::one_line(team))?;
         }
-        if report.assignment.is_none() {
-            return write_problem(first, standing.student, out);
+        let comment = comment(&standing);
+        for (index, line) in comment.lines().enumerate() {
+            let line = format!("{:<9}{}", if index == 0 { "Comment:" } else { "" }, style::wrap(line, COLUMNS, INDENT));
+            writeln!(out, "{}", line.trim_end())?;
         }
-        // If the staff gave the total, no score is still to come.
-        for (problem, submission) in
-            report.results_of(student).filter(|(_, row)| row.score.is_some() || standing.score.is_none())
-        {
-            let (title, mut part) = (style::one_line(&problem.name), Vec::new());
-            write_score(&submission.standing(), "", &mut part)?;
-            write_problem(problem, submission, &mut part)?;
-            writeln!(out, "\n{title}\n{}\n{}", "-".repeat(title.width()), String::from_utf8_lossy(&part).trim_end())?;
-        }
-        Ok(())
+        write_results(report, student, SubmissionReport::standing, out)
     })
 }
 
+/// Writes what a student's whole team may read, which is nothing that the staff said of one member.
+pub fn write_for_team(report: &Report, student: usize, out: &mut dyn Write) -> io::Result<()> {
+    super::without_colour(out, |out| {
+        let standing = report.standing(student);
+        let team = standing.student.person.team.as_ref().unwrap_or(&standing.student.name);
+        writeln!(out, "{}: {}\n", name_of_work(report), style::one_line(team))?;
+        let max_score = (standing.max_score - report.manual_points()).max(NO_MAXIMUM);
+        write_score(&Standing { max_score, ..as_judged(standing) }, " (before any marks and changes)", out)?;
+        write_results(report, student, |row| as_judged(row.standing()), out)
+    })
+}
+
+fn as_judged(standing: Standing) -> Standing {
+    static UNCHANGED: ScoreHistory = ScoreHistory { raw_score: None, changes: Vec::new(), previous_score: None };
+    Standing { score: standing.raw_score(), history: &UNCHANGED, ..standing }
+}
+
+/// Sums up a student's result in a line, which the marker's comment follows.
+pub fn summary(report: &Report, student: usize) -> String {
+    let standing = report.standing(student);
+    let of_problem = |(problem, row): (&ProblemReport, &SubmissionReport)| {
+        let lead = if report.assignment.is_some() { format!("{}: ", problem.name) } else { String::new() };
+        match row.verdict {
+            _ if row.is_absent() => format!("{lead}not handed in"),
+            Verdict::Je => format!("{lead}not judged automatically"),
+            Verdict::Ce => format!("{lead}could not be built or run"),
+            _ => format!("{lead}passed {} of {}", row.count(Verdict::Ac), counted(problem.cases.len(), "case")),
+        }
+    };
+    let score = standing.score.map(|score| format!("{} points", style::out_of(score, standing.max_score)));
+    let changes =
+        standing.history.changes.iter().filter(|change| change.kind != ChangeKind::Comment).map(grades::change);
+    let parts: Vec<_> = score.into_iter().chain(report.results_of(student).map(of_problem)).chain(changes).collect();
+    printable(format!("{}.\n{}", parts.join("; "), comment(&standing)).trim_end())
+}
+
+fn comment(standing: &Standing) -> String {
+    let comments = standing.history.changes.iter().filter(|change| change.kind == ChangeKind::Comment);
+    comments.map(|change| &*change.note).collect::<Vec<_>>().join("\n")
+}
+
+/// `shown` gives the score of each problem of an assignment.
+fn write_results(
+    report: &Report,
+    student: usize,
+    shown: fn(&SubmissionReport) -> Standing,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let standing = report.standing(student);
+    if report.assignment.is_none() {
+        return write_problem(&report.problems[0], standing.student, out);
+    }
+    // If the staff gave the total, no score is still to come.
+    for (problem, submission) in
+        report.results_of(student).filter(|(_, row)| row.score.is_some() || standing.score.is_none())
+    {
+        let (title, mut part) = (style::one_line(&problem.name), Vec::new());
+        write_score(&shown(submission), "", &mut part)?;
+        write_problem(problem, submission, &mut part)?;
+        writeln!(out, "\n{title}\n{}\n{}", "-".repeat(title.width()), String::from_utf8_lossy(&part).trim_end())?;
+    }
+    Ok(())
+}
+
 /// Writes the verdict and the score, with the raw score and each change to it.
-fn write_score(standing: &Standing, late: &str, out: &mut dyn Write) -> io::Result<()> {
+fn write_score(standing: &Standing, remark: &str, out: &mut dyn Write) -> io::Result<()> {
     let bound = style::bound(standing);
     let score = standing.score.map(|score| format!("{bound}{}", style::out_of(score, standing.max_score)));
-    writeln!(out, "Verdict: {}{late}\nScore:   {}", standing.verdict, score.as_deref().unwrap_or("none yet"))?;
-    if let Some(raw) = standing.history.raw_score {
-        writeln!(out, "  {:>7}  before these changes", style::score(raw))?;
+    writeln!(out, "Verdict: {}{remark}\nScore:   {}", standing.verdict, score.as_deref().unwrap_or("none yet"))?;
+    let changes: Vec<_> = standing.history.changes.iter().filter(|change| change.kind != ChangeKind::Comment).collect();
+    if let (Some(raw), Some(first)) = (standing.history.raw_score, changes.first()) {
+        let what = if first.kind.is_of_marking() { "from the tests" } else { "before these changes" };
+        writeln!(out, "  {:>7}  {what}", style::score(raw))?;
     }
-    for change in &standing.history.changes {
+    for change in changes {
         let reason = style::wrap(&grades::reason(change), COLUMNS, &" ".repeat(11));
         writeln!(out, "  {:>7}  {reason}", grades::effect(change))?;
     }
     Ok(())
 }
 
+fn write_commit(submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+    let Some(commit) = &submission.commit else { return Ok(()) };
+    let which = match commit.later {
+        _ if commit.is_late => "your last one, which is late but earns more".into(),
+        0 => "your last one".into(),
+        later => format!("the last by the deadline, without {}", counted(later, "later commit")),
+    };
+    let (id, date) = (style::one_line(commit.short_id()), style::one_line(&commit.date));
+    writeln!(out, "Commit:  {id} of {date},\n{INDENT}{which}")
+}
+
 fn write_problem(problem: &ProblemReport, submission: &SubmissionReport, out: &mut dyn Write) -> io::Result<()> {
+    write_commit(submission, out)?;
     if submission.standing().raw_score().is_none() {
         return writeln!(out, "\nThis could not be judged automatically, through no fault of yours.");
     }

@@ -5,10 +5,11 @@ use std::io::{self, Write};
 
 use super::style::{self, UNCONTAINED};
 use super::terminal::grades;
+use crate::files::sheet;
 use crate::files::text::shorten;
 use crate::model::{Command, ProblemReport, Report, Standing, SubmissionReport, Verdict};
 
-/// The scores of groups or of problems come after these columns.
+/// The scores of groups or of problems, and any marks, come after these columns.
 const FIRST_COLUMNS: [&str; 7] = ["name", "id", "roster_name", "team", "verdict", "score", "max_score"];
 const LAST_COLUMNS: [&str; 13] = [
     "passed",
@@ -26,16 +27,12 @@ const LAST_COLUMNS: [&str; 13] = [
     "identical",
 ];
 
-/// A leading apostrophe keeps a spreadsheet from taking text for a formula.
 fn text(value: &str) -> String {
-    let value = style::one_line(value);
-    if value.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{value}") } else { value }
+    sheet::guarded(&style::one_line(value))
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    // Without the mark, Excel reads the file in the system's legacy encoding.
-    out.write_all("\u{feff}".as_bytes())?;
-    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
+    let mut writer = sheet::writer(out)?;
     let [heading, caveat] = ["sandbox", UNCONTAINED].map(|cell| report.is_uncontained().then(|| cell.to_owned()));
     if matches!(report.command, Command::Regen | Command::Gen) {
         writer.write_record(["kind", "path", "message"].map(str::to_owned).into_iter().chain(heading))?;
@@ -54,19 +51,28 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut headings = FIRST_COLUMNS.map(str::to_owned).to_vec();
     headings.extend(groups.iter().map(|group| heading_for(&group.name, "group")));
     headings.extend(summed.iter().map(|problem| heading_for(&problem.name, "problem")));
+    headings.extend(report.manual.iter().map(|part| part_heading(&part.name, &headings)).collect::<Vec<_>>());
     headings.extend(LAST_COLUMNS.map(str::to_owned));
+    headings.extend(report.due.as_ref().map(|_| "commit".into()));
     headings.extend(names_problem.then(|| "problem".into()).into_iter().chain(heading));
     writer.write_record(headings)?;
 
     let copies = copies(report);
     for (standing, results) in rows(report) {
         let (problem, submission) = results[0];
-        let of_group =
-            |index: usize| submission.score.map(|_| submission.groups.get(index).map_or(0.0, |group| group.score));
+        let of_group = |index: usize| {
+            submission
+                .score
+                .or(submission.history.raw_score)
+                .map(|_| submission.groups.get(index).map_or(0.0, |group| group.score))
+        };
         let mut cells = first_cells(&standing).to_vec();
         cells.extend((0..groups.len()).map(of_group).map(number));
         cells.extend(results.iter().take(summed.len()).map(|(_, row)| number(row.score)));
+        cells.extend(report.manual.iter().map(|part| number(standing.history.mark(part))));
         cells.extend(last_cells(&results, &standing, report.assignment.is_some(), &copies));
+        let commits = results.iter().filter_map(|(_, row)| Some(&*row.commit.as_ref()?.id));
+        cells.extend(report.due.as_ref().map(|_| joined(commits)));
         cells.extend(names_problem.then(|| text(&problem.name)).into_iter().chain(caveat.clone()));
         writer.write_record(cells)?;
     }
@@ -88,9 +94,15 @@ fn number(score: Option<f64>) -> String {
 
 /// The heading of a group or a problem must not be that of another column.
 fn heading_for(name: &str, kind: &str) -> String {
-    let mut fixed = FIRST_COLUMNS.iter().chain(&LAST_COLUMNS).chain(&["sandbox"]);
+    let mut fixed = FIRST_COLUMNS.iter().chain(&LAST_COLUMNS).chain(&["sandbox", "commit"]);
     let is_taken = fixed.any(|heading| heading.eq_ignore_ascii_case(name));
     if is_taken { text(&format!("{name} ({kind})")) } else { text(name) }
+}
+
+/// A part that is marked by hand may also be called like a group or a problem.
+fn part_heading(name: &str, earlier: &[String]) -> String {
+    let heading = heading_for(name, "marked");
+    if earlier.contains(&heading) { format!("{heading} (marked)") } else { heading }
 }
 
 /// The number of each set of identical programs, from 1, by the names of its problem and of a submission in it.

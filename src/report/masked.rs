@@ -26,7 +26,9 @@ fn mask(problem: &mut ProblemReport, keeps_times: bool) {
     for (case, number) in problem.cases.iter_mut().filter(|case| case.hidden).zip(1..) {
         *case = CaseInfo { name: format!("hidden {number}").into(), hidden: true, ..CaseInfo::default() };
     }
-    problem.submissions.iter_mut().for_each(|row| mask_row(row, &problem.cases, keeps_times));
+    for row in &mut problem.submissions {
+        row.change_each_commit(|row| mask_row(row, &problem.cases, keeps_times));
+    }
 }
 
 fn quotes_cases(kind: FindingKind) -> bool {

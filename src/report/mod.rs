@@ -3,6 +3,7 @@
 pub mod annotations;
 pub mod explain;
 pub mod feedback;
+pub mod feedback_zip;
 mod format;
 mod gradebook;
 mod html;

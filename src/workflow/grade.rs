@@ -9,7 +9,7 @@ use crate::files::export::{self, Export};
 use crate::files::{names, tree};
 use crate::grades::review::review;
 use crate::grades::sources::{MAX_SOURCE_BYTES, sources_that_fit};
-use crate::grades::{assignment, doubts, shared_error};
+use crate::grades::{Roster, assignment, commits, doubts, shared_error};
 use crate::intake::{self, Class, Options};
 use crate::judge::{Event, Judge, Policy, Session, judge_together, shard, try_checker};
 use crate::language::Languages;
@@ -110,11 +110,12 @@ impl<'a> Grading<'a> {
             };
             self.class.submissions.iter().zip(&self.class.files).map(row).collect()
         };
-        Report { listing: true, ..self.report(self.judges.iter().map(rows).collect()) }
+        Report { listing: true, ..self.report(self.problems(self.judges.iter().map(rows).collect())) }
     }
 
     pub fn fingerprints(&self, policy: Policy) -> Fingerprints {
         let mut all = Fingerprints::new();
+        // Shards always take the late commits, and a commit's id and count of later ones stand for those here.
         self.judges.iter().for_each(|judge| shard::add_fingerprints(&mut all, judge, &self.class.submissions, policy));
         if self.work.assignment.is_some() {
             shard::add_points(&mut all, &self.work.problems);
@@ -131,11 +132,30 @@ impl<'a> Grading<'a> {
             fingerprints: self.fingerprints(policy),
             places: (0..self.judges.len()).map(|problem| Place { problem, ..place.clone() }).collect(),
         });
-        let ours = place.map(|place| place.pick(everybody));
+        let ours = place.map_or_else(|| (0..everybody.len()).collect(), |place| place.submissions);
         self.judges.iter().for_each(try_checker);
-        let submissions = ours.as_ref().unwrap_or(everybody);
-        let mut report = self.report(judge_together(&self.judges, submissions, policy));
-        self.add_code(&mut report.problems, submissions);
+        let mut submissions: Vec<_> = ours.iter().map(|&student| everybody[student].clone()).collect();
+        let mut rows = judge_together(&self.judges, &submissions, policy);
+
+        // A late commit is judged as one more student, and then moves into its own student's row.
+        let late_commit = |(row, &student): (usize, &usize)| {
+            let is_wanted = rows.iter().any(|rows| commits::may_improve(&rows[row]));
+            Some((row, self.class.late_commits[student].clone().filter(|_| is_wanted)?))
+        };
+        let (owners, late): (Vec<_>, Vec<_>) = ours.iter().enumerate().filter_map(late_commit).unzip();
+        if !late.is_empty() {
+            rows.iter_mut().zip(judge_together(&self.judges, &late, policy)).for_each(|(rows, more)| rows.extend(more));
+        }
+        submissions.extend(late);
+        let mut problems = self.problems(rows);
+        self.add_code(&mut problems, &submissions);
+        for ProblemReport { submissions: rows, .. } in &mut problems {
+            for (late, &owner) in rows.split_off(ours.len()).into_iter().zip(&owners) {
+                rows[owner].other_commit = Some(late.into());
+            }
+        }
+
+        let mut report = self.report(problems);
         for (judge, problem) in self.judges.iter().zip(&mut report.problems) {
             let are_suspect = match shard {
                 Some(_) => shared_error::is_possible(problem),
@@ -165,7 +185,7 @@ impl<'a> Grading<'a> {
         }
     }
 
-    fn report(&self, rows: Vec<Vec<SubmissionReport>>) -> Report {
+    fn problems(&self, rows: Vec<Vec<SubmissionReport>>) -> Vec<ProblemReport> {
         let of_problem = |(judge, rows): (&Judge, _)| {
             let mut report = ProblemReport { layout: Some(self.class.layout), ..judge.report(rows) };
             if self.work.assignment.is_some() {
@@ -173,16 +193,23 @@ impl<'a> Grading<'a> {
             }
             report
         };
-        let mut report = self.session.report(Command::Grade, self.judges.iter().zip(rows).map(of_problem).collect());
+        let mut problems: Vec<_> = self.judges.iter().zip(rows).map(of_problem).collect();
         if self.work.assignment.is_some() && self.work.selection.is_empty() {
-            assignment::compare_rows(&mut report.problems);
+            assignment::compare_rows(&mut problems);
         }
+        problems
+    }
+
+    fn report(&self, problems: Vec<ProblemReport>) -> Report {
+        let report = self.session.report(Command::Grade, problems);
         Report {
             assignment: self.work.assignment.as_ref().map(|assignment| assignment::totals(&assignment.name, &report)),
             warnings: self.class.findings.iter().map(Finding::sentence).collect(),
             ignored: self.class.ignored.clone(),
             selection: self.work.selection.clone(),
             roster: self.class.roster.as_ref().map(|roster| roster.path.display().to_string()),
+            has_moodle_ids: self.class.roster.as_ref().is_some_and(Roster::has_moodle_ids),
+            due: self.class.due.map(|due| due.to_string()),
             ..report
         }
     }

@@ -33,7 +33,10 @@ pub fn join(mut reports: Vec<Named>) -> Result<(Report, Vec<String>)> {
             let judged = std::mem::take(&mut part.submissions).into_iter();
             let (problem, submissions) =
                 problems.entry(place.problem).or_insert_with(|| (part.clone(), BTreeMap::new()));
-            let with_host = judged.map(|row| SubmissionReport { host: Some(report.host.clone()), ..row });
+            let with_host = judged.map(|mut row| {
+                row.change_each_commit(|row| row.host = Some(report.host.clone()));
+                row
+            });
             submissions.extend(place.submissions.into_iter().zip(with_host));
             problem.findings.extend(part.findings);
             problem.reference_passes |= part.reference_passes;

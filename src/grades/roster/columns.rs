@@ -17,6 +17,8 @@ const GIVEN_HEADINGS: &str = "first firstname givenname";
 const FAMILY_HEADINGS: &str = "last lastname surname familyname 성";
 const ID_HEADINGS: &str = "id studentid studentnumber studentno idnumber identifier userid canvasuserid sisuserid \
                            sisloginid sid netid login loginid username email emailaddress orgdefinedid 학번 아이디 이메일";
+const LOGIN_HEADINGS: &str = "github githubusername githubuser githublogin githubhandle githubaccount githubname \
+                              githubid gitlab gitlabusername";
 const TEAM_HEADINGS: &str =
     "group groupname labgroup projectgroup team teamname gruppe groupe grupo gruppo 그룹 팀 조 모둠";
 /// A spreadsheet's row with one of these for its name states each column's maximum.
@@ -29,6 +31,11 @@ pub fn cell(row: &Row, column: usize) -> String {
 
 pub fn cells(row: &Row) -> Vec<String> {
     (0..row.cells.len().min(MAX_COLUMNS_READ)).map(|column| cell(row, column)).collect()
+}
+
+/// The account in `kim`, `@kim` or the address of its page.
+pub fn login(cell: &str) -> &str {
+    cell.trim_end_matches('/').rsplit('/').next().unwrap_or(cell).trim_start_matches('@')
 }
 
 /// Whether the name has a word such as `team`.
@@ -63,6 +70,8 @@ pub struct Columns {
     pub name: Vec<usize>,
     /// The course site's own id is first.
     pub ids: Vec<usize>,
+    /// Those of the ids that are accounts on GitHub or GitLab.
+    pub logins: Vec<usize>,
     pub team: Option<usize>,
     pub platform: Option<ClassLayout>,
     pub worksheet: Option<Worksheet>,
@@ -90,8 +99,10 @@ impl Columns {
             (None, Some(family), Some(given)) => vec![family, given],
             (given, family, whole) => whole.or(family).or(given).into_iter().collect(),
         };
-        let ids = (0..headings.len()).filter(|&column| is_among(&headings[column], ID_HEADINGS)).collect();
-        let mut columns = Self { name, ids, team: find(TEAM_HEADINGS), ..Self::default() };
+        let all = |keys| (0..headings.len()).filter(|&column| is_among(&headings[column], keys)).collect::<Vec<_>>();
+        let logins = all(LOGIN_HEADINGS);
+        let ids = [all(ID_HEADINGS), logins.clone()].concat();
+        let mut columns = Self { name, ids, logins, team: find(TEAM_HEADINGS), ..Self::default() };
         let has_assignment = headings.iter().any(|heading| canvas_title_and_id(heading).is_some());
         let first_grade = headings.iter().position(|heading| blackboard_title_details_and_id(heading).is_some());
         if find("id").and(find("section")).is_some()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::columns::{Columns, MAXIMA_LABELS, cell, cells};
+use super::columns::{Columns, MAXIMA_LABELS, cell, cells, login};
 use super::directory::{Directory, is_among, key};
 use super::moodle::{self, Status};
 use crate::files::sheet::{Row, Sheet};
@@ -41,7 +41,11 @@ fn student(row: &Row, columns: &Columns) -> Option<Student> {
     let filled = |columns: &[usize]| -> Vec<String> {
         columns.iter().map(|&column| cell(row, column)).filter(|cell| !cell.is_empty()).collect()
     };
-    let mut ids = filled(&columns.ids);
+    let id_in = |&column: &usize| {
+        let id = cell(row, column);
+        if columns.logins.contains(&column) { login(&id).to_owned() } else { id }
+    };
+    let mut ids: Vec<_> = columns.ids.iter().map(id_in).filter(|id| !id.is_empty()).collect();
     if columns.platform == Some(ClassLayout::Brightspace) {
         ids = ids.iter().map(|id| id.trim_start_matches('#').to_owned()).filter(|id| !id.is_empty()).collect();
     } else if row.text(0).starts_with('#') {
@@ -124,6 +128,11 @@ impl Roster {
     /// Whether the roster is Moodle's worksheet, with the column that says who was late.
     pub fn tells_lateness(&self) -> bool {
         self.columns.worksheet.as_ref().is_some_and(|worksheet| worksheet.status.is_some())
+    }
+
+    /// Whether Moodle takes a student's feedback by their id here. For group work it goes by the group's.
+    pub fn has_moodle_ids(&self) -> bool {
+        self.columns.worksheet.is_some() && self.columns.team.is_none()
     }
 
     pub fn lists_id(&self, id: &str) -> bool {

@@ -3,6 +3,7 @@
 use super::columns::is_named_as_team;
 use super::directory::{among, first_found, is_among, is_course_word, joined, key, resembles, words};
 use super::file::{Roster, TEST_STUDENT};
+use super::logins::Logins;
 use super::moodle;
 use crate::model::{ClassLayout, IgnoredFile, Person};
 
@@ -79,6 +80,7 @@ pub struct Matcher<'a> {
     shares_ids: bool,
     /// Some work bears an id that is no group's name, so a name that is both is an id.
     is_named_by_ids: bool,
+    logins: Option<Logins>,
 }
 
 fn one_of(people: Vec<usize>, evidence: Evidence) -> Match {
@@ -103,8 +105,11 @@ impl<'a> Matcher<'a> {
         let platform = roster.platform().filter(|&platform| platform != ClassLayout::Brightspace);
         let is_listed = |claim: &Claim| claim.id.is_some_and(|id| !roster.directory.by_first_id(id).is_empty());
         let bears_id = |claim: &Claim| roster.lists_id(claim.name) && roster.directory.by_team(claim.name).is_empty();
+        let is_work =
+            |claim: &&Claim| !claim.path.is_empty() && matches!(claim.origin, Origin::Work | Origin::Listed(_));
         Self {
             roster,
+            logins: Logins::of(roster, &claims.iter().filter(is_work).map(|claim| claim.name).collect::<Vec<_>>()),
             is_named_by_ids: claims.iter().any(bears_id),
             shares_ids: platform.is_some() && claims.iter().any(|claim| claim.platform == platform && is_listed(claim)),
         }
@@ -208,8 +213,23 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Matches a name that a person typed. Words such as `hw1` and `final` may stand around it.
+    /// Matches a name that no course site gave.
     fn by_text(&self, text: &str) -> Match {
+        let Some((rest, students)) = self.logins.as_ref().and_then(|logins| logins.split(text)) else {
+            return self.by_typed_name(text);
+        };
+        if !students.is_empty() {
+            return one_of(students, Evidence::Id);
+        }
+        match self.team(&rest).unwrap_or_else(|| self.by_typed_name(text)) {
+            // An account that is only like a student's, such as `kim-2`, may be a stranger's.
+            Match::Student(student, Evidence::Id) => Match::Unsure(vec![student]),
+            found => found,
+        }
+    }
+
+    /// Matches a name that a person typed. Words such as `hw1` and `final` may stand around it.
+    fn by_typed_name(&self, text: &str) -> Match {
         match (self.by_whole(text), self.team(text)) {
             (Some(Match::Student(student, Evidence::Id)), Some(Match::Team(members)))
                 if !self.is_named_by_ids && members != [student] =>

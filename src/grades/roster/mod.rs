@@ -3,6 +3,7 @@
 pub mod columns;
 pub mod directory;
 pub mod file;
+mod logins;
 pub mod matching;
 pub mod moodle;
 pub mod seats;

@@ -46,6 +46,8 @@ pub struct Worksheet {
     pub grade: Option<usize>,
     /// The column of the maximum, which holds a number or the words of a scale.
     pub maximum: Option<usize>,
+    /// The column of comments that the student reads.
+    pub feedback: Option<usize>,
     can_change: Option<usize>,
     submitted_at: Option<usize>,
 }
@@ -173,6 +175,8 @@ impl Worksheet {
             .or_else(|| worded.next().filter(|_| !is_moodles || sample.named("grade").is_none()));
         let after = maximum.map_or(width, |maximum| maximum + 1)..width;
         let dates: Vec<_> = after.clone().filter(|&column| sample.holds_dates(column)).collect();
+        // The comments come last, after the dates of the work and of the grade.
+        let after_dates = dates.get(1).map(|date| date + 1).filter(|next| next + 1 == headings.cells.len());
         let says_no = |&column: &usize| sample.cells(column).any(|cell| is_among(cell, NO));
         // In English the group is known by its heading.
         let is_after_status = |&column: &usize| status.is_some_and(|status| column > status);
@@ -185,6 +189,7 @@ impl Worksheet {
             group: after_status.find(|&column| !sample.holds_dates(column)),
             grade,
             maximum,
+            feedback: sample.named("feedbackcomments").or(after_dates.filter(|_| sample.named("grade").is_none())),
             can_change: sample.named("gradecanbechanged").or_else(|| after.take(2).find(says_no)),
             // A lone column of dates is that of the grade.
             submitted_at: dates.first().copied().filter(|_| dates.len() > 1),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{class, timeouts};
+use super::{class, grades, timeouts};
 use crate::files::text::counted;
 use crate::model::{AssignmentReport, Finding, ProblemReport, Report, SubmissionReport, Verdict};
 use crate::report::layout::{Layout, Verbosity};
@@ -21,7 +21,7 @@ pub fn facts(report: &Report, assignment: &AssignmentReport) -> String {
 
 pub fn summary(report: &Report) -> String {
     let handed_in = report.standings().filter(|standing| !standing.is_absent).count();
-    let unscored = report.standings().filter(|standing| standing.score.is_none()).count();
+    let unscored = report.standings().filter(|standing| standing.score.is_none() && !standing.is_unmarked()).count();
     let unscored = if unscored > 0 { format!("; {unscored} without a total") } else { String::new() };
     format!("{}{}{unscored}", counted(handed_in, "student"), class::absent_and_mean(report.standings()))
 }
@@ -67,7 +67,9 @@ fn write_students(report: &Report, layout: Layout, out: &mut dyn Write) -> io::R
         report.problems.iter().map(|problem| column_width(problem, is_brief, heading)).collect()
     };
     let room_for_name = |widths: &[usize]| {
-        layout.columns.saturating_sub(widths.iter().map(|width| width + 2).sum::<usize>() + total_width + 2)
+        layout.columns.saturating_sub(
+            widths.iter().map(|width| width + 2).sum::<usize>() + grades::parts_width(report) + total_width + 2,
+        )
     };
     // When room is short, headings are shortened first, then verdicts, and then names.
     let looks = [(false, usize::MAX), (false, 8), (true, 8), (true, 4)];
@@ -84,10 +86,20 @@ fn write_students(report: &Report, layout: Layout, out: &mut dyn Write) -> io::R
             .results_of(index)
             .map(|(_, submission)| Cell::new(style::of_verdict(submission.verdict), &text_of(submission, is_brief)));
         let name = Cell::plain(style::clip_name(&class::shown_name(total.student), name_width));
-        [name].into_iter().chain(cells).chain([Cell::new(HEADING, &class::brief_score(total))]).collect()
+        [name]
+            .into_iter()
+            .chain(cells)
+            .chain(grades::marks(report, total))
+            .chain([Cell::new(HEADING, &class::brief_score(total))])
+            .collect()
     });
-    let titles: Vec<_> =
-        report.problems.iter().zip(widths).map(|(problem, width)| style::clip_name(&problem.name, width)).collect();
+    let titles: Vec<_> = report
+        .problems
+        .iter()
+        .zip(widths)
+        .map(|(problem, width)| style::clip_name(&problem.name, width))
+        .chain(grades::part_headings(report))
+        .collect();
     let figures: Vec<_> = titles.iter().map(String::as_str).chain(["total"]).collect();
     style::write_table(out, [&["name"], &figures, &[]], rows.collect())?;
 

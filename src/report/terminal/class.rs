@@ -43,7 +43,7 @@ pub fn brief_score(standing: Standing) -> String {
 pub fn write(report: &Report, problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     if layout.verbosity > Verbosity::Quiet {
         writeln!(out, "{}\n", heading(problem, &problem.limits))?;
-        write_rows(problem, layout, out)?;
+        write_rows(report, problem, layout, out)?;
         write_hardest(problem, layout, out)?;
     }
     write_remarks(report, &problem.findings, layout, out)?;
@@ -59,8 +59,7 @@ pub fn write_remarks(report: &Report, findings: &[Finding], layout: Layout, out:
     for problem in &report.problems {
         let mut names: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for (student, submission) in problem.submissions.iter().enumerate() {
-            let is_open =
-                submission.verdict == Verdict::Je && submission.score.or(report.standing(student).score).is_none();
+            let is_open = submission.standing().has_open_error() && report.standing(student).score.is_none();
             if (is_open && !submission.is_explained_by(&problem.findings))
                 || (layout.verbosity == Verbosity::Verbose && submission.verdict.is_failure())
             {
@@ -99,13 +98,18 @@ fn entry_width(problem: &ProblemReport, widest_name: usize, room: usize) -> Opti
     (width + 2 + widest_name.clamp(4, NARROWEST_NAME) <= room).then_some(width)
 }
 
-fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+fn write_rows(report: &Report, problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    // With marks, the score from the tests and each mark stand before the whole score.
+    let parts = grades::part_headings(report);
+    let terms: Vec<_> = parts.first().map(|_| "tests").into_iter().chain(parts.iter().map(String::as_str)).collect();
+    let terms_width = grades::parts_width(report) + if parts.is_empty() { 0 } else { "tests  ".len() };
+    let columns = layout.columns.saturating_sub(FIXED_COLUMNS + terms_width);
     let widest = problem.submissions.iter().map(|submission| shown_name(submission).width()).max().unwrap_or(0);
-    let entry_width = entry_width(problem, widest, layout.columns - FIXED_COLUMNS - NARROWEST_STRIP);
+    let entry_width = entry_width(problem, widest, columns.saturating_sub(NARROWEST_STRIP));
     let scores = problem.submissions.iter().map(|submission| brief_score(submission.standing()));
     let widest_score = scores.map(|score| score.len()).max().unwrap_or(0);
     let extra = widest_score.saturating_sub("score".len()).min(2) + entry_width.map_or(0, |width| width + 2);
-    let free = (layout.columns - FIXED_COLUMNS - extra).max(NARROWEST_STRIP + 4);
+    let free = columns.saturating_sub(extra).max(NARROWEST_STRIP + 4);
     let name_width = widest.clamp(4, free - NARROWEST_STRIP);
     let room = free - name_width;
     let cases_per_mark = problem.cases.len().div_ceil(room).max(1);
@@ -117,8 +121,9 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
         let name = Cell::plain(style::clip_name(&shown_name(submission), name_width));
         let entry = submission.entry.as_deref().unwrap_or("-");
         let entry = entry_width.map(|width| Cell::new(FAINT, &style::clip_name(entry, width)));
+        let tests = parts.first().map(|_| Cell::plain(style::rounded(submission.standing().raw_score())));
+        let terms = tests.into_iter().chain(grades::marks(report, submission.standing()));
         let results = [
-            Cell::verdict(submission.verdict),
             Cell::plain(brief_score(submission.standing())),
             Cell::plain(submission.slowest().map_or("-".into(), |case| style::time(case.cpu_ms))),
             Cell::plain(style::memory(submission.peak_memory_kib().unwrap_or(0))),
@@ -127,10 +132,14 @@ fn write_rows(problem: &ProblemReport, layout: Layout, out: &mut dyn Write) -> i
                 false => Cell::of_parts(strip),
             },
         ];
-        [name].into_iter().chain(entry).chain(results).collect()
+        [name].into_iter().chain(entry).chain([Cell::verdict(submission.verdict)]).chain(terms).chain(results).collect()
     });
     let names: Vec<_> = ["name"].into_iter().chain(entry_width.map(|_| "entry")).chain(["verdict"]).collect();
-    style::write_table(out, [&names, &["score", "time", "memory"], &["cases"]], rows.collect())?;
+    style::write_table(
+        out,
+        [&names, &[&terms[..], &["score", "time", "memory"]].concat(), &["cases"]],
+        rows.collect(),
+    )?;
     let seen: BTreeSet<_> =
         problem.submissions.iter().flat_map(|submission| &submission.cases).map(|case| case.verdict).collect();
     let mut legend: Vec<_> = seen.into_iter().map(|verdict| format!("{} {verdict}", mark(verdict))).collect();
@@ -180,9 +189,11 @@ pub fn mean<'a>(standings: impl Iterator<Item = Standing<'a>> + Clone) -> Option
 pub fn absent_and_mean<'a>(mut standings: impl Iterator<Item = Standing<'a>> + Clone) -> String {
     let count = |wanted: fn(&Standing) -> bool| standings.clone().filter(wanted).count();
     let (absent, stopped) = (count(|standing| standing.is_absent), count(|standing| standing.is_lower_bound));
+    let unmarked = count(|standing| standing.is_unmarked());
     let mean = mean(standings.clone()).zip(standings.next());
     let parts = [
         (absent > 0).then(|| format!("; {absent} absent")),
+        (unmarked > 0).then(|| format!("; {unmarked} not marked yet")),
         (stopped > 0).then(|| format!("; {stopped} stopped early, so there is no mean")),
         mean.map(|(mean, first)| format!("; mean score {}", style::out_of(mean, first.max_score))),
     ];

@@ -10,11 +10,16 @@ use crate::model::{Change, ChangeKind, ProblemReport, Report, Standing};
 use crate::report::layout::{Layout, Verbosity};
 use crate::report::style::{self, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
 
+const PART_COLUMNS: usize = 8;
 const MOST_COPIES_NAMED: usize = 12;
 
 /// Describes a change, as in `late, 25% off` or `median: set to 30 (regraded)`.
 pub fn reason(change: &Change) -> String {
+    let (part, most) = change.part.as_ref().map(|part| (&*part.name, style::score(part.points))).unwrap_or_default();
     let what = match change.kind {
+        ChangeKind::Mark => format!("{part}, {} of {most}", style::score(change.value)),
+        ChangeKind::Unmarked => format!("{part}, not marked yet"),
+        ChangeKind::Comment => "comment".into(),
         ChangeKind::Late => format!("late, {}% off", style::score(change.value)),
         ChangeKind::Excused => "lateness excused".into(),
         ChangeKind::Score => format!("set to {}", style::score(change.value)),
@@ -32,13 +37,40 @@ pub fn signed(points: f64) -> String {
 
 /// What a change did to the score, which is empty for one that is not about points.
 pub fn effect(change: &Change) -> String {
-    if matches!(change.kind, ChangeKind::Excused | ChangeKind::Note) { String::new() } else { signed(change.points) }
+    match change.kind {
+        ChangeKind::Mark | ChangeKind::Late | ChangeKind::Score | ChangeKind::Add => signed(change.points),
+        ChangeKind::Unmarked | ChangeKind::Excused | ChangeKind::Note | ChangeKind::Comment => String::new(),
+    }
+}
+
+/// Describes a change with its effect, as in `late, 25% off: -25`. A mark is its own effect.
+pub fn change(change: &Change) -> String {
+    match effect(change) {
+        effect if effect.is_empty() || change.kind == ChangeKind::Mark => reason(change),
+        effect => format!("{}: {effect}", reason(change)),
+    }
 }
 
 /// Lists a student's changes, as in `late, 25% off: -25; adjusted (style): -5`.
 pub fn changes(standing: &Standing) -> String {
-    let texts = standing.history.changes.iter().map(|change| format!("{}: {}", reason(change), effect(change)));
-    texts.map(|text| text.trim_end_matches([':', ' ']).to_owned()).collect::<Vec<_>>().join("; ")
+    standing.history.changes.iter().map(change).collect::<Vec<_>>().join("; ")
+}
+
+/// A student's cell for each part that is marked by hand.
+pub fn marks<'a>(report: &'a Report, standing: Standing<'a>) -> impl Iterator<Item = Cell> {
+    let missing = if standing.is_unmarked() { "?" } else { "-" };
+    let marks = report.manual.iter().map(|part| standing.history.mark(part));
+    marks.map(move |mark| Cell::plain(mark.map_or(missing.into(), style::score)))
+}
+
+/// The headings of those cells.
+pub fn part_headings(report: &Report) -> Vec<String> {
+    report.manual.iter().map(|part| style::clip_name(&part.name, PART_COLUMNS)).collect()
+}
+
+/// The width that those cells take with their gaps.
+pub fn parts_width(report: &Report) -> usize {
+    part_headings(report).iter().map(|heading| heading.width().max("10.25".len()) + 2).sum()
 }
 
 pub fn score(score: Option<f64>) -> String {
@@ -88,14 +120,15 @@ fn name(standing: &Standing, layout: Layout) -> String {
 fn write_changes(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     // The three columns of figures, and the gaps.
     const FIXED_COLUMNS: usize = 26;
-    let changed: Vec<_> =
-        style::shown_standings(report).filter(|standing| !standing.history.changes.is_empty()).collect();
+    let changed: Vec<_> = style::shown_standings(report).filter(|standing| standing.history.is_adjusted()).collect();
     let Some(widest) = changed.iter().map(|standing| name(standing, layout).width()).max() else { return Ok(()) };
     let is_verbose = layout.verbosity == Verbosity::Verbose;
     let room = if is_verbose { usize::MAX } else { layout.columns - FIXED_COLUMNS - widest.max(8) };
     let mut rows = Vec::new();
     for standing in &changed {
-        for (index, change) in standing.history.changes.iter().enumerate() {
+        for (index, change) in
+            standing.history.changes.iter().filter(|change| change.kind != ChangeKind::Comment).enumerate()
+        {
             let student = [name(standing, layout), score(standing.history.raw_score), bounded_score(standing)];
             let student = student.map(|text| Cell::plain(if index == 0 { &text } else { "" }));
             let change = [Cell::plain(effect(change)), Cell::new(FAINT, &style::clip(&reason(change), room))];
