@@ -13,14 +13,42 @@ pub const JUDGEKIT: &str = env!("CARGO_BIN_EXE_judgekit");
 /// The median time of each job. They take turns, and take turns to go first, so that a busy spell slows all alike.
 /// One more round, at the start, warms the caches and is not counted.
 pub fn interleaved_medians<const JOBS: usize>(rounds: usize, jobs: [&mut dyn FnMut(); JOBS]) -> [Duration; JOBS] {
+    let start = Instant::now();
+    medians_by(|| start.elapsed(), rounds, jobs)
+}
+
+/// The same, in the CPU time of the processes that the jobs start.
+#[allow(dead_code)]
+pub fn interleaved_cpu_medians<const JOBS: usize>(rounds: usize, jobs: [&mut dyn FnMut(); JOBS]) -> [Duration; JOBS] {
+    medians_by(cpu_of_children, rounds, jobs)
+}
+
+fn cpu_of_children() -> Duration {
+    // SAFETY: `rusage` holds only integers, and `getrusage` writes no more than one.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+        usage
+    };
+    [usage.ru_utime, usage.ru_stime]
+        .iter()
+        .map(|time| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000))
+        .sum()
+}
+
+fn medians_by<const JOBS: usize>(
+    clock: impl Fn() -> Duration,
+    rounds: usize,
+    jobs: [&mut dyn FnMut(); JOBS],
+) -> [Duration; JOBS] {
     let mut times = [const { Vec::new() }; JOBS];
     for round in 0..=rounds {
         for turn in 0..JOBS {
             let job = (round + turn) % JOBS;
-            let start = Instant::now();
+            let start = clock();
             jobs[job]();
             if round > 0 {
-                times[job].push(start.elapsed());
+                times[job].push(clock() - start);
             }
         }
     }

@@ -4,14 +4,13 @@ use std::io;
 use std::iter::successors;
 
 use super::cursor::{Cursor, Pair, is_space};
-use super::excerpt::{around, around_part, glyphs};
+use super::excerpt::{OUTPUT_WIDTH, SHORT_BYTES, SHORT_LINES, around, around_part, glyphs, line_count};
 use super::streams::{Difference, Fault};
 use crate::model::{Excerpt, Extent, Mark, Verdict};
 
 /// Wider than any excerpt, so that a line which the window cuts is always marked as cut.
-const WINDOW_BYTES: usize = 512;
+const WINDOW_BYTES: usize = SHORT_BYTES + 1;
 const TOKEN_BYTES: usize = 40;
-const LINE_BYTES: usize = 72;
 /// Leaves room for line numbers in 80 columns.
 const CLOSE_UP_BYTES: usize = 66;
 const CLOSE_UP_LINES: usize = 3;
@@ -100,7 +99,11 @@ impl Spot {
     }
 
     /// This line and up to `context` on either side, each of at most `room` bytes, with the token at the focus marked.
-    fn excerpt(&self, context: usize, room: usize) -> (Option<Excerpt>, Option<Mark>) {
+    /// A short text loses no part of a line, and no line if it has at most `most_lines`.
+    fn excerpt(&self, context: usize, room: usize, most_lines: usize) -> Option<Excerpt> {
+        let is_short = self.window.len() <= SHORT_BYTES;
+        let context = if is_short && line_count(&self.window) <= most_lines { most_lines } else { context };
+        let room = if is_short { usize::MAX } else { room };
         let line_at = |index| self.run_around(index, |byte| byte == b'\n');
         let (own, length) = (line_at(self.focus), self.window.len());
         let lacks_start = |&(start, _): &(usize, usize)| start == 0 && self.focus == WINDOW_BYTES;
@@ -128,16 +131,15 @@ impl Spot {
                 shown.push(around(bytes, if lacks_start(line) { bytes.len() } else { 0 }, room));
             }
         }
-        let excerpt = lines.last().map(|&(_, end)| {
+        lines.last().map(|&(_, end)| {
             let has_more = end + 1 < length || self.has_later_line;
             let has_cut_line = lines.iter().any(|&(start, end)| glyphs(&self.window[start..end]).concat().len() > room);
-            Excerpt { text: shown.join("\n"), extent: Extent { first_line, has_more, has_cut_line } }
-        });
-        (excerpt, mark)
+            Excerpt { text: shown.join("\n"), extent: Extent { first_line, has_more, has_cut_line }, mark }
+        })
     }
 
     pub fn short_excerpt(&self) -> Option<Excerpt> {
-        self.excerpt(1, LINE_BYTES).0
+        self.excerpt(1, OUTPUT_WIDTH, SHORT_LINES)
     }
 }
 
@@ -151,8 +153,8 @@ pub struct Spots {
 
 /// A difference, for the program's author.
 pub struct CloseUp {
-    pub expected: (Option<Excerpt>, Option<Mark>),
-    pub actual: (Option<Excerpt>, Option<Mark>),
+    pub expected: Option<Excerpt>,
+    pub actual: Option<Excerpt>,
     /// Starts with what was found, for a narrow column.
     pub brief: String,
     /// One of the two tokens has a decimal point.
@@ -169,15 +171,17 @@ impl Spots {
             Fault::ExtraToken => format!("found extra {}", found.token()),
             Fault::Spacing => format!("found {} on line {}", found.spacing("the end"), found.line),
         };
-        let [expected, actual] = [wanted, found].map(|spot| spot.excerpt(CLOSE_UP_LINES, CLOSE_UP_BYTES));
+        let [expected, actual] =
+            [wanted, found].map(|spot| spot.excerpt(CLOSE_UP_LINES, CLOSE_UP_BYTES, 2 * CLOSE_UP_LINES + 1));
         let has_decimals = found.has_decimal_point() || wanted.has_decimal_point();
         CloseUp { expected, actual, brief, has_decimals }
     }
 }
 
-/// The lines around this offset.
-pub fn excerpt_at(stream: Cursor, offset: u64) -> io::Result<Option<Excerpt>> {
-    Ok(Spot::find(stream, offset)?.short_excerpt())
+/// The lines around this offset. The token there is marked if it `is_at_fault`.
+pub fn excerpt_at(stream: Cursor, offset: u64, is_at_fault: bool) -> io::Result<Option<Excerpt>> {
+    let excerpt = Spot::find(stream, offset)?.short_excerpt();
+    Ok(excerpt.map(|excerpt| Excerpt { mark: excerpt.mark.filter(|_| is_at_fault), ..excerpt }))
 }
 
 /// The message for a difference, and where that lies.

@@ -8,6 +8,12 @@ use crate::files::text;
 use crate::model::{Excerpt, Extent};
 
 const PREVIEW_WIDTH: usize = 70;
+/// An output or an answer within both limits is shown whole.
+pub const SHORT_BYTES: usize = 2000;
+pub const SHORT_LINES: usize = 30;
+const LINES_OF_LONG_OUTPUT: usize = 12;
+/// A line of a longer output has room for a few prompts and what follows them.
+pub const OUTPUT_WIDTH: usize = 200;
 pub const CUT: &str = "...";
 
 /// How each character or invalid byte is shown, so that a cut never splits an escape.
@@ -67,13 +73,30 @@ pub fn around_part(bytes: &[u8], mut focus: usize, part: Range<usize>, room: usi
 
 /// The start of a stream for display: at most `lines` lines of at most 70 characters, with "..." where cut.
 pub fn preview(source: impl Read, lines: usize) -> io::Result<Excerpt> {
+    start_of(source, lines, PREVIEW_WIDTH)
+}
+
+/// An output or an answer in which no one place is at fault: all of a short one, or else its start.
+pub fn shown_output(mut source: impl Read) -> io::Result<Excerpt> {
+    let mut start = Vec::new();
+    source.by_ref().take(SHORT_BYTES as u64 + 1).read_to_end(&mut start)?;
+    let is_short = start.len() <= SHORT_BYTES && line_count(&start) <= SHORT_LINES;
+    let (lines, width) = if is_short { (SHORT_LINES, usize::MAX) } else { (LINES_OF_LONG_OUTPUT, OUTPUT_WIDTH) };
+    start_of(start.chain(source), lines, width)
+}
+
+pub fn line_count(text: &[u8]) -> usize {
+    text.split_inclusive(|&byte| byte == b'\n').count()
+}
+
+fn start_of(source: impl Read, lines: usize, width: usize) -> io::Result<Excerpt> {
     let mut stream = Cursor::new(text::plain(source));
     let (mut shown, mut has_cut_line) = (Vec::<String>::new(), false);
     while shown.len() < lines && stream.peek()?.is_some() {
         let mut line = Vec::new();
         stream.skip_while(|byte| {
             // Enough for one character more than fits, at four bytes each.
-            if byte != b'\n' && line.len() < 4 * (PREVIEW_WIDTH + 1) {
+            if byte != b'\n' && line.len() / 4 <= width {
                 line.push(byte);
             }
             byte != b'\n'
@@ -83,9 +106,9 @@ pub fn preview(source: impl Read, lines: usize) -> io::Result<Excerpt> {
         let glyphs = glyphs(&line);
         let fitting = |room| count_fitting(glyphs.iter(), room, |glyph| glyph.chars().count());
         let is_last_of_more = shown.len() + 1 == lines && stream.peek()?.is_some();
-        has_cut_line |= fitting(PREVIEW_WIDTH) < glyphs.len();
-        shown.push(if fitting(PREVIEW_WIDTH) < glyphs.len() || is_last_of_more {
-            let kept = fitting(PREVIEW_WIDTH - CUT.len() - 1);
+        has_cut_line |= fitting(width) < glyphs.len();
+        shown.push(if fitting(width) < glyphs.len() || is_last_of_more {
+            let kept = fitting(width - CUT.len() - 1);
             let gap = if kept == glyphs.len() && kept > 0 { " " } else { "" };
             glyphs[..kept].concat() + gap + CUT
         } else {
@@ -93,5 +116,5 @@ pub fn preview(source: impl Read, lines: usize) -> io::Result<Excerpt> {
         });
     }
     let extent = Extent { first_line: 1, has_more: stream.peek()?.is_some(), has_cut_line };
-    Ok(Excerpt { text: shown.join("\n"), extent })
+    Ok(Excerpt { text: shown.join("\n"), extent, mark: None })
 }

@@ -35,7 +35,7 @@ use crate::files::{input, text};
 use crate::model::{Comparison, Spacing, TokenRules, Verdict};
 use cursor::{Cursor, is_space};
 pub use describe::CloseUp;
-pub use excerpt::preview;
+pub use excerpt::{preview, shown_output};
 use fold::folded_if;
 pub use ruling::{Feedback, Ruling};
 pub use sought::BadAnswer;

@@ -67,8 +67,12 @@ pub fn compare(streams: &Streams, tolerance: Option<f64>) -> io::Result<Ruling> 
         _ => format!("the output has only {numbers}; expected {expected} next"),
     };
     Ok(Ruling {
-        actual: describe::excerpt_at(streams.output()?, found.map_or(ends.0, |number| number.start))?,
-        expected: describe::excerpt_at(streams.uncoloured_answer()?, wanted.map_or(ends.1, |number| number.start))?,
+        actual: describe::excerpt_at(streams.output()?, found.map_or(ends.0, |number| number.start), found.is_some())?,
+        expected: describe::excerpt_at(
+            streams.uncoloured_answer()?,
+            wanted.map_or(ends.1, |number| number.start),
+            wanted.is_some(),
+        )?,
         ..Ruling::new(Verdict::Wa, message)
     })
 }

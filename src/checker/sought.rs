@@ -2,15 +2,13 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::excerpt::{around, preview};
+use super::excerpt::{around, shown_output};
 use super::streams::Streams;
 use super::{Ruling, describe};
 use crate::model::{Excerpt, Extent, Verdict};
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
 const QUOTED_BYTES: usize = 72;
-/// An output of up to this many lines is shown whole, since what is missing has no place in it.
-const OUTPUT_LINES_SHOWN: usize = 12;
 
 /// An answer that no output can be held against.
 #[derive(Debug, thiserror::Error)]
@@ -51,16 +49,18 @@ impl Sought {
 
     /// `searched_from` is where in the output the line before it was found to end.
     pub fn missing(&self, message: String, streams: &Streams, searched_from: u64) -> io::Result<Ruling> {
-        let start = preview(streams.output()?, OUTPUT_LINES_SHOWN)?;
+        let start = shown_output(streams.output()?)?;
         let message = if start.text.trim().is_empty() && !start.extent.has_more {
             format!("the output is empty; expected {}", self.quoted())
         } else {
             message
         };
+        // Nothing in the output is marked: what is missing has no place there, and the prompts are no error.
         let is_telling = start.extent.is_whole() || searched_from == 0;
-        let actual = if is_telling { Some(start) } else { describe::excerpt_at(streams.output()?, searched_from)? };
-        let Excerpt { text, extent } = preview(&self.text[..], 1)?;
-        let expected = Some(Excerpt { text, extent: Extent { first_line: self.number as u64, ..extent } });
+        let actual =
+            if is_telling { Some(start) } else { describe::excerpt_at(streams.output()?, searched_from, false)? };
+        let line = shown_output(&self.text[..])?;
+        let expected = Some(Excerpt { extent: Extent { first_line: self.number as u64, ..line.extent }, ..line });
         Ok(Ruling { expected, actual, ..Ruling::new(Verdict::Wa, message) })
     }
 }

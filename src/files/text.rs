@@ -75,6 +75,23 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     likeliest_encoding(bytes).decode(bytes).0
 }
 
+/// Decodes a source in the encoding that its first lines declare, as `# coding: cp949` does.
+pub fn decode_as_declared(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
+    }
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]).to_lowercase().replace('_', "-");
+    let declared = regex::regex!(r"coding[:=][ \t]*([-a-z0-9]+)").captures(&start).and_then(|found| match &found[1] {
+        // The web's labels lack these names of Python's and Ruby's.
+        "cp949" | "ms949" | "euckr" => Some(encoding_rs::EUC_KR),
+        "cp932" => Some(encoding_rs::SHIFT_JIS),
+        "cp936" => Some(encoding_rs::GBK),
+        "cp950" => Some(encoding_rs::BIG5),
+        label => Encoding::for_label(label.replace("latin-", "latin").as_bytes()),
+    });
+    declared.unwrap_or_else(|| likeliest_encoding(bytes)).decode(bytes).0.replace("\r\n", "\n").into()
+}
+
 /// File names as composed Unicode. One name is too short to show its encoding, so those that are not UTF-8 share one.
 pub fn decode_names<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Vec<String> {
     let legacy: Vec<_> = names.clone().filter(|name| str::from_utf8(name).is_err()).collect();

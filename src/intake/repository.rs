@@ -13,7 +13,7 @@ use crate::files::git::{Repository, Revision};
 use crate::files::{text, tree};
 use crate::model::{Commit, Content, Deadline, Decision, Finding, FindingKind, Submission, Verdict};
 
-const BY_HAND: &str = "say excused in --adjust to take the work as it is now, or give a score there";
+const BY_HAND: &str = "give --adjust a score, or an excuse that lets the newest work count";
 
 /// A piece of work that is ready to be judged.
 pub struct Staged {
@@ -129,7 +129,7 @@ impl History<'_> {
     fn doubt(&self, earlier: &[Revision]) -> Option<(String, &'static str)> {
         if earlier.is_empty() && self.repository.is_shallow() {
             let why = "the clone is shallow, and lacks the commits from before the deadline";
-            return Some((why.into(), "run `git fetch --unshallow` in it, "));
+            return Some((why.into(), "run `git fetch --unshallow` in it, or "));
         }
         let parent = earlier.iter().find(|revision| !self.clones.due.admits(revision.committed))?;
         let [chosen, parent] = [&earlier[0], parent].map(|revision| self.commit(revision, 0));

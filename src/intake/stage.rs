@@ -54,27 +54,29 @@ impl<'a> Stage<'a> {
         self.students.insert(entries[0].upload.shown.clone());
         self.folders += 1;
         let folder = self.root.join(self.folders.to_string());
-        let staged = self.program(entries, &folder);
+        let shown = &chief.upload.shown;
+        let staged = self.program(entries, shown, &folder);
         if staged.is_err() {
             // Frees the space early; what stays goes with the whole stage.
             let _ = tree::remove(&folder);
         }
         let folder = staged.is_ok().then_some(folder);
-        let (content, shown) = staged.unwrap_or_else(|refusal| match refusal {
-            Refusal::Unacceptable(reason) => (Content::Nothing(Verdict::Ce, reason), None),
-            Refusal::Fault(reason) => (Content::Nothing(Verdict::Je, reason), None),
+        let program = staged.unwrap_or_else(|refusal| match refusal {
+            Refusal::Unacceptable(reason) => Submission::new("", shown, Content::Nothing(Verdict::Ce, reason)),
+            Refusal::Fault(reason) => Submission::new("", shown, Content::Nothing(Verdict::Je, reason)),
         });
         let submission = Submission {
             late: entries.iter().any(|entry| entry.identity.late),
             label: chief.label.clone(),
             decisions: work.decisions.clone(),
-            ..Submission::new(&work.name, shown.unwrap_or_else(|| chief.upload.shown.clone()), content)
+            name: work.name.clone(),
+            ..program
         };
         (submission, folder)
     }
 
-    /// The staged program and, if it has one source file, where the user finds that.
-    fn program(&mut self, work: &[Handed], folder: &Path) -> Result<(Content, Option<String>), Refusal> {
+    /// The staged program, without a name. Its path is that of its source if it has only one, and else `shown`.
+    fn program(&mut self, work: &[Handed], shown: &str, folder: &Path) -> Result<Submission, Refusal> {
         if self.bytes > MAX_CLASS_BYTES {
             let most = MAX_CLASS_BYTES >> 30;
             return Err(Refusal::Fault(format!("the class unpacks to more than {most} GiB; grade it in parts")));
@@ -98,18 +100,19 @@ impl<'a> Stage<'a> {
         if let Some(text) = work.iter().find(|entry| typed::is_typed(entry))
             && !may_run
         {
-            return Ok((Content::Nothing(Verdict::Je, typed::MESSAGE.into()), Some(text.upload.shown.clone())));
+            return Ok(Submission::new("", &text.upload.shown, Content::Nothing(Verdict::Je, typed::MESSAGE.into())));
         }
         let is_lone = |file: &StagedFile| {
             let has_more_folders = WalkDir::new(folder).min_depth(1).into_iter().count() > file.parts.len();
             !has_more_folders && (file.parts.len() == 1 || !self.options.keeps_folders)
         };
         let (path, shown) = match (&copy.files[..], &sources[..]) {
-            ([only], _) if is_lone(only) => (copy.destination.path_of(&only.parts), Some(only.shown.clone())),
-            ([only], _) | (_, &[only]) => (folder.to_owned(), Some(only.shown.clone())),
-            _ => (folder.to_owned(), None),
+            ([only], _) if is_lone(only) => (copy.destination.path_of(&only.parts), &*only.shown),
+            ([only], _) | (_, &[only]) => (folder.to_owned(), &*only.shown),
+            _ => (folder.to_owned(), shown),
         };
-        Ok((Content::Tool(Tool::Program(Source::at(path))), shown))
+        let uploads = sources.iter().filter(|_| work.len() > 1).map(|file| (file.name(), file.shown.clone())).collect();
+        Ok(Submission { uploads, ..Submission::new("", shown, Content::Tool(Tool::Program(Source::at(path)))) })
     }
 }
 

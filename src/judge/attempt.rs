@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::case::checking::{Expected, OUTPUT_LINES_SHOWN};
+use super::case::checking::Expected;
 use super::case::encoding;
 use super::case::passes::{all_passes, despite_sandbox, untidy_input};
 use super::case::run::{Contestant, Runnable};
@@ -13,7 +13,7 @@ use super::failure;
 use super::session::Stop;
 use super::tools::Tools;
 use crate::build::Program;
-use crate::checker::{self, Ruling};
+use crate::checker::Ruling;
 use crate::model::{CaseResult, Detail, Excerpt, SkipReason, Verdict, milliseconds};
 
 /// An AC that used this much of its time is flagged.
@@ -38,9 +38,10 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, expected: &Expected, stop
             {
                 ruling = Ruling::new(verdict, message);
             }
-            // A program that gives up often says why.
-            if ruling.verdict == Verdict::Re && !output.text.is_blank() && !tools.problem.is_dialogue() {
-                ruling.actual = checker::preview(output.text.open()?, OUTPUT_LINES_SHOWN).ok();
+            // A program that gives up, or ends with the wrong exit code, often says why.
+            let shows_nothing = ruling.actual.is_none() && ruling.expected.is_none();
+            if shows_nothing && !output.text.is_blank() && !tools.problem.is_dialogue() {
+                ruling.actual = output.text.shown();
             }
         }
         failure::rule_out_full_disk(&tools.builder, &contestant.limits)?;
@@ -73,8 +74,8 @@ pub fn attempt(tools: &Tools, contestant: &Contestant, expected: &Expected, stop
         lacks_output_file: seen.lacks_output_file,
         ..Detail::default()
     };
-    (detail.expected, detail.expected_extent) = Excerpt::into_fields(ruling.expected.take());
-    (detail.actual, detail.actual_extent) = Excerpt::into_fields(ruling.actual.take());
+    detail.show_expected(ruling.expected.take());
+    detail.show_actual(ruling.actual.take());
     if tools.session.is_for_author() {
         Inspection { tools, contestant, expected, printed: &seen.printed, stop }.add_to(&mut ruling, &mut detail);
     }

@@ -41,7 +41,7 @@ pub fn command_by_hand(bundle: &Bundle) -> String {
     }
 }
 
-/// A binary has none.
+/// A binary has none. Only a source that declares its encoding is still in that.
 fn text_of(file: &BundleFile) -> Option<Cow<'_, str>> {
-    (!file.bytes.contains(&0)).then(|| file.text())
+    (!file.bytes.contains(&0)).then(|| text::decode_as_declared(&file.bytes))
 }

@@ -110,6 +110,11 @@ impl Data {
         checker::preview(self.open().ok()?, lines).ok()
     }
 
+    /// As an output or an answer is shown: whole if it is short.
+    pub fn shown(&self) -> Option<Excerpt> {
+        checker::shown_output(self.open().ok()?).ok()
+    }
+
     /// A one-line summary of the data, for a message.
     pub fn glimpse(&self) -> String {
         let start = self.preview(3).map(|start| start.text).unwrap_or_default();

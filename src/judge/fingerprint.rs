@@ -190,7 +190,7 @@ impl<'a> Fingerprint<'a> {
     }
 
     pub fn submission(&mut self, submission: &Submission) -> &mut Self {
-        let Submission { name, path: _, content, person, late, label, decisions, commit } = submission;
+        let Submission { name, path: _, uploads: _, content, person, late, label, decisions, commit } = submission;
         // The words of a decision may name a path, which differs between machines.
         decisions.iter().for_each(|decision| _ = self.value(&decision.question));
         match content {

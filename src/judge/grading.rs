@@ -31,7 +31,6 @@ use crate::problem::Problem;
 use crate::problem::resolve::missing_data;
 
 const INPUT_LINES_SHOWN: usize = 12;
-const ANSWER_LINES_SHOWN: usize = 6;
 const MAX_KEPT_BUNDLE_BYTES: usize = 256 << 10;
 
 /// What is known of how a submission was built.
@@ -274,7 +273,7 @@ impl<'a> Judge<'a> {
         SubmissionReport {
             name: submission.name.clone(),
             person: submission.person.clone(),
-            path: submission.path.clone(),
+            path: submission.path_of(entry.as_deref()).into(),
             entry,
             followed_files: followed_files.unwrap_or_default(),
             limits: built_as.limits(self.problem).into(),
@@ -424,7 +423,7 @@ impl<'a> Judge<'a> {
             let (input_path, answer_path) = (path_of(input.as_ref()), path_of(answer.as_ref()));
             // What a checker program reads there may be no output at all, or a secret.
             let shown = answer.filter(|_| self.problem.checker_of(case).comparison().is_some() && !case.lacks_output());
-            let (answer, answer_extent) = Excerpt::into_fields(shown.and_then(|data| data.preview(ANSWER_LINES_SHOWN)));
+            let (answer, answer_extent) = Excerpt::into_fields(shown.and_then(|data| data.shown()));
             let lacks_answer = self.session.is_for_author() && self.problem.lacks_answer(case);
             CaseInfo { answer, answer_extent, input_path, answer_path, lacks_answer, ..self.describe(case, input) }
         };

@@ -11,6 +11,8 @@ use super::omitted::is_default;
 pub struct Excerpt {
     pub text: String,
     pub extent: Extent,
+    /// Where it differs, if the comparison can tell.
+    pub mark: Option<Mark>,
 }
 
 /// Which part of its file an excerpt shows.
@@ -65,15 +67,27 @@ pub struct Picture {
     pub caption: Vec<String>,
 }
 
+impl Detail {
+    pub fn show_expected(&mut self, excerpt: Option<Excerpt>) {
+        self.expected_mark = excerpt.as_ref().and_then(|excerpt| excerpt.mark);
+        (self.expected, self.expected_extent) = Excerpt::into_fields(excerpt);
+    }
+
+    pub fn show_actual(&mut self, excerpt: Option<Excerpt>) {
+        self.actual_mark = excerpt.as_ref().and_then(|excerpt| excerpt.mark);
+        (self.actual, self.actual_extent) = Excerpt::into_fields(excerpt);
+    }
+}
+
 /// Short excerpts that show a failure.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Detail {
-    /// The answer, around the first difference.
+    /// The answer: all of a short one, or else the lines around the first difference.
     #[serde(default, skip_serializing_if = "is_default")]
     pub expected: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub expected_extent: Option<Extent>,
-    /// The output, around the first difference.
+    /// The output, in the same way.
     #[serde(default, skip_serializing_if = "is_default")]
     pub actual: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -108,13 +122,13 @@ pub struct Detail {
     /// A debug build's slow checks stopped a program that works without them.
     #[serde(skip)]
     pub is_false_alarm: bool,
-    /// From `test` and `stress`, as are the fields below: the difference, in `expected`.
+    /// The difference, in `expected`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub expected_mark: Option<Mark>,
     /// The difference, in `actual`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub actual_mark: Option<Mark>,
-    /// The message in fewer words, starting with what was found.
+    /// From `test` and `stress`, as are the fields below: the message in fewer words, starting with what was found.
     #[serde(default, skip_serializing_if = "is_default")]
     pub brief: Option<String>,
     /// A flag that may be missing, or another likely cause.

@@ -21,6 +21,8 @@ pub struct Submission {
     pub name: String,
     /// Where the user would look for it.
     pub path: String,
+    /// If its sources were handed in one by one: the name of each, and where the user would look for it.
+    pub uploads: Vec<(String, String)>,
     pub content: Content,
     pub person: Person,
     pub late: bool,
@@ -36,6 +38,7 @@ impl Submission {
         Self {
             name,
             path,
+            uploads: Vec::new(),
             content,
             person: Person::default(),
             late: false,
@@ -66,6 +69,12 @@ impl Submission {
     /// It must pass, but unlike an accepted submission it says nothing about the answers.
     pub fn is_solution(&self) -> bool {
         self.label.as_ref().is_some_and(|label| label.name == SOLUTION_LABEL)
+    }
+
+    /// Where the user would look for the program that starts in `entry`.
+    pub fn path_of(&self, entry: Option<&str>) -> &str {
+        let upload = self.uploads.iter().find(|(name, _)| entry.is_some_and(|entry| Path::new(name).ends_with(entry)));
+        upload.map_or(&self.path, |(_, path)| path)
     }
 
     pub fn tool(&self) -> Option<&Tool> {

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::support::{Desk, JUDGEKIT, Ran, have, repository, zip};
+use crate::support::{Desk, JUDGEKIT, Ran, SUM_SH, have, repository, zip};
 
 const SUM_PY: &str = "print(sum(map(int, input().split())))\n";
 
@@ -36,6 +36,13 @@ fn desk_for(commands: &str) -> Desk {
     if commands.contains("canvas.zip") {
         write_canvas_downloads(&desk);
     }
+    if commands.contains("moodle.zip") {
+        write_moodle_downloads(&desk);
+    }
+    if commands.contains("--due") {
+        desk.write("roster.csv", "Name,GitHub\nStudent 1,s1\nStudent 2,s2\n");
+        (1..=2).for_each(|number| _ = crate::deadlines::commit(&desk, &format!("clones/hw1-s{number}"), 7, SUM_SH));
+    }
     if commands.contains("contest/") {
         crate::kattis::write_package(&desk, "contest/sums", "", &["secret/1"]);
         desk.write("sums-7.zip", crate::polygon::zipped_package(""));
@@ -62,6 +69,40 @@ pub fn write_canvas_downloads(desk: &Desk) {
     let headings = "Student,ID,SIS Login ID,Section,Quiz (7),Week 1 (8)\n    Points Possible,,,,10.00,20.00\n";
     desk.write("export.csv", format!("{headings}{export}"));
     desk.write("adjust.csv", "id,problem,add,note\n101,,-5,style\n");
+}
+
+/// The same class as Moodle would give it.
+fn write_moodle_downloads(desk: &Desk) {
+    let mut files = Vec::new();
+    let mut worksheet = "Identifier,Full name,Status,Grade,Maximum Grade,Feedback comments\n".to_owned();
+    for (number, status) in (1..).zip(["Submitted", "Submitted - 2 hours late", "Submitted", "No submission"]) {
+        worksheet += &format!("Participant 10{number},Student {number},{status},,20.00,\n");
+        for file in fs::read_dir(repository(&format!("submissions/week-1/student-{number}"))).into_iter().flatten() {
+            let file = file.unwrap();
+            let name = format!("Student {number}_10{number}_assignsubmission_file/{}", file.file_name().display());
+            files.push((name, fs::read(file.path()).unwrap()));
+        }
+    }
+    desk.write("moodle.zip", zip(&files.iter().map(|(name, bytes)| (name, &bytes[..])).collect::<Vec<_>>()));
+    desk.write("worksheet.csv", worksheet);
+}
+
+#[test]
+fn the_moodle_week_gives_what_the_instructors_page_shows() {
+    if !have(&["gcc", "python3"]) {
+        return;
+    }
+    let page = fs::read_to_string(repository("docs/instructors.md")).unwrap();
+    let week = page.split("## A week with Moodle").nth(1).unwrap().split("\n## ").next().unwrap();
+    let blocks: Vec<_> = week.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1).collect();
+    let [grade, marks, merge, table, upload] = blocks[..] else { panic!("{blocks:?}") };
+    let desk = desk_for(grade);
+    let run = |command: &str| desk.run(command.trim_start_matches("judgekit ")).exits(0);
+    run(grade).says("wrote marks.csv");
+    desk.write("marks.csv", marks);
+    run(merge).says(table);
+    assert!(desk.read("upload.csv").starts_with(upload));
+    assert!(desk.path("feedback.zip").exists());
 }
 
 /// Runs the blocks whose mark is among `wanted`, each page in a folder of its own. Returns how many there were.
@@ -93,7 +134,7 @@ fn run_blocks(wanted: &[(&str, i32)]) -> usize {
 
 #[test]
 fn the_commands_work() {
-    if have(&["g++", "python3"]) {
+    if have(&["g++", "git", "python3"]) {
         assert!(run_blocks(&[("", 0), (" exit=1", 1), (" exit=3", 3)]) >= 10);
     }
 }

@@ -50,7 +50,7 @@ fn a_reader_sorts_filters_and_opens_cells_and_markup_stays_text() {
     page.sees("all('pre').every((own) => own.scrollWidth <= own.clientWidth)", true);
     page.sees("all('.code span').map((line) => line.className)", ["", "named"]);
     page.choose(".toolbar select", "").search("ONERROR").sees("names()", [MARKUP_NAME]);
-    page.click("one('.body .case.WA')").sees("texts('.detail mark')", ["4", MARKUP_OUTPUT]);
+    page.click("one('.body .case.WA')").sees("texts('.pair pre')", ["4", MARKUP_OUTPUT]);
     page.sees("one('.code').textContent", &half_right);
     page.sees("one('.maze .route').getAttribute('d').split('M').length - 1", 3);
     page.press("ArrowLeft").sees("texts('.facts > p')[0].trim()", "AC on 1");

@@ -20,7 +20,6 @@ use crate::judge::feed::feed;
 use crate::judge::tools::Tools;
 use crate::model::{Case, Checker, CheckerProgram, Comparison, Limits, Scale, TokenRules, Verdict};
 
-pub const OUTPUT_LINES_SHOWN: usize = 4;
 pub const INTERACTOR: &str = "interactor";
 
 /// What an output is checked against.
@@ -187,7 +186,7 @@ fn ask_all(tools: &Tools, checkers: &[CheckerProgram], expected: &Expected, outp
             ruling = next;
         }
         if ruling.rejects() {
-            ruling.actual = checker::preview(output.open()?, OUTPUT_LINES_SHOWN).ok();
+            ruling.actual = output.shown();
             break;
         }
     }

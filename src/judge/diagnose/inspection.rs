@@ -12,9 +12,8 @@ use crate::judge::data::Data;
 use crate::judge::session::{Audience, Stop};
 use crate::judge::stderr;
 use crate::judge::tools::Tools;
-use crate::model::{Comparison, Detail, Excerpt, Leniency, MIB, Verdict};
+use crate::model::{Comparison, Detail, Leniency, MIB, Verdict};
 
-const OUTPUT_LINES_SHOWN: usize = 12;
 const STDERR_LINES_SHOWN: usize = 16;
 const VERBOSE_STDERR_LINES_SHOWN: usize = 60;
 /// Once a command has kept this many bytes, it keeps only small outputs.
@@ -47,13 +46,11 @@ impl Inspection<'_> {
         detail.hint = self.hint(ruling, detail, close_up.as_ref());
         let output = self.printed.output.as_ref().filter(|data| !self.tools.problem.is_dialogue() && data.len() > 0);
         if let Some(CloseUp { expected, actual, brief, .. }) = close_up {
-            let ((expected, expected_mark), (actual, actual_mark)) = (expected, actual);
-            (detail.expected, detail.expected_extent) = Excerpt::into_fields(expected);
-            (detail.actual, detail.actual_extent) = Excerpt::into_fields(actual);
-            (detail.expected_mark, detail.actual_mark, detail.brief) = (expected_mark, actual_mark, Some(brief));
+            detail.show_expected(expected);
+            detail.show_actual(actual);
+            detail.brief = Some(brief);
         } else if detail.expected.is_none() {
-            let start = output.and_then(|data| data.preview(OUTPUT_LINES_SHOWN));
-            (detail.actual, detail.actual_extent) = Excerpt::into_fields(start);
+            detail.show_actual(output.and_then(Data::shown));
         }
         detail.output_path = output.and_then(|data| self.keep(data));
     }

@@ -11,13 +11,12 @@ use crate::exec::Ending;
 use crate::files::text;
 use crate::judge::data::{Data, Defect};
 use crate::judge::{failure, stderr};
-use crate::model::{Case, CaseResult, Detail, Excerpt, Limits, Verdict, milliseconds, show_size, show_time};
+use crate::model::{Case, CaseResult, Detail, Limits, Verdict, milliseconds, show_size, show_time};
 
 const MESSAGE_CHARACTERS: usize = 200;
 const LINE_CHARACTERS: usize = 200;
 /// Of a long failure, this many lines are shown from each end.
 const LINES_AT_EACH_END: usize = 12;
-const OUTPUT_LINES_SHOWN: usize = 8;
 
 impl TestRun {
     /// A runner may report a test twice, and then the worse outcome counts.
@@ -104,8 +103,7 @@ impl Outcome<'_> {
         let summary = summary(&message, &whole);
         detail.assertion = Some(shortened(&whole)).filter(|text| !text.is_empty() && *text != summary);
         let printed = Some(record.output.trim_matches('\n')).filter(|output| !output.trim().is_empty());
-        (detail.actual, detail.actual_extent) =
-            Excerpt::into_fields(printed.and_then(|output| Data::of_text(output).preview(OUTPUT_LINES_SHOWN)));
+        detail.show_actual(printed.and_then(|output| Data::of_text(output).shown()));
         if verdict == Verdict::Re {
             if let Some(advice) = runner.program.too_new_for_runtime(&whole, &runner.tools.builder.toolchains) {
                 bail!("{advice}; the failure was: {summary}");

@@ -21,11 +21,13 @@ const SCRIPT: &str = concat!(
     include_str!("script/columns.js"),
     include_str!("script/maze.js"),
     include_str!("script/difference.js"),
+    include_str!("script/syntax.js"),
     include_str!("script/source.js"),
     include_str!("script/detail.js"),
     include_str!("script/charts.js"),
     include_str!("script/grid.js"),
     include_str!("script/overview.js"),
+    include_str!("script/doubts.js"),
     include_str!("script/sheet.js"),
     include_str!("script/main.js"),
 );
@@ -57,7 +59,7 @@ fn nonce(report: &Report) -> io::Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Code, ProblemReport, SourceText, SubmissionReport};
+    use crate::model::{CaseResult, Code, Detail, ProblemReport, SourceText, SubmissionReport, Verdict};
 
     fn page_of(problem: ProblemReport) -> String {
         let empty = r#"{"version": 1, "judgekit": "1.0.0", "command": "grade", "sandbox": "namespaces",
@@ -84,6 +86,21 @@ mod tests {
         let submissions = vec![SubmissionReport { code: Some(code), ..SubmissionReport::default() }; 500];
         let size = page_of(ProblemReport { submissions, ..ProblemReport::default() }).len();
         assert!((9 << 20..10 << 20).contains(&size), "{size}");
+    }
+
+    #[test]
+    fn the_excerpts_of_later_failures_give_way_too() {
+        let failure = |output: usize| {
+            let detail = Detail { actual: Some(format!("{output:2000}")), ..Detail::default() };
+            CaseResult { verdict: Verdict::Wa, detail: Some(detail.into()), ..CaseResult::default() }
+        };
+        let row = |student: usize| SubmissionReport {
+            cases: (0..60).map(|case| failure(student * 100 + case)).collect(),
+            ..SubmissionReport::default()
+        };
+        let page = page_of(ProblemReport { submissions: (0..100).map(row).collect(), ..ProblemReport::default() });
+        assert!(page.len() < 10 << 20 && page.contains(r#""most_excerpts":20"#));
+        assert!(page.contains(" 9919\"") && !page.contains(" 9920\""));
     }
 
     #[test]

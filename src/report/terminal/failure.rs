@@ -74,7 +74,7 @@ pub fn write((case, result): FailedCase, reader: Reader, columns: usize, out: &m
     let panes = panes_of((case, result), &detail, reader);
     match reader {
         Reader::Author => panes::write_numbered(&panes, columns, out)?,
-        Reader::Student | Reader::Reviewer => panes.iter().try_for_each(|pane| pane.write_plain(out))?,
+        Reader::Student | Reader::Reviewer => panes.iter().try_for_each(|pane| pane.write_plain(columns, out))?,
     }
     write_section("transcript", &detail.transcript, out)?;
     write_section("stderr", &detail.stderr, out)?;
@@ -108,8 +108,9 @@ fn panes_of<'a>((case, result): FailedCase<'a>, detail: &'a Detail, reader: Read
     [input, expected, output].into_iter().flatten().collect()
 }
 
+/// The lines of a section are not wrapped, so that a command or a drawing stays as it is.
 fn write_section(title: &str, text: &Option<String>, out: &mut dyn Write) -> io::Result<()> {
-    text.iter().try_for_each(|text| Pane { title, text, extent: None, mark: None }.write_plain(out))
+    text.iter().try_for_each(|text| Pane { title, text, extent: None, mark: None }.write_plain(usize::MAX, out))
 }
 
 /// Writes the paths of the files that are not shown whole, and of any output that was rejected.

@@ -17,13 +17,14 @@ function nameCell({ student, tags }) {
 }
 
 /** @param {Row} row */
-function scoreCell({ standing, isLowerBound }) {
-  const cell = element(
-    "div",
-    standing.changes ? "number adjusted" : "number",
-    boundedScore(standing.score, isLowerBound),
+function scoreCell({ standing, isLowerBound, tags }) {
+  const adjusted = tags.includes("adjusted");
+  const cell = element("div", adjusted ? "number adjusted" : "number", boundedScore(standing.score, isLowerBound));
+  const remark = joined(
+    adjusted && `was ${showScore(standing.raw_score ?? null)}`,
+    isLowerBound && "stopped early",
+    tags.includes("unmarked") && "not marked yet",
   );
-  const remark = standing.changes ? `was ${showScore(standing.raw_score ?? null)}` : isLowerBound && "stopped early";
   return remark ? withAttributes(cell, { title: remark }) : cell;
 }
 
@@ -40,7 +41,7 @@ function labelCell({ student: { as_labelled } }) {
  * @returns {Column}
  */
 function numberColumn(title, key, show) {
-  return { title, className: "number", key, cell: (row) => element("div", "number", show(key(row))) };
+  return { id: title.toLowerCase(), title, className: "number", key, cell: (row) => element("div", "number", show(key(row))) };
 }
 
 /**
@@ -51,23 +52,40 @@ function numberColumn(title, key, show) {
 function summaryColumns({ command, previous }) {
   /** @type {Column} */
   const labelled = {
+    id: "label",
     title: "Label",
     className: "number",
     key: ({ student }) => (student.as_labelled === undefined ? null : Number(student.as_labelled)),
     cell: labelCell,
   };
   return [
-    { title: "Name", className: "name", key: (row) => shownName(row.student), cell: nameCell },
+    { id: "name", title: "Name", className: "name", key: (row) => shownName(row.student), cell: nameCell },
     {
+      id: "verdict",
       title: "Verdict",
       className: "verdict",
       key: (row) => VERDICTS.indexOf(row.standing.verdict),
       cell: (row) => element("div", "verdict", badge(row.standing.verdict)),
     },
     ...(command === "check" ? [labelled] : []),
-    { title: "Score", className: "number", key: (row) => row.standing.score, cell: scoreCell },
+    { id: "score", title: "Score", className: "number", key: (row) => row.standing.score, cell: scoreCell },
     ...(previous ? [numberColumn("Before", (row) => row.standing.previous_score ?? null, showScore)] : []),
   ];
+}
+
+/**
+ * The score from the tests, and each part that is marked by hand.
+ * @param {ManualPart[]} parts
+ * @returns {Column[]}
+ */
+function markColumns(parts) {
+  const tests = numberColumn("Tests", ({ standing }) => standing.raw_score ?? standing.score, showScore);
+  const marks = parts.map(({ name }) => {
+    /** @param {Row} row */
+    const key = ({ standing }) => standing.changes?.find((own) => own.kind === "mark" && own.part?.name === name)?.value;
+    return { ...numberColumn(name, (row) => key(row) ?? null, showScore), id: `mark:${name}` };
+  });
+  return parts.length ? [tests, ...marks] : [];
 }
 
 const USAGE_COLUMNS = [
@@ -104,11 +122,12 @@ function caseHeading(name) {
     : name;
 }
 
-/** @param {CaseInfo[]} cases @returns {Column[]} */
-function caseColumns(cases) {
+/** @param {Problem} problem @returns {Column[]} */
+function caseColumns({ name: problem, cases }) {
   let shared = cases.length ? cases[0].name.replace(/[^/]*$/, "") : "";
   while (cases.some(({ name }) => !name.startsWith(shared))) shared = shared.replace(/[^/]*\/$/, "");
   return cases.map((info, index) => ({
+    id: `case:${problem}/${info.name}`,
     title: caseHeading(info.name.slice(shared.length)),
     className: info.hidden ? "case hidden-case" : "case",
     tooltip: joined(info.name, info.hidden && "hidden"),
@@ -128,6 +147,7 @@ function caseColumns(cases) {
 /** @param {Problem} problem @returns {Column} */
 function problemColumn({ name, submissions, points }) {
   return {
+    id: `problem:${name}`,
     title: name,
     className: "part",
     tooltip: joined(name, !!points && `${showScore(points)} points`),

@@ -63,15 +63,18 @@ function caseView(problem, { cases, limits }, index) {
 }
 
 /** @param {Change} change */
-function changeView({ kind, value, points, problem, note }) {
+function changeView({ kind, value, points, problem, part, note }) {
+  if (kind === "comment") return element("p", "notice note", element("b", "", "Comment: "), note);
   const reasons = {
+    mark: `${part?.name}, ${outOf(value, part?.points ?? 0)}`,
+    unmarked: `${part?.name}, not marked yet`,
     late: `late, ${showScore(value)}% off`,
     excused: "lateness excused",
     score: `set to ${showScore(value)}`,
     add: points === value ? "adjusted" : `adjusted by ${signed(value)}`,
     note: "note",
   };
-  const effect = kind !== "excused" && kind !== "note" && signed(points);
+  const effect = !["unmarked", "excused", "note"].includes(kind) && signed(points);
   const reason = `${problem ? `${problem}: ` : ""}${reasons[kind]}${note ? ` (${note})` : ""}`;
   return element("p", "change", element("b", "", effect), element("span", "", reason));
 }
@@ -90,12 +93,23 @@ function standingView({ verdict, score, max_score, raw_score, changes, previous_
       `was ${showScore(previous_score)} in the earlier report`,
     remark,
   );
-  const raw = [element("b", "", showScore(raw_score ?? null)), element("span", "", "before these changes")];
+  const origin = changes?.[0].part ? "from the tests" : "before these changes";
+  const raw = [element("b", "", showScore(raw_score ?? null)), element("span", "", origin)];
   return [
     element("p", "", badge(verdict), " ", outcome),
-    changes && element("p", "change", ...raw),
+    changes?.some(({ kind }) => kind !== "comment") && element("p", "change", ...raw),
     ...(changes ?? []).map(changeView),
   ];
+}
+
+/** @param {Submission} submission */
+function commitView({ commit, other_commit: other }) {
+  /** @param {Commit} own */
+  const named = ({ id, date }) => `${id.slice(0, 10)} of ${date}`;
+  const later = commit?.later && `${counted(commit.later, "later commit")} not counted`;
+  const which = other?.commit?.is_late ? "the last commit" : "the work by the deadline";
+  const rival = other && `${which} gets ${other.verdict} and ${showScore(other.score)} from the tests`;
+  return (commit || other) && element("p", "faint", joined(commit && `commit ${named(commit)}`, later || null, rival));
 }
 
 /**
@@ -103,7 +117,9 @@ function standingView({ verdict, score, max_score, raw_score, changes, previous_
  * @returns {Child[]}
  */
 function submissionView(submission) {
-  const { cases, groups, path, entry, language, standard, label, as_labelled, late, same, hint } = submission;
+  const { cases, groups, path, entry, language, standard, label, as_labelled, late, same, hint, withheld } = submission;
+  // The path of a problem that was left out is that of the work for another.
+  const place = !isAbsent(submission) && path;
   const passed = cases.filter((result) => result.verdict === "AC").length;
   const start = entry && !path.endsWith(entry) && `starts in ${entry}`;
   const tally = cases.length ? `${passed} of ${counted(cases.length, "case")} passed` : "no case was run";
@@ -114,7 +130,9 @@ function submissionView(submission) {
     ...(groups ?? []).map((group) =>
       element("p", "", element("b", "", group.name), ` ${outOf(group.score, group.max_score)}`),
     ),
-    element("p", "faint", joined(path, start, language, standard, label && `labelled ${label}`, late && "late")),
+    element("p", "faint", joined(place, start, language, standard, label && `labelled ${label}`, late && "late")),
+    commitView(submission),
+    withheld && element("p", "faint", `Without the doubt: ${withheld.verdict}, ${showScore(withheld.score)} points.`),
     others && element("p", "notice note", element("b", "", "Identical to: "), [...new Set(others)].join("; ")),
     hint && element("p", "notice note", element("b", "", "Hint: "), hint),
   ];

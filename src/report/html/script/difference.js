@@ -1,56 +1,53 @@
-// Expected against actual, with the words that differ marked.
+// Expected against actual, with the place marked where the judge found them to differ.
 
 /**
- * Words alternate with the space between them; a line break may be spelt out in an excerpt.
- * @param {string} line
- */
-function wordsOf(line) {
-  return line.split(/((?:\s|\\[nrt])+)/);
-}
-
-/**
- * Marks what lies between the start and the end that two lines share.
- * @param {string} line
- * @param {string | undefined} otherLine
+ * @param {string} text
  * @param {string} className
+ * @param {Extent} [extent]
+ * @param {Mark} [mark]
  * @returns {Child[]}
  */
-function markedLine(line, otherLine, className) {
-  if (line === otherLine) return [line];
-  const [words, others] = [wordsOf(line), wordsOf(otherLine ?? "")];
-  const shorter = Math.min(words.length, others.length);
-  let [start, end] = [0, 0];
-  while (start < shorter && words[start] === others[start]) start++;
-  while (start + end < shorter && words.at(-1 - end) === others.at(-1 - end)) end++;
-  /** @param {number} from @param {number} to */
-  const part = (from, to) => words.slice(from, to).join("");
-  const stop = words.length - end;
-  return [part(0, start), element("mark", className, part(start, stop)), part(stop, words.length)];
+function markedText(text, className, extent, mark) {
+  return text.split("\n").flatMap((line, index) => {
+    const lineBreak = index > 0 && "\n";
+    if (mark?.line !== (extent?.first_line ?? 1) + index) return [lineBreak, line];
+    // The judge counts code points, and a string's own indices do not.
+    const [letters, end] = [[...line], mark.start + mark.length];
+    const marked = element("mark", className, letters.slice(mark.start, end).join(""));
+    return [lineBreak, letters.slice(0, mark.start).join(""), marked, letters.slice(end).join("")];
+  });
 }
 
 /**
  * @param {string} title
  * @param {string | undefined} text
- * @param {string | undefined} other
  * @param {string} className
  * @param {Extent} [extent]
+ * @param {Mark} [mark]
  */
-function comparedSide(title, text, other, className, extent) {
+function comparedSide(title, text, className, extent, mark) {
   if (text === undefined) return null;
-  const otherLines = (other ?? text).split("\n");
-  const marked = text
-    .split("\n")
-    .flatMap((line, index) => [index > 0 && "\n", ...markedLine(line, otherLines[index], className)]);
-  const shown = text ? element("pre", "", ...marked) : element("pre", "faint", "(nothing)");
-  return framed(title, shown, extent);
+  const shown = text ? element("pre", "", ...markedText(text, className, extent, mark)) : null;
+  return framed(title, shown ?? element("pre", "faint", "(nothing)"), extent);
 }
 
 /** @param {Detail} detail */
-function differenceView({ expected, expected_extent, actual, actual_extent }) {
+function differenceView({ expected, expected_extent, expected_mark, actual, actual_extent, actual_mark }) {
   return element(
     "div",
     "pair",
-    comparedSide("Expected", expected, actual, "AC", expected_extent),
-    comparedSide("Actual", actual, expected, "WA", actual_extent),
+    comparedSide("Expected", expected, "AC", expected_extent, expected_mark),
+    comparedSide("Actual", actual, "WA", actual_extent, actual_mark),
   );
+}
+
+/**
+ * A long text scrolls within its box, and its mark must be in sight.
+ * @param {HTMLElement} panel
+ */
+function scrollToMarks(panel) {
+  for (const listing of panel.querySelectorAll("pre")) {
+    const mark = listing.querySelector("mark, .named");
+    if (mark instanceof HTMLElement) listing.scrollTop = mark.offsetTop - listing.clientHeight / 2;
+  }
 }

@@ -3,6 +3,8 @@
 const ROW_PIXELS = 26;
 const SPARE_ROWS = 4;
 const STICKY_COLUMNS = 3;
+/** A figure keeps at least this far from the edges of its cell. */
+const SPARE_PIXELS = 2;
 /** Up to this size every row is drawn, so that the browser's own search finds it. */
 const MOST_CELLS_DRAWN_AT_ONCE = 4000;
 const MOST_COLUMNS_PRINTED_IN_FULL = 20;
@@ -21,6 +23,14 @@ function rowView(row, columns) {
 function headingView({ title, className, tooltip }) {
   const heading = element("div", className, element("span", "clipped", title));
   return withAttributes(heading, { role: "columnheader", title: tooltip ?? `Sort by ${title.toLowerCase()}` });
+}
+
+/**
+ * In letters, of which those of East Asia count twice.
+ * @param {string} text
+ */
+function widthOf(text) {
+  return text.replace(/[\u1100-\uffff]/g, "..").length;
 }
 
 class Grid {
@@ -50,7 +60,8 @@ class Grid {
     );
     withAttributes(this.table, { role: "grid", tabindex: 0, "aria-label": "Results" });
     this.table.style.setProperty("--row-height", `${ROW_PIXELS}px`);
-    this.view = element("div", "scroller", this.table);
+    this.empty = element("p", "no-rows faint", "Nobody matches this search and these filters.");
+    this.view = element("div", "scroller", this.table, this.empty);
 
     this.table.addEventListener("click", (event) => this.click(event));
     this.table.addEventListener("keydown", (event) => this.press(event));
@@ -70,8 +81,22 @@ class Grid {
     this.body.replaceChildren();
     this.body.style.height = `${rows.length * ROW_PIXELS}px`;
     this.table.ariaRowCount = `${rows.length + 1}`;
+    this.empty.hidden = rows.length > 0;
     this.view.scrollTop = 0;
     this.draw();
+  }
+
+  /**
+   * Makes the columns that stay in place no wider than they need be, to leave room for the others.
+   * @param {Row[]} rows
+   */
+  fitTo(rows) {
+    /** @param {(row: Row) => string} text */
+    const widest = (text) => rows.reduce((most, row) => Math.max(most, widthOf(text(row))), 0);
+    const names = widest((row) => `${shownName(row.student)}${row.tags.includes("late") ? " (late)" : ""}`);
+    const scores = widest(({ standing, isLowerBound }) => boundedScore(standing.score, isLowerBound));
+    this.table.style.setProperty("--name-letters", `${names}`);
+    this.table.style.setProperty("--score-letters", `${scores}`);
   }
 
   /** @param {boolean} isPrinting */
@@ -99,6 +124,26 @@ class Grid {
       this.drawn.set(index, view);
     }
     this.markCursor();
+    this.hideCutFigures();
+  }
+
+  /** The edges of the room in which the columns scroll. */
+  room() {
+    const left = this.head.children[STICKY_COLUMNS - 1].getBoundingClientRect().right;
+    return { left, right: this.view.getBoundingClientRect().left + this.view.clientWidth };
+  }
+
+  /** A figure of which only a part is in sight would read as another. */
+  hideCutFigures() {
+    const room = this.room();
+    const cut = this.columns.flatMap(({ className }, index) => {
+      if (index < STICKY_COLUMNS || className.startsWith("case")) return [];
+      const { left, right } = this.head.children[index].getBoundingClientRect();
+      return [{ index, isCut: left < room.left - SPARE_PIXELS || right > room.right + SPARE_PIXELS }];
+    });
+    for (const view of this.drawn.values()) {
+      for (const { index, isCut } of cut) view.children[index].classList.toggle("cut", isCut);
+    }
   }
 
   markCursor() {
@@ -117,8 +162,14 @@ class Grid {
 
   /** @param {number} row @param {number} column */
   select(row, column) {
+    this.cursor = { row, column };
+    this.markCursor();
     if (row !== HEAD) this.actions.open(this.rows[row], column);
-    this.moveTo(row, column);
+  }
+
+  /** @param {number} row @param {number} column */
+  isAt(row, column) {
+    return this.cursor?.row === row && this.cursor.column === column;
   }
 
   /**
@@ -135,21 +186,25 @@ class Grid {
     this.draw();
     const cell = this.markCursor()?.getBoundingClientRect();
     if (!cell) return;
-    scrollBy(0, Math.min(cell.top, Math.max(0, cell.bottom - innerHeight)));
+    // In a narrow window the panel covers the bottom, and the page is padded by as much.
+    const bottom = innerHeight - parseFloat(getComputedStyle(document.body).paddingBottom);
+    scrollBy(0, Math.min(cell.top, Math.max(0, cell.bottom - bottom)));
     if (column < STICKY_COLUMNS) return;
-    const left = this.head.children[STICKY_COLUMNS - 1].getBoundingClientRect().right;
-    const right = this.view.getBoundingClientRect().left + this.view.clientWidth;
+    const { left, right } = this.room();
     this.view.scrollLeft += Math.min(cell.left - left, Math.max(0, cell.right - right));
   }
 
-  /** @param {MouseEvent} event */
+  /**
+   * Nothing scrolls, or another row would come under the pointer.
+   * @param {MouseEvent} event
+   */
   click({ target }) {
     const cell = target instanceof Element ? target.closest(".row > *") : null;
     if (!cell?.parentElement) return;
     const row = Number(cell.parentElement.ariaRowIndex) - 2;
     const column = [...cell.parentElement.children].indexOf(cell);
-    this.select(row, column);
     if (row === HEAD) this.actions.sort(column);
+    else this.select(row, column);
   }
 
   /** @param {KeyboardEvent} event */
@@ -176,6 +231,7 @@ class Grid {
     const row = Math.max(HEAD, Math.min(this.rows.length - 1, from.row + move[0]));
     const column = Math.max(0, Math.min(this.columns.length - 1, from.column + move[1]));
     this.select(row, column);
+    this.moveTo(row, column);
     if (row === HEAD && move.every((step) => step === 0)) this.actions.sort(column);
   }
 }

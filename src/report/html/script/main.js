@@ -69,9 +69,9 @@ function contentOf(report, problem) {
 
 /** @param {JudgeReport} report */
 function showReport(report) {
-  const { problems, judgekit, command, sandbox } = report;
+  const { problems, judgekit, command, sandbox, due } = report;
   pagePart("notices").append(...noticesView(report));
-  pagePart("bottom").textContent = joined(`judgekit ${judgekit}`, command, `sandbox: ${sandbox}`);
+  pagePart("bottom").textContent = joined(`judgekit ${judgekit}`, command, `sandbox: ${sandbox}`, due && `due ${due}`);
   if (!problems.length) return pagePart("problem").append(element("p", "card", "Nothing to report."));
   const [picker, address] = [problemPicker(report), new Address(show)];
   const heading = element("div", "heading");
@@ -87,8 +87,7 @@ function showReport(report) {
     const title = element("div", "", element("h1", "", name), element("p", "faint", facts));
     heading.replaceChildren(title, ...figuresView(rows, command !== "check"));
     pagePart("problem").replaceChildren(
-      ...findingsView(report, problem ? [problem] : problems),
-      ...nodes([sheet?.view]),
+      ...nodes([sheet?.doubts(), ...findingsView(report, problem ? [problem] : problems), sheet?.view]),
     );
     return sheet;
   }
@@ -103,17 +102,29 @@ function showReport(report) {
 
   picker.addEventListener("change", () => {
     // An assignment's problems have the same students, so the one under review stays open.
-    const { search, row } = address.view;
-    address.go({ ...WITHOUT_FILTERS, ...(report.assignment && { search, row }), problem: picker.value });
+    const { row, bar } = address.view;
+    const stays = { row: report.assignment ? row : "", bar: bar.startsWith("case") ? "" : bar };
+    address.go({ ...stays, column: "", problem: picker.value });
   });
   addEventListener("keydown", (event) => {
     if (event.key !== "Escape" || event.isComposing) return;
     event.preventDefault();
     current.sheet?.escape();
   });
-  addEventListener("beforeprint", () => current.sheet?.grid.drawForPrint(true));
-  addEventListener("afterprint", () => current.sheet?.grid.drawForPrint(false));
-  matchMedia("print").addEventListener("change", ({ matches }) => current.sheet?.grid.drawForPrint(matches));
+
+  /** @param {boolean} isPrinting */
+  function drawForPrint(isPrinting) {
+    current.sheet?.grid.drawForPrint(isPrinting);
+    // Paper cannot be unfolded.
+    for (const card of document.querySelectorAll(isPrinting ? "details:not([open])" : "details.unfolded")) {
+      card.classList.toggle("unfolded", isPrinting);
+      card.toggleAttribute("open", isPrinting);
+    }
+  }
+
+  addEventListener("beforeprint", () => drawForPrint(true));
+  addEventListener("afterprint", () => drawForPrint(false));
+  matchMedia("print").addEventListener("change", ({ matches }) => drawForPrint(matches));
   show();
   if (current.sheet?.rows.length === 1 && !location.hash) address.go({ row: "0" }, "replaceState");
 }

@@ -10,7 +10,9 @@ function figuresView(rows, areScored) {
   const isClass = rows.length > 1;
   // Those that stopped early are those that failed, so the rest would flatter the class.
   const hasMean = isClass && areScored && scores.length > 0 && !stopped;
-  const tagged = ["late", "adjusted", "regraded"].map((tag) => [tag, count((row) => row.tags.includes(tag)) || false]);
+  const tagged = ["late", "unmarked", "adjusted", "regraded"].map((tag) => {
+    return [tag, count((row) => row.tags.includes(tag)) || false];
+  });
   const figures = [
     ["submissions", isClass && rows.length - absent],
     ["absent", absent || false],
@@ -39,7 +41,7 @@ function checkResult({ strict }, problems) {
 
 /** @param {JudgeReport} report */
 function noticesView(report) {
-  const { command, problems, interrupted, sandbox_warning, shard } = report;
+  const { command, problems, interrupted, sandbox_warning, shard, most_excerpts } = report;
   const { errors, warnings, hasFailed } = checkResult(report, problems);
   const outcome = hasFailed ? "The check failed." : interrupted ? "The check did not finish." : "The check passed.";
   const counts = `${counted(errors, "error")}, ${counted(warnings, "warning")}`;
@@ -57,6 +59,13 @@ function noticesView(report) {
     ...cautions.map((text) => text && element("p", "notice warning", text)),
     leftOut > 0 &&
       element("p", "notice note", `The sources of ${counted(leftOut, "program")} are left out. ${SOURCE_LIMITS}`),
+    most_excerpts !== null &&
+      element(
+        "p",
+        "notice note",
+        `To keep this page small, it shows the output of only ${counted(most_excerpts, "failure")} of each program. `,
+        "The JSON report has all.",
+      ),
   ]);
 }
 

@@ -3,7 +3,12 @@
 /** Tenths, and one more for a full score or a time past the limit. */
 const LAST_BIN = 10;
 /** These find rows by what is true of them, and so not `slater` for `late`. */
-const KEYWORDS = ["late", "absent", "adjusted", "regraded", "identical"];
+const KEYWORDS = ["late", "absent", "unmarked", "adjusted", "regraded", "identical"];
+/**
+ * Unicode does not take these apart into a letter and an accent.
+ * @type {Record<string, string | undefined>}
+ */
+const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ŧ: "t", ß: "ss", æ: "ae", œ: "oe", þ: "th" };
 
 /** @param {Verdict} verdict */
 function isFailure(verdict) {
@@ -19,7 +24,8 @@ function searchable(text) {
     .normalize("NFKD")
     .replace(/\p{Mn}/gu, "")
     .normalize("NFC")
-    .toLowerCase();
+    .toLowerCase()
+    .replace(/\P{ASCII}/gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
 /** @param {string} search @returns {(row: Row) => boolean} */
@@ -49,6 +55,16 @@ function isSetByStaff({ changes }) {
   return (changes ?? []).some(({ kind, problem }) => kind === "score" && !problem);
 }
 
+/** @param {Standing} standing */
+function isAdjusted({ changes }) {
+  return (changes ?? []).some(({ kind }) => !["mark", "unmarked", "comment"].includes(kind));
+}
+
+/** @param {Standing} standing */
+function isUnmarked({ changes }) {
+  return (changes ?? []).some(({ kind }) => kind === "unmarked");
+}
+
 /** @param {Submission} submission */
 function isAbsent({ skip_reason, verdict, path }) {
   return skip_reason === "no-submission" || (verdict === "SKIP" && !path);
@@ -60,7 +76,26 @@ function isAbsent({ skip_reason, verdict, path }) {
  */
 function stoppedEarly(submission) {
   const { score, cases } = submission;
-  return score !== null && !isSetByStaff(submission) && cases.some(({ verdict }) => verdict === "SKIP");
+  // The rest of a group that is already lost could not have earned anything.
+  const leftOut = cases.some(({ verdict, skip_reason }) => verdict === "SKIP" && skip_reason !== "group-failed");
+  return score !== null && !isSetByStaff(submission) && leftOut;
+}
+
+/**
+ * A doubt's own message ends with what settles it.
+ * @param {Submission} submission
+ * @param {number} part
+ * @returns {Doubt[]}
+ */
+function doubtsOf(submission, part) {
+  const { verdict, withheld, message, cases } = submission;
+  if (isSetByStaff(submission)) return [];
+  if (verdict === "JE") {
+    const remedy = withheld ? "" : "\nFix the cause and grade again, or give a score with --adjust.";
+    return [{ part, words: `${message}${remedy}` }];
+  }
+  const isUnsure = cases.some(({ busy_machine }) => busy_machine);
+  return isUnsure ? [{ part, words: "It ran out of time on a busy machine; grade again when that is quiet." }] : [];
 }
 
 /**
@@ -73,7 +108,7 @@ function stoppedEarly(submission) {
 function rowOf(report, place, standing, problems) {
   const parts = problems.map(({ submissions }) => submissions[place]);
   const [student] = parts;
-  const { name, roster_name, id, other_ids, team, label, late, limits } = student;
+  const { name, roster_name, id, other_ids, team, label, limits } = student;
   const { score, max_score } = standing;
   const ran = parts.flatMap(({ cases }) => cases).filter((result) => result.wall_ms > 0);
   const slowestMs = ran.length ? ran.reduce((most, result) => Math.max(most, result.cpu_ms), 0) : null;
@@ -83,9 +118,10 @@ function rowOf(report, place, standing, problems) {
   const isLowerBound = !isSetByStaff(standing) && parts.some(stoppedEarly);
   const counts = score !== null && !isLowerBound && (!absent || isSetByStaff(standing));
   const tags = [
-    late && "late",
+    parts.some(({ late }) => late) && "late",
     absent && "absent",
-    standing.changes && "adjusted",
+    isUnmarked(standing) && "unmarked",
+    isAdjusted(standing) && "adjusted",
     report.previous && score !== (standing.previous_score ?? null) && "regraded",
     parts.some(({ same }) => same) && "identical",
     ...parts.map(({ language }) => language),
@@ -96,6 +132,7 @@ function rowOf(report, place, standing, problems) {
     standing,
     isAbsent: absent,
     isLowerBound,
+    doubts: report.command !== "grade" || isSetByStaff(standing) ? [] : parts.flatMap(doubtsOf),
     countedScore: counts ? score : null,
     searchText: searchable([roster_name, name, id, ...(other_ids ?? []), team, label].join(" ")),
     tags: tags.flatMap((tag) => tag || []),

@@ -6,12 +6,18 @@ function chooser(label, options) {
   return withAttributes(element("select", "", ...made), { "aria-label": label, autocomplete: "off" });
 }
 
-/** @param {Row[]} rows */
-function verdictChooser(rows) {
+/**
+ * It offers the verdicts of the other problems too, so that a filter lasts from one problem to the next.
+ * @param {JudgeReport} report
+ * @param {Row[]} rows
+ */
+function verdictChooser({ problems, assignment }, rows) {
+  const all = [...problems.flatMap(({ submissions }) => submissions), ...(assignment?.totals ?? [])];
+  const known = new Set(all.map(({ verdict }) => verdict));
   /** @type {[string, string][]} */
   const present = VERDICTS.flatMap((code) => {
     const count = rows.filter((row) => row.standing.verdict === code).length;
-    return count ? [[code, `${code}: ${VERDICT_NAMES[code]} (${count})`]] : [];
+    return known.has(code) ? [[code, `${code}: ${VERDICT_NAMES[code]} (${count})`]] : [];
   });
   return chooser("Filter by verdict", [["", "Any verdict"], ["not AC", "Not accepted"], ...present]);
 }
@@ -33,7 +39,7 @@ function legendView(rows, problems, showsCases) {
       problems[0].cases.some((own) => own.hidden) &&
       entry(element("i", "badge note", "shaded"), "hidden case"),
     rows.some((row) => row.isLowerBound) && entry(element("b", "", "≥"), "not every case was run"),
-    rows.some((row) => row.standing.changes) && entry(element("span", "adjusted", "score"), "adjusted"),
+    rows.some((row) => row.tags.includes("adjusted")) && entry(element("span", "adjusted", "score"), "adjusted"),
     reused > 0 && entry(null, `${Math.floor((100 * reused) / results.length)}% of the results were reused.`),
     element("span", "usage", "Click or use the arrow keys; a heading sorts."),
   );
@@ -50,17 +56,25 @@ class Sheet {
     this.report = report;
     this.problem = problem;
     // The report is in the order of the files' names, which need not be that of the roster's.
-    this.rows = report.roster ? sortedRows(rows, summaryColumns(report)[0], false) : rows;
+    const named = report.roster ? sortedRows(rows, summaryColumns(report)[0], false) : rows;
+    this.rows = [...named.filter((row) => row.doubts.length), ...named.filter((row) => !row.doubts.length)];
     this.address = address;
     /** What the grid and the panel show now, so that neither is drawn again for the other's sake. */
     this.shown = { rows: "", panel: "" };
-    const summary = [...summaryColumns(report), ...(problem ? USAGE_COLUMNS : [])];
+    const marks = markColumns(problem && report.assignment ? [] : (report.manual ?? []));
+    const summary = [...summaryColumns(report), ...marks, ...(problem ? USAGE_COLUMNS : [])];
     this.firstPart = summary.length;
-    this.columns = [...summary, ...(problem ? caseColumns(problem.cases) : report.problems.map(problemColumn))];
+    this.columns = [...summary, ...(problem ? caseColumns(problem) : report.problems.map(problemColumn))];
     this.grid = new Grid(this.columns, {
-      open: (row, column) => address.go({ row: `${row.place}`, column: `${column}` }, "replaceState"),
-      sort: (column) => address.go({ sort: address.view.sort === `${column}` ? `-${column}` : `${column}` }),
+      // Back closes the panel, however many cells it has shown.
+      open: ({ place }, column) =>
+        address.go({ row: `${place}`, column: `${column}` }, this.panel.hidden ? "pushState" : "replaceState"),
+      sort: (column) => {
+        const [{ id }, order] = [this.columns[column], this.order()];
+        address.go({ sort: order?.column === column && !order.descending ? `-${id}` : id });
+      },
     });
+    this.grid.fitTo(rows);
     this.panel = withAttributes(element("aside", "card detail"), { hidden: "", "aria-label": "Details" });
 
     this.search = withAttributes(element("input", ""), { type: "search", autocomplete: "off", "aria-label": "Search" });
@@ -71,7 +85,7 @@ class Sheet {
       const { value } = this.search;
       address.go({ search: value }, value && address.view.search ? "replaceState" : "pushState");
     });
-    this.verdict = verdictChooser(rows);
+    this.verdict = verdictChooser(report, rows);
     this.verdict.addEventListener("change", () => address.go({ verdict: this.verdict.value }));
     this.chip = button("chip", "Remove this filter", () => address.go({ bar: "" }));
     this.count = element("output", "");
@@ -85,6 +99,24 @@ class Sheet {
       this.panel,
     );
     this.view = element("div", "", this.results, this.charts());
+  }
+
+  doubts() {
+    const { report, problem, address } = this;
+    return doubtsView(this.rows, problem ? [problem] : report.problems, ({ place }, part) => {
+      const column = problem ? "" : `${this.firstPart + part}`;
+      address.go({ ...WITHOUT_FILTERS, sort: address.view.sort, row: `${place}`, column });
+      this.grid.table.focus({ preventScroll: true });
+    });
+  }
+
+  /** The column that the address sorts by. A problem's column among the totals is that problem's own score. */
+  order() {
+    const { sort } = this.address.view;
+    const id = sort.replace(/^-/, "");
+    const own = this.problem && id === `problem:${this.problem.name}` ? "score" : id;
+    const column = this.columns.findIndex((column) => column.id === own);
+    return column < 0 ? null : { column, descending: id !== sort };
   }
 
   charts() {
@@ -110,23 +142,24 @@ class Sheet {
     const filters = JSON.stringify([search, verdict, bar, sort]);
     if (filters !== this.shown.rows) {
       this.shown.rows = filters;
-      this.showRows(search, this.verdict.value, subsetOf(bar, this.problem), sort);
+      this.showRows(search, this.verdict.value, subsetOf(bar, this.problem));
     }
     const position = this.grid.rows.findIndex(({ place }) => `${place}` === row);
     const chosen = position < 0 ? "" : `${row} ${column}`;
     if (chosen === this.shown.panel) return;
     this.shown.panel = chosen;
+    const wasHidden = this.panel.hidden;
     this.panel.hidden = !chosen;
     if (!chosen) return;
     const index = this.columns[Number(column)] ? Number(column) : 0;
     this.showPanel(this.grid.rows[position], index - this.firstPart);
-    // In a narrow window the panel is below the grid, and both must be in sight.
-    this.panel.scrollIntoView({ block: "nearest" });
-    this.grid.moveTo(position, index);
+    // A panel that opens may cover the cell.
+    if (wasHidden || !this.grid.isAt(position, index)) this.grid.moveTo(position, index);
+    if (document.activeElement === document.body) this.grid.table.focus({ preventScroll: true });
   }
 
-  /** @param {string} search @param {string} verdict @param {Subset | null} subset @param {string} sort */
-  showRows(search, verdict, subset, sort) {
+  /** @param {string} search @param {string} verdict @param {Subset | null} subset */
+  showRows(search, verdict, subset) {
     const isFound = searchFor(search);
     const rows = this.rows.filter((row) => {
       const own = row.standing.verdict;
@@ -136,25 +169,27 @@ class Sheet {
     this.chip.hidden = !subset;
     this.chip.textContent = subset && visible(`${subset.title} ×`);
     this.count.textContent = `${rows.length} of ${this.rows.length}`;
-    const column = sort ? Math.abs(Number(sort)) : -1;
-    this.grid.show(rows, this.columns[column] ? { column, descending: sort.startsWith("-") } : null);
+    this.grid.show(rows, this.order());
   }
 
   /** @param {Row} row @param {number} part The place of a case or a problem, if it is not below 0. */
   showPanel(row, part) {
     const { problem, panel, address } = this;
-    /** @param {number} index */
-    const openProblem = (index) => address.go({ ...WITHOUT_FILTERS, problem: `${index + 1}`, row: `${row.place}` });
+    /**
+     * The student must stay in the grid, whatever their verdict and score for that problem.
+     * @param {number} index
+     */
+    const openProblem = (index) => address.go({ problem: `${index + 1}`, verdict: "", bar: "", column: "" });
     const content = problem
       ? [workView(problem, row.student, part)]
       : totalView(this.report.problems, row, part, openProblem);
     panel.replaceChildren(...nodes([detailHeader(row.student, () => this.close()), ...content]));
     panel.scrollTop = 0;
-    scrollToNamedLines(panel);
+    scrollToMarks(panel);
   }
 
   close() {
-    this.address.go({ row: "", column: "" }, "replaceState");
+    this.address.go({ row: "", column: "" });
     this.grid.table.focus({ preventScroll: true });
   }
 

@@ -14,11 +14,15 @@ function namedLines(file, complaint) {
 }
 
 /** @param {SourceText} source @param {string} complaint */
-function fileView({ name, text }, complaint) {
+function fileView(source, complaint) {
+  const { name } = source;
   const named = namedLines(name, complaint);
   const listing = withAttributes(element("pre", "code"), { tabindex: 0, "aria-label": name });
-  for (const [index, line] of text.replace(/\n$/, "").split("\n").entries()) {
-    listing.append(element("span", named.has(index + 1) ? "named" : "", `${line}\n`));
+  for (const [index, pieces] of colouredLines(source).entries()) {
+    const line = element("span", named.has(index + 1) ? "named" : "");
+    // A long line may have more pieces than a call may have arguments.
+    for (const piece of nodes([...pieces, "\n"])) line.append(piece);
+    listing.append(line);
   }
   return element("div", "", element("h3", "", name), listing);
 }
@@ -29,12 +33,4 @@ function sourceView({ code, path }, complaint) {
   const note = `The source (${Math.ceil(code.bytes / 1024)} KiB) is left out. ${SOURCE_LIMITS} It is in ${path}.`;
   const files = code.sources?.map((source) => fileView(source, complaint)) ?? [element("p", "notice note", note)];
   return element("div", "source", ...files);
-}
-
-/** @param {HTMLElement} panel */
-function scrollToNamedLines(panel) {
-  for (const listing of panel.querySelectorAll(".code")) {
-    const line = listing.querySelector(".named");
-    if (line instanceof HTMLElement) listing.scrollTop = line.offsetTop - listing.clientHeight / 2;
-  }
 }

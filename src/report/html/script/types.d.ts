@@ -14,6 +14,10 @@ interface JudgeReport {
   warnings?: string[];
   roster?: string;
   previous?: string;
+  due?: string;
+  manual?: ManualPart[];
+  /** From `PageData`. */
+  most_excerpts: number | null;
   problems: Problem[];
 }
 
@@ -39,11 +43,24 @@ interface Standing {
 }
 
 interface Change {
-  kind: "late" | "excused" | "score" | "add" | "note";
+  kind: "mark" | "unmarked" | "late" | "excused" | "score" | "add" | "note" | "comment";
   value: number;
   points: number;
   problem?: string;
+  part?: ManualPart;
   note?: string;
+}
+
+interface ManualPart {
+  name: string;
+  points: number;
+}
+
+interface Commit {
+  id: string;
+  date: string;
+  is_late?: boolean;
+  later?: number;
 }
 
 interface Problem {
@@ -80,6 +97,12 @@ interface Extent {
   has_more: boolean;
 }
 
+interface Mark {
+  line: number;
+  start: number;
+  length: number;
+}
+
 interface Picture {
   rows: string[];
   caption: string[];
@@ -106,6 +129,9 @@ interface Submission extends Standing {
   message: string;
   limits: Limits;
   late?: boolean;
+  commit?: Commit;
+  other_commit?: Submission;
+  withheld?: { verdict: Verdict; score: number | null };
   label?: string;
   as_labelled?: boolean;
   hint?: string;
@@ -123,6 +149,7 @@ interface SourceText {
 
 interface CaseResult {
   verdict: Verdict;
+  skip_reason?: string;
   cpu_ms: number;
   wall_ms: number;
   memory_kib: number;
@@ -138,8 +165,10 @@ interface CaseResult {
 interface Detail {
   expected?: string;
   expected_extent?: Extent;
+  expected_mark?: Mark;
   actual?: string;
   actual_extent?: Extent;
+  actual_mark?: Mark;
   assertion?: string;
   stderr?: string;
   transcript?: string;
@@ -168,6 +197,8 @@ interface Row {
   standing: Standing;
   isAbsent: boolean;
   isLowerBound: boolean;
+  /** What keeps the student from having a sure score, until a person acts. */
+  doubts: Doubt[];
   /** The score, if it belongs in a mean. */
   countedScore: number | null;
   searchText: string;
@@ -177,6 +208,13 @@ interface Row {
   peakKib: number | null;
   scoreBin: number | null;
   timeBin: number | null;
+}
+
+interface Doubt {
+  /** The place of its problem among those that the row is for. */
+  part: number;
+  /** The cause, and what settles it. */
+  words: string;
 }
 
 /** The rows behind one bar of a chart. */
@@ -192,6 +230,8 @@ interface Measure {
 }
 
 interface Column {
+  /** What the address calls it. The same figure has the same name for every problem. */
+  id: string;
   title: string;
   className: string;
   tooltip?: string;
