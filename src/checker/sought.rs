@@ -56,9 +56,10 @@ impl Sought {
             message
         };
         // Nothing in the output is marked: what is missing has no place there, and the prompts are no error.
-        let is_telling = start.extent.is_whole() || searched_from == 0;
+        // Before any match, the end of a long output is the likeliest place for an answer.
+        let place = if searched_from == 0 { u64::MAX } else { searched_from };
         let actual =
-            if is_telling { Some(start) } else { describe::excerpt_at(streams.output()?, searched_from, false)? };
+            if start.extent.is_whole() { Some(start) } else { describe::excerpt_at(streams.output()?, place, false)? };
         let line = shown_output(&self.text[..])?;
         let expected = Some(Excerpt { extent: Extent { first_line: self.number as u64, ..line.extent }, ..line });
         Ok(Ruling { expected, actual, ..Ruling::new(Verdict::Wa, message) })

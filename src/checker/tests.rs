@@ -54,7 +54,7 @@ fn long_tokens_are_cut_around_the_difference() {
     let outcome = check("tokens", format!("a\n{side}1{side}\nb\nc"), format!("a\n{side}2{side}\nb\nc"));
     assert!(outcome.message.len() < 130 && outcome.message.contains("7717") && outcome.message.contains("77..."));
     assert!(outcome.expected.is_some_and(|excerpt| excerpt.text.contains("7727") && excerpt.extent.has_cut_line));
-    let actual = check("tokens", "a\nb\nX\nd\ne", "a\nb\nc\nd\ne").actual.unwrap();
+    let actual = check("tokens", "a\nb\nX\nd".to_owned() + &"\ne".repeat(30), "a\nb\nc\nd\ne").actual.unwrap();
     assert_eq!(
         (&*actual.text, actual.extent),
         ("b\nX\nd", Extent { first_line: 2, has_more: true, has_cut_line: false })

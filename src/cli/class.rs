@@ -98,7 +98,10 @@ fn gather(job: &Job, work: &Coursework, arguments: &Grade) -> anyhow::Result<Cla
     arguments.sources.iter().try_for_each(|folder| check_sources(folder, submissions, &job.output.paths()))?;
     let (name_pattern, roster, outputs) = (name_pattern.clone(), roster.clone(), job.output.paths());
     // Only a penalty or an excuse lets a late commit count, but `merge` may bring either to a report that it can read.
-    let takes_late_commits = grades.late_penalty.is_some() || grades.adjust.is_some() || job.output.writes_json();
+    let takes_late_commits = grades.late_penalty.is_some()
+        || grades.adjust.is_some()
+        || job.output.writes_json()
+        || arguments.slurm.slurm.is_some();
     let options = intake::Options {
         layout,
         name_pattern,

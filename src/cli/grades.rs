@@ -135,6 +135,7 @@ impl<'a> Grades<'a> {
         let orders = Orders { late_penalty: self.flags.late_penalty, adjustments, manual: self.manual.clone(), marks };
         let earlier = adjustments::of_report(report);
         let mut warnings = adjust::apply(report, orders);
+        warnings.extend(self.marks.iter().flat_map(|marks| marks.warnings.clone()));
         for Adjustment { student, change, .. } in adjustments::dropped(earlier, report) {
             let name = report.students()[student].shown_name();
             warnings.push(format!("--adjust drops an earlier adjustment of {name}: {}", grades::change(&change)));
@@ -159,8 +160,12 @@ impl<'a> Grades<'a> {
         let unmarked = report.standings().filter(Standing::is_unmarked).map(|standing| standing.student.shown_name());
         let unmarked: Vec<_> = unmarked.collect();
         if let Some(path) = self.flags.missing_marks() {
-            atomic::write_with(path, |out| Marks::write_empty(report, out))?;
-            progress.show(Event::Note(format!("wrote {}; fill it in, and give it to --marks again", path.display())));
+            let parts = if report.manual.is_empty() { ", for comments alone, as --manual names no part" } else { "" };
+            atomic::write_with(path, |out| Marks::write(report, out))?;
+            progress.show(Event::Note(format!(
+                "wrote {}{parts}; fill it in, and give it to --marks again",
+                path.display()
+            )));
         } else if !unmarked.is_empty() && self.flags.upload.is_none() {
             let sheet =
                 self.flags.marks.as_ref().map_or("a sheet from --marks".into(), |path| path.display().to_string());

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
+use regex::regex;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::{text, tree};
@@ -44,6 +45,9 @@ pub struct Revision {
     /// In seconds since 1970.
     pub committed: i64,
     pub written: i64,
+    /// The commits that the branch stood at before this one. A pull joins two copies of the branch, and so has two.
+    /// Any other merge has one, as the branch that it brings in counts only from then on.
+    pub predecessors: Vec<String>,
 }
 
 /// The files of a commit.
@@ -91,18 +95,23 @@ impl Repository<'_> {
         })
     }
 
-    /// The commits that the current branch has stood at, newest first. A branch that was merged counts from its merge.
+    /// The commits of the current branch. The first is its last.
     pub fn history(&self) -> Result<Vec<Revision>> {
-        let listing = match self.output(&["rev-list", "--first-parent", "--format=%H %T %ct %at", "HEAD", "--"]) {
+        let listing = match self.output(&["rev-list", "--topo-order", "--format=%H,%T,%ct,%at,%P,%f", "HEAD", "--"]) {
             Err(_) if self.output(&["rev-list", "--max-count=1", "--all"]).is_ok_and(|any| any.is_empty()) => {
                 Vec::new()
             }
             listing => listing?,
         };
         let revision = |line: &str| {
-            let [id, tree, committed, written] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
+            let [id, tree, committed, written, parents, subject] = line.split(',').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            let is_pull =
+                regex!(r"^Merge-(branch-.+-of-|remote-tracking-branch-origin-(main|master)\b)").is_match(subject);
+            let predecessors = parents.split_whitespace().take(if is_pull { 2 } else { 1 }).map(Into::into).collect();
             let (committed, written) = (committed.parse().ok()?, written.parse().ok()?);
-            Some(Revision { id: id.into(), tree: tree.into(), committed, written })
+            Some(Revision { id: id.into(), tree: tree.into(), committed, written, predecessors })
         };
         let lines = str::from_utf8(&listing)?.lines().filter(|line| !line.starts_with("commit "));
         lines.map(|line| revision(line).context("a commit has no date")).collect()

@@ -6,7 +6,7 @@ use crate::model::{
     Change, ChangeKind, ManualPart, NO_MAXIMUM, Report, ScoreHistory, Standing, SubmissionReport, round_score,
 };
 
-/// What the staff say of a class's scores. Each field replaces what the report had of it, unless it is `None`.
+/// What the staff say of a class's scores. It replaces what the report had, except where a field is `None`.
 pub struct Orders {
     pub late_penalty: Option<f64>,
     pub adjustments: Option<Vec<Adjustment>>,
@@ -46,10 +46,10 @@ pub fn apply(report: &mut Report, orders: Orders) -> Vec<String> {
     }
     report.late_penalty = late_penalty.or(report.late_penalty);
     set_manual_parts(report, manual);
-    commits::choose(report, settle);
+    let mut warnings = commits::choose(report, settle);
     settle(report);
 
-    let mut warnings: Vec<_> = report.standings().filter_map(warning).collect();
+    warnings.extend(report.standings().filter_map(warning));
     let may_be_late = |row: &SubmissionReport| row.late || row.withheld.is_some();
     if late_penalty.is_some() && report.due.is_none() && !report.submissions().any(may_be_late) {
         warnings.push("--late-penalty changes nothing, as no file name or roster says that work was late".into());

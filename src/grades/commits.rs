@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{copies, doubts};
-use crate::model::{ChangeKind, NO_MAXIMUM, Report, SubmissionReport};
+use crate::model::{ChangeKind, NO_MAXIMUM, Report, ScoreHistory, Standing, SubmissionReport, round_score};
 
 /// Whether a later commit could earn more than the row has.
 pub fn may_improve(row: &SubmissionReport) -> bool {
@@ -12,10 +12,10 @@ pub fn may_improve(row: &SubmissionReport) -> bool {
 
 /// Makes the better commit count for each student. The scores must be the raw ones, and `settle` makes them final.
 ///
-/// A late commit is considered only with a penalty or an excuse.
-pub fn choose(report: &mut Report, settle: fn(&mut Report)) {
+/// A late commit is considered only with a penalty or an excuse. Returns warnings.
+pub fn choose(report: &mut Report, settle: fn(&mut Report)) -> Vec<String> {
     if report.submissions().all(|row| row.other_commit.is_none()) {
-        return;
+        return Vec::new();
     }
     report.problems.iter_mut().for_each(doubts::lift);
     let rows = report.problems.iter_mut().flat_map(|problem| &mut problem.submissions);
@@ -28,16 +28,59 @@ pub fn choose(report: &mut Report, settle: fn(&mut Report)) {
     students.clone().for_each(|student| take_late_commit(&mut late, student));
     settle(&mut on_time);
     settle(&mut late);
+    let mut warnings = Vec::new();
     for student in students {
-        let (on_time, late) = (on_time.standing(student), late.standing(student));
-        let penalty = report.late_penalty.filter(|_| late.history.has(ChangeKind::Late)).unwrap_or(0.0);
-        // Work that could not be judged might have earned everything, so the student then has no score.
-        let most = if late.max_score == NO_MAXIMUM { f64::INFINITY } else { report.standing(student).max_score };
-        if on_time.score.is_some_and(|score| score < late.score.unwrap_or(most * (1.0 - penalty / 100.0))) {
+        let (on_time, late) = (Prospect::of(&on_time, student), Prospect::of(&late, student));
+        // Where either may be the better, the unsure one counts, so that no grade is uploaded.
+        if !on_time.beats(&late) && (late.beats(&on_time) || on_time.least == Some(on_time.most)) {
             take_late_commit(report, student);
+        } else if late.from_tests > on_time.from_tests
+            && report.standing(student).history.has(ChangeKind::Mark)
+            && on_time.beats(&late)
+        {
+            let name = report.students()[student].shown_name();
+            warnings.push(format!("{name}: with their marks, the commit by the deadline earns more than the late one"));
         }
     }
     report.problems.iter_mut().for_each(|problem| problem.identical = copies::identical(problem));
+    warnings
+}
+
+/// What a commit earns after any penalty. It may be unsure, as after a JE or a run that stopped early.
+struct Prospect {
+    least: Option<f64>,
+    most: f64,
+    /// The part that does not depend on marks.
+    from_tests: f64,
+}
+
+impl Prospect {
+    fn of(report: &Report, student: usize) -> Self {
+        let kept = |history: &ScoreHistory| {
+            1.0 - report.late_penalty.filter(|_| history.has(ChangeKind::Late)).unwrap_or(0.0) / 100.0
+        };
+        let (mut from_tests, mut open) = (0.0, 0.0);
+        for (problem, row) in report.results_of(student) {
+            let standing = row.standing();
+            let raw = standing.raw_score().unwrap_or(0.0);
+            from_tests += raw * kept(&row.history);
+            if row.score.is_none() || standing.is_lower_bound || standing.has_unsure_timeout {
+                open += (problem.max_score.filter(|&most| most != NO_MAXIMUM).unwrap_or(f64::MAX) - raw)
+                    * kept(&row.history);
+            }
+        }
+        let Standing { score, history, .. } = report.standing(student);
+        let sum_of = |kind| {
+            history.changes.iter().filter(move |change| change.kind == kind).map(|change| change.value).sum::<f64>()
+        };
+        let without_doubt = || from_tests + sum_of(ChangeKind::Mark) * kept(history) + sum_of(ChangeKind::Add);
+        let open = if history.has(ChangeKind::Score) { 0.0 } else { open };
+        Self { least: score, most: round_score(score.unwrap_or_else(without_doubt) + open), from_tests }
+    }
+
+    fn beats(&self, other: &Self) -> bool {
+        self.least.is_some_and(|least| least >= other.most)
+    }
 }
 
 fn take_late_commit(report: &mut Report, student: usize) {

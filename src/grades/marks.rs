@@ -11,7 +11,7 @@ use super::named::Named;
 use super::roster::directory::{Directory, is_among, key};
 use crate::files::sheet::{self, Row, Sheet};
 use crate::files::text::shorten;
-use crate::model::{Change, ChangeKind, ManualPart, Person, Report};
+use crate::model::{Change, ChangeKind, ManualPart, Person, Report, Standing};
 
 const COMMENT_HEADINGS: &str = "comment comments";
 const MAX_COMMENT_CHARACTERS: usize = 10_000;
@@ -33,6 +33,7 @@ pub struct Marks {
     path: PathBuf,
     /// Those with a mark or a comment.
     lines: Vec<Line>,
+    pub warnings: Vec<String>,
 }
 
 struct Line {
@@ -62,6 +63,12 @@ impl Columns {
             comment: find(COMMENT_HEADINGS),
             parts: parts.iter().map(of_part).collect(),
         }
+    }
+
+    /// The other columns, without those that the marker keeps for themselves.
+    fn unread(&self, header: &Row) -> impl Iterator<Item = usize> {
+        let is_own = |column| header.text(column).starts_with('#');
+        (0..header.cells.len()).filter(move |&column| self.known().all(|known| known != column) && !is_own(column))
     }
 
     fn known(&self) -> impl Iterator<Item = usize> {
@@ -103,7 +110,13 @@ impl Marks {
             check_shape(row, header, &columns, sheet.delimiter).with_context(|| place(row))?;
             lines.extend(Line::read(row, &columns, parts).with_context(|| place(row))?);
         }
-        Ok(Self { path: path.to_owned(), lines })
+        let unread = columns.unread(header).filter(|&column| rows.iter().any(|row| !row.words(column).is_empty()));
+        let warning = |column| {
+            let heading = shorten(&header.text(column), 40);
+            format!("{}: the column {heading:?} is not read; students see only the column comment", path.display())
+        };
+        let warnings = unread.map(warning).collect();
+        Ok(Self { path: path.to_owned(), lines, warnings })
     }
 
     /// Fails unless every line is about one of the `students`, and none gets two marks for a part.
@@ -118,7 +131,11 @@ impl Marks {
                     match marked.insert((student, part, &change.note), (line.number, change.value)) {
                         None => all.push(Adjustment { student, problem: None, change: change.clone() }),
                         Some((_, value)) if value == change.value => {}
-                        Some((first, _)) => bail!("{}: line {first} gives this student another mark", place()),
+                        Some((first, _)) => bail!(
+                            "{}: line {first} gives {} another mark; keep only one, on a line for the student or for their group",
+                            place(),
+                            students[student].1.roster_name.as_deref().unwrap_or(students[student].0)
+                        ),
                     }
                 }
             }
@@ -126,18 +143,22 @@ impl Marks {
         Ok(all)
     }
 
-    /// Writes a sheet with a line for each student, and no marks.
-    pub fn write_empty(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-        let (parts, students) = (&report.manual, report.students().iter().filter(|row| row.label.is_none()));
+    /// Writes a sheet with a line for each student, and the marks that the report has so far.
+    pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let mut writer = sheet::writer(out)?;
-        let names = parts.iter().map(|part| &*part.name);
-        writer.write_record(["id", "name"].into_iter().chain(names).chain(["comment"]).map(sheet::guarded))?;
-        let mut lines: Vec<_> = students.map(|row| id_and_name(&row.name, &row.person)).collect();
-        lines.sort_by(|a, b| alphanumeric_sort::compare_str(a[1], b[1]).then(a.cmp(b)));
+        let parts = report.manual.iter().map(|part| &*part.name);
+        writer.write_record(["id", "name"].into_iter().chain(parts).chain(["comment"]).map(sheet::guarded))?;
+        let line = |Standing { student, history, .. }: Standing| {
+            let marks =
+                report.manual.iter().map(|part| history.mark(part).map(|mark| mark.to_string()).unwrap_or_default());
+            let named = id_and_name(&student.name, &student.person).map(sheet::guarded);
+            named.into_iter().chain(marks).chain([sheet::guarded(&history.comment())]).collect::<Vec<_>>()
+        };
+        let mut lines: Vec<_> =
+            report.standings().filter(|standing| standing.student.label.is_none()).map(line).collect();
+        lines.sort_by(|a, b| alphanumeric_sort::compare_str(&a[1], &b[1]).then(a.cmp(b)));
         lines.dedup();
-        for line in lines {
-            writer.write_record(line.into_iter().chain(vec![""; parts.len() + 1]).map(sheet::guarded))?;
-        }
+        lines.into_iter().try_for_each(|line| writer.write_record(line))?;
         writer.flush()
     }
 }
@@ -155,21 +176,16 @@ fn check_shape(row: &Row, header: &Row, columns: &Columns, delimiter: u8) -> Res
     ensure!(cells <= headings, "it has {cells} cells, but there are {headings} headings; {QUOTE}");
     let comment = columns.comment.map(|column| row.words(column)).unwrap_or_default();
     ensure!(delimiter != b',' || comment.parse::<u8>().is_err(), "the comment is only {comment}; {QUOTE}");
-    let is_unread = |&column: &usize| {
-        columns.known().all(|known| known != column)
-            && !header.text(column).starts_with('#')
-            && !row.words(column).is_empty()
-    };
-    match (0..cells).find(is_unread).map(|column| (column, shorten(&header.text(column), 40))) {
-        Some((column, heading)) if heading.is_empty() => {
-            bail!("{:?} is under no heading", shorten(&row.words(column), 40))
-        }
-        Some((_, heading)) => bail!(
-            "the column {heading:?} is not a part of --manual, or is there twice; if it is only for yourself, start \
-             its heading with #"
-        ),
-        None => Ok(()),
+    for column in columns.unread(header).filter(|&column| !row.words(column).is_empty()) {
+        let (heading, cell) = (shorten(&header.text(column), 40), shorten(&row.text(column), 40));
+        ensure!(!heading.is_empty(), "{cell:?} is under no heading");
+        ensure!(columns.known().all(|known| key(&header.text(known)) != key(&heading)), "{heading} is there twice");
+        ensure!(
+            sheet::number(&cell).is_none(),
+            "the column {heading:?} is not a part of --manual; if it is only for yourself, start its heading with #"
+        );
     }
+    Ok(())
 }
 
 impl Line {
@@ -177,7 +193,7 @@ impl Line {
         let text = |column: Option<usize>| column.map(|column| row.text(column)).unwrap_or_default();
         let mut changes = Vec::new();
         for (part, cell) in parts.iter().zip(columns.parts.iter().copied().map(text)) {
-            if !cell.is_empty() {
+            if !cell.is_empty() && cell != "-" {
                 let ManualPart { name, points } = part;
                 let mark = sheet::number(&cell).filter(|mark| (0.0..=*points).contains(mark)).with_context(|| {
                     format!("{name} is {:?}, but a mark is a number from 0 to {points}", shorten(&cell, 40))
@@ -186,6 +202,9 @@ impl Line {
             }
         }
         if let Some(note) = columns.comment.map(|column| row.lines(column)).filter(|comment| !comment.is_empty()) {
+            let advice = "the spreadsheet took it for a formula; type it again, with an apostrophe first";
+            ensure!(!["#NAME?", "#VALUE!", "#ERROR!"].contains(&&*note), "the comment is {note}, as {advice}");
+            let note = note.strip_prefix('\'').filter(|rest| sheet::guarded(rest) == note).unwrap_or(&note).to_owned();
             let most = MAX_COMMENT_CHARACTERS;
             ensure!(note.chars().count() <= most, "the comment has more than {most} characters");
             changes.push(Change { note, ..Change::new(ChangeKind::Comment, 0.0) });

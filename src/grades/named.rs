@@ -49,9 +49,11 @@ impl Named {
             let by_both = among(&by_id, &by_name);
             let may_be_meant =
                 |row: usize| students[row].1.roster_name.as_ref().is_none_or(|name| resembles(&self.name, name));
+            let is_garbled = !name.is_ascii() || name.contains('?');
+            let encoding = if is_garbled { "; if the name is garbled, save the file as CSV UTF-8" } else { "" };
             ensure!(
                 !by_both.is_empty() || self.name.is_empty() || (by_name.is_empty() && may_be_meant(by_id[0])),
-                "the id {id:?} is that of {}, not of {name}",
+                "the id {id:?} is that of {}, not of {name}{encoding}",
                 students[by_id[0]].1.roster_name.as_deref().unwrap_or(students[by_id[0]].0)
             );
             first_found([by_both, by_id])

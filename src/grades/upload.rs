@@ -80,7 +80,7 @@ fn with_summary(comment: &str, summary: &str) -> String {
     // Moodle takes the comment for HTML.
     let summary = quick_xml::escape::partial_escape(summary).replace('\n', " <br>");
     let summary = format!("Result: {summary} (end of result)");
-    match regex!(r"(?s)Result: .*\(end of result\)").find(comment) {
+    match regex!(r"(?s)Result: [\d./-]+ points;.*?\(end of result\)").find(comment) {
         Some(earlier) => [&comment[..earlier.start()], &summary, &comment[earlier.end()..]].concat(),
         None if comment.is_empty() => summary,
         None => format!("{summary} <br>{comment}"),

@@ -107,6 +107,7 @@ pub fn gather(paths: &[PathBuf], options: &Options, is_source: &dyn Fn(&Path) ->
                 };
                 let owner = seat.person.team.as_ref().unwrap_or(&seat.name);
                 unpacked.extend(staged.folder.clone().map(|folder| (owner.clone(), folder)));
+                unpacked.extend(staged.late_folder.clone().map(|folder| (format!("{owner} (late commit)"), folder)));
                 staged
             })
         });

@@ -1,5 +1,6 @@
 //! `--due`: takes a student's git repository as it was at the deadline, and as it is at its last commit.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -22,11 +23,12 @@ pub struct Staged {
     pub folder: Option<PathBuf>,
     /// The repository's last commit, if that is late and has other files.
     pub late_commit: Option<Submission>,
+    pub late_folder: Option<PathBuf>,
 }
 
 impl From<(Submission, Option<PathBuf>)> for Staged {
     fn from((submission, folder): (Submission, Option<PathBuf>)) -> Self {
-        Self { submission, folder, late_commit: None }
+        Self { submission, folder, late_commit: None, late_folder: None }
     }
 }
 
@@ -51,6 +53,24 @@ fn clone_in(entry: &HandedFile) -> Option<HandedFile> {
 
 fn clones_in(work: &Work) -> Vec<(&Handed, HandedFile)> {
     work.entries.iter().filter_map(|entry| Some((entry, clone_in(&entry.upload)?))).collect()
+}
+
+/// `start` and the commits before it, as far as the way leads through those that `goes_on` accepts. In `history`, every
+/// commit comes before its parents.
+fn predecessors<'a>(
+    history: &'a [Revision],
+    start: Option<&Revision>,
+    goes_on: impl Fn(&Revision) -> bool,
+) -> Vec<&'a Revision> {
+    let mut wanted: HashSet<_> = start.map(|revision| &revision.id).into_iter().collect();
+    let mut reached = Vec::new();
+    for revision in history {
+        if wanted.contains(&revision.id) {
+            wanted.extend(revision.predecessors.iter().filter(|_| goes_on(revision)));
+            reached.push(revision);
+        }
+    }
+    reached
 }
 
 impl Clones {
@@ -97,9 +117,12 @@ impl History<'_> {
 
     fn stage(&self, stage: &mut Stage, findings: &mut Vec<Finding>) -> Result<Staged> {
         let (due, revisions) = (self.clones.due, self.repository.history()?);
-        let late = revisions.iter().take_while(|revision| !due.admits(revision.committed)).count();
-        let (late, earlier) = revisions.split_at(late);
-        let mut staged = match earlier.first() {
+        let reached = predecessors(&revisions, revisions.first(), |revision| !due.admits(revision.committed));
+        let (on_time, late): (Vec<_>, Vec<_>) =
+            reached.into_iter().partition(|revision| due.admits(revision.committed));
+        let chosen = on_time.into_iter().rev().max_by_key(|revision| revision.committed);
+        let earlier = &predecessors(&revisions, chosen, |_| true)[..];
+        let mut staged = match chosen {
             Some(revision) => self.stage_commit(revision, late.len(), stage)?,
             None => self.nothing(Verdict::Ce, format!("the repository has no commit by the deadline, {due}")),
         };
@@ -114,25 +137,26 @@ impl History<'_> {
             );
             findings.push(Finding::new(FindingKind::Guess, Path::new(&self.clone.shown), message));
         }
-        let is_new = |last: &&Revision| earlier.first().is_none_or(|revision| revision.tree != last.tree);
+        let is_new = |last: &&&Revision| chosen.is_none_or(|revision| revision.tree != last.tree);
         if let Some(last) = late.first().filter(is_new).filter(|_| self.clones.takes_late_commits) {
             let staged_late = self.stage_commit(last, 0, stage).unwrap_or_else(|error| {
                 self.nothing(Verdict::Je, format!("cannot read the last commit of {}: {error:#}", self.clone.shown))
             });
             let commit = Some(self.commit(last, 0));
+            staged.late_folder = staged_late.folder;
             staged.late_commit = Some(Submission { late: true, commit, ..staged_late.submission });
         }
         Ok(staged)
     }
 
     /// Why the first of these commits may not be what there was at the deadline, and what would show that.
-    fn doubt(&self, earlier: &[Revision]) -> Option<(String, &'static str)> {
+    fn doubt(&self, earlier: &[&Revision]) -> Option<(String, &'static str)> {
         if earlier.is_empty() && self.repository.is_shallow() {
             let why = "the clone is shallow, and lacks the commits from before the deadline";
             return Some((why.into(), "run `git fetch --unshallow` in it, or "));
         }
         let parent = earlier.iter().find(|revision| !self.clones.due.admits(revision.committed))?;
-        let [chosen, parent] = [&earlier[0], parent].map(|revision| self.commit(revision, 0));
+        let [chosen, parent] = [earlier[0], parent].map(|revision| self.commit(revision, 0));
         let (id, other) = (chosen.short_id(), parent.short_id());
         Some((format!("commit {id} is dated before the deadline, but builds on {other} of {}", parent.date), ""))
     }

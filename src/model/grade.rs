@@ -66,6 +66,11 @@ impl ScoreHistory {
         self.changes.iter().find(is_for_part).map(|change| change.value)
     }
 
+    pub fn comment(&self) -> String {
+        let comments = self.changes.iter().filter(|change| change.kind == ChangeKind::Comment);
+        comments.map(|change| &*change.note).collect::<Vec<_>>().join("\n")
+    }
+
     /// Whether a penalty or an adjustment applies, and not only marks.
     pub fn is_adjusted(&self) -> bool {
         self.changes.iter().any(|change| !change.kind.is_of_marking())

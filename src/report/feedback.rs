@@ -58,25 +58,35 @@ pub fn write(report: &Report, student: usize, out: &mut dyn Write) -> io::Result
         if let Some(team) = &standing.student.person.team {
             writeln!(out, "Group:   {}", style::one_line(team))?;
         }
-        let comment = comment(&standing);
-        for (index, line) in comment.lines().enumerate() {
-            let line = format!("{:<9}{}", if index == 0 { "Comment:" } else { "" }, style::wrap(line, COLUMNS, INDENT));
-            writeln!(out, "{}", line.trim_end())?;
-        }
+        write_comment(&standing, out)?;
         write_results(report, student, SubmissionReport::standing, out)
     })
 }
 
-/// Writes what a student's whole team may read, which is nothing that the staff said of one member.
-pub fn write_for_team(report: &Report, student: usize, out: &mut dyn Write) -> io::Result<()> {
+/// Writes one feedback for these members of a team. It has their marks and changes only if those are the same for all.
+pub fn write_for_team(report: &Report, members: &[usize], out: &mut dyn Write) -> io::Result<()> {
     super::without_colour(out, |out| {
-        let standing = report.standing(student);
+        let standing = report.standing(members[0]);
         let team = standing.student.person.team.as_ref().unwrap_or(&standing.student.name);
         writeln!(out, "{}: {}\n", name_of_work(report), style::one_line(team))?;
+        if members.iter().all(|&member| report.standing(member).history.changes == standing.history.changes) {
+            write_score(&standing, "", out)?;
+            write_comment(&standing, out)?;
+            return write_results(report, members[0], SubmissionReport::standing, out);
+        }
         let max_score = (standing.max_score - report.manual_points()).max(NO_MAXIMUM);
-        write_score(&Standing { max_score, ..as_judged(standing) }, " (before any marks and changes)", out)?;
-        write_results(report, student, |row| as_judged(row.standing()), out)
+        write_score(&Standing { max_score, ..as_judged(standing) }, "", out)?;
+        writeln!(out, "{INDENT}This is from the tests alone. Each member has a grade of their own.")?;
+        write_results(report, members[0], |row| as_judged(row.standing()), out)
     })
+}
+
+fn write_comment(standing: &Standing, out: &mut dyn Write) -> io::Result<()> {
+    for (index, line) in standing.history.comment().lines().enumerate() {
+        let line = format!("{:<9}{}", if index == 0 { "Comment:" } else { "" }, style::wrap(line, COLUMNS, INDENT));
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
 }
 
 fn as_judged(standing: Standing) -> Standing {
@@ -100,12 +110,7 @@ pub fn summary(report: &Report, student: usize) -> String {
     let changes =
         standing.history.changes.iter().filter(|change| change.kind != ChangeKind::Comment).map(grades::change);
     let parts: Vec<_> = score.into_iter().chain(report.results_of(student).map(of_problem)).chain(changes).collect();
-    printable(format!("{}.\n{}", parts.join("; "), comment(&standing)).trim_end())
-}
-
-fn comment(standing: &Standing) -> String {
-    let comments = standing.history.changes.iter().filter(|change| change.kind == ChangeKind::Comment);
-    comments.map(|change| &*change.note).collect::<Vec<_>>().join("\n")
+    printable(format!("{}.\n{}", parts.join("; "), standing.history.comment()).trim_end())
 }
 
 /// `shown` gives the score of each problem of an assignment.

@@ -51,10 +51,6 @@ pub fn warning(report: &Report) -> Option<String> {
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let (mut zip, rows) = (ZipWriter::new(Cursor::new(Vec::new())), report.students());
-    let mut add = |name: String, student: usize, write: fn(&Report, usize, &mut dyn Write) -> io::Result<()>| {
-        zip.start_file(name, SimpleFileOptions::default())?;
-        write(report, student, &mut zip)
-    };
     let mut folders: BTreeMap<&str, (&str, Vec<usize>)> = BTreeMap::new();
     let loose: Vec<_> = if is_for_moodle(report) {
         for (student, (name, number)) in
@@ -72,16 +68,27 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let is_of_team = students.iter().any(|&student| rows[student].person.id != first.id)
             || (first.team.is_some() && first.id.as_deref() != Some(number));
         if is_of_team {
-            add(format!("{folder}/feedback.txt"), students[0], feedback::write_for_team)?;
-            continue;
+            zip.start_file(format!("{folder}/feedback.txt"), SimpleFileOptions::default())?;
+            feedback::write_for_team(report, &students, &mut zip)?;
+        } else {
+            let files = students.into_iter().map(|student| (student, "feedback".to_owned())).collect();
+            add_files(&mut zip, report, &format!("{folder}/"), files)?;
         }
-        let files = names::safe_and_distinct(vec!["feedback".to_owned(); students.len()].iter(), ".txt");
-        students
-            .into_iter()
-            .zip(files)
-            .try_for_each(|(student, file)| add(format!("{folder}/{file}"), student, feedback::write))?;
     }
-    let files = names::safe_and_distinct(loose.iter().map(|(_, name)| name), ".txt");
-    loose.iter().zip(files).try_for_each(|((student, _), file)| add(file, *student, feedback::write))?;
+    add_files(&mut zip, report, "", loose)?;
     out.write_all(&zip.finish()?.into_inner())
+}
+
+/// Adds each student's feedback to the folder, under the name beside their place.
+fn add_files(
+    zip: &mut ZipWriter<Cursor<Vec<u8>>>,
+    report: &Report,
+    folder: &str,
+    files: Vec<(usize, String)>,
+) -> io::Result<()> {
+    for ((student, _), name) in files.iter().zip(names::safe_and_distinct(files.iter().map(|(_, name)| name), ".txt")) {
+        zip.start_file(format!("{folder}{name}"), SimpleFileOptions::default())?;
+        feedback::write(report, *student, zip)?;
+    }
+    Ok(())
 }

@@ -115,8 +115,9 @@ impl<'a> Grading<'a> {
 
     pub fn fingerprints(&self, policy: Policy) -> Fingerprints {
         let mut all = Fingerprints::new();
-        // Shards always take the late commits, and a commit's id and count of later ones stand for those here.
-        self.judges.iter().for_each(|judge| shard::add_fingerprints(&mut all, judge, &self.class.submissions, policy));
+        let late_commits = self.class.late_commits.iter().flatten();
+        let submissions: Vec<_> = self.class.submissions.iter().chain(late_commits).cloned().collect();
+        self.judges.iter().for_each(|judge| shard::add_fingerprints(&mut all, judge, &submissions, policy));
         if self.work.assignment.is_some() {
             shard::add_points(&mut all, &self.work.problems);
         }

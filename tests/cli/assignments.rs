@@ -161,7 +161,7 @@ fn the_example_is_as_labelled_and_as_the_manual_shows() {
         desk.run("check --strict problems").exits(0).says("3 problems checked");
         crate::docs::write_canvas_downloads(&desk);
         let page = std::fs::read_to_string(repository("docs/instructors.md")).unwrap();
-        let line = page.split("\njudgekit grade problems/week-1").nth(1).unwrap().split("\n```").next().unwrap();
+        let line = page.split("\njudgekit grade problems/week-1").nth(2).unwrap().split("\n```").next().unwrap();
         let table = desk.run(&format!("grade problems/week-1 {}", line.replace("\\\n", ""))).exits(0).stdout;
         let (upload, feedback) = (desk.read("upload.csv"), desk.read("feedback/student2.txt"));
         assert!(table.lines().filter(|line| !line.contains("reused")).all(|line| page.contains(line)), "{table}");

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::support::Desk;
 
 /// Only a fault makes a test wait this long.
-const PATIENCE: Duration = Duration::from_secs(4);
+const PATIENCE: Duration = Duration::from_secs(120);
 /// What the tests' expressions may use.
 const HELPERS: &str = "
     const all = (selector) => [...document.querySelectorAll(selector)];

@@ -66,7 +66,9 @@ fn the_last_commit_counts_only_with_a_penalty_or_an_excuse_and_only_if_it_earns_
 
     // A penalty would cost Bo more of his marks than the fix earns.
     desk.write("m.csv", "name,report\nbo,200\ncy,0\n");
-    desk.run("merge 1.json 2.json --late-penalty 25% --manual report=200 --marks m.csv --report g.csv").exits(0);
+    desk.run("merge 1.json 2.json --late-penalty 25% --manual report=200 --marks m.csv --report g.csv")
+        .exits(0)
+        .says("bo: with their marks, the commit by the deadline earns more");
     assert_eq!(desk.cells("g.csv", "score"), ", 250, 37.5, ");
     assert_eq!(desk.everything("s"), before);
 }
@@ -153,4 +155,39 @@ fn a_repository_is_matched_by_the_whole_account_after_the_assignments_name() {
         let rows = desk.cells("g.csv", "name roster_name verdict").replace("linked-list-", "");
         assert_eq!(rows, "Di|Di|JE, b-ob|Cy|AC, bob|Bo|AC, joe-bob|Ed|AC, kim-2||AC, test-1|Ann|AC");
     }
+}
+
+#[test]
+fn a_late_pull_takes_nothing_from_what_was_pushed_in_time() {
+    if !have(&["git"]) {
+        return;
+    }
+    let desk = Desk::with_sums(2);
+    commit(&desk, "laptop", 1, WRONG);
+    commit(&desk, "s/bo", 1, WRONG);
+    git(&desk, "s", 2, "git clone -q ../laptop ann; cd ann; touch notes.txt; git add -A; git commit -qm notes");
+    commit(&desk, "laptop", 6, SUM_SH);
+    git(&desk, "s/ann", 10, "git pull -q --no-rebase --no-edit");
+    desk.run(GRADE).exits(0).says("commits after the deadline were left out\n  ann\n");
+    assert_eq!(desk.cells("g.csv", "score"), "100, 0");
+}
+
+#[test]
+fn an_unsure_commit_counts_unless_the_other_is_surely_better() {
+    if !have(&["git"]) {
+        return;
+    }
+    let desk = Desk::with_sums(10);
+    commit(&desk, "s/ann", 7, "read a b; echo $((a == 1 ? 0 : a + b))");
+    desk.write("s/bo/data.txt", "version https://git-lfs.github.com/spec/v1\n");
+    commit(&desk, "s/bo", 7, WRONG);
+    for student in ["s/ann", "s/bo"] {
+        commit(&desk, student, 10, SUM_SH);
+    }
+    desk.write("a.csv", "name,late\nbo,excused\n");
+    for (flags, scores) in [("", "90|WA, |JE"), ("--fail-fast", "0|WA, |JE"), ("--adjust a.csv", "90|WA, 100|AC")] {
+        desk.run(&format!("{GRADE} --late-penalty 25% {flags} --sources all"));
+        assert_eq!(desk.cells("g.csv", "score verdict"), scores, "{flags}");
+    }
+    assert_eq!(desk.read("all/bo (late commit)/a.sh"), SUM_SH);
 }

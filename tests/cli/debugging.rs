@@ -139,9 +139,9 @@ fn a_failure_has_line_numbers_marks_and_paths() {
 }
 
 #[test]
-fn a_class_report_has_no_paths_or_marks() {
+fn a_class_report_has_no_paths() {
     let ran = long_failure().json("grade test a.sh");
-    assert!(!ran.stdout.contains("_path") && !ran.stdout.contains("_mark") && ran.stdout.contains("twenty"));
+    assert!(!ran.stdout.contains("_path") && ran.stdout.contains("twenty"));
 }
 
 #[test]

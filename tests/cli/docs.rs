@@ -97,7 +97,7 @@ fn the_moodle_week_gives_what_the_instructors_page_shows() {
     let blocks: Vec<_> = week.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1).collect();
     let [grade, marks, merge, table, upload] = blocks[..] else { panic!("{blocks:?}") };
     let desk = desk_for(grade);
-    let run = |command: &str| desk.run(command.trim_start_matches("judgekit ")).exits(0);
+    let run = |command: &str| desk.run(&command.trim_start_matches("judgekit ").replace("\\\n", "")).exits(0);
     run(grade).says("wrote marks.csv");
     desk.write("marks.csv", marks);
     run(merge).says(table);

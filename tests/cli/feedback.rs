@@ -21,9 +21,9 @@ fn every_visible_case_is_listed_and_several_failures_are_explained() {
 #[test]
 fn each_cut_is_marked_and_nothing_else_is() {
     let desk = Desk::new();
-    let numbers: String = (1..=30).map(|number| format!("{number}\n")).collect();
+    let numbers: String = (1..=31).map(|number| format!("{number}\n")).collect();
     desk.write("c/long.in", &numbers).write("c/long.out", &numbers).write("s/ann.sh", "sed s/^9$/x/");
-    desk.write("d/wide.in", "1\n").write("d/wide.out", "7 ".repeat(900) + "\n");
+    desk.write("d/wide.in", "1\n").write("d/wide.out", "7 ".repeat(1100) + "\n");
     desk.run("grade c s --feedback out").exits(0);
     let feedback = desk.read("out/ann.txt");
     for words in [

@@ -51,6 +51,10 @@ fn a_groups_file_has_the_groups_number_and_nothing_about_one_member() {
     let [(name, text)] = &files[..] else { panic!("{files:?}") };
     assert_eq!(name, "Team A_102_assignsubmission_file/feedback.txt");
     assert!(text.contains("100/100") && !["Ann", "Lazy", "style"].iter().any(|word| text.contains(word)), "{text}");
+    desk.write("m.csv", "name,style,comment\nTeam A,3,Well done\n");
+    desk.run("grade cases s --roster w.csv --manual style=25 --marks m.csv --feedback f.zip").exits(0);
+    let text = &unzipped(&desk, "f.zip")[name];
+    assert!(text.contains("103/125") && text.contains("Well done") && !text.contains("Ann"), "{text}");
 }
 
 #[test]
@@ -81,7 +85,7 @@ fn the_worksheet_gets_a_summary_and_keeps_the_teachers_own_words() {
         for (old, new) in [
             ("", summary.to_owned()),
             ("See me", format!("{summary} <br>See me")),
-            ("Hello. Result: 0/125 points. (end of result) See me", format!("Hello. {summary} See me")),
+            ("Result: ok. Result: 0/125 points; a. (end of result) See me", format!("Result: ok. {summary} See me")),
         ] {
             desk.write("w.csv", format!("{start}{old}\n"));
             desk.run("grade cases s --roster w.csv --manual style=25 --marks m.csv --upload up.csv").exits(0);

@@ -74,6 +74,9 @@ fn merge_adds_keeps_and_replaces_marks_and_never_counts_one_twice() {
         (desk.cells("g.csv", "score max_score"), ran)
     };
     assert_eq!(scores("--roster r.csv").0, "115|125, 61|125, 0|125");
+    for _ in 0..2 {
+        assert_eq!(scores("--marks mistyped.csv").0, "115|125, 61|125, 0|125");
+    }
     desk.write("a.csv", "id,add\n12,1\n");
     let (cells, ran) = scores("--adjust a.csv");
     assert_eq!(cells, "120|125, 61|125, 0|125");
@@ -93,10 +96,11 @@ fn a_sheet_that_could_be_misread_is_refused_before_judging() {
         ("id;style\n11;07. Mai\n", "from 0 to 25"),
         ("id,style\n11,7,5\n", "it has 3 cells, but there are 2 headings"),
         ("id,style,comment\n11,7,5\n", "the comment is only 5"),
-        ("id,style\n11,7\n11,8\n", "line 3: line 2 gives this student another mark"),
+        ("id,style\n11,7\n11,8\n", "line 3: line 2 gives Ann Alder another mark"),
         ("id,stile\n11,7\n", "there is no heading style"),
         ("id,style,report\n11,7,3\n", "the column \"report\" is not a part of --manual"),
-        ("id,style,style\n11,,3\n", "or is there twice"),
+        ("id,style,style\n11,,3\n", "style is there twice"),
+        ("id,style,comment\n11,1,#NAME?\n", "took it for a formula"),
         ("id,name,style\n11,Bo Birch,7\n", "the id \"11\" is that of Ann Alder"),
         ("id,style\n99,7\n", "nobody in the class has the id"),
         ("id,style\n1.1E+13,7\n", "the spreadsheet has rounded the id"),
@@ -105,8 +109,11 @@ fn a_sheet_that_could_be_misread_is_refused_before_judging() {
         let ran = desk.write("m.csv", sheet).run(GRADE).exits(2).says(cause);
         assert_eq!((&*ran.stdout, &*desk.read("m.csv")), ("", sheet));
     }
-    desk.write("m.csv", "Week 1\nID,Name,Style /25,# marker,Comments\n1.1E+13,Ann Alder,7,TA 2,\n99,Gone,,,\n");
-    desk.run(&format!("{GRADE} --report g.csv")).exits(0).says("Bo Birch: no score without marks in m.csv");
+    desk.write("m.csv", "Week 1\nID,Name,Style /25,# marker,Comments,To do\n1.1E+13,Ann Alder,7,2,,ask\n99,Gone,-,,\n");
+    desk.run(&format!("{GRADE} --report g.csv"))
+        .exits(0)
+        .says("Bo Birch: no score without marks in m.csv")
+        .says("\"To do\" is not read");
     assert_eq!(desk.cells("g.csv", "score"), "107, , 0");
     desk.run(&format!("{GRADE} --report m.csv")).exits(2).says("belongs to --marks");
     desk.run("grade cases s --manual style=1 --manual Style=2").exits(2).says("names Style twice");

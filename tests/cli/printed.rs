@@ -34,6 +34,7 @@ fn a_wrong_exit_code_shows_the_output_and_a_long_output_is_still_cut() {
     let rows = desk.json("grade cases s").submissions();
     assert_eq!(rows[0]["cases"][0]["message"], "exit code 0, but expected 2");
     assert_eq!([0, 1].map(|row| rows[row]["cases"][0]["detail"]["actual"].clone()), ["no such file", "1\n2"]);
+    assert_eq!(desk.json("grade cases s --checker contains").submissions()[1]["cases"][0]["detail"]["actual"], "5000");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use regex::Regex;
 
 use crate::support::{Desk, SUM_SH};
 
-const REDACTIONS: [(&str, &str); 10] = [
+const REDACTIONS: [(&str, &str); 11] = [
     (r"/\S*/judgekit-store-1/", "CACHE/"),
     (r#""(cpu_ms|wall_ms)": [\d.]+"#, r#""$1": TIME"#),
     (r#"("limit_needed": \{\s*"time_ms":) [\d.]+"#, "$1 TIME"),
@@ -14,6 +14,7 @@ const REDACTIONS: [(&str, &str); 10] = [
     (r#" time="[\d.]+""#, ""),
     (r" +[\d.]+ ms", " TIME"),
     (r" +\d+\.\d MiB", " MEMORY"),
+    (r" +- +-  ", " NO-TIME NO-MEMORY  "),
     (r"(?m) +time +(memory|caught by)", " time $1"),
     (r",\d+,\d+,shell,", ",TIME,MEMORY,shell,"),
 ];

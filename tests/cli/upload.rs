@@ -188,7 +188,8 @@ fn a_moodle_group_earns_for_each_member_and_its_number_is_nobodys() {
     let ran =
         desk.run(&format!("{line} --report g.csv --feedback out")).exits(0).says("as Moodle ignores a higher one");
     assert!(!ran.stdout.contains("identical") && desk.read("out/Bo Birch.txt").contains("Group:   Team A"));
-    assert_eq!(desk.cells("up.csv", "Grade Feedback_comments"), "0|two\r\nlines, 9|, 10|, 5|");
+    assert_eq!(desk.cells("up.csv", "Grade"), "0, 9, 10, 5");
+    assert!(desk.read("up.csv").contains("(end of result) <br>two\nlines"));
     assert_eq!(desk.cells("g.csv", "id team score"), "5||0, 6|Team A|90, 7|Team A|130, 8|Default group|50");
 
     let without_groups = format!("{WORKSHEET}{rows}").replace(",Group,", ",Other,");

@@ -6,12 +6,12 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use crate::files::text::{counted, listed_names};
-use crate::model::{Change, ChangeKind, ProblemReport, Report, Standing};
+use crate::model::{Change, ChangeKind, ProblemReport, Report, Standing, SubmissionReport};
 use crate::report::layout::{Layout, Verbosity};
 use crate::report::style::{self, Cell, FAINT, HEADING, PLAIN, WARNING, paint};
 
 const PART_COLUMNS: usize = 8;
-const MOST_COPIES_NAMED: usize = 12;
+const MOST_NAMED: usize = 12;
 
 /// Describes a change, as in `late, 25% off` or `median: set to 30 (regraded)`.
 pub fn reason(change: &Change) -> String {
@@ -108,6 +108,7 @@ pub fn identical(problem: &ProblemReport) -> Vec<Vec<&str>> {
 pub fn write(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     if layout.verbosity > Verbosity::Quiet {
         write_changes(report, layout, out)?;
+        write_later_commits(report, layout, out)?;
         write_identical(report, layout, out)?;
     }
     write_regrade(report, layout, out)
@@ -139,6 +140,18 @@ fn write_changes(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Re
     writeln!(out)
 }
 
+fn write_later_commits(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
+    let has_later = |row: &&SubmissionReport| row.commit.as_ref().is_some_and(|commit| commit.later > 0);
+    let mut names: Vec<_> = report.students().iter().filter(has_later).map(SubmissionReport::shown_name).collect();
+    if names.is_empty() {
+        return Ok(());
+    }
+    alphanumeric_sort::sort_str_slice(&mut names);
+    let most = if layout.verbosity == Verbosity::Verbose { usize::MAX } else { MOST_NAMED };
+    let names = style::wrap(&style::one_line(&listed_names(&names, most)), layout.columns, "  ");
+    writeln!(out, "{}\n  {names}\n", paint(HEADING, "commits after the deadline were left out"))
+}
+
 fn write_regrade(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let Some(summary) = regrade_summary(report) else { return Ok(()) };
     let row = |standing: Standing| {
@@ -156,7 +169,7 @@ fn write_regrade(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Re
 }
 
 fn write_identical(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
-    let most = if layout.verbosity == Verbosity::Verbose { usize::MAX } else { MOST_COPIES_NAMED };
+    let most = if layout.verbosity == Verbosity::Verbose { usize::MAX } else { MOST_NAMED };
     for problem in report.problems.iter().filter(|problem| !problem.identical.is_empty()) {
         let place = if report.assignment.is_some() { format!(" for {}", problem.name) } else { String::new() };
         writeln!(out, "{}", paint(HEADING, &style::one_line(&format!("identical programs{place}"))))?;
