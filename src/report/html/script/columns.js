@@ -41,7 +41,8 @@ function labelCell({ student: { as_labelled } }) {
  * @returns {Column}
  */
 function numberColumn(title, key, show) {
-  return { id: title.toLowerCase(), title, className: "number", key, cell: (row) => element("div", "number", show(key(row))) };
+  const id = title.toLowerCase();
+  return { id, title, className: "number", key, cell: (row) => element("div", "number", show(key(row))) };
 }
 
 /**
@@ -82,7 +83,8 @@ function markColumns(parts) {
   const tests = numberColumn("Tests", ({ standing }) => standing.raw_score ?? standing.score, showScore);
   const marks = parts.map(({ name }) => {
     /** @param {Row} row */
-    const key = ({ standing }) => standing.changes?.find((own) => own.kind === "mark" && own.part?.name === name)?.value;
+    const key = ({ standing }) =>
+      standing.changes?.find((own) => own.kind === "mark" && own.part?.name === name)?.value;
     return { ...numberColumn(name, (row) => key(row) ?? null, showScore), id: `mark:${name}` };
   });
   return parts.length ? [tests, ...marks] : [];
