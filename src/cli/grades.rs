@@ -1,4 +1,4 @@
-//! What `grade` and `merge` do with the scores: marks, penalties, adjustments, the comparison with a report, and the upload.
+//! What `grade` and `merge` do with the scores: marks, penalties, adjustments, regrades and the upload.
 
 use std::path::{Path, PathBuf};
 
@@ -193,13 +193,13 @@ impl<'a> Grades<'a> {
             let why = "the problem has no maximum to scale its scores by; state one with --checker-scale";
             return withhold(Exit::Usage, why);
         }
-        let filling = upload.fill(report, places, feedback::summary);
         let is_unmarked = report.standings().any(|standing| standing.is_unmarked());
         // The first run of a week has no marks yet. Absent students' zeros alone would look like the whole upload.
         if is_unmarked && report.standings().all(|standing| standing.is_absent || standing.score.is_none()) {
             progress.show(Event::Note(format!("{} is not written until somebody is marked", path.display())));
             return Exit::Fine;
         }
+        let filling = upload.fill(report, places, feedback::summary);
         if filling.students > 0 {
             match Ledger::default().write(path, Earlier::KeptIfChanged, |out| upload.write(&filling, out)).our_fault() {
                 Ok(kept) => output::tell_of_kept_files(kept.as_slice()),

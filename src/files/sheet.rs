@@ -84,6 +84,14 @@ impl Sheet {
         let has_utf8_bom = bytes.starts_with("\u{feff}".as_bytes());
         Ok(Self { rows, delimiter, has_utf8_bom, has_crlf: source.contains("\r\n") })
     }
+
+    /// Reads a sheet from its headings on, without any titles above them. `known` counts a row's known headings.
+    pub fn read_from_headings(path: &Path, known: impl Fn(&Row) -> usize) -> Result<Self> {
+        let header = |rows: &[Row]| header(rows, |index| Some(known(&rows[index])));
+        let mut sheet = Self::read(path, |rows| header(rows).map(|(_, known)| known))?;
+        sheet.rows.drain(..header(&sheet.rows).map_or(0, |(index, _)| index));
+        Ok(sheet)
+    }
 }
 
 fn rows(source: &str, delimiter: u8) -> Vec<Row> {

@@ -65,17 +65,12 @@ fn columns(header: &Row) -> Columns {
     HEADINGS.map(|heading| keys.iter().position(|key| key == heading))
 }
 
-fn header(rows: &[Row]) -> Option<(usize, usize)> {
-    sheet::header(rows, |index| Some(columns(&rows[index]).iter().flatten().count()))
-}
-
 impl Adjustments {
     pub fn read(path: &Path) -> Result<Self> {
-        let sheet = Sheet::read(path, |rows| header(rows).map(|(_, known)| known))?;
-        let below_titles = &sheet.rows[header(&sheet.rows).map_or(0, |(index, _)| index)..];
+        let sheet = Sheet::read_from_headings(path, |row| columns(row).iter().flatten().count())?;
         let usage = "the headings are id or name, and any of problem, add, score, late and note";
         let (header, rows) =
-            below_titles.split_first().with_context(|| format!("{} is empty; {usage}", path.display()))?;
+            sheet.rows.split_first().with_context(|| format!("{} is empty; {usage}", path.display()))?;
         let place = |row: &Row| format!("{}, line {}", path.display(), row.line);
         let columns = columns(header);
         if let Some(other) = stray_cell(header, &columns) {

@@ -92,11 +92,9 @@ impl Marks {
     }
 
     pub fn read(path: &Path, parts: &[ManualPart]) -> Result<Self> {
-        let find_header =
-            |rows: &[Row]| sheet::header(rows, |index| Some(Columns::under(&rows[index], parts).known().count()));
-        let sheet = Sheet::read(path, |rows| find_header(rows).map(|(_, known)| known))?;
-        let below_titles = &sheet.rows[find_header(&sheet.rows).map_or(0, |(index, _)| index)..];
-        let (header, rows) = below_titles
+        let sheet = Sheet::read_from_headings(path, |row| Columns::under(row, parts).known().count())?;
+        let (header, rows) = sheet
+            .rows
             .split_first()
             .with_context(|| format!("{} is empty; remove it, and a sheet to fill in is written", path.display()))?;
         let place = |row: &Row| format!("{}, line {}", path.display(), row.line);

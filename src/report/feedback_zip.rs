@@ -1,4 +1,4 @@
-//! The feedback as a zip. For a Moodle class, each file lies in the folder by which Moodle's importer finds its student.
+//! The feedback as a zip. For Moodle, each file lies in the folder by which the importer finds its student.
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, Write};
@@ -15,8 +15,8 @@ fn is_for_moodle(report: &Report) -> bool {
     report.has_moodle_ids || report.problems.first().is_some_and(|problem| problem.layout == Some(ClassLayout::Moodle))
 }
 
-/// The name and the number by which Moodle knows a row. Those of the download come first, since only they have the
-/// number of a group.
+/// The name and the number by which Moodle knows a row. Only the download has the number of a group, so it is used
+/// unless the worksheet shows that there are none.
 fn name_and_number<'a>(report: &Report, row: &'a SubmissionReport) -> Option<(&'a str, &'a str)> {
     let of_download = regex!(r"([^/]+?)_([0-9]+)_assignsubmission_").captures(&row.path);
     let of_download = of_download.map(|found| found.extract().1.into());

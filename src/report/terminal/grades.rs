@@ -142,11 +142,11 @@ fn write_changes(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Re
 
 fn write_later_commits(report: &Report, layout: Layout, out: &mut dyn Write) -> io::Result<()> {
     let has_later = |row: &&SubmissionReport| row.commit.as_ref().is_some_and(|commit| commit.later > 0);
-    let mut names: Vec<_> = report.students().iter().filter(has_later).map(SubmissionReport::shown_name).collect();
+    let students = style::shown_standings(report).map(|standing| standing.student);
+    let names: Vec<_> = students.filter(has_later).map(SubmissionReport::shown_name).collect();
     if names.is_empty() {
         return Ok(());
     }
-    alphanumeric_sort::sort_str_slice(&mut names);
     let most = if layout.verbosity == Verbosity::Verbose { usize::MAX } else { MOST_NAMED };
     let names = style::wrap(&style::one_line(&listed_names(&names, most)), layout.columns, "  ");
     writeln!(out, "{}\n  {names}\n", paint(HEADING, "commits after the deadline were left out"))
