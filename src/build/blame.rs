@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use regex::regex;
 
-use super::errors::{LINK_ERRORS, LINK_SUMMARIES, NO_BUILT_PROGRAM, missing_command, missing_header};
+use super::errors::{LINK_ERRORS, LINK_SUMMARIES, NO_BUILT_PROGRAM, lacks_crate, missing_command, missing_header};
 use super::program::{OwnNames, SCRATCH_BYTES};
 use super::{build_folder, too_new};
 use crate::bundle::{Bundle, is_build_file};
@@ -100,7 +100,7 @@ fn should_be_installed(command: &str, bundle: &Bundle) -> bool {
 /// The author's manifest, if the compiler's `words` are about a package that only that file would bring in.
 pub fn needed_manifest(bundle: &Bundle, words: &str) -> Option<String> {
     let may_mend = |name: &String| match &**name {
-        "Cargo.toml" => regex!("unlinked crate|missing (?:a )?crate|can't find crate").is_match(words),
+        "Cargo.toml" => lacks_crate(words),
         "go.mod" => regex!("be in one directory|cannot find package|no required module|is not in (?:GOROOT|std)")
             .is_match(words),
         "pom.xml" | "build.gradle" | "build.gradle.kts" => regex!("package [^ ]+ does not exist").is_match(words),

@@ -15,6 +15,7 @@ use super::frameworks::{Frameworks, Machine};
 use super::headers::Headers;
 use super::program::{Program, fill};
 use super::speedups::accelerators::Accelerators;
+use super::speedups::warm::WarmCompilers;
 use super::working_folder;
 use crate::bundle::{Bundle, BundleFile, FileRole, Kind, Listings, Surroundings, is_build_file};
 use crate::exec::Launch;
@@ -39,6 +40,7 @@ pub struct Builder<'a> {
     pub probes: Memo<(String, Vec<String>), Option<String>>,
     pub headers: Headers,
     pub accelerators: Accelerators,
+    pub warm_compilers: &'a WarmCompilers,
     of_cases: OnceLock<Footprint>,
     frameworks: Frameworks,
     /// The builds that a class shares, by the fingerprints of their bundles.
@@ -63,6 +65,7 @@ impl<'a> Builder<'a> {
     pub fn new(
         runtime: Runtime<'a>,
         listings: &'a Listings,
+        warm_compilers: &'a WarmCompilers,
         languages: Languages,
         rules: AccessRules<'a>,
     ) -> Result<Self> {
@@ -78,6 +81,7 @@ impl<'a> Builder<'a> {
             probes,
             headers,
             accelerators,
+            warm_compilers,
             of_cases,
             frameworks,
             shared,

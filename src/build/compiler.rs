@@ -15,6 +15,7 @@ use super::headers;
 use super::speedups::accelerators::Accelerators;
 use super::speedups::class_archive;
 use super::speedups::precompiled::{self, GNU_HEADER, Prefix};
+use super::speedups::warm::{Build, WarmCompilers};
 use crate::bundle::Bundle;
 use crate::exec::{Caps, Ending, Execution, Launch, RunSpec};
 use crate::files::cache::Cached;
@@ -59,6 +60,27 @@ impl Compiler<'_> {
         }
         let view = self.access.view_of(&self.footprint).build(0);
         Ok((execution, headers::take_list(&bundle.root_in(folder), &view, cache)?))
+    }
+
+    /// Returns whether a compiler that is already running has built the program.
+    pub fn compile_warm(
+        &self,
+        words: &[OsString],
+        bundle: &Bundle,
+        folder: &Path,
+        all: &WarmCompilers,
+    ) -> Result<bool> {
+        let Self { runtime, access, language, footprint } = self;
+        // The key marks a compiler on the JVM. One that keeps running cannot tell its warnings.
+        if language.class_archive_sample.is_none() || language.warnings.is_some() || language.is_debug {
+            return Ok(false);
+        }
+        let (view, environment) = (access.view_of(footprint), access.environment(footprint, Some(language), None, &[]));
+        all.compile(*runtime, &Build { words, bundle, folder, footprint, view, environment, caps: self.caps() })
+    }
+
+    fn caps(&self) -> Caps {
+        Caps { stack: 64 * MIB, ..Caps::new(&self.language.compile_limits(), self.runtime.crowding) }
     }
 
     /// What speeds up this build, if it is ready, and the options that put it to use.
@@ -110,9 +132,8 @@ impl Compiler<'_> {
         environment.extend(headers::VARIABLES.map(|(name, value)| (name.into(), value.into())));
         let folder = Some(bundle.root_in(folder).into());
         let launch = Launch { words, environment, folder, kept_stderr: KEPT_BYTES, ..Launch::default() };
-        let caps = Caps { stack: 64 * MIB, ..Caps::new(&language.compile_limits(), runtime.crowding) };
         let stdin = File::open("/dev/null")?.into();
-        let spec = RunSpec { launch, caps, stdin, stdout: None, packs: Vec::new(), files: Vec::new() };
+        let spec = RunSpec { launch, caps: self.caps(), stdin, stdout: None, packs: Vec::new(), files: Vec::new() };
         runtime.run(&Arc::new(view.build(BUILD_SPACE)), spec)
     }
 }

@@ -123,7 +123,10 @@ impl Builder<'_> {
                 footprint.environment.insert("JUDGEKIT_SHARED".into(), std::env::join_paths(&blueprint.shared)?);
             }
             let compiler = Compiler { runtime, access: &self.access, language, footprint };
-            let (execution, read) = compiler.compile(words, bundle, &build.folder, &self.accelerators)?;
+            let (execution, read) = match compiler.compile_warm(&words, bundle, &build.folder, self.warm_compilers)? {
+                true => Default::default(),
+                false => compiler.compile(words, bundle, &build.folder, &self.accelerators)?,
+            };
             let is_disturbed = !build_folder::has_sources(bundle, &build.folder)
                 || (bundle.files.iter().any(|file| !bundle.top_in(&build.folder).join(&file.name).exists())
                     && runtime.cache.was_disturbed());

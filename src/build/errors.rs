@@ -52,3 +52,8 @@ impl SubmissionReport {
         error.or(self.message.lines().next()).unwrap_or_default().trim()
     }
 }
+
+/// Whether rustc's `words` are about a crate that it was not given.
+pub fn lacks_crate(words: &str) -> bool {
+    regex::regex!("unlinked crate|missing (?:a )?crate|can't find crate").is_match(words)
+}

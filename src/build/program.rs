@@ -10,7 +10,7 @@ use super::build_folder::WARNINGS_FILE;
 use super::too_new::{self, TooNew};
 use super::working_folder::{self, FILE_OVERHEAD};
 use crate::bundle::Bundle;
-use crate::exec::{Caps, Ending, Execution, Launch, RunSpec, View, ViewBuilder};
+use crate::exec::{Caps, Ending, Execution, Launch, Placed, RunSpec, View, ViewBuilder};
 use crate::files::cache::Cached;
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
@@ -44,6 +44,8 @@ pub struct Program {
     pub own_sources: Vec<String>,
     /// The problem's `run` line, or a case's command, starts it.
     pub is_behind_shell: bool,
+    /// The room that its own files take in the working folder.
+    pub placed_bytes: u64,
     /// The problem's `run` line, if that is one command.
     plain_line: Option<String>,
     launch: Launch,
@@ -129,6 +131,7 @@ impl Program {
             warnings: String::new(),
             own_sources: Vec::new(),
             is_behind_shell: false,
+            placed_bytes: 0,
             plain_line: None,
             launch,
             cached: None,
@@ -153,6 +156,7 @@ impl Program {
         Self {
             encoding_guess: EncodingGuess::of(bundle),
             own_input: own_input(bundle),
+            placed_bytes: room,
             script_folder: Some(bundle.entry().folder().to_owned())
                 .filter(|folder| folder.iter().count() > 0 && working_folder::holds_script(bundle)),
             warnings: std::fs::read_to_string(cached.folder.join(WARNINGS_FILE)).unwrap_or_default(),
@@ -167,8 +171,7 @@ impl Program {
 
     /// What to say if it crashed with `stderr` because its runtime is too old for it.
     pub fn too_new_for_runtime(&self, stderr: &str, toolchains: &Toolchains) -> Option<String> {
-        let is_too_new =
-            self.too_new.explains_crash(stderr, toolchains, || text::read(&self.entry).unwrap_or_default());
+        let is_too_new = self.too_new.explains_crash(stderr, toolchains, || self.entry_text());
         is_too_new.then(|| too_new::message("the program", self.language.as_ref(), toolchains))
     }
 
@@ -247,6 +250,16 @@ impl Program {
         let names = packed.chain(spec.files.iter().map(|(name, _)| name)).chain(&spec.launch.collect);
         let tops = names.filter_map(|name| Some(Path::new(Path::new(name).iter().next()?))).collect();
         working_folder::link_beside(&mut spec.launch.placed, folder, tops);
+    }
+
+    /// What of its own lies in the working folder.
+    pub fn placed(&self) -> &[Placed] {
+        &self.launch.placed
+    }
+
+    /// The text of the source that it starts in, if it has one.
+    pub fn entry_text(&self) -> String {
+        text::read(&self.entry).unwrap_or_default()
     }
 
     pub fn executable(&self) -> &Path {

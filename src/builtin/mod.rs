@@ -18,6 +18,13 @@ impl Builtin {
         }
     }
 
+    /// The same, with a drawing below it, however large that is.
+    pub fn solve_and_draw(self, input: &mut dyn Read) -> Result<String, SolveError> {
+        match self {
+            Self::Boj2206 => maze::solve_and_draw(input),
+        }
+    }
+
     /// The input that a recipe such as `random 1000 1000 walls=30 seed=7` stands for, on every machine and release.
     pub fn generate(self, recipe: &[String]) -> Result<Vec<u8>, String> {
         match self {

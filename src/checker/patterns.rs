@@ -18,7 +18,8 @@ use super::streams::Streams;
 const MAX_MATCH_BYTES: usize = 1 << 20;
 /// So much stays in front of a search, for `^` and `\b` to look at.
 const CONTEXT_BYTES: usize = 4;
-const MOST_PATTERNS_KEPT: usize = 128;
+/// What a kept pattern may come to need for searching, which its own size does not tell.
+const SEARCH_BYTES: usize = 8 << 10;
 /// The memory for the large patterns of one answer, and for all those that a thread keeps.
 const MOST_BYTES: usize = 32 << 20;
 /// Compiling a pattern takes time in proportion to its size, and one of up to this size takes little.
@@ -29,12 +30,34 @@ type Source = (Vec<u8>, bool);
 
 thread_local! {
     /// Compiling a pattern can take longer than a student's program, and each is used for a whole class.
-    static COMPILED: RefCell<HashMap<Source, Rc<Regex>>> = RefCell::default();
+    static COMPILED: RefCell<Kept> = RefCell::default();
+}
+
+#[derive(Default)]
+struct Kept {
+    patterns: HashMap<Source, Rc<Regex>>,
+    bytes: usize,
+}
+
+impl Kept {
+    /// Makes room by dropping arbitrary patterns. An answer goes through its lines in turn, so dropping the oldest, or
+    /// all, would leave none for its next use.
+    fn add(&mut self, source: Source, regex: Rc<Regex>) {
+        let size = |regex: &Regex| regex.memory_usage() + SEARCH_BYTES;
+        self.bytes += size(&regex);
+        let mut dropped = self.patterns.extract_if(|_, _| true);
+        while self.bytes > MOST_BYTES
+            && let Some((_, old)) = dropped.next()
+        {
+            self.bytes -= size(&old);
+        }
+        self.patterns.insert(source, regex);
+    }
 }
 
 fn compile(line: &Sought, ignore_case: bool) -> io::Result<Rc<Regex>> {
     let source = (line.text.clone(), ignore_case);
-    if let Some(known) = COMPILED.with_borrow(|all| all.get(&source).cloned()) {
+    if let Some(known) = COMPILED.with_borrow(|kept| kept.patterns.get(&source).cloned()) {
         return Ok(known);
     }
     let refuse = |why: &str| {
@@ -48,13 +71,7 @@ fn compile(line: &Sought, ignore_case: bool) -> io::Result<Rc<Regex>> {
         Some(error) => refuse(error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ")),
         None => too_large(line),
     })?);
-    COMPILED.with_borrow_mut(|all| {
-        let kept: usize = all.values().map(|regex| regex.memory_usage()).sum();
-        if all.len() == MOST_PATTERNS_KEPT || kept + regex.memory_usage() > MOST_BYTES {
-            all.clear();
-        }
-        all.insert(source, regex.clone());
-    });
+    COMPILED.with_borrow_mut(|kept| kept.add(source, regex.clone()));
     Ok(regex)
 }
 

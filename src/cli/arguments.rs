@@ -55,6 +55,10 @@ pub enum Verb {
     Check(Check),
     /// Search generated inputs for one that a solution gets wrong, and shrink it
     Stress(Stress),
+    /// Receive problems from the browser extension Competitive Companion, each into a folder
+    Listen(Listen),
+    /// Save a case for a source file, from files or pasted
+    Add(Add),
     /// Start a problem from an example, or give a folder of cases its problem.toml
     Init(Init),
     /// Run a built-in reference from standard input to standard output
@@ -62,6 +66,9 @@ pub enum Verb {
         /// The built-in problem
         #[arg(value_parser = one_of(Builtin::ALL.map(|builtin| (builtin.name(), builtin))))]
         name: Builtin,
+        /// Print the route below the answer
+        #[arg(long)]
+        draw: bool,
     },
     /// Join the JSON reports of shards, or convert or adjust one report without judging again
     Merge(Merge),
@@ -225,6 +232,7 @@ pub struct Check {
 
 #[derive(Args)]
 #[command(after_help = "Examples:
+  judgekit stress a.cpp      (with gen.py and, if you have one, brute.py beside it)
   judgekit stress boj-2206 sol.cpp --save found.in
   judgekit stress sol.cpp --reference brute.py --generator gen.py --seconds 60")]
 pub struct Stress {
@@ -281,6 +289,30 @@ pub struct Merge {
     pub grades: GradeFlags,
     #[command(flatten)]
     pub output: OutputFlags,
+}
+
+#[derive(Args)]
+pub struct Listen {
+    /// The port on this machine [default: the first free one that the extension sends to]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+    /// End after one problem, or after all of one contest
+    #[arg(long)]
+    pub once: bool,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  judgekit add a.cpp
+  judgekit add a.cpp in.txt answer.txt
+  judgekit add a.cpp <(python3 gen.py)")]
+pub struct Add {
+    /// The program that the case is for
+    pub source: PathBuf,
+    /// A file with the input [default: ask for it to be pasted]
+    pub input: Option<PathBuf>,
+    /// A file with the answer; without one, `test` shows what the program prints
+    pub answer: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -13,8 +13,10 @@ use super::{output, watch};
 use crate::files::cache::{self, Cache};
 use crate::files::text::{counted, shell_word};
 use crate::files::{export, tree};
-use crate::judge::Policy;
+use crate::judge::{Event, Policy};
+use crate::language::Languages;
 use crate::model::{Command, Report};
+use crate::problem::find::stress_tools;
 use crate::problem::{self, Coursework, Problem, Request};
 use crate::workflow;
 use crate::workflow::handout::Handout;
@@ -85,6 +87,11 @@ pub fn stress(arguments: &Stress) -> Result<Exit, Failure> {
     let mut job = Job::for_author(&arguments.common)?;
     (job.request.may_lack_cases, job.request.needs_reference) = (true, true);
     let Subject { mut work, solution } = arguments.solution.load(&job)?;
+    if let Some(source) = arguments.solution.source()
+        && name_tools_beside(source, &work.problems[0], &mut job)?
+    {
+        work = arguments.solution.load(&job)?.work;
+    }
     let solution = solution.context("name a solution to stress, as a file or with --cmd")?;
     let problem = work.problems.remove(0);
     if problem.rules.suite.is_some() {
@@ -98,6 +105,24 @@ pub fn stress(arguments: &Stress) -> Result<Exit, Failure> {
         save: arguments.save.clone(),
     };
     Ok(job.deliver(Command::Stress, vec![workflow::stress::run(&job.session, &problem, &solution, &options)?]))
+}
+
+/// Where the problem has no generator or no reference, takes that beside the source. Returns whether there was any.
+fn name_tools_beside(source: &Path, problem: &Problem, job: &mut Job) -> anyhow::Result<bool> {
+    let (languages, flags) = (Languages::load(None, job.request.languages.as_deref())?, &mut job.request.flags);
+    let mut is_changed = false;
+    for (role, known, flag, what) in [
+        (stress_tools::GENERATOR, &problem.generator, &mut flags.generator, "generator"),
+        (stress_tools::REFERENCE, &problem.reference, &mut flags.reference, "reference"),
+    ] {
+        if known.is_none()
+            && let Some(path) = role.beside(source, &languages)?
+        {
+            job.session.tell(Event::Note(format!("the {what} is {}", path.display())));
+            (*flag, is_changed) = (Some(path), true);
+        }
+    }
+    Ok(is_changed)
 }
 
 pub fn init(arguments: &Init) -> Result<Exit, Failure> {

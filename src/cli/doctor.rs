@@ -56,7 +56,8 @@ struct LanguageHealth {
 pub fn run(arguments: &Doctor) -> Result<Exit, Failure> {
     let session = job::start_session(arguments.machine.options(), &Progress::new(true))?;
     let languages = Languages::load(None, session.options.languages.as_deref())?;
-    let builder = Builder::new(session.runtime(), &session.listings, languages, AccessRules::default())?;
+    let builder =
+        Builder::new(session.runtime(), &session.listings, &session.warm_compilers, languages, AccessRules::default())?;
     let examined = builder.languages.all().par_iter().map(|language| {
         let (status, message) = match builder.toolchains.version_of(language) {
             Err(why) => ("missing", why.to_string()),

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use crate::files::text;
-use crate::model::{Command, FindingKind, Report, Verdict};
+use crate::model::{Command, FindingKind, Report, SubmissionReport, Verdict};
 use crate::report::style::{ERROR, paint};
 use crate::report::workflow_commands::tell;
 
@@ -12,7 +12,7 @@ pub enum Exit {
     Fine = 0,
     /// A verdict or a check failed.
     Failed = 1,
-    /// Bad usage, a problem that cannot be loaded, or an input without an answer.
+    /// Bad usage, a problem that cannot be loaded, or a case that needs an answer.
     Usage = 2,
     /// A JE, a missing toolchain, or a report that could not be written.
     JudgeError = 3,
@@ -22,15 +22,18 @@ pub enum Exit {
 impl Exit {
     pub fn of(report: &Report) -> Self {
         let must_pass = matches!(report.command, Command::Test | Command::Stress);
+        let lacks_answers = report.problems.iter().any(|problem| {
+            problem.cases.iter().any(|case| case.lacks_answer)
+                && problem.findings.iter().any(|finding| finding.kind == FindingKind::MissingAnswer)
+        });
+        let passes = |row: &SubmissionReport| row.verdict == Verdict::Ac || row.was_only_shown();
         if report.interrupted {
             Self::Interrupted
         } else if report.has_judge_error() {
             Self::JudgeError
-        } else if report.findings().any(|finding| finding.kind == FindingKind::BadProblem)
-            || report.problems.iter().flat_map(|problem| &problem.cases).any(|case| case.lacks_answer)
-        {
+        } else if report.findings().any(|finding| finding.kind == FindingKind::BadProblem) || lacks_answers {
             Self::Usage
-        } else if (must_pass && report.submissions().any(|submission| submission.verdict != Verdict::Ac))
+        } else if (must_pass && !report.submissions().all(passes))
             || report.findings().any(|finding| report.fails_on(finding))
         {
             Self::Failed

@@ -1,6 +1,7 @@
 //! The command line: arguments in, an exit code out.
 
 mod actions;
+mod add;
 mod arguments;
 mod class;
 mod cluster;
@@ -13,6 +14,7 @@ mod flags;
 mod grades;
 mod inputs;
 mod job;
+mod listen;
 mod output;
 mod solution;
 mod solve;
@@ -38,7 +40,7 @@ pub fn main() -> ExitCode {
     let outcome = match &words[..] {
         [word] if word == WORKER_ARGUMENT => worker_main().map(|()| Exit::Fine).our_fault(),
         [verb, name] if verb == "solve" => match name.to_str().and_then(Builtin::from_name) {
-            Some(builtin) => solve::run(builtin),
+            Some(builtin) => solve::run(builtin, false),
             None => run(Arguments::parse()),
         },
         _ => run(Arguments::parse()),
@@ -63,7 +65,9 @@ fn run(arguments: Arguments) -> Result<Exit, Failure> {
         Verb::Schema { of } => describe::schema(of),
         Verb::Completions { shell } => describe::completions(shell),
         Verb::Man => describe::manual(),
-        Verb::Solve { name } => solve::run(name),
+        Verb::Solve { name, draw } => solve::run(name, draw),
+        Verb::Listen(listen) => listen::run(&listen),
+        Verb::Add(add) => add::run(&add),
         Verb::Doctor(doctor) => doctor::run(&doctor),
         Verb::Clean => {
             let location = cache::default_location().context("there is no cache folder; set JUDGEKIT_CACHE_DIR")?;

@@ -8,8 +8,8 @@ use clap::Args;
 use super::job::Job;
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Content, Role, Source, Submission, Tool, Tuning};
-use crate::problem::find::locate;
+use crate::model::{Builtin, Content, Draft, Finding, FindingKind, Role, Source, Submission, Tool, Tuning};
+use crate::problem::find::locate::{self, Locator};
 use crate::problem::{Coursework, Located, Request};
 
 #[derive(Args)]
@@ -19,8 +19,8 @@ pub struct SolutionFlags {
     problem: PathBuf,
     /// A source file, a folder of sources, a script or a binary
     solution: Option<PathBuf>,
-    /// Judge this command line instead of a file
-    #[arg(long, value_name = "LINE", conflicts_with = "solution")]
+    /// Judge this command line, instead of building a file
+    #[arg(long, value_name = "LINE")]
     cmd: Option<String>,
     /// The solution's language, such as pypy [default: by its extension]
     #[arg(long, value_name = "ID", conflicts_with = "cmd")]
@@ -49,12 +49,12 @@ pub struct Subject {
 impl SolutionFlags {
     /// The source, if it was given in the place of a problem.
     fn lone_source(&self) -> Option<&Path> {
-        (self.solution.is_none() && self.cmd.is_none() && locate::is_program(&self.problem)).then_some(&*self.problem)
+        (self.solution.is_none() && locate::is_program(&self.problem)).then_some(&*self.problem)
     }
 
     fn submission(&self) -> Result<Option<Submission>> {
         let tuning = Tuning { debug: self.debug, macros: self.define.clone(), ..Tuning::default() };
-        let Some(path) = self.solution.as_deref().or(self.lone_source()) else {
+        let Some(path) = self.source().filter(|_| self.cmd.is_none()) else {
             ensure!(
                 self.language.is_none() && tuning == Tuning::default(),
                 "--language, --debug and -D are for a solution; name one after {}",
@@ -68,7 +68,7 @@ impl SolutionFlags {
     }
 
     fn place_of(source: &Path, job: &Job) -> Result<Option<Located>> {
-        locate::problem_of(source, &Languages::load(None, job.request.languages.as_deref())?)
+        Locator::new(&Languages::load(None, job.request.languages.as_deref())?).problem_of(source)
     }
 
     pub fn load(&self, job: &Job) -> Result<Subject> {
@@ -77,21 +77,30 @@ impl SolutionFlags {
             return Ok(Subject { work: job.load(&self.problem, solution.as_ref())?, solution });
         };
         let request = Request { is_found: true, ..job.request.clone() };
+        let without_cases = || {
+            let request = Request { may_lack_cases: true, ..request.clone() };
+            Located::without_cases(tree::folder_of(source)).load(&request, &job.session)
+        };
         let problem = match Self::place_of(source, job) {
             // Only the settings of a problem matter where the inputs are generated.
-            Ok(None) | Err(_) if job.request.may_lack_cases => {
-                Located::without_cases(tree::folder_of(source)).load(&request, &job.session)?
-            }
+            Ok(None) | Err(_) if job.request.may_lack_cases => without_cases()?,
             place => {
-                let place = place?.with_context(|| no_cases(source))?;
+                let unread = || without_cases().map(|problem| problem.draft.unread_files()).unwrap_or_default();
+                let place = place?.with_context(|| no_cases(source) + &unread())?;
                 let mut problem = place.load(&request, &job.session)?;
                 problem.draft.findings.push(place.note(source, &problem.draft));
+                problem.draft.findings.extend(more_cases(source, &problem.draft));
                 problem
             }
         };
         let work = Coursework::of_one(problem.seal(), source, &job.request);
         job.refuse_overwrite(&work, solution.as_ref())?;
         Ok(Subject { work: job.with_time_limits(work)?, solution })
+    }
+
+    /// The file or folder that is judged.
+    pub fn source(&self) -> Option<&Path> {
+        self.solution.as_deref().or(self.lone_source())
     }
 
     /// The files and folders that the command line leads to.
@@ -106,9 +115,20 @@ impl SolutionFlags {
 }
 
 fn no_cases(source: &Path) -> String {
-    let source = text::shell_word(&source.to_string_lossy());
-    format!(
-        "no cases were found for {source}; put pairs such as 1.in and 1.out into a folder test beside it, or name \
-         their folder: judgekit test FOLDER {source}"
-    )
+    let word = text::shell_word(&source.to_string_lossy());
+    let advice = match Builtin::named_in(&tree::real_path(source)) {
+        Some(builtin) => {
+            format!("if it solves {0}, those cases are built in: judgekit test {0} {word}", builtin.name())
+        }
+        None => format!("paste one with `judgekit add {word}`, or name their folder: judgekit test FOLDER {word}"),
+    };
+    format!("no cases were found for {word}; {advice}")
+}
+
+/// Points to the built-in cases, if the source has only samples and is named for such a problem.
+fn more_cases(source: &Path, problem: &Draft) -> Option<Finding> {
+    let name = Builtin::named_in(&tree::real_path(source)).filter(|_| problem.builtin.is_none())?.name();
+    let word = text::shell_word(&source.to_string_lossy());
+    let message = format!("if it solves {name}, more cases are built in: judgekit test {name} {word}");
+    Some(Finding::new(FindingKind::Guess, source, message).into_note())
 }

@@ -11,10 +11,10 @@ use super::output;
 use crate::builtin::SolveError;
 use crate::model::Builtin;
 
-pub fn run(builtin: Builtin) -> Result<Exit, Failure> {
+pub fn run(builtin: Builtin, draws: bool) -> Result<Exit, Failure> {
     // The solver has its own buffer, and `Stdin` would add a second.
     let mut input = File::from(io::stdin().as_fd().try_clone_to_owned().our_fault()?);
-    match builtin.solve(&mut input) {
+    match if draws { builtin.solve_and_draw(&mut input) } else { builtin.solve(&mut input) } {
         Ok(answer) => output::print_bytes(answer.as_bytes()).map(|()| Exit::Fine),
         Err(SolveError::Invalid(why)) => Err(anyhow!("standard input, {why}").into()),
         Err(SolveError::Io(error)) => Err(anyhow!("cannot read standard input: {error}").into()),

@@ -67,8 +67,8 @@ impl Worker {
         Ok(worker)
     }
 
-    /// Also returns whether the worker can be used again.
-    pub fn run(&mut self, spec: RunSpec, stop: &dyn Fn() -> bool) -> Result<(Execution, bool)> {
+    /// Starts a run, and does not wait for it.
+    pub fn begin(&mut self, spec: RunSpec) -> Result<()> {
         let RunSpec { launch, caps, stdin, stdout, packs, files } = spec;
         let (names, files): (_, Vec<File>) = files.into_iter().unzip();
         let (packs, packed): (_, Vec<_>) = packs.into_iter().map(|pack| (pack.entries, pack.bytes)).unzip();
@@ -76,10 +76,15 @@ impl Worker {
         let streams: Vec<OwnedFd> = [stdin].into_iter().chain(stdout).collect();
         let files = packed.iter().map(|bytes| bytes.as_fd()).chain(files.iter().map(AsFd::as_fd));
         let descriptors: Vec<_> = streams.iter().map(AsFd::as_fd).chain(files).collect();
-        wire::send(&self.socket, &request, &descriptors).map_err(|error| self.death(error))?;
-        // The other side of a pipe must see it close when the program ends.
-        drop(streams);
-        let stopped = self.await_reply(caps.clock + GRACE, stop)?;
+        // The streams close here, since the other side of a pipe must see it close when the program ends.
+        wire::send(&self.socket, &request, &descriptors).map_err(|error| self.death(error))
+    }
+
+    /// Also returns whether the worker can be used again.
+    pub fn run(&mut self, spec: RunSpec, stop: &dyn Fn() -> bool) -> Result<(Execution, bool)> {
+        let patience = spec.caps.clock + GRACE;
+        self.begin(spec)?;
+        let stopped = self.await_reply(patience, stop)?;
         let (reply, files) =
             wire::receive::<Result<Reply, Refusal>>(&self.socket).map_err(|error| self.death(error))?;
         let Reply { mut execution, collected, reusable } = reply?;

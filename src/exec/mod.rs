@@ -10,12 +10,14 @@
 //! the socket closes, and the worker kills its program and leaves.
 
 mod cgroup;
+pub mod fill;
 mod handle;
 mod helper;
 mod load;
 mod machine;
 mod pack;
 mod pool;
+mod server;
 mod spec;
 mod spool;
 mod symptoms;
@@ -26,6 +28,7 @@ mod worker;
 pub use helper::output_of;
 pub use pack::Pack;
 pub use pool::Executor;
+pub use server::Server;
 pub use spec::*;
 pub use spool::{MAX_IN_MEMORY, Spool, make_fifo, output_file, sealed_copy};
 pub use view::{View, ViewBuilder};

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::ops::Range;
 use std::os::fd::OwnedFd;
+use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -45,7 +46,7 @@ impl Caps {
 }
 
 /// Something put in the scratch folder before the run. The run's own `files` replace it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Placed {
     Folder(OsString),
     Link { name: OsString, target: OsString },
@@ -77,6 +78,15 @@ pub struct Launch {
     pub kept_stderr: usize,
     /// In the `landlock` tier, let no system call wait for the worker. A wait takes time, and a signal can end it.
     pub is_unsupervised: bool,
+    /// It waits for requests most of the time, so it is measured less often.
+    pub is_server: bool,
+}
+
+impl Launch {
+    /// Whether this would pass for the run's own work, and so must be left out.
+    pub fn would_collect(&self, item: &Placed) -> bool {
+        !matches!(item, Placed::Folder(_)) && self.collect.iter().any(|name| Path::new(item.name()).starts_with(name))
+    }
 }
 
 pub struct RunSpec {
@@ -148,7 +158,13 @@ pub struct Shortage {
     pub is_evident: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+impl Default for Ending {
+    fn default() -> Self {
+        Self::Exited(0)
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Execution {
     pub ending: Ending,
     /// Of the program and all its descendants.

@@ -61,11 +61,21 @@ pub struct View {
     /// Folders that exist but show nothing of their own.
     pub(super) empty: Vec<OsString>,
     pub(super) scratch_bytes: u64,
+    /// Folders whose files the scratch folder seems to start with, the topmost first. Only `namespaces` has them.
+    pub(super) layers: Vec<OsString>,
 }
 
 impl View {
     pub fn with_scratch(&self, scratch_bytes: u64) -> Self {
         Self { scratch_bytes, ..self.clone() }
+    }
+
+    pub fn with_more_scratch(&self, bytes: u64) -> Self {
+        self.with_scratch(self.scratch_bytes + bytes)
+    }
+
+    pub fn with_layers<'a>(&self, layers: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        Self { layers: layers.into_iter().map(Into::into).collect(), ..self.clone() }
     }
 
     /// The same view, in which these canonical paths can be written too.
@@ -203,6 +213,7 @@ impl ViewBuilder {
             listable: self.listable.iter().map(Into::into).collect(),
             writable: self.writable.iter().map(Into::into).collect(),
             scratch_bytes,
+            layers: Vec::new(),
         }
     }
 }

@@ -268,9 +268,17 @@ impl<'a> CaseData<'a> {
             }
         };
         let limits = self.problem.limits_for(program.language_id());
+        self.output_of(&Contestant::new(Runnable::Program(program), limits), case, input)
+    }
+
+    /// The output of a program that stands for the reference.
+    pub fn output_of(&self, program: &Contestant, case: &Case, input: &Data) -> Result<Output, Defect> {
         let exit_code = self.problem.stated_exit_code(case);
-        let expected = Expected { exit_code, ..Expected::new(case, input.clone(), Data::empty()) };
-        reference_output(&self.tools, &Contestant::new(Runnable::Program(program), limits), &expected)
+        reference_output(
+            &self.tools,
+            program,
+            &Expected { exit_code, ..Expected::new(case, input.clone(), Data::empty()) },
+        )
     }
 
     pub fn stored_reference_output(&self, case: &Case, input: &Data) -> Result<Output, Defect> {

@@ -12,7 +12,7 @@ use super::case::run::{Contestant, Runnable};
 use super::case_data::CaseData;
 use super::data::{Data, Defect};
 use super::diagnose::mistakes::MistakeFinder;
-use super::diagnose::{choices, driver_lines, repeat};
+use super::diagnose::{cargo, choices, driver_lines, repeat};
 use super::session::Session;
 use super::store::Store;
 use super::tools::Tools;
@@ -221,7 +221,11 @@ impl<'a> Judge<'a> {
                 {
                     return Err(report.into());
                 }
-                builder.build(blueprint).map_err(|why| unbuilt(language.as_ref(), self.unless_tests_fail(why)))?
+                let advised = |why: NotBuilt| {
+                    let advice = self.session.is_for_author().then(|| cargo::advice(&source.path, &why.to_string()));
+                    advice.flatten().map_or_else(|| self.unless_tests_fail(why), NotBuilt::Fault)
+                };
+                builder.build(blueprint).map_err(|why| unbuilt(language.as_ref(), advised(why)))?
             }
         };
         let limits = BuiltAs::of_program(&program).limits(self.problem);
@@ -344,7 +348,14 @@ impl<'a> Judge<'a> {
 
     pub fn graded(&self, submission: &Submission, built_as: BuiltAs, mut cases: Vec<CaseResult>) -> SubmissionReport {
         self.add_commands(submission, &mut cases);
-        let verdict = Verdict::overall(cases.iter().map(|case| case.verdict));
+        let is_only_shown = |(result, case): &(&CaseResult, &Case)| {
+            result.skip_reason == Some(SkipReason::NoAnswer) && self.problem.whole().is_own_input(case)
+        };
+        let judged = cases.iter().zip(&self.problem.cases).filter(|pair| !is_only_shown(pair));
+        let verdict = match judged.clone().next() {
+            None if !cases.is_empty() => Verdict::Skip,
+            _ => Verdict::overall(judged.map(|(result, _)| result.verdict)),
+        };
         let skips = |reason| cases.iter().any(|case| case.skip_reason == Some(reason));
         let cut_short = skips(SkipReason::Interrupted);
         let (scored, subtasks) = (self.score(&cases), score::of_subtasks(&self.problem.cases, &cases));

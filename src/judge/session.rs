@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::build::WarmCompilers;
 use crate::bundle::Listings;
 use crate::exec::Executor;
 use crate::files::cache::Cache;
@@ -56,6 +57,8 @@ pub enum Event {
 
 pub struct Session {
     pub options: SessionOptions,
+    /// They work in the cache, so they must end before it is closed.
+    pub warm_compilers: WarmCompilers,
     pub executor: Executor,
     pub cache: Cache,
     pub known_tools: KnownTools,
@@ -110,6 +113,7 @@ impl Session {
         let pool = pool.map_err(|error| executor.explain(error))?;
         Ok(Self {
             options,
+            warm_compilers: WarmCompilers::new(jobs),
             executor,
             cache,
             known_tools: KnownTools::default(),

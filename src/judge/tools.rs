@@ -13,6 +13,7 @@ use super::{access, failure};
 use crate::build::{Builder, Program, include_path_advice, missing_header};
 use crate::builtin::SolveError;
 use crate::exec::{Ending, Execution, Pack, RunSpec, Spool, output_file, sealed_copy};
+use crate::files::cache::Unfinished;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
 use crate::files::{archive, text, tree};
@@ -35,6 +36,8 @@ pub struct Tools<'a> {
     pub builder: Builder<'a>,
     built: Memo<Source, Result<Arc<Program>, NotBuilt>>,
     bundles: Memo<Source, Option<Digest>>,
+    /// The problem's `files` in a folder, if they were needed there and could be written.
+    pub layer_of_files: OnceLock<Option<Unfinished>>,
     /// Those for all cases, and those for hidden ones.
     data_files: [OnceLock<PackedFiles>; 2],
     tests: [OnceLock<Digest>; 2],
@@ -47,9 +50,9 @@ impl<'a> Tools<'a> {
     pub fn new(session: &'a Session, problem: &'a Problem, private: &[PathBuf]) -> Result<Self> {
         let languages = Languages::load(Some(&problem.root), session.options.languages.as_deref())?;
         let rules = access::rules(session, problem.whole(), private, &languages);
-        let builder = Builder::new(session.runtime(), &session.listings, languages, rules)?;
-        let (built, bundles, data_files, tests, named_files) = Default::default();
-        Ok(Self { session, problem, builder, built, bundles, data_files, tests, named_files })
+        let builder = Builder::new(session.runtime(), &session.listings, &session.warm_compilers, languages, rules)?;
+        let (built, bundles, layer_of_files, data_files, tests, named_files) = Default::default();
+        Ok(Self { session, problem, builder, built, bundles, layer_of_files, data_files, tests, named_files })
     }
 
     /// For checkers, interactors and validators.

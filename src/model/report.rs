@@ -364,6 +364,13 @@ impl SubmissionReport {
         self.cases.iter().position(|case| case.verdict == self.verdict && self.verdict != Verdict::Ac)
     }
 
+    /// Whether it ran only on inputs that have no answer.
+    pub fn was_only_shown(&self) -> bool {
+        self.verdict == Verdict::Skip
+            && !self.cases.is_empty()
+            && self.cases.iter().all(|case| case.skip_reason == Some(SkipReason::NoAnswer))
+    }
+
     /// Such as `cpp, gnu++17`.
     pub fn language_and_standard(&self) -> Option<String> {
         Some(self.standard.iter().fold(self.language.clone()?, |language, standard| format!("{language}, {standard}")))

@@ -19,7 +19,7 @@ pub use self::find::discovery::discover;
 pub use self::find::locate::Located;
 pub use self::formats::folder::several::in_class as several_in_class;
 pub use self::formats::packed::restore;
-pub use self::formats::{is_configured, settings_files};
+pub use self::formats::{cph, is_configured, settings_files};
 pub use self::load::{Found, load, secrets_of};
 pub use self::resolve::hidden::{hidden_files_named_in, is_hiding_name};
 pub use self::resolve::programs::names_a_file;

@@ -52,7 +52,9 @@ fn run_one(
         problem.require_answers()?;
     }
     let judge = Judge::new(session, problem, &[])?;
-    problem.cases.iter().filter_map(|case| problem.missing_answer(case)).for_each(|finding| judge.note(finding));
+    for case in problem.cases.iter().filter(|case| !problem.whole().is_own_input(case)) {
+        problem.missing_answer(case).into_iter().for_each(|finding| judge.note(finding));
+    }
     if let Some(id) = solution.and_then(|solution| solution.tool()?.source()?.language.as_ref()) {
         judge.tools.builder.languages.by_id(id)?;
     }

@@ -1,5 +1,6 @@
-//! Files that make a compiler faster and change nothing that it writes.
+//! What makes a compiler faster, and changes nothing that it writes.
 
 pub mod accelerators;
 pub mod class_archive;
 pub mod precompiled;
+pub mod warm;

@@ -1,4 +1,6 @@
-//! Draws a small map with its best route.
+//! Draws a map with its best route.
+
+use std::collections::HashSet;
 
 use super::grid::Grid;
 use super::route::shortest_route;
@@ -7,12 +9,14 @@ use crate::model::Picture;
 const MAX_ROWS: usize = 24;
 const MAX_WIDTH: usize = 72;
 
-pub fn draw(grid: &Grid) -> Option<(String, Picture)> {
-    if grid.rows() > MAX_ROWS || grid.columns() > MAX_WIDTH {
-        return None;
-    }
+pub fn fits_screen(grid: &Grid) -> bool {
+    grid.rows() <= MAX_ROWS && grid.columns() <= MAX_WIDTH
+}
+
+pub fn draw(grid: &Grid) -> (String, Picture) {
     let route = shortest_route(grid).unwrap_or_default();
-    let symbol = |cell| match (route.contains(&cell), grid.is_wall(cell)) {
+    let on_route: HashSet<_> = route.iter().copied().collect();
+    let symbol = |cell| match (on_route.contains(&cell), grid.is_wall(cell)) {
         (true, true) => "X",
         (true, false) => "*",
         (false, true) => "#",
@@ -34,5 +38,5 @@ pub fn draw(grid: &Grid) -> Option<(String, Picture)> {
     };
     let (drawing, mark) = (rows(gap).join("\n"), if length > 0 { "* " } else { "" });
     let text = format!("{drawing}\n{mark}{}   # wall   . open\n", caption.join("   X "));
-    Some((text, Picture { rows: rows(""), caption }))
+    (text, Picture { rows: rows(""), caption })
 }

@@ -30,6 +30,11 @@ pub fn solve(input: &mut dyn Read) -> Result<String, SolveError> {
     Ok(answer(shortest_length(&parse::read_grid(input)?)) + "\n")
 }
 
+pub fn solve_and_draw(input: &mut dyn Read) -> Result<String, SolveError> {
+    let grid = parse::read_grid(input)?;
+    Ok(format!("{}\n{}", answer(shortest_length(&grid)), draw::draw(&grid).0))
+}
+
 pub fn generate(recipe: &[String]) -> Result<Vec<u8>, String> {
     Ok(recipe::Recipe::parse(recipe)?.build().to_input())
 }
@@ -39,5 +44,5 @@ pub fn smaller(input: &[u8]) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
 }
 
 pub fn explain(input: &[u8]) -> Option<(String, Picture)> {
-    draw::draw(&valid_grid(input)?)
+    valid_grid(input).filter(draw::fits_screen).as_ref().map(draw::draw)
 }

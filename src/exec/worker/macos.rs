@@ -42,6 +42,10 @@ impl Containment {
         Ok(Self)
     }
 
+    pub fn take_changes(&mut self) -> Option<File> {
+        None
+    }
+
     pub fn shrink(&mut self) {}
 
     pub fn allow_reopening(&mut self, _: &Setup, _: &File) -> Result<()> {

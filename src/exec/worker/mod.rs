@@ -27,8 +27,8 @@ use self::scratch::Scratch;
 use self::spawn::Spawner;
 pub use self::usage::CpuTimes;
 use self::watch::Worker;
-use super::Ending;
 use super::wire::{self, Refusal, Reply, RunRequest, Setup};
+use super::{Ending, Spool, fill};
 use crate::files::tree;
 
 /// The sole argument that makes the binary a worker.
@@ -94,10 +94,10 @@ fn serve(socket: &UnixStream, setup: &Setup) -> Result<()> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(judge: &'a UnixStream, setup: &'a Setup, containment: Containment) -> Result<Self> {
+    fn new(judge: &'a UnixStream, setup: &'a Setup, mut containment: Containment) -> Result<Self> {
         let (child_ended, notifier) = UnixStream::pair()?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
-        let scratch = Scratch::new(setup.scratch.as_ref().map(PathBuf::from), &setup.view)?;
+        let scratch = Scratch::new(setup.scratch.as_ref().map(PathBuf::from), &setup.view, containment.take_changes())?;
         Ok(Self { judge, setup, child_ended, containment, scratch, spawner: Spawner::new()? })
     }
 
@@ -106,10 +106,7 @@ impl<'a> Worker<'a> {
         let stdin = descriptors.next().context("no standard input arrived")?;
         let stdout = if request.has_stdout { Some(descriptors.next().context("no output arrived")?) } else { None };
         anyhow::ensure!(descriptors.len() == request.packs.len() + request.files.len(), "too many open files");
-        let packs = request.packs.iter().map(Vec::as_slice).zip(descriptors.by_ref()).collect();
-        self.scratch
-            .fill(&request.launch, packs, request.files.iter().zip(descriptors))
-            .context("cannot fill the scratch folder")?;
+        fill_folder(&self.scratch.folder, &request, descriptors).context("cannot fill the scratch folder")?;
         let execution = watch::run(self, &request, &stdin, stdout)?;
         self.containment.end_run();
         let found = |name: String| self.scratch.open(&name).map(|file| (name, file));
@@ -117,4 +114,13 @@ impl<'a> Worker<'a> {
             request.launch.collect.into_iter().flat_map(|name| self.scratch.expand(name)).filter_map(found).unzip();
         Ok((Reply { execution, collected, reusable: self.scratch.reset().is_ok() }, files))
     }
+}
+
+/// The `descriptors` are those of the request's packs, and then those of its files.
+fn fill_folder(folder: &Path, request: &RunRequest, mut descriptors: impl Iterator<Item = File>) -> io::Result<()> {
+    let RunRequest { launch, packs, files, .. } = request;
+    fill::place(folder, launch.placed.iter().filter(|item| !launch.would_collect(item)))?;
+    packs.iter().zip(descriptors.by_ref()).try_for_each(|(entries, bytes)| fill::unpack(folder, entries, &bytes))?;
+    let mut files = files.iter().zip(descriptors);
+    files.try_for_each(|(name, file)| fill::replace(folder, name.as_ref(), Spool::new(&file), false))
 }

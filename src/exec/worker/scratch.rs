@@ -1,17 +1,17 @@
 //! The one folder a program may write in. It is emptied after every run.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, FileTimes, Metadata, Permissions};
-use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use crate::exec::pack::Packed;
-use crate::exec::{Launch, Placed, Spool, View};
+use crate::exec::View;
 use crate::files::tree;
 
 /// Where the namespace tier mounts the scratch space, so that programs which insist on `/tmp` work.
@@ -28,98 +28,44 @@ pub struct Scratch {
     /// Of `folder`, as it was when the rules were made.
     identity: Metadata,
     /// What `root` starts with: `folder`, and mount points that lead to granted paths.
-    fixtures: Vec<OsString>,
+    fixtures: HashSet<OsString>,
+    overlay: Option<Overlay>,
     /// Folders that no file system of ours keeps under the cap.
     uncapped: Vec<PathBuf>,
     mounted: bool,
     pub cap: u64,
 }
 
+/// What an overlay on the scratch folder is made of.
+struct Overlay {
+    /// The names in the view's layers.
+    given: HashSet<OsString>,
+    /// The upper folder, which has an entry for each name that a run made, changed or removed.
+    changes: File,
+}
+
 impl Scratch {
-    pub fn new(on_host: Option<PathBuf>, view: &View) -> io::Result<Self> {
+    /// If the view has layers, `changes` is the upper folder of their overlay.
+    pub fn new(on_host: Option<PathBuf>, view: &View, changes: Option<File>) -> io::Result<Self> {
         let uncapped = on_host.iter().cloned().chain(view.writable.iter().map(PathBuf::from)).collect();
         let mounted = on_host.is_none();
         let root = on_host.unwrap_or_else(|| MOUNT_POINT.into());
         let folder = if mounted { MOUNTED_FOLDER.into() } else { root.clone() };
-        let fixtures = fs::read_dir(&root)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
-        let identity = fs::metadata(&folder)?;
-        Ok(Self { root, folder, identity, fixtures, uncapped, mounted, cap: view.scratch_bytes })
+        let (fixtures, given) = (names_in(&root)?, names_in(&folder)?);
+        let (identity, overlay) = (fs::metadata(&folder)?, changes.map(|changes| Overlay { given, changes }));
+        Ok(Self { root, folder, identity, fixtures, overlay, uncapped, mounted, cap: view.scratch_bytes })
     }
 
+    /// Fails if the folder cannot be made as it was.
     pub fn reset(&self) -> io::Result<()> {
         if !self.mounted {
-            return empty(&self.root, &[]);
+            return remove(&self.root, names_in(&self.root)?);
         }
-        renew(&self.root, &self.fixtures)?;
+        renew(&self.root, || Ok(&names_in(&self.root)? - &self.fixtures))?;
         if fs::symlink_metadata(&self.folder)?.ino() != self.identity.ino() {
             return Err(io::Error::other("the program replaced its scratch folder"));
         }
-        renew(&self.folder, &[])
-    }
-
-    pub fn fill<'a>(
-        &self,
-        launch: &Launch,
-        packs: Vec<(&[Packed], File)>,
-        files: impl Iterator<Item = (&'a String, File)>,
-    ) -> io::Result<()> {
-        let create = |name: &Path, mode| {
-            let path = self.folder.join(name);
-            if name.components().count() > 1 {
-                fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
-            }
-            File::options().write(true).create_new(true).mode(mode).open(path)
-        };
-        // What is collected must be the run's own work.
-        let is_collected = |name: &OsString| launch.collect.iter().any(|wanted| Path::new(name).starts_with(wanted));
-        for item in &launch.placed {
-            match item {
-                Placed::Folder(name) => fs::create_dir_all(self.folder.join(name))?,
-                Placed::Link { name, .. } | Placed::Copy { name, .. } if is_collected(name) => {}
-                Placed::Link { name, target } => symlink(target, self.folder.join(name))?,
-                Placed::Copy { name, of } => {
-                    let (mut original, mut copy) = (File::open(of)?, create(name.as_ref(), 0o777)?);
-                    io::copy(&mut original, &mut copy)?;
-                    // Make would build again if the copies' dates were in another order.
-                    copy.set_modified(original.metadata()?.modified()?)?;
-                }
-            }
-        }
-        for (entries, bytes) in packs {
-            let mut bytes = Spool::new(&bytes);
-            for Packed { name, size, is_executable } in entries {
-                let Some(size) = *size else {
-                    self.make_folders(name.as_ref())?;
-                    continue;
-                };
-                self.make_way(name.as_ref())?;
-                let mut file = create(name.as_ref(), if *is_executable { 0o777 } else { 0o666 })?;
-                io::copy(&mut bytes.by_ref().take(size), &mut file)?;
-            }
-        }
-        for (name, file) in files {
-            self.make_way(name.as_ref())?;
-            io::copy(&mut Spool::new(&file), &mut create(name.as_ref(), 0o666)?)?;
-        }
-        Ok(())
-    }
-
-    fn make_way(&self, name: &Path) -> io::Result<()> {
-        self.make_folders(name.parent().unwrap_or(Path::new("")))?;
-        tree::remove(&self.folder.join(name))
-    }
-
-    /// A program's own file or link may stand where a folder is needed, and gives way.
-    fn make_folders(&self, name: &Path) -> io::Result<()> {
-        let mut path = self.folder.clone();
-        for part in name {
-            path.push(part);
-            if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
-                tree::remove(&path)?;
-                fs::create_dir(&path)?;
-            }
-        }
-        Ok(())
+        renew(&self.folder, || self.overlay.as_ref().map_or_else(|| names_in(&self.folder), Overlay::added))
     }
 
     /// The name itself or, if it ends in `/`, the names in that folder.
@@ -173,20 +119,30 @@ impl Scratch {
     }
 }
 
-fn empty(folder: &Path, kept: &[OsString]) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if !kept.contains(&entry.file_name()) {
-            tree::remove(&entry.path())?;
+impl Overlay {
+    /// The names that a run added. Fails if it touched what it was given, as only a new mount can undo that.
+    fn added(&self) -> io::Result<HashSet<OsString>> {
+        let mut names = HashSet::new();
+        for entry in rustix::fs::Dir::read_from(&self.changes)? {
+            names.insert(OsStr::from_bytes(entry?.file_name().to_bytes()).to_owned());
         }
+        names.retain(|name| name != "." && name != "..");
+        if names.is_disjoint(&self.given) { Ok(names) } else { Err(io::Error::other("the program changed its files")) }
     }
-    Ok(())
 }
 
-/// Also undoes changes to the folder's own mode and times, which could carry a note to the next case.
-fn renew(folder: &Path, kept: &[OsString]) -> io::Result<()> {
+fn names_in(folder: &Path) -> io::Result<HashSet<OsString>> {
+    fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
+}
+
+fn remove(folder: &Path, names: HashSet<OsString>) -> io::Result<()> {
+    names.iter().try_for_each(|name| tree::remove(&folder.join(name)))
+}
+
+/// Removes what was `added`, and undoes changes to the folder's mode and times, which could carry a note to the next case.
+fn renew(folder: &Path, added: impl FnOnce() -> io::Result<HashSet<OsString>>) -> io::Result<()> {
     fs::set_permissions(folder, Permissions::from_mode(0o700))?;
-    empty(folder, kept)?;
+    remove(folder, added()?)?;
     let now = SystemTime::now();
     File::open(folder)?.set_times(FileTimes::new().set_accessed(now).set_modified(now))
 }

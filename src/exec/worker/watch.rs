@@ -20,6 +20,7 @@ use crate::exec::wire::{RunRequest, Setup};
 use crate::exec::{Ending, Execution, MAX_TASKS, Stderr};
 
 const TICK: Duration = Duration::from_millis(10);
+const SERVER_TICK: Duration = Duration::from_millis(200);
 /// A longer gap between samples means that the worker itself did not run, and says nothing about the program.
 const LONGEST_TRUSTED_GAP: Duration = Duration::from_millis(100);
 const TICKS_PER_SCRATCH_CHECK: u32 = 5;
@@ -117,6 +118,7 @@ impl Watch<'_> {
     fn until_end(&mut self) -> Result<Ending> {
         let mut sampler = Sampler::new(self.pid);
         let (mut sampled, mut has_listener_hung_up) = (self.started, false);
+        let tick = if self.request.launch.is_server { SERVER_TICK } else { TICK };
         loop {
             let listener = self.supervisor.as_ref().and_then(Supervisor::listener);
             let mut sources = [
@@ -127,7 +129,7 @@ impl Watch<'_> {
             ];
             // The listener hangs up while the last process exits, which would make this loop spin until that is done.
             let count = sources.len() - usize::from(listener.is_none() || has_listener_hung_up);
-            match poll(&mut sources[..count], Some(&Timespec::try_from(TICK.saturating_sub(sampled.elapsed()))?)) {
+            match poll(&mut sources[..count], Some(&Timespec::try_from(tick.saturating_sub(sampled.elapsed()))?)) {
                 Err(rustix::io::Errno::INTR) => continue,
                 result => result?,
             };
@@ -148,7 +150,7 @@ impl Watch<'_> {
                 return Ok(Ending::Cancelled);
             }
             let gap = sampled.elapsed();
-            if gap >= TICK {
+            if gap >= tick {
                 sampled = Instant::now();
                 if let Some(ending) = self.sample(&mut sampler, gap) {
                     return Ok(ending);

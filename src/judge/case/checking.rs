@@ -37,6 +37,8 @@ pub struct Expected<'a> {
     pub feedback: Feedback,
     /// In the `landlock` tier, the worker watches for what that tier denies the program.
     pub is_supervised: bool,
+    /// The program may get its files through an overlay.
+    pub allows_overlay: bool,
 }
 
 impl<'a> Expected<'a> {
@@ -50,6 +52,7 @@ impl<'a> Expected<'a> {
             forbids_final_newline: false,
             feedback: Vec::new(),
             is_supervised: false,
+            allows_overlay: false,
         }
     }
 

@@ -3,6 +3,7 @@
 pub mod checking;
 mod dialogue;
 pub mod encoding;
+mod layers;
 mod manager;
 pub mod outputs;
 mod overtime;

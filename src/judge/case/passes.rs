@@ -110,13 +110,20 @@ pub fn reference_output(tools: &Tools, reference: &Contestant, expected: &Expect
     }
 }
 
-/// In the `landlock` tier, a program that fails is run again under supervision, which tells if the tier is to blame.
+/// A program that fails is run again where the sandbox may be to blame: with copies of the files that an overlay showed
+/// and, in the `landlock` tier, under supervision.
 pub fn despite_sandbox(
     tools: &Tools,
     contestant: &Contestant,
     expected: &Expected,
     stop: Stop,
 ) -> Result<(Ruling, Observed), Defect> {
+    if matches!(&contestant.runnable, Runnable::Program(program) if contestant.layers.suit(tools, program)) {
+        match all_passes(tools, contestant, Expected { allows_overlay: true, ..expected.clone() }, stop) {
+            Ok((ruling, seen)) if ruling.verdict == Verdict::Ac => return Ok((ruling, seen)),
+            _ => contestant.layers.give_up(),
+        }
+    }
     let (ruling, seen) = all_passes(tools, contestant, expected.clone(), stop)?;
     if tools.session.executor.tier() != Tier::Landlock || !ruling.verdict.is_failure() {
         return Ok((ruling, seen));

@@ -9,6 +9,7 @@ use anyhow::anyhow;
 
 use super::checking::{Expected, INTERACTOR, Referee};
 use super::dialogue::{Conversation, Dialogue};
+use super::layers::Layers;
 use super::manager::Management;
 use super::outputs::Outputs;
 use super::overtime::Overtime;
@@ -34,10 +35,12 @@ pub struct Contestant {
     pub runnable: Runnable,
     pub limits: Limits,
     pub overtime: Overtime,
+    pub layers: Arc<Layers>,
     may_rerun: bool,
     /// Reruns that failed again, since the last that did not.
     futile_reruns: AtomicU32,
-    written_file: OnceLock<Option<String>>,
+    /// Advice about the files that it reads and writes, which takes further runs to find.
+    pub file_hint: OnceLock<Option<String>>,
 }
 
 pub struct Run {
@@ -59,8 +62,8 @@ impl Run {
 
 impl Contestant {
     pub fn new(runnable: Runnable, limits: Limits) -> Self {
-        let (overtime, futile_reruns, written_file) = Default::default();
-        Self { runnable, limits, overtime, may_rerun: true, futile_reruns, written_file }
+        let (overtime, layers, futile_reruns, file_hint) = Default::default();
+        Self { runnable, limits, overtime, layers, may_rerun: true, futile_reruns, file_hint }
     }
 
     /// For a run that decides no verdict.
@@ -80,7 +83,8 @@ impl Contestant {
             let shell = tools.builder.toolchains.command("bash", "").map_err(anyhow::Error::from)?;
             program = program.behind(&shell.program, command, &case.arguments, &limits).into();
         }
-        Ok(Some(Self { may_rerun: self.may_rerun, ..Self::new(Runnable::Program(program), limits) }))
+        let (may_rerun, layers) = (self.may_rerun, self.layers.clone());
+        Ok(Some(Self { may_rerun, layers, ..Self::new(Runnable::Program(program), limits) }))
     }
 
     /// Whether other work on the machine may be to blame for how a run went.
@@ -175,14 +179,27 @@ impl Runner<'_> {
         Ok(spec)
     }
 
+    /// Settles how the run gets its files, and returns the view that has them or has room for them.
+    fn view_for(&self, spec: &mut RunSpec) -> Result<Arc<View>, Defect> {
+        let Self { tools, contestant, program, expected, .. } = *self;
+        program.share_files_of(spec);
+        ensure_files_fit(spec)?;
+        let layered = expected.allows_overlay.then(|| contestant.layers.apply(tools, program, spec)).flatten();
+        let view = layered.unwrap_or_else(|| program.view.clone());
+        // Another view takes another worker, which is too dear for every small case.
+        Ok(match files_of(spec)?.iter().map(|(_, size)| size + FILE_OVERHEAD).sum() {
+            room if room > SCRATCH_BYTES / 16 => view.with_more_scratch(room).into(),
+            _ => view,
+        })
+    }
+
     fn run_interactive(&self, interactor: &Referee, is_slow: bool) -> Result<Run, Defect> {
         let Self { tools, program, expected, stop, .. } = *self;
         let conversation =
             Conversation { session: tools.session, interactor, submission: program, expected, is_slow, stop };
         let start = |stdin, stdout| {
             let mut spec = self.spec(stdin, stdout)?;
-            program.share_files_of(&mut spec);
-            Ok((view_with_room(program, &spec)?, spec))
+            Ok((self.view_for(&mut spec)?, spec))
         };
         let (execution, dialogue) = match interactor.checker.convention.has_managers() {
             true => Management { tools, conversation }.run(&start)?,
@@ -216,8 +233,7 @@ impl Runner<'_> {
         let (mut spec, stdout) = self.batch_spec()?;
         let written = || expected.case.writes.iter().map(|(name, _)| name);
         spec.launch.collect.extend(problem.output_file.iter().chain(written()).cloned());
-        program.share_files_of(&mut spec);
-        let mut execution = session.executor.run(&view_with_room(program, &spec)?, spec, stop)?;
+        let mut execution = session.executor.run(&self.view_for(&mut spec)?, spec, stop)?;
         program.see_through_shell(&mut execution);
         let output = problem.output_file.as_ref().map_or(Some(stdout), |name| execution.take_file(name));
         let output = output.map(|file| Data::Anonymous(file.into()));
@@ -230,47 +246,50 @@ impl Runner<'_> {
         let files = written().map(|name| Some(Data::Anonymous(execution.take_file(name)?.into()))).collect();
         Ok(Run { execution, output, files, rerun: false, dialogue: None })
     }
-}
 
-/// The name of a file that the program writes in its working folder. One more run of it tells.
-pub fn written_file(tools: &Tools, contestant: &Contestant, expected: &Expected, stop: Stop) -> Option<String> {
-    let Runnable::Program(program) = &contestant.runnable else { return None };
-    let find = || {
-        let (mut spec, _) = Runner { tools, contestant, program, expected, stop }.batch_spec().ok()?;
-        let mut given: Vec<_> = spec.files.iter().map(|(name, _)| name.clone()).collect();
-        given.extend(spec.packs.iter().flat_map(|pack| &pack.entries).map(|entry| entry.name.clone()));
+    /// Runs the program once more, only to see what it does when a file with this name holds its input too.
+    pub fn experiment(&self, input_file: Option<&str>) -> Result<Experiment, Defect> {
+        let (mut spec, stdout) = self.batch_spec()?;
+        if let Some(name) = input_file {
+            spec.files.push((name.into(), feed(self.tools.problem, &self.expected.input)?));
+        }
+        let mut given: Vec<_> = files_of(&spec)?.into_iter().map(|(name, _)| name.clone()).collect();
         given.extend(spec.launch.placed.iter().map(|item| item.name().to_string_lossy().into_owned()));
         spec.launch.collect.push("./".into());
-        let (executor, view) = (&tools.session.executor, view_with_room(program, &spec).ok()?);
-        let files = executor.shared(|| executor.run(&view, spec, stop)).ok()?.collected;
-        let filled = files.iter().filter(|(_, file)| file.metadata().is_ok_and(|metadata| metadata.len() > 0));
-        let names = filled.filter_map(|(name, _)| name.strip_prefix("./"));
-        names.filter(|name| !name.starts_with('.') && !given.iter().any(|known| known == name)).min().map(str::to_owned)
-    };
-    contestant.written_file.get_or_init(find).clone()
+        let (executor, view) = (&self.tools.session.executor, self.view_for(&mut spec)?);
+        let Execution { ending, collected, .. } = executor.shared(|| executor.run(&view, spec, self.stop))?;
+        let files =
+            collected.into_iter().map(|(name, file)| (name.replacen("./", "", 1), Data::Anonymous(file.into())));
+        let new = files.filter(|(name, data)| data.len() > 0 && !name.starts_with('.') && !given.contains(name));
+        let printed = Data::Anonymous(stdout.into());
+        Ok(Experiment { ending, printed, written: new.min_by(|a, b| a.0.cmp(&b.0)) })
+    }
 }
 
-/// The program's view, with more scratch space where the case's files would take much of it.
-fn view_with_room(program: &Program, spec: &RunSpec) -> Result<Arc<View>, Defect> {
+pub struct Experiment {
+    pub ending: Ending,
+    pub printed: Data,
+    /// A new file in the working folder that is not empty, with its name.
+    pub written: Option<(String, Data)>,
+}
+
+/// The names and sizes of the files that a run is given.
+fn files_of(spec: &RunSpec) -> std::io::Result<Vec<(&String, u64)>> {
     let packed =
         spec.packs.iter().flat_map(|pack| &pack.entries).map(|entry| Ok((&entry.name, entry.size.unwrap_or(0))));
-    let single = spec.files.iter().map(|(name, file)| file.metadata().map(|metadata| (name, metadata.len())));
-    let (mut total, mut count) = (0, 0);
-    for file in packed.chain(single) {
-        let (name, size) = file?;
-        (total, count) = (total + size, count + 1);
+    packed.chain(spec.files.iter().map(|(name, file)| Ok((name, file.metadata()?.len())))).collect()
+}
+
+fn ensure_files_fit(spec: &RunSpec) -> Result<(), Defect> {
+    let mut total = 0;
+    for (name, size) in files_of(spec)? {
+        total += size;
         if total > SCRATCH_BYTES {
             let (size, room) = (show_size(size), show_size(SCRATCH_BYTES));
             return Err(anyhow!("the input file {name} ({size}) does not fit in the scratch space of {room}").into());
         }
     }
-    total += count * FILE_OVERHEAD;
-    // Another view takes another worker, which is too dear for every small case.
-    Ok(if total > SCRATCH_BYTES / 16 {
-        program.view.with_scratch(SCRATCH_BYTES + total).into()
-    } else {
-        program.view.clone()
-    })
+    Ok(())
 }
 
 #[cfg(test)]

@@ -2,12 +2,12 @@
 
 use std::sync::atomic::Ordering;
 
-use super::crash;
+use super::{crash, opened_files};
 use crate::checker::{CloseUp, Ruling};
 use crate::files::{atomic, text};
 use crate::judge::case::checking::Expected;
 use crate::judge::case::passes::Streams;
-use crate::judge::case::run::{self, Contestant, Runnable};
+use crate::judge::case::run::{Contestant, Runnable, Runner};
 use crate::judge::data::Data;
 use crate::judge::session::{Audience, Stop};
 use crate::judge::stderr;
@@ -92,10 +92,11 @@ impl Inspection<'_> {
         if ruling.verdict == Verdict::Re && MISSING_MODULE.iter().any(|sign| self.printed.stderr.contains(sign)) {
             return Some("if the missing module is your own, grant its folder with --allow-read".into());
         }
-        let output = self.printed.output.as_ref().filter(|_| ruling.rejects())?;
-        if output.is_blank() {
-            return self.hint_at_file();
-        }
+        self.hint_at_checker(ruling, detail, close_up).or_else(|| self.hint_at_files(ruling))
+    }
+
+    fn hint_at_checker(&self, ruling: &Ruling, detail: &Detail, close_up: Option<&CloseUp>) -> Option<String> {
+        let output = self.printed.output.as_ref().filter(|output| ruling.rejects() && !output.is_blank())?;
         let accepts = |leniency| detail.accepted_with.contains(&leniency);
         if accepts(Leniency::IgnoreCase) && !accepts(Leniency::None) {
             return Some("only the letter case differs; if the problem allows that, add --ignore-case".into());
@@ -110,17 +111,18 @@ impl Inspection<'_> {
         Some(format!("the numbers differ only slightly; if the problem allows an error, add --checker {checker}"))
     }
 
-    fn hint_at_file(&self) -> Option<String> {
-        let problem = self.tools.problem;
-        let case = self.expected.case;
-        if problem.output_file.is_some() || problem.is_dialogue() || case.command.is_some() || !case.writes.is_empty() {
+    fn hint_at_files(&self, ruling: &Ruling) -> Option<String> {
+        let Self { tools, contestant, expected, printed, stop } = *self;
+        let (Runnable::Program(program), case) = (&contestant.runnable, expected.case) else { return None };
+        if !ruling.verdict.is_failure()
+            || tools.problem.is_dialogue()
+            || case.command.is_some()
+            || !case.writes.is_empty()
+        {
             return None;
         }
-        let name = run::written_file(self.tools, self.contestant, self.expected, self.stop)?;
-        let name = text::shell_word(&text::printable(&name));
-        let input = if problem.input_file.is_none() { ", and --input-file if it reads a file too" } else { "" };
-        Some(format!(
-            "it printed nothing, but wrote {name}; if the problem asks for that, add --output-file {name}{input}"
-        ))
+        let is_silent = ruling.rejects() && printed.output.as_ref().is_some_and(Data::is_blank);
+        let find = || opened_files::hint(&Runner { tools, contestant, program, expected, stop }, is_silent);
+        contestant.file_hint.get_or_init(find).clone()
     }
 }

@@ -1,11 +1,12 @@
 //! Finds the cases of a source file, where oj, atcoder-cli, cf-tool and cph leave them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::ownership::{self, Owned};
+use super::ownership::{self, Names, Owned};
 use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{Draft, Finding, FindingKind};
@@ -14,7 +15,7 @@ use crate::problem::formats::{self, cph, packed};
 use crate::problem::load;
 use crate::problem::names::{listing, named_programs, naming};
 use crate::problem::resolve::Resolved;
-use crate::problem::settings::request::Request;
+use crate::problem::settings::request::{Request, Surroundings};
 use crate::problem::workbench::Workbench;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,13 +24,14 @@ pub struct Located {
     pub path: PathBuf,
     /// If this is set, the search for cases covers only these files of the folder.
     files: Option<Vec<PathBuf>>,
+    surroundings: Option<Surroundings>,
     /// The folder holds other problems too.
     pub is_shared: bool,
 }
 
 impl Located {
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), files: None, is_shared: false }
+        Self { path: path.into(), files: None, surroundings: None, is_shared: false }
     }
 
     pub fn without_cases(folder: &Path) -> Self {
@@ -43,7 +45,7 @@ impl Located {
                 &self.path,
                 None,
                 None,
-                &Request { files: files.clone(), ..request.clone() },
+                &Request { files: files.clone(), surroundings: self.surroundings.clone(), ..request.clone() },
                 Some(bench),
             ),
         }
@@ -77,72 +79,141 @@ pub fn is_program(path: &Path) -> bool {
 
 /// Whether the source is named neither as a tool nor as a failing program. A cph source may have any name.
 pub fn may_be_solution(source: &Path) -> bool {
-    named_programs::may_be_solution(source) || cph::find(source).is_ok_and(|saved| saved.is_some())
+    named_programs::may_be_solution(source) || cph::find(source, cph::near(source)).is_ok_and(|saved| saved.is_some())
 }
 
-/// Finds the source's cases. Returns `None` if there are none, and an error if it is unclear which are its own.
-pub fn cases_of(source: &Path, languages: &Languages) -> Result<Option<Located>> {
-    if let Some(saved) = cph::find(source)? {
-        return Ok(Some(Located { is_shared: true, ..Located::at(saved) }));
-    }
-    let home = tree::folder_of(source);
-    // The search climbs out of source folders, as from `src/bin/a.rs` to the folder that holds `src`.
-    let above =
-        |folder: &PathBuf| named_programs::holds_sources(&tree::real_path(folder)).then(|| listing::above(folder));
-    for folder in std::iter::successors(Some(home.to_owned()), above) {
-        if let Some(located) = in_folder(&folder, source, languages)? {
-            return Ok(Some(located));
+/// Finds the cases of sources, and reads each folder once for all of those in it.
+pub struct Locator<'a> {
+    languages: &'a Languages,
+    /// By the folder of the sources.
+    saved_by_cph: HashMap<PathBuf, Vec<PathBuf>>,
+    /// By the folder that is searched, and that of the sources.
+    surveys: HashMap<(PathBuf, PathBuf), Survey>,
+}
+
+/// What a folder offers to the sources of one folder.
+struct Survey {
+    /// Those that may be named after a source, the nearest first.
+    subfolders: Vec<PathBuf>,
+    files: Vec<PathBuf>,
+    first_input: Option<PathBuf>,
+    names: Names,
+    surroundings: Surroundings,
+}
+
+impl Survey {
+    fn of(folder: &Path, home: &Path, languages: &Languages) -> Result<Self> {
+        let mut subfolders = tree::subfolders(folder)?;
+        for path in subfolders.clone().iter().filter(|path| is_case_folder(path)) {
+            subfolders.extend(tree::subfolders(path)?);
         }
+        let is_solution = |name: &Path| languages.is_source_of_any(name) && !named_programs::is_tool(name);
+        let sources = tree::children_named(home, is_solution)?;
+        let sources: Vec<_> = sources.iter().map(|path| PathBuf::from(tree::name_of(path))).collect();
+        let files = case_files(folder, languages)?;
+        let inputs = inputs_among(&files, languages);
+        let names = Names::new(&tree::name_of(&tree::real_path(folder)), &sources, &files, &inputs);
+        Ok(Self {
+            subfolders,
+            first_input: inputs.first().map(|name| folder.join(name)),
+            files,
+            names,
+            surroundings: formats::folder::surroundings(folder, languages),
+        })
     }
-    Ok(None)
 }
 
-/// Finds the source's cases or else the problem that the source lies in, as a labelled submission does.
-pub fn problem_of(source: &Path, languages: &Languages) -> Result<Option<Located>> {
-    Ok(cases_of(source, languages)?.or_else(|| enclosing::root_of(tree::folder_of(source)).map(Located::at)))
-}
-
-fn in_folder(folder: &Path, source: &Path, languages: &Languages) -> Result<Option<Located>> {
-    if formats::is_configured(folder) {
-        return Ok(Some(Located::at(folder)));
+impl<'a> Locator<'a> {
+    pub fn new(languages: &'a Languages) -> Self {
+        Self { languages, saved_by_cph: HashMap::new(), surveys: HashMap::new() }
     }
-    let name = PathBuf::from(tree::name_of(source));
-    let near = tree::subfolders(folder)?;
-    let further = near.iter().filter(|path| is_case_folder(path)).map(|path| tree::subfolders(path));
-    for folders in [Ok(near.clone())].into_iter().chain(further) {
-        for candidate in folders?.iter().filter(|path| ownership::is_own_folder(&tree::name_of(path), &name)) {
-            if formats::is_configured(candidate) || !case_files(candidate, languages)?.is_empty() {
+
+    /// Finds the source's cases. Returns `None` if there are none, and an error if it is unclear which are its own.
+    pub fn cases_of(&mut self, source: &Path) -> Result<Option<Located>> {
+        let home = tree::folder_of(source);
+        let saved = self.saved_by_cph.entry(home.into()).or_insert_with(|| cph::near(source));
+        if let Some(saved) = cph::find(source, saved.clone())? {
+            return Ok(Some(Located { is_shared: true, ..Located::at(saved) }));
+        }
+        // The search climbs out of source folders, as from `src/bin/a.rs` to the folder that holds `src`.
+        let above =
+            |folder: &PathBuf| named_programs::holds_sources(&tree::real_path(folder)).then(|| listing::above(folder));
+        for folder in std::iter::successors(Some(home.to_owned()), above) {
+            if let Some(located) = self.in_folder(&folder, source)? {
+                return Ok(Some(located));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Finds the source's cases, or else the problem that it lies in, as a labelled submission does, or else a lone pair.
+    pub fn problem_of(&mut self, source: &Path) -> Result<Option<Located>> {
+        let around = || enclosing::root_of(tree::folder_of(source)).map(Located::at);
+        let Some(mut found) = self.cases_of(source)?.or_else(around) else { return Ok(lone_pair(source)) };
+        // `add` saves its cases beside a lone pair, which must not drop out for that.
+        let is_added = |file: &PathBuf| file.to_string_lossy().starts_with(&format!("{}-", tree::stem_of(source)));
+        if let Some(files) = found.files.as_mut().filter(|files| files.iter().any(is_added)) {
+            files.extend(lone_pair(source).and_then(|pair| pair.files).into_iter().flatten());
+        }
+        Ok(Some(found))
+    }
+
+    fn in_folder(&mut self, folder: &Path, source: &Path) -> Result<Option<Located>> {
+        if formats::is_configured(folder) {
+            return Ok(Some(Located::at(folder)));
+        }
+        let (name, home) = (PathBuf::from(tree::name_of(source)), tree::folder_of(source));
+        let survey = match self.surveys.entry((folder.into(), home.into())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(Survey::of(folder, home, self.languages)?),
+        };
+        for candidate in survey.subfolders.iter().filter(|path| ownership::is_own_folder(&tree::name_of(path), &name)) {
+            if formats::is_configured(candidate) || !case_files(candidate, self.languages)?.is_empty() {
                 return Ok(Some(Located::at(tree::without_dot(candidate))));
             }
         }
-    }
-    let files = case_files(folder, languages)?;
-    if files.is_empty() {
-        return Ok(None);
-    }
-    let beside = tree::children(tree::folder_of(source))?;
-    let mut neighbours: Vec<_> = beside.iter().map(|path| PathBuf::from(tree::name_of(path))).collect();
-    neighbours.retain(|file| *file != name && languages.is_source_of_any(file) && !named_programs::is_tool(file));
-    let located = |files, is_shared| Some(Located { path: folder.to_owned(), files: Some(files), is_shared });
-    let inputs = inputs_among(&files, languages);
-    match ownership::of(&name, &tree::name_of(&tree::real_path(folder)), &neighbours, &files, &inputs) {
-        // The settings of a problem around these cases apply to them.
-        Owned::All if enclosing::is_enclosed(folder) => Ok(Some(Located::at(folder))),
-        Owned::All => Ok(located(files, false)),
-        Owned::Some(own_files) if own_files.is_empty() => Ok(None),
-        Owned::Some(own_files) => Ok(located(own_files, true)),
-        Owned::Unclear => {
-            let example = folder.join(inputs[0]);
-            let example = tree::without_dot(&example);
-            let [place, source] =
-                [tree::folder_of(example), source].map(|path| text::shell_word(&path.to_string_lossy()));
-            bail!(
-                "several problems share this folder, so cases such as {} may not be for {source}; if they are, \
-                 run `judgekit test {place} {source}`, with --case GLOB to take only some",
-                example.display()
-            )
+        let Some(example) = survey.first_input.as_deref().map(tree::without_dot) else { return Ok(None) };
+        let located = |files, is_shared| {
+            Some(Located {
+                path: folder.to_owned(),
+                files: Some(files),
+                surroundings: Some(survey.surroundings.clone()),
+                is_shared,
+            })
+        };
+        match ownership::of(&name, &survey.names) {
+            // The settings of a problem around these cases apply to them.
+            Owned::All if enclosing::is_enclosed(folder) => Ok(Some(Located::at(folder))),
+            Owned::All => Ok(located(survey.files.clone(), false)),
+            Owned::Some(own_files) if own_files.is_empty() => Ok(None),
+            Owned::Some(own_files) => Ok(located(own_files, true)),
+            Owned::Unclear => {
+                let [place, source] =
+                    [tree::folder_of(example), source].map(|path| text::shell_word(&path.to_string_lossy()));
+                bail!(
+                    "several problems share this folder, so cases such as {} may not be for {source}; if they are, \
+                     run `judgekit test {place} {source}`, with --case GLOB to take only some",
+                    example.display()
+                )
+            }
         }
     }
+}
+
+/// Finds `input.txt` with its answer beside the source. A file that the source names holds only what it printed last.
+fn lone_pair(source: &Path) -> Option<Located> {
+    let (folder, code) = (tree::folder_of(source), text::read(source).unwrap_or_default());
+    let mut names: Vec<_> =
+        tree::children(folder).ok()?.iter().map(|path| PathBuf::from(tree::name_of(path))).collect();
+    names.retain(|name| is_lone_input(name) || !code.contains(&*name.to_string_lossy()));
+    let inputs = names.iter().filter(|name| is_lone_input(name) && folder.join(name).is_file());
+    let pairs = inputs.filter_map(|input| Some([input.clone(), answer_of(input, &names_of(&names))?]));
+    let files = Some(pairs.flatten().collect()).filter(|files: &Vec<_>| !files.is_empty());
+    files.is_some().then(|| Located { files, ..Located::at(folder) })
+}
+
+fn is_lone_input(file: &Path) -> bool {
+    naming::input(&file.to_string_lossy()).is_some_and(|input| input.naming == naming::InputName::Lone)
 }
 
 fn is_case_folder(folder: &Path) -> bool {
@@ -180,10 +251,8 @@ fn case_files(folder: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
             inner.extend(listing::files(&path, Path::new(""))?.iter().map(|file| name.join(file)));
         }
     }
-    // A lone `input.txt` is its author's scratch file, and an `output.txt` beside it what the program printed last.
-    loose.retain(|file| {
-        naming::input(&file.to_string_lossy()).is_none_or(|input| input.naming != naming::InputName::Lone)
-    });
+    // Beside other cases, or in a repository, `input.txt` is a scratch file, and `output.txt` what was printed last.
+    loose.retain(|file| !is_lone_input(file));
     // The binary of `1000.cpp` is called `1000` or `a.out`, as an input or an answer may be.
     let may_be_binary = |file: &PathBuf| file.extension().is_none_or(|extension| extension == "out");
     loose.retain(|file| !may_be_binary(file) || !tree::is_native_program(&folder.join(file)));

@@ -3,3 +3,4 @@
 pub mod discovery;
 pub mod locate;
 mod ownership;
+pub mod stress_tools;

@@ -49,7 +49,8 @@ fn problem_id(name: &[String]) -> Option<&[String]> {
 fn is_named(file: &[String], name: &[String]) -> bool {
     let is_count = matches!(name, [only] if is_number(only) && only.len() < 3);
     let file = if is_count { file.split_last().map_or(file, |(_, rest)| rest) } else { file };
-    !name.iter().all(|word| COMMON_WORDS.contains(&&**word)) && file.windows(name.len()).any(|part| part == name)
+    let is_telling = || !name.iter().all(|word| COMMON_WORDS.contains(&&**word));
+    !name.is_empty() && file.windows(name.len()).any(|part| part == name) && is_telling()
 }
 
 /// Whether a folder such as `a` or `A_tests` is named for the source.
@@ -59,11 +60,41 @@ pub fn is_own_folder(folder: &str, source: &Path) -> bool {
     !folder.is_empty() && (folder == source_words || Some(&folder[..]) == problem_id(&source_words))
 }
 
-/// Picks the source's files. Paths are relative to the folder named `folder`, whose other sources are `neighbours`.
-pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf], inputs: &[&PathBuf]) -> Owned {
+/// A file's name in words.
+struct Name {
+    path: PathBuf,
+    words: Vec<String>,
+    /// How many of the words identify a problem, if this is a source and any do.
+    id_length: Option<usize>,
+}
+
+/// The names in a folder. They are split once, since each of hundreds of sources is held against all of them.
+pub struct Names {
+    folder: String,
+    sources: Vec<Name>,
+    files: Vec<Name>,
+    inputs: Vec<Vec<String>>,
+}
+
+impl Names {
+    /// Paths are relative to the folder named `folder`.
+    pub fn new(folder: &str, sources: &[PathBuf], files: &[PathBuf], inputs: &[&PathBuf]) -> Self {
+        let file = |path: &PathBuf| Name { path: path.clone(), words: words(path), id_length: None };
+        let source = |name: Name| Name { id_length: problem_id(&name.words).map(<[_]>::len), ..name };
+        Self {
+            folder: folder.into(),
+            sources: sources.iter().map(file).map(source).collect(),
+            files: files.iter().map(file).collect(),
+            inputs: inputs.iter().map(|path| words(path)).collect(),
+        }
+    }
+}
+
+/// Picks the source's files.
+pub fn of(source: &Path, Names { folder, sources, files, inputs }: &Names) -> Owned {
     let own = words(source);
-    let (id, others) = (problem_id(&own), neighbours.iter().map(|path| words(path)).collect::<Vec<_>>());
-    let inputs: Vec<_> = inputs.iter().map(|path| words(path)).collect();
+    let neighbours = || sources.iter().filter(|other| other.path.as_os_str() != source);
+    let (id, others) = (problem_id(&own), neighbours().map(|other| &other.words[..]).collect::<Vec<_>>());
     let spelled = |name: &[String]| name.iter().filter(|word| !is_number(word)).count();
     // `sum_of_pairs-1.in` is not for `sum.cpp` if there is a `sum_of_pairs.cpp`.
     let is_anothers = |file: &[String]| {
@@ -78,7 +109,7 @@ pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf]
     };
     let is_foreign = |tag: &String| id.is_some_and(|id| !id.contains(tag));
     let tags: BTreeSet<_> = inputs.iter().filter_map(|file| tag(file)).collect();
-    let ids: BTreeSet<_> = others.iter().chain([&own]).filter_map(|name| problem_id(name)).collect();
+    let ids: BTreeSet<_> = neighbours().filter_map(|other| Some(&other.words[..other.id_length?])).chain(id).collect();
     let is_shared =
         ids.len() > 1 || tags.len() > 1 || tags.iter().any(is_foreign) || inputs.iter().any(|file| is_anothers(file));
     let is_general = own.iter().all(|word| is_number(word) || SOLUTION_WORDS.contains(&&**word)) && id.is_none();
@@ -90,7 +121,7 @@ pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf]
     let counts_cases = is_numbered && inputs.iter().any(|file| file.ends_with(&own));
     if counts_cases
         && others.iter().any(|other| problem_id(other) == id && *other != own)
-        && !others.iter().any(|other| Some(&other[..]) == id)
+        && !others.iter().any(|other| Some(*other) == id)
     {
         return Owned::Unclear;
     }
@@ -101,10 +132,12 @@ pub fn of(source: &Path, folder: &str, neighbours: &[PathBuf], files: &[PathBuf]
     for name in [Some(&own[..]).filter(|_| !counts_cases), id, letter].into_iter().flatten() {
         let is_own = |file: &[String]| is_named(file, name) && (name != own || !is_anothers(file));
         if inputs.iter().any(|file| is_own(file)) {
-            return Owned::Some(files.iter().filter(|path| is_own(&words(path))).cloned().collect());
+            return Owned::Some(
+                files.iter().filter(|file| is_own(&file.words)).map(|file| file.path.clone()).collect(),
+            );
         }
     }
-    match inputs.iter().all(|file| is_anothers(file) || tag(file).as_ref().is_some_and(is_foreign)) {
+    match inputs.iter().all(|file| tag(file).as_ref().is_some_and(is_foreign) || is_anothers(file)) {
         true => Owned::Some(Vec::new()),
         false => Owned::Unclear,
     }
@@ -145,7 +178,7 @@ mod tests {
         ] {
             let [sources, files] = [sources, files].map(|list| list.split(' ').map(PathBuf::from).collect::<Vec<_>>());
             let inputs: Vec<_> = files.iter().filter(|file| !file.ends_with("a1.out")).collect();
-            let found = match of(&sources[0], "contest", &sources[1..], &files, &inputs) {
+            let found = match of(&sources[0], &Names::new("contest", &sources, &files, &inputs)) {
                 Owned::All => "all".into(),
                 Owned::Unclear => "unclear".into(),
                 Owned::Some(files) => files.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" "),

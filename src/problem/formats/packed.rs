@@ -26,7 +26,7 @@ pub fn restore(original: &Original, cache: &Cache) -> Result<PathBuf> {
         }
         Original::Cph(file) => {
             let contents = Digest::of_file(file).with_context(|| format!("cannot read {}", file.display()))?;
-            let key = Key::new("cph").add(contents).add(tree::name_of(file)).finish();
+            let key = Key::new("saved by cph").add(contents).add(tree::name_of(file)).finish();
             cache.find_or_make("problems", key, |folder| cph::unpack(file, folder))?
         }
         Original::Builtin(Builtin::Boj2206) => {

@@ -56,6 +56,14 @@ impl Draft {
         Decision::new(kind, self.zip().unwrap_or(&self.root), why, settled_by).into()
     }
 
+    /// Whether the case is only an input that somebody tries, beside cases that are judged.
+    pub fn is_own_input(&self, case: &Case) -> bool {
+        self.lacks_answer(case)
+            && !case.hidden
+            && self.scoring.is_none()
+            && self.cases.iter().any(|case| case.has_answer)
+    }
+
     /// If the case lacks an answer, a finding that says how to give it one.
     pub fn missing_answer(&self, case: &Case) -> Option<Finding> {
         if !self.lacks_answer(case) {

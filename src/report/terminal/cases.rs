@@ -191,10 +191,12 @@ fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, ou
     if layout.verbosity > Verbosity::Quiet {
         write_groups(submission, out)?;
     }
+    let count = |wanted: fn(&CaseResult) -> bool| submission.cases.iter().filter(|case| wanted(case)).count();
     let mut parts = vec![match submission.cases.len() {
         0 if layout.verbosity == Verbosity::Quiet => submission.reason().to_owned(),
         0 => "no case was run".into(),
-        cases => format!("{}/{cases} passed", submission.count(Verdict::Ac)),
+        _ if submission.was_only_shown() => "nothing was compared".into(),
+        cases => format!("{}/{} passed", submission.count(Verdict::Ac), cases - count(is_unanswered)),
     }];
     if let Some(score) = submission.score
         && (!submission.groups.is_empty() || submission.verdict != Verdict::Ac)
@@ -204,7 +206,6 @@ fn write_summary(submission: &SubmissionReport, caveat: &str, layout: Layout, ou
     }
     parts.extend(submission.slowest().map(|case| format!("slowest {}", style::time(case.cpu_ms))));
     parts.extend(submission.peak_memory_kib().map(|kib| format!("peak {}", style::memory(kib))));
-    let count = |wanted: fn(&CaseResult) -> bool| submission.cases.iter().filter(|case| wanted(case)).count();
     for (count, what) in [
         (count(is_lost), "skipped"),
         (count(is_unanswered), "without an answer"),

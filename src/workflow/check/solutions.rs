@@ -10,7 +10,7 @@ use crate::files::{text, tree};
 use crate::judge::{Event, Session};
 use crate::language::Languages;
 use crate::model::{Finding, FindingKind, Severity, Submission};
-use crate::problem::find::locate;
+use crate::problem::find::locate::{self, Locator};
 use crate::problem::{self, Found, Located, Problem, Request, Resolved};
 
 /// Problems with settings or labels of their own are checked as usual, with the solutions beside them.
@@ -19,8 +19,9 @@ pub fn load(session: &Session, folders: &[PathBuf], globs: &[String], request: &
     let (sources, others) = matching(folders, globs, &languages)?;
     let (mut found, mut without_cases) = (Vec::new(), Vec::new());
     let mut by_place: HashMap<Located, Vec<PathBuf>> = HashMap::new();
+    let mut locator = Locator::new(&languages);
     for source in &sources {
-        match locate::cases_of(source, &languages) {
+        match locator.cases_of(source) {
             Ok(Some(place)) => by_place.entry(place).or_default().push(source.clone()),
             Ok(None) => without_cases.push(source.clone()),
             Err(error) => found.push((source.clone(), Err(error))),

@@ -1,4 +1,4 @@
-//! `stress`: generated inputs, small first, until a solution and the reference disagree.
+//! `stress`: generated inputs, small first, until a solution fails on one.
 
 mod cuts;
 mod sizes;
@@ -58,14 +58,14 @@ struct Search<'a> {
 }
 
 pub fn run(session: &Session, problem: &Problem, solution: &Submission, options: &Options) -> Result<ProblemReport> {
-    let needs_no_answers = problem.missing_answers == MissingAnswers::AreEmpty;
     let name = &problem.name;
-    ensure!(problem.reference.is_some() || needs_no_answers, "{name} has no reference; name one with --reference");
     ensure!(
         problem.checker.comparison() != Some(Comparison::Regex),
         "a generated input has no patterns for the regex checker; name another with --checker"
     );
-    let Some(generator) = &problem.generator else { bail!("{name} has no generator; name one with --generator") };
+    let Some(generator) = &problem.generator else {
+        bail!("{name} has no generator; put one such as gen.py beside the source, or name one with --generator")
+    };
     if let Some(input) = &options.save {
         ensure!(
             input.extension().is_some_and(|extension| extension == "in"),
@@ -76,7 +76,39 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
             ensure!(!path.exists(), "--save: {} exists already; remove it or choose another name", path.display());
         }
     }
-    Ok(search(&Judge::new(session, problem, &[])?, generator, solution, options))
+    let judge = Judge::new(session, problem, &[])?;
+    let sought = match Answers::of(problem) {
+        Answers::None => Some("only crashes and exceeded limits are found"),
+        Answers::Own => Some("the checker gets the program's own output as the answer"),
+        Answers::Empty | Answers::OfReference => None,
+    };
+    if let Some(sought) = sought {
+        let message = format!("there is no reference such as brute.py, so {sought}");
+        judge.note(Finding::new(FindingKind::Guess, Path::new(&solution.path), message).into_note());
+    }
+    Ok(search(&judge, generator, solution, options))
+}
+
+/// What the output on a generated input is held against.
+#[derive(Clone, Copy, PartialEq)]
+enum Answers {
+    OfReference,
+    /// The checker needs none.
+    Empty,
+    /// With these, a checker program can still tell an output that is invalid.
+    Own,
+    None,
+}
+
+impl Answers {
+    fn of(problem: &Problem) -> Self {
+        match problem.missing_answers {
+            MissingAnswers::AreEmpty => Self::Empty,
+            _ if problem.reference.is_some() => Self::OfReference,
+            _ if problem.checker.programs().is_empty() => Self::None,
+            _ => Self::Own,
+        }
+    }
 }
 
 fn search(judge: &Judge, generator: &Tool, solution: &Submission, options: &Options) -> ProblemReport {
@@ -86,7 +118,7 @@ fn search(judge: &Judge, generator: &Tool, solution: &Submission, options: &Opti
     let submission = match judge.contestant(solution, false) {
         Err(report) => *report,
         Ok(contestant) => {
-            let case = Case::new("generated", PathBuf::new(), PathBuf::new(), false);
+            let case = Case::new("generated", PathBuf::new(), PathBuf::new(), Answers::of(problem) == Answers::Own);
             let search = Search { judge, generator, contestant, case, options };
             let mut report = judge.graded(solution, search.contestant.built_as(), Vec::new());
             report.score = None;
@@ -138,9 +170,13 @@ impl Search<'_> {
     }
 
     fn answer(&self, input: &Data) -> Result<Output, Defect> {
-        match self.judge.problem.missing_answers {
-            MissingAnswers::AreEmpty => Ok(Data::empty().into()),
-            _ => self.judge.data.reference_output(&self.case, input),
+        match Answers::of(self.judge.problem) {
+            Answers::OfReference => self.judge.data.reference_output(&self.case, input),
+            // A program that fails here will fail in its trial too.
+            Answers::Own => {
+                Ok(self.judge.data.output_of(&self.contestant, &self.case, input).unwrap_or(Data::empty().into()))
+            }
+            Answers::Empty | Answers::None => Ok(Data::empty().into()),
         }
     }
 
@@ -159,6 +195,8 @@ impl Search<'_> {
             return Err(anyhow!("the generator prints nothing; it must print an input on standard output").into());
         }
         match self.answer(&input) {
+            // The program's own output may be wrong, and would then cast doubt on the checker.
+            Ok(_) if Answers::of(self.judge.problem) == Answers::Own => {}
             Ok(answer) => try_checker_on(self.judge, [Expected::new(&self.case, input, answer.text)].into_iter()),
             Err(defect) if !sizes::is_overrun(&defect) => return Err(defect),
             Err(_) => {}
@@ -219,7 +257,7 @@ impl Search<'_> {
                 && let Some((index, size)) = next(turn)
             {
                 match self.generate(index, size).and_then(|input| self.attempt(input, &stop)) {
-                    Ok(trial) if trial.result.verdict == Verdict::Ac => {
+                    Ok(trial) if matches!(trial.result.verdict, Verdict::Ac | Verdict::Skip) => {
                         passes.fetch_add(1, Ordering::Relaxed);
                         variety.add(&trial.input, passed_before + turn);
                     }
@@ -318,8 +356,12 @@ impl Search<'_> {
     }
 
     fn save(&self, trial: &Trial, path: &Path) -> Result<(), Defect> {
-        let files = [("in", trial.input.clone()), ("out", trial.answer.text.clone())];
-        for (extension, data) in files.into_iter().chain(endings::files(self.judge.problem, &trial.answer)) {
+        let mut files = vec![("in", trial.input.clone())];
+        if matches!(Answers::of(self.judge.problem), Answers::OfReference | Answers::Empty) {
+            files.push(("out", trial.answer.text.clone()));
+            files.extend(endings::files(self.judge.problem, &trial.answer));
+        }
+        for (extension, data) in files {
             let path = &path.with_extension(extension);
             data.save(path, self.judge.problem)?;
             self.judge.note(Finding::new(FindingKind::Written, path, data.glimpse()));

@@ -96,6 +96,7 @@ pub struct Containment {
     run_filter: Option<RunFilter>,
     /// Until it has been shrunk.
     resident_code: Option<ResidentCode>,
+    changes: Option<File>,
 }
 
 impl Containment {
@@ -107,12 +108,12 @@ impl Containment {
         fix_addresses();
         let resident_code = ResidentCode::open();
         let mut containment =
-            Self { tier, landlock, ruleset: None, run_ruleset: None, run_filter: None, resident_code };
+            Self { tier, landlock, ruleset: None, run_ruleset: None, run_filter: None, resident_code, changes: None };
         match tier {
             Tier::Limits => {}
             Tier::Namespaces => {
                 process::set_parent_process_death_signal(Some(Signal::KILL))?;
-                mounts::enter_new_root(&setup.view)?;
+                containment.changes = mounts::enter_new_root(&setup.view)?;
                 containment.ruleset = (landlock > 0).then(|| Ruleset::new(setup, landlock)).transpose()?;
                 // Counted per user namespace. It never binds root, for whom sampling alone keeps the cap.
                 let most = Some(4 * MAX_TASKS);
@@ -133,6 +134,11 @@ impl Containment {
             syscalls::filter_worker(tier, landlock).context("cannot install the seccomp filter")?;
         }
         Ok(containment)
+    }
+
+    /// The upper folder of the overlay on the scratch folder, if there is one.
+    pub fn take_changes(&mut self) -> Option<File> {
+        self.changes.take()
     }
 
     /// Keeps the worker's own size out of the peak memory of the runs from now on.

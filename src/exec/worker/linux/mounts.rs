@@ -1,8 +1,9 @@
 //! Builds a root file system that holds a [`View`] and nothing else.
 
-use std::ffi::CString;
+use std::ffi::{CString, OsString};
 use std::fs::{self, File};
 use std::io;
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -30,7 +31,8 @@ const LINKS: [(&str, &str); 5] = [
     (SHARED_MEMORY, MOUNT_POINT),
 ];
 
-pub fn enter_new_root(view: &View) -> Result<()> {
+/// Returns the upper folder of the overlay, if the view has layers.
+pub fn enter_new_root(view: &View) -> Result<Option<File>> {
     // SAFETY: the descriptor table is not among the things unshared.
     unsafe { rustix::thread::unshare_unsafe(UnshareFlags::NEWNS) }.context("cannot create a mount namespace")?;
     mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC).context("cannot mount")?;
@@ -39,6 +41,7 @@ pub fn enter_new_root(view: &View) -> Result<()> {
     let scratch = staged(MOUNT_POINT);
     mount_memory(&scratch, &format!("mode=700,size={},nr_inodes={entries}", view.scratch_bytes))?;
     fs::create_dir(staged(MOUNTED_FOLDER))?;
+    let changes = (!view.layers.is_empty()).then(|| mount_overlay(&view.layers)).transpose()?;
 
     let mut root = NewRoot::default();
     for path in &view.readable {
@@ -71,7 +74,26 @@ pub fn enter_new_root(view: &View) -> Result<()> {
     rustix::process::chdir(STAGE)?;
     rustix::process::pivot_root(".", ".").context("cannot change the root")?;
     mount::unmount(".", UnmountFlags::DETACH)?;
-    Ok(rustix::process::chdir("/")?)
+    rustix::process::chdir("/")?;
+    Ok(changes)
+}
+
+/// Shows the layers in the scratch folder. That folder itself takes the changes, and is returned.
+fn mount_overlay(layers: &[OsString]) -> Result<File> {
+    let (upper, work) = (staged(MOUNTED_FOLDER), staged(MOUNT_POINT).join(".judgekit-overlay"));
+    fs::create_dir(&work)?;
+    // Descriptors stand for the paths, in which a comma or a colon would be read as syntax.
+    let layers = layers.iter().map(File::open).collect::<io::Result<Vec<_>>>()?;
+    let lower: Vec<_> = layers.iter().map(|layer| format!("/proc/self/fd/{}", layer.as_raw_fd())).collect();
+    let options =
+        format!("lowerdir={},upperdir={},workdir={},userxattr", lower.join(":"), upper.display(), work.display());
+    let (changes, flags) = (File::open(&upper)?, MountFlags::NOSUID | MountFlags::NODEV);
+    mount::mount("overlay", &upper, "overlay", flags, CString::new(options)?.as_c_str())
+        .context("cannot mount an overlay")?;
+    // A program could leave a note for the next case there.
+    mount_memory(&work, "mode=755")?;
+    make_read_only(&work, 0)?;
+    Ok(changes)
 }
 
 fn staged(path: impl AsRef<Path>) -> PathBuf {

@@ -7,6 +7,7 @@ pub mod foreign;
 mod recipes;
 pub mod several;
 mod submitted;
+mod testing_tool;
 pub mod unread;
 mod unused_programs;
 
@@ -23,6 +24,7 @@ use crate::problem::formats::loading::Loading;
 use crate::problem::names::{labelled, listing, named_programs, naming};
 use crate::problem::resolve::{data_files, hidden, subtasks};
 use crate::problem::settings::layers::field;
+use crate::problem::settings::request::Surroundings;
 
 pub fn load(Loading { root, layers, languages, request, .. }: Loading) -> Result<Draft> {
     let recipes = recipes::all(layers)?;
@@ -68,8 +70,9 @@ pub fn load(Loading { root, layers, languages, request, .. }: Loading) -> Result
     let case_data: HashSet<_> = draft.cases.iter().flat_map(|case| &case.files).map(|(_, path)| path).collect();
     files.retain(|file| !case_data.contains(file));
     if !has_tests || !draft.cases.is_empty() {
-        unused_programs::examine(&mut draft, &files, layers, languages, request);
-        let unread = unread::findings(&draft, &files, layers, languages, request);
+        let beside = request.surroundings.clone().unwrap_or_else(|| surroundings(root, languages));
+        unused_programs::examine(&mut draft, &files, &beside.programs, layers, languages, request);
+        let unread = unread::findings(&draft, &files, &beside.settings, layers, languages, request);
         draft.findings.extend(unread);
     }
     // In a folder that several problems share, labelled programs may belong to another problem.
@@ -84,6 +87,10 @@ pub fn load(Loading { root, layers, languages, request, .. }: Loading) -> Result
         draft.labelled = named_programs::submissions(root, languages);
     }
     Ok(draft)
+}
+
+pub fn surroundings(root: &Path, languages: &Languages) -> Surroundings {
+    Surroundings { programs: unused_programs::candidates_in(root, languages), settings: unread::settings_in(root) }
 }
 
 /// Finds the cases, and removes from `files` what the settings give to programs. Those given files count as cases

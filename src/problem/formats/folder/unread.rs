@@ -32,19 +32,23 @@ pub fn is_settings(path: &Path) -> bool {
     foreign::FILE_NAMES.contains(&&*tree::name_of(path).to_lowercase()) || is_like_ours(path)
 }
 
-/// Reports what was not read among `files`, which were searched for cases. The author of a `problem.toml` has seen
-/// the folder, so with that file other settings, zips and subfolders need no decision.
+pub fn settings_in(folder: &Path) -> Vec<PathBuf> {
+    tree::children_named(folder, is_settings).unwrap_or_default()
+}
+
+/// Reports what was not read among `files`, which were searched for cases, and the settings `beside` them. The author
+/// of a `problem.toml` has seen the folder, so with that file other settings, zips and subfolders need no decision.
 pub fn findings(
     problem: &Draft,
     files: &[PathBuf],
+    beside: &[PathBuf],
     layers: &Layers,
     languages: &Languages,
     request: &Request,
 ) -> Vec<Finding> {
     let (root, is_configured) = (&problem.root, layers.path.exists());
     let owner = listing::owner_of(root).filter(|_| !is_configured);
-    let tops = [root].into_iter().chain(&owner);
-    let near: Vec<_> = tops.flat_map(|top| tree::children_named(top, is_settings).unwrap_or_default()).collect();
+    let near: Vec<_> = beside.iter().cloned().chain(owner.iter().flat_map(|owner| settings_in(owner))).collect();
     let above_cases: HashSet<_> = problem.cases.iter().flat_map(|case| case.input.ancestors().skip(1)).collect();
     let governs_cases = |path: &&PathBuf| problem.cases.is_empty() || above_cases.contains(tree::folder_of(path));
     let settings: BTreeSet<_> = files.iter().filter(|path| is_settings(path)).filter(governs_cases).collect();

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::testing_tool;
 use crate::files::{text, tree};
 use crate::language::Languages;
 use crate::model::{Checker, Convention, Decision, Draft, Finding, FindingKind, Source, shell_words};
@@ -55,6 +56,13 @@ fn role(path: &Path, code: impl Fn() -> String) -> Option<Role> {
     ((is_plain || is_in(&code, &SIGNS_OF_CHECKER)) && !is_runner).then_some(role)
 }
 
+/// The programs in a folder and its source folders whose names may give them a role.
+pub fn candidates_in(folder: &Path, languages: &Languages) -> Vec<PathBuf> {
+    let mut programs = named_programs::programs(folder, languages);
+    programs.retain(|path| testing_tool::has_name(path) || role(path, || SIGNS_OF_CHECKER[0].into()).is_some());
+    programs
+}
+
 fn code_of(path: &Path) -> String {
     text::read(path).unwrap_or_default()
 }
@@ -75,8 +83,15 @@ fn evident_convention(path: &Path) -> Option<Convention> {
 }
 
 /// Adopts a lone program of an evident convention at the top of the problem, if no setting names a checker. Other unused programs,
-/// including those among the `files` further down, are left for the user to decide.
-pub fn examine(problem: &mut Draft, files: &[PathBuf], layers: &Layers, languages: &Languages, request: &Request) {
+/// whether `beside` it or among the `files` further down, are left for the user to decide.
+pub fn examine(
+    problem: &mut Draft,
+    files: &[PathBuf],
+    beside: &[PathBuf],
+    layers: &Layers,
+    languages: &Languages,
+    request: &Request,
+) {
     let role_of = |path: &Path| {
         let is_source = languages.is_source_of_any(path);
         let role = (is_source || path.extension().is_none()).then(|| role(path, || code_of(path)))??;
@@ -93,9 +108,7 @@ pub fn examine(problem: &mut Draft, files: &[PathBuf], layers: &Layers, language
         let is_used = used.any(|name| name.file_name() == path.file_name());
         ((is_source || is_binary()) && !is_judged() && !is_used).then_some(role)
     };
-    let above =
-        listing::owner_of(&problem.root).map(|owner| named_programs::programs(&owner, languages)).unwrap_or_default();
-    let beside = named_programs::programs(&problem.root, languages);
+    let above = listing::owner_of(&problem.root).map(|owner| candidates_in(&owner, languages)).unwrap_or_default();
     let is_referee = |path: &&PathBuf| role_of(path).is_some_and(|role| role != Role::Driver);
     let with_testlib = above.iter().filter(is_referee).filter(|path| code_of(path).contains("testlib.h"));
     let referees: Vec<_> = beside.iter().filter(is_referee).chain(with_testlib).collect();
@@ -123,6 +136,8 @@ pub fn examine(problem: &mut Draft, files: &[PathBuf], layers: &Layers, language
     };
     let all: BTreeSet<_> = beside.iter().chain(&above).chain(files).collect();
     problem.findings.extend(all.into_iter().filter_map(decision).map(Finding::from));
+    let tool = beside.iter().chain(&above).find_map(|path| testing_tool::decision(path, problem, layers));
+    problem.findings.extend(tool.map(Finding::from));
     if let Some((path, convention)) = adopted {
         let program = checking::program(Source::at(path), Some(convention));
         let (what, checker) = match role_of(path) {

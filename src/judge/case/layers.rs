@@ -1,0 +1,73 @@
+//! Large sets of files are written once and shown through an overlay, instead of being copied for every run.
+//!
+//! An overlay is not quite a folder: it cannot rename a given folder, and a first write costs the program a copy. So a
+//! run that fails on one decides nothing, and is repeated with copies.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use crate::build::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
+use crate::exec::{RunSpec, View, fill};
+use crate::files::cache::Unfinished;
+use crate::judge::tools::Tools;
+use crate::model::{MIB, Tier};
+
+/// Copying less than this, with `FILE_OVERHEAD` for each file, costs no more than a short run.
+const LEAST_BYTES: u64 = MIB;
+
+/// The layers of one contestant.
+#[derive(Default)]
+pub struct Layers {
+    /// The folder with the program's own files, and the view that shows those below the problem's.
+    made: OnceLock<Option<(Unfinished, Arc<View>)>>,
+    has_failed: AtomicBool,
+}
+
+impl Layers {
+    /// Whether the program's next run is to get an overlay.
+    pub fn suit(&self, tools: &Tools, program: &Program) -> bool {
+        !self.has_failed.load(Ordering::Relaxed) && self.made.get_or_init(|| make(tools, program)).is_some()
+    }
+
+    /// From now on the program gets copies, so that one which fails does not run twice on every case.
+    pub fn give_up(&self) {
+        self.has_failed.store(true, Ordering::Relaxed);
+    }
+
+    /// Takes what the layers hold out of `spec`, and returns the view that shows it. Returns `None` if this run needs
+    /// other files of the program's than the layers have.
+    pub fn apply(&self, tools: &Tools, program: &Program, spec: &mut RunSpec) -> Option<Arc<View>> {
+        let (_, view) = self.made.get()?.as_ref()?;
+        let launch = &mut spec.launch;
+        if launch.placed != program.placed() || launch.placed.iter().any(|item| launch.would_collect(item)) {
+            return None;
+        }
+        launch.placed.clear();
+        spec.packs.drain(..usize::from(!tools.problem.files.is_empty()));
+        Some(view.clone())
+    }
+}
+
+fn make(tools: &Tools, program: &Program) -> Option<(Unfinished, Arc<View>)> {
+    let shared = tools.shared_files().ok()?.map(|(pack, _)| pack);
+    let entries = shared.iter().flat_map(|pack| &pack.entries);
+    let bytes = program.placed_bytes + entries.map(|entry| entry.size.unwrap_or(0) + FILE_OVERHEAD).sum::<u64>();
+    if tools.session.executor.tier() != Tier::Namespaces || bytes < LEAST_BYTES {
+        return None;
+    }
+    let written = |write: &dyn Fn(&Path) -> std::io::Result<()>| {
+        tools.session.cache.draft().ok().filter(|draft| write(&draft.folder).is_ok())
+    };
+    let of_problem = match shared {
+        Some(pack) => {
+            let unpack = || written(&|folder| fill::unpack(folder, &pack.entries, &pack.bytes));
+            Some(tools.layer_of_files.get_or_init(unpack).as_ref()?)
+        }
+        None => None,
+    };
+    let own = written(&|folder| fill::place(folder, program.placed()))?;
+    let folders = of_problem.into_iter().chain([&own]).map(|layer| &layer.folder);
+    let view = program.view.with_scratch(SCRATCH_BYTES).with_layers(folders);
+    Some((own, view.into()))
+}
