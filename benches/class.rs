@@ -1,7 +1,7 @@
 //! Grading a class: cold against compiling and running by hand, an unchanged rerun, and the memory of a huge class.
 //!
-//! `JUDGEKIT_BENCH_CLASS` sets the number of C++ programs (100). The Java class is two fifths of that, and the huge
-//! class ten times.
+//! `JUDGEKIT_BENCH_CLASS` sets the number of C++ programs (100). The Java class is two fifths of that, the Kotlin
+//! class one fifth, and the huge class ten times. Arguments such as `java` or `huge` choose among these.
 
 #[allow(dead_code)]
 mod common;
@@ -12,7 +12,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use common::course::{peak_memory_of, summing_binary, write, write_cases};
-use common::{JUDGEKIT, interleaved_medians, milliseconds, stdout_of};
+use common::{binary, interleaved_medians, milliseconds, stdout_of};
 
 const JOBS: usize = 2;
 const HUGE_CLASS_CASES: usize = 100;
@@ -44,12 +44,27 @@ const JAVA: Course = Course {
     run: "java -cp built/@ Main",
 };
 
+const KOTLIN: Course = Course {
+    language: "Kotlin",
+    cases: 5,
+    program: kotlin_program,
+    compile: "kotlinc class/@ -include-runtime -d built/@.jar",
+    run: "java -jar built/@.jar",
+};
+
 fn main() {
     let size = std::env::var("JUDGEKIT_BENCH_CLASS").map_or(100, |size| size.parse().expect("a number of programs"));
     let folder = || tempfile::tempdir().expect("a temporary folder");
-    time_class(folder().path(), &CPP, size);
-    time_class(folder().path(), &JAVA, size * 2 / 5);
-    weigh_huge_class(folder().path(), 10 * size);
+    let parts: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let is_wanted = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted.eq_ignore_ascii_case(part));
+    for (course, size) in [(&CPP, size), (&JAVA, size * 2 / 5), (&KOTLIN, size / 5)] {
+        if is_wanted(course.language) {
+            time_class(folder().path(), course, size);
+        }
+    }
+    if is_wanted("huge") {
+        weigh_huge_class(folder().path(), 10 * size);
+    }
 }
 
 fn time_class(folder: &Path, course: &Course, size: usize) {
@@ -162,6 +177,12 @@ public class Main {{
     (format!("student{student}/Main.java"), text)
 }
 
+fn kotlin_program(student: usize) -> (String, String) {
+    let body =
+        format!(r#"if (readln().toInt() < 1000 + {student}) println(readln().split(" ").sumOf {{ it.toLong() }})"#);
+    (format!("student{student}.kt"), format!("fun main() {{\n    {body}\n}}\n"))
+}
+
 /// The runs are as parallel as the compiles, and nothing checks their output.
 fn compile_and_run_by_hand(folder: &Path, Course { compile, run, .. }: &Course) {
     let script = format!(
@@ -174,7 +195,7 @@ ls class | xargs -P{JOBS} -I@ sh -ec 'for input in cases/*.in; do {run} < "$inpu
 }
 
 fn grade_command(folder: &Path) -> Command {
-    let mut command = Command::new(JUDGEKIT);
+    let mut command = Command::new(binary());
     command.args(["grade", "cases", "class", &format!("-j{JOBS}"), "--report", "report.json"]).current_dir(folder);
     command.env("JUDGEKIT_CACHE_DIR", folder.join("cache")).env("XDG_CONFIG_HOME", folder.join("config"));
     command.env_remove("LD_LIBRARY_PATH");

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use common::{JUDGEKIT, compile_cpp, generate_mazes, interleaved_medians, judgekit, milliseconds, stdout_of};
+use common::{binary, compile_cpp, generate_mazes, interleaved_medians, judgekit, milliseconds, stdout_of};
 
 const ROUNDS: usize = 41;
 const REGEN_ROUNDS: usize = 11;
@@ -48,7 +48,7 @@ fn solve(title: &str, maps: &[(&str, &str)], [sentinel_queue, array_queue]: &[Pa
     for (index, (name, _)) in maps.iter().enumerate() {
         let input = cases.join(format!("{index}.in"));
         let answer = |command: &mut Command| stdout_of(command.stdin(File::open(&input).expect("the map opens")));
-        let solve = || answer(Command::new(JUDGEKIT).args(["solve", "boj-2206"]));
+        let solve = || answer(Command::new(binary()).args(["solve", "boj-2206"]));
         let expected = solve();
         let agree = |found: String| assert_eq!(found, expected, "the answers differ on {name}");
         let [sentinel, array, ours] = interleaved_medians(

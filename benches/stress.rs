@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use common::{JUDGEKIT, compile_cpp, stdout_of};
+use common::{binary, compile_cpp, stdout_of};
 
 const ROUNDS: usize = 5;
 const BARE_RUNS: u32 = 1000;
@@ -17,7 +17,7 @@ fn main() {
     let right = compile_cpp("accepted/array_queue.cpp", folder.path());
     let wrong = compile_cpp("wrong_answer/one_visited_array.cpp", folder.path());
     let stress = |solution, seconds| {
-        let mut command = Command::new(JUDGEKIT);
+        let mut command = Command::new(binary());
         command.env("JUDGEKIT_CACHE_DIR", folder.path().join("cache")).args(["stress", "boj-2206"]).arg(solution);
         command.args(["--format", "json", "--seconds", seconds]).env_remove("LD_LIBRARY_PATH");
         command

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use common::{JUDGEKIT, milliseconds, stdout_of};
+use common::{binary, milliseconds, stdout_of};
 
 const RUNS: usize = 200;
 const LIMIT_MS: f64 = 200.0;
@@ -36,7 +36,7 @@ impl Bench {
             fs::write(cases.path().join(format!("{number}.in")), format!("{input} {number}\n")).unwrap();
             fs::write(cases.path().join(format!("{number}.out")), "done\n").unwrap();
         }
-        let mut command = Command::new(JUDGEKIT);
+        let mut command = Command::new(binary());
         command.arg("test").args([cases.path(), program]).args(["--fresh", "--format", "json"]).args(flags);
         let output =
             command.env("JUDGEKIT_CACHE_DIR", self.path("cache")).env_remove("LD_LIBRARY_PATH").output().unwrap();

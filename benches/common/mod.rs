@@ -8,7 +8,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-pub const JUDGEKIT: &str = env!("CARGO_BIN_EXE_judgekit");
+/// The binary that is measured. `JUDGEKIT_BENCH_BINARY` names another than Cargo's, such as the static one.
+pub fn binary() -> PathBuf {
+    let named =
+        std::env::var_os("JUDGEKIT_BENCH_BINARY").map(|path| fs::canonicalize(path).expect("the binary exists"));
+    named.unwrap_or_else(|| env!("CARGO_BIN_EXE_judgekit").into())
+}
 
 /// The median time of each job. They take turns, and take turns to go first, so that a busy spell slows all alike.
 /// One more round, at the start, warms the caches and is not counted.
@@ -68,7 +73,7 @@ pub fn compile_cpp(submission: &str, folder: &Path) -> PathBuf {
 
 /// The product, with a cache of its own in `folder`.
 pub fn judgekit(folder: &Path) -> Command {
-    let mut command = Command::new(JUDGEKIT);
+    let mut command = Command::new(binary());
     command.env("JUDGEKIT_CACHE_DIR", folder.join("cache"));
     command
 }

@@ -57,6 +57,8 @@ pub struct Blueprint {
     pub shared: Vec<PathBuf>,
     /// Covers all that it is built from, apart from the headers that only the compiler can name.
     pub inputs: Digest,
+    /// For a script, the same without the name of its file.
+    pub likeness: Option<Digest>,
     /// It is known to be right, so its failure casts doubt only on the toolchain.
     pub is_probe: bool,
 }
@@ -163,13 +165,13 @@ impl<'a> Builder<'a> {
         }
         let parts = bundle.harness.iter().flat_map(|harness| &harness.shared);
         let (of_shared, shared): (Vec<_>, Vec<_>) = parts.filter_map(|part| self.shared_build(part)).unzip();
-        let inputs = Key::new("program")
-            .add(bundle.fingerprint())
-            .path(&bundle.followed.top)
-            .add(self.access.fingerprint)
-            .setting(&(&footprint, framework, of_shared))
-            .finish();
-        Ok(Blueprint { owner: owner.into(), bundle, tools, footprint, shared, inputs, is_probe: false })
+        let mut key = Key::new("program");
+        key.path(&bundle.followed.top).add(self.access.fingerprint).setting(&(&footprint, framework, of_shared));
+        let with = |files: Digest| Key::new("inputs").add(key.finish()).add(files).finish();
+        let is_script =
+            bundle.lines.is_none() && bundle.kind.language().is_some_and(|language| language.is_interpreted());
+        let (inputs, likeness) = (with(bundle.fingerprint()), is_script.then(|| with(bundle.likeness())));
+        Ok(Blueprint { owner: owner.into(), bundle, tools, footprint, shared, inputs, likeness, is_probe: false })
     }
 
     /// The version of a framework, if it is installed.
@@ -226,7 +228,7 @@ impl<'a> Builder<'a> {
         let environment = self.access.environment(footprint, language.as_deref(), None, &search_path);
         let launch = Launch { words, environment, ..Launch::default() };
         let mut program = Program::new(fingerprint, launch, view.read(&cached.folder), language);
-        program.build_folder = built_in;
+        (program.build_folder, program.likeness) = (built_in, blueprint.likeness);
         Ok(program.built_in(cached, bundle, &self.languages))
     }
 

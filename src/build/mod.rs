@@ -16,7 +16,7 @@ mod too_new;
 mod working_folder;
 
 pub use self::access::AccessRules;
-pub use self::builder::Builder;
+pub use self::builder::{Blueprint, Builder};
 pub use self::errors::{NO_BUILT_PROGRAM, lacks_crate, missing_command, missing_header};
 pub use self::headers::include_path_advice;
 pub use self::program::{Program, SCRATCH_BYTES};

@@ -28,6 +28,8 @@ const MAX_RUNTIME_STACK: u64 = 1024 * MIB;
 pub struct Program {
     /// Covers everything that it was made from.
     pub fingerprint: Digest,
+    /// For a script, the same without the name of its file.
+    pub likeness: Option<Digest>,
     pub language: Option<Arc<Language>>,
     pub view: Arc<View>,
     /// Set if the encoding of a source had to be guessed.
@@ -122,6 +124,7 @@ impl Program {
     pub fn new(fingerprint: Digest, launch: Launch, view: &ViewBuilder, language: Option<Arc<Language>>) -> Self {
         Self {
             fingerprint,
+            likeness: None,
             language,
             view: Arc::new(view.build(SCRATCH_BYTES)),
             encoding_guess: None,

@@ -1,7 +1,9 @@
 //! Everything that a program is built from.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex::bytes::Regex;
 
 use log::info;
 
@@ -130,7 +132,7 @@ impl Bundle {
         key.add(self.likeness()).finish()
     }
 
-    /// The same for programs that differ only in the name of their one file.
+    /// The same for programs that differ only in the name of their one file, and do not ask for it.
     pub fn likeness(&self) -> Digest {
         let Self {
             name: _,
@@ -156,7 +158,7 @@ impl Bundle {
         key.setting(&(kind, root, entry, lead, class, fallbacks, lines, folders, search_path));
         for BundleFile { name, own_name, bytes, role, is_source, guessed_encoding, .. } in files {
             key.add(bytes).setting(&(role, is_source, guessed_encoding, name.extension()));
-            if files.len() > 1 || lines.is_some() {
+            if files.len() > 1 || lines.is_some() || may_ask_its_name(bytes) {
                 key.path(name).path(own_name);
             }
         }
@@ -183,4 +185,13 @@ impl Bundle {
             info!("{owner}: sources [{sources}], other files [{others}]");
         }
     }
+}
+
+/// Whether the code has any of the ways in which a program learns what its file is called.
+fn may_ask_its_name(code: &[u8]) -> bool {
+    static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
+        let signs = r"(?i-u)argv|\$\{?0|BASH_SOURCE|__file|\bfile!|PROGRAM_NAME|argparse|traceback|inspect|import\.meta|/proc/self";
+        Regex::new(signs).expect("the pattern is valid")
+    });
+    SIGNS.is_match(code)
 }

@@ -17,9 +17,8 @@ use super::session::Session;
 use super::store::Store;
 use super::tools::Tools;
 use super::{code, constant, grader, score};
-use crate::build::Program;
+use crate::build::{Blueprint, Program};
 use crate::bundle::Bundle;
-use crate::files::digest::Digest;
 use crate::files::memo::Memo;
 use crate::files::{text, tree};
 use crate::language::{Language, NotBuilt};
@@ -216,9 +215,7 @@ impl<'a> Judge<'a> {
                 let blueprint = builder
                     .blueprint(&submission.name, Arc::unwrap_or_clone(bundle))
                     .map_err(|why| unbuilt(language.as_ref(), why))?;
-                if reuse
-                    && let Some(report) = self.recall(submission, builder.fingerprint(&blueprint), language.as_deref())
-                {
+                if reuse && let Some(report) = self.recall(submission, &blueprint, language.as_deref()) {
                     return Err(report.into());
                 }
                 let advised = |why: NotBuilt| {
@@ -259,10 +256,10 @@ impl<'a> Judge<'a> {
     fn recall(
         &self,
         submission: &Submission,
-        program: Digest,
+        blueprint: &Blueprint,
         language: Option<&Language>,
     ) -> Option<SubmissionReport> {
-        let log = self.store.existing_log(program)?;
+        let log = self.store.existing_log(self.tools.builder.fingerprint(blueprint), blueprint.likeness)?;
         let cases = (0..self.problem.cases.len()).map(|index| log.find(&self.data.expected(index).ok()?));
         let cases: Vec<_> = cases.collect::<Option<_>>()?;
         info!("{}: using {}", submission.name, text::counted(cases.len(), "stored result"));

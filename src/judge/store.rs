@@ -28,13 +28,14 @@ pub struct Store<'a> {
     cases: Memo<Arc<str>, Option<(Digest, Digest)>>,
 }
 
-/// A case's fingerprint, the program's standard, its compiler's warnings, and the result.
-type Record = (String, Option<String>, String, CaseResult);
+/// The fingerprints of the program and of a case, the program's standard, its compiler's warnings, and the result.
+type Record = (String, String, Option<String>, String, CaseResult);
 
-/// The results of one program.
+/// The results of one program. A script also has the accepted ones of its copies under other names.
 pub struct Log<'a> {
     store: &'a Store<'a>,
     path: PathBuf,
+    program: String,
     /// The results, by the case's fingerprint.
     stored: HashMap<String, CaseResult>,
     /// The standard and the warnings are the build's, kept here so that the build need not be opened for them.
@@ -49,7 +50,7 @@ impl<'a> Store<'a> {
 
     /// Opens a program's log for reading and appending.
     pub fn log_of(&'a self, name: &str, program: &Program) -> Option<Log<'a>> {
-        let (session, parts) = (self.tools.session, self.parts(program.fingerprint));
+        let (session, parts) = (self.tools.session, self.parts(program.likeness.unwrap_or(program.fingerprint)));
         let path = session.cache.place("results", key_of(&parts)).ok()?;
         if session.options.fresh {
             info!("{name}: using no stored result, because of --fresh");
@@ -58,21 +59,29 @@ impl<'a> Store<'a> {
             self.explain_miss(name, &parts);
         }
         let standard = program.language.as_ref().and_then(|language| language.standard());
-        Some(Log { standard, warnings: program.warnings.clone(), ..self.read(path) })
+        Some(Log { standard, warnings: program.warnings.clone(), ..self.read(path, program.fingerprint) })
     }
 
     /// Opens the log of a program that has not been opened itself, for reading only.
-    pub fn existing_log(&'a self, program: Digest) -> Option<Log<'a>> {
+    pub fn existing_log(&'a self, program: Digest, likeness: Option<Digest>) -> Option<Log<'a>> {
         let session = self.tools.session;
-        let log = self.read(session.cache.existing("results", key_of(&self.parts(program))));
+        let log =
+            self.read(session.cache.existing("results", key_of(&self.parts(likeness.unwrap_or(program)))), program);
         (!session.options.fresh && !log.is_empty()).then_some(log)
     }
 
-    fn read(&'a self, path: PathBuf) -> Log<'a> {
-        let mut log = Log { store: self, stored: HashMap::new(), standard: None, warnings: String::new(), path };
+    fn read(&'a self, path: PathBuf, program: Digest) -> Log<'a> {
+        let program = program.to_string();
+        let mut log =
+            Log { store: self, stored: HashMap::new(), standard: None, warnings: String::new(), path, program };
         let lines = fs::read(&log.path).unwrap_or_default();
-        for (case, standard, warnings, result) in lines.split(|&byte| byte == b'\n').filter_map(parse_record) {
-            (log.standard, log.warnings) = (standard, warnings);
+        for (program, case, standard, warnings, result) in lines.split(|&byte| byte == b'\n').filter_map(parse_record) {
+            // A failure may show the name of the file.
+            if program == log.program {
+                (log.standard, log.warnings) = (standard, warnings);
+            } else if result.verdict != Verdict::Ac {
+                continue;
+            }
             log.stored.insert(case, result);
         }
         log
@@ -160,7 +169,8 @@ impl Log<'_> {
         if let Some((case, stamps_before)) = before
             && is_sure
             && stamps_before == stamps(expected)
-            && let Ok(json) = serde_json::to_string(&(case.to_string(), &self.standard, &self.warnings, &result))
+            && let Ok(json) =
+                serde_json::to_string(&(&self.program, case.to_string(), &self.standard, &self.warnings, &result))
         {
             let log = File::options().append(true).create(true).open(&self.path);
             let _ = log.and_then(|mut log| log.write_all(format!("\n{} {json}", Digest::of(&json)).as_bytes()));
