@@ -153,3 +153,17 @@ pub fn compare(streams: &Streams, ignore_case: bool) -> io::Result<Ruling> {
     }
     Ok(Ruling::accepted())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hundreds_of_patterns_are_compiled_once() {
+        let all = || (0..500).map(|number| format!("item {number}\n")).collect::<String>();
+        let first = || compile(&sought::lines(all().as_bytes()).next().unwrap().unwrap(), false).unwrap();
+        let before = first();
+        validate(all().as_bytes()).unwrap();
+        assert!(Rc::ptr_eq(&before, &first()));
+    }
+}

@@ -262,7 +262,7 @@ mod tests {
             (JudgeError(OpenToPenalty), "unknown-lateness"),
             (JudgeError(NotExcused), "unknown-commit"),
         ];
-        let manual = [include_str!("../../docs/setters.md"), include_str!("../../docs/doubts.md")].concat();
+        let manual = [include_str!("../../docs/checking.md"), include_str!("../../docs/doubts.md")].concat();
         let schema = schemars::schema_for!(FindingKind).to_value();
         let kinds = schema["oneOf"].as_array().unwrap();
         assert_eq!(kinds.len(), table.iter().map(|(_, names)| names.split(' ').count()).sum::<usize>());

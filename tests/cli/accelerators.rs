@@ -1,4 +1,4 @@
-//! Precompiled headers and class archives are made, and change no result.
+//! Precompiled headers, class archives and compilers that keep running change no result.
 #![cfg(target_os = "linux")]
 
 use std::path::PathBuf;
@@ -104,6 +104,8 @@ fn the_class_archive_changes_no_verdict_and_no_message() {
         let (desk, flags) = (java_class(), format!("-j1 --sandbox {}", mode.sandbox));
         let without = desk.json(&format!("grade cases class/5.java {flags}")).submission()["message"].clone();
         assert!(in_cache(&desk, "classes.jsa").is_none());
+        // Lone builds make the archive, since those of a class go to a compiler that keeps running.
+        (0..3).for_each(|student| _ = desk.run(&format!("grade cases class/{student}.java {flags}")));
         let rows = desk.json(&format!("grade cases class --fresh {flags}")).submissions();
         assert_eq!(column(&rows, "verdict"), ["AC", "AC", "WA", "AC", "AC", "CE"]);
         assert_eq!(rows[5]["message"], without);
@@ -121,4 +123,79 @@ fn a_compiler_that_refuses_the_archive_builds_without_it() {
     desk.write("own.toml", format!("[languages.java]\ncompile = {compile}\nneeds = [\"javac\"]\n"));
     assert_eq!(verdicts(&desk, "grade cases class -j1 --languages own.toml"), ["AC", "AC", "WA", "AC", "AC", "CE"]);
     assert!(in_cache(&desk, "classes.jsa").is_none());
+}
+
+const KEPT_RUNNING: &str = "that keeps running";
+
+/// The bytes of every built file with this ending, in order.
+fn built(desk: &Desk, ending: &str) -> Vec<Vec<u8>> {
+    let entries = walkdir::WalkDir::new(desk.cache().join("judgekit-store-1/programs")).into_iter().flatten();
+    let paths = entries.map(walkdir::DirEntry::into_path).filter(|path| path.to_string_lossy().ends_with(ending));
+    let mut files: Vec<_> = paths.map(|path| std::fs::read(path).unwrap()).collect();
+    files.sort();
+    files
+}
+
+#[test]
+fn a_compiler_that_keeps_running_builds_the_same_and_remembers_nobody() {
+    if !have(&["javac"]) {
+        return;
+    }
+    let class = || {
+        let desk = java_class();
+        let main = "class Main { public static void main(String[] x) { System.out.println(new Secret().n); } }";
+        desk.write("class/6/Main.java", main).write("class/6/Secret.java", "class Secret { int n = 11; }");
+        desk.write("class/7/Main.java", main);
+        desk
+    };
+    let (alone, mut messages) = (class(), Vec::new());
+    for student in ["0.java", "1.java", "2.java", "3.java", "4.java", "5.java", "6", "7"] {
+        messages.push(alone.json(&format!("test cases class/{student}")).submission()["message"].clone());
+    }
+    for mode in tiers() {
+        let desk = class();
+        let ran = desk.json(&format!("grade cases class -j1 --explain --sandbox {}", mode.sandbox));
+        assert_eq!(ran.stderr.matches(KEPT_RUNNING).count(), 5, "{}", ran.stderr);
+        assert_eq!(column(&ran.submissions(), "verdict"), ["AC", "AC", "WA", "AC", "AC", "CE", "AC", "CE"]);
+        assert_eq!(
+            [5, 7].map(|row| ran.submissions()[row]["message"].clone()),
+            [5, 7].map(|row| messages[row].clone())
+        );
+        assert!(built(&desk, ".class").len() >= 7 && built(&desk, ".class") == built(&alone, ".class"));
+    }
+}
+
+#[test]
+fn a_compiler_that_keeps_running_gets_nothing_that_it_could_load() {
+    if !have(&["javac"]) {
+        return;
+    }
+    let desk = java_class();
+    for student in 0..5 {
+        desk.write(&format!("folders/{student}/Main.java"), desk.read(&format!("class/{student}.java")));
+        desk.write(&format!("folders/{student}/META-INF/services/com.sun.source.util.Plugin"), "");
+    }
+    let ran = desk.run("grade cases folders -j1 --explain").exits(0);
+    assert!(!ran.stderr.contains(KEPT_RUNNING), "{}", ran.stderr);
+}
+
+#[test]
+fn kotlins_compiler_keeps_running_too() {
+    if !have(&["kotlinc"]) {
+        return;
+    }
+    let desk = Desk::with_sums(1);
+    for (student, source) in [
+        "fun main() = println(11)",
+        "fun main() = println(12)",
+        "fun secret() = 11\nfun main() = println(secret())",
+        "fun main() = println(secret())",
+    ]
+    .iter()
+    .enumerate()
+    {
+        desk.write(&format!("class/{student}/a.kt"), source);
+    }
+    let ran = desk.json("grade cases class -j1 --explain").says(KEPT_RUNNING);
+    assert_eq!(column(&ran.submissions(), "verdict"), ["AC", "WA", "AC", "CE"]);
 }

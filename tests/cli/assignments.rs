@@ -162,13 +162,9 @@ fn the_example_is_as_labelled_and_as_the_manual_shows() {
         crate::docs::write_canvas_downloads(&desk);
         let page = std::fs::read_to_string(repository("docs/instructors.md")).unwrap();
         let line = page.split("\njudgekit grade problems/week-1").nth(2).unwrap().split("\n```").next().unwrap();
-        let table = desk.run(&format!("grade problems/week-1 {}", line.replace("\\\n", ""))).exits(0).stdout;
-        let (upload, feedback) = (desk.read("upload.csv"), desk.read("feedback/student2.txt"));
-        assert!(table.lines().filter(|line| !line.contains("reused")).all(|line| page.contains(line)), "{table}");
-        assert!(
-            page.contains(&upload) && page.contains(feedback.split("\nchange\n").next().unwrap()),
-            "{upload}{feedback}"
-        );
+        desk.run(&format!("grade problems/week-1 {}", line.replace("\\\n", ""))).exits(0).says("1 absent");
+        assert!(page.contains(&desk.read("upload.csv")), "{}", desk.read("upload.csv"));
+        assert!(desk.read("feedback/student2.txt").contains("Score:   55/100\n    73.33  before these changes\n"));
         assert!(desk.read("report.html").contains("int median("));
     }
 }

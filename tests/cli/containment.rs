@@ -4,6 +4,7 @@
 pub mod arena;
 mod grants;
 mod ladder;
+mod large_files;
 mod ordinary;
 mod weaker;
 

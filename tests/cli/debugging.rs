@@ -155,10 +155,10 @@ fn verbose_shows_what_an_accepted_case_printed_on_standard_error() {
 #[test]
 fn an_input_without_an_answer_is_shown_and_the_rest_judged() {
     let desk = Desk::with_sums(1);
-    desk.write("cases/mine.in", "400 56\n").write("a.sh", SUM_SH).run("test a.sh").exits(2).says("1 | 456");
-    let ran = desk.json("test a.sh").exits(2);
+    desk.write("cases/mine.in", "400 56\n").write("a.sh", SUM_SH).run("test a.sh").exits(0).says("1 | 456");
+    let ran = desk.json("test a.sh").exits(0);
     assert_eq!((ran.verdicts(), ran.submission()["score"].is_null()), ("AC SKIP".into(), true));
-    assert_eq!(desk.write("a.sh", "exit 1").json("test a.sh").exits(2).verdicts(), "RE RE");
+    assert_eq!(desk.write("a.sh", "exit 1").json("test a.sh").exits(1).verdicts(), "RE RE");
     desk.write("a.sh", SUM_SH).run("test a.sh --case 1").exits(0);
 }
 

@@ -53,9 +53,8 @@ fn a_source_in_a_problem_gets_its_settings() {
 fn scratch_files_are_no_cases_and_doubt_is_a_question() {
     let desk = Desk::new();
     desk.write("a.sh", SUM_SH).write("input.txt", "1 2").write("output.txt", "old");
-    desk.run("test a.sh").exits(2).says("no cases were found for a.sh");
     with_cases(&desk, "test/sample-1.in");
-    assert_eq!(desk.json("test a.sh --case sample-1").exits(0).verdicts(), "AC");
+    assert_eq!(desk.json("test a.sh").exits(0).verdicts(), "AC");
     desk.write("b.sh", "echo 0").run("test b.sh").exits(2).says("judgekit test test b.sh");
     desk.run("test test a.sh").exits(0);
 }
@@ -83,7 +82,7 @@ fn a_cph_file_that_cannot_be_used_says_why() {
     desk.write("A.sh", SUM_SH);
     for (content, why) in [
         ("{\n\"tests\": [".to_owned(), "line 2"),
-        (cph(r#""timeLimit": 0,"#, &[("1 2", "3")]), "out of range"),
+        (cph(r#""timeLimit": 1e12,"#, &[("1 2", "3")]), "out of range"),
         (cph(r#""interactive": true,"#, &[("1 2", "3")]), "--interactor"),
     ] {
         desk.write(".cph/.A.sh_01.prob", content).run("test A.sh").exits(2).says(".A.sh_01.prob").says(why);

@@ -65,6 +65,7 @@ fn a_right_solution_passes_and_a_broken_generator_blames_nobody() {
         .exits(3)
         .says("the generator failed")
         .says("oops");
+    std::fs::remove_file(desk.path("gen.sh")).unwrap();
     desk.run("stress . sol.sh --reference ref.sh").exits(2).says("--generator");
 }
 

@@ -106,7 +106,7 @@ fn bad_usage_and_unloadable_problems_exit_with_2_and_say_why() {
         ("test typo sum.sh", "line 2: unknown key `timelimit`"),
         ("test cases", "name a solution"),
         ("test cases missing.cpp", "missing.cpp does not exist"),
-        ("test cases sum.sh --cmd true", "cannot be used with"),
+        ("test cases --debug --cmd true", "cannot be used with"),
         ("test cases sum.sh --language cobol", "no language is called \"cobol\""),
         ("test cases sum.sh --case zzz", "zzz"),
         ("test cases sum.sh --checker float:1e6", "tolerance"),

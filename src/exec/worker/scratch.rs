@@ -30,10 +30,28 @@ pub struct Scratch {
     /// What `root` starts with: `folder`, and mount points that lead to granted paths.
     fixtures: HashSet<OsString>,
     overlay: Option<Overlay>,
+    /// Of `root` and `folder`. Most runs touch neither, and then nothing needs to be undone.
+    when_clean: Option<[Stamp; 2]>,
     /// Folders that no file system of ours keeps under the cap.
     uncapped: Vec<PathBuf>,
     mounted: bool,
     pub cap: u64,
+}
+
+/// All that a program can change of a folder in memory. Its size there counts its entries, which no change of its times
+/// can hide.
+#[derive(PartialEq)]
+struct Stamp {
+    identity: (u64, u32, u64),
+    times: [(i64, i64); 3],
+}
+
+impl Stamp {
+    fn of(folder: &Path) -> io::Result<Self> {
+        let it = fs::symlink_metadata(folder)?;
+        let times = [(it.atime(), it.atime_nsec()), (it.mtime(), it.mtime_nsec()), (it.ctime(), it.ctime_nsec())];
+        Ok(Self { identity: (it.ino(), it.mode(), it.size()), times })
+    }
 }
 
 /// What an overlay on the scratch folder is made of.
@@ -53,14 +71,36 @@ impl Scratch {
         let folder = if mounted { MOUNTED_FOLDER.into() } else { root.clone() };
         let (fixtures, given) = (names_in(&root)?, names_in(&folder)?);
         let (identity, overlay) = (fs::metadata(&folder)?, changes.map(|changes| Overlay { given, changes }));
-        Ok(Self { root, folder, identity, fixtures, overlay, uncapped, mounted, cap: view.scratch_bytes })
+        Ok(Self {
+            root,
+            folder,
+            identity,
+            fixtures,
+            overlay,
+            when_clean: None,
+            uncapped,
+            mounted,
+            cap: view.scratch_bytes,
+        })
     }
 
     /// Fails if the folder cannot be made as it was.
-    pub fn reset(&self) -> io::Result<()> {
+    pub fn reset(&mut self) -> io::Result<()> {
         if !self.mounted {
             return remove(&self.root, names_in(&self.root)?);
         }
+        if self.when_clean != Some(self.stamps()?) {
+            self.renew_both()?;
+            self.when_clean = Some(self.stamps()?);
+        }
+        Ok(())
+    }
+
+    fn stamps(&self) -> io::Result<[Stamp; 2]> {
+        Ok([Stamp::of(&self.root)?, Stamp::of(&self.folder)?])
+    }
+
+    fn renew_both(&self) -> io::Result<()> {
         renew(&self.root, || Ok(&names_in(&self.root)? - &self.fixtures))?;
         if fs::symlink_metadata(&self.folder)?.ino() != self.identity.ino() {
             return Err(io::Error::other("the program replaced its scratch folder"));
