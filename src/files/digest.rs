@@ -30,7 +30,7 @@ impl Digest {
 
     /// Of the names, contents and execute bits below `folder`.
     pub fn of_tree(folder: &Path) -> io::Result<Self> {
-        let mut key = Key::new("tree");
+        let mut key = Key::lasting("tree");
         for entry in WalkDir::new(folder).sort_by_file_name() {
             let entry = entry?;
             key.path(entry.path().strip_prefix(folder).unwrap_or(entry.path()));
@@ -59,9 +59,19 @@ impl std::fmt::Display for Digest {
 pub struct Key(blake3::Hasher);
 
 impl Key {
+    /// For the cache, whose entries another version may make differently.
     pub fn new(purpose: &str) -> Self {
+        Self::in_version(purpose, env!("CARGO_PKG_VERSION"))
+    }
+
+    /// For a digest that is stored among the user's files, and so must outlast an upgrade.
+    pub fn lasting(purpose: &str) -> Self {
+        Self::in_version(purpose, "0.1.0")
+    }
+
+    fn in_version(purpose: &str, version: &str) -> Self {
         let mut key = Self(blake3::Hasher::new());
-        key.add(purpose).add(env!("CARGO_PKG_VERSION"));
+        key.add(purpose).add(version);
         key
     }
 

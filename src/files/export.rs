@@ -17,7 +17,7 @@ const STAMP: &str = ".judgekit-written";
 
 /// Hidden files at the top do not count, and stay: the folder may be a repository.
 fn digest(folder: &Path) -> Result<String> {
-    let mut key = Key::new("export");
+    let mut key = Key::lasting("export");
     for path in tree::children(folder)? {
         key.add(tree::name_of(&path)).setting(&Digest::of_tree(&path).ok());
     }

@@ -14,7 +14,7 @@ pub fn of(bundle: &Bundle) -> Code {
     let mut digests: Vec<_> = files.iter().map(|file| Digest::of(&file.bytes).to_string()).collect();
     digests.sort_unstable();
     let bytes = files.iter().filter_map(|file| text_of(file)).map(|text| text.len()).sum();
-    Code { digest: Key::new("code").setting(&digests).finish().to_string(), bytes, sources: Vec::new() }
+    Code { digest: Key::lasting("code").setting(&digests).finish().to_string(), bytes, sources: Vec::new() }
 }
 
 pub fn sources(bundle: &Bundle) -> Vec<SourceText> {
