@@ -57,7 +57,7 @@ pub struct Blueprint {
     pub shared: Vec<PathBuf>,
     /// Covers all that it is built from, apart from the headers that only the compiler can name.
     pub inputs: Digest,
-    /// For a script, the same without the name of its file.
+    /// A script has this digest in common with its copies under other names.
     pub likeness: Option<Digest>,
     /// It is known to be right, so its failure casts doubt only on the toolchain.
     pub is_probe: bool,

@@ -28,7 +28,7 @@ const MAX_RUNTIME_STACK: u64 = 1024 * MIB;
 pub struct Program {
     /// Covers everything that it was made from.
     pub fingerprint: Digest,
-    /// For a script, the same without the name of its file.
+    /// A script has this digest in common with its copies under other names.
     pub likeness: Option<Digest>,
     pub language: Option<Arc<Language>>,
     pub view: Arc<View>,

@@ -132,7 +132,7 @@ impl Bundle {
         key.add(self.likeness()).finish()
     }
 
-    /// The same for programs that differ only in the name of their one file, and do not ask for it.
+    /// The same for programs that differ only in the name of their one file, and show no sign of using it.
     pub fn likeness(&self) -> Digest {
         let Self {
             name: _,
@@ -158,7 +158,7 @@ impl Bundle {
         key.setting(&(kind, root, entry, lead, class, fallbacks, lines, folders, search_path));
         for BundleFile { name, own_name, bytes, role, is_source, guessed_encoding, .. } in files {
             key.add(bytes).setting(&(role, is_source, guessed_encoding, name.extension()));
-            if files.len() > 1 || lines.is_some() || may_ask_its_name(bytes) {
+            if files.len() > 1 || lines.is_some() || may_depend_on_name(bytes, own_name) {
                 key.path(name).path(own_name);
             }
         }
@@ -187,11 +187,17 @@ impl Bundle {
     }
 }
 
-/// Whether the code has any of the ways in which a program learns what its file is called.
-fn may_ask_its_name(code: &[u8]) -> bool {
+/// Whether the code names or imports its own file, or has a usual way of asking what that is called.
+fn may_depend_on_name(code: &[u8], file: &Path) -> bool {
     static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
-        let signs = r"(?i-u)argv|\$\{?0|BASH_SOURCE|__file|\bfile!|PROGRAM_NAME|argparse|traceback|inspect|import\.meta|/proc/self";
+        let signs = r"(?ix-u) argv | \$\{?0 | BASH_SOURCE | PROGRAM_NAME | __file | __spec__ | \bfile! | filename
+            | argparse | traceback | inspect | import\.meta | require\.main | listdir | readdir | glob\b | /proc/self";
         Regex::new(signs).expect("the pattern is valid")
     });
-    SIGNS.is_match(code)
+    let (text, stem) = (String::from_utf8_lossy(code), tree::stem_of(file));
+    let has_word =
+        |line: &str, word: &str| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|own| own == word);
+    let loads_it =
+        |line: &str| has_word(line, &stem) && ["import", "require", "load"].iter().any(|verb| line.contains(verb));
+    SIGNS.is_match(code) || text.contains(&tree::name_of(file)) || text.lines().any(loads_it)
 }

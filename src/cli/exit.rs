@@ -24,7 +24,10 @@ impl Exit {
         let must_pass = matches!(report.command, Command::Test | Command::Stress);
         let lacks_answers = report.problems.iter().any(|problem| {
             problem.cases.iter().any(|case| case.lacks_answer)
-                && problem.findings.iter().any(|finding| finding.kind == FindingKind::MissingAnswer)
+                && problem
+                    .findings
+                    .iter()
+                    .any(|finding| finding.kind == FindingKind::MissingAnswer && report.fails_on(finding))
         });
         let passes = |row: &SubmissionReport| row.verdict == Verdict::Ac || row.was_only_shown();
         if report.interrupted {

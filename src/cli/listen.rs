@@ -3,7 +3,7 @@
 use super::arguments::Listen;
 use super::exit::{Exit, Failure, OurFault};
 use super::output;
-use crate::files::text::counted;
+use crate::files::text::{counted, shorten};
 use crate::report::workflow_commands::tell;
 use crate::workflow::listen::{Listener, Received};
 
@@ -24,13 +24,14 @@ pub fn run(arguments: &Listen) -> Result<Exit, Failure> {
     Ok(exit)
 }
 
-fn line(Received { folder, is_old, cases, is_interactive }: &Received) -> String {
+fn line(Received { title, folder, is_old, cases, is_interactive }: &Received) -> String {
     let (folder, cases) = (folder.display(), counted(*cases, "case"));
-    if *is_old {
+    let outcome = if *is_old {
         format!("{folder} has this problem already")
     } else if *is_interactive {
         format!("wrote {folder}; it is interactive, so its samples are no cases, and it needs an interactor")
     } else {
         format!("wrote {folder} with {cases}; write your program there, and run: judgekit test {folder}/FILE")
-    }
+    };
+    format!("{}: {outcome}", shorten(title, 60))
 }

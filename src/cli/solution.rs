@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
 use super::job::Job;
@@ -67,12 +67,27 @@ impl SolutionFlags {
         Ok(Some(Submission::new(tree::name_of(path), path.display().to_string(), Content::Tool(Tool::Program(source)))))
     }
 
+    /// Fails if `--cmd` starts a binary that was built before the source was last saved.
+    fn refuse_stale_binary(&self) -> Result<()> {
+        let program = self.cmd.as_deref().and_then(shlex::split).and_then(|words| words.into_iter().next());
+        let program = program.filter(|word| {
+            word.contains('/') && tree::is_native_program(word.as_ref()) && Path::new(word).is_relative()
+        });
+        let (Some(source), Some(program)) = (self.source(), program) else { return Ok(()) };
+        let saved = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        let newer = [source.to_owned(), source.join("src/main.rs")]
+            .into_iter()
+            .find(|file| file.is_file() && saved(file) > saved(program.as_ref()));
+        newer.map_or(Ok(()), |file| bail!("{} has changed since {program} was built; build it again", file.display()))
+    }
+
     fn place_of(source: &Path, job: &Job) -> Result<Option<Located>> {
         Locator::new(&Languages::load(None, job.request.languages.as_deref())?).problem_of(source)
     }
 
     pub fn load(&self, job: &Job) -> Result<Subject> {
         let solution = self.submission()?;
+        self.refuse_stale_binary()?;
         let Some(source) = self.lone_source() else {
             return Ok(Subject { work: job.load(&self.problem, solution.as_ref())?, solution });
         };

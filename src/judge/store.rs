@@ -76,13 +76,13 @@ impl<'a> Store<'a> {
             Log { store: self, stored: HashMap::new(), standard: None, warnings: String::new(), path, program };
         let lines = fs::read(&log.path).unwrap_or_default();
         for (program, case, standard, warnings, result) in lines.split(|&byte| byte == b'\n').filter_map(parse_record) {
-            // A failure may show the name of the file.
             if program == log.program {
                 (log.standard, log.warnings) = (standard, warnings);
-            } else if result.verdict != Verdict::Ac {
-                continue;
+                log.stored.insert(case, result);
+            } else if result.verdict == Verdict::Ac {
+                // A copy's failure is of no use, since it may show the name of that file.
+                log.stored.entry(case).or_insert(result);
             }
-            log.stored.insert(case, result);
         }
         log
     }

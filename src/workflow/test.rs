@@ -52,8 +52,8 @@ fn run_one(
         problem.require_answers()?;
     }
     let judge = Judge::new(session, problem, &[])?;
-    for case in problem.cases.iter().filter(|case| !problem.whole().is_own_input(case)) {
-        problem.missing_answer(case).into_iter().for_each(|finding| judge.note(finding));
+    for (case, finding) in problem.cases.iter().filter_map(|case| Some((case, problem.missing_answer(case)?))) {
+        judge.note(if problem.whole().is_own_input(case) { finding.into_note() } else { finding });
     }
     if let Some(id) = solution.and_then(|solution| solution.tool()?.source()?.language.as_ref()) {
         judge.tools.builder.languages.by_id(id)?;

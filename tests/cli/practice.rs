@@ -8,7 +8,7 @@ fn a_lone_pair_is_a_case_unless_the_program_wrote_it() {
     desk.write_all(&[("a.sh", SUM_SH), ("input.txt", "1 2\n"), ("output.txt", "4\n")]);
     assert_eq!(desk.json("test a.sh").exits(1).verdicts(), "WA");
     desk.run("check --solutions a.sh").exits(2).says("no cases lie with");
-    desk.write("a.sh", "echo 4 | tee output.txt").run("test a.sh").exits(2).says("no cases");
+    desk.write("a.sh", "echo 4 | tee output.txt").run("test a.sh").exits(2).says("nothing was compared");
     desk.write("expected.txt", "3\n");
     assert_eq!(desk.json("test a.sh").verdicts(), "WA");
 }
@@ -78,6 +78,12 @@ fn stress_takes_the_tools_beside_the_source_and_does_without_a_reference() {
         .run("stress b.sh --checker tools/check.sh")
         .exits(1)
         .says("WA on generated");
+    let strict = "cmp $1 $3 || exit 3";
+    desk.write("tools/check.sh", strict)
+        .run("stress b.sh --checker tools/check.sh --save odd.in")
+        .exits(3)
+        .says("input:");
+    assert_eq!(desk.read("odd.in"), "5\n");
     desk.write("brute.sh", "cat").run("stress b.sh").exits(1).says("the reference is brute.sh").says("WA on generated");
     desk.write("naive.sh", "cat").run("stress b.sh").exits(2).says("name one with --reference");
     desk.write("b_brute.sh", desk.read("b.sh")).run("stress b.sh --seconds 0.2 --max-size 9").exits(0);
@@ -101,6 +107,9 @@ fn the_advice_for_a_cargo_project_works() {
     Ran::from(cargo.output().unwrap()).exits(0);
     desk.run("test src/main.rs --cmd target/release/abc").exits(0);
     desk.run("test cases . --cmd target/release/abc").exits(0);
+    let source = std::fs::File::options().write(true).open(desk.path("src/main.rs")).unwrap();
+    source.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(5)).unwrap();
+    desk.run("test src/main.rs --cmd target/release/abc").exits(2).says("build it again");
 }
 
 #[test]
@@ -126,6 +135,7 @@ fn the_advice_for_a_contests_testing_tool_works() {
 fn a_source_named_for_2206_is_pointed_to_the_built_in_cases_and_a_route_is_drawn() {
     let desk = Desk::new();
     desk.write("2206/a.sh", "echo 1").run("test 2206/a.sh").exits(2).says("judgekit test boj-2206 2206/a.sh");
+    desk.run("stress 2206/a.sh").exits(2).says("judgekit stress boj-2206 2206/a.sh");
     desk.write_all(&[("2206/1.in", "1 1\n0\n"), ("2206/1.out", "1\n")]);
     desk.run("test 2206/a.sh").exits(0).says("more cases are built in");
     let draw = |map: &str| {
@@ -145,8 +155,10 @@ fn a_script_shares_accepted_results_with_a_copy_only_if_it_cannot_tell_its_name(
         let row = desk.write(name, code).json(&format!("grade cases {name}")).submission();
         format!("{} {}", row["verdict"].as_str().unwrap(), row["cases"][0]["reused"] == true)
     };
-    assert_eq!([reused("a.sh", SUM_SH), reused("b.sh", SUM_SH)], ["AC false", "AC true"]);
+    assert_eq!([reused("kim.sh", SUM_SH), reused("lee.sh", SUM_SH)], ["AC false", "AC true"]);
     assert_eq!([reused("a.sh", "oops"), reused("b.sh", "oops")], ["RE false", "RE false"]);
+    let named = ": kim.sh; echo 11";
+    assert_eq!([reused("kim.sh", named), reused("lee.sh", named)], ["AC false", "AC false"]);
     let picky = "case $0 in *a.sh) echo 11;; esac";
     assert_eq!([reused("a.sh", picky), reused("b.sh", picky)], ["AC false", "WA false"]);
 }

@@ -79,7 +79,12 @@ fn a_contest_arrives_as_a_folder_for_each_problem_and_replaces_nothing() {
         problem["batch"] = json!({"id": "x", "size": 4});
         assert_eq!(listener.post(&format!("{JSON}Origin: moz-extension://a\r\n"), &problem), "200");
     }
-    listener.end().exits(0).says("wrote a-sum-2 with 1 case").says("a-sum-2 has this problem").says("interactive");
+    listener
+        .end()
+        .exits(0)
+        .says("A. Sum: wrote a-sum-2 with 1 case")
+        .says("a-sum-2 has this problem")
+        .says("interactive");
     assert_eq!((desk.names(""), desk.read("a-sum/problem.toml")), ("a-sum a-sum-2 cow guess".into(), "# mine".into()));
     desk.write_all(&[("a-sum-2/a.sh", SUM_SH), ("cow/a.sh", COW_SH), ("guess/a.sh", SUM_SH)]);
     desk.run("test a-sum-2/a.sh").exits(0).says("A. Sum: 1 case, 1.5 s, 64 MiB");
@@ -121,6 +126,7 @@ fn a_case_is_added_wherever_the_others_are() {
         ([pair("a1.in", "a1.out"), pair("b1.in", "b1.out"), vec![("b.sh", "")]].concat(), "a1 a-1 a-2"),
         ([pair("cases/1.in", "cases/1.out"), vec![("problem.toml", "")]].concat(), "1 a-1 a-2"),
         ([pair("cases/hidden/1.in", "cases/hidden/1.out"), vec![("problem.toml", "")]].concat(), "a-1 a-2 hidden/1*"),
+        ([pair("test/b-1.in", "test/b-1.out"), vec![("b.sh", "")]].concat(), "test/a-1 test/a-2"),
         (vec![(".cph/.a.sh_0.prob", &*saved)], "1 2 3"),
     ] {
         let desk = Desk::new();
@@ -136,11 +142,21 @@ fn a_case_is_added_wherever_the_others_are() {
 }
 
 #[test]
+fn sources_in_one_folder_each_keep_their_own_cases() {
+    let (desk, names) = (Desk::new(), ["a1", "a2", "b", "main"]);
+    for name in names {
+        desk.write_all(&[(&format!("{name}.sh"), &format!("echo {name}")), ("../answer", name)]);
+        desk.run(&format!("add {name}.sh ../answer ../answer")).exits(0);
+    }
+    names.iter().for_each(|name| _ = desk.run(&format!("test {name}.sh")).exits(0).says("1/1 passed"));
+}
+
+#[test]
 fn a_case_that_cannot_be_added_leaves_nothing() {
     let desk = Desk::new();
     desk.write_all(&[("a.sh", SUM_SH), ("../empty", ""), ("../pasted", "1 2")]);
     desk.run("add a.sh ../empty").exits(2).says("empty");
     desk.run("add a.sh ../pasted absent").exits(2).says("cannot read absent");
-    desk.run("add b.sh ../pasted").exits(2).says("b.sh is not a source file");
+    desk.run("add b.sh ../pasted").exits(2).says("b.sh does not exist");
     assert_eq!(desk.names(""), "a.sh");
 }

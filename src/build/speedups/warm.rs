@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use log::info;
 
 use crate::build::build_folder::{CACHE_DISTURBED, has_sources, write_files};
@@ -33,7 +33,7 @@ pub struct WarmCompilers {
     /// The one that was used last comes last.
     idle: Mutex<Vec<(Digest, Jvm)>>,
     most_idle: usize,
-    /// By the path of a compiler.
+    /// Each compiler has a record under its path.
     records: Memo<OsString, Arc<Record>>,
 }
 
@@ -68,6 +68,7 @@ impl Build<'_> {
                 || name.iter().any(|part| part.eq_ignore_ascii_case("META-INF"))
         };
         self.bundle.root_in(self.folder) == self.folder
+            && self.request(self.folder).is_some()
             && self.bundle.files.iter().all(|file| file.is_provided() || !may_be_loaded(&file.name))
     }
 
@@ -179,7 +180,7 @@ impl Jvm {
         let folder = &self.place.folder;
         tree::all_children(folder)?.iter().try_for_each(|path| tree::remove(path))?;
         write_files(build.bundle, folder)?;
-        let Some(request) = build.request(folder) else { return Ok(COMPILE_ERROR) };
+        let request = build.request(folder).context("an argument is not one line of text")?;
         // A new compiler may be twice as slow, and whether that ends in time must still be found out.
         let deadline = Instant::now() + build.caps.cpu / 2;
         let code = self.server.ask(request.as_bytes(), &|| (runtime.stopped)() || Instant::now() > deadline)?;

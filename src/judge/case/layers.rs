@@ -1,7 +1,7 @@
 //! Large sets of files are written once and shown through an overlay, instead of being copied for every run.
 //!
 //! An overlay is not quite a folder: it cannot rename a given folder, and a first write costs the program a copy. So a
-//! run that fails on one decides nothing, and is repeated with copies.
+//! run that fails on one is repeated with copies.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,6 +15,9 @@ use crate::model::{MIB, Tier};
 
 /// Copying less than this, with `FILE_OVERHEAD` for each file, costs no more than a short run.
 const LEAST_BYTES: u64 = MIB;
+
+/// Copies of up to this size take their room from the program's scratch space.
+pub const FILES_WITHOUT_MORE_ROOM: u64 = SCRATCH_BYTES / 16;
 
 /// The layers of one contestant.
 #[derive(Default)]
@@ -68,6 +71,7 @@ fn make(tools: &Tools, program: &Program) -> Option<(Unfinished, Arc<View>)> {
     };
     let own = written(&|folder| fill::place(folder, program.placed()))?;
     let folders = of_problem.into_iter().chain([&own]).map(|layer| &layer.folder);
-    let view = program.view.with_scratch(SCRATCH_BYTES).with_layers(folders);
+    // Copies never leave less room than this, so no run passes here for having more.
+    let view = program.view.with_scratch(SCRATCH_BYTES - FILES_WITHOUT_MORE_ROOM).with_layers(folders);
     Some((own, view.into()))
 }

@@ -17,6 +17,7 @@ use crate::model::{Builtin, FindingKind, MAX_STDERR_BYTES, Tier, Verdict, show_s
 
 /// A run that only seeks the cause of a TLE has its time divided by this, so a slow program does not cost twice.
 const SHARE_OF_TIME_AFTER_TLE: u32 = 4;
+const ROUNDS_TO_BLAME_OVERLAY: usize = 3;
 
 enum Ended {
     /// The verdict was settled before any output was checked.
@@ -119,10 +120,7 @@ pub fn despite_sandbox(
     stop: Stop,
 ) -> Result<(Ruling, Observed), Defect> {
     if matches!(&contestant.runnable, Runnable::Program(program) if contestant.layers.suit(tools, program)) {
-        match all_passes(tools, contestant, Expected { allows_overlay: true, ..expected.clone() }, stop) {
-            Ok((ruling, seen)) if ruling.verdict == Verdict::Ac => return Ok((ruling, seen)),
-            _ => contestant.layers.give_up(),
-        }
+        return despite_overlay(tools, contestant, expected, stop);
     }
     let (ruling, seen) = all_passes(tools, contestant, expected.clone(), stop)?;
     if tools.session.executor.tier() != Tier::Landlock || !ruling.verdict.is_failure() {
@@ -134,6 +132,31 @@ pub fn despite_sandbox(
         Observed { needed_supervisor: true, .. } => all_passes(tools, contestant, supervised, stop),
         Observed { shortage, .. } => Ok((ruling, Observed { shortage: seen.shortage.or(shortage), ..seen })),
     }
+}
+
+/// Runs the program on an overlay and, unless it is accepted there, with copies of its files.
+fn despite_overlay(
+    tools: &Tools,
+    contestant: &Contestant,
+    expected: &Expected,
+    stop: Stop,
+) -> Result<(Ruling, Observed), Defect> {
+    let run = |allows_overlay| all_passes(tools, contestant, Expected { allows_overlay, ..expected.clone() }, stop);
+    let verdict = |outcome: &Result<(Ruling, Observed), Defect>| {
+        outcome.as_ref().map_or(Verdict::Je, |(ruling, _)| ruling.verdict)
+    };
+    let passes = |allows_overlay| verdict(&run(allows_overlay)) == Verdict::Ac;
+    let first = run(true);
+    if verdict(&first) == Verdict::Ac {
+        return first;
+    }
+    contestant.layers.give_up();
+    let with_copies = run(false);
+    // A program that passes only by chance must not get a second try, so the difference has to show again.
+    let is_by_chance = verdict(&with_copies) == Verdict::Ac
+        && !matches!(verdict(&first), Verdict::Tle | Verdict::Je)
+        && (0..ROUNDS_TO_BLAME_OVERLAY).any(|_| passes(true) || !passes(false));
+    if is_by_chance { first } else { with_copies }
 }
 
 /// The contestant for a run that only seeks the cause of a failure.

@@ -9,7 +9,7 @@ use anyhow::anyhow;
 
 use super::checking::{Expected, INTERACTOR, Referee};
 use super::dialogue::{Conversation, Dialogue};
-use super::layers::Layers;
+use super::layers::{FILES_WITHOUT_MORE_ROOM, Layers};
 use super::manager::Management;
 use super::outputs::Outputs;
 use super::overtime::Overtime;
@@ -188,7 +188,7 @@ impl Runner<'_> {
         let view = layered.unwrap_or_else(|| program.view.clone());
         // Another view takes another worker, which is too dear for every small case.
         Ok(match files_of(spec)?.iter().map(|(_, size)| size + FILE_OVERHEAD).sum() {
-            room if room > SCRATCH_BYTES / 16 => view.with_more_scratch(room).into(),
+            room if room > FILES_WITHOUT_MORE_ROOM => view.with_more_scratch(room).into(),
             _ => view,
         })
     }

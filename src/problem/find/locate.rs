@@ -153,7 +153,9 @@ impl<'a> Locator<'a> {
         // `add` saves its cases beside a lone pair, which must not drop out for that.
         let is_added = |file: &PathBuf| file.to_string_lossy().starts_with(&format!("{}-", tree::stem_of(source)));
         if let Some(files) = found.files.as_mut().filter(|files| files.iter().any(is_added)) {
-            files.extend(lone_pair(source).and_then(|pair| pair.files).into_iter().flatten());
+            files.extend(
+                lone_pair(source).and_then(|pair| pair.files).filter(|pair| pair.len() > 1).into_iter().flatten(),
+            );
         }
         Ok(Some(found))
     }
@@ -200,16 +202,17 @@ impl<'a> Locator<'a> {
     }
 }
 
-/// Finds `input.txt` with its answer beside the source. A file that the source names holds only what it printed last.
+/// Finds `input.txt` beside the source, with its answer if it has one. A file that the source names holds only what it
+/// printed last, and an empty one is only there to be printed into.
 fn lone_pair(source: &Path) -> Option<Located> {
     let (folder, code) = (tree::folder_of(source), text::read(source).unwrap_or_default());
-    let mut names: Vec<_> =
-        tree::children(folder).ok()?.iter().map(|path| PathBuf::from(tree::name_of(path))).collect();
+    let filled = tree::children(folder).ok()?.into_iter().filter_map(|path| tree::name_and_size(&path));
+    let mut names: Vec<_> = filled.map(|(name, _)| PathBuf::from(name)).collect();
     names.retain(|name| is_lone_input(name) || !code.contains(&*name.to_string_lossy()));
-    let inputs = names.iter().filter(|name| is_lone_input(name) && folder.join(name).is_file());
-    let pairs = inputs.filter_map(|input| Some([input.clone(), answer_of(input, &names_of(&names))?]));
-    let files = Some(pairs.flatten().collect()).filter(|files: &Vec<_>| !files.is_empty());
-    files.is_some().then(|| Located { files, ..Located::at(folder) })
+    let inputs = names.iter().filter(|name| is_lone_input(name) && tree::has_extension(name, "txt"));
+    let files: Vec<_> =
+        inputs.flat_map(|input| [Some(input.clone()), answer_of(input, &names_of(&names))]).flatten().collect();
+    (!files.is_empty()).then(|| Located { files: Some(files), ..Located::at(folder) })
 }
 
 fn is_lone_input(file: &Path) -> bool {

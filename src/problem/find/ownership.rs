@@ -100,6 +100,12 @@ pub fn of(source: &Path, Names { folder, sources, files, inputs }: &Names) -> Ow
     let is_anothers = |file: &[String]| {
         others.iter().any(|other| is_named(file, other) && (!is_named(file, &own) || spelled(other) > spelled(&own)))
     };
+    // `a1-2.in` has a number more than `a1.cpp`, so it is a case of A1 and of no other A.
+    let is_of_sibling = |file: &[String]| {
+        let is_numbered_sibling =
+            |other: &&&[String]| other.len() > 1 && **other != own && other.split_last().map(|(_, start)| start) == id;
+        others.iter().filter(is_numbered_sibling).any(|other| file.len() > other.len() && is_named(file, other))
+    };
     // The letter or the long number that a case starts with, as in `test/b-1.in` and `1001-1.in`.
     let tag = |file: &'_ [String]| {
         let rest = &file[file.iter().take_while(|word| COMMON_WORDS.contains(&&***word)).count()..];
@@ -110,8 +116,10 @@ pub fn of(source: &Path, Names { folder, sources, files, inputs }: &Names) -> Ow
     let is_foreign = |tag: &String| id.is_some_and(|id| !id.contains(tag));
     let tags: BTreeSet<_> = inputs.iter().filter_map(|file| tag(file)).collect();
     let ids: BTreeSet<_> = neighbours().filter_map(|other| Some(&other.words[..other.id_length?])).chain(id).collect();
-    let is_shared =
-        ids.len() > 1 || tags.len() > 1 || tags.iter().any(is_foreign) || inputs.iter().any(|file| is_anothers(file));
+    let is_shared = ids.len() > 1
+        || tags.len() > 1
+        || tags.iter().any(is_foreign)
+        || inputs.iter().any(|file| is_anothers(file) || is_of_sibling(file));
     let is_general = own.iter().all(|word| is_number(word) || SOLUTION_WORDS.contains(&&**word)) && id.is_none();
     if !is_shared || is_own_folder(folder, source) || (is_general && ids.len() < 2 && tags.len() < 2) {
         return Owned::All;
@@ -130,7 +138,8 @@ pub fn of(source: &Path, Names { folder, sources, files, inputs }: &Names) -> Ow
         |letter: &&[String]| is_letter(&letter[0]) && ids.iter().filter(|id| id.ends_with(letter)).count() == 1;
     let letter = id.map(|id| &id[id.len() - 1..]).filter(is_only_one);
     for name in [Some(&own[..]).filter(|_| !counts_cases), id, letter].into_iter().flatten() {
-        let is_own = |file: &[String]| is_named(file, name) && (name != own || !is_anothers(file));
+        let is_own =
+            |file: &[String]| is_named(file, name) && (name != own || !is_anothers(file)) && !is_of_sibling(file);
         if inputs.iter().any(|file| is_own(file)) {
             return Owned::Some(
                 files.iter().filter(|file| is_own(&file.words)).map(|file| file.path.clone()).collect(),
@@ -170,6 +179,9 @@ mod tests {
             ("k.py", "j1.in k1.in", "k1.in"),
             ("a2.py a.py", "a1.in a2.in", "a1.in a2.in"),
             ("a2.py a1.py", "a1.in a2.in", "unclear"),
+            ("a2.py a1.py", "a1-1.in", ""),
+            ("a2.py a1.py", "a1-1.in a1-2.in a2-1.in", "a2-1.in"),
+            ("a.py a2.py", "a-1.in a-2.in a2-1.in", "a-1.in a-2.in"),
             ("c.cpp a.cpp", "a1.in b1.in", ""),
             ("knapsack.cpp dice.cpp", "dice1.in", ""),
             ("a.cpp b.cpp", "test/sample-1.in", "unclear"),

@@ -138,12 +138,11 @@ impl Saved {
         Ok(settings)
     }
 
-    /// The names and texts of the cases' files, such as `1.in` and `1.out`.
+    /// The names and texts of the cases' files, such as `1.in` and `1.out`. An answer may be blank.
     pub fn case_files(&self) -> Vec<(String, &str)> {
         let mut files = Vec::new();
         for (number, Test { input, output }) in (1..).zip(&self.tests).filter(|(_, test)| test.is_filled()) {
-            files.push((format!("{number}.in"), &**input));
-            files.extend((!output.trim().is_empty()).then(|| (format!("{number}.out"), &**output)));
+            files.extend([(format!("{number}.in"), &**input), (format!("{number}.out"), &**output)]);
         }
         files
     }
@@ -157,7 +156,9 @@ pub fn unpack(path: &Path, folder: &Path) -> Result<()> {
     settings.entry("name").or_insert(name.into());
     ensure!(!files.is_empty(), "{} has no cases", path.display());
     fs::write(folder.join(CONFIG_FILE), settings.to_string())?;
-    Ok(files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?)
+    // In the editor, a blank answer is one that was not filled in.
+    let mut files = files.iter().filter(|(name, text)| name.ends_with(".in") || !text.trim().is_empty());
+    Ok(files.try_for_each(|(name, text)| fs::write(folder.join(name), text))?)
 }
 
 /// Adds a case to the file at `path`, and keeps all else that the editor has stored there.

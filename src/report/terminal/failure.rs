@@ -109,7 +109,7 @@ fn panes_of<'a>((case, result): FailedCase<'a>, detail: &'a Detail, reader: Read
 }
 
 /// The lines of a section are not wrapped, so that a command or a drawing stays as it is.
-fn write_section(title: &str, text: &Option<String>, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_section(title: &str, text: &Option<String>, out: &mut dyn Write) -> io::Result<()> {
     text.iter().try_for_each(|text| Pane { title, text, extent: None, mark: None }.write_plain(usize::MAX, out))
 }
 

@@ -16,6 +16,11 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
         for case in problem.cases.iter().zip(&submission.cases) {
             failure::write(case, Reader::Author, layout.columns, out)?;
         }
+        // The account of a JE has no input, but here nothing else tells which it was.
+        if submission.verdict == Verdict::Je && stress.input.is_some() {
+            failure::write_section("input", &stress.input, out)?;
+            writeln!(out)?;
+        }
         cases::write_hint(submission, layout.columns, out)?;
         findings::write(&problem.findings, layout, out)?;
         let distinct = stress.distinct.filter(|&distinct| distinct < stress.passed);

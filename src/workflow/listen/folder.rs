@@ -12,8 +12,9 @@ use crate::problem::cph::Saved;
 const LONGEST_NAME_BYTES: usize = 60;
 
 pub struct Received {
+    pub title: String,
     pub folder: PathBuf,
-    /// It was there already, and is unchanged.
+    /// It was there already, and was left as it is.
     pub is_old: bool,
     pub cases: usize,
     pub is_interactive: bool,
@@ -29,7 +30,9 @@ fn folder_name(title: &str) -> String {
 
 fn files_of(problem: &Saved) -> Result<Vec<(PathBuf, String)>> {
     let address = problem.url.as_deref().map(|url| format!("# {}\n", url.replace(char::is_control, " ")));
-    let mut files = vec![(CONFIG_FILE.into(), format!("{}{}", address.unwrap_or_default(), problem.settings()?))];
+    let advice = if problem.interactive { "# This problem is interactive, so it needs an `interactor`.\n" } else { "" };
+    let mut files =
+        vec![(CONFIG_FILE.into(), format!("{}{advice}{}", address.unwrap_or_default(), problem.settings()?))];
     let cases = problem.case_files().into_iter();
     if problem.interactive {
         // As cases, the two sides of a dialogue would give a right program a wrong verdict.
@@ -43,9 +46,12 @@ fn files_of(problem: &Saved) -> Result<Vec<(PathBuf, String)>> {
 
 /// Writes the problem into the current folder, whole or not at all, and under a name that nothing has yet.
 pub fn write(problem: &Saved) -> Result<Received> {
-    let (files, name) = (files_of(problem)?, folder_name(problem.name.as_deref().unwrap_or_default()));
+    let title = problem.name.clone().unwrap_or_default();
+    let (files, name) = (files_of(problem)?, folder_name(&title));
+    // Its settings and its cases may have been edited since, but their first line still has its address.
     let is_same = |folder: &Path| {
-        files.iter().all(|(name, text)| text::read_small(&folder.join(name)).is_ok_and(|old| old == text.as_bytes()))
+        text::read(&folder.join(CONFIG_FILE))
+            .is_ok_and(|old| problem.url.is_some() && old.lines().next() == files[0].1.lines().next())
     };
     let mut folders =
         [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}"))).map(PathBuf::from);
@@ -56,7 +62,7 @@ pub fn write(problem: &Saved) -> Result<Received> {
         write_new(&folder, &files).with_context(|| format!("cannot write {}", folder.display()))?;
     }
     let cases = files.iter().filter(|(name, _)| name.extension().is_some_and(|end| end == "in")).count();
-    Ok(Received { folder, is_old, cases, is_interactive: problem.interactive })
+    Ok(Received { title, folder, is_old, cases, is_interactive: problem.interactive })
 }
 
 fn write_new(folder: &Path, files: &[(PathBuf, String)]) -> std::io::Result<()> {

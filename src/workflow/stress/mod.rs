@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use self::sizes::{FIRST_CLOSING_INDEX, Sizes};
 use self::variety::Variety;
-use crate::files::text;
+use crate::files::{text, tree};
 use crate::judge::{
     Contestant, Data, Defect, Event, Expected, Judge, MistakeFinder, Output, Session, attempt, debug, endings,
     try_checker_on,
@@ -64,7 +64,15 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
         "a generated input has no patterns for the regex checker; name another with --checker"
     );
     let Some(generator) = &problem.generator else {
-        bail!("{name} has no generator; put one such as gen.py beside the source, or name one with --generator")
+        match Builtin::named_in(&tree::real_path(solution.path.as_ref())).map(Builtin::name) {
+            Some(builtin) => bail!(
+                "{name} has no generator; if it is {builtin}, run: judgekit stress {builtin} {}",
+                text::shell_word(&solution.path)
+            ),
+            None => {
+                bail!("{name} has no generator; put one such as gen.py beside the source, or name one with --generator")
+            }
+        }
     };
     if let Some(input) = &options.save {
         ensure!(
@@ -183,7 +191,14 @@ impl Search<'_> {
     fn attempt(&self, input: Data, stop: &(dyn Fn() -> bool + Sync)) -> Result<Trial, Defect> {
         let answer = self.answer(&input)?;
         let expected = self.judge.data.expected_from_output(&self.case, input.clone(), answer.clone())?;
-        let result = attempt(&self.judge.tools, &self.contestant, &expected, stop)?;
+        let result = match attempt(&self.judge.tools, &self.contestant, &expected, stop) {
+            // Many checkers give up on an invalid answer, so this input may well be the one that is sought.
+            Err(defect) if Answers::of(self.judge.problem) == Answers::Own && !stop() => {
+                let message = format!("with the program's output as the answer, {}", defect.message);
+                self.judge.defective(&self.case, Defect { message, ..defect })
+            }
+            result => result?,
+        };
         Ok(Trial { input, answer, result })
     }
 
@@ -365,6 +380,14 @@ impl Search<'_> {
             let path = &path.with_extension(extension);
             data.save(path, self.judge.problem)?;
             self.judge.note(Finding::new(FindingKind::Written, path, data.glimpse()));
+        }
+        let folder = tree::real_path(tree::folder_of(path));
+        let mut inputs = self.judge.problem.cases.iter().map(|case| &case.input);
+        if self.judge.problem.builtin.is_none()
+            && !inputs.any(|input| folder.starts_with(tree::real_path(tree::folder_of(input))))
+        {
+            let message = "it lies apart from the cases; `judgekit add` makes it one of them";
+            self.judge.note(Finding::new(FindingKind::IgnoredFiles, path, message).into_note());
         }
         Ok(())
     }

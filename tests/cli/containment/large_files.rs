@@ -60,3 +60,15 @@ fn they_are_not_copied_for_each_run() {
         desk.run("test cases a.sh --files data -v --time-limit 20").exits(0).says("overlay");
     }
 }
+
+#[test]
+fn a_program_that_passes_by_chance_gets_no_second_try() {
+    if !tiers().iter().any(|mode| mode.sandbox == "namespaces") {
+        return;
+    }
+    let desk = desk();
+    // The worker numbers its runs, so this fails on the first alone. The run with copies has another worker.
+    let flaky = "[ $$ = 2 ] && stat -f -c %T . | grep -q overlay && exit 1";
+    desk.write("a.sh", format!("{flaky}\n{SUM_SH}"));
+    assert_eq!(desk.json("test cases a.sh --files data -j1 --time-limit 20").verdicts(), "RE AC AC");
+}
