@@ -207,9 +207,9 @@ impl<'a> CaseData<'a> {
 
     /// The case's input file or, for a recipe, what that makes.
     pub fn input(&self, case: &Case) -> Result<Data, Defect> {
-        let input = match &case.recipe {
-            _ if let Some(texts) = &case.texts => Data::of_text(&texts.input),
-            Some(recipe) if !case.input.exists() => self.generated(recipe)?,
+        let input = match (&case.texts, &case.recipe) {
+            (Some(texts), _) => Data::of_text(&texts.input),
+            (None, Some(recipe)) if !case.input.exists() => self.generated(recipe)?,
             _ if !case.has_input => Data::empty(),
             _ => Data::case_file(&case.input, self.problem),
         };
@@ -228,11 +228,11 @@ impl<'a> CaseData<'a> {
 
     /// The answer file, or what stands in for it.
     pub fn answer(&self, case: &Case, input: &Data) -> Result<Data, Defect> {
-        match self.problem.missing_answers {
+        match (case.recipe_of_answer(), self.problem.missing_answers) {
             _ if case.has_answer => Ok(self.in_whole_lines(Data::answer_of(case, self.problem))?),
-            _ if let Some(recipe) = case.recipe_of_answer() => Ok(self.in_whole_lines(self.made_by(recipe)?.stderr)?),
-            MissingAnswers::AreEmpty => Ok(Data::empty()),
-            MissingAnswers::AreFaults | MissingAnswers::ComeFromReference => {
+            (Some(recipe), _) => Ok(self.in_whole_lines(self.made_by(recipe)?.stderr)?),
+            (None, MissingAnswers::AreEmpty) => Ok(Data::empty()),
+            (None, MissingAnswers::AreFaults | MissingAnswers::ComeFromReference) => {
                 self.ensure_output_can_be_answer(case)?;
                 Ok(self.stored_reference_output(case, input)?.text)
             }

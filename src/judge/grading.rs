@@ -192,21 +192,21 @@ impl<'a> Judge<'a> {
         let unbuilt = |language: Option<&Arc<Language>>, why| {
             self.unbuilt(submission, BuiltAs::of_language(language.map(|language| &**language)), why)
         };
-        let program = match &submission.content {
+        let program = match (&submission.content, self.suite_fault(submission)) {
             _ if self.session.stopped() => return Err(unbuilt(None, NotBuilt::Stopped)),
-            Content::Nothing(_, why) => return Err(unbuilt(None, NotBuilt::Rejected(why.clone()))),
-            _ if let Some(fault) = self.suite_fault(submission) => return Err(unbuilt(None, NotBuilt::Fault(fault))),
-            Content::Tool(Tool::Builtin(builtin)) => {
+            (Content::Nothing(_, why), _) => return Err(unbuilt(None, NotBuilt::Rejected(why.clone()))),
+            (_, Some(fault)) => return Err(unbuilt(None, NotBuilt::Fault(fault))),
+            (Content::Tool(Tool::Builtin(builtin)), None) => {
                 return Ok(Contestant::new(Runnable::Builtin(*builtin), self.problem.limits));
             }
-            Content::Tool(Tool::Program(source)) if self.tools.takes_for_outputs(source) => {
+            (Content::Tool(Tool::Program(source)), None) if self.tools.takes_for_outputs(source) => {
                 let outputs =
                     Outputs::read(&source.path, self.problem.whole(), &builder.languages, &self.session.cache);
                 let outputs = outputs.map_err(|why| unbuilt(None, why))?;
                 return Ok(Contestant::new(Runnable::Outputs(outputs.into()), self.problem.limits));
             }
-            Content::Command(line) => builder.command(line).map_err(|why| unbuilt(None, why))?,
-            Content::Tool(Tool::Program(source)) => {
+            (Content::Command(line), None) => builder.command(line).map_err(|why| unbuilt(None, why))?,
+            (Content::Tool(Tool::Program(source)), None) => {
                 let bundle = self.bundle(source).map_err(|why| match why {
                     NotBuilt::LeftOut { .. } => unbuilt(None, why),
                     _ => unbuilt(builder.languages.of_file(&source.path), why),

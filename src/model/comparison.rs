@@ -151,9 +151,10 @@ impl std::fmt::Display for Comparison {
         match (named, self) {
             (Some((name, _)), _) => f.write_str(name),
             (_, Self::Numbers(Some(tolerance))) => write!(f, "numbers:{tolerance:e}"),
-            (_, Self::Tokens(rules)) if let Some(tolerance) = rules.absolute_tolerance.or(rules.relative_tolerance) => {
-                write!(f, "float:{tolerance:e}")
-            }
+            (_, Self::Tokens(rules)) => match rules.absolute_tolerance.or(rules.relative_tolerance) {
+                Some(tolerance) => write!(f, "float:{tolerance:e}"),
+                None => f.write_str("tokens"),
+            },
             _ => f.write_str("tokens"),
         }
     }

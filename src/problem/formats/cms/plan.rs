@@ -57,7 +57,8 @@ impl Plan {
     fn add_subtask(&mut self, points: &str, line: usize) -> Result<&mut Subtask> {
         ensure!(!self.subtasks.is_empty() || self.lines.is_empty(), "the cases before the first subtask are in none");
         let points = groups::points(points.parse().map_err(|_| anyhow!("{points:?} is not a number of points"))?)?;
-        Ok(self.subtasks.push_mut(Subtask { points, line, ..Subtask::default() }))
+        self.subtasks.push(Subtask { points, line, ..Subtask::default() });
+        Ok(self.subtasks.last_mut().expect("one was just added"))
     }
 
     fn subtask(&mut self) -> Result<&mut Subtask> {

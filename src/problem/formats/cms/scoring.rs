@@ -29,12 +29,12 @@ pub fn apply(draft: &mut Draft, task: &Yaml, plan: &Plan, is_original: bool) -> 
     let stated = kind.map(|node| node.choice(&SCORE_TYPES)).transpose()?;
     let (count, has_thresholds) = (draft.cases.len(), kind.is_some_and(|node| node.text().ok() == Some(THRESHOLD)));
     let parameters = parameters(task);
+    if let Some(node) = kind.filter(|_| has_thresholds && parameters.is_none()) {
+        bail!(node.error("this needs n_input and score_type_parameters"));
+    }
     let (subtasks, total) = match parameters {
         Some(node) if stated == Some(Aggregate::Sum) => (Vec::new(), node.points()? * count as f64),
         Some(node) => (of_parameters(draft, node, has_thresholds)?, 0.0),
-        None if let Some(node) = kind.filter(|_| has_thresholds) => {
-            bail!(node.error("this needs n_input and score_type_parameters"))
-        }
         None => (of_plan(plan)?, task.get("total_value").map_or(Ok(WITHOUT_GROUPS), Yaml::points)?),
     };
 
