@@ -142,7 +142,10 @@ impl Runner<'_> {
         let first = session.executor.shared(|| run(false))?;
         let in_doubt = |run: &Run| contestant.deserves_rerun(run, session.jobs) && !stop();
         let stands = |run: Run| {
-            contestant.overtime.add_run(&run.execution.ending, &expected.input);
+            // A run that is stopped on an overlay is repeated, and its case must count only once.
+            if !(expected.allows_overlay && run.execution.ending == Ending::CpuLimit) {
+                contestant.overtime.add_run(&run.execution.ending, &expected.input);
+            }
             Ok(run)
         };
         if !in_doubt(&first) {
