@@ -5,6 +5,12 @@ use crate::support::{Desk, SUM_SH};
 
 const CHECK: &str = "[ \"$(echo * data/*)\" = 'data data/big data/small' ] && [ $(cat data/small) = old ] || exit 1";
 
+/// A kernel without this file system gives copies, as the other tests here require of it too.
+fn has_overlay() -> bool {
+    let known = std::fs::read_to_string("/proc/filesystems").unwrap_or_default();
+    known.contains("overlay") && tiers().iter().any(|mode| mode.sandbox == "namespaces")
+}
+
 fn desk() -> Desk {
     let desk = Desk::with_sums(3);
     desk.write("data/big", vec![b'x'; 2 << 20]).write("data/small", "old\n");
@@ -56,14 +62,14 @@ fn a_cases_own_files_lie_over_them_and_they_over_the_programs() {
 fn they_are_not_copied_for_each_run() {
     let desk = desk();
     desk.write("a.sh", format!("stat -f -c %T . >&2\n{SUM_SH}"));
-    if tiers().iter().any(|mode| mode.sandbox == "namespaces") {
+    if has_overlay() {
         desk.run("test cases a.sh --files data -v --time-limit 20").exits(0).says("overlay");
     }
 }
 
 #[test]
 fn a_program_that_passes_by_chance_gets_no_second_try() {
-    if !tiers().iter().any(|mode| mode.sandbox == "namespaces") {
+    if !has_overlay() {
         return;
     }
     let desk = desk();
