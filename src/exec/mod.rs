@@ -13,6 +13,7 @@ mod cgroup;
 pub mod fill;
 mod handle;
 mod helper;
+mod idle;
 mod load;
 mod machine;
 mod pack;
@@ -26,6 +27,7 @@ mod wire;
 mod worker;
 
 pub use helper::output_of;
+pub use idle::Idle;
 pub use pack::Pack;
 pub use pool::Executor;
 pub use server::Server;

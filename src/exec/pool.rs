@@ -2,12 +2,13 @@
 
 use std::cell::OnceCell;
 use std::fs::File;
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, RwLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
 use super::handle::Worker;
+use super::idle::Idle;
 use super::load::LoadMeter;
 use super::machine::Machine;
 use super::wire::Refusal;
@@ -28,8 +29,7 @@ pub struct Executor {
     tier: Tier,
     rejected: Vec<Rejection>,
     machine: Machine,
-    idle: Mutex<Vec<Worker>>,
-    most_idle: usize,
+    idle: Idle<Worker>,
     cores: RwLock<()>,
 }
 
@@ -43,9 +43,8 @@ impl Executor {
             tier: Tier::Limits,
             rejected: Vec::new(),
             machine: Machine::inspect(jobs),
-            idle: Mutex::default(),
             // A slot may alternate between a program, its checker or interactor, a generator and a reference.
-            most_idle: 4 * jobs,
+            idle: Idle::new(4 * jobs),
             cores: RwLock::default(),
         };
         for &tier in sandbox.tiers() {
@@ -140,18 +139,14 @@ impl Executor {
     }
 
     fn run_in_worker(&self, view: &Arc<View>, spec: RunSpec, stop: &dyn Fn() -> bool) -> Result<Execution> {
-        let mut worker = match self.take_idle(view) {
+        let mut worker = match self.idle.take(|worker| Arc::ptr_eq(&worker.view, view)) {
             Some(worker) => worker,
             None => Worker::start(self.tier, view)?,
         };
         let (execution, reusable) = worker.run(spec, stop)?;
         // A view with something writable belongs to one build, or to one dialogue.
         if reusable && view.writable.is_empty() {
-            let mut idle = self.idle.lock().expect("no panic holds this lock");
-            idle.push(worker);
-            let oldest = (idle.len() > self.most_idle).then(|| idle.remove(0));
-            drop(idle);
-            drop(oldest);
+            self.idle.put_back(worker);
         }
         Ok(execution)
     }
@@ -160,19 +155,11 @@ impl Executor {
     pub fn explain(&self, error: anyhow::Error) -> anyhow::Error {
         self.machine.explain(error, self.machine.before_run())
     }
-
-    fn take_idle(&self, view: &Arc<View>) -> Option<Worker> {
-        let mut idle = self.idle.lock().expect("no panic holds this lock");
-        let index = idle.iter().rposition(|worker| Arc::ptr_eq(&worker.view, view))?;
-        Some(idle.remove(index))
-    }
 }
 
 impl Drop for Executor {
     fn drop(&mut self) {
         // Told all at once, they leave in parallel.
-        for worker in self.idle.get_mut().into_iter().flatten() {
-            worker.dismiss();
-        }
+        self.idle.items().iter().for_each(Worker::dismiss);
     }
 }

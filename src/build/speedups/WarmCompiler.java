@@ -21,10 +21,11 @@ public final class WarmCompiler {
     public static void main(String[] arguments) throws Exception {
         PrintStream answers = System.out;
         System.setOut(NOWHERE);
+        boolean isKotlin = arguments[0].equals("kotlinc");
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
             String[] words = line.split("\0", -1);
-            FutureTask<Integer> task = new FutureTask<>(() -> arguments[0].equals("kotlinc") ? kotlinc(words) : javac(words));
+            FutureTask<Integer> task = new FutureTask<>(() -> isKotlin ? kotlinc(words) : javac(words));
             new Thread(null, task, "compiler", STACK_BYTES).start();
             answers.write(task.get());
             answers.flush();

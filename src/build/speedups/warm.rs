@@ -6,8 +6,8 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -15,7 +15,7 @@ use log::info;
 
 use crate::build::build_folder::{CACHE_DISTURBED, has_sources, write_files};
 use crate::bundle::Bundle;
-use crate::exec::{Caps, Launch, Server, ViewBuilder};
+use crate::exec::{Caps, Idle, Launch, Server, ViewBuilder};
 use crate::files::cache::Unfinished;
 use crate::files::digest::{Digest, Key};
 use crate::files::memo::Memo;
@@ -30,9 +30,7 @@ const COMPILE_ERROR: u8 = 1;
 
 /// The compilers of a whole run, since the problems of an assignment would otherwise keep some each.
 pub struct WarmCompilers {
-    /// The one that was used last comes last.
-    idle: Mutex<Vec<(Digest, Jvm)>>,
-    most_idle: usize,
+    idle: Idle<(Digest, Jvm)>,
     /// Each compiler has a record under its path.
     records: Memo<OsString, Arc<Record>>,
 }
@@ -102,7 +100,7 @@ impl Build<'_> {
 
 impl WarmCompilers {
     pub fn new(jobs: usize) -> Self {
-        Self { idle: Mutex::default(), most_idle: jobs, records: Memo::default() }
+        Self { idle: Idle::new(jobs), records: Memo::default() }
     }
 
     /// Returns whether the program was built. If not, its folder is as it was.
@@ -125,7 +123,7 @@ impl WarmCompilers {
             .filter(|file| tree::has_extension(&file.name, "jar"))
             .for_each(|jar| _ = key.add(&jar.bytes));
         let key = key.finish();
-        let known = self.take_idle(key);
+        let known = self.idle.take(|(known, _)| *known == key).map(|(_, jvm)| jvm);
         let is_new = known.is_none();
         let answered = known.map_or_else(|| Jvm::start(runtime, build, command), Ok).and_then(|mut jvm| {
             let code = runtime.executor.shared(|| jvm.compile(runtime, build))?;
@@ -144,22 +142,9 @@ impl WarmCompilers {
             jvm.hand_over(build.folder)?;
         }
         if code <= COMPILE_ERROR {
-            self.put_back(key, jvm);
+            self.idle.put_back((key, jvm));
         }
         Ok(code == 0)
-    }
-
-    fn take_idle(&self, key: Digest) -> Option<Jvm> {
-        let mut idle = self.idle.lock().expect("no panic holds this lock");
-        let index = idle.iter().rposition(|(known, _)| *known == key)?;
-        Some(idle.remove(index).1)
-    }
-
-    fn put_back(&self, key: Digest, jvm: Jvm) {
-        let mut idle = self.idle.lock().expect("no panic holds this lock");
-        idle.push((key, jvm));
-        let _oldest = (idle.len() > self.most_idle).then(|| idle.remove(0));
-        drop(idle);
     }
 }
 
