@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Context;
 
@@ -99,8 +100,8 @@ impl Builder<'_> {
             launch.folder = Some(here.into());
         } else {
             let names = tops.into_iter().filter(|top| matches!(top, Component::Normal(_))).map(|top| top.as_os_str());
-            launch.placed =
-                names.map(|name| Placed::Link { name: name.into(), target: here.join(name).into() }).collect();
+            let links = names.map(|name| Placed::Link { name: name.into(), target: here.join(name).into() });
+            launch.placed = Arc::new(links.collect());
         }
         Ok(Program::new(Digest::of(line), launch, &view, language))
     }

@@ -146,15 +146,16 @@ impl Program {
 
     /// For a program that was built from `bundle`. If that has several files, each run starts among copies of them.
     pub fn built_in(mut self, cached: Cached, bundle: &Bundle, languages: &Languages) -> Self {
-        let room: u64;
+        let (placed, room): (_, u64);
         if let Some(lines) = &bundle.lines {
-            (self.launch.placed, room) = working_folder::built_files(&bundle.root_in(&cached.folder));
+            (placed, room) = working_folder::built_files(&bundle.root_in(&cached.folder));
             self.is_behind_shell = bundle.harness.is_none();
             self.plain_line = lines.is_plain().then(|| lines.run.clone());
         } else {
-            self.launch.placed = working_folder::own_files(bundle, &bundle.top_in(&cached.folder));
+            placed = working_folder::own_files(bundle, &bundle.top_in(&cached.folder));
             room = working_folder::given_files(bundle).map(|file| file.bytes.len() as u64 + FILE_OVERHEAD).sum();
         }
+        self.launch.placed = placed.into();
         self = self.with_scratch(SCRATCH_BYTES + room);
         Self {
             encoding_guess: EncodingGuess::of(bundle),
@@ -249,14 +250,14 @@ impl Program {
     /// Puts the files that the run is given, or is to write, beside the script too.
     pub fn share_files_of(&self, spec: &mut RunSpec) {
         let Some(folder) = &self.script_folder else { return };
-        let packed = spec.packs.iter().flat_map(|pack| &pack.entries).map(|entry| &entry.name);
+        let packed = spec.packs.iter().flat_map(|pack| &*pack.entries).map(|entry| &entry.name);
         let names = packed.chain(spec.files.iter().map(|(name, _)| name)).chain(&spec.launch.collect);
         let tops = names.filter_map(|name| Some(Path::new(Path::new(name).iter().next()?))).collect();
-        working_folder::link_beside(&mut spec.launch.placed, folder, tops);
+        working_folder::link_beside(Arc::make_mut(&mut spec.launch.placed), folder, tops);
     }
 
     /// What of its own lies in the working folder.
-    pub fn placed(&self) -> &[Placed] {
+    pub fn placed(&self) -> &Arc<Vec<Placed>> {
         &self.launch.placed
     }
 

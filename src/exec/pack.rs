@@ -21,7 +21,7 @@ pub struct Packed {
 /// Only the worker reads it, so one pack can serve many runs.
 #[derive(Clone, Debug)]
 pub struct Pack {
-    pub entries: Vec<Packed>,
+    pub entries: Arc<[Packed]>,
     /// The entries' bytes, one after another.
     pub bytes: Arc<File>,
 }
@@ -37,7 +37,7 @@ impl Pack {
             let named = |error: io::Error| io::Error::other(format!("cannot read {}: {error}", path.display()));
             entries.push(append(name, path, &mut bytes).map_err(named)?);
         }
-        Ok(Some(Self { entries, bytes: bytes.into() }))
+        Ok(Some(Self { entries: entries.into(), bytes: bytes.into() }))
     }
 }
 

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::os::fd::OwnedFd;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -46,7 +47,7 @@ impl Caps {
 }
 
 /// Something put in the scratch folder before the run. The run's own `files` replace it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Placed {
     Folder(OsString),
     Link { name: OsString, target: OsString },
@@ -69,7 +70,8 @@ pub struct Launch {
     pub environment: Vec<(OsString, OsString)>,
     /// The working folder, if not the scratch folder.
     pub folder: Option<OsString>,
-    pub placed: Vec<Placed>,
+    /// Runs share this list, since a program may have thousands of files.
+    pub placed: Arc<Vec<Placed>>,
     /// Files to bring back from the scratch folder. A name that ends in `/` stands for the files in that folder.
     pub collect: Vec<String>,
     /// Let the reader of standard output see it close before the program ends.

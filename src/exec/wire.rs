@@ -5,6 +5,7 @@ use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
@@ -44,7 +45,7 @@ pub struct RunRequest {
     pub launch: Launch,
     pub caps: Caps,
     pub has_stdout: bool,
-    pub packs: Vec<Vec<Packed>>,
+    pub packs: Vec<Arc<[Packed]>>,
     pub files: Vec<String>,
 }
 

@@ -240,7 +240,7 @@ impl<'a> Referee<'a> {
         spec.files =
             vec![(INPUT.into(), feed(problem, &expected.input)?), (ANSWER.into(), feed(problem, &expected.answer)?)];
         if let Some(folder) = call.feedback {
-            spec.launch.placed.push(Placed::Folder(folder.into()));
+            Arc::make_mut(&mut spec.launch.placed).push(Placed::Folder(folder.into()));
             spec.launch.collect.push(folder.into());
             for (name, file) in &expected.feedback {
                 spec.files.push((name.clone(), sealed_copy(Spool::new(file))?));

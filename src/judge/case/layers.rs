@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use crate::build::{FILE_OVERHEAD, Program, SCRATCH_BYTES};
-use crate::exec::{RunSpec, View, fill};
+use crate::exec::{Pack, RunSpec, View, fill};
 use crate::files::cache::Unfinished;
 use crate::judge::tools::Tools;
 use crate::model::{MIB, Tier};
@@ -38,24 +38,27 @@ impl Layers {
         self.has_failed.store(true, Ordering::Relaxed);
     }
 
-    /// Takes what the layers hold out of `spec`, and returns the view that shows it. Returns `None` if this run needs
-    /// other files of the program's than the layers have.
-    pub fn apply(&self, tools: &Tools, program: &Program, spec: &mut RunSpec) -> Option<Arc<View>> {
+    /// Takes what the layers hold out of `spec`, and returns the view that shows it, with the room that the problem's
+    /// files no longer take. Returns `None` if this run needs other files of the program's than the layers have.
+    pub fn apply(&self, tools: &Tools, program: &Program, spec: &mut RunSpec) -> Option<(Arc<View>, u64)> {
         let (_, view) = self.made.get()?.as_ref()?;
         let launch = &mut spec.launch;
-        if launch.placed != program.placed() || launch.placed.iter().any(|item| launch.would_collect(item)) {
+        if launch.placed != *program.placed() || launch.placed.iter().any(|item| launch.would_collect(item)) {
             return None;
         }
-        launch.placed.clear();
-        spec.packs.drain(..usize::from(!tools.problem.files.is_empty()));
-        Some(view.clone())
+        launch.placed = Arc::default();
+        let shared = (!tools.problem.files.is_empty()).then(|| spec.packs.remove(0));
+        Some((view.clone(), shared.as_ref().map_or(0, room_of)))
     }
+}
+
+fn room_of(pack: &Pack) -> u64 {
+    pack.entries.iter().map(|entry| entry.size.unwrap_or(0) + FILE_OVERHEAD).sum()
 }
 
 fn make(tools: &Tools, program: &Program) -> Option<(Unfinished, Arc<View>)> {
     let shared = tools.shared_files().ok()?.map(|(pack, _)| pack);
-    let entries = shared.iter().flat_map(|pack| &pack.entries);
-    let bytes = program.placed_bytes + entries.map(|entry| entry.size.unwrap_or(0) + FILE_OVERHEAD).sum::<u64>();
+    let bytes = program.placed_bytes + shared.map_or(0, room_of);
     if tools.session.executor.tier() != Tier::Namespaces || bytes < LEAST_BYTES {
         return None;
     }
@@ -69,7 +72,7 @@ fn make(tools: &Tools, program: &Program) -> Option<(Unfinished, Arc<View>)> {
         }
         None => None,
     };
-    let own = written(&|folder| fill::place(folder, program.placed()))?;
+    let own = written(&|folder| fill::place(folder, program.placed().iter()))?;
     let folders = of_problem.into_iter().chain([&own]).map(|layer| &layer.folder);
     // Copies never leave less room than this, so no run passes here for having more.
     let view = program.view.with_scratch(SCRATCH_BYTES - FILES_WITHOUT_MORE_ROOM).with_layers(folders);

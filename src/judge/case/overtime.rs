@@ -3,7 +3,8 @@
 //! Overtime shows a near miss's true time, and earns it a rerun alone. It is dropped only where a near miss is least
 //! likely: the program has finished nothing, and has already used all of its overtime on an input that is no larger.
 
-use std::sync::{Mutex, MutexGuard};
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use crate::exec::Ending;
@@ -21,7 +22,8 @@ pub struct Overtime(Mutex<Record>);
 
 #[derive(Default)]
 struct Record {
-    overruns: usize,
+    /// The cases on which the program overran. A case that is run twice counts once.
+    overruns: HashSet<Arc<str>>,
     /// The size in bytes of the smallest input on which the program overran.
     smallest_input: Option<u64>,
     has_finished: bool,
@@ -34,17 +36,17 @@ impl Overtime {
 
     /// The CPU time at which the program's run on this input is stopped.
     pub fn cap(&self, limit: Duration, input: &Data) -> Duration {
-        let Record { overruns, smallest_input, has_finished } = *self.record();
-        let is_hopeless = overruns >= HOPELESS_AFTER && !has_finished && smallest_input <= Some(input.len());
+        let Record { overruns, smallest_input, has_finished } = &*self.record();
+        let is_hopeless = overruns.len() >= HOPELESS_AFTER && !has_finished && *smallest_input <= Some(input.len());
         if is_hopeless { limit } else { limit.mul_f64(OVERTIME).min(limit + MOST_OVERTIME) }
     }
 
     /// Records the run that counts for a case, which is the rerun if there was one.
-    pub fn add_run(&self, ending: &Ending, input: &Data) {
+    pub fn add_run(&self, case: &Arc<str>, ending: &Ending, input: &Data) {
         match ending {
             Ending::CpuLimit => {
                 let (size, mut record) = (input.len(), self.record());
-                record.overruns += 1;
+                record.overruns.insert(case.clone());
                 record.smallest_input = Some(record.smallest_input.map_or(size, |known| known.min(size)));
             }
             Ending::IdleLimit => {}
@@ -66,7 +68,9 @@ mod tests {
         let of_size = |size| Data::Bytes(vec![0; size].into());
         let cap_after = |endings: &[Ending], size| {
             let overtime = Overtime::default();
-            endings.iter().for_each(|ending| overtime.add_run(ending, &of_size(5)));
+            for (case, ending) in endings.iter().enumerate() {
+                (0..2).for_each(|_| overtime.add_run(&case.to_string().into(), ending, &of_size(5)));
+            }
             overtime.cap(Duration::from_secs(1), &of_size(size)).as_millis()
         };
         assert_eq!(cap_after(&[Ending::CpuLimit, Ending::IdleLimit], 5), 1300);

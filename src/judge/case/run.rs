@@ -142,10 +142,7 @@ impl Runner<'_> {
         let first = session.executor.shared(|| run(false))?;
         let in_doubt = |run: &Run| contestant.deserves_rerun(run, session.jobs) && !stop();
         let stands = |run: Run| {
-            // A run that is stopped on an overlay is repeated, and its case must count only once.
-            if !(expected.allows_overlay && run.execution.ending == Ending::CpuLimit) {
-                contestant.overtime.add_run(&run.execution.ending, &expected.input);
-            }
+            contestant.overtime.add_run(&expected.case.name, &run.execution.ending, &expected.input);
             Ok(run)
         };
         if !in_doubt(&first) {
@@ -186,14 +183,14 @@ impl Runner<'_> {
     fn view_for(&self, spec: &mut RunSpec) -> Result<Arc<View>, Defect> {
         let Self { tools, contestant, program, expected, .. } = *self;
         program.share_files_of(spec);
-        ensure_files_fit(spec)?;
+        let room = room_for_files(spec)?;
         let layered = expected.allows_overlay.then(|| contestant.layers.apply(tools, program, spec)).flatten();
-        let view = layered.unwrap_or_else(|| program.view.clone());
+        let (view, room) = match layered {
+            Some((view, room_saved)) => (view, room - room_saved),
+            None => (program.view.clone(), room),
+        };
         // Another view takes another worker, which is too dear for every small case.
-        Ok(match files_of(spec)?.iter().map(|(_, size)| size + FILE_OVERHEAD).sum() {
-            room if room > FILES_WITHOUT_MORE_ROOM => view.with_more_scratch(room).into(),
-            _ => view,
-        })
+        Ok(if room > FILES_WITHOUT_MORE_ROOM { view.with_more_scratch(room).into() } else { view })
     }
 
     fn run_interactive(&self, interactor: &Referee, is_slow: bool) -> Result<Run, Defect> {
@@ -279,20 +276,21 @@ pub struct Experiment {
 /// The names and sizes of the files that a run is given.
 fn files_of(spec: &RunSpec) -> std::io::Result<Vec<(&String, u64)>> {
     let packed =
-        spec.packs.iter().flat_map(|pack| &pack.entries).map(|entry| Ok((&entry.name, entry.size.unwrap_or(0))));
+        spec.packs.iter().flat_map(|pack| &*pack.entries).map(|entry| Ok((&entry.name, entry.size.unwrap_or(0))));
     packed.chain(spec.files.iter().map(|(name, file)| Ok((name, file.metadata()?.len())))).collect()
 }
 
-fn ensure_files_fit(spec: &RunSpec) -> Result<(), Defect> {
-    let mut total = 0;
-    for (name, size) in files_of(spec)? {
+/// The room that copies of the run's files take. Fails if they cannot fit.
+fn room_for_files(spec: &RunSpec) -> Result<u64, Defect> {
+    let (files, mut total) = (files_of(spec)?, 0);
+    for &(name, size) in &files {
         total += size;
         if total > SCRATCH_BYTES {
             let (size, room) = (show_size(size), show_size(SCRATCH_BYTES));
             return Err(anyhow!("the input file {name} ({size}) does not fit in the scratch space of {room}").into());
         }
     }
-    Ok(())
+    Ok(total + files.len() as u64 * FILE_OVERHEAD)
 }
 
 #[cfg(test)]
