@@ -23,10 +23,15 @@ pub fn include_path_advice() -> String {
     format!("if that header is part of a library, add its folder to include_path in {file}")
 }
 
-/// The list that a compiler left in `folder`, among other words that are no paths.
+/// The list that a compiler left in `folder`.
 pub fn listed_in(folder: &Path) -> Vec<PathBuf> {
-    let list = text::read_small(&folder.join(LIST)).unwrap_or_default();
-    // Clang writes a path on each line. GCC writes a rule for make, where a backslash protects a space.
+    dependency_list(&folder.join(LIST))
+}
+
+/// The paths in a compiler's list of the files that it read, among other words.
+pub fn dependency_list(path: &Path) -> Vec<PathBuf> {
+    let list = text::read_small(path).unwrap_or_default();
+    // Clang writes a path on each line. GCC and Cargo write a rule for make, where a backslash protects a space.
     let list = String::from_utf8_lossy(&list).replace("\\ ", "\0");
     list.lines().chain(list.split_whitespace()).map(|word| PathBuf::from(word.replace('\0', " "))).collect()
 }

@@ -6,9 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
 use super::job::Job;
+use crate::build::dependency_list;
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Builtin, Content, Draft, Finding, FindingKind, Role, Source, Submission, Tool, Tuning};
+use crate::model::{Content, Draft, Finding, FindingKind, Role, Source, Submission, Tool, Tuning};
 use crate::problem::find::locate::{self, Locator};
 use crate::problem::{Coursework, Located, Request};
 
@@ -67,27 +68,15 @@ impl SolutionFlags {
         Ok(Some(Submission::new(tree::name_of(path), path.display().to_string(), Content::Tool(Tool::Program(source)))))
     }
 
-    /// Fails if `--cmd` starts a binary that was built before the source was last saved.
-    fn refuse_stale_binary(&self) -> Result<()> {
-        let program = self.cmd.as_deref().and_then(shlex::split).and_then(|words| words.into_iter().next());
-        let program = program.filter(|word| {
-            word.contains('/') && tree::is_native_program(word.as_ref()) && Path::new(word).is_relative()
-        });
-        let (Some(source), Some(program)) = (self.source(), program) else { return Ok(()) };
-        let saved = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-        let newer = [source.to_owned(), source.join("src/main.rs")]
-            .into_iter()
-            .find(|file| file.is_file() && saved(file) > saved(program.as_ref()));
-        newer.map_or(Ok(()), |file| bail!("{} has changed since {program} was built; build it again", file.display()))
-    }
-
     fn place_of(source: &Path, job: &Job) -> Result<Option<Located>> {
         Locator::new(&Languages::load(None, job.request.languages.as_deref())?).problem_of(source)
     }
 
     pub fn load(&self, job: &Job) -> Result<Subject> {
         let solution = self.submission()?;
-        self.refuse_stale_binary()?;
+        if let Some((line, source)) = self.cmd.as_ref().zip(self.source()) {
+            refuse_stale_binary(line, source)?;
+        }
         let Some(source) = self.lone_source() else {
             return Ok(Subject { work: job.load(&self.problem, solution.as_ref())?, solution });
         };
@@ -131,19 +120,30 @@ impl SolutionFlags {
 
 fn no_cases(source: &Path) -> String {
     let word = text::shell_word(&source.to_string_lossy());
-    let advice = match Builtin::named_in(&tree::real_path(source)) {
-        Some(builtin) => {
-            format!("if it solves {0}, those cases are built in: judgekit test {0} {word}", builtin.name())
-        }
-        None => format!("paste one with `judgekit add {word}`, or name their folder: judgekit test FOLDER {word}"),
-    };
+    let advice = locate::builtin_advice("test", source).unwrap_or_else(|| {
+        format!("paste one with `judgekit add {word}`, or name their folder: judgekit test FOLDER {word}")
+    });
     format!("no cases were found for {word}; {advice}")
 }
 
 /// Points to the built-in cases, if the source has only samples and is named for such a problem.
 fn more_cases(source: &Path, problem: &Draft) -> Option<Finding> {
-    let name = Builtin::named_in(&tree::real_path(source)).filter(|_| problem.builtin.is_none())?.name();
-    let word = text::shell_word(&source.to_string_lossy());
-    let message = format!("if it solves {name}, more cases are built in: judgekit test {name} {word}");
-    Some(Finding::new(FindingKind::Guess, source, message).into_note())
+    let advice = locate::builtin_advice("test", source).filter(|_| problem.builtin.is_none())?;
+    Some(Finding::new(FindingKind::Guess, source, advice).into_note())
+}
+
+/// Fails if the command line starts a binary that was built before one of its sources was last saved.
+fn refuse_stale_binary(line: &str, source: &Path) -> Result<()> {
+    let words = shlex::split(line).unwrap_or_default();
+    let Some(binary) = words.first().filter(|word| word.contains('/')).map(Path::new) else { return Ok(()) };
+    // Cargo lists the sources beside the binary. Any other program with arguments may be an interpreter.
+    let mut sources = dependency_list(&binary.with_extension("d"));
+    sources.extend((words.len() == 1).then(|| source.to_owned()));
+    let saved = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    match sources.iter().find(|file| file.is_file() && saved(file) > saved(binary)) {
+        Some(file) if tree::is_native_program(binary) => {
+            bail!("{} has changed since {} was built; build it again", file.display(), binary.display())
+        }
+        _ => Ok(()),
+    }
 }

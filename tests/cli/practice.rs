@@ -33,6 +33,17 @@ fn an_own_input_fails_only_by_a_crash_and_passes_for_no_answer() {
 }
 
 #[test]
+fn an_input_whose_answer_is_misnamed_is_no_own_input() {
+    let misnamed = ["2.ot", "2.otu", "2.answr", "2.out.txt", "2 .out", "02.out", "3.out"].map(|name| (name, 2));
+    for (name, code) in misnamed.into_iter().chain(["out.txt", "2.txt", "2.md", "1.otu"].map(|name| (name, 0))) {
+        let desk = Desk::with_sums(1);
+        desk.write_all(&[("a.sh", SUM_SH), ("cases/2.in", "1 2\n"), (&format!("cases/{name}"), "4\n")]);
+        let ran = desk.run("test cases a.sh").exits(code);
+        assert!(code == 0 || ran.stdout.contains(&format!("{name}: this answer has no input")), "{}", ran.stdout);
+    }
+}
+
+#[test]
 fn a_program_that_opens_a_file_is_told_the_flags_however_it_fails() {
     if !have(&["gcc", "python3"]) {
         return;
@@ -107,9 +118,25 @@ fn the_advice_for_a_cargo_project_works() {
     Ran::from(cargo.output().unwrap()).exits(0);
     desk.run("test src/main.rs --cmd target/release/abc").exits(0);
     desk.run("test cases . --cmd target/release/abc").exits(0);
-    let source = std::fs::File::options().write(true).open(desk.path("src/main.rs")).unwrap();
-    source.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(5)).unwrap();
-    desk.run("test src/main.rs --cmd target/release/abc").exits(2).says("build it again");
+    save_later(&desk, "lib/src/lib.rs");
+    let absolute = desk.path("target/release/abc");
+    for binary in ["target/release/abc", absolute.to_str().unwrap()] {
+        desk.run(&format!("test src/main.rs --cmd {binary}")).exits(2).says("lib.rs has changed since");
+    }
+}
+
+#[test]
+fn a_binary_that_is_older_than_its_source_is_refused_but_an_interpreter_is_not() {
+    let desk = Desk::with_sums(1);
+    std::fs::copy("/bin/sh", desk.write("a.sh", SUM_SH).path("sh")).unwrap();
+    save_later(&desk, "a.sh");
+    desk.run("test a.sh --cmd ./sh").exits(2).says("build it again");
+    desk.run("test a.sh --cmd './sh a.sh'").exits(0);
+}
+
+fn save_later(desk: &Desk, name: &str) {
+    let file = std::fs::File::options().write(true).open(desk.path(name)).unwrap();
+    file.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(5)).unwrap();
 }
 
 #[test]
@@ -137,7 +164,7 @@ fn a_source_named_for_2206_is_pointed_to_the_built_in_cases_and_a_route_is_drawn
     desk.write("2206/a.sh", "echo 1").run("test 2206/a.sh").exits(2).says("judgekit test boj-2206 2206/a.sh");
     desk.run("stress 2206/a.sh").exits(2).says("judgekit stress boj-2206 2206/a.sh");
     desk.write_all(&[("2206/1.in", "1 1\n0\n"), ("2206/1.out", "1\n")]);
-    desk.run("test 2206/a.sh").exits(0).says("more cases are built in");
+    desk.run("test 2206/a.sh").exits(0).says("use the built-in cases");
     let draw = |map: &str| {
         let input = std::fs::File::open(desk.write("map", map).path("map")).unwrap();
         Ran::from(desk.command("solve boj-2206 --draw").stdin(input).output().unwrap())

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use super::ownership::{self, Names, Owned};
 use crate::files::{text, tree};
 use crate::language::Languages;
-use crate::model::{Draft, Finding, FindingKind};
+use crate::model::{Builtin, Draft, Finding, FindingKind};
 use crate::problem::enclosing;
 use crate::problem::formats::{self, cph, packed};
 use crate::problem::load;
@@ -70,6 +70,13 @@ impl Located {
         };
         Finding::new(FindingKind::Guess, source, format!("its cases are taken from {place}")).into_note()
     }
+}
+
+/// If the source is named for a built-in problem, the advice to run the `command` on that problem.
+pub fn builtin_advice(command: &str, source: &Path) -> Option<String> {
+    let name = Builtin::named_in(&tree::real_path(source))?.name();
+    let word = text::shell_word(&source.to_string_lossy());
+    Some(format!("if it solves {name}, use the built-in cases: judgekit {command} {name} {word}"))
 }
 
 /// Whether this is a file that can only be meant as a program.

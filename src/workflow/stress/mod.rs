@@ -24,6 +24,7 @@ use crate::model::{
     Submission, Tool, Verdict,
 };
 use crate::problem::Problem;
+use crate::problem::find::locate;
 
 /// Further seeds that shrinking tries at each smaller size.
 const RETRIES_PER_SIZE: u64 = 40;
@@ -64,15 +65,11 @@ pub fn run(session: &Session, problem: &Problem, solution: &Submission, options:
         "a generated input has no patterns for the regex checker; name another with --checker"
     );
     let Some(generator) = &problem.generator else {
-        match Builtin::named_in(&tree::real_path(solution.path.as_ref())).map(Builtin::name) {
-            Some(builtin) => bail!(
-                "{name} has no generator; if it is {builtin}, run: judgekit stress {builtin} {}",
-                text::shell_word(&solution.path)
-            ),
-            None => {
-                bail!("{name} has no generator; put one such as gen.py beside the source, or name one with --generator")
-            }
-        }
+        let usual = "put one such as gen.py beside the source, or name one with --generator";
+        bail!(
+            "{name} has no generator; {}",
+            locate::builtin_advice("stress", solution.path.as_ref()).as_deref().unwrap_or(usual)
+        )
     };
     if let Some(input) = &options.save {
         ensure!(
