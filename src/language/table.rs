@@ -1,6 +1,7 @@
 //! `languages.toml`: the built-in table, with the user's files laid over it key by key.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -199,12 +200,15 @@ impl Languages {
 
     /// A language that has such headers.
     pub fn of_header(&self, path: &Path) -> Option<&Arc<Language>> {
-        self.all.iter().find(|language| language.headers.iter().any(|known| tree::has_extension(path, known)))
+        let extension = path.extension()?;
+        self.all.iter().find(|language| language.headers.iter().any(|known| extension.eq_ignore_ascii_case(known)))
     }
 
     /// Whether the name is that of a source, even in a language that is not set up.
     pub fn is_source_of_any(&self, path: &Path) -> bool {
-        self.of_file(path).is_some() || self.other_extensions.iter().any(|known| tree::has_extension(path, known))
+        let is_other =
+            |extension: &OsStr| self.other_extensions.iter().any(|known| extension.eq_ignore_ascii_case(known));
+        self.of_file(path).is_some() || path.extension().is_some_and(is_other)
     }
 
     /// The language whose programs a command such as `/usr/bin/python3.12` runs.
