@@ -3,7 +3,7 @@
 //! Overtime shows a near miss's true time, and earns it a rerun alone. It is dropped only where a near miss is least
 //! likely: the program has finished nothing, and has already used all of its overtime on an input that is no larger.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -22,10 +22,8 @@ pub struct Overtime(Mutex<Record>);
 
 #[derive(Default)]
 struct Record {
-    /// The cases on which the program overran. A case that is run twice counts once.
-    overruns: HashSet<Arc<str>>,
-    /// The size in bytes of the smallest input on which the program overran.
-    smallest_input: Option<u64>,
+    /// The size of each input on which the program overran, with its case. One that is run twice counts once.
+    overruns: BTreeSet<(u64, Arc<str>)>,
     has_finished: bool,
 }
 
@@ -36,19 +34,17 @@ impl Overtime {
 
     /// The CPU time at which the program's run on this input is stopped.
     pub fn cap(&self, limit: Duration, input: &Data) -> Duration {
-        let Record { overruns, smallest_input, has_finished } = &*self.record();
-        let is_hopeless = overruns.len() >= HOPELESS_AFTER && !has_finished && *smallest_input <= Some(input.len());
+        let Record { overruns, has_finished } = &*self.record();
+        let is_hopeless = overruns.len() >= HOPELESS_AFTER
+            && !has_finished
+            && overruns.first().is_some_and(|(size, _)| *size <= input.len());
         if is_hopeless { limit } else { limit.mul_f64(OVERTIME).min(limit + MOST_OVERTIME) }
     }
 
     /// Records the run that counts for a case, which is the rerun if there was one.
     pub fn add_run(&self, case: &Arc<str>, ending: &Ending, input: &Data) {
         match ending {
-            Ending::CpuLimit => {
-                let (size, mut record) = (input.len(), self.record());
-                record.overruns.insert(case.clone());
-                record.smallest_input = Some(record.smallest_input.map_or(size, |known| known.min(size)));
-            }
+            Ending::CpuLimit => _ = self.record().overruns.insert((input.len(), case.clone())),
             Ending::IdleLimit => {}
             _ => self.add_finish(),
         }

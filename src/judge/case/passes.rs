@@ -134,7 +134,7 @@ pub fn despite_sandbox(
     }
 }
 
-/// Runs the program on an overlay and, unless it is accepted there, with copies of its files.
+/// Runs the program on an overlay and, if it fails there, with copies of its files.
 fn despite_overlay(
     tools: &Tools,
     contestant: &Contestant,
@@ -147,7 +147,7 @@ fn despite_overlay(
     };
     let passes = |allows_overlay| verdict(&run(allows_overlay)) == Verdict::Ac;
     let first = run(true);
-    if verdict(&first) == Verdict::Ac {
+    if matches!(verdict(&first), Verdict::Ac | Verdict::Skip) {
         return first;
     }
     contestant.layers.give_up();

@@ -194,13 +194,6 @@ pub fn may_be_input(path: &str) -> bool {
     has_arguments(path) || (!is_stray(path) && input(path).is_some_and(|input| input.naming != InputName::NeedsAnswer))
 }
 
-/// The name of the case, if the path ends in a slip of the finger such as `.otu`.
-pub fn case_of_mistyped_answer(path: &str) -> Option<&str> {
-    let (name, ending) = path.rsplit_once('.')?;
-    let is_near = |word| strsim::osa_distance(&ending.to_lowercase(), word) <= 1;
-    ["out", "output", "ans", "answer", "expected"].into_iter().any(is_near).then_some(name)
-}
-
 fn has_arguments(path: &str) -> bool {
     extension(split(path).1).eq_ignore_ascii_case("args")
 }

@@ -62,16 +62,6 @@ impl Draft {
             && !case.hidden
             && self.scoring.is_none()
             && self.cases.iter().any(|case| case.has_answer)
-            && !self.has_misnamed_answer(case)
-    }
-
-    /// Whether an answer that has no input is named almost as the case's would be.
-    fn has_misnamed_answer(&self, case: &Case) -> bool {
-        let (wanted, start) = (tree::name_of(&case.answer), tree::stem_of(&case.answer) + ".");
-        let orphans = self.findings.iter().filter(|finding| finding.kind == FindingKind::OrphanAnswer);
-        orphans
-            .map(|orphan| tree::name_of(orphan.path.as_ref()))
-            .any(|name| name.starts_with(&start) || strsim::osa_distance(&name, &wanted) <= 1)
     }
 
     /// If the case lacks an answer, a finding that says how to give it one.

@@ -75,13 +75,8 @@ pub fn find(
     candidates.extend(without_input);
 
     let inputs: HashSet<&str> = candidates.iter().map(|found| found.path).collect();
-    let unanswered: HashSet<_> =
-        candidates.iter().filter(|found| found.answers.is_empty()).map(|found| &*found.name).collect();
-    let is_answer = |path: &str| {
-        naming::looks_like_answer(path)
-            || naming::case_of_mistyped_answer(path).is_some_and(|name| unanswered.contains(name))
-    };
-    let is_orphan = |path: &&&str| !claimed.contains(**path) && !inputs.contains(**path) && is_answer(path);
+    let is_orphan =
+        |path: &&&str| !claimed.contains(**path) && !inputs.contains(**path) && naming::looks_like_answer(path);
     let orphan =
         |path: &&str| Finding::new(FindingKind::OrphanAnswer, &path_in(folder, path), "this answer has no input");
     let mut findings: Vec<_> = data.iter().filter(is_orphan).map(orphan).collect();
