@@ -31,7 +31,7 @@ pub fn run(arguments: &Add) -> Result<Exit, Failure> {
         }
         None => (whole(io::stdin()).context("cannot read standard input")?, None),
     };
-    let written = place.save(&input, answer.as_deref())?;
+    let written = place.save(input, answer)?;
     written.iter().try_for_each(|path| output::say(&format!("wrote {}", path.display())))?;
     output::say(&format!("next: judgekit test {}", shell_word(&arguments.source.to_string_lossy())))?;
     Ok(Exit::Fine)

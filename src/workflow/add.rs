@@ -1,5 +1,6 @@
 //! `add`: saves a case where `test` will find it for a source.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,85 +9,144 @@ use anyhow::{Context, Result, ensure};
 use crate::files::cache::Cache;
 use crate::files::{atomic, text, tree};
 use crate::language::Languages;
-use crate::model::{Draft, Original};
-use crate::problem::find::locate::{self, Locator};
+use crate::model::{Case, Draft, Original};
+use crate::problem::find::locate::{self, Located, Locator};
+use crate::problem::names::named_programs;
 use crate::problem::{Request, cph};
+
+/// A case that is named with this word is no single source's own.
+const NEUTRAL_NAME: &str = "case";
+
+/// An input, and its answer if it has one.
+type Pair = (Vec<u8>, Option<Vec<u8>>);
+/// Where the cases of each source are.
+type Neighbours = BTreeMap<PathBuf, Located>;
 
 /// Where the cases of a source are.
 pub struct Place<'a> {
     source: &'a Path,
     cache: &'a Cache,
+    languages: Languages,
     problem: Option<Draft>,
+    is_lone_pair: bool,
 }
 
 impl<'a> Place<'a> {
     pub fn of(source: &'a Path, cache: &'a Cache) -> Result<Self> {
         ensure!(source.exists(), "{} does not exist; create it first", source.display());
         ensure!(locate::is_program(source), "{} is not a source file; name the program first", source.display());
-        let located = Locator::new(&Languages::load(None, None)?).problem_of(source)?;
+        let languages = Languages::load(None, None)?;
+        let located = Locator::new(&languages).problem_of(source)?;
+        let is_lone_pair = located.as_ref().is_some_and(|located| located.is_lone_pair);
         let request = Request { may_lack_cases: true, is_found: true, ..Request::default() };
         let problem = located.map(|located| located.load(&request, cache)).transpose()?;
-        let problem = problem.map(|problem| problem.draft);
-        let cases = problem.as_ref().map_or(&[][..], |problem| &problem.cases);
+        let place = Self { source, cache, languages, problem: problem.map(|problem| problem.draft), is_lone_pair };
         ensure!(
-            cases.is_empty() || cases.iter().any(|case| case.command.is_none()),
+            place.cases().is_empty() || place.cases().iter().any(|case| case.command.is_none()),
             "each case of this problem runs a command, which a new pair of files would not; add one like them by hand"
         );
-        Ok(Self { source, cache, problem })
+        Ok(place)
     }
 
-    /// Returns the files that were written. None of them is left if `test` would not find them.
-    pub fn save(&self, input: &[u8], answer: Option<&[u8]>) -> Result<Vec<PathBuf>> {
+    fn cases(&self) -> &[Case] {
+        self.problem.as_ref().map_or(&[], |problem| &problem.cases)
+    }
+
+    /// Returns the files that were written. None of them is left if `test` would not find them, or would then miss a
+    /// case that it finds now, for this source or for one beside it.
+    pub fn save(&self, input: Vec<u8>, answer: Option<Vec<u8>>) -> Result<Vec<PathBuf>> {
         ensure!(!input.is_empty() || answer.is_some(), "the input is empty, so nothing was saved");
         if let Some(Original::Cph(saved)) = self.problem.as_ref().and_then(|problem| problem.copy_of.as_ref()) {
-            cph::add_case(saved, &text::decode_lines(input), &text::decode_lines(answer.unwrap_or_default()))?;
+            cph::add_case(saved, &text::decode_lines(&input), &text::decode_lines(&answer.unwrap_or_default()))?;
             return Ok(vec![saved.clone()]);
         }
-        let folder = self.folder();
-        // A name such as `Main` says nothing in a shared folder, but a folder of that name does.
-        self.save_in(&folder, input, answer).or_else(|error| match self.problem {
-            None => self.save_in(&folder.join(tree::stem_of(self.source)), input, answer),
-            Some(_) => Err(error),
-        })
+        // Beside other cases, `input.txt` is a scratch file, so a copy must take its place.
+        let copy =
+            |case: &Case| Ok((fs::read(&case.input)?, case.has_answer.then(|| fs::read(&case.answer)).transpose()?));
+        let mut pairs: Vec<Pair> =
+            self.cases().iter().filter(|_| self.is_lone_pair).map(copy).collect::<Result<_>>()?;
+        pairs.push((input, answer));
+        let before = self.cases_of_neighbours()?;
+        let mut outcome = Ok(Vec::new());
+        for (folder, name) in self.names() {
+            outcome = self.save_as(&folder, &name, &pairs, &before);
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        outcome
     }
 
-    fn save_in(&self, folder: &Path, input: &[u8], answer: Option<&[u8]>) -> Result<Vec<PathBuf>> {
-        let (is_new_folder, [input_path, answer_path]) = (!folder.exists(), self.free_names(folder));
-        let files: Vec<_> = [(input_path, input)].into_iter().chain(answer.map(|text| (answer_path, text))).collect();
-        let written = files.iter().try_for_each(|(path, text)| atomic::copy_into_place(path, *text));
-        let paths: Vec<_> = files.into_iter().map(|(path, _)| path).collect();
-        written.and_then(|()| self.ensure_found(&paths[0])).inspect_err(|_| {
-            paths.iter().for_each(|path| _ = fs::remove_file(path));
-            is_new_folder.then(|| fs::remove_dir(folder));
-        })?;
-        Ok(paths)
-    }
-
-    /// The new case goes beside the first one that is not hidden.
-    fn folder(&self) -> PathBuf {
-        let Some(problem) = &self.problem else { return self.source.with_file_name("test") };
+    /// The folders, and the starts of names, that are worth trying for a new case, the best first.
+    fn names(&self) -> Vec<(PathBuf, String)> {
+        let own = tree::stem_of(self.source);
+        let Some(problem) = &self.problem else {
+            // A name such as `Main` says nothing in a shared folder, but a folder of that name does.
+            let folder = self.source.with_file_name("test");
+            return vec![(folder.clone(), own.clone()), (folder.join(&own), own)];
+        };
         let mut inputs = problem.cases.iter().filter(|case| !case.hidden && case.has_input).map(|case| &case.input);
-        match inputs.find(|input| input.starts_with(&problem.root) && input.is_file()) {
+        let first = inputs.find(|input| input.starts_with(&problem.root) && input.is_file());
+        let folder = match first {
             Some(input) => tree::folder_of(input).to_owned(),
             None => Some(problem.root.join("cases")).filter(|cases| cases.is_dir()).unwrap_or(problem.root.clone()),
+        };
+        // In a shared folder, the case must be named for its problem as the others are.
+        let like = first.map(|input| tree::stem_of(input)).unwrap_or_default();
+        let unnumbered = like.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches(['-', '_', '.', ' ']);
+        let names =
+            if self.is_lone_pair { vec![&*own, NEUTRAL_NAME] } else { vec![NEUTRAL_NAME, unnumbered, &like, &own] };
+        names.into_iter().filter(|name| !name.is_empty()).map(|name| (folder.clone(), name.into())).collect()
+    }
+
+    fn save_as(&self, folder: &Path, name: &str, pairs: &[Pair], before: &Neighbours) -> Result<Vec<PathBuf>> {
+        let (is_new_folder, mut written, mut inputs) = (!folder.exists(), Vec::new(), Vec::new());
+        let write = |(input, answer): &Pair| {
+            let [input_path, answer_path] = free_names(folder, name);
+            inputs.push(input_path.clone());
+            [(input_path, input)]
+                .into_iter()
+                .chain(answer.iter().map(|text| (answer_path.clone(), text)))
+                .try_for_each(|(path, text)| atomic::copy_into_place(&path, &text[..]).map(|()| written.push(path)))
+        };
+        pairs.iter().try_for_each(write).and_then(|()| self.ensure_found(&inputs, before)).inspect_err(|_| {
+            written.iter().for_each(|path| _ = fs::remove_file(path));
+            is_new_folder.then(|| fs::remove_dir(folder));
+        })?;
+        Ok(written)
+    }
+
+    /// Where the cases are of this source and of each solution beside it, if it has any.
+    fn cases_of_neighbours(&self) -> Result<Neighbours> {
+        let is_solution = |name: &Path| self.languages.is_source_of_any(name) && !named_programs::is_tool(name);
+        let sources = tree::children_named(tree::folder_of(self.source), is_solution)?;
+        let mut locator = Locator::new(&self.languages);
+        let located = |source: PathBuf| Some((source.clone(), locator.problem_of(&source).ok()??));
+        Ok(sources.into_iter().chain([self.source.into()]).filter_map(located).collect())
+    }
+
+    fn ensure_found(&self, inputs: &[PathBuf], before: &Neighbours) -> Result<()> {
+        let refusal = || format!("`test` would not take {} for a case, so nothing was saved", inputs[0].display());
+        let now = Self::of(self.source, self.cache).with_context(refusal)?;
+        let is_found = |input: &PathBuf| now.cases().iter().any(|case| tree::inode(&case.input) == tree::inode(input));
+        ensure!(inputs.iter().all(is_found), refusal());
+        let after = self.cases_of_neighbours()?;
+        for (source, earlier) in before {
+            ensure!(
+                after.get(source).is_some_and(|located| earlier.is_lone_pair || located.covers(earlier)),
+                "with {}, `test` would miss cases of {}, so nothing was saved",
+                inputs[0].display(),
+                tree::without_dot(source).display()
+            );
         }
-    }
-
-    /// The names of an input and its answer. They begin as the source's does, since other problems may share the folder.
-    fn free_names(&self, folder: &Path) -> [PathBuf; 2] {
-        let stem = tree::stem_of(self.source);
-        let path =
-            |number, extension| tree::without_dot(&folder.join(format!("{stem}-{number}.{extension}"))).to_owned();
-        let is_free =
-            |number: &u32| ["in", "out", "ans"].iter().all(|end| path(*number, *end).symlink_metadata().is_err());
-        let number = (1..).find(is_free).expect("the numbers do not end");
-        ["in", "out"].map(|extension| path(number, extension))
-    }
-
-    fn ensure_found(&self, input: &Path) -> Result<()> {
-        let refusal = || format!("`test` would not take {} for a case, so nothing was saved", input.display());
-        let cases = Self::of(self.source, self.cache).with_context(refusal)?.problem.unwrap_or_default().cases;
-        ensure!(cases.iter().any(|case| tree::inode(&case.input) == tree::inode(input)), refusal());
         Ok(())
     }
+}
+
+/// The paths of an input and its answer that start with `name`, and that nothing has yet.
+fn free_names(folder: &Path, name: &str) -> [PathBuf; 2] {
+    let path = |number, extension| tree::without_dot(&folder.join(format!("{name}-{number}.{extension}"))).to_owned();
+    let is_free = |number: &u32| ["in", "out", "ans"].iter().all(|end| path(*number, *end).symlink_metadata().is_err());
+    let number = (1..).find(is_free).expect("the numbers do not end");
+    ["in", "out"].map(|extension| path(number, extension))
 }

@@ -119,13 +119,16 @@ fn a_case_is_added_wherever_the_others_are() {
     let saved = problem(json!({})).to_string();
     let pair = |input, answer| vec![(input, "1 2\n"), (answer, "3\n")];
     for (files, names) in [
-        (vec![], "test/a-1 test/a-2"),
-        (pair("test/sample-1.in", "test/sample-1.out"), "test/a-1 test/a-2 test/sample-1"),
-        (pair("input.txt", "output.txt"), "a-1 a-2 input"),
-        (pair("in/1.txt", "out/1.txt"), "in/1 in/a-1 in/a-2"),
+        (vec![], "test/a-1 test/case-1"),
+        (pair("test/sample-1.in", "test/sample-1.out"), "test/case-1 test/case-2 test/sample-1"),
+        (pair("input.txt", "output.txt"), "a-1 a-2 case-1"),
+        (pair("in/1.txt", "out/1.txt"), "in/1 in/case-1 in/case-2"),
         ([pair("a1.in", "a1.out"), pair("b1.in", "b1.out"), vec![("b.sh", "")]].concat(), "a1 a-1 a-2"),
-        ([pair("cases/1.in", "cases/1.out"), vec![("problem.toml", "")]].concat(), "1 a-1 a-2"),
-        ([pair("cases/hidden/1.in", "cases/hidden/1.out"), vec![("problem.toml", "")]].concat(), "a-1 a-2 hidden/1*"),
+        ([pair("cases/1.in", "cases/1.out"), vec![("problem.toml", "")]].concat(), "1 case-1 case-2"),
+        (
+            [pair("cases/hidden/1.in", "cases/hidden/1.out"), vec![("problem.toml", "")]].concat(),
+            "case-1 case-2 hidden/1*",
+        ),
         ([pair("test/b-1.in", "test/b-1.out"), vec![("b.sh", "")]].concat(), "test/a-1 test/a-2"),
         (vec![(".cph/.a.sh_0.prob", &*saved)], "1 2 3"),
     ] {
@@ -149,6 +152,28 @@ fn sources_in_one_folder_each_keep_their_own_cases() {
         desk.run(&format!("add {name}.sh ../answer ../answer")).exits(0);
     }
     names.iter().for_each(|name| _ = desk.run(&format!("test {name}.sh")).exits(0).says("1/1 passed"));
+}
+
+#[test]
+fn adding_a_case_takes_none_from_any_source() {
+    for (sources, input, answer) in [
+        ("a a_dp", "test/sample-1.in", "test/sample-1.out"),
+        ("a a2", "test/a-1.in", "test/a-1.out"),
+        ("1000 1000_v2", "1.in", "1.out"),
+        ("1850A", "test/a-1.in", "test/a-1.out"),
+        ("dp greedy", "test/sample-1.in", "test/sample-1.out"),
+        ("Main sol", "input.txt", "output.txt"),
+        ("a b", "input.txt", "output.txt"),
+    ] {
+        let desk = Desk::new();
+        desk.write_all(&[(input, "1 2\n"), (answer, "3\n"), ("../pasted", "2 2\n"), ("../sum", "4\n")]);
+        sources.split(' ').for_each(|name| _ = desk.write(&format!("{name}.sh"), "echo 4"));
+        for name in sources.split(' ') {
+            desk.run(&format!("add {name}.sh ../pasted ../sum")).exits(0);
+            assert!(desk.json(&format!("test {name}.sh")).verdicts().contains("AC"), "{sources}");
+            sources.split(' ').for_each(|name| _ = desk.run(&format!("test {name}.sh")).exits(1).says("WA"));
+        }
+    }
 }
 
 #[test]

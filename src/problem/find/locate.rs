@@ -27,11 +27,13 @@ pub struct Located {
     surroundings: Option<Surroundings>,
     /// The folder holds other problems too.
     pub is_shared: bool,
+    /// The case is an `input.txt`, which counts only where there is no other.
+    pub is_lone_pair: bool,
 }
 
 impl Located {
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), files: None, surroundings: None, is_shared: false }
+        Self { path: path.into(), files: None, surroundings: None, is_shared: false, is_lone_pair: false }
     }
 
     pub fn without_cases(folder: &Path) -> Self {
@@ -49,6 +51,12 @@ impl Located {
                 Some(bench),
             ),
         }
+    }
+
+    /// Whether this has all the files of the other.
+    pub fn covers(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|located| located.files.as_ref().map(BTreeSet::from_iter));
+        self.path == other.path && own.is_none_or(|own| others.is_some_and(|others| own.is_superset(&others)))
     }
 
     /// Returns the paths to watch for changed cases. Where the files are known, the whole folder is not watched.
@@ -156,15 +164,7 @@ impl<'a> Locator<'a> {
     /// Finds the source's cases, or else the problem that it lies in, as a labelled submission does, or else a lone pair.
     pub fn problem_of(&mut self, source: &Path) -> Result<Option<Located>> {
         let around = || enclosing::root_of(tree::folder_of(source)).map(Located::at);
-        let Some(mut found) = self.cases_of(source)?.or_else(around) else { return Ok(lone_pair(source)) };
-        // `add` saves its cases beside a lone pair, which must not drop out for that.
-        let is_added = |file: &PathBuf| file.to_string_lossy().starts_with(&format!("{}-", tree::stem_of(source)));
-        if let Some(files) = found.files.as_mut().filter(|files| files.iter().any(is_added)) {
-            files.extend(
-                lone_pair(source).and_then(|pair| pair.files).filter(|pair| pair.len() > 1).into_iter().flatten(),
-            );
-        }
-        Ok(Some(found))
+        Ok(self.cases_of(source)?.or_else(around).or_else(|| lone_pair(source)))
     }
 
     fn in_folder(&mut self, folder: &Path, source: &Path) -> Result<Option<Located>> {
@@ -188,6 +188,7 @@ impl<'a> Locator<'a> {
                 files: Some(files),
                 surroundings: Some(survey.surroundings.clone()),
                 is_shared,
+                is_lone_pair: false,
             })
         };
         match ownership::of(&name, &survey.names) {
@@ -219,7 +220,7 @@ fn lone_pair(source: &Path) -> Option<Located> {
     let inputs = names.iter().filter(|name| is_lone_input(name) && tree::has_extension(name, "txt"));
     let files: Vec<_> =
         inputs.flat_map(|input| [Some(input.clone()), answer_of(input, &names_of(&names))]).flatten().collect();
-    (!files.is_empty()).then(|| Located { files: Some(files), ..Located::at(folder) })
+    (!files.is_empty()).then(|| Located { files: Some(files), is_lone_pair: true, ..Located::at(folder) })
 }
 
 fn is_lone_input(file: &Path) -> bool {
