@@ -68,14 +68,18 @@ impl SolutionFlags {
         Ok(Some(Submission::new(tree::name_of(path), path.display().to_string(), Content::Tool(Tool::Program(source)))))
     }
 
+    fn languages(job: &Job) -> Result<Languages> {
+        Languages::load(None, job.request.languages.as_deref())
+    }
+
     fn place_of(source: &Path, job: &Job) -> Result<Option<Located>> {
-        Locator::new(&Languages::load(None, job.request.languages.as_deref())?).problem_of(source)
+        Locator::new(&Self::languages(job)?).problem_of(source)
     }
 
     pub fn load(&self, job: &Job) -> Result<Subject> {
         let solution = self.submission()?;
         if let Some((line, source)) = self.cmd.as_ref().zip(self.source()) {
-            refuse_stale_binary(line, source)?;
+            refuse_stale_binary(line, source, &Self::languages(job)?)?;
         }
         let Some(source) = self.lone_source() else {
             return Ok(Subject { work: job.load(&self.problem, solution.as_ref())?, solution });
@@ -133,12 +137,14 @@ fn more_cases(source: &Path, problem: &Draft) -> Option<Finding> {
 }
 
 /// Fails if the command line starts a binary that was built before one of its sources was last saved.
-fn refuse_stale_binary(line: &str, source: &Path) -> Result<()> {
+fn refuse_stale_binary(line: &str, source: &Path, languages: &Languages) -> Result<()> {
     let words = shlex::split(line).unwrap_or_default();
     let Some(binary) = words.first().filter(|word| word.contains('/')).map(Path::new) else { return Ok(()) };
-    // Cargo lists the sources beside the binary. Any other program with arguments may be an interpreter.
+    // Cargo lists the sources beside the binary. Without such a list, an interpreter or a system's tool is ruled out.
+    let is_own = binary.is_relative() || tree::real_path(binary).starts_with(tree::real_path(Path::new(".")));
+    let is_native = languages.of_file(source).is_some_and(|language| language.run[0].starts_with("{dir}"));
     let mut sources = dependency_list(&binary.with_extension("d"));
-    sources.extend((words.len() == 1).then(|| source.to_owned()));
+    sources.extend((is_own && is_native).then(|| source.to_owned()));
     let saved = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     match sources.iter().find(|file| file.is_file() && saved(file) > saved(binary)) {
         Some(file) if tree::is_native_program(binary) => {

@@ -126,6 +126,7 @@ impl<'a> Fingerprint<'a> {
             recipe,
             answer,
             has_answer,
+            misnamed_answer: _,
             sample,
             hidden,
             checker,

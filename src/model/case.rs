@@ -26,6 +26,8 @@ pub struct Case {
     /// Where the answer is, or belongs.
     pub answer: PathBuf,
     pub has_answer: bool,
+    /// If it has no answer, a file that belongs to no case and may be meant as one.
+    pub misnamed_answer: Option<PathBuf>,
     pub sample: bool,
     /// Feedback shows nothing of it.
     pub hidden: bool,

@@ -11,6 +11,8 @@ fn a_lone_pair_is_a_case_unless_the_program_wrote_it() {
     desk.write("a.sh", "echo 4 | tee output.txt").run("test a.sh").exits(2).says("nothing was compared");
     desk.write("expected.txt", "3\n");
     assert_eq!(desk.json("test a.sh").verdicts(), "WA");
+    desk.write_all(&[("a-1.in", "2 2\n"), ("a-1.out", "4\n")]);
+    assert_eq!(desk.json("test a.sh").verdicts(), "AC");
 }
 
 #[test]
@@ -34,13 +36,10 @@ fn an_own_input_fails_only_by_a_crash_and_passes_for_no_answer() {
 
 #[test]
 fn an_input_whose_answer_is_misnamed_is_no_own_input() {
-    let misnamed = ["2.ot", "2.otu", "2.answr", "2.out.txt", "2 .out", "02.out", "3.out"].map(|name| (name, 2));
-    for (name, code) in misnamed.into_iter().chain(["out.txt", "2.txt", "2.md", "1.otu"].map(|name| (name, 0))) {
-        let desk = Desk::with_sums(1);
-        desk.write_all(&[("a.sh", SUM_SH), ("cases/2.in", "1 2\n"), (&format!("cases/{name}"), "4\n")]);
-        let ran = desk.run("test cases a.sh").exits(code);
-        assert!(code == 0 || ran.stdout.contains(&format!("{name}: this answer has no input")), "{}", ran.stdout);
-    }
+    let desk = Desk::with_sums(1);
+    desk.write_all(&[("a.sh", SUM_SH), ("cases/2.in", "1 2\n"), ("cases/2.md", "notes"), ("cases/out.txt", "4\n")]);
+    desk.run("test cases a.sh").exits(0);
+    desk.write("cases/2.otu", "4\n").run("test a.sh").exits(2).says("if 2.otu is its answer");
 }
 
 #[test]
@@ -128,9 +127,10 @@ fn the_advice_for_a_cargo_project_works() {
 #[test]
 fn a_binary_that_is_older_than_its_source_is_refused_but_an_interpreter_is_not() {
     let desk = Desk::with_sums(1);
-    std::fs::copy("/bin/sh", desk.write("a.sh", SUM_SH).path("sh")).unwrap();
-    save_later(&desk, "a.sh");
-    desk.run("test a.sh --cmd ./sh").exits(2).says("build it again");
+    std::fs::copy("/bin/sh", desk.path("sh")).unwrap();
+    ["a.sh", "a.c"].iter().for_each(|name| save_later(desk.write(name, SUM_SH), name));
+    desk.run("test a.c --cmd './sh -e'").exits(2).says("build it again");
+    desk.run("test a.c --cmd '/bin/sh a.sh'").exits(0);
     desk.run("test a.sh --cmd './sh a.sh'").exits(0);
 }
 

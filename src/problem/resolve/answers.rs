@@ -59,6 +59,7 @@ impl Draft {
     /// Whether the case is only an input that somebody tries, beside cases that are judged.
     pub fn is_own_input(&self, case: &Case) -> bool {
         self.lacks_answer(case)
+            && case.misnamed_answer.is_none()
             && !case.hidden
             && self.scoring.is_none()
             && self.cases.iter().any(|case| case.has_answer)
@@ -77,6 +78,10 @@ impl Draft {
                 &*file,
                 format!("add {}, or name a solution with --reference", tree::without_dot(&case.answer).display()),
             ),
+        };
+        let advice = match &case.misnamed_answer {
+            Some(path) => format!("if {} is its answer, rename it; or {advice}", tree::name_of(path)),
+            None => advice,
         };
         let message = format!("{} has no answer file; {advice}", tree::name_of(&file));
         Some(Finding::new(FindingKind::MissingAnswer, tree::without_dot(place), message))

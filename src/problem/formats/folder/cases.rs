@@ -16,6 +16,9 @@ use crate::language::Languages;
 use crate::model::{Case, Finding, FindingKind, Recipe};
 use crate::problem::names::naming::{self, Input, InputName, Style};
 
+/// The search for a misnamed answer reads every name, so only this many inputs get one.
+const MOST_ANSWERS_SOUGHT: usize = 100;
+
 /// Maps each byte to one character, so that names in any encoding can be split as text and joined again.
 fn spell(bytes: &[u8]) -> String {
     bytes.iter().copied().map(char::from).collect()
@@ -75,23 +78,26 @@ pub fn find(
     candidates.extend(without_input);
 
     let inputs: HashSet<&str> = candidates.iter().map(|found| found.path).collect();
-    let is_orphan =
-        |path: &&&str| !claimed.contains(**path) && !inputs.contains(**path) && naming::looks_like_answer(path);
+    let unused: Vec<&str> =
+        data.iter().copied().filter(|path| !claimed.contains(path) && !inputs.contains(path)).collect();
     let orphan =
         |path: &&str| Finding::new(FindingKind::OrphanAnswer, &path_in(folder, path), "this answer has no input");
-    let mut findings: Vec<_> = data.iter().filter(is_orphan).map(orphan).collect();
+    let mut findings: Vec<_> = unused.iter().filter(|path| naming::looks_like_answer(path)).map(orphan).collect();
     drop_unlikely(folder, &mut candidates, &mut findings);
 
     let holds_samples = naming::SAMPLE_FOLDERS.iter().any(|name| folder.ends_with(name));
     let habits = Habits::of(&candidates);
-    let mut cases = Vec::with_capacity(candidates.len());
+    let (mut cases, mut searches) = (Vec::with_capacity(candidates.len()), 0..MOST_ANSWERS_SOUGHT);
     for found in &candidates {
         let (input, has_answer) = (path_in(folder, found.path), !found.answers.is_empty());
         if all.contains(found.path) {
             ensure_regular(&input)?;
         }
-        let answer =
-            if has_answer { only_answer(folder, found)? } else { path_in(folder, &habits.place_for(found, &all)) };
+        let place = (!has_answer).then(|| habits.place_for(found, &all));
+        let answer = place.as_ref().map_or_else(|| only_answer(folder, found), |place| Ok(path_in(folder, place)))?;
+        let misnamed = place
+            .filter(|_| searches.next().is_some())
+            .and_then(|place| unused.iter().find(|path| naming::may_be_meant_as(path, &place, &found.name)));
         let name = text::decode(&unspell(&found.name)).into_owned();
         let sample = holds_samples || naming::is_sample(&name);
         let case = Case {
@@ -99,6 +105,7 @@ pub fn find(
             has_input: found.recipe.is_some() || all.contains(found.path),
             recipe: found.recipe.cloned(),
             stem: path_in(folder, &found.name),
+            misnamed_answer: misnamed.map(|path| path_in(folder, path)),
             ..Case::new(&name, input, answer, has_answer)
         };
         cases.push((found.naming, case));
