@@ -1,18 +1,19 @@
 //! A command line as a program: which tools and files it names.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Context;
 
 use super::builder::Builder;
 use super::program::Program;
+use crate::bundle::FileRole;
 use crate::exec::{Launch, Placed};
 use crate::files::digest::Digest;
 use crate::files::{text, tree};
 use crate::language::{Footprint, Languages, NotBuilt, find_on_path, is_executable, script_text};
-use crate::model::{SHELL_SYNTAX, shell_words};
+use crate::model::{Role, SHELL_SYNTAX, Source, shell_words};
 
 /// Programs that were built already.
 const PROGRAM_EXTENSIONS: [&str; 4] = ["jar", "class", "dll", "exe"];
@@ -41,7 +42,40 @@ fn programs_named(words: &[String], languages: &Languages) -> Vec<PathBuf> {
     programs
 }
 
+/// Links or copies that give relative paths their meaning in the scratch folder. Returns `None` if a path climbs.
+fn stand_ins<'a>(
+    paths: impl Iterator<Item = &'a Path>,
+    here: &Path,
+    may_copy: impl Fn(&Path) -> bool,
+) -> Option<Vec<Placed>> {
+    let mut by_top = BTreeMap::<_, BTreeSet<_>>::new();
+    for path in paths.map(tree::without_dot) {
+        match path.components().next() {
+            Some(Component::ParentDir) => return None,
+            Some(Component::Normal(top)) => _ = by_top.entry(top).or_default().insert(path),
+            _ => {}
+        }
+    }
+    let mut placed = Vec::new();
+    for (top, paths) in by_top {
+        if paths.iter().all(|path| may_copy(path) && !path.iter().any(|part| part == "..")) {
+            placed.extend(paths.iter().map(|path| Placed::Copy { name: path.into(), of: here.join(path).into() }));
+        } else {
+            placed.push(Placed::Link { name: top.into(), target: here.join(top).into() });
+        }
+    }
+    Some(placed)
+}
+
 impl Builder<'_> {
+    /// The headers and modules that a source uses, in its folder and below.
+    fn files_used_by(&self, path: &Path) -> Vec<PathBuf> {
+        let source = self.languages.of_file(path).map(|_| Source { role: Role::Author, ..Source::at(path) });
+        let files = source.and_then(|source| self.bundle(&source).ok()).into_iter().flat_map(|bundle| bundle.files);
+        let used = files.filter(|file| file.role == FileRole::Followed && !file.own_name.starts_with(".."));
+        used.map(|file| path.with_file_name(file.own_name)).filter(|path| path.is_file()).collect()
+    }
+
     /// A plain command runs directly; one with pipes, variables or redirections goes through `sh`.
     pub fn command(&self, line: &str) -> Result<Program, NotBuilt> {
         let Self { languages, toolchains, access, .. } = self;
@@ -76,32 +110,30 @@ impl Builder<'_> {
                 footprint.merge(&needs);
             }
         }
-        let programs = programs_named(&words, languages);
+        let mut programs = programs_named(&words, languages);
         let scripts =
             programs.iter().filter(|path| tree::has_extension(path, "sh")).filter_map(|path| text::read(path).ok());
         [line.to_owned()].into_iter().chain(scripts).for_each(|script| footprint.merge(&toolchains.named_in(&script)));
 
         footprint.merge(self.footprint_of_cases());
+        let used: Vec<_> = programs.iter().flat_map(|path| self.files_used_by(path)).collect();
+        // Python finds modules by listing the script's real folder, which Landlock allows only for one that is granted.
+        let needs_copies = !used.is_empty() && access.rules.granted.is_empty();
+        programs.extend(used);
 
         let here = std::env::current_dir().context("cannot tell the current folder")?;
         let mut view = access.view_of(&footprint);
         programs.iter().for_each(|program| _ = view.read_file(program));
         let environment = access.environment(&footprint, language.as_deref(), None, &[]);
         let mut launch = Launch { words: command, environment, ..Launch::default() };
-        // Links in the scratch folder give relative paths their meaning, which they cannot do for one that climbs.
         let granted = access.rules.granted.iter().filter_map(|path| path.strip_prefix(&here).ok());
-        let mut tops: Vec<_> = (programs.iter().map(PathBuf::as_path).chain(granted))
-            .filter_map(|path| path.components().find(|part| *part != Component::CurDir))
-            .collect();
-        tops.sort();
-        tops.dedup();
-        if tops.contains(&Component::ParentDir) {
-            view.enter(&here);
-            launch.folder = Some(here.into());
-        } else {
-            let names = tops.into_iter().filter(|top| matches!(top, Component::Normal(_))).map(|top| top.as_os_str());
-            let links = names.map(|name| Placed::Link { name: name.into(), target: here.join(name).into() });
-            launch.placed = Arc::new(links.collect());
+        let paths = programs.iter().map(PathBuf::as_path).chain(granted);
+        match stand_ins(paths, &here, |path| needs_copies && languages.is_code(path)) {
+            Some(placed) => launch.placed = placed.into(),
+            None => {
+                view.enter(&here);
+                launch.folder = Some(here.into());
+            }
         }
         Ok(Program::new(Digest::of(line), launch, &view, language))
     }

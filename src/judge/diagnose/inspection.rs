@@ -90,7 +90,7 @@ impl Inspection<'_> {
             return Some("a debug build can take far more time and memory; see if it fits without --debug".into());
         }
         if ruling.verdict == Verdict::Re && MISSING_MODULE.iter().any(|sign| self.printed.stderr.contains(sign)) {
-            return Some("if the missing module is your own, grant its folder with --allow-read".into());
+            return Some("if the missing module is your own, grant it or its folder with --allow-read".into());
         }
         self.hint_at_checker(ruling, detail, close_up).or_else(|| self.hint_at_files(ruling))
     }
