@@ -93,6 +93,17 @@ fn a_contest_arrives_as_a_folder_for_each_problem_and_replaces_nothing() {
 }
 
 #[test]
+fn a_problem_that_came_without_samples_is_taken_again_with_them() {
+    let desk = Desk::new();
+    for changes in [json!({"tests": []}), json!({})] {
+        let mut listener = Listener::once(&desk);
+        assert_eq!(listener.post(JSON, &problem(changes)), "200");
+        listener.end().exits(0);
+    }
+    assert_eq!(desk.read("a-sum-2/cases/sample-1.out").trim(), "3");
+}
+
+#[test]
 fn a_bad_request_writes_nothing_and_the_listener_goes_on() {
     let desk = Desk::new();
     let mut listener = Listener::once(&desk);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::files::text;
+use crate::files::{text, tree};
 use crate::problem::CONFIG_FILE;
 use crate::problem::cph::Saved;
 
@@ -48,10 +48,14 @@ fn files_of(problem: &Saved) -> Result<Vec<(PathBuf, String)>> {
 pub fn write(problem: &Saved) -> Result<Received> {
     let title = problem.name.clone().unwrap_or_default();
     let (files, name) = (files_of(problem)?, folder_name(&title));
+    let cases = files.iter().filter(|(name, _)| tree::has_extension(name, "in")).count();
     // Its settings and its cases may have been edited since, but their first line still has its address.
     let is_same = |folder: &Path| {
-        text::read(&folder.join(CONFIG_FILE))
-            .is_ok_and(|old| problem.url.is_some() && old.lines().next() == files[0].1.lines().next())
+        // A page that had not loaded yet may have been sent without its samples.
+        let lacks_cases = cases > 0 && tree::children(&folder.join("cases")).is_ok_and(|old| old.is_empty());
+        !lacks_cases
+            && text::read(&folder.join(CONFIG_FILE))
+                .is_ok_and(|old| problem.url.is_some() && old.lines().next() == files[0].1.lines().next())
     };
     let mut folders =
         [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}"))).map(PathBuf::from);
@@ -61,7 +65,6 @@ pub fn write(problem: &Saved) -> Result<Received> {
     if !is_old {
         write_new(&folder, &files).with_context(|| format!("cannot write {}", folder.display()))?;
     }
-    let cases = files.iter().filter(|(name, _)| name.extension().is_some_and(|end| end == "in")).count();
     Ok(Received { title, folder, is_old, cases, is_interactive: problem.interactive })
 }
 
