@@ -189,6 +189,9 @@ pub struct Stress {
     /// How many of those were different from each other.
     #[serde(default, skip_serializing_if = "is_default")]
     pub distinct: Option<u64>,
+    /// There was no reference and no checker program, so only crashes and exceeded limits could be found.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub compared_nothing: bool,
     /// The size of the failing input before it was shrunk.
     pub found_bytes: Option<u64>,
     /// The shrunk input, unless it is larger than 64 KiB.

@@ -27,6 +27,9 @@ pub fn write(problem: &ProblemReport, caveat: &str, layout: Layout, out: &mut dy
         let distinct = distinct.map(|count| format!("{count} distinct, ")).unwrap_or_default();
         let passed = format!("{} passed ({distinct}seed {})", counted(stress.passed as usize, "input"), stress.seed);
         let outcome = match (submission.verdict, stress.found_bytes, &stress.input) {
+            (Verdict::Ac | Verdict::Skip, ..) if stress.compared_nothing => {
+                format!("no crash found, and no output compared; {passed}")
+            }
             (Verdict::Ac | Verdict::Skip, ..) => format!("no failure found; {passed}"),
             (_, Some(found), Some(input)) if (input.len() as u64) < found => {
                 format!("found after {passed}, and shrunk from {found} to {} bytes", input.len())

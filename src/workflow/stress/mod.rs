@@ -118,7 +118,8 @@ impl Answers {
 
 fn search(judge: &Judge, generator: &Tool, solution: &Submission, options: &Options) -> ProblemReport {
     let (session, problem) = (judge.session, judge.problem);
-    let (mut stress, mut cases) = (Stress { seed: options.seed, ..Stress::default() }, Vec::new());
+    let compared_nothing = Answers::of(problem) == Answers::None;
+    let (mut stress, mut cases) = (Stress { seed: options.seed, compared_nothing, ..Stress::default() }, Vec::new());
     let lighter = debug::without_slow_checks(judge, solution);
     let submission = match judge.contestant(solution, false) {
         Err(report) => *report,
