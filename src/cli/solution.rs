@@ -138,18 +138,19 @@ fn more_cases(source: &Path, problem: &Draft) -> Option<Finding> {
 
 /// Fails if the command line starts a binary that was built before one of its sources was last saved.
 fn refuse_stale_binary(line: &str, source: &Path, languages: &Languages) -> Result<()> {
-    let words = shlex::split(line).unwrap_or_default();
-    let Some(binary) = words.first().filter(|word| word.contains('/')).map(Path::new) else { return Ok(()) };
-    // Cargo lists the sources beside the binary. Without such a list, an interpreter or a system's tool is ruled out.
-    let is_own = binary.is_relative() || tree::real_path(binary).starts_with(tree::real_path(Path::new(".")));
-    let is_native = languages.of_file(source).is_some_and(|language| language.run[0].starts_with("{dir}"));
-    let mut sources = dependency_list(&binary.with_extension("d"));
-    sources.extend((is_own && is_native).then(|| source.to_owned()));
+    let words: Vec<_> = shlex::split(line).unwrap_or_default().into_iter().map(PathBuf::from).collect();
+    let here = tree::real_path(Path::new("."));
+    // A line that names the source builds it or interprets it.
+    let is_built_apart = languages.of_file(source).is_some_and(|language| language.run[0].starts_with("{dir}"))
+        && words.iter().all(|word| tree::inode(word) != tree::inode(source));
     let saved = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    match sources.iter().find(|file| file.is_file() && saved(file) > saved(binary)) {
-        Some(file) if tree::is_native_program(binary) => {
-            bail!("{} has changed since {} was built; build it again", file.display(), binary.display())
+    for binary in words.iter().filter(|word| word.iter().count() > 1 && tree::is_native_program(word)) {
+        // Cargo lists the sources beside the binary.
+        let mut sources = dependency_list(&binary.with_extension("d"));
+        sources.extend((is_built_apart && tree::real_path(binary).starts_with(&here)).then(|| source.to_owned()));
+        if let Some(file) = sources.iter().find(|file| file.is_file() && saved(file) > saved(binary)) {
+            bail!("{} has changed since {} was built; build it again", file.display(), binary.display());
         }
-        _ => Ok(()),
     }
+    Ok(())
 }

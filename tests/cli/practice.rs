@@ -1,5 +1,6 @@
 //! What a contestant has beside a source: scratch files, a generator, a contest's tool, a Cargo project.
 
+use crate::containment::arena::tiers;
 use crate::support::{Desk, Ran, SUM_SH, have};
 
 #[test]
@@ -8,8 +9,8 @@ fn a_lone_pair_is_a_case_unless_the_program_wrote_it() {
     desk.write_all(&[("a.sh", SUM_SH), ("input.txt", "1 2\n"), ("output.txt", "4\n")]);
     assert_eq!(desk.json("test a.sh").exits(1).verdicts(), "WA");
     desk.run("check --solutions a.sh").exits(2).says("no cases lie with");
-    desk.write("a.sh", "echo 4 | tee output.txt").run("test a.sh").exits(2).says("nothing was compared");
-    desk.write("expected.txt", "3\n");
+    desk.write("a.sh", "echo 4 | tee output.txt").run("test a.sh").exits(2).says("add answer.txt");
+    desk.write("a.sh", "echo 4").write("expected.txt", "3\n");
     assert_eq!(desk.json("test a.sh").verdicts(), "WA");
     desk.write_all(&[("a-1.in", "2 2\n"), ("a-1.out", "4\n")]);
     assert_eq!(desk.json("test a.sh").verdicts(), "AC");
@@ -83,7 +84,7 @@ fn stress_takes_the_tools_beside_the_source_and_does_without_a_reference() {
     desk.run("stress a.sh --save found.in").exits(1).says("the generator is gen.sh").says("RE on generated");
     assert_eq!(desk.read("found.in"), "3\n");
     assert!(!desk.path("found.out").exists());
-    desk.run("stress b.sh --seconds 0.2 --max-size 9").exits(0).says("only crashes");
+    desk.run("stress b.sh --seconds 0.2 --max-size 9").exits(0).says("AC  no crash found, and no output compared");
     desk.write("tools/check.sh", "cmp $1 $2")
         .run("stress b.sh --checker tools/check.sh")
         .exits(1)
@@ -119,7 +120,7 @@ fn the_advice_for_a_cargo_project_works() {
     desk.run("test cases . --cmd target/release/abc").exits(0);
     save_later(&desk, "lib/src/lib.rs");
     let absolute = desk.path("target/release/abc");
-    for binary in ["target/release/abc", absolute.to_str().unwrap()] {
+    for binary in ["target/release/abc", absolute.to_str().unwrap(), "'A=1 timeout 5 target/release/abc'"] {
         desk.run(&format!("test src/main.rs --cmd {binary}")).exits(2).says("lib.rs has changed since");
     }
 }
@@ -137,6 +138,30 @@ fn a_binary_that_is_older_than_its_source_is_refused_but_an_interpreter_is_not()
 fn save_later(desk: &Desk, name: &str) {
     let file = std::fs::File::options().write(true).open(desk.path(name)).unwrap();
     file.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(5)).unwrap();
+}
+
+#[test]
+fn a_command_reads_the_modules_and_headers_that_its_source_uses() {
+    if !have(&["gcc", "python3"]) {
+        return;
+    }
+    let desk = Desk::with_sums(1);
+    desk.write_all(&[
+        ("a.py", "import helper, lib.more; print(helper.A + lib.more.B)"),
+        ("helper.py", "A = 10"),
+        ("lib/more.py", "B = 1"),
+        ("a.c", "#include \"h.h\"\nint main(void) { puts(SUM); }"),
+        ("h.h", "#include <stdio.h>\n#define SUM \"11\""),
+        ("b.py", "print(open('cases/1.out').read())"),
+    ]);
+    for mode in tiers() {
+        let test =
+            |line: &str| desk.run(&format!("test cases --time-limit 20 --sandbox {} --cmd '{line}'", mode.sandbox));
+        test("python3 a.py").exits(0);
+        test("python3 ./a.py | cat").exits(0);
+        test("gcc -fsyntax-only a.c && echo 11").exits(0);
+        assert!(mode.sandbox == "off" || test("python3 b.py").exits(1).stdout.contains("RE"));
+    }
 }
 
 #[test]

@@ -202,7 +202,7 @@ impl<'a> Locator<'a> {
                     [tree::folder_of(example), source].map(|path| text::shell_word(&path.to_string_lossy()));
                 bail!(
                     "several problems share this folder, so cases such as {} may not be for {source}; if they are, \
-                     run `judgekit test {place} {source}`, with --case GLOB to take only some",
+                     start their names as the source's, or run `judgekit test {place} {source}`, with --case GLOB to take only some",
                     example.display()
                 )
             }
@@ -240,7 +240,9 @@ fn names_of(files: &[PathBuf]) -> HashSet<&Path> {
 
 fn answer_of(input: &Path, names: &HashSet<&Path>) -> Option<PathBuf> {
     let answers = naming::input(&input.to_string_lossy())?.answers;
-    answers.into_iter().map(|(_, name)| PathBuf::from(name)).find(|name| names.contains(&**name))
+    let present = answers.into_iter().filter(|(_, name)| names.contains(Path::new(name)));
+    // Beside `expected.txt`, `output.txt` is what was printed last.
+    present.min_by_key(|((_, word), _)| is_lone_input(input) && word.starts_with("out")).map(|(_, name)| name.into())
 }
 
 /// A name such as `test_in_1.txt` counts only if its answer is there.

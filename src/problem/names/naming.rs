@@ -217,11 +217,17 @@ pub fn looks_like_answer(path: &str) -> bool {
         })
 }
 
+/// A plain `out.txt` is only what a program printed last.
+fn speaks_of_answer(file: &str) -> bool {
+    around_word(file, &["out", "output", "ans", "answer", "expected"]).is_some()
+        && !is_any(without_text_extension(file), &["out", "output"])
+}
+
 /// Whether a file that belongs to no case may be meant as the `answer` that the `case` lacks.
 pub fn may_be_meant_as(path: &str, answer: &str, case: &str) -> bool {
     let letters = |path| without_text_extension(path).to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     path.strip_prefix(case).is_some_and(|ending| ending.starts_with('.'))
-        || (looks_like_answer(path) && split(path).0 == split(answer).0)
+        || (split(path).0 == split(answer).0 && (looks_like_answer(path) || speaks_of_answer(split(path).1)))
         || letters(path) == letters(answer)
         || strsim::osa_distance(path, answer) <= 1
 }
@@ -234,6 +240,7 @@ mod tests {
     fn a_slip_in_the_name_of_an_answer_is_noticed() {
         for (paths, answer, case, is_meant) in [
             ("2.ot|2.otu|2.answer|2.out.txt|2 .out|02.out|3.out|2out|2_out.txt|2.in.otu", "2.out", "2", true),
+            ("expected.txt|ans2|my_answer.txt|out2.txt|2.txt|sample-2.out", "2.out", "2", true),
             ("out.txt|output.txt|20.txt|old/2.out", "2.out", "2", false),
             ("ouput2.txt|output_2.txt", "output2.txt", "input2", true),
             ("otu/2.txt", "out/2.txt", "in/2", true),

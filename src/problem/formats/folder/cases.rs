@@ -93,7 +93,7 @@ pub fn find(
         if all.contains(found.path) {
             ensure_regular(&input)?;
         }
-        let place = (!has_answer).then(|| habits.place_for(found, &all));
+        let place = (!has_answer).then(|| habits.place_for(folder, found, &all));
         let answer = place.as_ref().map_or_else(|| only_answer(folder, found), |place| Ok(path_in(folder, place)))?;
         let misnamed = place
             .filter(|_| searches.next().is_some())
@@ -184,14 +184,17 @@ impl<'a> Habits<'a> {
     }
 
     /// Picks the path for a missing answer, which is never that of another file, such as the binary `a.out`.
-    fn place_for(&self, found: &Candidate<'a>, taken: &HashSet<&str>) -> String {
+    fn place_for(&self, folder: &Path, found: &Candidate<'a>, taken: &HashSet<&str>) -> String {
         if found.recipe.is_some() && !taken.contains(&*format!("{}.out", found.name)) {
             return format!("{}.out", found.name);
         }
         let scopes = [Some(naming::split(found.path).0), None];
         let uses = |style| scopes.map(|scope| self.0.get(&(scope, found.naming, style)).copied());
         let places = naming::input(found.path).map(|input| input.answers).unwrap_or_default();
-        let blocked = places.iter().find(|(_, path)| taken.contains(&**path)).map(|(style, _)| *style);
+        // The listing around a lone input leaves out what its program writes.
+        let is_taken =
+            |path: &str| taken.contains(path) || (found.naming == InputName::Lone && path_in(folder, path).exists());
+        let blocked = places.iter().find(|(_, path)| is_taken(path)).map(|(style, _)| *style);
         let free = places.into_iter().filter(|(style, _)| Some(*style) != blocked);
         free.rev().max_by_key(|(style, _)| uses(*style)).map_or_else(|| format!("{}.ans", found.path), |(_, path)| path)
     }
