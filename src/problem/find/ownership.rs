@@ -104,7 +104,8 @@ pub fn of(source: &Path, Names { folder, sources, files, inputs }: &Names) -> Ow
     let is_of_sibling = |file: &[String]| {
         let is_numbered_sibling =
             |other: &&&[String]| other.len() > 1 && **other != own && other.split_last().map(|(_, start)| start) == id;
-        others.iter().filter(is_numbered_sibling).any(|other| file.len() > other.len() && is_named(file, other))
+        let before_last = file.split_last().map_or(file, |(_, start)| start);
+        others.iter().filter(is_numbered_sibling).any(|other| is_named(before_last, other))
     };
     // The letter or the long number that a case starts with, as in `test/b-1.in` and `1001-1.in`.
     let tag = |file: &'_ [String]| {
@@ -182,6 +183,8 @@ mod tests {
             ("a2.py a1.py", "a1-1.in", ""),
             ("a2.py a1.py", "a1-1.in a1-2.in a2-1.in", "a2-1.in"),
             ("a.py a2.py", "a-1.in a-2.in a2-1.in", "a-1.in a-2.in"),
+            ("a.py a2.py", "test/a-1.in test/a-2.in", "all"),
+            ("a.py a2.py b.py", "test/a1.in test/a2.in test/a2-1.in", "test/a1.in test/a2.in"),
             ("c.cpp a.cpp", "a1.in b1.in", ""),
             ("knapsack.cpp dice.cpp", "dice1.in", ""),
             ("a.cpp b.cpp", "test/sample-1.in", "unclear"),
