@@ -144,13 +144,19 @@ fn refuse_stale_binary(line: &str, source: &Path, languages: &Languages) -> Resu
     let is_built_apart = languages.of_file(source).is_some_and(|language| language.run[0].starts_with("{dir}"))
         && words.iter().all(|word| tree::inode(word) != tree::inode(source));
     let saved = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    for binary in words.iter().filter(|word| word.iter().count() > 1 && tree::is_native_program(word)) {
-        // Cargo lists the sources beside the binary.
-        let mut sources = dependency_list(&binary.with_extension("d"));
-        sources.extend((is_built_apart && tree::real_path(binary).starts_with(&here)).then(|| source.to_owned()));
-        if let Some(file) = sources.iter().find(|file| file.is_file() && saved(file) > saved(binary)) {
-            bail!("{} has changed since {} was built; build it again", file.display(), binary.display());
+    let binaries: Vec<_> =
+        words.iter().filter(|word| word.iter().count() > 1 && tree::is_native_program(word)).collect();
+    // The other binaries in the line may be tools, such as a tester that starts the program.
+    let own = binaries.iter().filter(|binary| is_built_apart && tree::real_path(binary).starts_with(&here));
+    let newest = own.max_by_key(|binary| saved(binary)).map(|binary| (*binary, source.to_owned()));
+    // Cargo lists the sources beside the binary.
+    let listed = binaries
+        .iter()
+        .flat_map(|&binary| dependency_list(&binary.with_extension("d")).into_iter().map(move |file| (binary, file)));
+    match newest.into_iter().chain(listed).find(|(binary, file)| file.is_file() && saved(file) > saved(binary)) {
+        Some((binary, file)) => {
+            bail!("{} has changed since {} was built; build it again", file.display(), binary.display())
         }
+        None => Ok(()),
     }
-    Ok(())
 }

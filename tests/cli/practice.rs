@@ -133,6 +133,9 @@ fn a_binary_that_is_older_than_its_source_is_refused_but_an_interpreter_is_not()
     desk.run("test a.c --cmd './sh -e'").exits(2).says("build it again");
     desk.run("test a.c --cmd '/bin/sh a.sh'").exits(0);
     desk.run("test a.sh --cmd './sh a.sh'").exits(0);
+    std::fs::copy("/bin/sh", desk.path("a")).unwrap();
+    save_later(&desk, "a");
+    desk.run("test a.c --cmd './sh a.sh ./a'").exits(0);
 }
 
 fn save_later(desk: &Desk, name: &str) {
