@@ -5,13 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use regex::regex;
 
 use crate::files::cache::Cache;
 use crate::files::{atomic, text, tree};
 use crate::language::Languages;
 use crate::model::{Case, Draft, Original};
 use crate::problem::find::locate::{self, Located, Locator};
-use crate::problem::names::named_programs;
+use crate::problem::names::{named_programs, naming};
 use crate::problem::{Request, cph};
 
 /// A case that is named with this word is no single source's own.
@@ -27,8 +28,8 @@ pub struct Place<'a> {
     source: &'a Path,
     cache: &'a Cache,
     languages: Languages,
+    located: Option<Located>,
     problem: Option<Draft>,
-    is_lone_pair: bool,
 }
 
 impl<'a> Place<'a> {
@@ -37,10 +38,9 @@ impl<'a> Place<'a> {
         ensure!(locate::is_program(source), "{} is not a source file; name the program first", source.display());
         let languages = Languages::load(None, None)?;
         let located = Locator::new(&languages).problem_of(source)?;
-        let is_lone_pair = located.as_ref().is_some_and(|located| located.is_lone_pair);
         let request = Request { may_lack_cases: true, is_found: true, ..Request::default() };
-        let problem = located.map(|located| located.load(&request, cache)).transpose()?;
-        let place = Self { source, cache, languages, problem: problem.map(|problem| problem.draft), is_lone_pair };
+        let problem = located.as_ref().map(|located| located.load(&request, cache)).transpose()?;
+        let place = Self { source, cache, languages, located, problem: problem.map(|problem| problem.draft) };
         ensure!(
             place.cases().is_empty() || place.cases().iter().any(|case| case.command.is_none()),
             "each case of this problem runs a command, which a new pair of files would not; add one like them by hand"
@@ -63,8 +63,8 @@ impl<'a> Place<'a> {
         // Beside other cases, `input.txt` is a scratch file, so a copy must take its place.
         let copy =
             |case: &Case| Ok((fs::read(&case.input)?, case.has_answer.then(|| fs::read(&case.answer)).transpose()?));
-        let mut pairs: Vec<Pair> =
-            self.cases().iter().filter(|_| self.is_lone_pair).map(copy).collect::<Result<_>>()?;
+        let is_lone_pair = self.located.as_ref().is_some_and(|located| located.is_lone_pair);
+        let mut pairs: Vec<Pair> = self.cases().iter().filter(|_| is_lone_pair).map(copy).collect::<Result<_>>()?;
         pairs.push((input, answer));
         let before = self.cases_of_neighbours()?;
         let mut outcome = Ok(Vec::new());
@@ -91,12 +91,13 @@ impl<'a> Place<'a> {
             Some(input) => tree::folder_of(input).to_owned(),
             None => Some(problem.root.join("cases")).filter(|cases| cases.is_dir()).unwrap_or(problem.root.clone()),
         };
-        // In a shared folder, the case must be named for its problem as the others are.
-        let like = first.map(|input| tree::stem_of(input)).unwrap_or_default();
-        let unnumbered = like.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches(['-', '_', '.', ' ']);
-        let names =
-            if self.is_lone_pair { vec![&*own, NEUTRAL_NAME] } else { vec![NEUTRAL_NAME, unnumbered, &like, &own] };
-        names.into_iter().filter(|name| !name.is_empty()).map(|name| (folder.clone(), name.into())).collect()
+        // Another problem may come to share the folder, and the case must then stay with the others.
+        let usual = match &self.located {
+            Some(located) if located.is_lone_pair => Some(own.clone()),
+            Some(located) if located.may_be_shared() => first.and_then(|input| problem_in_name(&tree::stem_of(input))),
+            _ => None,
+        };
+        usual.into_iter().chain([NEUTRAL_NAME.into(), own]).map(|name| (folder.clone(), name)).collect()
     }
 
     fn save_as(&self, folder: &Path, name: &str, pairs: &[Pair], before: &Neighbours) -> Result<Vec<PathBuf>> {
@@ -143,10 +144,39 @@ impl<'a> Place<'a> {
     }
 }
 
+/// The name of a case without its number, if anything is left that may tell its problem.
+fn problem_in_name(name: &str) -> Option<String> {
+    let start = regex!(r"[-_. ][0-9]+$|(^|[^0-9])[0-9]{1,2}$").replace(name, "$1");
+    (!start.is_empty() && !naming::is_sample(&start) && naming::input(&format!("{start}.txt")).is_none())
+        .then(|| start.into())
+}
+
 /// The paths of an input and its answer that start with `name`, and that nothing has yet.
 fn free_names(folder: &Path, name: &str) -> [PathBuf; 2] {
     let path = |number, extension| tree::without_dot(&folder.join(format!("{name}-{number}.{extension}"))).to_owned();
     let is_free = |number: &u32| ["in", "out", "ans"].iter().all(|end| path(*number, *end).symlink_metadata().is_err());
     let number = (1..).find(is_free).expect("the numbers do not end");
     ["in", "out"].map(|extension| path(number, extension))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_case_is_named_for_the_same_problem_as_the_others() {
+        for (name, start) in [
+            ("a1", "a"),
+            ("a2-13", "a2"),
+            ("1000", "1000"),
+            ("1000_2", "1000"),
+            ("sum", "sum"),
+            ("01", ""),
+            ("sample-1", ""),
+            ("in1", ""),
+            ("input_1", ""),
+        ] {
+            assert_eq!(problem_in_name(name).unwrap_or_default(), start, "{name}");
+        }
+    }
 }

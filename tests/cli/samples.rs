@@ -130,9 +130,9 @@ fn a_case_is_added_wherever_the_others_are() {
     let saved = problem(json!({})).to_string();
     let pair = |input, answer| vec![(input, "1 2\n"), (answer, "3\n")];
     for (files, names) in [
-        (vec![], "test/a-1 test/case-1"),
+        (vec![], "test/a-1 test/a-2"),
         (pair("test/sample-1.in", "test/sample-1.out"), "test/case-1 test/case-2 test/sample-1"),
-        (pair("input.txt", "output.txt"), "a-1 a-2 case-1"),
+        (pair("input.txt", "output.txt"), "a-1 a-2 a-3"),
         (pair("in/1.txt", "out/1.txt"), "in/1 in/case-1 in/case-2"),
         ([pair("a1.in", "a1.out"), pair("b1.in", "b1.out"), vec![("b.sh", "")]].concat(), "a1 a-1 a-2"),
         ([pair("cases/1.in", "cases/1.out"), vec![("problem.toml", "")]].concat(), "1 case-1 case-2"),

@@ -53,6 +53,11 @@ impl Located {
         }
     }
 
+    /// Whether other problems may have their cases in the same place.
+    pub fn may_be_shared(&self) -> bool {
+        self.files.is_some()
+    }
+
     /// Whether this has all the files of the other.
     pub fn covers(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|located| located.files.as_ref().map(BTreeSet::from_iter));
@@ -202,7 +207,8 @@ impl<'a> Locator<'a> {
                     [tree::folder_of(example), source].map(|path| text::shell_word(&path.to_string_lossy()));
                 bail!(
                     "several problems share this folder, so cases such as {} may not be for {source}; if they are, \
-                     start their names as the source's, or run `judgekit test {place} {source}`, with --case GLOB to take only some",
+                     start their names as the source's, or run `judgekit test {place} {source}`, with --case GLOB to \
+                     take only some",
                     example.display()
                 )
             }
