@@ -221,7 +221,10 @@ impl<'a> Toolchains<'a> {
 
     fn ask_in_sandbox(&self, mut words: Vec<OsString>, program: &Path, spec: &ToolSpec) -> Result<(String, String)> {
         let (name, (footprint, view)) = (words[0].display().to_string(), Self::sandbox_for(program, spec));
-        words[0] = find_on_path(&name).with_context(|| format!("cannot run {name}"))?.into();
+        let found = find_on_path(&name).with_context(|| format!("cannot run {name}"))?;
+        // A folder of links on the PATH, as Nix and Homebrew have, may be hidden while what they lead to is shown.
+        let is_hidden_link = found != program && !view.shows(tree::folder_of(&found));
+        words[0] = if is_hidden_link { tree::real_path(&found) } else { found }.into();
         // The home folder is not shown, but a scratch folder in its place would give another answer every time.
         let inherited = ["PATH", "HOME"].into_iter().filter_map(|name| Some((name.into(), std::env::var_os(name)?)));
         let environment = inherited.chain(footprint.environment.into_iter().map(|(name, value)| (name.into(), value)));

@@ -29,6 +29,16 @@ fn a_problems_languages_run_their_commands_in_the_sandbox_unless_the_user_names_
 }
 
 #[test]
+fn such_a_command_may_be_found_through_a_link() {
+    let desk = Desk::with_sums(1);
+    desk.write("a.sh", SUM_SH).write("cases/languages.toml", "tools.bash.locate = ['sh', '-c', 'command -v bash']");
+    fs::create_dir(desk.path("links")).unwrap();
+    std::os::unix::fs::symlink("/bin/sh", desk.path("links/sh")).unwrap();
+    let path = format!("{}:/usr/bin:/bin", desk.path("links").display());
+    crate::support::Ran::from(desk.command("test cases a.sh").env("PATH", path).output().unwrap()).exits(0);
+}
+
+#[test]
 fn what_such_a_command_prints_opens_no_path() {
     let desk = Desk::with_sums(1);
     let answer = desk.write("notes/answer", "11").path("notes/answer").display().to_string();
