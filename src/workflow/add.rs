@@ -12,7 +12,7 @@ use crate::files::{atomic, text, tree};
 use crate::language::Languages;
 use crate::model::{Case, Draft, Original};
 use crate::problem::find::locate::{self, Located, Locator};
-use crate::problem::names::{named_programs, naming};
+use crate::problem::names::naming;
 use crate::problem::{Request, cph};
 
 /// A case that is named with this word is no single source's own.
@@ -102,15 +102,20 @@ impl<'a> Place<'a> {
 
     fn save_as(&self, folder: &Path, name: &str, pairs: &[Pair], before: &Neighbours) -> Result<Vec<PathBuf>> {
         let (is_new_folder, mut written, mut inputs) = (!folder.exists(), Vec::new(), Vec::new());
-        let write = |(input, answer): &Pair| {
-            let [input_path, answer_path] = free_names(folder, name);
-            inputs.push(input_path.clone());
-            [(input_path, input)]
-                .into_iter()
-                .chain(answer.iter().map(|text| (answer_path.clone(), text)))
-                .try_for_each(|(path, text)| atomic::copy_into_place(&path, &text[..]).map(|()| written.push(path)))
+        let mut save = || {
+            for (input, answer) in pairs {
+                let [input_path, answer_path] = free_names(folder, name);
+                atomic::copy_into_place(&input_path, &input[..])?;
+                inputs.push(input_path.clone());
+                written.push(input_path);
+                if let Some(answer) = answer {
+                    atomic::copy_into_place(&answer_path, &answer[..])?;
+                    written.push(answer_path);
+                }
+            }
+            self.ensure_found(&inputs, before)
         };
-        pairs.iter().try_for_each(write).and_then(|()| self.ensure_found(&inputs, before)).inspect_err(|_| {
+        save().inspect_err(|_| {
             written.iter().for_each(|path| _ = fs::remove_file(path));
             is_new_folder.then(|| fs::remove_dir(folder));
         })?;
@@ -119,8 +124,7 @@ impl<'a> Place<'a> {
 
     /// Where the cases are of this source and of each solution beside it, if it has any.
     fn cases_of_neighbours(&self) -> Result<Neighbours> {
-        let is_solution = |name: &Path| self.languages.is_source_of_any(name) && !named_programs::is_tool(name);
-        let sources = tree::children_named(tree::folder_of(self.source), is_solution)?;
+        let sources = locate::solutions_in(tree::folder_of(self.source), &self.languages)?;
         let mut locator = Locator::new(&self.languages);
         let located = |source: PathBuf| Some((source.clone(), locator.problem_of(&source).ok()??));
         Ok(sources.into_iter().chain([self.source.into()]).filter_map(located).collect())

@@ -102,6 +102,11 @@ pub fn may_be_solution(source: &Path) -> bool {
     named_programs::may_be_solution(source) || cph::find(source, cph::near(source)).is_ok_and(|saved| saved.is_some())
 }
 
+/// The sources in a folder that are not named as tools.
+pub fn solutions_in(folder: &Path, languages: &Languages) -> Result<Vec<PathBuf>> {
+    tree::children_named(folder, |name| languages.is_source_of_any(name) && !named_programs::is_tool(name))
+}
+
 /// Finds the cases of sources, and reads each folder once for all of those in it.
 pub struct Locator<'a> {
     languages: &'a Languages,
@@ -127,8 +132,7 @@ impl Survey {
         for path in subfolders.clone().iter().filter(|path| is_case_folder(path)) {
             subfolders.extend(tree::subfolders(path)?);
         }
-        let is_solution = |name: &Path| languages.is_source_of_any(name) && !named_programs::is_tool(name);
-        let sources = tree::children_named(home, is_solution)?;
+        let sources = solutions_in(home, languages)?;
         let sources: Vec<_> = sources.iter().map(|path| PathBuf::from(tree::name_of(path))).collect();
         let files = case_files(folder, languages)?;
         let inputs = inputs_among(&files, languages);
