@@ -9,7 +9,11 @@ fn a_lone_pair_is_a_case_unless_the_program_wrote_it() {
     desk.write_all(&[("a.sh", SUM_SH), ("input.txt", "1 2\n"), ("output.txt", "4\n")]);
     assert_eq!(desk.json("test a.sh").exits(1).verdicts(), "WA");
     desk.run("check --solutions a.sh").exits(2).says("no cases lie with");
-    desk.write("a.sh", "echo 4 | tee output.txt").run("test a.sh").exits(2).says("add answer.txt");
+    desk.write("a.sh", "echo 4 | tee output.txt")
+        .run("test a.sh")
+        .exits(2)
+        .says("nothing was compared")
+        .says("add answer.txt");
     desk.write("a.sh", "echo 4").write("expected.txt", "3\n");
     assert_eq!(desk.json("test a.sh").verdicts(), "WA");
     desk.write_all(&[("a-1.in", "2 2\n"), ("a-1.out", "4\n")]);
@@ -84,7 +88,10 @@ fn stress_takes_the_tools_beside_the_source_and_does_without_a_reference() {
     desk.run("stress a.sh --save found.in").exits(1).says("the generator is gen.sh").says("RE on generated");
     assert_eq!(desk.read("found.in"), "3\n");
     assert!(!desk.path("found.out").exists());
-    desk.run("stress b.sh --seconds 0.2 --max-size 9").exits(0).says("AC  no crash found, and no output compared");
+    desk.run("stress b.sh --seconds 0.2 --max-size 9")
+        .exits(0)
+        .says("only crashes")
+        .says("AC  no crash found, and no output compared");
     desk.write("tools/check.sh", "cmp $1 $2")
         .run("stress b.sh --checker tools/check.sh")
         .exits(1)
@@ -163,7 +170,7 @@ fn a_command_reads_the_modules_and_headers_that_its_source_uses() {
         test("python3 a.py").exits(0);
         test("python3 ./a.py | cat").exits(0);
         test("gcc -fsyntax-only a.c && echo 11").exits(0);
-        assert!(mode.sandbox == "off" || test("python3 b.py").exits(1).stdout.contains("RE"));
+        test("python3 b.py").exits(1).says("RE");
     }
 }
 
